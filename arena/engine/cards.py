@@ -1,0 +1,96 @@
+"""The 32 cards, as words for people and as bit sets for speed.
+
+In a bit set each suit has one byte, with the seven as its lowest bit.
+"""
+
+from collections.abc import Iterable
+from enum import IntEnum
+
+RANKS = "789TAJQK"
+SUITS = "CDHS"
+SUIT_NAMES = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
+DECK = tuple(rank + suit for suit in SUITS for rank in RANKS)
+
+BIT = {name: 1 << index for index, name in enumerate(DECK)}
+SUIT_BITS = {suit: 0xFF << 8 * index for index, suit in enumerate(SUITS)}
+ALL_BITS = (1 << 32) - 1
+
+
+class Rank(IntEnum):
+    """From low to high. The ace ranks between the ten and the jack."""
+
+    SEVEN = 7
+    EIGHT = 8
+    NINE = 9
+    TEN = 10
+    ACE = 11
+    JACK = 12
+    QUEEN = 13
+    KING = 14
+
+
+class Card(str):
+    """A card such as `Card("KH")`. It equals its text, and sorts by suit, then by rank."""
+
+    rank: Rank
+    suit: str
+
+    def __new__(cls, text: str) -> "Card":
+        try:
+            return CARDS[text.strip().upper().replace("10", "T")]
+        except KeyError:
+            raise ValueError(
+                f"{text!r} is not a card: write a rank of {RANKS}, then a suit of {SUITS}"
+            ) from None
+
+    def __lt__(self, other: str) -> bool:
+        return BIT[self] < BIT[other]
+
+    def __le__(self, other: str) -> bool:
+        return BIT[self] <= BIT[other]
+
+    def __gt__(self, other: str) -> bool:
+        return BIT[self] > BIT[other]
+
+    def __ge__(self, other: str) -> bool:
+        return BIT[self] >= BIT[other]
+
+
+def _mint(name: str) -> Card:
+    card = str.__new__(Card, name)
+    card.rank, card.suit = Rank(7 + RANKS.index(name[0])), name[1]
+    return card
+
+
+def _subsets(suit: str) -> list[tuple[str, ...]]:
+    subsets: list[tuple[str, ...]] = [()]
+    for rank in RANKS:
+        subsets += [(*lower, rank + suit) for lower in subsets]
+    return subsets
+
+
+CARDS = {name: _mint(name) for name in DECK}
+_CLUBS, _DIAMONDS, _HEARTS, _SPADES = map(_subsets, SUITS)
+
+
+def names(cards: int) -> tuple[str, ...]:
+    """The cards of a bit set, sorted."""
+    return (
+        _CLUBS[cards & 255]
+        + _DIAMONDS[cards >> 8 & 255]
+        + _HEARTS[cards >> 16 & 255]
+        + _SPADES[cards >> 24]
+    )
+
+
+def bits(cards: Iterable[str]) -> int:
+    return sum(map(BIT.__getitem__, cards))
+
+
+def parse(cards: str | Iterable[str]) -> tuple[Card, ...]:
+    """Distinct cards, from text such as "10c, KH" or from any collection."""
+    words = cards.replace(",", " ").split() if isinstance(cards, str) else cards
+    parsed = tuple([CARDS.get(word) or Card(word) for word in words])
+    if len(set(parsed)) < len(parsed):
+        raise ValueError(f"{max(parsed, key=parsed.count)} is there twice")
+    return parsed

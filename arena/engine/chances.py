@@ -1,0 +1,97 @@
+"""The chance of winning the game from any score, between evenly matched players.
+
+It is worked out backwards from how often hands end in each way, so it serves any rules.
+"""
+
+from functools import lru_cache
+
+from arena.engine.rules import PRESETS, Rules, hand_points
+from arena.engine.view import View
+
+# How 10,000 hands end when `hoyle` plays itself; `python -m training.endings` prints this.
+# (who has the king of trumps, who is vulnerable): hands with the dealer's vole, the dealer's
+# point, the elder's point and the elder's vole.
+ENDINGS = {
+    ("dealer", "dealer"): (142, 364, 29, 0),
+    ("dealer", "elder"): (3, 85, 143, 0),
+    ("dealer", None): (163, 927, 398, 0),
+    ("elder", "dealer"): (0, 159, 133, 7),
+    ("elder", "elder"): (0, 0, 0, 6),
+    ("elder", None): (0, 398, 1166, 338),
+    ("turned", "dealer"): (44, 194, 32, 0),
+    ("turned", "elder"): (1, 33, 168, 36),
+    ("turned", None): (30, 341, 331, 47),
+    (None, "dealer"): (182, 795, 134, 1),
+    (None, "elder"): (3, 125, 658, 168),
+    (None, None): (80, 1017, 993, 128),
+}
+
+
+def winning_chance(
+    score: tuple[int, int], dealer: bool, rules: Rules = PRESETS["standard"]
+) -> float:
+    """My chance of the game before a deal, with the score as (mine, the opponent's)."""
+    if max(score) >= rules.target:
+        return float(score[0] > score[1])
+    table = _dealer_chances(rules)
+    return table[score[0], score[1]] if dealer else 1 - table[score[1], score[0]]
+
+
+def stakes(view: View, king: str | None = None, vulnerable: str | None = None) -> tuple[float, ...]:
+    """My chance of the game if I end this hand with 0, 1, ... 5 tricks.
+
+    `king` and `vulnerable` look ahead: who will still declare the king, or become vulnerable.
+    """
+    mine, theirs = view.score
+    score = mine + (king == "me"), theirs + (king == "opponent")
+    return _stakes(view.rules, score, view.dealer, view.vulnerable or vulnerable)
+
+
+@lru_cache(maxsize=1 << 14)
+def _stakes(
+    rules: Rules, score: tuple[int, int], dealer: bool, vulnerable: str | None
+) -> tuple[float, ...]:
+    chances = []
+    for tricks in range(6):
+        won = tricks >= 3
+        winner = "me" if won else "opponent"
+        points = _points(rules, tricks in (0, 5), won != dealer, winner, vulnerable)
+        if max(score) >= rules.target:
+            points = 0
+        after = (score[0] + points, score[1]) if won else (score[0], score[1] + points)
+        chances.append(winning_chance(after, not dealer, rules))
+    return tuple(chances)
+
+
+def _points(rules: Rules, vole: bool, elder: bool, winner: str, vulnerable: str | None) -> int:
+    side = vulnerable and ("winner" if vulnerable == winner else "loser")
+    return sum(hand_points(rules, vole, elder, side))
+
+
+@lru_cache(maxsize=16)
+def _dealer_chances(rules: Rules) -> dict[tuple[int, int], float]:
+    """The dealer's chance, by (the dealer's score, the elder's)."""
+    table: dict[tuple[int, int], float] = {}
+    results = ("dealer", True), ("dealer", False), ("elder", False), ("elder", True)
+
+    def ending(
+        score: dict[str, int], king: str | None, vulnerable: str | None, winner: str, vole: bool
+    ) -> float:
+        king = "dealer" if king == "turned" and rules.turned_king else king
+        tricks = _points(rules, vole, winner == "elder", winner, vulnerable)
+        for player, points in (king, 1), (winner, tricks):
+            if player in score:
+                score[player] += points
+                if score[player] >= rules.target:
+                    return float(player == "dealer")
+        return 1 - table[score["elder"], score["dealer"]]
+
+    hands = sum(map(sum, ENDINGS.values()))
+    scores = [(dealer, elder) for dealer in range(rules.target) for elder in range(rules.target)]
+    for dealer, elder in sorted(scores, key=sum, reverse=True):
+        table[dealer, elder] = sum(
+            count / hands * ending({"dealer": dealer, "elder": elder}, *before, *result)
+            for before, counts in ENDINGS.items()
+            for result, count in zip(results, counts, strict=True)
+        )
+    return table

@@ -1,0 +1,84 @@
+"""A game: hands with an alternating deal, until a player reaches the target."""
+
+from collections.abc import Callable, Iterable, Sequence
+from random import Random
+
+from arena.engine.cards import DECK
+from arena.engine.hand import Hand
+from arena.engine.rules import PRESETS, Rules
+from arena.engine.view import View
+
+Decks = Callable[[int], str | Sequence[str]]
+
+
+class Game:
+    """A game in play. It deals the next hand as soon as one is over.
+
+    `decks` gives the deck for hand 0, 1, 2 and so on; without it they are shuffled from `seed`.
+    Without `dealer`, the first dealer is drawn by lot.
+    """
+
+    def __init__(
+        self,
+        rules: Rules = PRESETS["standard"],
+        *,
+        seed: int | str | None = None,
+        decks: Decks | None = None,
+        dealer: int | None = None,
+        score: tuple[int, int] = (0, 0),
+    ) -> None:
+        if decks is None or dealer is None:
+            lot = Random(seed)
+            decks = decks or _shuffled(lot.random())
+            dealer = int(lot.random() < 0.5) if dealer is None else dealer
+        self._decks = decks
+        self.hand = Hand(decks(0), rules, dealer, score)  # the hand in play, or the last one
+        self.hands = [self.hand]
+        self._deal_if_due()
+
+    @property
+    def turn(self) -> int:
+        return self.hand.turn
+
+    @property
+    def legal(self) -> tuple[str, ...]:
+        return self.hand.legal
+
+    @property
+    def score(self) -> tuple[int, int]:
+        return self.hand.score
+
+    @property
+    def over(self) -> bool:
+        return self.hand.over
+
+    @property
+    def winner(self) -> int | None:
+        return self.hand.winner
+
+    def view(self, seat: int | None = None) -> View:
+        return self.hand.view(seat)
+
+    def apply(self, action: str | Iterable[str]) -> None:
+        self.hand.apply(action)
+        self._deal_if_due()
+
+    def copy(self) -> "Game":
+        twin = Game.__new__(Game)
+        twin._decks, twin.hand = self._decks, self.hand.copy()
+        twin.hands = [*self.hands[:-1], twin.hand]
+        return twin
+
+    def _deal_if_due(self) -> None:
+        while self.hand.over and self.winner is None:
+            self.hand = self.hand.next(self._decks(len(self.hands)))
+            self.hands.append(self.hand)
+
+
+def _shuffled(key: float) -> Decks:
+    def deck(number: int) -> Sequence[str]:
+        # Only `random()` is promised to stay the same between Python versions, not `shuffle()`.
+        rng = Random(f"{key}/{number}")
+        return tuple(sorted(DECK, key=lambda _: rng.random()))
+
+    return deck

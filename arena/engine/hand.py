@@ -1,0 +1,279 @@
+"""One hand of Écarté, from the deal to the score, as docs/rules.md describes it.
+
+Players are seats 0 and 1. An action is a string, spelled as in the protocol.
+"""
+
+from collections.abc import Iterable
+from itertools import combinations
+from typing import Any
+
+from arena.engine.actions import spell, why_illegal
+from arena.engine.cards import ALL_BITS, BIT, SUIT_BITS, bits, names, parse
+from arena.engine.rules import PRESETS, Rules, answers, beats, hand_points
+from arena.engine.view import View
+
+_WHO = {0: "me", 1: "opponent", None: None}, {0: "opponent", 1: "me", None: None}
+_SEAT = {"me": 0, "opponent": 1, None: None}
+
+
+class IllegalAction(ValueError):
+    """The message says which rule the action breaks."""
+
+
+class Hand:
+    """A hand in play. `deck` has all 32 cards in the order of the deal."""
+
+    # Every field holds an immutable value, so that a copy is shallow.
+    rules: Rules
+    dealer: int
+    turn: int  # who acts next
+    phase: str  # "propose", "respond", "discard", "king", "play" or "over"
+    legal: tuple[str, ...]  # empty once the hand is over
+    score: tuple[int, int]  # the game's score so far
+    tricks: tuple[int, int] = (0, 0)
+
+    # Shared within the package, and no part of the public API.
+    turned: str
+    trumps: int
+    stock: tuple[str, ...]
+    held: tuple[int, int]
+    discarded: tuple[int, int] = (0, 0)
+    exchanges: tuple[tuple[int, int], ...] = ()
+    offered: int | None = None
+    picked: int = 0  # the elder's discard while it waits for the dealer's answer
+    ended_by: int | None = None
+    vulnerable: int | None = None
+    king: int | None = None
+    played: tuple[tuple[int, str], ...] = ()
+    lead: str | None = None
+    awards: tuple[tuple[int, int, str], ...] = ()  # seat, points, reason
+
+    def __init__(
+        self,
+        deck: str | Iterable[str],
+        rules: Rules = PRESETS["standard"],
+        dealer: int = 0,
+        score: tuple[int, int] = (0, 0),
+    ) -> None:
+        self.deck = cards = _whole_deck(deck)
+        self.rules, self.dealer, self.score = rules, dealer, score
+        self.held = _by_seat(dealer, bits(cards[5:10]), bits(cards[:5]))
+        self.turned, self.stock = cards[10], cards[11:]
+        self.trumps = SUIT_BITS[self.turned[1]]
+        self._start_round()
+        if rules.turned_king and self.turned[0] == "K":
+            self._award(dealer, 1, "turned king")
+
+    @classmethod
+    def from_view(
+        cls, view: View, opponent: str | Iterable[str], stock: str | Iterable[str] | None = None
+    ) -> "Hand":
+        """The hand behind a view, given a guess at the hidden cards. The viewer is seat 0.
+
+        Without `stock`, it is drawn from the other unseen cards with `view.rng`. If the elder
+        has announced a discard, the first cards of `opponent` are taken to be that discard.
+        """
+        if not view.legal:
+            raise ValueError("the view must be of a player whose turn it is")
+        theirs, seen = parse(opponent), view.fields
+        spare = [card for card in view.unseen if card not in theirs]
+        pile = view.rng.sample(spare, view.stock) if stock is None else parse(stock)
+        size = len(view.hand) - (view.lead is not None)
+        if (len(theirs), len(pile)) != (size, view.stock):
+            raise ValueError(f"the opponent holds {size} cards and the stock {view.stock}")
+        if known := sorted({*theirs}.difference(view.unseen) | {*pile}.difference(spare)):
+            raise ValueError(f"{' '.join(known)} cannot be there: the card is somewhere else")
+
+        hand = cls.__new__(cls)
+        hand.rules, hand.dealer, hand.turn = view.rules, int(not view.dealer), 0
+        hand.phase, hand.legal = view.phase, tuple(seen["legal"])
+        hand.score, hand.tricks, hand.exchanges = view.score, view.tricks, view.exchanges
+        hand.turned, hand.trumps = seen["turned"], SUIT_BITS[view.trump]
+        hand.stock, hand.held = tuple(pile), (bits(view.hand), bits(theirs))
+        hand.discarded, hand.offered = (bits(view.discarded), 0), view.offered
+        hand.picked = bits(theirs[: view.offered or 0]) if view.phase == "respond" else 0
+        hand.ended_by, hand.vulnerable = _SEAT[view.ended_by], _SEAT[view.vulnerable]
+        hand.king, hand.lead = _SEAT[view.king], seen["lead"]
+        hand.played = tuple((int(who != "me"), card) for who, card in seen["played"])
+        return hand
+
+    @property
+    def over(self) -> bool:
+        return not self.legal
+
+    @property
+    def winner(self) -> int | None:
+        """Who has won the game, if anyone has."""
+        best = max(self.score)
+        return self.score.index(best) if best >= self.rules.target else None
+
+    def copy(self) -> "Hand":
+        twin = Hand.__new__(Hand)
+        twin.__dict__ = self.__dict__.copy()
+        return twin
+
+    def next(self, deck: str | Iterable[str]) -> "Hand":
+        """The hand that follows this one in the game."""
+        return Hand(deck, self.rules, 1 - self.dealer, self.score)
+
+    def view(self, seat: int | None = None) -> View:
+        """What one player knows: by default, the one whose turn it is."""
+        return View(self.fields(self.turn if seat is None else seat), self.rules)
+
+    def fields(self, seat: int) -> dict[str, Any]:
+        """What one player knows, as the protocol spells it."""
+        who, step = _WHO[seat], -1 if seat else 1
+        # The phase would tell a waiting player that the opponent holds the king.
+        acting = seat == self.turn or not self.legal
+        return {
+            "type": "act",
+            "phase": self.phase if acting else "wait",
+            "legal": self.legal if acting else (),
+            "hand": names(self.held[seat]),
+            "turned": self.turned,
+            "trump": self.turned[1],
+            "dealer": seat == self.dealer,
+            "score": self.score[::step],
+            "tricks": self.tricks[::step],
+            "stock": len(self.stock),
+            "exchanges": self.exchanges and [sizes[::step] for sizes in self.exchanges],
+            "offered": self.offered,
+            "discarded": names(self.discarded[seat]) if self.discarded[seat] else (),
+            "ended_by": who[self.ended_by],
+            "vulnerable": who[self.vulnerable],
+            "king": who[self.king],
+            "played": [(who[player], card) for player, card in self.played],
+            "lead": self.lead,
+        }
+
+    def check(self, action: object) -> str:
+        """The spelling in `legal` of an action, or an `IllegalAction` that says why it is none."""
+        spelled = spell(action)
+        if spelled not in self.legal:
+            raise IllegalAction(why_illegal(self.view(), spelled))
+        return spelled
+
+    def apply(self, action: str | Iterable[str]) -> None:
+        """Take one step for the player whose turn it is."""
+        if type(action) is not str or action not in self.legal:
+            action = self.check(action)
+        if self.phase == "play":
+            self._play(action)
+        elif self.phase == "discard":
+            self._discard(0 if action == "none" else bits(action.split()))
+        elif self.phase == "king":
+            self._ask_lead(1 - self.dealer)
+            if action == "declare":
+                self.king = holder = int(self.held[1] & self._king_of_trumps != 0)
+                self._award(holder, 1, "king")
+        elif action in ("stand", "refuse"):
+            self.ended_by = self.turn
+            self.vulnerable = None if self.exchanges else self.turn
+            self._end_exchange()
+        elif action == "accept" and self.picked:
+            self._elder_draws(self.picked)
+        elif action == "accept" or self.rules.announce_count:
+            self._ask_discard(1 - self.dealer, fewest=1)
+        else:
+            self._ask_answer()
+
+    def _start_round(self) -> None:
+        if self.stock:
+            self.phase, self.turn, self.legal = "propose", 1 - self.dealer, ("stand", "propose")
+        else:
+            self._end_exchange()
+
+    def _ask_answer(self) -> None:
+        self.phase, self.turn, self.legal = "respond", self.dealer, ("refuse", "accept")
+
+    def _ask_discard(self, seat: int, fewest: int) -> None:
+        held, most = names(self.held[seat]), min(5, len(self.stock))
+        legal: list[str] = []
+        for size in range(min(fewest, most), most + 1):
+            legal += map(" ".join, combinations(held, size)) if size else ["none"]
+        self.phase, self.turn, self.legal = "discard", seat, tuple(legal)
+
+    def _discard(self, cards: int) -> None:
+        if self.turn == self.dealer:
+            self._exchange(self.dealer, cards)
+            self.exchanges += (_by_seat(self.dealer, cards.bit_count(), self.offered or 0),)
+            self.offered = None
+            self._start_round()
+        elif self.rules.announce_count:
+            self.picked, self.offered = cards, cards.bit_count()
+            self._ask_answer()
+        else:
+            self._elder_draws(cards)
+
+    def _elder_draws(self, cards: int) -> None:
+        self._exchange(1 - self.dealer, cards)
+        self.picked, self.offered = 0, cards.bit_count()
+        self._ask_discard(self.dealer, self.rules.dealer_min_discard)
+
+    def _exchange(self, seat: int, cards: int) -> None:
+        size = cards.bit_count()
+        drawn, self.stock = bits(self.stock[:size]), self.stock[size:]
+        self.held = _add(self.held, seat, drawn - cards)
+        self.discarded = _add(self.discarded, seat, cards)
+
+    @property
+    def _king_of_trumps(self) -> int:
+        return self.trumps & 0x80808080
+
+    def _end_exchange(self) -> None:
+        king = self._king_of_trumps
+        if king & (self.held[0] | self.held[1]):
+            holder = int(self.held[1] & king != 0)
+            self.phase, self.turn, self.legal = "king", holder, ("declare", "conceal")
+        else:
+            self._ask_lead(1 - self.dealer)
+
+    def _ask_lead(self, seat: int) -> None:
+        self.phase, self.turn, self.legal = "play", seat, names(self.held[seat])
+
+    def _play(self, card: str) -> None:
+        seat, bit, lead = self.turn, BIT[card], self.lead
+        first, second = self.held
+        self.held = held = (first, second - bit) if seat else (first - bit, second)
+        self.played += ((seat, card),)
+        if lead is None:
+            self.lead, self.turn = card, 1 - seat
+            self.legal = names(answers(held[1 - seat], bit, self.trumps, self.rules.must_trump))
+            return
+        taker = seat if beats(bit, BIT[lead], self.trumps) else 1 - seat
+        self.lead, self.turn, self.legal = None, taker, names(held[taker])
+        self.tricks = _add(self.tricks, taker, 1)
+        if not self.legal:
+            self._score_tricks()
+
+    def _score_tricks(self) -> None:
+        self.phase, winner = "over", int(self.tricks[1] >= 3)
+        vole = self.tricks[winner] == 5
+        vulnerable = {winner: "winner", 1 - winner: "loser", None: None}[self.vulnerable]
+        points, bonus = hand_points(self.rules, vole, winner != self.dealer, vulnerable)
+        self._award(winner, points, "vole" if vole else "tricks")
+        if bonus:
+            self._award(winner, bonus, "bonus")
+
+    def _award(self, seat: int, points: int, reason: str) -> None:
+        self.score = _add(self.score, seat, points)
+        self.awards += ((seat, points, reason),)
+        if self.score[seat] >= self.rules.target:
+            self.phase, self.legal = "over", ()
+
+
+def _whole_deck(deck: str | Iterable[str]) -> tuple[str, ...]:
+    if isinstance(deck, tuple) and len(deck) == 32 and BIT.keys() == set(deck):
+        return deck if type(deck[10]) is str else tuple(map(str, deck))
+    cards = parse(deck)
+    if missing := names(ALL_BITS - bits(cards)):
+        raise ValueError(f"a deck has 32 cards, and this one lacks {' '.join(missing)}")
+    return tuple(map(str, cards))
+
+
+def _by_seat(seat: int, own: int, other: int) -> tuple[int, int]:
+    return (other, own) if seat else (own, other)
+
+
+def _add(pair: tuple[int, int], seat: int, amount: int) -> tuple[int, int]:
+    return (pair[0], pair[1] + amount) if seat else (pair[0] + amount, pair[1])

@@ -1,0 +1,1 @@
+"""What runs in a Python bot's own process."""

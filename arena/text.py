@@ -1,0 +1,39 @@
+"""Small helpers for words and figures, and for text that came from a user or a bot."""
+
+import re
+from hashlib import sha256
+
+# Control codes, marks that reverse the direction of text, and bytes that were not UTF-8.
+_UNPRINTABLE = re.compile("[\0-\b\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The text with nothing left in it that a terminal would obey."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, width: int = 300) -> str:
+    line = printable(text).replace("\n", " ").replace("\t", " ")
+    return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def file_name(name: str) -> str:
+    """A name that stays in its folder. One that must be changed gets a hash, to stay distinct."""
+    safe = re.sub(r"[^\w .-]+", "_", name).strip(" .-")[:50]
+    return safe if safe == name else f"{safe}-{sha256(name.encode()).hexdigest()[:6]}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def duration(seconds: float) -> str:
+    for unit, size in ("µs", 1e-6), ("ms", 1e-3):
+        if seconds < 999.5 * size:
+            return f"{seconds / size:.{2 if seconds < 10 * size else 3}g}{unit}"
+    return f"{seconds:.3g}s" if seconds < 999 else f"{seconds:.0f}s"
+
+
+def quoted_log(log: str) -> list[str]:
+    """The last lines of a log, set off from the arena's own words."""
+    return [f"  | {one_line(line, 200)}" for line in log.strip("\n").splitlines()[-15:]]
