@@ -1,0 +1,1 @@
+"""The judgement behind `builtin:expert` and `arena review`: two small networks from self-play."""

@@ -1,0 +1,24 @@
+"""Takes the action that its networks, trained by self-play, give the best chance of the game.
+
+docs/expert.md says how they were made.
+"""
+
+from arena import Bot, View
+from arena.expert.judge import choose
+
+
+class Expert(Bot):
+    def propose(self, view: View) -> bool:
+        return choose(view) == "propose"
+
+    def accept(self, view: View) -> bool:
+        return choose(view) == "accept"
+
+    def discard(self, view: View) -> str:
+        return choose(view)
+
+    def declare_king(self, view: View) -> bool:
+        return choose(view) == "declare"
+
+    def play(self, view: View) -> str:
+        return choose(view)

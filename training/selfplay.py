@@ -1,0 +1,132 @@
+"""Hands of self-play on the real engine, turned into lessons for the two networks.
+
+A decision of the exchange is labelled with the best estimate at that player's next one, and
+the last with how the hand really ended (Q-learning). A decision of the play is labelled, card
+by card, with the solver's result on the true deal. A network sees only the view, so it learns
+the average over the hands that the opponent really holds after acting as they did.
+"""
+
+from dataclasses import dataclass, field
+from math import exp
+from random import Random
+
+import numpy as np
+
+from arena import Hand, Rules, View, solve, stakes, winning_chance
+from arena.engine.cards import names
+from arena.engine.rules import BONUSES, PRESETS
+from arena.expert.features import Row, encode, rows
+from arena.expert.judge import candidates, scale
+from training.local import shuffled
+from training.network import Network
+
+STRAY = 0.03  # how often the exchange tries any legal action at all
+
+
+@dataclass
+class Lesson:
+    rows: list[Row]
+    scale: tuple[float, float]
+    chances: list[float] = field(default_factory=list)
+
+    def labels(self) -> list[float]:
+        middle, reach = self.scale
+        return [(chance - middle) / reach for chance in self.chances]
+
+
+class Table:
+    """One hand, and each seat's decision that still waits for its label."""
+
+    def __init__(self, rng: Random) -> None:
+        rules = _some_rules(rng)
+        mine, theirs = (max(0, rng.randrange(-1, rules.target)) for _ in range(2))
+        self.hand = Hand(shuffled(rng), rules, score=(mine, theirs))
+        self.waiting: dict[int, Lesson] = {}
+
+    def label(self, seat: int, chance: float) -> None:
+        if lesson := self.waiting.pop(seat, None):
+            lesson.chances.append(chance)
+
+    def goes_on(self) -> bool:
+        hand = self.hand
+        while len(hand.legal) == 1:
+            hand.apply(hand.legal[0])
+        if hand.over:
+            chance = winning_chance(hand.score, False, hand.rules)
+            self.label(0, chance)
+            self.label(1, 1 - chance)
+        return not hand.over
+
+
+def self_play(
+    exchange: Network, play: Network, hands: int, temperature: float, rng: Random
+) -> tuple[list[Lesson], list[Lesson]]:
+    """All the hands advance together, so that the networks work on large batches."""
+    tables = [Table(rng) for _ in range(hands)]
+    exchange_lessons, play_lessons = [], []
+    while tables := [table for table in tables if table.goes_on()]:
+        if exchanging := [table for table in tables if table.hand.phase != "play"]:
+            exchange_lessons += _exchange_step(exchange, exchanging, temperature, rng)
+        else:
+            play_lessons += _play_step(play, tables)
+    return exchange_lessons, play_lessons
+
+
+def _exchange_step(
+    network: Network, tables: list[Table], temperature: float, rng: Random
+) -> list[Lesson]:
+    lessons = []
+    for table, (view, actions, _, values) in zip(tables, _weigh(network, tables), strict=True):
+        middle, reach = scale(view)
+        table.label(table.hand.turn, middle + reach * max(values))
+        if rng.random() < STRAY:
+            action = rng.choice(view.legal)
+        else:
+            odds = [exp((value - max(values)) / temperature) for value in values]
+            action = rng.choices(actions, odds)[0]
+        lessons.append(Lesson(rows(view, [action]), (middle, reach)))
+        table.waiting[table.hand.turn] = lessons[-1]
+        table.hand.apply(action)
+    return lessons
+
+
+def _play_step(network: Network, tables: list[Table]) -> list[Lesson]:
+    lessons = []
+    for table, (view, cards, batch, values) in zip(tables, _weigh(network, tables), strict=True):
+        hand, seat, chances = table.hand, table.hand.turn, stakes(view)
+        mine, theirs = names(hand.held[seat]), names(hand.held[1 - seat])
+        tricks = solve(mine, theirs, view.trump, hand.lead, hand.rules)
+        labels = [chances[hand.tricks[seat] + taken] for taken in tricks.values()]
+        lessons.append(Lesson(batch, scale(view), labels))
+        hand.apply(cards[values.index(max(values))])
+    return lessons
+
+
+def _weigh(
+    network: Network, tables: list[Table]
+) -> list[tuple[View, list[str], list[Row], list[float]]]:
+    views = [table.hand.view() for table in tables]
+    choices = [list(candidates(view)) for view in views]
+    batches = list(map(rows, views, choices))
+    inputs = encode([row for batch in batches for row in batch], views[0].phase == "play")
+    values = iter(
+        np.concatenate([network.predict(part) for part in np.array_split(inputs, 8)]).tolist()
+    )
+    return [
+        (view, actions, batch, [next(values) for _ in actions])
+        for view, actions, batch in zip(views, choices, batches, strict=True)
+    ]
+
+
+def _some_rules(rng: Random) -> Rules:
+    if rng.random() < 0.92:
+        return PRESETS[rng.choice(("standard", "standard", "standard", "casual", "additive"))]
+    return _VARIANTS[rng.randrange(len(_VARIANTS))]
+
+
+_VARIANTS = [
+    Rules(target=7, bonus=bonus, must_trump=must_trump, dealer_min_discard=fewest)
+    for bonus in BONUSES
+    for must_trump in (True, False)
+    for fewest in (0, 1)
+]
