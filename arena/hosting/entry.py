@@ -1,0 +1,31 @@
+"""A bot as it is entered, and the limits under which it plays."""
+
+import json
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Limits:
+    move: float = 1.0  # seconds
+    startup: float = 10.0
+    build: float = 120.0
+    memory: int = 1 << 30  # bytes, for each process
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    source: str  # the file or folder that the user named
+    digest: str  # of the files; their copy is kept under this name
+    command: tuple[str, ...]  # run in the copy
+    build: str | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+    env: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def version(self) -> str:
+        """Changes with anything that may change how the bot plays."""
+        parts = self.digest, self.command, self.build, self.options, self.env
+        return sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
