@@ -1,0 +1,157 @@
+"""A tournament's settings, from a config file or from the flags of a command."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from arena.config import values
+from arena.config.bots import clean_name, read_bots
+from arena.config.document import Document, Node
+from arena.engine.rules import BONUSES, MAX_TARGET, PRESETS, Rules
+from arena.errors import ConfigError, suggest
+from arena.hosting import sandbox
+from arena.hosting.entry import Entry, Limits
+
+MAX_GAMES = 100_000_000
+_KEYS = "name rules games seed format challengers ranking workers sandbox limits bots".split()  # noqa: SIM905
+_RULES: dict[str, Any] = {option.name: values.boolean for option in fields(Rules)} | {
+    "target": values.whole(1, MAX_TARGET),
+    "dealer_min_discard": values.whole(0, 5),
+    "bonus": values.choice(BONUSES, off="none", no="none", false="none"),
+}
+_LIMITS: dict[str, Any] = {limit.name: values.seconds for limit in fields(Limits)} | {
+    "memory": values.size
+}
+_SANDBOX = values.choice(
+    sandbox.MODES, **{word: "required" if on else "off" for word, on in values.BOOLEANS.items()}
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    name: str
+    bots: tuple[Entry, ...]
+    rules: Rules
+    games: int  # for each pairing; even
+    seed: str | None
+    challengers: tuple[str, ...]  # none in a round robin
+    ranking: str
+    workers: int
+    sandbox: str
+    limits: Limits
+    unfit: dict[str, str]  # submissions that cannot be run at all, and why
+    file: str | None = None
+    notes: tuple[str, ...] = ()
+
+
+def cores() -> int:
+    """The cores that this process may use, within a container's quota."""
+    found = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    try:
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+    except (OSError, ValueError):
+        return found or 1
+    return max(1, min(found or 1, quota // period))
+
+
+def load_config(path: Path) -> Config:
+    if not path.exists():
+        raise ConfigError(f"{path} does not exist. `arena init` writes a config to start from.")
+    document = Document(str(path))
+    root = document.load(path)
+    if root.kind != "mapping":
+        document.complain(root, 'a config needs a "bots:" list. `arena init` writes an example.')
+        document.check()
+    found = document.fields(root, _KEYS)
+    config = _read(document, found, clean_name(path.stem), path.parent, [path.resolve()])
+    if not document.problems and len(config.bots) + len(config.unfit) < 2:
+        document.complain(found.get("bots", root), 'a tournament needs at least two "bots:".')
+    document.check()
+    return replace(config, file=str(path.resolve()))
+
+
+def config_from_flags(bots: Sequence[str], flags: Mapping[str, str | None]) -> Config:
+    """Flags have the names and the spellings of a config's keys and limits."""
+    document = Document("the command line", numbered=False)
+    found = {key: Node(text, "text", 0) for key, text in flags.items() if text is not None}
+    if rules := flags.get("rules"):
+        found["rules"] = document.parse(rules)
+    limits = [(Node(key, "text", 0), found.pop(key)) for key in _LIMITS if key in found]
+    found["limits"] = Node(limits, "mapping", 0)
+    items = [document.parse(bot) if bot[:1] == "{" else Node(bot, "text", 0, True) for bot in bots]
+    found["bots"] = Node(items, "list", 0)
+    config = _read(document, found, "", Path(), [])
+    if len(config.bots) != len(bots) and not document.problems:
+        document.complain(0, "each argument must name one bot, not a pattern for several.")
+    document.check()
+    return config
+
+
+def _read(
+    document: Document,
+    found: dict[str, Node],
+    name: str,
+    base: Path,
+    without: list[Path],
+) -> Config:
+    field = read_bots(document, found.get("bots", Node([], "list", 1)), base, without)
+    games = document.read(found, "games", values.whole(1, MAX_GAMES), 200)
+    if games % 2:
+        games += 1
+        field.notes.append(f"games was rounded up to {games}, because games come in pairs.")
+    given = document.fields(found.get("limits", Node([], "mapping", 0)), _LIMITS)
+    limits = {key: document.read(given, key, _LIMITS[key], getattr(Limits, key)) for key in given}
+    return Config(
+        name=document.read(found, "name", clean_name, name) or name,
+        bots=tuple(field.entries),
+        rules=_rules(document, found.get("rules")),
+        games=games,
+        seed=document.read(found, "seed", str, None),
+        challengers=_challengers(document, found, [*(e.name for e in field.entries), *field.unfit]),
+        ranking=document.read(
+            found, "ranking", values.choice(("converged", "online")), "converged"
+        ),
+        workers=document.read(found, "workers", read_workers, cores()),
+        sandbox=document.read(found, "sandbox", _SANDBOX, "auto"),
+        limits=Limits(**limits),
+        unfit=field.unfit,
+        notes=tuple(field.notes),
+    )
+
+
+def read_workers(text: str) -> int:
+    return cores() if text.lower() == "auto" else values.whole(1, 1024)(text)
+
+
+def _rules(document: Document, node: Node | None) -> Rules:
+    if node is None:
+        return Rules()
+    found = (
+        document.fields(node, ["preset", *_RULES]) if node.kind == "mapping" else {"preset": node}
+    )
+    preset = PRESETS[document.read(found, "preset", values.choice(PRESETS), "standard")]
+    changes = {
+        key: document.read(found, key, read, getattr(preset, key)) for key, read in _RULES.items()
+    }
+    return Rules(**changes)
+
+
+def _challengers(document: Document, found: dict[str, Node], names: list[str]) -> tuple[str, ...]:
+    read_format = values.choice(("round-robin", "gauntlet"), roundrobin="round-robin")
+    nodes = found["challengers"].items if "challengers" in found else []
+    chosen = document.read(found, "format", read_format, "gauntlet" if nodes else "round-robin")
+    if chosen == "gauntlet" and not nodes:
+        document.complain(found["format"], 'a gauntlet needs "challengers: [NAME, ...]".')
+    if chosen != "gauntlet" and nodes:
+        document.complain(nodes[0], 'challengers need "format: gauntlet".')
+
+    def known(text: str) -> str:
+        if (name := clean_name(text)) not in names and names:
+            raise ValueError(f'no bot is called "{text}". {suggest(name, names)}')
+        return name
+
+    return tuple(
+        sorted({document.read({"challengers": n}, "challengers", known, "") for n in nodes})
+    )

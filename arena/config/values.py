@@ -1,0 +1,98 @@
+"""Numbers, times, sizes and choices, however they are typed. Each reader raises ValueError."""
+
+import re
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from arena.config.document import spelled
+from arena.errors import suggest
+
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?"
+_GROUPED = r"[1-9]\d{0,2}(?:[,_' \u202f]\d{3})+(?:\.\d+)?"
+_SECONDS = {
+    **dict.fromkeys(("ms", "msec", "millisecond", "milliseconds"), 0.001),
+    **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1),
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60),
+    **dict.fromkeys(("h", "hour", "hours"), 3600),
+}
+_BYTES = {"": 1, "b": 1} | {
+    prefix + ending: 1 << 10 * power
+    for power, prefix in enumerate("kmgt", 1)
+    for ending in ("", "b", "i", "ib")
+}
+BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def _number(text: str) -> float | None:
+    if re.fullmatch(_GROUPED, text):
+        text = re.sub(r"[^\d.]", "", text)
+    text = text.lower().replace(",", ".")
+    return float(text) if re.fullmatch(_NUMBER, text) else None
+
+
+def _measure(text: str, units: dict[str, float] | dict[str, int]) -> float | None:
+    figure = text.lower().rstrip("abcdefghijklmnopqrstuvwxyz")
+    number, unit = _number(figure.strip()), text[len(figure) :].lower()
+    return number * units[unit] if number is not None and unit in units else None
+
+
+def whole(low: int, high: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text):
+            raise ValueError(f'"{text}" can be read in two ways. Write it without the point.')
+        number = _number(text)
+        if number is None or not low <= number <= high or number % 1:
+            raise ValueError(f'"{text}" is not a whole number from {low:,} to {high:,}.')
+        return int(number)
+
+    return read
+
+
+def seconds(text: str) -> float:
+    value = _measure(text, _SECONDS)
+    if value is None or not 0.001 <= value <= 86_400:
+        raise ValueError(f'"{text}" is not a time from 1ms to 24h. Write it as 500ms or 2s.')
+    return round(value, 6)
+
+
+def size(text: str) -> int:
+    value = _measure(text, _BYTES)
+    if value is None or not 16 << 20 <= value <= 1 << 40:
+        raise ValueError(f'"{text}" is not a size from 16MB to 1TB. Write it as 512MB or 2GB.')
+    return int(value)
+
+
+def boolean(text: str) -> bool:
+    if text.lower() not in BOOLEANS:
+        raise ValueError(f'"{text}" is neither true nor false.')
+    return BOOLEANS[text.lower()]
+
+
+def choice(choices: Collection[str], **synonyms: str) -> Callable[[str], str]:
+    def read(text: str) -> str:
+        meanings = {spelled(word): word for word in choices} | synonyms
+        if spelled(text) not in meanings:
+            raise ValueError(f'"{text}" is not a choice. {suggest(text.lower(), choices)}')
+        return meanings[spelled(text)]
+
+    return read
+
+
+def path(text: str, base: Path) -> Path:
+    if (base / text).exists():
+        return base / text
+    try:
+        return base / Path(text.replace("\\", "/")).expanduser()
+    except RuntimeError:  # ~ of an unknown user
+        return base / text
+
+
+def scalar(text: str) -> bool | int | float | str:
+    """An unquoted option. What only looks like a number, such as 007 or 1:30, stays text."""
+    if text.lower() in BOOLEANS:
+        return BOOLEANS[text.lower()]
+    if re.fullmatch(r"[-+]?(0|[1-9](_?\d){0,99})", text):
+        return int(text)
+    if re.fullmatch(_NUMBER, text.lower()) and not re.match(r"[-+]?0\d", text) and len(text) < 99:
+        return float(text)
+    return text
