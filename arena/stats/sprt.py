@@ -1,0 +1,77 @@
+"""The sequential probability ratio test on pairs, and the Elo difference that they show."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+_Z = 1.959964
+
+
+def score_of(elo: float) -> float:
+    return 1 / (1 + math.pow(10, -elo / 400))
+
+
+def elo_of(score: float) -> float:
+    if not 0 < score < 1:
+        return math.copysign(math.inf, score - 0.5)
+    return 400 * math.log10(score / (1 - score))
+
+
+class Pairs(NamedTuple):
+    won: int = 0
+    lost: int = 0
+    split: int = 0
+
+    @property
+    def score(self) -> float:
+        return (self.won + self.split / 2) / sum(self) if any(self) else 0.5
+
+    @property
+    def variance(self) -> float:
+        """Of one pair's score. An imagined win and loss keep it from 0 while pairs are few."""
+        total = sum(self) + 2
+        return (self.won + self.lost + 2) / 4 / total - ((self.won - self.lost) / 2 / total) ** 2
+
+    def interval(self) -> tuple[float, float]:
+        """The 95% interval of the win rate."""
+        margin = _Z * math.sqrt(self.variance / sum(self)) if any(self) else 0.5
+        return max(self.score - margin, 0), min(self.score + margin, 1)
+
+    def unpaired_cost(self) -> float:
+        """How many independent games are worth one of these."""
+        score = (self.won + self.split / 2 + 1) / (sum(self) + 2)
+        return score * (1 - score) / 2 / self.variance
+
+
+@dataclass(frozen=True)
+class Test:
+    """Whether the new bot is `elo1` stronger, or only `elo0`."""
+
+    elo0: float = 0.0
+    elo1: float = 10.0
+    alpha: float = 0.05  # the risk of a false "better"
+    beta: float = 0.05  # the risk of a false "not better"
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
+
+    def llr(self, pairs: Pairs) -> float:
+        low, high = score_of(self.elo0), score_of(self.elo1)
+        return sum(pairs) * (high - low) * (2 * pairs.score - low - high) / (2 * pairs.variance)
+
+    def verdict(self, pairs: Pairs) -> str:
+        if not pairs.won and not pairs.lost:
+            # Bots that far apart must differ in at least this share of the pairs.
+            share = 2 * max(abs(score_of(elo) - 0.5) for elo in (self.elo0, self.elo1))
+            return "no difference" if (1 - share) ** pairs.split < self.beta else "undecided"
+        llr, (low, high) = self.llr(pairs), self.bounds
+        return "better" if llr >= high else "not better" if llr <= low else "undecided"
+
+
+def fixed_verdict(pairs: Pairs) -> str:
+    """For a number of games that was chosen beforehand."""
+    if pairs.split >= 50 and not pairs.won and not pairs.lost:
+        return "no difference"
+    low, high = pairs.interval()
+    return "better" if low > 0.5 else "not better" if high < 0.5 else "undecided"
