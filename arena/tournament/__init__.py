@@ -1,0 +1,1 @@
+"""From a `Config` to stored games and standings: schedule, referee, workers and store."""

@@ -1,0 +1,199 @@
+"""Dask workers as a pool. They share no disk with the arena, and get each bot's files once."""
+
+import logging
+import secrets
+import threading
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from arena import __version__
+from arena.errors import ArenaError
+from arena.hosting import files, sandbox
+from arena.hosting.host import Host, Setup
+from arena.tournament.jobs import Job, Result, perform
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
+_IDLE = 10.0  # seconds without a job after which a worker ends its bots: the arena may be dead
+log = logging.getLogger("arena")
+
+
+def connect(address: str, setup: Setup, note: Callable[[str], None]) -> "ClusterPool":
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ArenaError(
+            '--cluster needs Dask: in the checkout, `pip install ".[cluster]"`.'
+        ) from None
+    try:
+        return ClusterPool(Client(address, timeout=10, set_as_default=False), setup, note)
+    except (OSError, ValueError, TypeError) as error:
+        raise ArenaError(f"no Dask scheduler answers at {address}: {error}") from None
+
+
+class ClusterPool:
+    """Each thread of each Dask worker is one worker here, with one job in flight."""
+
+    seconds = 2.0
+
+    def __init__(self, client: "Client", setup: Setup, note: Callable[[str], None]) -> None:
+        self._client, self._setup, self._note = client, setup, note
+        self._slots: dict[Hashable, str] = {}  # a random name for each thread, and its address
+        self._has: dict[str, set[str]] = {}  # by address: the digests that are there
+        self._refused: dict[str, str] = {}
+        self._running: dict[Hashable, Future[Result]] = {}
+        self._ended: SimpleQueue[Hashable] = SimpleQueue()
+        self._surveyed, self._waiting = 0.0, False
+
+    def workers(self) -> list[Hashable]:
+        if monotonic() > self._surveyed + 0.5:
+            self._survey()
+        return list(self._slots)
+
+    def submit(self, worker: Hashable, job: Job) -> None:
+        address = self._slots[worker]
+        with suppress(OSError):  # the worker has gone, and the next survey will say so
+            for digest in {entry.digest for entry in job.bots.values()} - self._has[address]:
+                if not self._call(address, _has_files, digest):
+                    self._call(
+                        address, _take_files, digest, files.pack(self._setup.copies / digest)
+                    )
+                self._has[address].add(digest)
+        setup = replace(self._setup, private=())
+        future = self._client.submit(_perform, worker, setup, job, workers=[address], pure=False)
+        future.add_done_callback(lambda _: self._ended.put(worker))
+        self._running[worker] = future
+
+    def collect(self) -> list[tuple[Hashable, Result | None]]:
+        with suppress(Empty):
+            self._ended.get(timeout=0.2)
+        ended: list[tuple[Hashable, Result | None]] = []
+        for worker, future in list(self._running.items()):
+            if future.done() or worker not in self._slots:
+                del self._running[worker]
+                ended.append((worker, self._result(worker, future)))
+        return ended
+
+    def close(self) -> None:
+        with suppress(Exception):  # then the workers end their bots when they have been idle
+            self._client.run(_close, list(self._slots), workers=list(self._has), on_error="ignore")
+        self._client.close(timeout=1)
+
+    def _result(self, worker: Hashable, future: "Future[Result]") -> Result | None:
+        from distributed import KilledWorker
+
+        if future.status == "error" and not isinstance(error := future.exception(), KilledWorker):
+            raise ArenaError(f"the worker at {self._slots.get(worker)} failed: {error}")
+        if future.status == "finished" and worker in self._slots:
+            with suppress(TimeoutError):  # it has died with the result
+                return future.result(timeout=5)
+        future.cancel()
+        # Should it come back, it gets new processes: none may see a deck twice.
+        self._forget(self._slots.get(worker, ""))
+        return None
+
+    def _forget(self, address: str) -> None:
+        self._has.pop(address, None)
+        self._slots = {slot: at for slot, at in self._slots.items() if at != address}
+
+    def _survey(self) -> None:
+        try:
+            if self._client.status != "running":
+                raise OSError(self._client.status)
+            present = self._client.scheduler_info(n_workers=-1)["workers"]
+        except OSError:
+            raise ArenaError(
+                "the Dask scheduler has gone. Run the same command to go on."
+            ) from None
+        self._surveyed = monotonic()
+        for address in self._has.keys() - present.keys():
+            self._forget(address)
+        for address in present.keys() - self._has.keys() - self._refused.keys():
+            with suppress(OSError):
+                self._admit(
+                    address, f"{present[address]['name']} ({address})", present[address]["nthreads"]
+                )
+        if present and present.keys() <= self._refused.keys():
+            raise ArenaError("no worker can be used.\n" + "\n".join(self._refused.values()))
+        if not self._slots and not self._waiting:
+            self._note("Waiting for workers to join the cluster.")
+        self._waiting = not self._slots
+
+    def _admit(self, address: str, name: str, threads: int) -> None:
+        def version() -> str:  # nested, so that it travels whole to a worker that lacks the arena
+            try:
+                return str(__import__("arena").__version__)
+            except (ImportError, AttributeError):
+                return "none"
+
+        mode, why = self._setup.sandbox, None
+        if (theirs := self._call(address, version)) != __version__:
+            why = f"its version of the arena is {theirs}, not {__version__}"
+        elif mode != "off" and (obstacle := self._call(address, sandbox.obstacle)):
+            if mode == "required":
+                why = f"the sandbox is required, but {obstacle}"
+            else:
+                self._note(f"Worker {name} runs bots without a sandbox, because {obstacle}.")
+        if why:
+            self._refused[address] = f"Worker {name} is refused: {why}."
+            self._note(self._refused[address])
+        else:
+            log.info("worker %s has joined", name)
+            self._has[address] = set()
+            self._slots |= {secrets.token_hex(8): address for _ in range(threads)}
+
+    def _call(self, address: str, function: Callable[..., Any], *arguments: object) -> Any:
+        return self._client.run(function, *arguments, workers=[address])[address]
+
+
+# The rest runs on the workers.
+
+_hosts: dict[Hashable, tuple[Host, threading.Timer]] = {}  # those that wait for a job
+_ended: set[Hashable] = set()
+
+
+def _copies(dask_worker: Any) -> Path:
+    return Path(dask_worker.local_directory).resolve() / "arena-bots"
+
+
+def _has_files(digest: str, dask_worker: Any) -> bool:
+    return (_copies(dask_worker) / digest).exists()
+
+
+def _take_files(digest: str, packed: bytes, dask_worker: Any) -> None:
+    files.unpack(packed, _copies(dask_worker) / digest)
+
+
+def _perform(slot: Hashable, setup: Setup, job: Job) -> Result:
+    from distributed import get_worker
+
+    if waiting := _hosts.pop(slot, None):
+        host, timer = waiting
+        timer.cancel()
+    else:
+        copies = _copies(get_worker())
+        host = Host(replace(setup, copies=copies, private=(copies,)))
+    try:
+        return perform(job, host)
+    finally:
+        timer = threading.Timer(0 if slot in _ended else _IDLE, _release, [slot])
+        timer.daemon, _hosts[slot] = True, (host, timer)
+        timer.start()
+
+
+def _release(slot: Hashable) -> None:
+    if waiting := _hosts.pop(slot, None):
+        waiting[1].cancel()
+        waiting[0].close()
+
+
+def _close(slots: list[Hashable]) -> None:
+    _ended.update(slots)
+    for slot in slots:
+        _release(slot)

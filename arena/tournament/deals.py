@@ -1,0 +1,46 @@
+"""Decks and bots' seeds, from keyed hashes of the tournament's seed.
+
+Stored games keep no decks, so nothing here may ever change.
+"""
+
+from collections.abc import Iterator
+from hashlib import blake2b, sha256, shake_256
+from itertools import count
+from operator import itemgetter
+from struct import Struct
+
+from arena.engine.cards import DECK
+from arena.tournament.schedule import Pairing
+
+_SORT_KEYS, _SEEDS = Struct("<32Q"), Struct("<16I")
+
+
+def _key(seed: str, *purpose: str) -> bytes:
+    secret = sha256(seed.encode(errors="surrogateescape")).digest()
+    return blake2b("\0".join(purpose).encode(), key=secret, digest_size=32).digest()
+
+
+def opponent_tag(seed: str, name: str) -> str:
+    return _key(seed, "tag", name).hex()[:12]
+
+
+class Deals:
+    """The luck of one pair: the same in both of its games."""
+
+    def __init__(self, seed: str, pairing: Pairing, pair: int) -> None:
+        self._deck_key = _key(seed, "decks", *pairing, str(pair))
+        self._seed_key = _key(seed, "seeds", *pairing, str(pair))
+        self._decks: dict[int, tuple[str, ...]] = {}
+
+    def deck(self, hand: int) -> tuple[str, ...]:
+        if hand not in self._decks:
+            keys = _SORT_KEYS.unpack(shake_256(b"%b%d" % (self._deck_key, hand)).digest(256))
+            self._decks[hand] = itemgetter(*sorted(range(32), key=keys.__getitem__))(DECK)
+        return self._decks[hand]
+
+    def seeds(self, seat: int) -> Iterator[int]:
+        """One for each request that the seat gets in a game."""
+        for page in count():
+            words = shake_256(b"%b%d/%d" % (self._seed_key, seat, page)).digest(64)
+            for word in _SEEDS.unpack(words):
+                yield word >> 1

@@ -1,0 +1,63 @@
+"""The results folder: making sure that it is the arena's, and that only one run writes to it."""
+
+import errno
+import fcntl
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from arena.errors import ArenaError, ConfigError
+from arena.hosting.files import STORE_FILE
+from arena.tournament.store import check_format
+
+_LOCK_FILE = "arena.lock"
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    if (folder / STORE_FILE).exists():
+        check_format(folder)
+    elif folder.is_file() or {path.name for path in folder.glob("*")} - {_LOCK_FILE, ".DS_Store"}:
+        raise ConfigError(
+            f"{folder} is not a results folder of the arena, and is left as it is. "
+            "Choose a new or empty folder with --out."
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / _LOCK_FILE).open("a") as lock:
+        try:
+            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)  # forked workers do not inherit it
+        except (BlockingIOError, PermissionError):
+            raise ArenaError(
+                f"another run is using {folder}. `arena rank {folder}` shows how far it is."
+            ) from None
+        yield
+
+
+def move_aside(folder: Path) -> Path | None:
+    if not (folder / STORE_FILE).exists():
+        return None
+    with claimed(folder):
+        folder = folder.resolve() if folder.name in ("", "..") else folder
+        names = (folder.with_name(f"{folder.name}.old-{number}") for number in count(1))
+        return folder.rename(next(name for name in names if not name.exists()))
+
+
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    """Turn the failures of a disk into errors for the user."""
+    try:
+        yield
+    except (sqlite3.OperationalError, OSError) as error:
+        if isinstance(error, BrokenPipeError):
+            raise
+        full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        if full or "disk" in str(error):
+            raise ArenaError(
+                f"cannot write to {folder}: the disk is full or failing ({error}). The games "
+                "stored so far are safe: free some space, and run the same command again."
+            ) from None
+        raise ArenaError(f"cannot use {folder}: {error}") from None
+    except sqlite3.DatabaseError as error:
+        raise ArenaError(f"{folder / STORE_FILE} is damaged: {error}") from None

@@ -1,0 +1,64 @@
+"""Counts of how a bot plays, made as games are refereed so that a profile needs no replay."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+
+from arena.engine.hand import Hand
+
+_STEPS = 16  # buckets for each doubling of the time: a percentile is right to about 2%
+Habits = Counter[str]
+
+
+def count_hand(hand: Hand, before: tuple[int, int], habits: tuple[Habits, Habits]) -> None:
+    """Add a finished hand to the habits of each seat. `before` is the score at the deal."""
+    dealer, elder, score = habits[hand.dealer], habits[1 - hand.dealer], hand.score
+    dealer["dealer_hands"] += 1
+    dealer["dealer_points"] += score[hand.dealer] - before[hand.dealer]
+    elder["elder_hands"] += 1
+    elder["elder_points"] += score[1 - hand.dealer] - before[1 - hand.dealer]
+    if 5 in hand.tricks:
+        habits[hand.tricks.index(5)]["voles"] += 1
+    if hand.exchanges or hand.ended_by is not None:
+        elder["could_stand"] += 1
+    if hand.exchanges or hand.ended_by == hand.dealer:
+        dealer["could_refuse"] += 1
+    if (seat := hand.vulnerable) is not None:
+        deed = "refused" if seat == hand.dealer else "stood"
+        habits[seat][deed] += 1
+        if max(hand.tricks) >= 3:  # a king may have ended the game first
+            habits[seat][f"{deed}_won" if hand.tricks[seat] >= 3 else f"{deed}_lost"] += 1
+
+
+class Clock:
+    """A histogram of one bot's move times."""
+
+    def __init__(
+        self, buckets: dict[int, int] | None = None, total: float = 0, worst: float = 0
+    ) -> None:
+        self.buckets, self.total, self.worst = Counter(buckets), total, worst
+
+    def add(self, times: Iterable[float]) -> None:
+        times = [time for time in times if time > 0]
+        self.buckets.update([round(_STEPS * power) for power in map(math.log2, times)])
+        self.total, self.worst = self.total + sum(times), max([self.worst, *times])
+
+    def merge(self, other: "Clock") -> None:
+        self.buckets.update(other.buckets)
+        self.total, self.worst = self.total + other.total, max(self.worst, other.worst)
+
+    @property
+    def moves(self) -> int:
+        return self.buckets.total()
+
+    @property
+    def mean(self) -> float | None:
+        return self.total / self.moves if self.moves else None
+
+    def percentile(self, share: float) -> float | None:
+        needed = share * self.moves
+        for bucket, moves in sorted(self.buckets.items()):
+            needed -= moves
+            if needed <= 0:
+                return min(math.pow(2, bucket / _STEPS), self.worst)
+        return None

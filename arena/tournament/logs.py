@@ -1,0 +1,68 @@
+"""The log files in a results folder: one for the workers, and one for each bot."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from multiprocessing_logging import MultiProcessingHandler
+
+from arena.hosting.host import MAX_LOG
+from arena.text import file_name, printable
+
+WORKERS_LOG = "arena.log"
+
+
+class _BestEffort(logging.FileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """A full disk is reported once, by the store."""
+
+
+def append_to(file: Path) -> logging.Handler:
+    handler = _BestEffort(file, encoding="utf-8")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(processName)s: %(message)s"))
+    return handler
+
+
+@contextmanager
+def workers_log(file: Path, forked: bool) -> Iterator[None]:
+    """Forked workers inherit a queue to the file. Others must each open it for themselves."""
+    log, handler = logging.getLogger("arena"), append_to(file)
+    if forked:
+        handler = queued = MultiProcessingHandler("arena", handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        # A killed worker may hold the queue's lock, so nothing waits long for the last lines.
+        closing = threading.Thread(target=_close, args=(handler,), daemon=True)
+        closing.start()
+        closing.join(0.002)
+        log.info("the run has ended")  # which also wakes the queue's reader
+        log.removeHandler(handler)
+        if forked:
+            queued.queue.cancel_join_thread()
+        closing.join(0.25)
+
+
+def _close(handler: logging.Handler) -> None:
+    try:
+        handler.close()
+    except OSError:
+        return
+
+
+def bot_log(folder: Path, name: str) -> Path:
+    return folder / "logs" / f"{file_name(name)}.log"
+
+
+def append_bot_log(folder: Path, name: str, data: bytes) -> None:
+    path = bot_log(folder, name)
+    path.parent.mkdir(exist_ok=True)
+    with path.open("ab") as file:
+        if (room := MAX_LOG - file.tell()) > 0:
+            text = printable(data[:room].decode(errors="backslashreplace")).encode()
+            file.write(text[:room] + b"\n[The log is full.]\n" * (len(text) >= room))

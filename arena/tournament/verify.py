@@ -1,0 +1,108 @@
+"""Referees exported records again, trusting nothing in them."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import msgspec
+
+from arena.engine.hand import Hand, IllegalAction
+from arena.engine.rules import Rules
+from arena.tournament.records import FORMAT
+
+FAULTS = "timeout", "crash", "illegal", "protocol", "skipped"
+Score = tuple[int, int]
+
+
+class _Hand(msgspec.Struct):
+    deck: str
+    actions: list[tuple[Literal[0, 1], str | list[str]]]
+    score: Score
+
+
+class _Forfeit(msgspec.Struct):
+    seat: Literal[0, 1]
+    kind: str
+
+
+class _Record(msgspec.Struct):
+    rules: dict[str, Any]
+    hands: list[_Hand]
+    score: Score
+    winner: Literal[0, 1] | None
+    format: int = FORMAT
+    id: str = ""
+    start_score: Score = (0, 0)
+    forfeit: _Forfeit | None = None
+
+
+def verify(source: io.BufferedReader) -> Iterator[str | None]:
+    """For each record, what is first wrong with it, or None."""
+    wide = source.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # PowerShell's >
+    lines = io.TextIOWrapper(source, "utf-16" if wide else "utf-8-sig", "replace")
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        place = f"line {number}"
+        try:
+            record = msgspec.json.decode(line, type=_Record)
+            place += f", game {record.id}" * bool(record.id)
+            _check(record)
+        except (msgspec.DecodeError, RecursionError) as error:
+            yield f"{place}: not a game record: {error}"
+        except ValueError as error:
+            yield f"{place}, {error}"
+        else:
+            yield None
+
+
+def _check(record: _Record) -> None:
+    if record.format != FORMAT:
+        raise ValueError(f"format: this arena reads format {FORMAT}, not {record.format}")
+    try:
+        rules = Rules(**record.rules)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"rules: {str(error).removeprefix('Rules.__init__() ')}") from None
+    score, step, finished = record.start_score, 0, True
+    if not 0 <= min(score) <= max(score) < rules.target:
+        raise ValueError(f"start_score: a game cannot start at {list(score)}")
+    for index, written in enumerate(record.hands):
+        place = f"hand {index + 1}"
+        if not finished or max(score) >= rules.target:
+            why = "the game is over" if finished else "the hand before it is unfinished"
+            raise ValueError(f"{place}: it is dealt, but {why}")
+        try:
+            hand = Hand(written.deck, rules, index % 2, score)
+        except ValueError as error:
+            raise ValueError(f"{place}, deck: {error}") from None
+        for seat, action in written.actions:
+            step += 1
+            if not hand.over and seat != hand.turn:
+                raise ValueError(
+                    f"{place}, step {step}: it is the turn of seat {hand.turn}, not {seat}"
+                )
+            try:
+                hand.apply(action)
+            except IllegalAction as error:
+                raise ValueError(
+                    f"{place}, step {step}: {f'seat {seat} ' * (not hand.over)}{error}"
+                ) from None
+        score, finished = hand.score, hand.over
+        _expect(f"{place}, score after step {step}", list(written.score), list(score))
+    _expect("final score", list(record.score), list(score))
+    _check_ending(record, score.index(max(score)) if max(score) >= rules.target else None)
+
+
+def _check_ending(record: _Record, winner: int | None) -> None:
+    if forfeit := record.forfeit:
+        if forfeit.kind not in FAULTS or winner is not None:
+            why = f'"{forfeit.kind}" is no kind of fault' if winner is None else "the game was over"
+            raise ValueError(f"forfeit: {why}")
+        winner = 1 - forfeit.seat
+    _expect("winner", record.winner, winner)
+
+
+def _expect(place: str, written: object, true: object) -> None:
+    if written != true:
+        raise ValueError(f"{place}: the record has {written}, but the play gives {true}")
