@@ -1,0 +1,1 @@
+"""Tables, text replays and the HTML page. All of it is derived from a store."""

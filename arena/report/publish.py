@@ -1,0 +1,30 @@
+"""The files that a run leaves for people to read."""
+
+import os
+from pathlib import Path
+
+from arena.report.page import report_page
+from arena.report.ranking import render_ranking
+from arena.tournament.standings import Outcomes, Standings, standings_of
+from arena.tournament.store import Store
+
+PAGE = "report.html"
+
+
+def publish(store: Store, outcomes: Outcomes, page: bool = True) -> Standings:
+    standings = standings_of(store, outcomes)
+    write_whole(store.folder / "ranking.md", render_ranking(standings, "markdown") + "\n")
+    write_whole(store.folder / "ranking.json", render_ranking(standings, "json") + "\n")
+    if page:
+        write_whole(store.folder / PAGE, report_page(store, standings, outcomes))
+    return standings
+
+
+def write_whole(path: Path, text: str) -> None:
+    """A reader, or a full disk, never finds half a file."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_text(text, "utf-8", "replace")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

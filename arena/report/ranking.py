@@ -1,0 +1,139 @@
+"""The ranking, the sentences under it, and the head-to-head table."""
+
+import json
+import shlex
+import textwrap
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from arena.report.tables import WIDTH, Table, markdown, percent, percent_span, span, spreadsheet
+from arena.stats.tally import FIRST_WON, SECOND_WON
+from arena.text import count, duration, printable
+from arena.tournament.logs import bot_log
+from arena.tournament.standings import Outcomes, Standings
+from arena.tournament.store import FaultCount, Store
+
+
+class Versus(NamedTuple):
+    wins: int
+    games: int
+
+    @property
+    def rate(self) -> float:
+        return self.wins / self.games
+
+
+def head_to_head(standings: Standings, outcomes: Outcomes) -> dict[str, dict[str, Versus]]:
+    """Each bot's results against each opponent that it has met, both in the order of rank."""
+    met = {}
+    for (first, second), games in outcomes.items():
+        won, lost = games.count(FIRST_WON), games.count(SECOND_WON)
+        met[first, second], met[second, first] = Versus(won, won + lost), Versus(lost, won + lost)
+    names = [row.bot for row in standings.ranking]
+    return {
+        bot: {other: met[bot, other] for other in names if (bot, other) in met} for bot in names
+    }
+
+
+def render_ranking(standings: Standings, form: str, elo: bool = False) -> str:
+    if form == "json":
+        return json.dumps(standings.as_json(), indent=2)
+    if form == "csv":
+        return _ranking_csv(standings, elo)
+    table = _ranking_table(standings, elo)
+    if form == "table":
+        return f"{table.text()}\n\n{textwrap.fill(printable(verdict(standings)), WIDTH)}"
+    notes = [f"Left out: {out.bot}: {out.reason}" for out in standings.left_out]
+    return "\n\n".join([table.markdown(), *map(markdown, [verdict(standings), *notes])])
+
+
+def _ranking_table(standings: Standings, elo: bool) -> Table:
+    headers = ["Rank", "Range", "Bot", "Rating", "μ", "σ", *["Elo"] * elo]
+    rows = [
+        [
+            *(str(row.rank), span(*row.rank_range), row.bot),
+            *(f"{figure:.2f}" for figure in (row.rating, row.mu, row.sigma)),
+            *[f"{round(row.elo):+d}"] * elo,
+            *(str(row.games), percent(row.win_rate), percent_span(row.win_rate_interval)),
+            *(str(row.faults), duration(row.move_seconds) if row.move_seconds else "–"),
+        ]
+        for row in standings.ranking
+    ]
+    return Table([*headers, "Games", "Win %", "95% range", "Faults", "Move"], rows, words=[2])
+
+
+def _ranking_csv(standings: Standings, elo: bool) -> str:
+    plain = "rank bot rating mu sigma games wins faults win_rate move_seconds" + " elo" * elo
+    rows = [
+        [*(getattr(row, key) for key in plain.split()), *row.win_rate_interval, *row.rank_range]
+        for row in standings.ranking
+    ]
+    ranges = "win_rate_low", "win_rate_high", "rank_best", "rank_worst"
+    return spreadsheet([[*plain.split(), *ranges], *rows])
+
+
+def verdict(standings: Standings) -> str:
+    """Whether first place is settled, in one sentence."""
+    if not standings.games:
+        return "No games have been played yet."
+    leader, more = standings.ranking[0].bot, standings.games_to_settle
+    if standings.settled:
+        return f"First place is settled: {leader} is the best of this field, with 95% confidence."
+    if more is None:
+        return "First place is not settled, and the leaders are so level that it may never be."
+    roughly = count(max(int(float(f"{more:.2g}")), 2), "more game")
+    return f"First place is not settled: if {leader} keeps its lead, that takes about {roughly}."
+
+
+def trouble(store: Store, standings: Standings) -> Iterator[str]:
+    """A line for each bot that faulted or was left out, and where to look."""
+    for bot, group in groupby(store.faults(), key=lambda found: found.bot):
+        faults = list(group)
+        main = main_fault(faults)
+        kinds = ", ".join(f"{found.games:,} {found.kind}" for found in faults)
+        games = count(sum(found.games for found in faults), "game")
+        yield f"{bot} forfeited {games} ({kinds}): {main.detail}"
+        yield f"  To ask it again: arena debug {shlex.quote(str(store.folder))} {main.example}"
+        yield from _log_line(store, bot)
+    for out in standings.left_out:
+        yield f"{out.bot} was left out: {out.reason}"
+        yield from _log_line(store, out.bot)
+
+
+def main_fault(faults: list[FaultCount]) -> FaultCount:
+    return max(faults, key=lambda found: (found.kind != "skipped", found.games))
+
+
+def _log_line(store: Store, bot: str) -> list[str]:
+    log = bot_log(store.folder, bot)
+    return [f"  Its log: {log}"] if log.exists() else []
+
+
+def render_cross(standings: Standings, outcomes: Outcomes, form: str) -> str:
+    met = head_to_head(standings, outcomes)
+    if form == "json":
+        cross = {bot: {name: v._asdict() for name, v in row.items()} for bot, row in met.items()}
+        return json.dumps(standings.as_json() | {"cross": cross}, indent=2)
+    rates = {
+        bot: [row[name].rate if name in row else None for name in met] for bot, row in met.items()
+    }
+    if form == "csv":
+        return spreadsheet([["bot", *met], *([bot, *row] for bot, row in rates.items())])
+    caption = "Each row's win % against the bot with the column's number."
+    numbers, at_once = (
+        [str(n + 1) for n in range(len(met))],
+        8 if form == "table" else len(met) or 1,
+    )
+    tables = [
+        Table(
+            ["#", "Bot", *numbers[start : start + at_once]],
+            [
+                [number, bot, *map(percent, row[start : start + at_once])]
+                for number, (bot, row) in zip(numbers, rates.items(), strict=True)
+            ],
+            words=[1],
+        )
+        for start in range(0, len(met), at_once)
+    ]
+    return "\n\n".join([*(t.text() if form == "table" else t.markdown() for t in tables), caption])

@@ -1,0 +1,67 @@
+"""A game, hand by hand, for a terminal."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from arena.engine.cards import names
+from arena.report import story
+from arena.text import printable, quoted_log
+from arena.tournament.records import Record
+
+_SYMBOLS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
+
+
+def _wants_colour() -> bool:
+    return (
+        sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    )
+
+
+@dataclass(frozen=True)
+class Teller:
+    """Turns a story's sentences into text: with suit symbols and colour, or plain."""
+
+    players: Sequence[str] = ()
+    colour: bool = field(default_factory=_wants_colour)
+
+    def __call__(self, sentence: str, bold: bool = False) -> str:
+        if bold and self.colour:
+            sentence = f"\x1b[1m{sentence}\x1b[22m"
+        return re.sub(r"\[([7-9TAJQK])([CDHS])\]", self._card, sentence).format(
+            *map(printable, self.players)
+        )
+
+    def _card(self, found: re.Match[str]) -> str:
+        rank, suit = found.groups()
+        if not self.colour:
+            return rank + suit
+        card = rank.replace("T", "10") + _SYMBOLS[suit]
+        return f"\x1b[31m{card}\x1b[39m" if suit in "DH" else card
+
+
+def replay(record: Record) -> Iterator[str]:
+    tell, last, score = Teller(record.bots), 0, (0, 0)
+    yield tell(f"Game {record.id}: {{0}} against {{1}}", bold=True)
+    for number, (dealt, steps) in enumerate(record.hands(), 1):
+        yield ""
+        yield tell(f"Hand {number}, at {score[0]}–{score[1]}. {story.deal(dealt)}.", bold=True)
+        for seat in 1 - dealt.dealer, dealt.dealer:
+            yield tell(f"      {story.cards(names(dealt.held[seat]))}  {{{seat}}}")
+        yield from (tell(f"   => {line}", bold=True) for line in story.points(dealt))
+        for last, before, action, after in steps:
+            yield tell(f"{last:>5} {story.step(before, action, after)}")
+            yield from (tell(f"   => {line}", bold=True) for line in story.points(after, before))
+        score = steps[-1].after.score if steps else dealt.score
+    yield ""
+    if forfeit := record.played.forfeit:
+        where = f" at step {last + 1}" if forfeit.request else ""
+        yield tell(f"{{{forfeit.seat}}} forfeited{where} ({forfeit.kind}): ") + printable(
+            forfeit.detail
+        )
+        yield from quoted_log(forfeit.log)
+    yield tell(
+        story.ending(record.played.winner, record.score, forfeited=bool(forfeit)) + ".", bold=True
+    )
