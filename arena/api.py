@@ -1,0 +1,40 @@
+"""`arena.run`: the job of `arena run`, from Python."""
+
+import warnings
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from arena.config.load import Config, load_config, read_workers
+from arena.errors import ConfigError
+from arena.report.publish import publish
+from arena.text import file_name
+from arena.tournament.runner import Watcher, running
+from arena.tournament.standings import Standings
+
+
+class _Warner(Watcher):
+    def note(self, text: str) -> None:
+        warnings.warn(text, stacklevel=2)
+
+
+def prepare(
+    file: str | PathLike[str], out: str | PathLike[str] | None, workers: int | str | None
+) -> tuple[Config, Path]:
+    """The config with any override, and its results folder."""
+    config = load_config(Path(file))
+    if workers is not None:
+        try:
+            config = replace(config, workers=read_workers(str(workers)))
+        except ValueError as error:
+            raise ConfigError(f"workers: {error}") from None
+    return config, Path(out or Path("results", file_name(config.name)))
+
+
+def run(
+    file: str | PathLike[str], out: str | PathLike[str] | None, workers: int | None, fresh: bool
+) -> Standings:
+    config, folder = prepare(file, out, workers)
+    with running(config, folder, _Warner(), fresh) as tournament:
+        tournament.play()
+        return publish(tournament.store, tournament.outcomes)

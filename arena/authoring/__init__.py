@@ -1,0 +1,1 @@
+"""The tools of a bot author: starters, check, duel, debug, play and review."""

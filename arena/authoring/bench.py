@@ -1,0 +1,25 @@
+"""A host for trying a bot by itself, with no results folder."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from arena.config.load import Config
+from arena.hosting.host import Host
+from arena.hosting.process import Fault
+from arena.text import printable, quoted_log
+from arena.tournament.runner import setup_for
+
+
+@contextmanager
+def scratch_host(config: Config, attached: bool = False) -> Iterator[Host]:
+    with (
+        tempfile.TemporaryDirectory(prefix="arena-") as folder,
+        closing(Host(setup_for(config, Path(folder)), attached)) as host,
+    ):
+        yield host
+
+
+def describe(fault: Fault) -> list[str]:
+    return [f"{fault.kind}: {printable(fault.detail)}", *quoted_log(fault.log)]

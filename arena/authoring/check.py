@@ -1,0 +1,165 @@
+"""Whether a submission is fit to enter: every phase and the rare positions, in a few seconds."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from random import Random
+from time import monotonic
+
+from arena.authoring.bench import describe, scratch_host
+from arena.config.load import Config
+from arena.engine.cards import DECK
+from arena.engine.hand import Hand
+from arena.engine.rules import Rules
+from arena.hosting.host import Host
+from arena.hosting.process import Fault
+from arena.report import story
+from arena.report.replay import Teller
+from arena.text import count, duration, one_line
+from arena.tournament.referee import ask, hand_over, request
+
+_SECONDS = 2.0  # after which a slow bot gets only positions of a kind that it has not had
+_OPPONENT = "0" * 12
+
+
+@dataclass
+class Findings:
+    passed: bool = True
+    lines: list[str] = field(default_factory=list)
+
+    def add(self, mark: str, *lines: str) -> None:
+        self.lines += [f"{mark:<5} {lines[0]}", *(f"      {line}" for line in lines[1:])]
+        self.passed &= mark != "FAIL"
+
+
+def positions(rules: Rules, seed: str) -> tuple[list[Hand], list[Hand]]:
+    """A few of each combination of traits, and finished hands: one that ends a game, one not."""
+    rng, kinds = Random(seed), Counter[frozenset[str]]()
+    found, finished = [], {}
+    scores = sorted({0, max(rules.target - 2, 0), rules.target - 1})
+    for _ in range(600):
+        deck, score = tuple(rng.sample(DECK, 32)), (rng.choice(scores), rng.choice(scores))
+        hand, eager = Hand(deck, rules, score=score), rng.random() < 0.5
+        while not hand.over:
+            if len(hand.legal) > 1 and kinds[kind := traits(hand)] < 3:
+                kinds[kind] += 1
+                found.append(hand.copy())
+            exchanging = eager and hand.phase in ("propose", "respond")
+            hand.apply(hand.legal[1] if exchanging else rng.choice(hand.legal))
+        finished[hand.winner is None] = hand
+    return found, list(finished.values())
+
+
+def traits(hand: Hand) -> frozenset[str]:
+    view, last = hand.view(), hand.rules.target - 1
+    held = {
+        f"{view.phase} as {'dealer' if view.dealer else 'elder'}": True,
+        f"{view.phase} on a low stock": view.stock < 5 and view.phase not in ("play", "king"),
+        "empty stock": view.stock == 0,
+        "answering": view.lead is not None,
+        "one point to win": view.score[0] == last,
+        "one point to lose": view.score[1] == last,
+    }
+    return frozenset(trait for trait, holds in held.items() if holds)
+
+
+def check(config: Config) -> Findings:
+    findings = Findings()
+    with scratch_host(config) as host:
+        trial = _Trial(host, config, findings)
+        try:
+            trial.run()
+        except Fault as fault:
+            host.dismiss(config.bots[0], trial.seat, fault)
+            findings.add("FAIL", *describe(fault), *trial.context(fault))
+    return findings
+
+
+class _Trial:
+    def __init__(self, host: Host, config: Config, findings: Findings) -> None:
+        self._host, self._config, self._findings = host, config, findings
+        self._hand: Hand | None = None
+        self.seat = 0
+
+    def run(self) -> None:
+        limits, note = self._config.limits, self._findings.add
+        hands, finished = positions(self._config.rules, self._config.seed or "check")
+        player = self._host.player(self._config.bots[0], 0)
+        note(
+            "ok",
+            f"starts in {duration(player.process.took)}; the limit is {duration(limits.startup)}",
+        )
+        for hand in finished * player.wants_events:
+            player.tell(hand_over(hand, 0, player, _OPPONENT))
+
+        answers, times, seen, began = {}, [], set[str](), monotonic()
+        for index, hand in enumerate(hands):
+            if monotonic() < began + _SECONDS or not traits(hand) <= seen:
+                seen |= traits(hand)
+                answers[index] = self._ask(hand, index)
+                times.append(player.process.took)
+        note(
+            "ok",
+            f"answers {count(len(answers), 'position')} legally: every phase, and the rare ones",
+        )
+        slowest = f"slowest move {duration(max(times))}; the limit is {duration(limits.move)}"
+        if max(times) < limits.move / 2:
+            note("ok", slowest)
+        else:
+            note("warn", slowest, "On a busier machine it may run out of time.")
+        self._ask_again(hands, answers)
+
+    def _ask_again(self, hands: list[Hand], answers: dict[int, str]) -> None:
+        """In a new process and in another order, so that memory and chance both show."""
+        self.seat, self._hand, began = 1, None, monotonic()
+        for index, answer in reversed(answers.items()):
+            if (again := self._ask(hands[index], index)) != answer:
+                self._findings.add(
+                    "warn",
+                    f'the same request got "{answer}" and then "{again}"',
+                    "Its games cannot be repeated. Draw on view.rng, or the request's seed.",
+                )
+                return
+            if monotonic() > began + _SECONDS:
+                break
+        self._findings.add("ok", "the same request gets the same answer")
+
+    def _ask(self, hand: Hand, seed: int) -> str:
+        player = self._host.player(self._config.bots[0], self.seat)
+        self._hand = hand
+        return ask(player, hand, request(hand, seed, _OPPONENT))
+
+    def context(self, fault: Fault) -> list[str]:
+        lines = []
+        if self._hand:
+            lines += ["Position: " + Teller()("; ".join(story.position(self._hand)))]
+            lines += [f"Legal: {', '.join(self._hand.legal)}", f"Request: {fault.request}"]
+        return [*lines, f"Likely fix: {_likely_fix(fault, self._hand)}"]
+
+
+def _likely_fix(fault: Fault, hand: Hand | None) -> str:
+    last = one_line(fault.log.strip().rpartition("\n")[2], 60)
+    wanted = '{"id": 1, "action": "..."}' if hand else '{"type": "ready"}'
+    if "build" in fault.detail and not hand:
+        return "run the build command in a clean copy of the folder, with no network."
+    if fault.kind == "timeout":
+        if last.endswith("}") and not fault.log.endswith("\n"):
+            return "end each reply with a newline."
+        if re.fullmatch(
+            r"[{\"'].*|(\w{2,3} ?){1,5}|ready|stand|propose|refuse|accept|declare|conceal|none",
+            last,
+        ):
+            return f"it wrote {last}, but a reply is one line of JSON on standard output: {wanted}"
+        return f"write {wanted} and a newline, and flush standard output, within the time limit."
+    if fault.kind == "illegal":
+        forgot = 'said "null"' in fault.detail
+        return (
+            "return the choice from the method."
+            if forgot
+            else "choose one of the request's `legal` actions."
+        )
+    if fault.kind == "protocol":
+        return (
+            "answer each request once, with its own `id`, and send anything else to standard error."
+        )
+    return "mend the error above." if fault.log else "keep reading requests until the input closes."

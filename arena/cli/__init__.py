@@ -1,0 +1,70 @@
+"""The commands: each parses, calls and prints. Each imports what it needs only when it runs."""
+
+import io
+import sys
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from arena import __version__
+from arena.cli import authors, organisers, researchers
+from arena.errors import ArenaError, ConfigError
+
+_GROUPS: dict[str, Mapping[Any, str]] = {
+    "For bot authors": authors.COMMANDS,
+    "For organisers": organisers.COMMANDS,
+    "For researchers": researchers.COMMANDS,
+}
+
+
+class _ByUser(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, commands in _GROUPS.items():
+            with formatter.section(title):
+                for command, example in commands.items():
+                    summary = (command.__doc__ or "").splitlines()[0]
+                    formatter.write(f"  {command.__name__:<8}{summary}\n{'':<12}$ {example}\n")
+
+
+# Plain help, because loading rich would double the time that it takes to appear.
+app = typer.Typer(
+    cls=_ByUser,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _commands in _GROUPS.values():
+    for _command, _example in _commands.items():
+        app.command(epilog=f"Example: {_example}")(_command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"arena {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _arena(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Tournaments for bots that play the card game Écarté."""
+
+
+def main() -> None:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        app(prog_name="arena")
+    except (ArenaError, OSError) as error:
+        from arena.text import printable
+
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, ConfigError) else 1)

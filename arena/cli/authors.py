@@ -1,0 +1,198 @@
+"""Commands that take a bot from nothing to a proven improvement."""
+
+import shlex
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from arena.cli import studying
+from arena.cli.options import (
+    INTERRUPTED,
+    BotPath,
+    Fresh,
+    Memory,
+    Move,
+    Out,
+    Rules,
+    Sandbox,
+    Seed,
+    Startup,
+    TextOrJson,
+    Workers,
+)
+from arena.errors import ArenaError, ConfigError
+
+_DUEL_STATUS = {"better": 0, "not better": 3, "no difference": 3, "undecided": 4}
+
+
+def new(
+    name: Annotated[Path, Argument(metavar="NAME", help="The bot's folder.")],
+    lang: Annotated[
+        Literal["python", "javascript", "cpp"], Option(case_sensitive=False, help="Its language.")
+    ] = "python",
+) -> None:
+    """Write a small working bot to start from."""
+    from arena.authoring.scaffold import new_bot
+
+    written = " and ".join(map(str, new_bot(name, lang)))
+    print(f"Wrote {written}. Next: arena check {shlex.quote(str(name))}")
+
+
+def check(
+    bot: BotPath,
+    rules: Rules = None,
+    seed: Seed = None,
+    move: Move = None,
+    startup: Startup = None,
+    memory: Memory = None,
+    sandbox: Sandbox = None,
+) -> None:
+    """Tell whether a bot is fit to enter. Exits 1 if it is not."""
+    from arena.authoring.check import check
+    from arena.config.load import config_from_flags
+    from arena.report.progress import Progress
+    from arena.tournament.runner import warn_without_sandbox
+
+    flags = {
+        "rules": rules,
+        "seed": seed,
+        "move": move,
+        "startup": startup,
+        "memory": memory,
+        "sandbox": sandbox,
+    }
+    warn_without_sandbox(config_from_flags([], flags).sandbox, Progress())
+    try:
+        config = config_from_flags([bot], flags)
+    except ConfigError as error:  # the flags were fine, so an existing submission is at fault
+        raise (ArenaError(str(error)) if Path(bot).exists() else error) from None
+    findings = check(config)
+    print(*findings.lines, sep="\n")
+    print(f"{config.bots[0].name} is {'fit' if findings.passed else 'not fit'} to enter.")
+    raise Exit(int(not findings.passed))
+
+
+def duel(
+    new: Annotated[str, Argument(metavar="NEW", help="The bot to test.")],
+    old: Annotated[str, Argument(metavar="OLD", help="The bot to beat.")],
+    elo0: Annotated[
+        float, Option(min=-1000, max=1000, metavar="ELO", help="A gain that counts as none.")
+    ] = 0,
+    elo1: Annotated[
+        float, Option(min=-1000, max=1000, metavar="ELO", help="A gain that should be found.")
+    ] = 10,
+    alpha: Annotated[
+        float, Option(min=1e-9, max=0.49, metavar="P", help='The risk of a false "better".')
+    ] = 0.05,
+    beta: Annotated[
+        float, Option(min=1e-9, max=0.49, metavar="P", help='The risk of a false "not better".')
+    ] = 0.05,
+    max_games: Annotated[
+        str | None, Option(metavar="N", help="Then it is undecided. [default: 50,000]")
+    ] = None,
+    games: Annotated[
+        str | None, Option(metavar="N", help="Play just this many, with no sequential test.")
+    ] = None,
+    form: TextOrJson = "table",
+    out: Out = None,
+    fresh: Fresh = False,
+    workers: Workers = None,
+    rules: Rules = None,
+    seed: Seed = None,
+    move: Move = None,
+    startup: Startup = None,
+    memory: Memory = None,
+    sandbox: Sandbox = None,
+) -> None:
+    """Play until it is clear whether NEW is better than OLD.
+
+    Exits 0 if it is better, 3 if it is not, and 4 if that is undecided.
+    """
+    from dataclasses import replace
+
+    from arena.authoring.duel import Duel, default_folder
+    from arena.config.load import config_from_flags
+    from arena.report.progress import Progress
+    from arena.report.publish import publish
+    from arena.report.ranking import trouble
+    from arena.stats.sprt import Test
+    from arena.tournament.runner import running
+
+    if not (elo0 < elo1 and alpha + beta < 1):
+        raise ConfigError(
+            "--elo1 must be greater than --elo0, and --alpha and --beta must be risks."
+        )
+    if games and max_games:
+        raise ConfigError("choose one of --games and --max-games.")
+    flags = {
+        "rules": rules,
+        "seed": seed,
+        "move": move,
+        "startup": startup,
+        "memory": memory,
+        "sandbox": sandbox,
+    }
+    config = config_from_flags(
+        [new, old], flags | {"workers": workers, "games": games or max_games or "50,000"}
+    )
+    first, second = (entry.name for entry in config.bots)
+    config = replace(config, name=f"{first}-vs-{second}")
+    match = Duel(first, second, None if games else Test(elo0, elo1, alpha, beta), config.games)
+    folder = out or default_folder(config)
+    with closing(Progress()) as progress, running(config, folder, progress, fresh) as tournament:
+        with tournament.until_interrupted():
+            match.play(tournament, progress.set_status)
+        standings = publish(tournament.store, tournament.outcomes, page=not tournament.interrupted)
+        progress.note(
+            "\n".join([*trouble(tournament.store, standings), f"The games are in {folder}."])
+        )
+    print(match.render(form), flush=True)
+    if tournament.interrupted:
+        print(
+            f"Interrupted. To go on, run the same command again{' without --fresh' * fresh}.",
+            file=sys.stderr,
+        )
+    raise Exit(INTERRUPTED if tournament.interrupted else _DUEL_STATUS[match.verdict])
+
+
+def play(
+    bot: BotPath,
+    rules: Rules = None,
+    seed: Seed = None,
+    move: Move = None,
+    startup: Startup = None,
+    memory: Memory = None,
+    sandbox: Sandbox = None,
+) -> None:
+    """Play a game yourself, against a bot."""
+    from arena.authoring.play import play
+    from arena.config.load import config_from_flags
+    from arena.report.progress import Progress
+    from arena.tournament.runner import warn_without_sandbox
+
+    flags = {
+        "rules": rules,
+        "seed": seed,
+        "move": move,
+        "startup": startup,
+        "memory": memory,
+        "sandbox": sandbox,
+    }
+    config = config_from_flags([bot], flags)
+    warn_without_sandbox(config.sandbox, Progress())
+    play(config)
+
+
+COMMANDS = {
+    play: "arena play builtin:hoyle",
+    new: "arena new mybot --lang python",
+    check: "arena check mybot",
+    duel: "arena duel mybot builtin:hoyle",
+    studying.games: "arena games results/config --bot my_bot --lost-both",
+    studying.replay: "arena replay results/config 3f2a-17b",
+    studying.debug: "arena debug results/config 3f2a-17b --step 12",
+    studying.review: "arena review results/config --bot my_bot",
+}

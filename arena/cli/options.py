@@ -1,0 +1,54 @@
+"""Arguments and flags that several commands share."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from arena.tournament.store import Store
+
+INTERRUPTED = 130
+
+Folder = Annotated[Path, Argument(metavar="DIR", help="A results folder.")]
+GameId = Annotated[str, Argument(metavar="GAME", help="A game's id, as `arena games` lists it.")]
+BotPath = Annotated[str, Argument(metavar="BOT", help="A file, a folder or builtin:NAME.")]
+
+Format = Annotated[
+    Literal["table", "markdown", "csv", "json"],
+    Option("--format", case_sensitive=False, help="How to print it."),
+]
+TextOrJson = Annotated[
+    Literal["table", "json"], Option("--format", case_sensitive=False, help="How to print it.")
+]
+Elo = Annotated[bool, Option("--elo", help="Add an Elo column.")]
+Out = Annotated[
+    Path | None, Option(metavar="DIR", help="The results folder. [default: results/NAME]")
+]
+Fresh = Annotated[bool, Option("--fresh", help="Move old results aside, and start anew.")]
+Workers = Annotated[str | None, Option(metavar="N", help="Games at once. [default: the cores]")]
+
+Rules = Annotated[
+    str | None,
+    Option(metavar="PRESET", help='standard, casual, additive, or "{preset: casual, target: 7}".'),
+]
+Seed = Annotated[str | None, Option(metavar="TEXT", help="Fixes the deals.")]
+Move = Annotated[str | None, Option(metavar="TIME", help="The limit for a move. [default: 1s]")]
+Startup = Annotated[
+    str | None, Option(metavar="TIME", help="The limit for starting. [default: 10s]")
+]
+Memory = Annotated[str | None, Option(metavar="SIZE", help="The limit on memory. [default: 1GB]")]
+Sandbox = Annotated[
+    str | None, Option(metavar="MODE", help="auto, required or off. [default: auto]")
+]
+
+
+@contextmanager
+def opened(folder: Path) -> Iterator["Store"]:
+    from arena.tournament.folder import explained
+    from arena.tournament.store import Store
+
+    with explained(folder), closing(Store(folder)) as store:
+        yield store

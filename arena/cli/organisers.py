@@ -1,0 +1,147 @@
+"""Commands that run a tournament and publish it."""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from arena.cli.options import INTERRUPTED, Elo, Folder, Format, Fresh, Out, Workers, opened
+from arena.errors import ConfigError
+
+
+def init(
+    folder: Annotated[Path, Argument(metavar="[DIR]", help="Where to write them.")] = Path(),
+) -> None:
+    """Write a config and a first bot that run as they are."""
+    import shlex
+
+    from arena.authoring.scaffold import new_tournament
+
+    config, bot = new_tournament(folder)
+    print(f"Wrote {config} and {bot}. Next: arena run {shlex.quote(str(config))}")
+
+
+def run(
+    file: Annotated[Path, Argument(metavar="CONFIG", help="The tournament's YAML file.")],
+    out: Out = None,
+    workers: Workers = None,
+    form: Format = "table",
+    elo: Elo = False,
+    fresh: Fresh = False,
+    strict: Annotated[
+        bool, Option("--strict", help="Exit 1 if a bot faults or is left out.")
+    ] = False,
+    until_settled: Annotated[
+        bool, Option("--until-settled", help="Play on until the top places are sure.")
+    ] = False,
+    top: Annotated[
+        int | None, Option(min=1, metavar="K", help="The places to settle. [default: 1]")
+    ] = None,
+    max_games: Annotated[
+        int | None,
+        Option(
+            min=2,
+            metavar="N",
+            help="Stop settling at this many games in all. [default: 100 times the tournament]",
+        ),
+    ] = None,
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+    ] = None,
+) -> None:
+    """Play the games that are missing, and print the ranking."""
+    from arena.api import prepare
+    from arena.report.progress import Progress
+    from arena.report.publish import PAGE, publish
+    from arena.report.ranking import render_ranking, trouble
+    from arena.text import printable
+    from arena.tournament.runner import running
+
+    if (top or max_games) and not until_settled:
+        raise ConfigError("--top and --max-games go with --until-settled.")
+    config, folder = prepare(file, out, workers)
+    with (
+        closing(Progress()) as progress,
+        running(config, folder, progress, fresh, cluster) as tournament,
+    ):
+        with tournament.until_interrupted():
+            tournament.play()
+            if until_settled:
+                tournament.settle(top or 1, max_games)
+        progress.close()
+        standings = publish(tournament.store, tournament.outcomes, page=not tournament.interrupted)
+        print(render_ranking(standings, form, elo), flush=True)
+        lines = list(trouble(tournament.store, standings))
+    if lines:
+        print(
+            printable("\n".join(["", *lines])),
+            file=sys.stdout if form == "table" else sys.stderr,
+            flush=True,
+        )
+    if tournament.interrupted:
+        progress.note(
+            f"Interrupted. To go on, run the same command again{' without --fresh' * fresh}."
+        )
+        raise Exit(INTERRUPTED)
+    progress.note(f"The report, with replays: {folder / PAGE}")
+    raise Exit(int(strict and bool(lines)))
+
+
+def rank(
+    folder: Folder,
+    form: Format = "table",
+    elo: Elo = False,
+    cross: Annotated[bool, Option("--cross", help="Print the head-to-head table.")] = False,
+    bot: Annotated[str | None, Option(metavar="NAME", help="Print this bot's profile.")] = None,
+) -> None:
+    """Print the ranking, also while a run goes on."""
+    from arena.report.profile import profiles, render_profile
+    from arena.report.ranking import render_cross, render_ranking, trouble
+    from arena.text import printable
+    from arena.tournament.lookup import find_bot
+    from arena.tournament.standings import standings_of
+
+    if cross and bot is not None:
+        raise ConfigError("choose one of --cross and --bot.")
+    with opened(folder) as store:
+        outcomes = store.outcomes()
+        standings = standings_of(store, outcomes)
+        if bot is not None:
+            print(render_profile(profiles(store, standings, outcomes)[find_bot(store, bot)], form))
+        elif cross:
+            print(render_cross(standings, outcomes, form))
+        else:
+            print(render_ranking(standings, form, elo))
+            if form == "table" and (lines := list(trouble(store, standings))):
+                print(printable("\n".join(["", *lines])))
+
+
+def report(
+    folder: Folder,
+    with_seed: Annotated[
+        bool, Option("--with-seed", help="Include the seed, which gives away every deck.")
+    ] = False,
+    with_logs: Annotated[
+        bool, Option("--with-logs", help="Include the logs of bots that faulted.")
+    ] = False,
+) -> None:
+    """Write the results as one HTML page, with replays."""
+    from arena.report.page import report_page
+    from arena.report.publish import PAGE, write_whole
+    from arena.tournament.standings import standings_of
+
+    with opened(folder) as store:
+        outcomes = store.outcomes()
+        standings = standings_of(store, outcomes)
+        write_whole(folder / PAGE, report_page(store, standings, outcomes, with_seed, with_logs))
+    print(folder / PAGE)
+
+
+COMMANDS = {
+    init: "arena init my-cup",
+    run: "arena run config.yaml",
+    rank: "arena rank results/config --cross",
+    report: "arena report results/config",
+}

@@ -1,0 +1,50 @@
+"""Commands that take records out, and check them."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit
+
+from arena.cli.options import Folder, opened
+from arena.errors import ArenaError, ConfigError
+
+
+def export(folder: Folder) -> None:
+    """Print the game records, one a line, in a fixed order."""
+    from msgspec.json import encode
+
+    with opened(folder) as store:
+        for pairing in store.pairings():
+            for record in store.records(pairing):
+                sys.stdout.buffer.write(encode(record.as_json()) + b"\n")
+    sys.stdout.flush()
+
+
+def verify(
+    file: Annotated[Path, Argument(metavar="FILE", help="Game records, or - for standard input.")],
+) -> None:
+    """Referee records again, and name the first step that is wrong."""
+    from arena.text import count, one_line
+    from arena.tournament import verify as referee
+
+    name, checked, wrong = "standard input" if file == Path("-") else str(file), 0, 0
+    try:
+        source = open(0 if file == Path("-") else file, "rb")  # noqa: SIM115, PTH123
+    except OSError as error:
+        raise ConfigError(f"{name} cannot be read: {error.strerror}.") from None
+    with source:
+        for checked, problem in enumerate(referee.verify(source), 1):  # noqa: B007
+            if problem:
+                wrong += 1
+                print(one_line(f"{name}, {problem}", 1000))
+    if not checked:
+        raise ArenaError(f"{name} holds no records.")
+    print(f"{count(checked, 'record')} checked: {f'{wrong:,} wrong' if wrong else 'all correct'}.")
+    raise Exit(int(wrong > 0))
+
+
+COMMANDS = {
+    export: "arena export results/config > games.jsonl",
+    verify: "arena verify games.jsonl",
+}

@@ -1,0 +1,97 @@
+"""Commands that find out from stored games why a bot lost."""
+
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Exit, Option
+
+from arena.cli.options import Folder, GameId, TextOrJson, opened
+
+FaultKind = Literal["any", "timeout", "crash", "illegal", "protocol", "skipped"]
+
+
+def games(
+    folder: Folder,
+    bot: Annotated[str | None, Option(metavar="NAME", help="Only this bot's games.")] = None,
+    opponent: Annotated[str | None, Option(metavar="NAME", help="Only against this one.")] = None,
+    result: Annotated[
+        Literal["won", "lost"] | None, Option(case_sensitive=False, help="For --bot.")
+    ] = None,
+    lost_both: Annotated[
+        bool, Option("--lost-both", help="Pairs that --bot lost from both seats.")
+    ] = False,
+    fault: Annotated[
+        FaultKind | None, Option(case_sensitive=False, help="Only forfeits, by --bot if given.")
+    ] = None,
+    limit: Annotated[int | None, Option(min=1, metavar="N", help="List no more than this.")] = None,
+    form: TextOrJson = "table",
+) -> None:
+    """List games, such as the pairs that a bot lost from both seats."""
+    from arena.report.listing import listing
+    from arena.tournament.lookup import find_games
+
+    with opened(folder) as store:
+        found = find_games(store, bot, opponent, "lost-both" if lost_both else result, fault)
+        for line in listing(islice(found, limit), store.bots, form):
+            print(line)
+
+
+def replay(
+    folder: Folder,
+    game: GameId,
+    html: Annotated[bool, Option("--html", help="Write it as a page in DIR instead.")] = False,
+) -> None:
+    """Show a game hand by hand, and why each point was scored."""
+    from arena.report.replay import replay
+    from arena.tournament.lookup import find_game
+
+    with opened(folder) as store:
+        record = find_game(store, game)
+        if html:
+            from arena.report.page import replay_page
+            from arena.report.publish import write_whole
+
+            write_whole(page := Path(folder, f"game-{record.id}.html"), replay_page(store, record))
+            print(page)
+        else:
+            print(*replay(record), sep="\n")
+
+
+def debug(
+    folder: Folder,
+    game: GameId,
+    step: Annotated[
+        int | None, Option(min=1, metavar="N", help="As `replay` numbers it. [default: the fault]")
+    ] = None,
+    bot: Annotated[str | None, Option(metavar="PATH", help="Ask this version instead.")] = None,
+    request: Annotated[bool, Option("--request", help="Only print the JSON lines.")] = False,
+) -> None:
+    """Put one request to a bot again, where breakpoint() works."""
+    from arena.authoring.debug import ask_again, find_decision, introduction, request_lines
+    from arena.tournament.lookup import find_game
+
+    with opened(folder) as store:
+        record = find_game(store, game)
+        decision = find_decision(record, step)
+        if request:
+            print(*request_lines(store, decision), sep="\n")
+            return
+        print(*introduction(record, decision), sep="\n", flush=True)
+        legal, (answer, *log) = ask_again(store, decision, bot)
+    print(f"Now:         {answer}", *log, sep="\n")
+    raise Exit(int(not legal))
+
+
+def review(
+    folder: Folder,
+    bot: Annotated[str, Option(metavar="NAME", help="The bot to review.")],
+    games: Annotated[int, Option(min=1, metavar="N", help="How many games to sample.")] = 400,
+    worst: Annotated[int, Option(min=0, metavar="N", help="How many decisions to show.")] = 5,
+    form: TextOrJson = "table",
+) -> None:
+    """Estimate which decisions cost a bot the most."""
+    from arena.authoring.review import render_review, review
+
+    with opened(folder) as store:
+        print(render_review(review(store, bot, games), store, form, worst))

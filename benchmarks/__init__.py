@@ -1,0 +1,1 @@
+"""Measurements for docs/, as ratios within one run."""
