@@ -112,6 +112,7 @@ class Duel:
             f" ({count(self.games, 'game')})",
         ]
         if facts["unpaired_games"] is not None:
-            more = count(max(facts["unpaired_games"] - self.games, 0), "more game")
-            lines.append(f"  Unpaired deals would have needed about {more}.")
+            saved = facts["unpaired_games"] - self.games
+            more = f"about {count(saved, 'more game')}" if saved > 0 else "no more games"
+            lines.append(f"  Unpaired deals would have needed {more}.")
         return "\n".join(lines)

@@ -167,7 +167,7 @@ class Hand:
                 self.king = holder = int(self.held[1] & self._king_of_trumps != 0)
                 self._award(holder, 1, "king")
         elif action in ("stand", "refuse"):
-            self.ended_by = self.turn
+            self.ended_by, self.picked = self.turn, 0
             self.vulnerable = None if self.exchanges else self.turn
             self._end_exchange()
         elif action == "accept" and self.picked:

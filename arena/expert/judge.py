@@ -30,8 +30,8 @@ def chances(view: View, actions: Sequence[str]) -> NDArray[np.float64]:
         # On the grid every sum is exact, so all machines agree even on the closest choice.
         values = np.floor(np.maximum(values @ layer[:-1] + layer[-1], 0) * GRID) / GRID
     middle, reach = scale(view)
-    values = values @ output[:-1] + output[-1]
-    return middle + reach * values[:, 0]
+    scores = values @ output[:-1] + output[-1]
+    return np.asarray(middle + reach * scores[:, 0], np.float64)
 
 
 def scale(view: View) -> tuple[float, float]:

@@ -82,13 +82,16 @@ class Host:
         self._logs.clear()
         return logs
 
-    def close(self) -> None:
+    def stop_all(self) -> None:
         deadline = time.monotonic() + _GRACE
         for process in self._marks:
             process.close_input()
         for process in list(self._marks):
             self._stop(process, deadline - time.monotonic())
         self._players.clear()
+
+    def close(self) -> None:
+        self.stop_all()
         janitor.kill_marked(self._mark, self._since)
         shutil.rmtree(self._scratch, ignore_errors=True)
         self._janitor.kill()

@@ -54,6 +54,9 @@ class ClusterPool:
     def workers(self) -> list[Hashable]:
         if monotonic() > self._surveyed + 0.5:
             self._survey()
+        return self.started()
+
+    def started(self) -> list[Hashable]:
         return list(self._slots)
 
     def submit(self, worker: Hashable, job: Job) -> None:
@@ -73,6 +76,7 @@ class ClusterPool:
     def collect(self) -> list[tuple[Hashable, Result | None]]:
         with suppress(Empty):
             self._ended.get(timeout=0.2)
+        self.workers()  # notices the ones that have gone
         ended: list[tuple[Hashable, Result | None]] = []
         for worker, future in list(self._running.items()):
             if future.done() or worker not in self._slots:

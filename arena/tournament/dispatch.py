@@ -100,6 +100,18 @@ def dispatch(pool: Pool, work: Trials | Games) -> Iterator[list[Result]]:
                     _note_loss(job, losses)
 
 
+def wind_down(pool: Pool) -> Iterator[Result]:
+    """Let the bots of idle workers exit, to collect the last of their logs."""
+    waiting = set(pool.started())
+    for worker in waiting:
+        pool.submit(worker, Job({}))
+    while waiting:
+        for worker, result in pool.collect():
+            waiting.discard(worker)
+            if result:
+                yield result
+
+
 def _note_loss(job: Job, losses: Counter[object]) -> None:
     place = job.blocks[0] if job.blocks else tuple(job.bots)
     names = " and ".join(job.blocks[0].pairing if job.blocks else job.bots)

@@ -20,7 +20,10 @@ log = logging.getLogger("arena")
 
 @dataclass
 class Job:
-    """Play the blocks in order, for about `seconds`. Without blocks, try to start the bots."""
+    """Play the blocks in order, for about `seconds`.
+
+    Without blocks, try to start the bots. Without bots, end all that are running.
+    """
 
     bots: dict[str, Entry]
     blocks: list[Block] = field(default_factory=list)
@@ -48,6 +51,8 @@ def perform(job: Job, host: Host) -> Result:
     result, began = Result(host.sandboxed), monotonic()
     if job.blocks:
         _play(job, host, result, began + job.seconds)
+    elif not job.bots:
+        host.stop_all()
     else:
         for entry in job.bots.values():
             try:

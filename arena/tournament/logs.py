@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from multiprocessing_logging import MultiProcessingHandler
@@ -38,21 +38,18 @@ def workers_log(file: Path, forked: bool) -> Iterator[None]:
         yield
     finally:
         # A killed worker may hold the queue's lock, so nothing waits long for the last lines.
-        closing = threading.Thread(target=_close, args=(handler,), daemon=True)
-        closing.start()
-        closing.join(0.002)
-        log.info("the run has ended")  # which also wakes the queue's reader
-        log.removeHandler(handler)
         if forked:
             queued.queue.cancel_join_thread()
+        closing = threading.Thread(target=_close, args=(handler,), daemon=True)
+        log.info("the run has ended")  # which also wakes the queue's reader, to find it closed
+        log.removeHandler(handler)
+        closing.start()
         closing.join(0.25)
 
 
 def _close(handler: logging.Handler) -> None:
-    try:
+    with suppress(OSError):
         handler.close()
-    except OSError:
-        return
 
 
 def bot_log(folder: Path, name: str) -> Path:

@@ -30,6 +30,9 @@ class Pool(Protocol):
 
     def workers(self) -> list[Hashable]: ...
 
+    def started(self) -> list[Hashable]:
+        """The workers that may have bots running."""
+
     def submit(self, worker: Hashable, job: Job) -> None: ...
 
     def collect(self) -> list[tuple[Hashable, Result | None]]:
@@ -47,6 +50,9 @@ class LocalPool:
 
     def workers(self) -> list[Hashable]:
         return list(range(self._size))
+
+    def started(self) -> list[Hashable]:
+        return list(self._processes)
 
     def submit(self, worker: Hashable, job: Job) -> None:
         if worker not in self._processes:

@@ -16,7 +16,7 @@ from arena.stats import settling
 from arena.stats.intervals import certainty
 from arena.text import count, quoted_log
 from arena.tournament import logs
-from arena.tournament.dispatch import Games, Trials, dispatch
+from arena.tournament.dispatch import Games, Trials, dispatch, wind_down
 from arena.tournament.folder import claimed, explained, move_aside
 from arena.tournament.jobs import Result, streaks_after
 from arena.tournament.pool import FORKS, LocalPool, Pool
@@ -178,6 +178,8 @@ class Run:
                     return
             if total:
                 self._watcher.progress(done, total)
+        for result in wind_down(self._pool):
+            self._keep_logs(result)
 
     def _with_streaks(self, block: Block) -> Block:
         """A block that an earlier run began goes on with the faults in a row that it had."""

@@ -1,4 +1,4 @@
-// An Écarté bot. Try `arena check` on its folder, and then `arena duel` against builtin:greedy.
+// An Écarté bot. Try `arena check` on its folder, and then `arena duel` against builtin:random.
 // It reads one JSON request a line, and answers with one of the request's `legal` strings.
 // A card is a rank and a suit, such as "KH". std::cerr goes to the bot's log.
 #include <algorithm>

@@ -1,4 +1,4 @@
-"""An Écarté bot. Try `arena check` on it, and then `arena duel` against builtin:greedy.
+"""An Écarté bot. Try `arena check` on it, and then `arena duel` against builtin:random.
 
 A card has a `suit` and a `rank`, which runs 7 8 9 T A J Q K. `print` goes to the bot's log.
 """
@@ -9,7 +9,7 @@ from arena import Bot, Card, View
 class MyBot(Bot):
     def propose(self, view: View) -> bool:
         """As the elder: ask to exchange cards (True), or play these (False)."""
-        return len(trumps(view)) < 2
+        return len(trumps(view)) < 3
 
     def accept(self, view: View) -> bool:
         """As the dealer: allow the exchange (True), or refuse it (False)."""

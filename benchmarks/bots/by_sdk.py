@@ -1,0 +1,15 @@
+"""The first legal action, through the SDK."""
+
+from arena import Bot, View
+
+
+class First(Bot):
+    def propose(self, view: View) -> bool:
+        return False
+
+    def accept(self, view: View) -> bool:
+        return False
+
+    def play(self, view: View) -> str:
+        card: str = view.legal[0]
+        return card

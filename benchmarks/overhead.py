@@ -1,0 +1,221 @@
+"""The arena's own cost, as ratios within one run.
+
+    python -m benchmarks.overhead [--fastchess PATH] [--only throughput|starts|field|scale]
+
+Timings that are compared take turns, and each ratio is the median of its rounds.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median
+from threading import Thread
+from time import perf_counter, sleep
+from typing import Any
+
+import psutil
+
+from arena.authoring.debug import decisions
+from arena.config.load import cores
+from arena.hosting.commands import command_line
+from arena.tournament.store import Store
+
+BOTS = Path(__file__).resolve().with_name("bots")
+ARENA = str(Path(sys.executable).with_name("arena"))
+HELLO = b'{"type":"hello","rules":{},"options":{}}\n'
+ENV = {key: value for key, value in os.environ.items() if not key.startswith("PYTHON")}
+
+
+@dataclass
+class Usage:
+    seconds: float
+    megabytes: float  # the most that the arena's main process and its workers held together
+    requests: int = 0
+
+    @property
+    def rate(self) -> float:
+        return self.requests / self.seconds
+
+
+def timed(*command: str, given: bytes = b"") -> float:
+    began = perf_counter()
+    subprocess.run(command, input=given, capture_output=True, check=True, env=ENV)
+    return perf_counter() - began
+
+
+def watched(*command: str) -> Usage:
+    began, peak = perf_counter(), [0]
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=ENV)
+
+    def watch() -> None:
+        while process.is_running():
+            with suppress(psutil.Error):
+                peak.append(sum(p.memory_info().rss for p in [process, *process.children()]))
+            sleep(0.25)
+
+    Thread(target=watch, daemon=True).start()
+    assert process.wait() == 0, command
+    return Usage(perf_counter() - began, max(peak) / 1e6)
+
+
+def tournament(
+    games: int, bot: str = "by_hand.py", bots: int = 2, think: float = 0, **more: Any
+) -> Usage:
+    """`arena run` from start to exit, into the folder results/cup."""
+    entry = {"path": str(BOTS / bot), "options": {"think": think}}
+    field = [entry | {"name": f"bot{number}"} for number in range(bots)]
+    Path("cup.yaml").write_text(json.dumps({"games": games, "seed": 1, "bots": field} | more))
+    shutil.rmtree("results", ignore_errors=True)
+    usage = watched(ARENA, "run", "cup.yaml", "--strict")
+    with closing(Store(Path("results/cup"))) as store:
+        usage.requests = sum(store.clock(name).moves for name in store.bots)
+    return usage
+
+
+def _ping_pong(lines: list[bytes], requests: int) -> float:
+    command = [sys.executable, str(BOTS / "by_hand.py")]
+    bots = [
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=ENV)
+        for _ in range(2)
+    ]
+    pipes = [(bot.stdin.fileno(), bot.stdout.fileno()) for bot in bots if bot.stdin and bot.stdout]
+    for to_bot, from_bot in pipes:
+        os.write(to_bot, HELLO)
+        os.read(from_bot, 4096)
+    began = perf_counter()
+    for line, (to_bot, from_bot) in islice(zip(cycle(lines), cycle(pipes)), requests):
+        os.write(to_bot, line)
+        os.read(from_bot, 4096)
+    seconds = perf_counter() - began
+    for bot in bots:
+        bot.communicate()
+    return requests / seconds
+
+
+def bare_loop() -> float:
+    """Requests a second with no game at all. They are those of the last tournament."""
+    with closing(Store(Path("results/cup"))) as store:
+        asked = [
+            d.request
+            for record in store.records(store.pairings()[0], 0, 50)
+            for d in decisions(record)
+        ]
+    lines = [
+        json.dumps(request | {"id": 1}, separators=(",", ":")).encode() + b"\n" for request in asked
+    ]
+    with ProcessPoolExecutor(cores()) as pool:
+        return sum(pool.map(_ping_pong, [lines] * cores(), [150_000] * cores()))
+
+
+def fastchess(binary: str) -> float:
+    """Moves a second."""
+    engine = "-engine", f"cmd={sys.executable}", f"args={BOTS / 'uci.py'}"
+    Path("games.pgn").unlink(missing_ok=True)
+    seconds = timed(
+        *(binary, *engine, "name=a", *engine, "name=b", "-each", "st=1", "-rounds", "1500"),
+        *("-concurrency", str(cores()), "-pgnout", "file=games.pgn"),
+    )
+    tags = [line for line in Path("games.pgn").read_text().splitlines() if "[PlyCount" in line]
+    return sum(int(tag.split('"')[1]) for tag in tags) / seconds
+
+
+def show(what: str, target: str, tops: Sequence[float], bottoms: Sequence[float]) -> None:
+    ratios = [top / bottom for top, bottom in zip(tops, bottoms, strict=True)]
+    spread = f"{min(ratios):.2f}–{max(ratios):.2f}; " * (len(ratios) > 1)
+    figures = f"{spread}{median(tops):,.5g} against {median(bottoms):,.5g}"
+    print(f"{what}: {median(ratios):.2f} (target {target}; {figures})", flush=True)
+
+
+def in_turns(rounds: int, *measures: Callable[[], float]) -> list[tuple[float, ...]]:
+    return list(zip(*([measure() for measure in measures] for _ in range(rounds)), strict=True))
+
+
+def throughput(chess: str | None) -> None:
+    arena, bare, sdk, unboxed, *others = in_turns(
+        3,
+        lambda: tournament(20_000, sandbox="required").rate,
+        bare_loop,
+        lambda: tournament(20_000, "by_sdk.py", sandbox="required").rate,
+        lambda: tournament(20_000, sandbox="off").rate,
+        *([lambda: fastchess(chess)] if chess else []),
+    )
+    show("arena run against the bare loop, requests a second", "≥ 0.6", arena, bare)
+    show("an SDK bot against one by hand", "≥ 0.85", sdk, arena)
+    show("sandbox on against off", "≥ 0.9", arena, unboxed)
+    for moves in others:
+        show("arena run against fastchess", "> 1", arena, moves)
+    two, one = in_turns(
+        3,
+        lambda: tournament(1000, think=0.001, workers=2).rate,
+        lambda: tournament(1000, think=0.001, workers=1).rate,
+    )
+    show("two workers against one, thinking for 1 ms", "≥ 1.8", two, one)
+
+
+def starts() -> None:
+    launch = command_line([str(BOTS / "by_sdk.py")], BOTS)
+    python, sdk, helped = in_turns(
+        40,
+        lambda: timed(sys.executable, "-c", "import json, random"),
+        lambda: timed(*launch, given=HELLO),
+        lambda: timed(ARENA, "--help"),
+    )
+    show("starting an SDK bot against Python, seconds", "≤ 2", sdk, python)
+    show("arena --help against Python, seconds", "≤ 8", helped, python)
+
+
+def field() -> None:
+    show(
+        "100 bots against 2, requests a second",
+        "≥ 0.5",
+        [tournament(20, bots=100).rate],
+        [tournament(99_000).rate],
+    )
+
+
+def scale() -> None:
+    yardstick = median(tournament(2000).seconds for _ in range(3))
+    small, large = tournament(100_000), tournament(1_000_000)
+    show("1,000,000 games against 100,000, seconds", "≤ 11", [large.seconds], [small.seconds])
+    show("the same, megabytes", "≤ 1.5", [large.megabytes], [small.megabytes])
+    print(
+        f"the store: {Path('results/cup/arena.db').stat().st_size / 1e6:.0f} bytes a game (target ≤ 400)"
+    )
+    for command in ("rank", "results/cup"), ("run", "cup.yaml"):
+        seconds = median(timed(ARENA, *command) for _ in range(3))
+        show(
+            f"arena {command[0]} on them against playing 2,000, seconds",
+            "≤ 1",
+            [seconds],
+            [yardstick],
+        )
+    print(
+        f"arena export of them: {watched(ARENA, 'export', 'results/cup').megabytes:.0f} megabytes"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--fastchess", type=os.path.abspath, help="the path to its binary")
+    parser.add_argument("--only", choices=["throughput", "starts", "field", "scale"])
+    arguments = parser.parse_args()
+    parts: dict[str, Callable[[], None]] = {"throughput": lambda: throughput(arguments.fastchess)}
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for name, part in (parts | {"starts": starts, "field": field, "scale": scale}).items():
+            if arguments.only in (None, name):
+                part()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,134 @@
+"""Whether the intervals and the sequential tests keep their promises.
+
+    python -m benchmarks.simulations
+
+Pairs are drawn from known win rates. As in real play, the shared cards decide some of them.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+from numpy.random import Generator
+
+from arena.stats import settling
+from arena.stats.intervals import certainty
+from arena.stats.sprt import Pairs, Test, score_of
+from arena.stats.tally import Floats, Ints, Tally
+
+
+def odds(score: float, decisive: float = 0.3) -> list[float]:
+    """How often a pair is won, split and lost."""
+    lead = 2 * score - 1
+    decisive = max(decisive, abs(lead) + 0.02 * (1 - abs(lead)))
+    return [(decisive + lead) / 2, 1 - decisive, (decisive - lead) / 2]
+
+
+class Field:
+    """A round robin of bots with these Elo strengths."""
+
+    def __init__(self, elos: Sequence[float], rng: Generator) -> None:
+        self.elos, self._rng = np.array(elos), rng
+        self.pairings = list(combinations(range(len(elos)), 2))
+        self._odds = np.array([odds(score_of(elos[a] - elos[b])) for a, b in self.pairings])
+        self.pairs: Ints = np.zeros((len(self.pairings), 3), np.int64)
+
+    def play(self, games: Sequence[int]) -> Tally:
+        """Bring each pairing up to so many games."""
+        self.pairs += self._rng.multinomial(
+            np.array(games) // 2 - self.pairs.sum(axis=1), self._odds
+        )
+        first, second = np.array(self.pairings).T
+        return Tally(
+            len(self.elos), first, second, 2 * self.pairs[:, ::2] + self.pairs[:, 1:2], self.pairs
+        )
+
+    def true_rates(self) -> Floats:
+        scores = [[score_of(mine - theirs) for theirs in self.elos] for mine in self.elos]
+        return np.asarray((np.sum(scores, axis=1) - 0.5) / (len(self.elos) - 1))
+
+
+def coverage(elos: Sequence[float], games: int, runs: int) -> tuple[float, float]:
+    """How often a win rate's interval holds the truth, and how often a rank range does."""
+    rng, rates, ranks = np.random.default_rng(1), [], []
+    for _ in range(runs):
+        field = Field(elos, rng)
+        sure, truth = certainty(field.play([games] * len(field.pairings))), field.true_rates()
+        best, worst = sure.rank_ranges().T
+        ahead, level = (
+            (test(field.elos, field.elos[:, None])).sum(axis=1)
+            for test in (np.greater, np.greater_equal)
+        )
+        rates.append((sure.win_rate[:, 0] <= truth) & (truth <= sure.win_rate[:, 1]))
+        ranks.append((best <= ahead + 1) & (level <= worst))
+    return float(np.mean(rates)), float(np.mean(ranks))
+
+
+def settle(elos: Sequence[float], games: int, runs: int) -> tuple[float, float, float]:
+    """How often a winner is crowned, how often a wrong one, and the games used as a share of a
+    round robin that gives every pairing as many as the longest."""
+    rng, crowned, wrong, used, full = np.random.default_rng(2), 0, 0, 0, 0
+    for _ in range(runs):
+        field, look = Field(elos, rng), 0
+        sizes = wanted = dict.fromkeys(field.pairings, games)
+        while wanted:
+            sizes, look = sizes | wanted, look + 1
+            ranges = certainty(field.play([*sizes.values()])).rank_ranges(settling.alpha_at(look))
+            wanted = settling.next_sizes(
+                sizes, settling.contenders(ranges, 1), 100 * games * len(sizes)
+            )
+        for winner in np.flatnonzero(ranges[:, 1] == 1):
+            crowned, wrong = crowned + 1, wrong + int((field.elos >= elos[winner]).sum() > 1)
+        used, full = used + sum(sizes.values()), full + max(sizes.values()) * len(sizes)
+    return crowned / runs, wrong / runs, used / full
+
+
+def duels(test: Test, elo: float, decisive: float, runs: int) -> tuple[float, float]:
+    """How often the verdict is "better", and the games that a duel takes."""
+    rng, better, games = np.random.default_rng(3), 0, 0
+    for _ in range(runs):
+        counts = [0, 0, 0]
+        while (verdict := test.verdict(Pairs(counts[0], counts[2], counts[1]))) == "undecided":
+            for outcome in rng.choice(3, 500, p=odds(score_of(elo), decisive)).tolist():
+                counts[outcome] += 1
+                if test.verdict(Pairs(counts[0], counts[2], counts[1])) != "undecided":
+                    break
+        better, games = better + (verdict == "better"), games + 2 * sum(counts)
+    return better / runs, games / runs
+
+
+def main() -> None:
+    eight, twenty = [-15.0 * n for n in range(8)], [-10.0 * n for n in range(20)]
+    print("bots, games a pairing: win rates covered, ranks covered")
+    fields = (
+        ([0, -30], 40),
+        ([0, -30], 1000),
+        ([0, -60, -70, -350], 200),
+        ([0] * 8, 200),
+        (eight, 20),
+        (twenty, 4),
+    )
+    for elos, games in fields:
+        rates, ranks = coverage(elos, games, 4000 // len(elos))
+        print(
+            f"  {len(elos)} bots, {elos[-1]:g} Elo across, {games}: {rates:.1%}, {ranks:.1%}",
+            flush=True,
+        )
+    print("--until-settled from 200 games: crowned, wrongly, share of a full round robin")
+    for name, elos in (
+        ("8 bots 15 apart", eight),
+        ("20 bots 10 apart", twenty),
+        ("8 bots, 2 level", [0, *eight[:7]]),
+        ("2 level bots", [0, 0]),
+    ):
+        crowned, wrong, share = settle(elos, 200, 100 if len(elos) > 8 else 400)
+        print(f"  {name}: {crowned:.1%}, {wrong:.1%}, {share:.0%}", flush=True)
+    print('duels of 0 against 10 Elo: "better", games')
+    for decisive in 0.3, 0.05:
+        for elo in 0, 10:
+            better, mean = duels(Test(), elo, decisive, 2000)
+            print(f"  {decisive:.0%} decisive, truly {elo}: {better:.1%}, {mean:,.0f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

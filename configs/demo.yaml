@@ -1,0 +1,8 @@
+# A first tournament, over in a few seconds: arena run configs/demo.yaml
+games: 400
+seed: 1
+bots:
+  - builtin:expert
+  - builtin:hoyle
+  - builtin:greedy
+  - builtin:random

@@ -1,0 +1,71 @@
+import json
+
+import pytest
+
+from arena import Rules
+from arena.authoring.check import positions, traits
+from tests.helpers import BOLD, PLAIN, need
+
+
+@pytest.mark.parametrize(
+    ("language", "program"), [("python", "sh"), ("javascript", "node"), ("cpp", "c++")]
+)
+def test_each_starter_is_fit_and_beats_random(desk, language, program):
+    need(program)
+    desk.arena("new", "mine", "--lang", language)
+    told = desk.arena("check", "mine", "--rules", "additive").stdout
+    assert "the same request gets the same answer" in told and "mine is fit to enter" in told
+    duel = json.loads(desk.arena("duel", "mine", "builtin:random", "--format", "json").stdout)
+    assert duel["verdict"] == "better"
+    assert not any(game["forfeit"] for game in desk.games("results/mine-vs-random"))
+
+
+def test_new_and_init_never_overwrite(desk):
+    desk.write("mine/bot.py", "precious")
+    desk.write("config.yaml", "precious")
+    for command in ["new", "mine"], ["new", "mine/bot.py"], ["init"]:
+        assert "already exists" in desk.arena(*command, status=1).stderr
+    assert {path.read_text() for path in desk.path.rglob("*.*") if path.is_file()} == {"precious"}
+
+
+@pytest.mark.parametrize("preset", ["standard", "casual", "additive"])
+def test_the_positions_cover_the_rare_ones(preset):
+    hands, finished = positions(Rules.preset(preset), "check")
+    seen = set().union(*map(traits, hands))
+    assert {"king as dealer", "king as elder", "discard on a low stock", "empty stock"} <= seen
+    assert {"one point to win", "one point to lose", "respond as dealer", "answering"} <= seen
+    assert len(finished) == 2
+
+
+REPLY = 'json.dumps({"id": message["id"], "action": message["legal"][0]})'
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        (BOLD.replace("return max", "max"), ['said "null"', "return the choice"]),
+        (BOLD.replace("view.legal", "view.hand"), ["but must", "Position: score", "Legal:"]),
+        (BOLD + "    def discard(self, view): return view.hand[:3]", ["the stock holds only"]),
+        (
+            BOLD.replace("< 2", "< 8 / (4 - view.score[1])"),
+            ['"./bot.py", line 5', "ZeroDivisionError"],
+        ),
+        (PLAIN.replace(REPLY, 'message["legal"][0]'), ["it wrote stand", "one line of JSON"]),
+        (PLAIN.replace(REPLY + ",", REPLY + ', end="",'), ["end each reply with a newline"]),
+        ("import sys\nsys.stdout = open(1, 'w')\n" + PLAIN.replace(", flush=True", ""), ["flush"]),
+    ],
+    ids=["no return", "illegal", "low stock", "at four", "bare", "newline", "flush"],
+)
+def test_a_failure_says_what_and_how_to_mend_it(desk, source, words):
+    desk.write("bot.py", source)
+    told = desk.arena("check", "bot.py", "--startup", "3s", status=1).stdout
+    assert all(word in told for word in words), told
+    assert "launch.py" not in told
+
+
+def test_chance_of_its_own_gets_a_warning(desk):
+    desk.write(
+        "bot.py",
+        "import random\n" + PLAIN.replace('message["legal"][0]', 'random.choice(message["legal"])'),
+    )
+    assert "warn  the same request got" in desk.arena("check", "bot.py").stdout

@@ -1,0 +1,27 @@
+import json
+
+
+def duel(desk, *arguments, status=0):
+    return json.loads(
+        desk.arena("duel", *arguments, "--seed", 1, "--format", "json", status=status).stdout
+    )
+
+
+def test_the_verdict_does_not_depend_on_the_workers(desk):
+    bots = "builtin:hoyle", "builtin:greedy"
+    one, three = (duel(desk, *bots, "--workers", n, "--out", f"by-{n}") for n in (1, 3))
+    assert one == three
+    assert one["test"]["llr"] >= 2.94 and one["unpaired_games"] > one["games"]
+    games = desk.games("by-1")[: one["games"]]
+    assert one["win_rate"] == sum(game["bots"][game["winner"]] == "hoyle" for game in games) / len(
+        games
+    )
+
+
+def test_each_outcome_has_its_own_status(desk):
+    assert duel(desk, "builtin:random", "builtin:hoyle", status=3)["elo"] < -100
+    assert duel(desk, "builtin:hoyle", "builtin:greedy", "--max-games", 10, status=4)["games"] == 10
+    assert duel(desk, "builtin:hoyle", "builtin:random", "--games", 300)["games"] == 300
+    same = desk.arena("duel", "builtin:random", "builtin:random", status=3).stdout
+    assert "no difference" in same and "103 split" in same
+    desk.arena("duel", "builtin:random", "builtin:hoyle", "--elo1", 0, status=2)

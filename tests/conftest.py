@@ -1,0 +1,42 @@
+from contextlib import suppress
+
+import psutil
+import pytest
+from hypothesis import settings
+
+from tests.helpers import Desk
+
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def desk(tmp_path):
+    desk = Desk(tmp_path)
+    yield desk
+    for process in desk.processes():
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+@pytest.fixture(scope="session")
+def cup(tmp_path_factory):
+    """A finished tournament, for tests that only read."""
+    desk = Desk(tmp_path_factory.mktemp("cup"))
+    desk.write(
+        "fragile.py",
+        """\
+        from arena import Bot
+
+        class Fragile(Bot):
+            def play(self, view):
+                if view.seed % 40 == 0:
+                    print("a private remark")
+                    raise ValueError("no luck")
+                return super().play(view)
+        """,
+    )
+    bots = "builtin:hoyle", "builtin:greedy", "builtin:random", "fragile.py"
+    desk.config(*bots, games=60, seed="a-secret-seed")
+    desk.standings = desk.run()
+    return desk

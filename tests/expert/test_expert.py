@@ -1,0 +1,73 @@
+import json
+
+import numpy as np
+import pytest
+
+from arena import make_view
+from arena.expert.judge import WEIGHTS, choose
+from tests.helpers import ROOT
+from training.expert import train
+
+FLAWS = {
+    "stand or propose": "def propose(self, view): return False",
+    "discard": "def discard(self, view): return view.rng.choice(view.legal)",
+    "lead": "def play(self, view): return super().play(view) if view.lead else view.rng.choice(view.legal)",
+}
+
+
+@pytest.mark.parametrize(
+    "rules", ["standard", "casual", "additive", "{dealer_min_discard: 5, target: 1}"]
+)
+@pytest.mark.parametrize("bot", ["expert", "sampler"])
+def test_they_play_legally_and_repeatably_under_any_rules(desk, bot, rules):
+    told = desk.arena("check", f"builtin:{bot}", "--rules", rules, "--move", "10s").stdout
+    assert "the same request gets the same answer" in told
+
+
+@pytest.mark.parametrize("rules", ["standard", "casual", "additive"])
+def test_the_expert_is_better_than_the_book(desk, rules):
+    desk.arena("duel", "builtin:expert", "builtin:hoyle", "--rules", rules, "--seed", "test")
+
+
+def test_the_king_is_concealed_only_when_its_point_cannot_matter():
+    def says(score):
+        return choose(make_view("KS QH KH 7C TS", "8S", phase="king", score=score))
+
+    assert [says((0, 0)), says((3, 4)), says((2, 4))] == ["declare", "declare", "declare"]
+    view = make_view("KS QH KH 7C TS", "8S", phase="king", dealer=True, score=(3, 4))
+    assert (view.vulnerable, choose(view)) == ("opponent", "conceal")
+
+
+def test_training_is_seeded_and_makes_a_file_like_the_shipped_one(tmp_path):
+    for name in "ab":
+        train(1, tmp_path / f"{name}.npz")
+    first, second, shipped = map(np.load, (tmp_path / "a.npz", tmp_path / "b.npz", WEIGHTS))
+    assert all((first[layer] == second[layer]).all() for layer in first)
+    assert {k: v.shape for k, v in first.items()} == {k: v.shape for k, v in shipped.items()}
+    assert WEIGHTS.stat().st_size < 2_000_000
+
+
+def test_review_finds_planted_flaws(desk):
+    hoyle = (ROOT / "bots/hoyle.py").read_text()
+    for kind, method in FLAWS.items():
+        desk.write(f"{kind}.py", f"{hoyle}\nclass Flawed(Hoyle):\n    {method}\n")
+    bots = "builtin:greedy", "builtin:hoyle", *(f"{kind}.py" for kind in FLAWS)
+    desk.config(*bots, challengers=["greedy"], games=200)
+    desk.run("--strict")
+
+    def review(bot):
+        return json.loads(
+            desk.arena("review", "results/cup", "--bot", bot, "--format", "json").stdout
+        )
+
+    usual = review("hoyle")["kinds"]
+    for flaw in FLAWS:
+        found = review(flaw)
+        added = {
+            kind: found["kinds"][kind]["loss_per_game"] - usual[kind]["loss_per_game"]
+            for kind in usual
+        }
+        assert max(added, key=added.get) == flaw
+    worst = found["costliest"][0]
+    assert f"In the game: {worst['action']}" in desk.arena(*worst["debug"].split()[1:]).stdout
+    assert "estimates" in desk.arena("review", "results/cup", "--bot", "hoyle", "--games", 5).stdout

@@ -1,0 +1,79 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.helpers import PLAIN, wait_for
+
+
+@pytest.fixture
+def cluster(desk):
+    """A scheduler on loopback. Gives its address, and a function that starts a worker."""
+
+    def dask(*arguments):
+        command = [
+            sys.executable,
+            "-m",
+            "dask",
+            *arguments,
+            "--host",
+            "127.0.0.1",
+            "--no-dashboard",
+        ]
+        command += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", "scheduler.json"]
+        return subprocess.Popen(command, cwd=desk.path, env=desk.env, stderr=subprocess.DEVNULL)
+
+    def worker(name, *flags):
+        return dask(
+            "worker",
+            "--name",
+            name,
+            "--nthreads",
+            "1",
+            "--no-nanny",
+            "--local-directory",
+            name,
+            *flags,
+        )
+
+    dask("scheduler", "--port", "0")
+    file = desk.path / "scheduler.json"
+    wait_for(lambda: file.exists() and file.read_text().endswith("}"))
+    return json.loads(file.read_text())["address"], worker
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_export(desk, cluster):
+    address, worker = cluster
+    desk.write("made/source.txt", PLAIN)
+    desk.write("made/bot.yaml", "build: cp source.txt made.py\ncommand: python3 made.py")
+    desk.write("broken.py", "import nothing")
+    slow, fragile = desk.misbehaving("slow", seconds=0.002), desk.misbehaving("raise", every=300)
+    desk.config("builtin:hoyle", "made", "broken.py", slow, fragile, games=120)
+    local = desk.run("--out", "local")
+
+    doomed, _ = worker("first"), worker("second")
+    running = desk.start("run", "cup.yaml", "--cluster", address, "--format", "json")
+    wait_for(
+        lambda: all(list(desk.path.glob(f"{name}/**/built-*")) for name in ("first", "second"))
+    )
+    doomed.kill()
+    out, err = running.communicate(timeout=200)
+
+    assert running.returncode == 0, err
+    assert desk.export() == desk.export("local")
+    assert json.loads(out)["left_out"] == local["left_out"] != []
+    assert "a worker was lost" in (desk.path / "results/cup/arena.log").read_text()
+    assert "ValueError: planted" in (desk.path / "results/cup/logs/raise.log").read_text()
+    assert not list(desk.path.glob("results/cup/bots/built-*"))
+    wait_for(lambda: not any("DESK" in p.info["environ"] for p in desk.processes()), seconds=20)
+
+
+def test_a_worker_with_another_version_is_refused_by_name(desk, cluster):
+    address, worker = cluster
+    worker(
+        "dusty", "--preload", str(desk.write("old.py", "import arena\narena.__version__ = '0.1'"))
+    )
+    desk.config("builtin:hoyle", "builtin:random")
+    refusal = desk.arena("run", "cup.yaml", "--cluster", address, status=1).stderr
+    assert "Worker dusty" in refusal and "version of the arena is 0.1" in refusal

@@ -1,0 +1,149 @@
+import json
+import shutil
+import sqlite3
+from collections import Counter
+
+import pexpect
+import pytest
+
+import arena
+from arena.hosting.host import MAX_ALIVE
+from arena.tournament import pool, runner
+from tests.helpers import ARENA, BOLD, DATA, PLAIN, by_name
+
+FIELD = "builtin:hoyle", "builtin:random", "bold.py", "plain.py"
+
+
+@pytest.fixture
+def desk(desk):
+    desk.write("bold.py", BOLD)
+    desk.write("plain.py", PLAIN)
+    return desk
+
+
+@pytest.mark.parametrize("rules", ["standard", "casual", "additive"])
+def test_one_seed_gives_one_export_whatever_the_workers_and_the_order(desk, rules):
+    desk.config(*FIELD, games=44, rules=rules)
+    standings = desk.run("--workers", 1, "--strict")
+    desk.config(*reversed(FIELD), games=44, rules=rules)
+    desk.run("--workers", 4, "--out", "other")
+    assert (export := desk.export()) == desk.export("other")
+    assert len(export.splitlines()) == standings["games"] == 6 * 44
+    assert "264 records checked: all correct" in desk.arena("verify", "-", typed=export).stdout
+
+
+def test_two_copies_of_random_split_every_pair(desk):
+    desk.config("builtin:random", "builtin:random", games=100)
+    assert [row["rank"] for row in desk.run()["ranking"]] == [1, 1]
+    games = desk.games()
+    for one, mirror in zip(games[::2], games[1::2], strict=True):
+        assert (one["hands"], one["bots"]) == (mirror["hands"], mirror["bots"][::-1])
+    assert len({game["hands"][0]["deck"] for game in games}) == 50
+
+
+def test_hoyle_beats_greedy_and_greedy_beats_random_beyond_doubt(desk):
+    desk.config("builtin:hoyle", "builtin:greedy", "builtin:random", games=2000)
+    ranges = [(row["bot"], row["rank_range"]) for row in desk.run()["ranking"]]
+    assert ranges == [("hoyle", [1, 1]), ("greedy", [2, 2]), ("random", [3, 3])]
+    cross = json.loads(desk.arena("rank", "results/cup", "--cross", "--format", "json").stdout)[
+        "cross"
+    ]
+    assert (
+        min(cross["hoyle"]["greedy"]["wins"], cross["greedy"]["random"]["wins"]) > 1000 + 4 * 22.4
+    )
+
+
+def test_a_gauntlet_plays_only_the_challengers_pairings(desk):
+    desk.config(*FIELD, format="gauntlet", challengers=["bold"])
+    games = {name: row["games"] for name, row in by_name(desk.run()).items()}
+    assert games == {"bold": 12, "hoyle": 4, "random": 4, "plain": 4}
+
+
+SPY = """\
+import json, os, sys
+me = os.urandom(8).hex()
+for line in sys.stdin:
+    m = json.loads(line)
+    assert "very-secret" not in line + str(os.environ) + str(sys.argv)
+    if m["type"] == "hello":
+        print('{"type":"ready"}')
+        continue
+    assert len(m["legal"]) > 1 and 0 <= m["seed"] < 2**31
+    if m["score"] == [0, 0] and not m["exchanges"] and m["phase"] == "propose":
+        print(me, "elder", *m["hand"], m["turned"], file=sys.stderr)
+    if m["score"] == [0, 0] and m["dealer"]:
+        print(me, "dealer", file=sys.stderr)
+    print(json.dumps({"id": m["id"], "action": m["legal"][0]}))
+"""
+
+
+def test_a_process_keeps_one_seat_and_sees_no_deck_twice(desk):
+    desk.write("spy.py", SPY)
+    desk.config("spy.py", "bold.py", "plain.py", games=200, seed="very-secret")
+    desk.run("--strict")
+    seen = [
+        line.split(" ", 2)
+        for line in (desk.path / "results/cup/logs/spy.log").read_text().splitlines()
+    ]
+    seats = Counter(process for process, _ in {tuple(line[:2]) for line in seen})
+    assert set(seats.values()) == {1} and len(seats) == 4  # two seats in each of two workers
+    deals = [line[2] for line in seen if line[2:]]
+    assert len(set(deals)) == len(deals) > 150
+
+
+def test_idle_processes_are_bounded(desk):
+    bots = [
+        desk.misbehaving("noise", name=f"bot{number}", every=999) for number in range(MAX_ALIVE + 6)
+    ]
+    desk.config(*bots, games=2, workers=1, sandbox="off", challengers=["bot0"])
+    running, most = desk.start("run", "cup.yaml"), 0
+    while running.poll() is None:
+        most = max(most, sum("DESK" in process.info["environ"] for process in desk.processes()))
+    assert (running.returncode, most) == (0, MAX_ALIVE)
+
+
+@pytest.mark.parametrize("forks", [True, False])
+def test_from_python_with_forked_or_spawned_workers(desk, monkeypatch, forks):
+    for module in pool, runner:
+        monkeypatch.setattr(module, "FORKS", forks)
+    standings = arena.run(desk.config(*FIELD, sandbox="off"), out=desk.path / "out", workers=1)
+    saved = json.loads((desk.path / "out/ranking.json").read_text())
+    assert [row.bot for row in standings.ranking] == list(by_name(saved))
+    assert standings.games == 24
+    assert "worker-0: started" in (desk.path / "out/arena.log").read_text()
+    assert "| hoyle " in (desk.path / "out/ranking.md").read_text()
+
+
+def test_a_terminal_gets_a_bar_and_a_pipe_gets_lines(desk):
+    desk.config("plain.py", desk.misbehaving("slow", seconds=0.002), games=100)
+    env = desk.env | {"TERM": "xterm"}
+    shown = (
+        pexpect.spawn(ARENA[0], [*ARENA[1:], "run", "cup.yaml"], cwd=desk.path, env=env, timeout=60)
+        .read()
+        .decode()
+    )
+    assert "━" in shown and " games/s, 0:00:" in shown
+    piped = desk.arena("run", "cup.yaml", "--fresh").stderr
+    assert "100/100 games, " in piped and "\x1b" not in piped
+
+
+def test_until_settled_spends_games_only_on_contenders(desk):
+    desk.config("builtin:hoyle", "builtin:greedy", "builtin:random", "plain.py", games=40)
+    assert not desk.run()["settled"]
+    assert 240 < desk.run("--until-settled", "--max-games", 400)["games"] <= 400
+    standings = desk.run("--until-settled")
+    assert standings["settled"] and standings["ranking"][0]["bot"] == "hoyle"
+    sizes = Counter(tuple(sorted(game["bots"])) for game in desk.games())
+    assert sizes["plain", "random"] < sizes["greedy", "hoyle"]
+    assert desk.run("--until-settled") == standings == desk.run()
+
+
+def test_a_store_in_format_1_opens_whole(desk):
+    (desk.path / "old").mkdir()
+    shutil.copy(DATA / "format-1.db", desk.path / "old/arena.db")
+    assert sqlite3.connect(desk.path / "old/arena.db").execute(
+        "PRAGMA user_version"
+    ).fetchone() == (1,)
+    assert desk.export("old") == (DATA / "format-1.jsonl").read_text()
+    assert "hoyle" in desk.arena("rank", "old").stdout
+    desk.arena("report", "old")
