@@ -188,9 +188,8 @@ def scale() -> None:
     small, large = tournament(100_000), tournament(1_000_000)
     show("1,000,000 games against 100,000, seconds", "≤ 11", [large.seconds], [small.seconds])
     show("the same, megabytes", "≤ 1.5", [large.megabytes], [small.megabytes])
-    print(
-        f"the store: {Path('results/cup/arena.db').stat().st_size / 1e6:.0f} bytes a game (target ≤ 400)"
-    )
+    size = Path("results/cup/arena.db").stat().st_size
+    print(f"the store: {size / 1e6:.0f} bytes a game (target ≤ 400)")
     for command in ("rank", "results/cup"), ("run", "cup.yaml"):
         seconds = median(timed(ARENA, *command) for _ in range(3))
         show(

@@ -78,7 +78,7 @@ def settle(elos: Sequence[float], games: int, runs: int) -> tuple[float, float, 
                 sizes, settling.contenders(ranges, 1), 100 * games * len(sizes)
             )
         for winner in np.flatnonzero(ranges[:, 1] == 1):
-            crowned, wrong = crowned + 1, wrong + int((field.elos >= elos[winner]).sum() > 1)
+            crowned, wrong = crowned + 1, wrong + int((field.elos >= field.elos[winner]).sum() > 1)
         used, full = used + sum(sizes.values()), full + max(sizes.values()) * len(sizes)
     return crowned / runs, wrong / runs, used / full
 

@@ -98,6 +98,8 @@ def ask_again(store: Store, decision: Decision, other: str | None) -> tuple[bool
             action = ask(host.player(entry, 0), decision.hand, decision.request)
         except Fault as fault:
             host.dismiss(entry, 0, fault)
+            if fault.kind == "crash" and not fault.log:
+                fault.detail += "; any traceback is above"
             return False, describe(fault)
     return True, [
         action,

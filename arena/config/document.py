@@ -6,6 +6,7 @@ word. Here only its parser is used, and each key's reader decides what the text 
 
 import codecs
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -59,7 +60,7 @@ class Node:
 
 def spelled(word: str) -> str:
     """A key or a choice, in any letter case and with - or _."""
-    return re.sub(r"[-\s]+", "_", word.strip().lower())
+    return re.sub(r"[-\s]+", "_", unicodedata.normalize("NFKC", word).strip().lower())
 
 
 @dataclass
@@ -98,7 +99,8 @@ class Document:
         text = (
             re.sub(r"\r\n?", "\n", text).replace("\xa0", " ").replace("\ufeff", "").rstrip("\x1a")
         )
-        text = re.sub(r"(?m)^[ \t]+(?=#|$)", "", text)
+        # Blank lines may have tabs, and a config pasted from a page may have its fences.
+        text = re.sub(r"(?m)^[ \t]+(?=#|$)|^```\w* *$", "", text)
         try:
             return _compose(text)
         except yaml.YAMLError as error:

@@ -8,7 +8,7 @@ from typing import Any
 
 from arena.config import values
 from arena.config.bots import clean_name, read_bots
-from arena.config.document import Document, Node
+from arena.config.document import Document, Node, spelled
 from arena.engine.rules import BONUSES, MAX_TARGET, PRESETS, Rules
 from arena.errors import ConfigError, suggest
 from arena.hosting import sandbox
@@ -69,7 +69,12 @@ def load_config(path: Path) -> Config:
     if not document.problems and len(config.bots) + len(config.unfit) < 2:
         document.complain(found.get("bots", root), 'a tournament needs at least two "bots:".')
     document.check()
-    return replace(config, file=str(path.resolve()))
+    blank = [
+        f"{path}, line {key.line}: {name} has no value, so its default applies."
+        for name, (key, value) in document.mapping(root, spelled).items()
+        if value.empty
+    ]
+    return replace(config, file=str(path.resolve()), notes=(*blank, *config.notes))
 
 
 def config_from_flags(bots: Sequence[str], flags: Mapping[str, str | None]) -> Config:

@@ -10,14 +10,12 @@ from arena.config import values
 from arena.config.document import Document, Node
 from arena.errors import suggest
 from arena.hosting.commands import PACKAGE, SCRIPT_SUFFIXES
-from arena.hosting.files import is_program
+from arena.hosting.files import STORE_FILE, is_program
 
 # A wheel has the bundled bots inside the package, and a checkout beside it.
 BUILTINS = PACKAGE / "bots" if (PACKAGE / "bots").is_dir() else PACKAGE.parent / "bots"
 _MAIN_FILES = "bot.py", "main.py", "bot.js", "main.js"
-_PAPERS = re.compile(
-    r"[.]|__|readme|licen[cs]e|thumbs\.db|desktop\.ini|.*(~|\.(md|txt|pyc|ya?ml))$", re.I
-)
+_PAPERS = re.compile(r"(?i)readme|licen[cs]e|thumbs\.db|__.*|.*(~|\.(md|txt|pyc|ini|ya?ml))")
 
 
 def sources(text: str, base: Path) -> tuple[list[Path], list[Path] | None]:
@@ -33,12 +31,20 @@ def sources(text: str, base: Path) -> tuple[list[Path], list[Path] | None]:
     if not re.search(r"[*?[]", text):
         raise ValueError(f"{text} does not exist. {_likely_meant(path, base)}")
     pattern = str(values.path(text, Path(glob.escape(str(base)))))
-    found = sorted(map(Path, glob.glob(pattern, recursive=True)))  # noqa: PTH207
-    found = [p for p in found if (p.is_dir() and p.name[:1] != "_") or not _PAPERS.match(p.name)]
-    bots = [path for path in found if path.is_dir() or _is_bot_file(path)]
-    if not bots:
+    matches = sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207 (it skips hidden files)
+    found = [path for path in map(Path, matches) if not _is_clutter(path)]
+    others = {path for path in found if not (path.is_dir() or _is_bot_file(path))}
+    if len(others) == len(found):
         raise ValueError(f"{text} matches no bot. Patterns start from {base.resolve()}.")
-    return bots, [path for path in found if path not in set(bots)]
+    return [path for path in found if path not in others], sorted(others)
+
+
+def _is_clutter(path: Path) -> bool:
+    if path.is_dir():
+        return path.name.startswith("__") or (
+            path.name == "results" and any(path.glob(f"*/{STORE_FILE}"))
+        )
+    return bool(_PAPERS.fullmatch(path.name))
 
 
 def _likely_meant(path: Path, base: Path) -> str:

@@ -1,5 +1,6 @@
 """Reading an action however it is written, and saying which rule an illegal one breaks."""
 
+import reprlib
 from collections.abc import Iterable, Sequence
 
 from arena.engine.cards import BIT, SUIT_NAMES
@@ -9,9 +10,9 @@ from arena.engine.view import View
 def spell(action: object) -> str:
     """An action in any letter case or order, with 10 for T, or as a list, spelled as `legal` is."""
     if isinstance(action, Iterable) and not isinstance(action, str | dict):
-        action = " ".join(map(str, action)) or "none"
+        action = " ".join([c if isinstance(c, str) else reprlib.repr(c) for c in action]) or "none"
     if not isinstance(action, str):
-        return "null" if action is None else repr(action)
+        return "null" if action is None else reprlib.repr(action)
     words = action.replace(",", " ").upper().replace("10", "T").split()
     if words and all(word in BIT for word in words):
         return " ".join(sorted(words, key=BIT.__getitem__))

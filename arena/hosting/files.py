@@ -98,7 +98,8 @@ def pack(copy: Path) -> bytes:
 
 def unpack(packed: bytes, copy: Path) -> None:
     with _appearing_whole(copy) as folder, tarfile.open(fileobj=io.BytesIO(packed)) as archive:
-        archive.extractall(folder, filter="tar")
+        archive.extraction_filter = getattr(tarfile, "tar_filter", None)  # since Python 3.11.4
+        archive.extractall(folder)
 
 
 @contextmanager

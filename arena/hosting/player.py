@@ -1,5 +1,6 @@
 """The arena's side of the conversation with one bot process."""
 
+import reprlib
 from dataclasses import asdict
 from typing import Any
 
@@ -49,6 +50,7 @@ class Player:
         reply = self.process.receive(b"action", self._is_reply, self._move_limit)
         if reply.get("id") != self.asked or reply["id"] is True:
             wrong = "the id of another request" if type(reply.get("id")) is int else "no numeric id"
+            self.process.log(f"The reply to request {self.asked}: {reprlib.repr(reply)}\n".encode())
             raise Fault("protocol", f"its reply had {wrong}")
         return reply["action"]
 

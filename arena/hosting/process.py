@@ -13,6 +13,7 @@ from msgspec import DecodeError
 from msgspec.json import decode
 
 from arena.hosting.janitor import kill_group
+from arena.text import one_line
 
 MAX_LINE = 64 << 10
 MAX_OUTPUT = 1 << 20  # for one request
@@ -27,7 +28,7 @@ class Fault(Exception):
 
     def __init__(self, kind: str, detail: str) -> None:
         super().__init__(kind, detail)
-        self.kind, self.detail = kind, detail
+        self.kind, self.detail = kind, one_line(detail)
         self.log = ""  # the end of the bot's log
         self.request = ""
 
@@ -95,9 +96,7 @@ class Process:
                 if word in line and type(message := _parse(line)) is dict and wanted(message):
                     self.took = seconds - left
                     return message
-                self._log(line + b"\n")
-            if volume > MAX_OUTPUT:
-                raise Fault("protocol", "it wrote more than 1 MB for one request")
+                self.log(line + b"\n")
             if ended or self._output not in self._open:
                 raise Fault("crash", "it ended or closed its output")
             if last_look:
@@ -111,8 +110,10 @@ class Process:
             for pipe, _ in ready:
                 if pipe == self._output:
                     volume += self._read_lines()
+                    if volume > MAX_OUTPUT:
+                        raise Fault("protocol", "it wrote more than 1 MB for one request")
                 else:
-                    self._log(self._read(pipe))
+                    self.log(self._read(pipe))
             # Its children may hold the pipes open after it has gone.
             ended = not lines and self.status is not None and not self._has_output()
             spent = perf_counter() - began
@@ -161,13 +162,13 @@ class Process:
         return data
 
     def _log_output(self, patience: int) -> None:
-        self._log(b"\n".join([*self._lines, self._unfinished]))
+        self.log(b"\n".join([*self._lines, self._unfinished]))
         self._lines.clear()
         self._unfinished = b""
         for pipe, _ in self._poll.poll(patience):
-            self._log(self._read(pipe))
+            self.log(self._read(pipe))
 
-    def _log(self, data: bytes) -> None:
+    def log(self, data: bytes) -> None:
         if data:
             self._tail = (self._tail + data)[-TAIL:]
             self._sink(data)

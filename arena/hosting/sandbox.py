@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from arena.errors import ArenaError
@@ -32,7 +32,7 @@ def obstacle() -> str | None:
     """Why there is no sandbox on this machine, and the way to get one."""
     if sys.platform != "linux":
         return "it needs Linux: run the arena in a Linux virtual machine"
-    if not shutil.which("bwrap"):
+    if not _bwrap():
         return "bubblewrap is not installed: try `sudo apt install bubblewrap`"
     trial = [*wrapper(PACKAGE, [], []), "/bin/sh", "-c", ":"]
     result = subprocess.run(trial, capture_output=True, text=True, stdin=subprocess.DEVNULL)
@@ -46,26 +46,39 @@ def wrapper(
     folder: Path, programs: Iterable[str], private: Iterable[Path], writable: bool = False
 ) -> list[str]:
     """The words to put before a command. `private` stays hidden even inside a system folder."""
-    shown = {*_everyones(), *(path for program in programs for path in _installation(program))}
+    installed = frozenset(path for program in programs for path in _installation(program))
+    own = "--bind" if writable else "--ro-bind", str(folder), FOLDER, "--chdir", FOLDER
+    sealed = "--remount-ro", "/dev", "--remount-ro", "/"
+    mounts = _mounts(installed, tuple(private))
+    return [_bwrap(), *_ISOLATE, *mounts, *own, *sealed, "--"]
+
+
+@lru_cache(maxsize=64)
+def _mounts(installed: frozenset[Path], private: tuple[Path, ...]) -> list[str]:
+    shown = {*_everyones(), *installed}
     hidden = {
         path
         for path in (Path.home().resolve(), *private)
         if not shown.isdisjoint(path.parents) and path not in shown and path.exists()
     }
     size = ["--size", str(SCRATCH_BYTES)] if _limits_size() else []
-    words = [shutil.which("bwrap") or "bwrap", *_ISOLATE, "--proc", "/proc", "--dev", "/dev"]
+    words = ["--proc", "/proc", "--dev", "/dev"]
     words += [*size, "--tmpfs", SCRATCH, *size, "--tmpfs", "/dev/shm"]
     for path in sorted(shown | hidden):  # parents first
-        if path in hidden:
-            words += (
-                ["--tmpfs", str(path)] if path.is_dir() else ["--ro-bind", os.devnull, str(path)]
-            )
+        if path in hidden and path.is_dir():
+            words += ["--tmpfs", str(path)]
+        elif path in hidden:
+            words += ["--ro-bind", os.devnull, str(path)]
         elif shown.isdisjoint(path.parents) or not hidden.isdisjoint(path.parents):
             words += ["--ro-bind", str(path), str(path)]
-    words += ["--bind" if writable else "--ro-bind", str(folder), FOLDER, "--chdir", FOLDER]
-    for mount in *filter(Path.is_dir, hidden), "/dev", "/":
-        words += ["--remount-ro", str(mount)]
-    return [*words, "--"]
+    for path in filter(Path.is_dir, hidden):
+        words += ["--remount-ro", str(path)]
+    return words
+
+
+@cache
+def _bwrap() -> str:
+    return shutil.which("bwrap", path=search_path()) or ""
 
 
 @cache
@@ -95,4 +108,4 @@ def _runtime(prefix: Path) -> list[Path]:
 
 @cache
 def _limits_size() -> bool:
-    return b"--size" in subprocess.run(["bwrap", "--help"], capture_output=True).stdout
+    return b"--size" in subprocess.run([_bwrap(), "--help"], capture_output=True).stdout

@@ -28,9 +28,10 @@ class Pairs(NamedTuple):
 
     @property
     def variance(self) -> float:
-        """Of one pair's score. An imagined win and loss keep it from 0 while pairs are few."""
-        total = sum(self) + 2
-        return (self.won + self.lost + 2) / 4 / total - ((self.won - self.lost) / 2 / total) ** 2
+        """Of one pair's score. Until both have happened, a win and a loss are imagined."""
+        imagined = 0 if self.won and self.lost else 2
+        total, decided = sum(self) + imagined, self.won + self.lost + imagined
+        return decided / 4 / total - ((self.won - self.lost) / 2 / total) ** 2
 
     def interval(self) -> tuple[float, float]:
         """The 95% interval of the win rate."""

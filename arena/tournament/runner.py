@@ -104,7 +104,9 @@ class Run:
         while True:
             ranges = certainty(tally_of(names, self.outcomes)).rank_ranges(settling.alpha_at(look))
             contenders = {names[bot] for bot in settling.contenders(ranges, top)}
-            sizes = {two: len(games) for two, games in self.outcomes.items()}
+            sizes = {
+                two: len(self.outcomes[two]) for two in pairings(names, self.config.challengers)
+            }
             wanted = settling.next_sizes(sizes, contenders, max_games)
             if not wanted:
                 return

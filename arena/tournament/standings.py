@@ -56,7 +56,8 @@ class Standings:
 def tally_of(names: list[str], outcomes: Outcomes) -> Tally:
     index = {name: number for number, name in enumerate(names)}
     return Tally.of(
-        len(names), ((index[a], index[b], bytes(games)) for (a, b), games in outcomes.items())
+        len(names),
+        ((index[a], index[b], bytes(games)) for (a, b), games in sorted(outcomes.items())),
     )
 
 

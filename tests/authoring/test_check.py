@@ -48,7 +48,7 @@ REPLY = 'json.dumps({"id": message["id"], "action": message["legal"][0]})'
         (BOLD + "    def discard(self, view): return view.hand[:3]", ["the stock holds only"]),
         (
             BOLD.replace("< 2", "< 8 / (4 - view.score[1])"),
-            ['"./bot.py", line 5', "ZeroDivisionError"],
+            ['"bot.py", line 5', "ZeroDivisionError"],
         ),
         (PLAIN.replace(REPLY, 'message["legal"][0]'), ["it wrote stand", "one line of JSON"]),
         (PLAIN.replace(REPLY + ",", REPLY + ', end="",'), ["end each reply with a newline"]),

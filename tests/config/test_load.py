@@ -70,6 +70,8 @@ def test_however_it_is_saved(load, encoding, newline):
         ),
         ("limits: {move: 0.5,", "shared: &fast {move: 0.5, memory: 1GB}\nlimits: {<<: *fast,"),
         ("name", "---\nname"),
+        (CLEAN, f"```yaml\n{CLEAN}```\n"),
+        ("casual", "\uff43asual"),
     ],
 )
 def test_however_it_is_typed(load, desk, monkeypatch, clean, typed):
@@ -103,6 +105,14 @@ def test_odd_games_are_rounded_up_with_a_note(load):
     assert (config.games, config.notes) == (
         8,
         ("games was rounded up to 8, because games come in pairs.",),
+    )
+
+
+def test_a_key_without_a_value_gets_a_note(load):
+    assert (
+        load(CLEAN + "seed:")
+        .notes[0]
+        .endswith("line 10: seed has no value, so its default applies.")
     )
 
 

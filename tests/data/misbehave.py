@@ -40,6 +40,9 @@ def misbehave(mode, message, reply):
         os.write(2, b"chatter\n" * 40_000)
     elif mode == "illegal":
         say(json.dumps({"id": message["id"], "action": "fold"}))
+    elif mode == "nested":
+        for depth in range(1000, 800, -1):
+            say(f'{{"id": {message["id"]}, "action": {"[" * depth}{"]" * depth}}}')
     elif mode == "no-id":
         say(json.dumps({"action": message["legal"][0]}))
     elif mode == "flood":

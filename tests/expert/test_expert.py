@@ -11,7 +11,8 @@ from training.expert import train
 FLAWS = {
     "stand or propose": "def propose(self, view): return False",
     "discard": "def discard(self, view): return view.rng.choice(view.legal)",
-    "lead": "def play(self, view): return super().play(view) if view.lead else view.rng.choice(view.legal)",
+    "lead": "def play(self, view): "
+    "return super().play(view) if view.lead else view.rng.choice(view.legal)",
 }
 
 

@@ -18,6 +18,7 @@ FAULTS = {
     "orphans": "crash",
     "memory": "crash",
     "illegal": "illegal",
+    "nested": "illegal",
     "no-id": "protocol",
     "twice": "protocol",
     "flood": "protocol",
