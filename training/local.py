@@ -21,8 +21,11 @@ def shuffled(rng: Random) -> tuple[str, ...]:
     return tuple(sorted(DECK, key=lambda _: rng.random()))
 
 
+def take_step(hand: Hand, bot: Bot) -> None:
+    hand.apply(hand.legal[0] if len(hand.legal) == 1 else spell(decide(bot, hand.view())))
+
+
 def play_out(hand: Hand, bots: Sequence[Bot]) -> Hand:
     while not hand.over:
-        forced = len(hand.legal) == 1
-        hand.apply(hand.legal[0] if forced else spell(decide(bots[hand.turn], hand.view())))
+        take_step(hand, bots[hand.turn])
     return hand

@@ -17,10 +17,11 @@ from arena.engine.cards import names
 from arena.engine.rules import BONUSES, PRESETS
 from arena.expert.features import Row, encode, rows
 from arena.expert.judge import candidates, scale
-from training.local import shuffled
+from training.local import builtin, shuffled, take_step
 from training.network import Network
 
 STRAY = 0.03  # how often the exchange tries any legal action at all
+_BOOK = builtin("hoyle")
 
 
 @dataclass
@@ -37,11 +38,12 @@ class Lesson:
 class Table:
     """One hand, and each seat's decision that still waits for its label."""
 
-    def __init__(self, rng: Random) -> None:
+    def __init__(self, rng: Random, book_share: float) -> None:
         rules = _some_rules(rng)
         mine, theirs = (max(0, rng.randrange(-1, rules.target)) for _ in range(2))
         self.hand = Hand(shuffled(rng), rules, score=(mine, theirs))
         self.waiting: dict[int, Lesson] = {}
+        self.book_seat = rng.randrange(2) if book_share and rng.random() < book_share else None
 
     def label(self, seat: int, chance: float) -> None:
         if lesson := self.waiting.pop(seat, None):
@@ -49,8 +51,8 @@ class Table:
 
     def goes_on(self) -> bool:
         hand = self.hand
-        while len(hand.legal) == 1:
-            hand.apply(hand.legal[0])
+        while len(hand.legal) == 1 or (hand.legal and hand.turn == self.book_seat):
+            take_step(hand, _BOOK)
         if hand.over:
             chance = winning_chance(hand.score, False, hand.rules)
             self.label(0, chance)
@@ -59,10 +61,10 @@ class Table:
 
 
 def self_play(
-    exchange: Network, play: Network, hands: int, temperature: float, rng: Random
+    exchange: Network, play: Network, hands: int, temperature: float, book_share: float, rng: Random
 ) -> tuple[list[Lesson], list[Lesson]]:
     """All the hands advance together, so that the networks work on large batches."""
-    tables = [Table(rng) for _ in range(hands)]
+    tables = [Table(rng, book_share) for _ in range(hands)]
     exchange_lessons, play_lessons = [], []
     while tables := [table for table in tables if table.goes_on()]:
         if exchanging := [table for table in tables if table.hand.phase != "play"]:

@@ -6,7 +6,7 @@ import pytest
 from arena import make_view
 from arena.expert.judge import WEIGHTS, choose
 from tests.helpers import ROOT
-from training.expert import train
+from training.expert import MIXED_PLAY, SELF_PLAY, train
 
 FLAWS = {
     "stand or propose": "def propose(self, view): return False",
@@ -41,7 +41,8 @@ def test_the_king_is_concealed_only_when_its_point_cannot_matter():
 
 def test_training_is_seeded_and_makes_a_file_like_the_shipped_one(tmp_path):
     for name in "ab":
-        train(1, tmp_path / f"{name}.npz")
+        train(tmp_path / f"{name}.npz", SELF_PLAY._replace(rounds=1), resume=False)
+        train(tmp_path / f"{name}.npz", MIXED_PLAY._replace(rounds=1), resume=True)
     first, second, shipped = map(np.load, (tmp_path / "a.npz", tmp_path / "b.npz", WEIGHTS))
     assert all((first[layer] == second[layer]).all() for layer in first)
     assert {k: v.shape for k, v in first.items()} == {k: v.shape for k, v in shipped.items()}
