@@ -61,7 +61,7 @@ def watched(*command: str) -> Usage:
         while process.is_running():
             with suppress(psutil.Error):
                 peak.append(sum(p.memory_info().rss for p in [process, *process.children()]))
-            sleep(0.25)
+            sleep(1)
 
     Thread(target=watch, daemon=True).start()
     assert process.wait() == 0, command
@@ -82,7 +82,9 @@ def tournament(
     return usage
 
 
-def _ping_pong(lines: list[bytes], requests: int) -> float:
+def _ping_pong(lines: list[bytes], requests: int, core: int | None) -> float:
+    if core is not None:
+        os.sched_setaffinity(0, {core})
     command = [sys.executable, str(BOTS / "by_hand.py")]
     bots = [
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=ENV)
@@ -102,7 +104,7 @@ def _ping_pong(lines: list[bytes], requests: int) -> float:
     return requests / seconds
 
 
-def bare_loop() -> float:
+def bare_loop(pinned: bool = False) -> float:
     """Requests a second with no game at all. They are those of the last tournament."""
     with closing(Store(Path("results/cup"))) as store:
         asked = [
@@ -113,8 +115,9 @@ def bare_loop() -> float:
     lines = [
         json.dumps(request | {"id": 1}, separators=(",", ":")).encode() + b"\n" for request in asked
     ]
+    places = sorted(os.sched_getaffinity(0)) if pinned else [None] * cores()
     with ProcessPoolExecutor(cores()) as pool:
-        return sum(pool.map(_ping_pong, [lines] * cores(), [150_000] * cores()))
+        return sum(pool.map(_ping_pong, [lines] * cores(), [150_000] * cores(), places))
 
 
 def fastchess(binary: str) -> float:
@@ -141,15 +144,17 @@ def in_turns(rounds: int, *measures: Callable[[], float]) -> list[tuple[float, .
 
 
 def throughput(chess: str | None) -> None:
-    arena, bare, sdk, unboxed, *others = in_turns(
+    arena, bare, pinned, sdk, unboxed, *others = in_turns(
         3,
         lambda: tournament(20_000, sandbox="required").rate,
         bare_loop,
+        lambda: bare_loop(pinned=True),
         lambda: tournament(20_000, "by_sdk.py", sandbox="required").rate,
         lambda: tournament(20_000, sandbox="off").rate,
         *([lambda: fastchess(chess)] if chess else []),
     )
     show("arena run against the bare loop, requests a second", "≥ 0.6", arena, bare)
+    show("the same, with the bare loop pinned to cores as the workers are", "none", arena, pinned)
     show("an SDK bot against one by hand", "≥ 0.85", sdk, arena)
     show("sandbox on against off", "≥ 0.9", arena, unboxed)
     for moves in others:

@@ -32,8 +32,9 @@ class Player:
         self._stale: int | None = None
 
     def greet(self, greeting: dict[str, Any], seconds: float) -> None:
-        self.tell(greeting)
-        ready = self.process.receive(b"ready", lambda line: line.get("type") == "ready", seconds)
+        ready = self.process.exchange(
+            encode(greeting) + b"\n", b"ready", lambda line: line.get("type") == "ready", seconds
+        )
         self.wants_events = ready.get("events") is True
 
     def new_game(self) -> None:
@@ -46,8 +47,9 @@ class Player:
     def ask(self, request: dict[str, Any]) -> object:
         """The bot's action, just as it wrote it."""
         self.asked = request["id"] = self.asked + 1
-        self.process.send(encode(request) + b"\n")
-        reply = self.process.receive(b"action", self._is_reply, self._move_limit)
+        reply = self.process.exchange(
+            encode(request) + b"\n", b"action", self._is_reply, self._move_limit
+        )
         if reply.get("id") != self.asked or reply["id"] is True:
             wrong = "the id of another request" if type(reply.get("id")) is int else "no numeric id"
             self.process.log(f"The reply to request {self.asked}: {reprlib.repr(reply)}\n".encode())

@@ -21,6 +21,7 @@ TAIL = 4 << 10
 # Waiting goes in short spells, and a spell never costs the bot more than twice its length.
 # So the time for which the arena was stopped or starved is not charged.
 _SPELL = 0.05
+_LONG_LINE = "it wrote a line of more than 64 KB"
 
 
 class Fault(Exception):
@@ -79,45 +80,59 @@ class Process:
         return self._child.poll()
 
     def send(self, data: bytes) -> None:
-        """Whatever the pipe cannot take now follows during the next `receive`."""
+        """Whatever the pipe cannot take now follows during the next `exchange`."""
         data = self._unsent + data
         try:
             self._unsent = data[os.write(self._input, data) :]
         except (BlockingIOError, BrokenPipeError):
             self._unsent = data
 
-    def receive(self, word: bytes, wanted: Callable[[Any], bool], seconds: float) -> dict[str, Any]:
-        """The next JSON object that is `wanted`. Lines without `word` go to the log unread."""
-        left, volume, lines = seconds, 0, self._lines
-        last_look = ended = False
+    def exchange(
+        self, data: bytes, word: bytes, wanted: Callable[[Any], bool], seconds: float
+    ) -> dict[str, Any]:
+        """Send, and return the next JSON object that is `wanted`. Other lines go to the log."""
+        left, volume, lines, began = seconds, 0, self._lines, perf_counter()
+        self.send(data)
+        patience = 0.0 if lines else _SPELL if left > _SPELL else left
+        gone = False
         while True:
+            last_look = left <= 0
+            for pipe, _ in self._poll.poll(patience * 1000):
+                data = os.read(pipe, MAX_LINE)
+                if not data:
+                    self._close(pipe)
+                elif pipe == self._output:
+                    volume += len(data)
+                    lines += (self._unfinished + data).split(b"\n")
+                    self._unfinished = lines.pop()
+                else:
+                    self.log(data)
+            spent = perf_counter() - began
+            left -= spent if spent < 2 * _SPELL else 2 * _SPELL
+
+            if volume > MAX_OUTPUT:
+                raise Fault("protocol", "it wrote more than 1 MB for one request")
             while lines and not self._unsent:
-                line = lines.popleft()
+                if len(line := lines.popleft()) > MAX_LINE:
+                    raise Fault("protocol", _LONG_LINE)
                 if word in line and type(message := _parse(line)) is dict and wanted(message):
                     self.took = seconds - left
                     return message
                 self.log(line + b"\n")
-            if ended or self._output not in self._open:
+            if len(self._unfinished) > MAX_LINE:
+                raise Fault("protocol", _LONG_LINE)
+            if gone or self._output not in self._open:
                 raise Fault("crash", "it ended or closed its output")
             if last_look:
                 late = "it stopped reading its input" if self._unsent else "it did not answer"
                 raise Fault("timeout", f"{late} within {seconds:g} s")
 
-            last_look, began = left <= 0, perf_counter()
+            # Its children may hold the pipes open after it has gone. One more read empties them.
+            gone, began = self.status is not None, perf_counter()
+            patience = 0 if gone else max(min(left, _SPELL), 0)
             if self._unsent:
                 self.send(b"")
-            ready = self._poll.poll(50 if left > _SPELL else max(left, 0) * 1000)
-            for pipe, _ in ready:
-                if pipe == self._output:
-                    volume += self._read_lines()
-                    if volume > MAX_OUTPUT:
-                        raise Fault("protocol", "it wrote more than 1 MB for one request")
-                else:
-                    self.log(self._read(pipe))
-            # Its children may hold the pipes open after it has gone.
-            ended = not lines and self.status is not None and not self._has_output()
-            spent = perf_counter() - began
-            left -= spent if spent < 2 * _SPELL else 2 * _SPELL
+                patience = min(patience, 0.001)
 
     def close_input(self) -> None:
         if self._input in self._open:
@@ -140,33 +155,19 @@ class Process:
         while self._open:
             os.close(self._open.pop())
 
-    def _has_output(self) -> bool:
-        return any(pipe == self._output for pipe, _ in self._poll.poll(0))
-
-    def _read_lines(self) -> int:
-        data = self._read(self._output)
-        lines = (self._unfinished + data).split(b"\n")
-        self._unfinished = lines.pop()
-        self._lines += lines
-        # One read is no longer than a line may be, so only these two can be too long.
-        if len(self._unfinished) > MAX_LINE or (lines and len(lines[0]) > MAX_LINE):
-            raise Fault("protocol", "it wrote a line of more than 64 KB")
-        return len(data)
-
-    def _read(self, pipe: int) -> bytes:
-        data = os.read(pipe, MAX_LINE)
-        if not data:
-            self._poll.unregister(pipe)
-            self._open.remove(pipe)
-            os.close(pipe)
-        return data
+    def _close(self, pipe: int) -> None:
+        self._poll.unregister(pipe)
+        self._open.remove(pipe)
+        os.close(pipe)
 
     def _log_output(self, patience: int) -> None:
         self.log(b"\n".join([*self._lines, self._unfinished]))
         self._lines.clear()
         self._unfinished = b""
         for pipe, _ in self._poll.poll(patience):
-            self.log(self._read(pipe))
+            self.log(data := os.read(pipe, MAX_LINE))
+            if not data:
+                self._close(pipe)
 
     def log(self, data: bytes) -> None:
         if data:

@@ -1,5 +1,6 @@
 """Worker processes on this machine. `multiprocessing.Pool` would wait forever for a killed one."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -67,6 +68,7 @@ class LocalPool:
                 target=_serve, args=arguments, name=f"worker-{worker}", daemon=True
             )
             process.start()
+            self._pin(process, worker)
             theirs.close()
             self._processes[worker] = process, ours
         with suppress(ConnectionError):  # `collect` will find it gone
@@ -95,6 +97,16 @@ class LocalPool:
         for worker in list(self._processes):
             self._end(worker, deadline - time.monotonic())
 
+    def _pin(self, process: BaseProcess, worker: Hashable) -> None:
+        """With a worker for each core, each keeps its own, and its bots inherit it.
+
+        They take turns anyway, and waking a process on another core costs more than a move.
+        """
+        if sys.platform == "linux" and len(cores := sorted(os.sched_getaffinity(0))) == self._size:
+            place = self.workers().index(worker) + os.getpid()  # other arenas start elsewhere
+            with suppress(OSError):
+                os.sched_setaffinity(process.pid or 0, {cores[place % self._size]})
+
     def _end(self, worker: Hashable, patience: float) -> None:
         process, pipe = self._processes.pop(worker)
         process.join(max(patience, 0))
@@ -106,6 +118,7 @@ class LocalPool:
 def _serve(pipe: Connection, setup: Setup, arena: int, log_file: Path | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process to handle
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    gc.freeze()  # what the main process left behind need never be scanned, or copied
     threading.Thread(target=_exit_with, args=(arena,), daemon=True).start()
     if log_file:
         log.addHandler(append_to(log_file))
