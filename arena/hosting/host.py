@@ -20,7 +20,7 @@ from arena.hosting.entry import Entry, Limits
 from arena.hosting.player import Player, hello
 from arena.hosting.process import Fault, Process
 
-MAX_ALIVE = 24
+MAX_ALIVE = 32
 MAX_LOG = 1 << 20
 _BUILD_MEMORY = 4 << 30
 _GRACE = 0.3  # seconds in which to finish a traceback, or to exit once the input has closed

@@ -46,10 +46,11 @@ class Table:
 
 def _wrapped(row: list[str], column: int, width: int) -> list[list[str]]:
     pieces = [""]
-    for character in row[column]:
-        if wcswidth(pieces[-1] + character) > width:
-            pieces.append("")
-        pieces[-1] += character
+    for word in re.findall(r"[^ _-]*[ _-]?", row[column]):
+        for part in [word] if wcswidth(word) <= width else word:
+            if wcswidth(pieces[-1] + part) > width:
+                pieces.append("")
+            pieces[-1] += part
     blank = [""] * len(row)
     return [
         [*cells[:column], piece, *cells[column + 1 :]]

@@ -1,14 +1,14 @@
 """Hands work to a pool's workers as they fall idle, and takes it back from those that are lost."""
 
 import logging
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 
 from arena.errors import ArenaError
 from arena.hosting.entry import Entry
 from arena.tournament.jobs import Job, Result
 from arena.tournament.pool import Pool
-from arena.tournament.schedule import BLOCK, Block
+from arena.tournament.schedule import Block
 
 MAX_LOSSES = 3
 log = logging.getLogger("arena")
@@ -32,19 +32,23 @@ class Trials:
 
 
 class Games:
-    """Blocks, in jobs as large as each worker has shown that it can finish in time."""
+    """Blocks, in jobs as large as each worker has shown that it can finish in time.
+
+    A worker keeps a batch to itself, and what it leaves unfinished, since it has those bots
+    running. When no batch is left, the idle take from the others.
+    """
 
     def __init__(
         self,
-        blocks: Iterator[Block],
+        batches: Iterator[list[Block]],
         games: int,
         bots: Mapping[str, Entry],
         seed: str,
         seconds: float,
     ) -> None:
-        self._blocks, self._left = blocks, games
+        self._batches, self._left = batches, games
         self._bots, self._seed, self._seconds = bots, seed, seconds
-        self._returned: deque[Block] = deque()
+        self._kept: dict[Hashable, deque[Block]] = defaultdict(deque)
         self._appetite: dict[Hashable, float] = {}  # games for each job
 
     def __bool__(self) -> bool:
@@ -53,10 +57,12 @@ class Games:
     def take(self, worker: Hashable, workers: int) -> Job:
         # Jobs shrink towards the end, so that the workers finish together.
         wanted, blocks = min(self._appetite.get(worker, 1), self._left / 2 / workers), []
+        own = self._kept[worker]
         while self and wanted > 0:
-            blocks.append(
-                block := self._returned.popleft() if self._returned else next(self._blocks)
-            )
+            if not own:
+                batch = next(self._batches, None)
+                own.extend(batch or [max(self._kept.values(), key=len).pop()])
+            blocks.append(block := own.popleft())
             wanted -= block.stop - block.start
             self._left -= block.stop - block.start
         bots = {name: self._bots[name] for block in blocks for name in block.pairing}
@@ -64,13 +70,11 @@ class Games:
 
     def settle(self, worker: Hashable, job: Job, result: Result | None) -> None:
         unplayed = result.unplayed if result else job.blocks
-        self._returned.extendleft(reversed(unplayed))
+        self._kept[worker].extendleft(reversed(unplayed))
         self._left += sum(block.stop - block.start for block in unplayed)
         if result:
-            pace = result.count * self._seconds / max(result.seconds, 1e-3)
-            self._appetite[worker] = (
-                min(pace - BLOCK, 4 * result.count + BLOCK) if pace > 2 * BLOCK else 1
-            )
+            finished = result.count * self._seconds / max(result.seconds, 1e-3)
+            self._appetite[worker] = min(finished, 4 * result.count)
 
 
 def dispatch(pool: Pool, work: Trials | Games) -> Iterator[list[Result]]:
@@ -78,24 +82,21 @@ def dispatch(pool: Pool, work: Trials | Games) -> Iterator[list[Result]]:
     running: dict[Hashable, Job] = {}
     losses: Counter[object] = Counter()
     results: list[Result] = []
-    idle_first: list[Hashable] = []
     while True:
         workers = pool.workers()
-        # The worker that left a block unfinished has its bots running, so it goes first.
-        for worker in [*idle_first, *workers]:
-            if work and worker not in running and worker in workers:
+        for worker in workers:
+            if work and worker not in running:
                 running[worker] = work.take(worker, len(workers))
                 pool.submit(worker, running[worker])
         yield results
         if not (work or running):
             return
-        results, idle_first = [], []
+        results = []
         for worker, result in pool.collect():
             if job := running.pop(worker, None):
                 work.settle(worker, job, result)
                 if result:
                     results.append(result)
-                    idle_first.insert(0, worker)
                 else:
                     _note_loss(job, losses)
 

@@ -20,7 +20,7 @@ from arena.tournament.dispatch import Games, Trials, dispatch, wind_down
 from arena.tournament.folder import claimed, explained, move_aside
 from arena.tournament.jobs import Result, streaks_after
 from arena.tournament.pool import FORKS, LocalPool, Pool
-from arena.tournament.schedule import BLOCK, Block, Pairing, missing_blocks, pairings
+from arena.tournament.schedule import BLOCK, Block, Pairing, batches, missing_blocks, pairings
 from arena.tournament.standings import tally_of
 from arena.tournament.store import Store
 
@@ -166,7 +166,11 @@ class Run:
         done, total = 0, sum(lacking.values())
         blocks = map(self._with_streaks, missing_blocks(wanted, self.outcomes))
         work = Games(
-            blocks, total, self.store.bots, self.store.settings["seed"], self._pool.seconds
+            batches(blocks, len(self.store.bots)),
+            total,
+            self.store.bots,
+            self.store.settings["seed"],
+            self._pool.seconds,
         )
         unsaved: list[Result] = []
         saved_at = 0.0

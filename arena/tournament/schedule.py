@@ -7,7 +7,7 @@ the even game, and the second bot in the odd one.
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from hashlib import sha256
-from itertools import combinations
+from itertools import combinations, groupby
 from typing import NamedTuple
 
 from arena.hosting.host import MAX_ALIVE
@@ -72,3 +72,11 @@ def missing_blocks(
                 if (start := first + len(games) - games.count(0)) < stop:
                     yield Block(pairing, start, stop)
         begin += _ROUND
+
+
+def batches(blocks: Iterator[Block], bots: int) -> Iterator[list[Block]]:
+    """Blocks that one worker should play, so that a passing bot is started only once for them."""
+    if 2 * bots <= MAX_ALIVE:
+        return ([block] for block in blocks)
+    passing = groupby(blocks, key=lambda block: (block.pairing.second, block.start // _ROUND))
+    return (list(batch) for _, batch in passing)
