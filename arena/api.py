@@ -9,7 +9,8 @@ from arena.config.load import Config, load_config, read_workers
 from arena.errors import ConfigError
 from arena.report.publish import publish
 from arena.text import file_name
-from arena.tournament.runner import Watcher, running
+from arena.tournament.opening import running
+from arena.tournament.runner import Watcher
 from arena.tournament.standings import Standings
 
 

@@ -9,7 +9,7 @@ from arena.config.load import Config
 from arena.hosting.host import Host
 from arena.hosting.process import Fault
 from arena.text import printable, quoted_log
-from arena.tournament.runner import setup_for
+from arena.tournament.opening import setup_for
 
 
 @contextmanager

@@ -1,16 +1,14 @@
 """Commands that take a bot from nothing to a proven improvement."""
 
 import shlex
-import sys
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
 from arena.cli import studying
 from arena.cli.options import (
-    INTERRUPTED,
     BotPath,
     Fresh,
     Memory,
@@ -22,6 +20,8 @@ from arena.cli.options import (
     Startup,
     TextOrJson,
     Workers,
+    flagged,
+    interrupted,
 )
 from arena.errors import ArenaError, ConfigError
 
@@ -42,6 +42,7 @@ def new(
 
 
 def check(
+    context: Context,
     bot: BotPath,
     rules: Rules = None,
     seed: Seed = None,
@@ -52,21 +53,12 @@ def check(
 ) -> None:
     """Tell whether a bot is fit to enter. Exits 1 if it is not."""
     from arena.authoring.check import check
-    from arena.config.load import config_from_flags
     from arena.report.progress import Progress
-    from arena.tournament.runner import warn_without_sandbox
+    from arena.tournament.opening import warn_without_sandbox
 
-    flags = {
-        "rules": rules,
-        "seed": seed,
-        "move": move,
-        "startup": startup,
-        "memory": memory,
-        "sandbox": sandbox,
-    }
-    warn_without_sandbox(config_from_flags([], flags).sandbox, Progress())
+    warn_without_sandbox(flagged(context).sandbox, Progress())
     try:
-        config = config_from_flags([bot], flags)
+        config = flagged(context, bot)
     except ConfigError as error:  # the flags were fine, so an existing submission is at fault
         raise (ArenaError(str(error)) if Path(bot).exists() else error) from None
     findings = check(config)
@@ -76,6 +68,7 @@ def check(
 
 
 def duel(
+    context: Context,
     new: Annotated[str, Argument(metavar="NEW", help="The bot to test.")],
     old: Annotated[str, Argument(metavar="OLD", help="The bot to beat.")],
     elo0: Annotated[
@@ -114,30 +107,17 @@ def duel(
     from dataclasses import replace
 
     from arena.authoring.duel import Duel, default_folder
-    from arena.config.load import config_from_flags
     from arena.report.progress import Progress
     from arena.report.publish import publish
     from arena.report.ranking import trouble
     from arena.stats.sprt import Test
-    from arena.tournament.runner import running
+    from arena.tournament.opening import running
 
-    if not (elo0 < elo1 and alpha + beta < 1):
-        raise ConfigError(
-            "--elo1 must be greater than --elo0, and --alpha and --beta must be risks."
-        )
+    if not elo0 < elo1:
+        raise ConfigError("--elo1 must be greater than --elo0.")
     if games and max_games:
         raise ConfigError("choose one of --games and --max-games.")
-    flags = {
-        "rules": rules,
-        "seed": seed,
-        "move": move,
-        "startup": startup,
-        "memory": memory,
-        "sandbox": sandbox,
-    }
-    config = config_from_flags(
-        [new, old], flags | {"workers": workers, "games": games or max_games or "50,000"}
-    )
+    config = flagged(context, new, old, games=games or max_games or "50,000")
     first, second = (entry.name for entry in config.bots)
     config = replace(config, name=f"{first}-vs-{second}")
     match = Duel(first, second, None if games else Test(elo0, elo1, alpha, beta), config.games)
@@ -150,15 +130,11 @@ def duel(
             "\n".join([*trouble(tournament.store, standings), f"The games are in {folder}."])
         )
     print(match.render(form), flush=True)
-    if tournament.interrupted:
-        print(
-            f"Interrupted. To go on, run the same command again{' without --fresh' * fresh}.",
-            file=sys.stderr,
-        )
-    raise Exit(INTERRUPTED if tournament.interrupted else _DUEL_STATUS[match.verdict])
+    raise interrupted(fresh) if tournament.interrupted else Exit(_DUEL_STATUS[match.verdict])
 
 
 def play(
+    context: Context,
     bot: BotPath,
     rules: Rules = None,
     seed: Seed = None,
@@ -169,19 +145,10 @@ def play(
 ) -> None:
     """Play a game yourself, against a bot."""
     from arena.authoring.play import play
-    from arena.config.load import config_from_flags
     from arena.report.progress import Progress
-    from arena.tournament.runner import warn_without_sandbox
+    from arena.tournament.opening import warn_without_sandbox
 
-    flags = {
-        "rules": rules,
-        "seed": seed,
-        "move": move,
-        "startup": startup,
-        "memory": memory,
-        "sandbox": sandbox,
-    }
-    config = config_from_flags([bot], flags)
+    config = flagged(context, bot)
     warn_without_sandbox(config.sandbox, Progress())
     play(config)
 

@@ -1,16 +1,16 @@
 """Arguments and flags that several commands share."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Context, Exit, Option
 
 if TYPE_CHECKING:
+    from arena.config.load import Config
     from arena.tournament.store import Store
-
-INTERRUPTED = 130
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A results folder.")]
 GameId = Annotated[str, Argument(metavar="GAME", help="A game's id, as `arena games` lists it.")]
@@ -43,6 +43,20 @@ Memory = Annotated[str | None, Option(metavar="SIZE", help="The limit on memory.
 Sandbox = Annotated[
     str | None, Option(metavar="MODE", help="auto, required or off. [default: auto]")
 ]
+
+
+def flagged(context: Context, *bots: str, **more: str) -> "Config":
+    """The config that a command's flags describe."""
+    from arena.config.load import config_from_flags
+
+    keys = "rules", "seed", "workers", "move", "startup", "memory", "sandbox"
+    return config_from_flags(bots, {key: context.params.get(key) for key in keys} | more)
+
+
+def interrupted(fresh: bool) -> Exit:
+    again = "the same command again" + " without --fresh" * fresh
+    print(f"Interrupted. To go on, run {again}.", file=sys.stderr)
+    return Exit(130)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from arena.cli.options import INTERRUPTED, Elo, Folder, Format, Fresh, Out, Workers, opened
+from arena.cli.options import Elo, Folder, Format, Fresh, Out, Workers, interrupted, opened
 from arena.errors import ConfigError
 
 
@@ -57,7 +57,7 @@ def run(
     from arena.report.publish import PAGE, publish
     from arena.report.ranking import render_ranking, trouble
     from arena.text import printable
-    from arena.tournament.runner import running
+    from arena.tournament.opening import running
 
     if (top or max_games) and not until_settled:
         raise ConfigError("--top and --max-games go with --until-settled.")
@@ -81,10 +81,7 @@ def run(
             flush=True,
         )
     if tournament.interrupted:
-        progress.note(
-            f"Interrupted. To go on, run the same command again{' without --fresh' * fresh}."
-        )
-        raise Exit(INTERRUPTED)
+        raise interrupted(fresh)
     progress.note(f"The report, with replays: {folder / PAGE}")
     raise Exit(int(strict and bool(lines)))
 

@@ -1,61 +1,20 @@
-"""YAML as a tree of plain text with line numbers.
+"""One config file or flag being read, and all the problems found in it."""
 
-PyYAML's own reading turns `no` into false and `010` into 8, and drops a repeated key without a
-word. Here only its parser is used, and each key's reader decides what the text means.
-"""
-
-import codecs
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
 import yaml
 
+from arena.config.nodes import Node, decode, describe, tree
 from arena.errors import ConfigError, suggest
 from arena.text import one_line
 
 MAX_BYTES = 1 << 20
-MAX_DEPTH = 30
-MAX_VALUES = 200_000  # with every alias written out
 T = TypeVar("T")
-
-_HINTS = {
-    "alias": "Put a pattern that starts with * in quotes.",
-    "escape": "Write a path with / or in single quotes.",
-    "hexdecimal": "Write a path with / or in single quotes.",
-    "mapping values": "Check the indentation, and put text that has a colon in quotes.",
-}
-
-
-@dataclass
-class Node:
-    value: "str | list[Node] | list[tuple[Node, Node]]"
-    kind: str  # "text", "list" or "mapping"
-    line: int
-    quoted: bool = False
-    anchored: bool = False
-    size: int = 1
-    depth: int = 0
-
-    @property
-    def empty(self) -> bool:
-        return not self.quoted and self.value in ("", "~", "null", "Null", "NULL")
-
-    @property
-    def items(self) -> "list[Node]":
-        """The items of a list. Anything else is taken as a list of one."""
-        return (
-            [item for item in self.value if isinstance(item, Node)]
-            if self.kind == "list"
-            else [self]
-        )
-
-    @property
-    def pairs(self) -> "list[tuple[Node, Node]]":
-        return [pair for pair in self.value if isinstance(pair, tuple)]
 
 
 def spelled(word: str) -> str:
@@ -65,8 +24,6 @@ def spelled(word: str) -> str:
 
 @dataclass
 class Document:
-    """One file or flag, and the problems found in it so far."""
-
     name: str
     numbered: bool = True
     problems: list[tuple[int, str]] = field(default_factory=list)
@@ -76,14 +33,16 @@ class Document:
 
     def check(self) -> None:
         """Raise every problem at once."""
+        if self.problems:
+            raise self._error()
+
+    def _error(self) -> ConfigError:
         lines = [
             f"{self.name}, line {line}: {problem}" if self.numbered else f"{self.name}: {problem}"
             for line, problem in sorted(dict.fromkeys(self.problems), key=lambda found: found[0])
         ]
-        if lines:
-            raise ConfigError(
-                "\n".join(lines[:50] + [f"and {len(lines) - 50} more"] * (len(lines) > 50))
-            )
+        more = [f"and {len(lines) - 50} more"] * (len(lines) > 50)
+        return ConfigError("\n".join(lines[:50] + more))
 
     def load(self, path: Path) -> Node:
         try:
@@ -93,7 +52,7 @@ class Document:
             raise ConfigError(f"{self.name} cannot be read: {error.strerror}.") from None
         if len(data) > MAX_BYTES:
             raise ConfigError(f"{self.name} is over the limit of 1 MB for a config.")
-        return self.parse(_decode(data))
+        return self.parse(decode(data))
 
     def parse(self, text: str) -> Node:
         text = (
@@ -102,16 +61,15 @@ class Document:
         # Blank lines may have tabs, and a config pasted from a page may have its fences.
         text = re.sub(r"(?m)^[ \t]+(?=#|$)|^```\w* *$", "", text)
         try:
-            return _compose(text)
+            return tree(text)
         except yaml.YAMLError as error:
             if tabs := [n for n, line in enumerate(text.split("\n"), 1) if re.match(r" *\t", line)]:
                 for line in tabs:
                     self.complain(line, "a tab in the indentation. Use spaces.")
                 return self.parse(re.sub(r"(?m)^[ \t]+", lambda run: run[0].expandtabs(2), text))
             if not self.problems:
-                self.complain(*_describe(error, text))
-        self.check()
-        raise AssertionError("check() has raised")
+                self.complain(*describe(error, text))
+        raise self._error()
 
     def mapping(
         self, node: Node, spell: Callable[[str], str] = str
@@ -157,79 +115,3 @@ class Document:
         except ValueError as error:
             self.complain(node, f"{key}: {error}")
             return default
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", "replace")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
-
-
-def _refusal(problem: str, event: yaml.Event) -> yaml.MarkedYAMLError:
-    return yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)  # type: ignore[arg-type]
-
-
-def _compose(text: str) -> Node:
-    events: Iterator[yaml.Event] = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    anchors: dict[str | None, Node] = {}
-
-    def compose(event: yaml.Event, depth: int) -> Node:
-        line = event.start_mark.line + 1 if event.start_mark else 1
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in anchors:
-                raise _refusal(f"there is no anchor for the alias *{event.anchor}", event)
-            node = anchors[event.anchor]
-        elif isinstance(event, yaml.ScalarEvent):
-            node = Node(event.value, "text", line, bool(event.style or event.tag))
-            node.size += len(event.value) // 20
-        else:
-            node, children = Node([], "list", line), []
-            while depth <= MAX_DEPTH and not isinstance(
-                inner := next(events), yaml.CollectionEndEvent
-            ):
-                children.append(child := compose(inner, depth + 1))
-                node.size, node.depth = node.size + child.size, max(node.depth, child.depth + 1)
-                if node.size > MAX_VALUES:
-                    raise _refusal(
-                        f"over the limit of {MAX_VALUES:,} values, aliases included", inner
-                    )
-            node.value = children
-            if isinstance(event, yaml.MappingStartEvent):
-                node.kind, node.value = (
-                    "mapping",
-                    list(zip(children[::2], children[1::2], strict=True)),
-                )
-        if depth + node.depth > MAX_DEPTH:
-            raise _refusal(f"nested deeper than the limit of {MAX_DEPTH} levels", event)
-        if isinstance(event, yaml.NodeEvent) and event.anchor:
-            node.anchored, anchors[event.anchor] = True, node
-        return node
-
-    root = Node("", "text", 1)
-    for event in events:
-        if isinstance(event, yaml.NodeEvent) and not (node := compose(event, 0)).empty:
-            if not root.empty:
-                raise _refusal("a second document starts here: remove the --- before it", event)
-            root = node
-    return root
-
-
-def _describe(error: yaml.YAMLError, text: str) -> tuple[int, str]:
-    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
-        words = " ".join(filter(None, [error.problem, error.context]))
-        unclosed = error.context_mark and re.search("quoted|flow|simple key", words)
-        mark = error.context_mark if unclosed and error.context_mark else error.problem_mark
-        hint = next((hint for sign, hint in _HINTS.items() if sign in words), "")
-        if not hint and error.context:
-            hint = "Check the indentation, colons, quotes and brackets."
-        return mark.line + 1, f"{words}. {hint}".strip()
-    control = re.search("[\0-\b\v\f\x0e-\x1f\x7f-\x9f]", text)
-    line = text.count("\n", 0, control.start() if control else 0) + 1
-    return line, "a control character. Save the config as plain text."

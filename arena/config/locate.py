@@ -7,7 +7,8 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from arena.config import values
-from arena.config.document import Document, Node
+from arena.config.document import Document
+from arena.config.nodes import Node
 from arena.errors import suggest
 from arena.hosting.commands import PACKAGE, SCRIPT_SUFFIXES
 from arena.hosting.files import STORE_FILE, is_program

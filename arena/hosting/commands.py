@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -63,7 +64,8 @@ def _defines_bot(file: Path) -> bool:
     """Decided from the syntax, because the arena never runs a bot's code."""
     try:
         source = file.read_bytes()
-        nodes = list(ast.walk(ast.parse(source))) if b"arena" in source else []
+        with warnings.catch_warnings(action="ignore"):  # they belong in the bot's own log
+            nodes = list(ast.walk(ast.parse(source))) if b"arena" in source else []
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False  # it will fail to start either way, with Python's own words
     modules = [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]

@@ -2,11 +2,9 @@
 
 import logging
 import secrets
-import threading
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import TYPE_CHECKING, Any
@@ -14,13 +12,13 @@ from typing import TYPE_CHECKING, Any
 from arena import __version__
 from arena.errors import ArenaError
 from arena.hosting import files, sandbox
-from arena.hosting.host import Host, Setup
-from arena.tournament.jobs import Job, Result, perform
+from arena.hosting.host import Setup
+from arena.tournament import remote
+from arena.tournament.jobs import Job, Result
 
 if TYPE_CHECKING:
     from distributed import Client, Future
 
-_IDLE = 10.0  # seconds without a job after which a worker ends its bots: the arena may be dead
 log = logging.getLogger("arena")
 
 
@@ -63,13 +61,13 @@ class ClusterPool:
         address = self._slots[worker]
         with suppress(OSError):  # the worker has gone, and the next survey will say so
             for digest in {entry.digest for entry in job.bots.values()} - self._has[address]:
-                if not self._call(address, _has_files, digest):
+                if not self._call(address, remote.has_files, digest):
                     self._call(
-                        address, _take_files, digest, files.pack(self._setup.copies / digest)
+                        address, remote.take_files, digest, files.pack(self._setup.copies / digest)
                     )
                 self._has[address].add(digest)
         setup = replace(self._setup, private=())
-        future = self._client.submit(_perform, worker, setup, job, workers=[address], pure=False)
+        future = self._client.submit(remote.work, worker, setup, job, workers=[address], pure=False)
         future.add_done_callback(lambda _: self._ended.put(worker))
         self._running[worker] = future
 
@@ -86,7 +84,9 @@ class ClusterPool:
 
     def close(self) -> None:
         with suppress(Exception):  # then the workers end their bots when they have been idle
-            self._client.run(_close, list(self._slots), workers=list(self._has), on_error="ignore")
+            self._client.run(
+                remote.close, list(self._slots), workers=list(self._has), on_error="ignore"
+            )
         self._client.close(timeout=1)
 
     def _result(self, worker: Hashable, future: "Future[Result]") -> Result | None:
@@ -154,50 +154,3 @@ class ClusterPool:
 
     def _call(self, address: str, function: Callable[..., Any], *arguments: object) -> Any:
         return self._client.run(function, *arguments, workers=[address])[address]
-
-
-# The rest runs on the workers.
-
-_hosts: dict[Hashable, tuple[Host, threading.Timer]] = {}  # those that wait for a job
-_ended: set[Hashable] = set()
-
-
-def _copies(dask_worker: Any) -> Path:
-    return Path(dask_worker.local_directory).resolve() / "arena-bots"
-
-
-def _has_files(digest: str, dask_worker: Any) -> bool:
-    return (_copies(dask_worker) / digest).exists()
-
-
-def _take_files(digest: str, packed: bytes, dask_worker: Any) -> None:
-    files.unpack(packed, _copies(dask_worker) / digest)
-
-
-def _perform(slot: Hashable, setup: Setup, job: Job) -> Result:
-    from distributed import get_worker
-
-    if waiting := _hosts.pop(slot, None):
-        host, timer = waiting
-        timer.cancel()
-    else:
-        copies = _copies(get_worker())
-        host = Host(replace(setup, copies=copies, private=(copies,)))
-    try:
-        return perform(job, host)
-    finally:
-        timer = threading.Timer(0 if slot in _ended else _IDLE, _release, [slot])
-        timer.daemon, _hosts[slot] = True, (host, timer)
-        timer.start()
-
-
-def _release(slot: Hashable) -> None:
-    if waiting := _hosts.pop(slot, None):
-        waiting[1].cancel()
-        waiting[0].close()
-
-
-def _close(slots: list[Hashable]) -> None:
-    _ended.update(slots)
-    for slot in slots:
-        _release(slot)

@@ -1,25 +1,22 @@
 """Plays the games of a config that its results folder does not have yet."""
 
+import math
 import secrets
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from functools import reduce
-from pathlib import Path
 from time import monotonic
 
-from arena.config.load import Config, cores
-from arena.errors import ArenaError, ConfigError
-from arena.hosting import files, sandbox
-from arena.hosting.host import Setup
+from arena.config.load import Config
+from arena.errors import ArenaError
 from arena.stats import settling
 from arena.stats.intervals import certainty
 from arena.text import count, quoted_log
 from arena.tournament import logs
 from arena.tournament.dispatch import Games, Trials, dispatch, wind_down
-from arena.tournament.folder import claimed, explained, move_aside
 from arena.tournament.jobs import Result, streaks_after
-from arena.tournament.pool import FORKS, LocalPool, Pool
+from arena.tournament.pool import Pool
 from arena.tournament.schedule import BLOCK, Block, Pairing, batches, missing_blocks, pairings
 from arena.tournament.standings import tally_of
 from arena.tournament.store import Store
@@ -33,43 +30,6 @@ class Watcher:
     def note(self, text: str) -> None: ...
 
     def progress(self, done: int, total: int) -> None: ...
-
-
-@contextmanager
-def running(
-    config: Config, folder: Path, watcher: Watcher, fresh: bool = False, cluster: str | None = None
-) -> Iterator["Run"]:
-    """Claim the folder, and end every worker and bot on the way out."""
-    for note in config.notes:
-        watcher.note(note)
-    if not cluster:
-        _check_machine(config, watcher)
-    with explained(folder), ExitStack() as stack:
-        if fresh and (old := move_aside(folder)):
-            watcher.note(f"The old results are now in {old}.")
-        stack.enter_context(claimed(folder))
-        store = stack.enter_context(closing(Store(folder, create=True)))
-        _check_unchanged(config, store)
-        stack.enter_context(logs.workers_log(folder / logs.WORKERS_LOG, FORKS))
-        setup = setup_for(config, folder)
-        pool: Pool
-        if cluster:
-            from arena.tournament.cluster import connect
-
-            pool = connect(cluster, setup, watcher.note)
-        else:
-            pool = LocalPool(config.workers, setup, folder / logs.WORKERS_LOG)
-        yield Run(config, store, stack.enter_context(closing(pool)), watcher)
-
-
-def setup_for(config: Config, folder: Path) -> Setup:
-    """Copy the bots into `folder`, and say how to run the copies."""
-    copies, secret = folder.resolve() / "bots", [Path(config.file)] if config.file else []
-    for entry in config.bots:
-        files.keep_copy(Path(entry.source), entry.digest, copies, secret)
-    sources = [Path(entry.source).resolve() for entry in config.bots]
-    private = {folder.resolve(), *secret, *(path.parent for path in secret), *sources}
-    return Setup(config.rules, config.limits, config.sandbox, copies, tuple(private))
 
 
 class Run:
@@ -147,7 +107,11 @@ class Run:
     def _try_bots(self) -> None:
         names = sorted({name for pairing in self._missing()[0] for name in pairing})
         unfit: dict[str, tuple[str, str]] = {}
+        slow_after = monotonic() + 3
         for results in dispatch(self._pool, Trials(self.store.bots[name] for name in names)):
+            if monotonic() > slow_after:
+                self._watcher.note(f"Building and starting {count(len(names), 'bot')}.")
+                slow_after = math.inf
             for result in results:
                 unfit |= result.unfit
                 self._keep_logs(result)
@@ -207,40 +171,3 @@ class Run:
     def _keep_logs(self, result: Result) -> None:
         for name, data in result.logs.items():
             logs.append_bot_log(self.store.folder, name, data)
-
-
-def warn_without_sandbox(mode: str, watcher: Watcher) -> None:
-    if not sandbox.applies(mode) and mode == "auto":
-        watcher.note(f"Bots run without a sandbox, because {sandbox.obstacle()}.")
-
-
-def _check_machine(config: Config, watcher: Watcher) -> None:
-    warn_without_sandbox(config.sandbox, watcher)
-    if config.workers > cores():
-        watcher.note(
-            f"There are more workers ({config.workers}) than cores ({cores()}), "
-            "so bots may run out of time through no fault of their own."
-        )
-
-
-def _check_unchanged(config: Config, store: Store) -> None:
-    stored = store.settings
-    if not stored or not store.has_games():
-        return
-    now: Mapping[str, Mapping[str, object]] = {
-        "rules": asdict(config.rules),
-        "limits": asdict(config.limits),
-    }
-    changes = [
-        f"{group}.{key} was {stored[group][key]} and is now {value}"
-        for group, values in now.items()
-        for key, value in values.items()
-        if stored[group][key] != value
-    ]
-    if config.seed not in (None, stored["seed"]):
-        changes.append("the seed is another")
-    if changes:
-        raise ConfigError(
-            f"{store.folder} holds games played under other settings: {'; '.join(changes)}. "
-            "Change that back, choose another folder with --out, or start anew with --fresh."
-        )

@@ -8,7 +8,7 @@ import pytest
 
 import arena
 from arena.hosting.host import MAX_ALIVE
-from arena.tournament import pool, runner
+from arena.tournament import opening, pool
 from tests.helpers import ARENA, BOLD, DATA, PLAIN, by_name
 
 FIELD = "builtin:hoyle", "builtin:random", "bold.py", "plain.py"
@@ -104,7 +104,7 @@ def test_idle_processes_are_bounded(desk):
 
 @pytest.mark.parametrize("forks", [True, False])
 def test_from_python_with_forked_or_spawned_workers(desk, monkeypatch, forks):
-    for module in pool, runner:
+    for module in opening, pool:
         monkeypatch.setattr(module, "FORKS", forks)
     standings = arena.run(desk.config(*FIELD, sandbox="off"), out=desk.path / "out", workers=1)
     saved = json.loads((desk.path / "out/ranking.json").read_text())

@@ -1,0 +1,90 @@
+"""All that must hold before a run may play: the machine, the folder, the store and the pool."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+from arena.config.load import Config, cores
+from arena.errors import ConfigError
+from arena.hosting import files, sandbox
+from arena.hosting.host import Setup
+from arena.tournament import logs
+from arena.tournament.folder import claimed, explained, move_aside
+from arena.tournament.pool import FORKS, LocalPool, Pool
+from arena.tournament.runner import Run, Watcher
+from arena.tournament.store import Store
+
+
+@contextmanager
+def running(
+    config: Config, folder: Path, watcher: Watcher, fresh: bool = False, cluster: str | None = None
+) -> Iterator[Run]:
+    """Claim the folder, and end every worker and bot on the way out."""
+    for note in config.notes:
+        watcher.note(note)
+    if not cluster:
+        _check_machine(config, watcher)
+    with explained(folder), ExitStack() as stack:
+        if fresh and (old := move_aside(folder)):
+            watcher.note(f"The old results are now in {old}.")
+        stack.enter_context(claimed(folder))
+        store = stack.enter_context(closing(Store(folder, create=True)))
+        _check_unchanged(config, store)
+        stack.enter_context(logs.workers_log(folder / logs.WORKERS_LOG, FORKS))
+        setup = setup_for(config, folder)
+        pool: Pool
+        if cluster:
+            from arena.tournament.cluster import connect
+
+            pool = connect(cluster, setup, watcher.note)
+        else:
+            pool = LocalPool(config.workers, setup, folder / logs.WORKERS_LOG)
+        yield Run(config, store, stack.enter_context(closing(pool)), watcher)
+
+
+def setup_for(config: Config, folder: Path) -> Setup:
+    """Copy the bots into `folder`, and say how to run the copies."""
+    copies, secret = folder.resolve() / "bots", [Path(config.file)] if config.file else []
+    for entry in config.bots:
+        files.keep_copy(Path(entry.source), entry.digest, copies, secret)
+    sources = [Path(entry.source).resolve() for entry in config.bots]
+    private = {folder.resolve(), *secret, *(path.parent for path in secret), *sources}
+    return Setup(config.rules, config.limits, config.sandbox, copies, tuple(private))
+
+
+def warn_without_sandbox(mode: str, watcher: Watcher) -> None:
+    if not sandbox.applies(mode) and mode == "auto":
+        watcher.note(f"Bots run without a sandbox, because {sandbox.obstacle()}.")
+
+
+def _check_machine(config: Config, watcher: Watcher) -> None:
+    warn_without_sandbox(config.sandbox, watcher)
+    if config.workers > cores():
+        watcher.note(
+            f"There are more workers ({config.workers}) than cores ({cores()}), "
+            "so bots may run out of time through no fault of their own."
+        )
+
+
+def _check_unchanged(config: Config, store: Store) -> None:
+    stored = store.settings
+    if not stored or not store.has_games():
+        return
+    now: Mapping[str, Mapping[str, object]] = {
+        "rules": asdict(config.rules),
+        "limits": asdict(config.limits),
+    }
+    changes = [
+        f"{group}.{key} was {stored[group][key]} and is now {value}"
+        for group, values in now.items()
+        for key, value in values.items()
+        if stored[group][key] != value
+    ]
+    if config.seed not in (None, stored["seed"]):
+        changes.append("the seed is another")
+    if changes:
+        raise ConfigError(
+            f"{store.folder} holds games played under other settings: {'; '.join(changes)}. "
+            "Change that back, choose another folder with --out, or start anew with --fresh."
+        )
