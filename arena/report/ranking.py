@@ -81,7 +81,7 @@ def verdict(standings: Standings) -> str:
     if standings.settled:
         return f"First place is settled: {leader} is the best of this field, with 95% confidence."
     if more is None:
-        return "First place is not settled, and the leaders are so level that it may never be."
+        return "First place is not settled, and there is no lead to say how many games it needs."
     roughly = count(max(int(float(f"{more:.2g}")), 2), "more game")
     return f"First place is not settled: if {leader} keeps its lead, that takes about {roughly}."
 
