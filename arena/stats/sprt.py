@@ -58,8 +58,7 @@ class Test:
         return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
 
     def llr(self, pairs: Pairs) -> float:
-        low, high = score_of(self.elo0), score_of(self.elo1)
-        return sum(pairs) * (high - low) * (2 * pairs.score - low - high) / (2 * pairs.variance)
+        return _best_fit(pairs, self.elo1) - _best_fit(pairs, self.elo0)
 
     def verdict(self, pairs: Pairs) -> str:
         if not pairs.won and not pairs.lost:
@@ -68,6 +67,19 @@ class Test:
             return "no difference" if (1 - share) ** pairs.split < self.beta else "undecided"
         llr, (low, high) = self.llr(pairs), self.bounds
         return "better" if llr >= high else "not better" if llr <= low else "undecided"
+
+
+def _best_fit(pairs: Pairs, elo: float) -> float:
+    """The log-likelihood of the pairs at this Elo, with the share of splits that fits them best.
+
+    The usual normal approximation stops too soon when nearly every pair is split.
+    """
+    (won, lost, split), lead = pairs, abs(2 * score_of(elo) - 1)
+    more, fewer = (won, lost) if elo >= 0 else (lost, won)
+    total, slope = sum(pairs) or 1, (won + lost) * (1 - lead) - 2 * lead * (fewer + split)
+    rare = (slope + math.sqrt(slope**2 + 8 * total * fewer * lead * (1 - lead))) / (4 * total)
+    outcomes = (more, rare + lead), (fewer, rare), (split, 1 - lead - 2 * rare)
+    return sum(count * math.log(chance) for count, chance in outcomes if count)
 
 
 def fixed_verdict(pairs: Pairs) -> str:
