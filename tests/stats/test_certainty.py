@@ -25,8 +25,8 @@ def test_identical_bots_show_no_difference(test):
 @pytest.mark.parametrize("decisive", [0.3, 0.14])
 def test_a_duel_keeps_its_error_rates(decisive):
     test = sprt.Test(0, 40)
-    assert simulations.duels(test, 0, decisive, 600)[0] < 0.07
-    assert simulations.duels(test, 40, decisive, 600)[0] > 0.93
+    assert simulations.duels(test, 0, decisive, 3000)[0] < 0.07
+    assert simulations.duels(test, 40, decisive, 3000)[0] > 0.93
 
 
 def test_intervals_and_rank_ranges_cover():
