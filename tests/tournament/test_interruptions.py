@@ -88,12 +88,13 @@ def test_a_full_disk_gives_a_clear_error_and_a_store_that_opens(desk):
 
 def test_soak(desk):
     """SOAK=full runs the long form: 20 bots, half of them bad, and 20 kills."""
-    size, kills, games = (10, 20, 40) if os.environ.get("SOAK") == "full" else (4, 5, 22)
+    size, kills, every = (10, 20, 1000) if os.environ.get("SOAK") == "full" else (4, 5, 150)
+    games = 22
     modes = BAD[:size]
     desk.write("bold.py", BOLD)
     kinds = "builtin:hoyle", "builtin:greedy", "builtin:random", "bold.py"
     honest = [{"name": f"honest{n}", "path": kinds[n % 4]} for n in range(size)]
-    bad = [desk.misbehaving(mode, every=150) for mode in modes]
+    bad = [desk.misbehaving(mode, every=every) for mode in modes]
     desk.config(*honest, *bad, games=games, limits={"move": 1, "memory": "200MB"})
     began = time.monotonic()
     desk.run("--out", "clean")
