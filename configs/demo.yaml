@@ -1,5 +1,5 @@
 # A first tournament, over in a few seconds: arena run configs/demo.yaml
-games: 400
+games: 200
 seed: 1
 bots:
   - builtin:expert
