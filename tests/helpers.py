@@ -106,10 +106,13 @@ class Desk:
     def games(self, folder="results/cup"):
         return [json.loads(line) for line in self.export(folder).splitlines()]
 
+    def running(self, script):
+        return sum(f"./{script}" in (p.info["cmdline"] or []) for p in self.processes())
+
     def processes(self):
         """All that were started from this folder, by the arena or by a misbehaving bot."""
         found = []
-        for process in psutil.process_iter(["environ", "status"]):
+        for process in psutil.process_iter(["cmdline", "environ", "status"]):
             alive = process.info["status"] != psutil.STATUS_ZOMBIE
             marks = [(process.info["environ"] or {}).get(key, "") for key in ("DESK", "TMPDIR")]
             if alive and any(Path(mark).is_relative_to(self.path) for mark in marks):

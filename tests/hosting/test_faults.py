@@ -118,7 +118,7 @@ def test_a_stopped_arena_blames_nobody(desk):
         "builtin:hoyle", desk.misbehaving("slow", seconds=0.03), limits={"move": 1}, games=8
     )
     arena = desk.start("run", "cup.yaml")
-    wait_for(lambda: sum("./misbehave.py" in p.cmdline() for p in desk.processes()) >= 2)
+    wait_for(lambda: desk.running("misbehave.py") >= 2)
     stopped = [psutil.Process(arena.pid), *psutil.Process(arena.pid).children()]
     for _ in range(2):
         for sign, seconds in (signal.SIGSTOP, 1.5), (signal.SIGCONT, 0.2):

@@ -55,7 +55,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_export(desk, cluster):
     doomed, _ = worker("first"), worker("second")
     running = desk.start("run", "cup.yaml", "--cluster", address, "--format", "json")
     wait_for(
-        lambda: all(list(desk.path.glob(f"{name}/**/built-*")) for name in ("first", "second"))
+        lambda: all(
+            list(desk.path.glob(f"{name}/*/*/arena-bots/built-*")) for name in ("first", "second")
+        )
     )
     doomed.kill()
     out, err = running.communicate(timeout=200)

@@ -100,9 +100,12 @@ def test_soak(desk):
     desk.run("--out", "clean")
     share, rng = (time.monotonic() - began) / kills, Random(1)
 
-    for _ in range(kills):
+    for number in range(kills):
+        before = stored(desk)
         running = desk.start("run", "cup.yaml", start_new_session=True)
-        time.sleep(rng.uniform(0, share))
+        if number % 2:  # the others may come while it is still starting
+            wait_for(lambda before=before: stored(desk) > before)
+        time.sleep(rng.uniform(0, share / 2))
         rng.choice([os.kill, os.killpg])(running.pid, signal.SIGKILL)
         assert running.wait() == -signal.SIGKILL
     assert 0 < stored(desk) < (total := size * (2 * size - 1) * games)

@@ -84,7 +84,7 @@ def test_a_second_run_is_refused_but_rank_works_and_an_edit_changes_nothing(desk
     slow = desk.misbehaving("slow", seconds=0.01)
     desk.config("builtin:hoyle", slow, games=1000)
     running = desk.start("run", "cup.yaml")
-    wait_for(lambda: any("./misbehave.py" in process.cmdline() for process in desk.processes()))
+    wait_for(lambda: desk.running("misbehave.py"))
     desk.write("misbehave.py", "raise SystemExit")
     for flags in [], ["--fresh"]:
         assert "another run is using" in desk.arena("run", "cup.yaml", *flags, status=1).stderr
