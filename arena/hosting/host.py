@@ -116,17 +116,20 @@ class Host:
             raise
         return player
 
+    def _folder(self, entry: Entry) -> Path:
+        """Where the bot runs."""
+        return self.setup.copies / (f"built-{entry.version}" if entry.build else entry.digest)
+
     def _built(self, entry: Entry) -> Path:
-        """The folder to run in. Workers that share a disk build each version once between them."""
-        source = self.setup.copies / entry.digest
+        """Its folder, ready. Workers that share a disk build each version once between them."""
+        folder = self._folder(entry)
         if not entry.build:
-            return source
-        folder = self.setup.copies / f"built-{entry.version}"
+            return folder
         with folder.with_suffix(".state").open("a+") as state:
             fcntl.flock(state, fcntl.LOCK_EX)
             if not state.seek(0, 2):
                 shutil.rmtree(folder, ignore_errors=True)
-                shutil.copytree(source, folder, symlinks=True)
+                shutil.copytree(self.setup.copies / entry.digest, folder, symlinks=True)
                 self._build(entry, entry.build, folder)
                 state.write("built\n")
         return folder
@@ -182,8 +185,7 @@ class Host:
     def _explain(self, fault: Fault, process: Process, entry: Entry) -> None:
         self._stop(process, _GRACE if fault.kind == "crash" else 0)
         fault.log = process.tail
-        copies = self.setup.copies.resolve()
-        for folder in copies / entry.digest, copies / f"built-{entry.version}", sandbox.FOLDER:
+        for folder in self._folder(entry).resolve(), sandbox.FOLDER:
             fault.log = fault.log.replace(f"{folder}/", "")
         if fault.kind == "crash":
             fault.detail = cause(fault.log) or fault.detail

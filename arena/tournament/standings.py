@@ -89,7 +89,7 @@ def standings_of(store: Store, outcomes: Outcomes) -> Standings:
 
     def standing(bot: int) -> Standing:
         rank, (low, high) = 1 + int((rating > rating[bot]).sum()), sure.win_rate[bot].tolist()
-        rate = float(wins[bot] / games[bot]) if games[bot] else None
+        win_rate = float(wins[bot] / games[bot]) if games[bot] else None
         return Standing(
             rank=rank,
             bot=names[bot],
@@ -99,8 +99,8 @@ def standings_of(store: Store, outcomes: Outcomes) -> Standings:
             games=int(games[bot]),
             wins=int(wins[bot]),
             faults=faults[names[bot]],
-            win_rate=rate,
-            win_rate_interval=(min(low, rate or 0), max(high, rate or 0)),
+            win_rate=win_rate,
+            win_rate_interval=(min(low, win_rate or 0), max(high, win_rate or 0)),
             rank_range=(min(rank, ranges[bot][0]), max(rank, ranges[bot][1])),
             elo=round(float(elo[bot]), 1) + 0.0,
             move_seconds=store.clock(names[bot]).mean,
