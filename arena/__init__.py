@@ -15,7 +15,7 @@ from arena.sdk.bot import Bot
 from arena.sdk.testing import make_view
 
 if TYPE_CHECKING:
-    from arena.tournament.standings import Standings
+    from arena.results.standings import Standings
 
 __version__ = "1.0.0"
 __all__ = [

@@ -8,10 +8,10 @@ from pathlib import Path
 from arena.config.load import Config, load_config, read_workers
 from arena.errors import ConfigError
 from arena.report.publish import publish
+from arena.results.standings import Standings
 from arena.text import file_name
 from arena.tournament.opening import running
 from arena.tournament.runner import Watcher
-from arena.tournament.standings import Standings
 
 
 class _Warner(Watcher):

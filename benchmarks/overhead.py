@@ -28,7 +28,7 @@ import psutil
 from arena.authoring.debug import decisions
 from arena.config.load import cores
 from arena.hosting.commands import command_line
-from arena.tournament.store import Store
+from arena.results.store import Store
 
 BOTS = Path(__file__).resolve().with_name("bots")
 ARENA = str(Path(sys.executable).with_name("arena"))

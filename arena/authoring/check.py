@@ -16,7 +16,7 @@ from arena.hosting.process import Fault
 from arena.report import story
 from arena.report.replay import Teller
 from arena.text import count, duration, one_line
-from arena.tournament.referee import ask, hand_over, request
+from arena.workers.referee import ask, hand_over, request
 
 _SECONDS = 2.0  # after which a slow bot gets only positions of a kind that it has not had
 _OPPONENT = "0" * 12

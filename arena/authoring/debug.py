@@ -11,17 +11,17 @@ from arena.authoring.bench import describe, scratch_host
 from arena.config.load import config_from_flags
 from arena.engine.hand import Hand
 from arena.errors import ConfigError
+from arena.hosting.conversation import hello
 from arena.hosting.entry import Entry, Limits
 from arena.hosting.host import Host, Setup
-from arena.hosting.player import hello
 from arena.hosting.process import Fault
+from arena.match.deals import opponent_tag
+from arena.match.records import Record
 from arena.report import story
 from arena.report.replay import Teller
+from arena.results.store import Store
 from arena.text import printable, quoted_log
-from arena.tournament.deals import opponent_tag
-from arena.tournament.records import Record
-from arena.tournament.referee import ask, request
-from arena.tournament.store import Store
+from arena.workers.referee import ask, request
 
 
 @dataclass(frozen=True)

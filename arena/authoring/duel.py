@@ -11,12 +11,12 @@ from typing import Any
 from arena.config.load import Config
 from arena.engine.rules import Rules
 from arena.hosting.entry import Limits
+from arena.match.pairing import Pairing
 from arena.report.tables import percent, percent_span
 from arena.stats.sprt import Pairs, Test, elo_of, fixed_verdict
 from arena.stats.tally import FIRST_WON, SECOND_WON
 from arena.text import count, file_name, printable
 from arena.tournament.runner import Run
-from arena.tournament.schedule import Pairing
 
 
 def default_folder(config: Config) -> Path:

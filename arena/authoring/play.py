@@ -10,14 +10,14 @@ from arena.engine.actions import either
 from arena.engine.hand import Hand, IllegalAction
 from arena.engine.view import View
 from arena.errors import ArenaError
-from arena.hosting.player import Player
+from arena.hosting.conversation import Conversation
 from arena.hosting.process import Fault
+from arena.match.deals import Deals, opponent_tag
+from arena.match.pairing import Pairing
 from arena.report import story
 from arena.report.replay import Teller
 from arena.text import printable
-from arena.tournament.deals import Deals, opponent_tag
-from arena.tournament.referee import ask, hand_over, request
-from arena.tournament.schedule import Pairing
+from arena.workers.referee import ask, hand_over, request
 
 YOU, BOT = 0, 1
 _HELP = """\
@@ -54,7 +54,7 @@ def play(config: Config) -> None:
 
 
 class _Table:
-    def __init__(self, config: Config, bot: Player) -> None:
+    def __init__(self, config: Config, bot: Conversation) -> None:
         self._rules, self._bot, self._tell = config.rules, bot, Teller(["You", config.bots[0].name])
         seed = config.seed or secrets.token_hex(16)
         self._deals, self._tag = Deals(seed, Pairing("", ""), 0), opponent_tag(seed, "")

@@ -11,9 +11,9 @@ from arena.expert.judge import candidates, chances
 from arena.report import story
 from arena.report.replay import Teller
 from arena.report.tables import Table
+from arena.results.lookup import find_bot
+from arena.results.store import Store
 from arena.text import count, printable
-from arena.tournament.lookup import find_bot
-from arena.tournament.store import Store
 
 _KINDS = {
     "propose": "stand or propose",

@@ -10,7 +10,7 @@ from typer import Argument, Context, Exit, Option
 
 if TYPE_CHECKING:
     from arena.config.load import Config
-    from arena.tournament.store import Store
+    from arena.results.store import Store
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A results folder.")]
 GameId = Annotated[str, Argument(metavar="GAME", help="A game's id, as `arena games` lists it.")]
@@ -61,8 +61,8 @@ def interrupted(fresh: bool) -> Exit:
 
 @contextmanager
 def opened(folder: Path) -> Iterator["Store"]:
-    from arena.tournament.folder import explained
-    from arena.tournament.store import Store
+    from arena.results.folder import explained
+    from arena.results.store import Store
 
     with explained(folder), closing(Store(folder)) as store:
         yield store

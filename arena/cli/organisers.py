@@ -96,9 +96,9 @@ def rank(
     """Print the ranking, also while a run goes on."""
     from arena.report.profile import profiles, render_profile
     from arena.report.ranking import render_cross, render_ranking, trouble
+    from arena.results.lookup import find_bot
+    from arena.results.standings import standings_of
     from arena.text import printable
-    from arena.tournament.lookup import find_bot
-    from arena.tournament.standings import standings_of
 
     if cross and bot is not None:
         raise ConfigError("choose one of --cross and --bot.")
@@ -127,7 +127,7 @@ def report(
     """Write the results as one HTML page, with replays."""
     from arena.report.page import report_page
     from arena.report.publish import PAGE, write_whole
-    from arena.tournament.standings import standings_of
+    from arena.results.standings import standings_of
 
     with opened(folder) as store:
         outcomes = store.outcomes()

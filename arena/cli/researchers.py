@@ -25,8 +25,8 @@ def verify(
     file: Annotated[Path, Argument(metavar="FILE", help="Game records, or - for standard input.")],
 ) -> None:
     """Referee records again, and name the first step that is wrong."""
+    from arena.match import verify as referee
     from arena.text import count, one_line
-    from arena.tournament import verify as referee
 
     name, checked, wrong = "standard input" if file == Path("-") else str(file), 0, 0
     try:

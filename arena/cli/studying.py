@@ -29,7 +29,7 @@ def games(
 ) -> None:
     """List games, such as the pairs that a bot lost from both seats."""
     from arena.report.listing import listing
-    from arena.tournament.lookup import find_games
+    from arena.results.lookup import find_games
 
     with opened(folder) as store:
         found = find_games(store, bot, opponent, "lost-both" if lost_both else result, fault)
@@ -44,7 +44,7 @@ def replay(
 ) -> None:
     """Show a game hand by hand, and why each point was scored."""
     from arena.report.replay import replay
-    from arena.tournament.lookup import find_game
+    from arena.results.lookup import find_game
 
     with opened(folder) as store:
         record = find_game(store, game)
@@ -69,7 +69,7 @@ def debug(
 ) -> None:
     """Put one request to a bot again, where breakpoint() works."""
     from arena.authoring.debug import ask_again, find_decision, introduction, request_lines
-    from arena.tournament.lookup import find_game
+    from arena.results.lookup import find_game
 
     with opened(folder) as store:
         record = find_game(store, game)

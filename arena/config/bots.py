@@ -13,8 +13,8 @@ from arena.config import locate, values
 from arena.config.document import Document
 from arena.config.nodes import Node
 from arena.errors import ConfigError
-from arena.hosting import files
 from arena.hosting.entry import Entry
+from arena.submissions import files
 from arena.text import one_line
 
 MAX_BOTS = 1000

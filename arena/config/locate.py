@@ -11,7 +11,7 @@ from arena.config.document import Document
 from arena.config.nodes import Node
 from arena.errors import suggest
 from arena.hosting.commands import PACKAGE, SCRIPT_SUFFIXES
-from arena.hosting.files import STORE_FILE, is_program
+from arena.submissions.files import STORE_FILE, is_program
 
 # A wheel has the bundled bots inside the package, and a checkout beside it.
 BUILTINS = PACKAGE / "bots" if (PACKAGE / "bots").is_dir() else PACKAGE.parent / "bots"

@@ -1,1 +1,1 @@
-"""A bot's files, its process, its limits and sandbox: the arena's end of the protocol."""
+"""A bot's process, clock, limits and sandbox: the arena's end of the protocol."""

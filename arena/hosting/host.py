@@ -15,9 +15,9 @@ from subprocess import DEVNULL, PIPE, Popen
 
 from arena.engine.rules import Rules
 from arena.hosting import commands, janitor, sandbox
+from arena.hosting.conversation import Conversation, hello
 from arena.hosting.diagnosis import cause, complaint
 from arena.hosting.entry import Entry, Limits
-from arena.hosting.player import Player, hello
 from arena.hosting.process import Fault, Process
 
 MAX_ALIVE = 32
@@ -47,7 +47,7 @@ class Host:
     def __init__(self, setup: Setup, attached: bool = False) -> None:
         self.setup, self._attached = setup, attached
         self.sandboxed = sandbox.applies(setup.sandbox)
-        self._players: dict[tuple[str, int], Player] = {}  # least recently used first
+        self._players: dict[tuple[str, int], Conversation] = {}  # least recently used first
         self._marks: dict[Process, str] = {}
         self._logs: dict[str, bytearray] = defaultdict(bytearray)
         self._mark, self._scratch = secrets.token_hex(8), Path(tempfile.mkdtemp(prefix="arena-"))
@@ -61,7 +61,7 @@ class Host:
             start_new_session=True,
         )
 
-    def player(self, entry: Entry, seat: int) -> Player:
+    def player(self, entry: Entry, seat: int) -> Conversation:
         """The process that plays this seat for this bot. It never plays the other seat."""
         key = entry.name, seat
         player = self._players.pop(key, None)
@@ -97,12 +97,12 @@ class Host:
         self._janitor.kill()
         self._janitor.communicate()
 
-    def _start(self, entry: Entry) -> Player:
+    def _start(self, entry: Entry) -> Conversation:
         limits, folder = self.setup.limits, self._built(entry)
         words = commands.command_line(entry.command, folder)
         attached = self._attached and commands.uses_sdk(words)
         process = self._spawn(entry, words, folder, attached=attached)
-        player = Player(process, math.inf if attached else limits.move)
+        player = Conversation(process, math.inf if attached else limits.move)
         try:
             player.greet(
                 hello(entry, self.setup.rules, limits), math.inf if attached else limits.startup

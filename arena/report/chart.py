@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.tournament.standings import Outcomes, Standings, rate, tally_of
+from arena.results.standings import Outcomes, Standings, rate, tally_of
 
 POINTS = 12
 LABELLED = 8

@@ -7,11 +7,11 @@ from typing import Any
 
 from arena.engine.cards import names
 from arena.engine.hand import Hand
+from arena.match.pairing import Pairing
+from arena.match.records import Record
 from arena.report import story
-from arena.tournament.records import Record
-from arena.tournament.schedule import Pairing
-from arena.tournament.standings import Outcomes, Standings
-from arena.tournament.store import Store
+from arena.results.standings import Outcomes, Standings
+from arena.results.store import Store
 
 MAX_PAIRS = 40
 MAX_BYTES = 1_500_000

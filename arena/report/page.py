@@ -11,14 +11,14 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from arena import __version__, text
+from arena.match.records import Record
 from arena.report import tables
 from arena.report.chart import rating_chart
 from arena.report.frames import chosen_games, pair_frames
 from arena.report.profile import profiles
 from arena.report.ranking import main_fault, verdict
-from arena.tournament.records import Record
-from arena.tournament.standings import Outcomes, Standings
-from arena.tournament.store import Store
+from arena.results.standings import Outcomes, Standings
+from arena.results.store import Store
 
 MAX_DETAILED = 100  # bots in the heat map, the chart, the profiles and the faults
 _ASSETS = Path(__file__).with_name("assets")

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 
 from arena.report.ranking import Versus, head_to_head
 from arena.report.tables import Table, markdown, percent, spreadsheet
+from arena.results.standings import Outcomes, Standings
+from arena.results.store import Store
 from arena.text import duration, printable
-from arena.tournament.standings import Outcomes, Standings
-from arena.tournament.store import Store
 
 _LABELS = {
     "stand_rate": "Stands on the cards dealt",

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from arena.report.page import report_page
 from arena.report.ranking import render_ranking
-from arena.tournament.standings import Outcomes, Standings, standings_of
-from arena.tournament.store import Store
+from arena.results.standings import Outcomes, Standings, standings_of
+from arena.results.store import Store
 
 PAGE = "report.html"
 

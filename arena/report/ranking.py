@@ -8,11 +8,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from arena.report.tables import WIDTH, Table, markdown, percent, percent_span, span, spreadsheet
+from arena.results.logs import bot_log
+from arena.results.standings import Outcomes, Standings
+from arena.results.store import FaultCount, Store
 from arena.stats.tally import FIRST_WON, SECOND_WON
 from arena.text import count, duration, printable
-from arena.tournament.logs import bot_log
-from arena.tournament.standings import Outcomes, Standings
-from arena.tournament.store import FaultCount, Store
 
 
 class Versus(NamedTuple):

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from arena.engine.cards import names
+from arena.match.records import Record
 from arena.report import story
 from arena.text import printable, quoted_log
-from arena.tournament.records import Record
 
 _SYMBOLS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 

@@ -1,1 +1,1 @@
-"""From a `Config` to stored games and standings: schedule, referee, workers and store."""
+"""The formats, which say what games they want, and the runner that serves any of them."""

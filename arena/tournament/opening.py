@@ -7,13 +7,14 @@ from pathlib import Path
 
 from arena.config.load import Config, cores
 from arena.errors import ConfigError
-from arena.hosting import files, sandbox
+from arena.hosting import sandbox
 from arena.hosting.host import Setup
-from arena.tournament import logs
-from arena.tournament.folder import claimed, explained, move_aside
-from arena.tournament.pool import FORKS, LocalPool, Pool
+from arena.results.folder import claimed, explained, move_aside
+from arena.results.store import Store
+from arena.submissions import files
 from arena.tournament.runner import Run, Watcher
-from arena.tournament.store import Store
+from arena.workers.log import WORKERS_LOG, workers_log
+from arena.workers.pool import FORKS, LocalPool, Pool
 
 
 @contextmanager
@@ -31,15 +32,15 @@ def running(
         stack.enter_context(claimed(folder))
         store = stack.enter_context(closing(Store(folder, create=True)))
         _check_unchanged(config, store)
-        stack.enter_context(logs.workers_log(folder / logs.WORKERS_LOG, FORKS))
+        stack.enter_context(workers_log(folder / WORKERS_LOG, FORKS))
         setup = setup_for(config, folder)
         pool: Pool
         if cluster:
-            from arena.tournament.cluster import connect
+            from arena.workers.cluster import connect
 
             pool = connect(cluster, setup, watcher.note)
         else:
-            pool = LocalPool(config.workers, setup, folder / logs.WORKERS_LOG)
+            pool = LocalPool(config.workers, setup, folder / WORKERS_LOG)
         yield Run(config, store, stack.enter_context(closing(pool)), watcher)
 
 

@@ -10,16 +10,17 @@ from time import monotonic
 
 from arena.config.load import Config
 from arena.errors import ArenaError
+from arena.match.pairing import BLOCK, Block, Pairing
+from arena.results import logs
+from arena.results.standings import tally_of
+from arena.results.store import Store
 from arena.stats import settling
 from arena.stats.intervals import certainty
 from arena.text import count, quoted_log
-from arena.tournament import logs
-from arena.tournament.dispatch import Games, Trials, dispatch, wind_down
-from arena.tournament.jobs import Result, streaks_after
-from arena.tournament.pool import Pool
-from arena.tournament.schedule import BLOCK, Block, Pairing, batches, missing_blocks, pairings
-from arena.tournament.standings import tally_of
-from arena.tournament.store import Store
+from arena.tournament.schedule import batches, missing_blocks, pairings
+from arena.workers.dispatch import Games, Trials, dispatch, wind_down
+from arena.workers.jobs import Result, streaks_after
+from arena.workers.pool import Pool
 
 _SAVE_EVERY = 0.25  # seconds
 

@@ -8,8 +8,8 @@ import pytest
 from arena import make_view
 from arena.authoring.debug import find_decision
 from arena.authoring.play import understand
-from arena.tournament.lookup import find_games
-from arena.tournament.store import Store
+from arena.results.lookup import find_games
+from arena.results.store import Store
 from tests.helpers import ARENA
 
 

@@ -8,7 +8,8 @@ import pytest
 
 import arena
 from arena.hosting.host import MAX_ALIVE
-from arena.tournament import opening, pool
+from arena.tournament import opening
+from arena.workers import pool
 from tests.helpers import ARENA, BOLD, DATA, PLAIN, by_name
 
 FIELD = "builtin:hoyle", "builtin:random", "bold.py", "plain.py"

@@ -7,13 +7,13 @@ from typing import Any
 from msgspec.json import encode
 
 from arena.engine.hand import Hand, IllegalAction
+from arena.hosting.conversation import Conversation
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
-from arena.hosting.player import Player
 from arena.hosting.process import Fault
-from arena.tournament.deals import Deals, opponent_tag
-from arena.tournament.habits import Habits, count_hand
-from arena.tournament.records import Forfeit, Played, pack_action, pack_end
+from arena.match.deals import Deals, opponent_tag
+from arena.match.habits import Habits, count_hand
+from arena.match.records import Forfeit, Played, pack_action, pack_end
 
 
 class Side:
@@ -32,13 +32,13 @@ def request(hand: Hand, seed: int, opponent: str) -> dict[str, Any]:
     return message
 
 
-def hand_over(hand: Hand, seat: int, player: Player, opponent: str) -> dict[str, Any]:
+def hand_over(hand: Hand, seat: int, player: Conversation, opponent: str) -> dict[str, Any]:
     points = [sum(p for scorer, p, _ in hand.awards if scorer == s) for s in (seat, 1 - seat)]
     over = {"type": "hand_over", "points": points, "game_over": hand.winner is not None}
     return hand.fields(seat) | {"id": player.asked, "seed": 0, "opponent": opponent} | over
 
 
-def ask(player: Player, hand: Hand, message: dict[str, Any]) -> str:
+def ask(player: Conversation, hand: Hand, message: dict[str, Any]) -> str:
     """A legal action, or a `Fault` that carries the request."""
     try:
         action = player.ask(message)

@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -20,11 +20,13 @@ import numpy as np
 from arena.engine.rules import Rules
 from arena.errors import ConfigError
 from arena.hosting.entry import Entry
-from arena.hosting.files import STORE_FILE
-from arena.tournament.habits import Clock, Habits
-from arena.tournament.jobs import Result
-from arena.tournament.records import Forfeit, Played, Record
-from arena.tournament.schedule import Pairing
+from arena.match.habits import Clock, Habits
+from arena.match.pairing import Pairing
+from arena.match.records import Forfeit, Played, Record
+from arena.submissions.files import STORE_FILE
+
+if TYPE_CHECKING:
+    from arena.workers.jobs import Result
 
 FORMAT = 1
 _APPLICATION = 0x45434152  # "ECAR"
@@ -131,7 +133,7 @@ class Store:
             rows = [(*self._key(pairing), games) for pairing, games in wanted.items()]
             self._db.executemany("REPLACE INTO extensions VALUES (?, ?, ?)", rows)
 
-    def add(self, results: Iterable[Result]) -> None:
+    def add(self, results: Iterable["Result"]) -> None:
         with self._transaction():
             for result in results:
                 for pairing, games in result.games.items():
@@ -233,7 +235,7 @@ class Store:
         rows = [(key, json.dumps(value)) for key, value in settings.items()]
         self._db.executemany("REPLACE INTO settings VALUES (?, ?)", rows)
 
-    def _add_counts(self, result: Result) -> None:
+    def _add_counts(self, result: "Result") -> None:
         for names, habits in result.habits.items():
             query = "SELECT counts FROM habits WHERE bot = ? AND opponent = ?"
             row = self._db.execute(query, self._key(names)).fetchone()

@@ -10,7 +10,7 @@ from operator import itemgetter
 from struct import Struct
 
 from arena.engine.cards import DECK
-from arena.tournament.schedule import Pairing
+from arena.match.pairing import Pairing
 
 _SORT_KEYS, _SEEDS = Struct("<32Q"), Struct("<16I")
 

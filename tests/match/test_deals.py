@@ -1,7 +1,7 @@
 from collections import Counter
 
-from arena.tournament.deals import Deals
-from arena.tournament.schedule import Pairing
+from arena.match.deals import Deals
+from arena.match.pairing import Pairing
 
 
 def test_every_card_is_equally_likely_in_every_place():

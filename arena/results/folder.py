@@ -9,8 +9,8 @@ from itertools import count
 from pathlib import Path
 
 from arena.errors import ArenaError, ConfigError
-from arena.hosting.files import STORE_FILE
-from arena.tournament.store import check_format
+from arena.results.store import check_format
+from arena.submissions.files import STORE_FILE
 
 _LOCK_FILE = "arena.lock"
 

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from arena.match.pairing import Pairing
+from arena.results.store import Store
 from arena.stats import ratings
 from arena.stats.intervals import certainty
 from arena.stats.settling import alpha_at
 from arena.stats.tally import FIRST_WON, Floats, Tally
-from arena.tournament.schedule import Pairing
-from arena.tournament.store import Store
 
 Outcomes = Mapping[Pairing, bytearray]
 

@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 
 from arena.errors import ArenaError
 from arena.hosting.entry import Entry
-from arena.tournament.jobs import Job, Result
-from arena.tournament.pool import Pool
-from arena.tournament.schedule import Block
+from arena.match.pairing import Block
+from arena.workers.jobs import Job, Result
+from arena.workers.pool import Pool
 
 MAX_LOSSES = 3
 log = logging.getLogger("arena")

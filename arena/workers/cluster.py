@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 from arena import __version__
 from arena.errors import ArenaError
-from arena.hosting import files, sandbox
+from arena.hosting import sandbox
 from arena.hosting.host import Setup
-from arena.tournament import remote
-from arena.tournament.jobs import Job, Result
+from arena.submissions import files
+from arena.workers import remote
+from arena.workers.jobs import Job, Result
 
 if TYPE_CHECKING:
     from distributed import Client, Future

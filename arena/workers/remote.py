@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from arena.hosting import files
 from arena.hosting.host import Host, Setup
-from arena.tournament.jobs import Job, Result, perform
+from arena.submissions import files
+from arena.workers.jobs import Job, Result, perform
 
 _IDLE = 10.0  # seconds without a job after which a worker ends its bots: the arena may be dead
 

@@ -23,7 +23,7 @@ def hello(entry: Entry, rules: Rules, limits: Limits) -> dict[str, Any]:
     }
 
 
-class Player:
+class Conversation:
     def __init__(self, process: Process, move_limit: float) -> None:
         self.process = process
         self.wants_events = False

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from arena.tournament.verify import verify
+from arena.match.verify import verify
 from tests.helpers import DATA
 
 BOOK = (DATA / "published-hands.jsonl").read_text()

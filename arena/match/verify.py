@@ -9,7 +9,7 @@ import msgspec
 
 from arena.engine.hand import Hand, IllegalAction
 from arena.engine.rules import Rules
-from arena.tournament.records import FORMAT
+from arena.match.records import FORMAT
 
 FAULTS = "timeout", "crash", "illegal", "protocol", "skipped"
 Score = tuple[int, int]

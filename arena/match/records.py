@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from arena.engine.cards import DECK
 from arena.engine.hand import Hand
 from arena.engine.rules import Rules
-from arena.tournament.deals import Deals
-from arena.tournament.schedule import Pairing
+from arena.match.deals import Deals
+from arena.match.pairing import Pairing
 
 FORMAT = 1
 

@@ -8,11 +8,11 @@ from time import monotonic
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
 from arena.hosting.process import Fault
-from arena.tournament.deals import Deals
-from arena.tournament.habits import Clock, Habits
-from arena.tournament.records import Forfeit, Played
-from arena.tournament.referee import Side, play_game
-from arena.tournament.schedule import Block, Pairing
+from arena.match.deals import Deals
+from arena.match.habits import Clock, Habits
+from arena.match.pairing import Block, Pairing
+from arena.match.records import Forfeit, Played
+from arena.workers.referee import Side, play_game
 
 MAX_STREAK = 5
 log = logging.getLogger("arena")

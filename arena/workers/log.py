@@ -1,4 +1,4 @@
-"""The log files in a results folder: one for the workers, and one for each bot."""
+"""The one log file to which all workers write."""
 
 import logging
 import threading
@@ -7,9 +7,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from multiprocessing_logging import MultiProcessingHandler
-
-from arena.hosting.host import MAX_LOG
-from arena.text import file_name, printable
 
 WORKERS_LOG = "arena.log"
 
@@ -50,16 +47,3 @@ def workers_log(file: Path, forked: bool) -> Iterator[None]:
 def _close(handler: logging.Handler) -> None:
     with suppress(OSError):
         handler.close()
-
-
-def bot_log(folder: Path, name: str) -> Path:
-    return folder / "logs" / f"{file_name(name)}.log"
-
-
-def append_bot_log(folder: Path, name: str, data: bytes) -> None:
-    path = bot_log(folder, name)
-    path.parent.mkdir(exist_ok=True)
-    with path.open("ab") as file:
-        if (room := MAX_LOG - file.tell()) > 0:
-            text = printable(data[:room].decode(errors="backslashreplace")).encode()
-            file.write(text[:room] + b"\n[The log is full.]\n" * (len(text) >= room))

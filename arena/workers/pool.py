@@ -17,8 +17,8 @@ from typing import Protocol
 
 from arena.errors import ArenaError
 from arena.hosting.host import Host, Setup
-from arena.tournament.jobs import Job, Result, perform
-from arena.tournament.logs import append_to
+from arena.workers.jobs import Job, Result, perform
+from arena.workers.log import append_to
 
 FORKS = sys.platform == "linux"
 log = logging.getLogger("arena")

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from arena.config.bots import clean_name
 from arena.errors import ConfigError, suggest
-from arena.tournament.records import Record
-from arena.tournament.schedule import parse_game_id
-from arena.tournament.store import Store
+from arena.match.pairing import parse_game_id
+from arena.match.records import Record
+from arena.results.store import Store
 
 
 def find_bot(store: Store, name: str) -> str:

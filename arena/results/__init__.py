@@ -1,0 +1,1 @@
+"""A results folder: the store, its migrations, and the standings that follow from it."""

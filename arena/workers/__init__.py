@@ -1,0 +1,1 @@
+"""Where games are played: jobs, their dispatch, the local pool and Dask."""
