@@ -16,7 +16,20 @@ from arena.hosting import sandbox
 from arena.hosting.entry import Entry, Limits
 
 MAX_GAMES = 100_000_000
-_KEYS = "name rules games seed format challengers ranking workers sandbox limits bots".split()  # noqa: SIM905
+_KEYS = (
+    "name",
+    "rules",
+    "games",
+    "seed",
+    "format",
+    "challengers",
+    "ranking",
+    "workers",
+    "sandbox",
+    "packages",
+    "limits",
+    "bots",
+)
 _RULES: dict[str, Any] = {option.name: values.boolean for option in fields(Rules)} | {
     "target": values.whole(1, MAX_TARGET),
     "dealer_min_discard": values.whole(0, 5),
@@ -43,6 +56,7 @@ class Config:
     sandbox: str
     limits: Limits
     unfit: dict[str, str]  # submissions that cannot be run at all, and why
+    packages: frozenset[str] | None = None  # those that bots may ask for; None allows any
     file: str | None = None
     notes: tuple[str, ...] = ()
 
@@ -123,6 +137,7 @@ def _read(
         sandbox=document.read(found, "sandbox", _SANDBOX, "auto"),
         limits=Limits(**limits),
         unfit=field.unfit,
+        packages=_packages(document, found.get("packages")),
         notes=tuple(field.notes),
     )
 
@@ -142,6 +157,22 @@ def _rules(document: Document, node: Node | None) -> Rules:
         key: document.read(found, key, read, getattr(preset, key)) for key, read in _RULES.items()
     }
     return Rules(**changes)
+
+
+def _packages(document: Document, node: Node | None) -> frozenset[str] | None:
+    if node is None:
+        return None
+    if isinstance(node.value, str):
+        word = spelled(node.value)
+        if word == "auto" or values.BOOLEANS.get(word) is True:
+            return None
+        if word == "none" or values.BOOLEANS.get(word) is False:
+            return frozenset()
+    names: list[str] = []
+    for item in node.items:
+        if not item.empty:
+            names += document.read({"packages": item}, "packages", values.package_names, [])
+    return frozenset(names)
 
 
 def _challengers(document: Document, found: dict[str, Node], names: list[str]) -> tuple[str, ...]:

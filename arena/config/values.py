@@ -78,6 +78,14 @@ def choice(choices: Collection[str], **synonyms: str) -> Callable[[str], str]:
     return read
 
 
+def package_names(text: str) -> list[str]:
+    """Spelled as an index spells them: in lower case, and with - for _ and for a dot."""
+    names = text.replace(",", " ").split()
+    if not all(re.fullmatch(r"(?ai)[a-z\d]([\w.-]*[a-z\d])?", name) for name in names):
+        raise ValueError(f'"{text}" is not the name of a package. Give names without versions.')
+    return [re.sub(r"[-_.]+", "-", name).lower() for name in names]
+
+
 def path(text: str, base: Path) -> Path:
     if (base / text).exists():
         return base / text

@@ -100,6 +100,23 @@ def test_names_and_options_stay_as_written(load):
     }
 
 
+@pytest.mark.parametrize(
+    ("typed", "allowed"),
+    [
+        ("", None),
+        ("Auto", None),
+        ("none", set()),
+        ("off", set()),
+        ("[]", set()),
+        ("numpy", {"numpy"}),
+        ("numpy, torch", {"numpy", "torch"}),
+        ("[Scikit_Learn, ruamel.yaml]", {"scikit-learn", "ruamel-yaml"}),
+    ],
+)
+def test_the_packages_that_bots_may_ask_for(load, typed, allowed):
+    assert load(f"{CLEAN}packages: {typed}").packages == allowed
+
+
 def test_odd_games_are_rounded_up_with_a_note(load):
     config = load(CLEAN.replace("1000", "7"))
     assert (config.games, config.notes) == (
@@ -141,6 +158,7 @@ def test_all_problems_come_at_once_with_their_lines(load):
         ("bots: [a\0]", "control character"),
         (CLEAN.replace("1000", "1.000"), "two ways"),
         (CLEAN.replace("512MB", "512"), "Write it as 512MB"),
+        (CLEAN + "packages: [numpy>=2]", "names without versions"),
         (CLEAN + "format: gauntlet", 'needs "challengers'),
         (CLEAN + "challengers: [hoyl]", 'Did you mean "hoyle"'),
         (CLEAN + "  - {name: x, path: entries/a.py}\n" * 2, "also the name on line 10"),
