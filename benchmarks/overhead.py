@@ -26,8 +26,8 @@ from typing import Any
 import psutil
 
 from arena.authoring.debug import decisions
-from arena.config.load import cores
 from arena.hosting.commands import command_line
+from arena.hosting.machine import cores
 from arena.results.store import Store
 
 BOTS = Path(__file__).resolve().with_name("bots")

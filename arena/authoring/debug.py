@@ -13,8 +13,9 @@ from arena.engine.hand import Hand
 from arena.errors import ConfigError
 from arena.hosting.conversation import hello
 from arena.hosting.entry import Entry, Limits
-from arena.hosting.host import Host, Setup
+from arena.hosting.host import Host
 from arena.hosting.process import Fault
+from arena.hosting.setup import Setup
 from arena.match.deals import opponent_tag
 from arena.match.records import Record
 from arena.report import story

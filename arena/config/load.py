@@ -1,6 +1,5 @@
 """A tournament's settings, from a config file or from the flags of a command."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from arena.engine.rules import BONUSES, MAX_TARGET, PRESETS, Rules
 from arena.errors import ConfigError, suggest
 from arena.hosting import sandbox
 from arena.hosting.entry import Entry, Limits
+from arena.hosting.machine import cores
 
 MAX_GAMES = 100_000_000
 _KEYS = (
@@ -59,16 +59,6 @@ class Config:
     packages: frozenset[str] | None = None  # those that bots may ask for; None allows any
     file: str | None = None
     notes: tuple[str, ...] = ()
-
-
-def cores() -> int:
-    """The cores that this process may use, within a container's quota."""
-    found = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    try:
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-    except (OSError, ValueError):
-        return found or 1
-    return max(1, min(found or 1, quota // period))
 
 
 def load_config(path: Path) -> Config:

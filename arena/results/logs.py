@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from arena.hosting.host import MAX_LOG
+from arena.hosting.spawner import MAX_LOG
 from arena.text import file_name, printable
 
 

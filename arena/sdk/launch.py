@@ -42,7 +42,8 @@ def main(mode: str, file: str, *arguments: str) -> None:
         sys.stdout = io.TextIOWrapper(raw, "utf-8", "replace", line_buffering=True)
         load(path, "__main__")
         return
-    from arena.sdk.serve import find_bot, serve
+    from arena.sdk.loader import find_bot
+    from arena.sdk.serve import serve
 
     requests, replies = map(
         int, os.environ.get("ARENA_PIPES", "").split() or take_standard_streams()

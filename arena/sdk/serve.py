@@ -1,7 +1,6 @@
 """The loop that speaks the protocol for a `Bot`."""
 
 import json
-from types import ModuleType
 from typing import BinaryIO
 
 from arena.engine.actions import spell
@@ -9,20 +8,6 @@ from arena.engine.cards import BIT
 from arena.engine.rules import Rules
 from arena.engine.view import View
 from arena.sdk.bot import Bot, decide
-
-
-def find_bot(module: ModuleType) -> type[Bot]:
-    """The last subclass of `Bot` that the module defines: earlier ones are its helpers."""
-    found = [
-        value
-        for value in vars(module).values()
-        if isinstance(value, type)
-        and issubclass(value, Bot)
-        and value.__module__ == module.__name__
-    ]
-    if not found:
-        raise TypeError("the file defines no subclass of arena.Bot")
-    return found[-1]
 
 
 def serve(kind: type[Bot], requests: BinaryIO, replies: BinaryIO) -> None:

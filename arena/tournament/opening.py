@@ -5,10 +5,11 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
-from arena.config.load import Config, cores
+from arena.config.load import Config
 from arena.errors import ConfigError
 from arena.hosting import sandbox
-from arena.hosting.host import Setup
+from arena.hosting.machine import cores
+from arena.hosting.setup import Setup
 from arena.results.folder import claimed, explained, move_aside
 from arena.results.store import Store
 from arena.submissions import files

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from arena import __version__
 from arena.errors import ArenaError
 from arena.hosting import sandbox
-from arena.hosting.host import Setup
+from arena.hosting.setup import Setup
 from arena.submissions import files
 from arena.workers import remote
 from arena.workers.jobs import Job, Result

@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import Protocol
 
 from arena.errors import ArenaError
-from arena.hosting.host import Host, Setup
+from arena.hosting.host import Host
+from arena.hosting.setup import Setup
 from arena.workers.jobs import Job, Result, perform
 from arena.workers.log import append_to
 

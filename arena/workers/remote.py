@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from arena.hosting.host import Host, Setup
+from arena.hosting.host import Host
+from arena.hosting.setup import Setup
 from arena.submissions import files
 from arena.workers.jobs import Job, Result, perform
 
