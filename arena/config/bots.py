@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from arena.config import locate, values
-from arena.config.document import Document
-from arena.config.nodes import Node
+from arena.documents.document import Document
+from arena.documents.nodes import Node
 from arena.errors import ConfigError
 from arena.hosting.entry import Entry
 from arena.submissions import files

@@ -7,8 +7,8 @@ from typing import Any
 
 from arena.config import values
 from arena.config.bots import clean_name, read_bots
-from arena.config.document import Document, spelled
-from arena.config.nodes import Node
+from arena.documents.document import Document, spelled
+from arena.documents.nodes import Node
 from arena.engine.rules import BONUSES, MAX_TARGET, PRESETS, Rules
 from arena.errors import ConfigError, suggest
 from arena.hosting import sandbox

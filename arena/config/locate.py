@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from arena.config import values
-from arena.config.document import Document
-from arena.config.nodes import Node
+from arena.documents.document import Document
+from arena.documents.nodes import Node
 from arena.errors import suggest
 from arena.hosting.commands import PACKAGE, SCRIPT_SUFFIXES
 from arena.submissions.files import STORE_FILE, is_program

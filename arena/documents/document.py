@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import yaml
 
-from arena.config.nodes import Node, decode, describe, tree
+from arena.documents.nodes import Node, decode, describe, tree
 from arena.errors import ConfigError, suggest
 from arena.text import one_line
 
