@@ -9,7 +9,7 @@ from arena.engine.game import Game
 from arena.engine.hand import Hand, IllegalAction
 from arena.engine.rules import Rules
 from arena.engine.solver import best_tricks, solve
-from arena.engine.view import View
+from arena.engine.view import Phase, View
 from arena.errors import ArenaError, ConfigError
 from arena.sdk.bot import Bot
 from arena.sdk.testing import make_view
@@ -26,6 +26,7 @@ __all__ = [
     "Game",
     "Hand",
     "IllegalAction",
+    "Phase",
     "Rank",
     "Rules",
     "View",

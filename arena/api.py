@@ -38,4 +38,4 @@ def run(
     config, folder = prepare(file, out, workers)
     with running(config, folder, _Warner(), fresh) as tournament:
         tournament.play()
-        return publish(tournament.store, tournament.outcomes)
+        return publish(tournament.store, tournament.results)

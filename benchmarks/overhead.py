@@ -25,7 +25,6 @@ from typing import Any
 
 import psutil
 
-from arena.authoring.debug import decisions
 from arena.hosting.commands import command_line
 from arena.hosting.machine import cores
 from arena.results.store import Store
@@ -78,7 +77,7 @@ def tournament(
     shutil.rmtree("results", ignore_errors=True)
     usage = watched(ARENA, "run", "cup.yaml", "--strict")
     with closing(Store(Path("results/cup"))) as store:
-        usage.requests = sum(store.clock(name).moves for name in store.bots)
+        usage.requests = sum(store.clock(player).moves for player in store.field)
     return usage
 
 
@@ -109,8 +108,8 @@ def bare_loop(pinned: bool = False) -> float:
     with closing(Store(Path("results/cup"))) as store:
         asked = [
             d.request
-            for record in store.records(store.pairings()[0], 0, 50)
-            for d in decisions(record)
+            for record in store.records(store.pairings(store.field)[0], 0, 50)
+            for d in record.decisions()
         ]
     lines = [
         json.dumps(request | {"id": 1}, separators=(",", ":")).encode() + b"\n" for request in asked

@@ -5,23 +5,24 @@
 Pairs are drawn from known win rates. As in real play, the shared cards decide some of them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations
 
 import numpy as np
 from numpy.random import Generator
 
 from arena.stats import settling
-from arena.stats.intervals import certainty
-from arena.stats.sprt import Pairs, Test, score_of
+from arena.stats.intervals import certainty, win_rate_intervals
+from arena.stats.outcomes import Pairs
+from arena.stats.sprt import Test, score_of
 from arena.stats.tally import Floats, Ints, Tally
 
 
 def odds(score: float, decisive: float = 0.3) -> list[float]:
-    """How often a pair is won, split and lost."""
+    """How often a pair is won, lost and split."""
     lead = 2 * score - 1
     decisive = max(decisive, abs(lead) + 0.02 * (1 - abs(lead)))
-    return [(decisive + lead) / 2, 1 - decisive, (decisive - lead) / 2]
+    return [(decisive + lead) / 2, (decisive - lead) / 2, 1 - decisive]
 
 
 class Field:
@@ -38,28 +39,40 @@ class Field:
         self.pairs += self._rng.multinomial(
             np.array(games) // 2 - self.pairs.sum(axis=1), self._odds
         )
-        first, second = np.array(self.pairings).T
-        return Tally(
-            len(self.elos), first, second, 2 * self.pairs[:, ::2] + self.pairs[:, 1:2], self.pairs
-        )
+        met = self.pairs.any(axis=1)
+        (first, second), pairs = np.array(self.pairings)[met].T, self.pairs[met]
+        return Tally(len(self.elos), first, second, 2 * pairs[:, :2] + pairs[:, 2:], pairs)
 
-    def true_rates(self) -> Floats:
-        scores = [[score_of(mine - theirs) for theirs in self.elos] for mine in self.elos]
-        return np.asarray((np.sum(scores, axis=1) - 0.5) / (len(self.elos) - 1))
+    def true_rates(self, tally: Tally) -> Floats:
+        """Against the opponents that each bot has met, as often as it has met them."""
+        leads, games = self.elos[tally.first] - self.elos[tally.second], tally.wins.sum(axis=1)
+        wins = games * np.array(list(map(score_of, leads)))
+        return tally.by_bot(wins, games - wins) / tally.by_bot(games, games)
 
 
-def coverage(elos: Sequence[float], games: int, runs: int) -> tuple[float, float]:
+# The games that bots a and b play, in a field that is sorted from the strongest down.
+Schedule = Callable[[int, int, Generator], int]
+SCHEDULES: dict[str, Schedule] = {
+    "a chain, 400 games a link": lambda a, b, _: 400 * (b == a + 1),
+    "a gauntlet of the weakest, 400": lambda a, b, _: 400 * (b == 7),
+    "a third of the pairings, 100": lambda a, b, rng: 100 * (b == a + 1 or rng.random() < 1 / 9),
+    "from 2 to 2,000 games a pairing": lambda a, b, rng: 2 * int(1000 ** rng.random()),
+}
+
+
+def coverage(elos: Sequence[float], games: int | Schedule, runs: int) -> tuple[float, float]:
     """How often a win rate's interval holds the truth, and how often a rank range does."""
     rng, rates, ranks = np.random.default_rng(1), [], []
     for _ in range(runs):
         field = Field(elos, rng)
-        sure, truth = certainty(field.play([games] * len(field.pairings))), field.true_rates()
-        best, worst = sure.rank_ranges().T
-        ahead, level = (
-            (test(field.elos, field.elos[:, None])).sum(axis=1)
-            for test in (np.greater, np.greater_equal)
+        tally = field.play(
+            [games(*two, rng) if callable(games) else games for two in field.pairings]
         )
-        rates.append((sure.win_rate[:, 0] <= truth) & (truth <= sure.win_rate[:, 1]))
+        (low, high), truth = win_rate_intervals(tally).T, field.true_rates(tally)
+        best, worst = certainty(tally).rank_ranges().T
+        ahead = (field.elos > field.elos[:, None]).sum(axis=1)
+        level = (field.elos >= field.elos[:, None]).sum(axis=1)
+        rates.append((low <= truth) & (truth <= high))
         ranks.append((best <= ahead + 1) & (level <= worst))
     return float(np.mean(rates)), float(np.mean(ranks))
 
@@ -88,10 +101,10 @@ def duels(test: Test, elo: float, decisive: float, runs: int) -> tuple[float, fl
     rng, better, games = np.random.default_rng(3), 0, 0
     for _ in range(runs):
         counts = [0, 0, 0]
-        while (verdict := test.verdict(Pairs(counts[0], counts[2], counts[1]))) == "undecided":
+        while (verdict := test.verdict(Pairs(*counts))) == "undecided":
             for outcome in rng.choice(3, 500, p=odds(score_of(elo), decisive)).tolist():
                 counts[outcome] += 1
-                if test.verdict(Pairs(counts[0], counts[2], counts[1])) != "undecided":
+                if test.verdict(Pairs(*counts)) != "undecided":
                     break
         better, games = better + (verdict == "better"), games + 2 * sum(counts)
     return better / runs, games / runs
@@ -114,6 +127,10 @@ def main() -> None:
             f"  {len(elos)} bots, {elos[-1]:g} Elo across, {games}: {rates:.1%}, {ranks:.1%}",
             flush=True,
         )
+    for name, schedule in SCHEDULES.items():
+        for step in 0, 60:
+            rates, ranks = coverage([-step * n for n in range(8)], schedule, 500)
+            print(f"  8 bots, {7 * step} Elo across, {name}: {rates:.1%}, {ranks:.1%}", flush=True)
     print("--until-settled from 200 games: crowned, wrongly, share of a full round robin")
     for name, elos in (
         ("8 bots 15 apart", eight),

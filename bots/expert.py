@@ -3,11 +3,18 @@
 docs/expert.md says how they were made.
 """
 
+from collections.abc import Sequence
+
 from arena import Bot, View
-from arena.expert.judge import choose
+from arena.expert.judge import choose, choose_many
 
 
 class Expert(Bot):
+    stateless = True
+
+    def act_many(self, views: Sequence[View]) -> list[str]:
+        return choose_many(views)
+
     def propose(self, view: View) -> bool:
         return choose(view) == "propose"
 

@@ -4,6 +4,8 @@ from arena import Bot, Card, View
 
 
 class Greedy(Bot):
+    stateless = True
+
     # Bot's own discard keeps trumps and kings, and its declare_king always takes the point.
 
     def propose(self, view: View) -> bool:

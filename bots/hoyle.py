@@ -4,6 +4,8 @@ from arena import Bot, Card, Rank, View
 
 
 class Hoyle(Bot):
+    stateless = True
+
     # The books throw everything but trumps and kings, which is what Bot.discard does.
 
     def propose(self, view: View) -> bool:

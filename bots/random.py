@@ -4,6 +4,8 @@ from arena import Bot, View
 
 
 class Random(Bot):
+    stateless = True
+
     # view.rng is seeded by the arena, so the same tournament plays the same games again.
 
     def propose(self, view: View) -> bool:

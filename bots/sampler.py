@@ -9,6 +9,8 @@ from arena import Bot, Card, Rank, View, best_tricks, solve, stakes
 
 
 class Sampler(Bot):
+    stateless = True
+
     def propose(self, view: View) -> bool:
         return self.exchange_pays(view)
 
@@ -26,9 +28,11 @@ class Sampler(Bot):
             for theirs, _ in self.deals(view)
         ]
         lowest_first: list[Card] = sorted(view.legal, key=lambda card: value(card, view))
-        return max(
-            lowest_first, key=lambda card: sum(worth[view.tricks[0] + r[card]] for r in results)
-        )
+        totals = dict.fromkeys(lowest_first, 0.0)
+        for tricks in results:  # not `sum`, which rounds otherwise since Python 3.12
+            for card in totals:
+                totals[card] += worth[view.tricks[0] + tricks[card]]
+        return max(totals, key=totals.__getitem__)
 
     def exchange_pays(self, view: View) -> bool:
         deals, risk = self.deals(view), None if view.exchanges else "me"

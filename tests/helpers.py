@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from arena.hosting import sandbox
+from arena.stats.outcomes import Outcomes
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
@@ -122,3 +123,8 @@ class Desk:
 
 def by_name(standings):
     return {row["bot"]: row for row in standings["ranking"]}
+
+
+def outcomes(letters):
+    """From a W for each game that the first player won, and an L for each that it lost."""
+    return Outcomes((n, (letter == "L") ^ n % 2) for n, letter in enumerate(letters))

@@ -13,10 +13,11 @@ from arena.engine.hand import Hand
 from arena.engine.rules import Rules
 from arena.hosting.host import Host
 from arena.hosting.process import Fault
+from arena.match.played import FaultKind
+from arena.match.table import Message, hand_over, request
 from arena.report import story
 from arena.report.replay import Teller
 from arena.text import count, duration, one_line
-from arena.workers.referee import ask, hand_over, request
 
 _SECONDS = 2.0  # after which a slow bot gets only positions of a kind that it has not had
 _OPPONENT = "0" * 12
@@ -79,6 +80,7 @@ class _Trial:
     def __init__(self, host: Host, config: Config, findings: Findings) -> None:
         self._host, self._config, self._findings = host, config, findings
         self._hand: Hand | None = None
+        self._events: list[Message] = []  # they go with the next request
         self.seat = 0
 
     def run(self) -> None:
@@ -89,8 +91,7 @@ class _Trial:
             "ok",
             f"starts in {duration(player.process.took)}; the limit is {duration(limits.startup)}",
         )
-        for hand in finished * player.wants_events:
-            player.tell(hand_over(hand, 0, player, _OPPONENT))
+        self._events = [hand_over(hand, 0, _OPPONENT) for hand in finished * player.wants_events]
 
         answers, times, seen, began = {}, [], set[str](), monotonic()
         for index, hand in enumerate(hands):
@@ -127,7 +128,8 @@ class _Trial:
     def _ask(self, hand: Hand, seed: int) -> str:
         player = self._host.player(self._config.bots[0], self.seat)
         self._hand = hand
-        return ask(player, hand, request(hand, seed, _OPPONENT))
+        events, self._events = self._events, []
+        return player.ask(hand, request(hand, seed, _OPPONENT), events)
 
     def context(self, fault: Fault) -> list[str]:
         lines = []
@@ -142,7 +144,7 @@ def _likely_fix(fault: Fault, hand: Hand | None) -> str:
     wanted = '{"id": 1, "action": "..."}' if hand else '{"type": "ready"}'
     if "build" in fault.detail and not hand:
         return "run the build command in a clean copy of the folder, with no network."
-    if fault.kind == "timeout":
+    if fault.kind is FaultKind.TIMEOUT:
         if last.endswith("}") and not fault.log.endswith("\n"):
             return "end each reply with a newline."
         if re.fullmatch(
@@ -151,14 +153,14 @@ def _likely_fix(fault: Fault, hand: Hand | None) -> str:
         ):
             return f"it wrote {last}, but a reply is one line of JSON on standard output: {wanted}"
         return f"write {wanted} and a newline, and flush standard output, within the time limit."
-    if fault.kind == "illegal":
+    if fault.kind is FaultKind.ILLEGAL:
         forgot = 'said "null"' in fault.detail
         return (
             "return the choice from the method."
             if forgot
             else "choose one of the request's `legal` actions."
         )
-    if fault.kind == "protocol":
+    if fault.kind is FaultKind.PROTOCOL:
         return (
             "answer each request once, with its own `id`, and send anything else to standard error."
         )

@@ -1,9 +1,9 @@
-"""Two bots play mirrored pairs until it is clear whether the new one is better."""
+"""A duel as an author sees it: where its games go, how far it is, and its verdict in words."""
 
 import json
 import math
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -11,68 +11,52 @@ from typing import Any
 from arena.config.load import Config
 from arena.engine.rules import Rules
 from arena.hosting.entry import Limits
-from arena.match.pairing import Pairing
 from arena.report.tables import percent, percent_span
-from arena.stats.sprt import Pairs, Test, elo_of, fixed_verdict
-from arena.stats.tally import FIRST_WON, SECOND_WON
+from arena.results.store import Results
+from arena.stats.sprt import Test, Verdict, elo_of
 from arena.text import count, file_name, printable
-from arena.tournament.runner import Run
+from arena.tournament.field import Tournament
+from arena.tournament.formats import Duel, Wanted
 
 
 def default_folder(config: Config) -> Path:
     """Other settings get another folder, so that a change of flags is never refused."""
-    settings, usual = (config.rules, config.limits, config.seed), (Rules(), Limits(), None)
-    suffix = "" if settings == usual else "-" + sha256(repr(settings).encode()).hexdigest()[:4]
-    return Path("results", file_name(config.name) + suffix)
+    folder, limits = file_name(config.name), config.limits
+    if (config.rules, limits, config.seed) == (Rules(), Limits(), None):
+        return Path("results", folder)
+    # Spelled out, since the same flags must always lead to the same folder.
+    keys = "move", "startup", "build", "memory"
+    flags = ", ".join(f"{key}={getattr(limits, key)}" for key in keys)
+    settings = f"({config.rules!r}, Limits({flags}), {config.seed!r})"
+    return Path("results", f"{folder}-{sha256(settings.encode()).hexdigest()[:4]}")
 
 
-@dataclass
-class Duel:
-    new: str
-    old: str
-    test: Test | None  # None for a fixed number of games
-    max_games: int
-    pairs: Pairs = Pairs()  # noqa: RUF009 (it is immutable)
+class ToldDuel(Duel):
+    """Between the tournament's two bots, of which the first is the new one."""
 
-    @property
-    def verdict(self) -> str:
+    def __init__(
+        self, tournament: Tournament, test: Test | None, show: Callable[[str], None]
+    ) -> None:
+        new, old = map(tournament.store.player_for, tournament.config.bots)
+        super().__init__(new, old, tournament.config.games, test)
+        self._show = show
+
+    def wanted(self, results: Results, caught_up: bool) -> Wanted:
+        wanted = super().wanted(results, caught_up)
         if self.test:
-            return self.test.verdict(self.pairs)
-        return fixed_verdict(self.pairs) if self.games == self.max_games else "undecided"
-
-    @property
-    def games(self) -> int:
-        return 2 * sum(self.pairs)
-
-    def play(self, run: Run, show: Callable[[str], None]) -> None:
-        def enough() -> bool:
-            self.count(run.outcomes.get(Pairing(*sorted((self.new, self.old))), b""))
-            if self.test:
-                low, high = self.test.bounds
-                evidence = f"LLR {self.test.llr(self.pairs):+.2f} of {low:.1f}…{high:.1f}"
-                show(f"{percent(self.pairs.score)}%, {evidence}")
-            return self.verdict != "undecided" or self.games == self.max_games
-
-        run.play(enough)
-
-    def count(self, outcomes: bytes | bytearray) -> None:
-        """In schedule order and one pair at a time, so that the workers cannot sway the verdict."""
-        mine = FIRST_WON if self.new < self.old else SECOND_WON
-        while self.verdict == "undecided" and self.games < self.max_games:
-            pair = outcomes[self.games : self.games + 2]
-            if len(pair) < 2 or not all(pair):
-                return
-            (won, lost, split), wins = self.pairs, pair.count(mine)
-            self.pairs = Pairs(won + (wins == 2), lost + (wins == 0), split + (wins == 1))
+            low, high = self.test.bounds
+            evidence = f"LLR {self.test.llr(self.pairs):+.2f} of {low:.1f}…{high:.1f}"
+            self._show(f"{percent(self.pairs.score)}%, {evidence}")
+        return wanted
 
     @property
     def sentence(self) -> str:
-        new, old, games = self.new, self.old, count(self.games, "game")
-        if self.verdict == "no difference":
+        new, old, games = self.new.name, self.old.name, count(self.games, "game")
+        if self.verdict is Verdict.NO_DIFFERENCE:
             return f"There is no difference between {new} and {old}: they split every pair."
-        if self.verdict == "undecided":
+        if self.verdict is Verdict.UNDECIDED:
             return f"It is undecided after {games} whether {new} is better than {old}."
-        if self.verdict == "better":
+        if self.verdict is Verdict.BETTER:
             return f"{new} is better than {old}."
         worse = self.pairs.interval()[1] < 0.5
         margin = f" by {self.test.elo1:g} Elo or more" if self.test and self.test.elo1 > 0 else ""
@@ -84,8 +68,8 @@ class Duel:
 
         pairs, differed = self.pairs, self.pairs.won or self.pairs.lost
         return {
-            "new": self.new,
-            "old": self.old,
+            "new": self.new.name,
+            "old": self.old.name,
             "verdict": self.verdict,
             "sentence": self.sentence,
             "games": self.games,

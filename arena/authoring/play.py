@@ -2,7 +2,6 @@
 
 import re
 import secrets
-from itertools import count
 
 from arena.authoring.bench import describe, scratch_host
 from arena.config.load import Config
@@ -12,12 +11,11 @@ from arena.engine.view import View
 from arena.errors import ArenaError
 from arena.hosting.conversation import Conversation
 from arena.hosting.process import Fault
-from arena.match.deals import Deals, opponent_tag
-from arena.match.pairing import Pairing
+from arena.match.deals import Deals, Lot
+from arena.match.table import Step, Table
 from arena.report import story
 from arena.report.replay import Teller
 from arena.text import printable
-from arena.workers.referee import ask, hand_over, request
 
 YOU, BOT = 0, 1
 _HELP = """\
@@ -43,7 +41,7 @@ def play(config: Config) -> None:
     entry = config.bots[0]
     with scratch_host(config) as host:
         try:
-            _Table(config, host.player(entry, BOT)).play()
+            _Sitting(config, host.player(entry, BOT)).play()
         except Quit:
             print("You left the table.")
         except Fault as fault:
@@ -53,49 +51,43 @@ def play(config: Config) -> None:
             ) from None
 
 
-class _Table:
+class _Sitting:
     def __init__(self, config: Config, bot: Conversation) -> None:
-        self._rules, self._bot, self._tell = config.rules, bot, Teller(["You", config.bots[0].name])
-        seed = config.seed or secrets.token_hex(16)
-        self._deals, self._tag = Deals(seed, Pairing("", ""), 0), opponent_tag(seed, "")
-        self._seeds = self._deals.seeds(BOT)
-        trump, bonus = (
-            "With none, you must trump." * config.rules.must_trump,
-            _BONUS[config.rules.bonus],
-        )
-        self._help = _HELP.format(target=config.rules.target, trump=trump, bonus=bonus)
+        rules, lot = config.rules, Lot(config.seed or secrets.token_hex(16))
+        deals = Deals(lot.seed, ("", ""), 0)
+        dealer = next(deals.seeds(YOU)) % 2
+        self._table = Table(rules, deals, (lot.tag(""), ""), dealer, watch=self._tell_step)
+        self._bot = bot
+        self._tell = Teller(["You", config.bots[0].name])
+        trump = "With none, you must trump." * rules.must_trump
+        self._help = _HELP.format(target=rules.target, trump=trump, bonus=_BONUS[rules.bonus])
 
     def play(self) -> None:
+        table = self._table
         print(self._help)
-        score, lot = (0, 0), next(self._deals.seeds(YOU))
-        for index in count():
-            hand = Hand(self._deals.deck(index), self._rules, (index + lot) % 2, score)
-            self._say(
-                f"\nHand {index + 1}: {{0}} {score[0]}, {{1}} {score[1]}. {story.deal(hand)}.",
-                bold=True,
-            )
-            self._play_hand(hand)
-            score = hand.score
-            if self._bot.wants_events:
-                self._bot.tell(hand_over(hand, BOT, self._bot, self._tag))
-            if hand.winner is not None:
-                return self._say(f"\n{story.ending(hand.winner, score)}.", bold=True)
-
-    def _play_hand(self, hand: Hand) -> None:
-        self._say_points(hand, None)
-        while not hand.over:
-            if len(hand.legal) == 1:
-                action = hand.legal[0]
-            elif hand.turn == BOT:
-                action = ask(self._bot, hand, request(hand, next(self._seeds), self._tag))
+        self._tell_deal((0, 0))
+        while not table.hand.over:
+            if table.hand.turn == BOT:
+                self._bot.move(table)
             else:
-                action = self._ask(hand)
-            before = hand.copy()
-            hand.apply(action)
-            if told := story.step(before, action, hand, YOU):
-                forced = " (the only choice)" * (before.turn == YOU and len(before.legal) == 1)
-                self._say(f"  {told}{forced}")
-            self._say_points(hand, before)
+                table.answer(self._ask(table.hand))
+        self._bot.end_game(table, BOT)
+        self._say(f"\n{story.ending(table.played(0).winner, table.hand.score)}.", bold=True)
+
+    def _tell_deal(self, score: tuple[int, int]) -> None:
+        game = self._table.game
+        standing = f"{{0}} {score[0]}, {{1}} {score[1]}"
+        self._say(f"\nHand {len(game.hands)}: {standing}. {story.deal(game.hand)}.", bold=True)
+        self._say_points(game.hand, None)
+
+    def _tell_step(self, step: Step) -> None:
+        _, before, action, after = step
+        if told := story.step(before, action, after, YOU):
+            forced = " (the only choice)" * (before.turn == YOU and len(before.legal) == 1)
+            self._say(f"  {told}{forced}")
+        self._say_points(after, before)
+        if after.over and after.winner is None:
+            self._tell_deal(after.score)
 
     def _ask(self, hand: Hand) -> str:
         view = hand.view()

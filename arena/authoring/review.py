@@ -5,9 +5,9 @@ import shlex
 from dataclasses import asdict, dataclass
 from random import Random
 
-from arena.authoring.debug import Decision, decisions
 from arena.errors import ArenaError
 from arena.expert.judge import candidates, chances
+from arena.match.records import Decision
 from arena.report import story
 from arena.report.replay import Teller
 from arena.report.tables import Table
@@ -55,17 +55,15 @@ class Review:
 
 def review(store: Store, name: str, most: int) -> Review:
     bot = find_bot(store, name)
-    theirs = {two: games for two, games in store.outcomes().items() if bot in two}
-    played = [
-        (two, number) for two, games in theirs.items() for number, won in enumerate(games) if won
-    ]
+    theirs = {two: games for two, games in store.outcomes(store.field).items() if bot in two.names}
+    played = [(two, number) for two, games in theirs.items() for number, _ in games.winners()]
     sample = Random(0).sample(played, min(most, len(played)))
     records = [r for two, n in sorted(sample) if (r := store.record(two, n)) and r.played.packed]
     judgements = [
         _judge(record.id, decision, decision.action)
         for record in records
-        for decision in decisions(record)
-        if decision.bot == bot and decision.action
+        for decision in record.decisions()
+        if decision.player.name == bot and decision.action
     ]
     if not judgements:
         raise ArenaError(f"{bot} has made no decision that could be reviewed.")

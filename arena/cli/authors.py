@@ -106,7 +106,7 @@ def duel(
     """
     from dataclasses import replace
 
-    from arena.authoring.duel import Duel, default_folder
+    from arena.authoring.duel import ToldDuel, default_folder
     from arena.report.progress import Progress
     from arena.report.publish import publish
     from arena.report.ranking import trouble
@@ -120,12 +120,14 @@ def duel(
     config = flagged(context, new, old, games=games or max_games or "50,000")
     first, second = (entry.name for entry in config.bots)
     config = replace(config, name=f"{first}-vs-{second}")
-    match = Duel(first, second, None if games else Test(elo0, elo1, alpha, beta), config.games)
+    test = None if games else Test(elo0, elo1, alpha, beta)
     folder = out or default_folder(config)
     with closing(Progress()) as progress, running(config, folder, progress, fresh) as tournament:
+        match = ToldDuel(tournament, test, progress.set_status)
         with tournament.until_interrupted():
-            match.play(tournament, progress.set_status)
-        standings = publish(tournament.store, tournament.outcomes, page=not tournament.interrupted)
+            tournament.admit()
+            tournament.runner.play(match)
+        standings = publish(tournament.store, tournament.results, page=not tournament.interrupted)
         progress.note(
             "\n".join([*trouble(tournament.store, standings), f"The games are in {folder}."])
         )

@@ -67,11 +67,12 @@ def run(
         running(config, folder, progress, fresh, cluster) as tournament,
     ):
         with tournament.until_interrupted():
-            tournament.play()
             if until_settled:
-                tournament.settle(top or 1, max_games)
+                tournament.play_until_settled(top or 1, max_games)
+            else:
+                tournament.play()
         progress.close()
-        standings = publish(tournament.store, tournament.outcomes, page=not tournament.interrupted)
+        standings = publish(tournament.store, tournament.results, page=not tournament.interrupted)
         print(render_ranking(standings, form, elo), flush=True)
         lines = list(trouble(tournament.store, standings))
     if lines:
@@ -103,7 +104,7 @@ def rank(
     if cross and bot is not None:
         raise ConfigError("choose one of --cross and --bot.")
     with opened(folder) as store:
-        outcomes = store.outcomes()
+        outcomes = store.outcomes(store.field)
         standings = standings_of(store, outcomes)
         if bot is not None:
             print(render_profile(profiles(store, standings, outcomes)[find_bot(store, bot)], form))
@@ -130,7 +131,7 @@ def report(
     from arena.results.standings import standings_of
 
     with opened(folder) as store:
-        outcomes = store.outcomes()
+        outcomes = store.outcomes(store.field)
         standings = standings_of(store, outcomes)
         write_whole(folder / PAGE, report_page(store, standings, outcomes, with_seed, with_logs))
     print(folder / PAGE)

@@ -15,7 +15,7 @@ def export(folder: Folder) -> None:
     from msgspec.json import encode
 
     with opened(folder) as store:
-        for pairing in store.pairings():
+        for pairing in store.pairings(store.field):
             for record in store.records(pairing):
                 sys.stdout.buffer.write(encode(record.as_json()) + b"\n")
     sys.stdout.flush()

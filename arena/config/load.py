@@ -21,6 +21,7 @@ _KEYS = (
     "rules",
     "games",
     "seed",
+    "deals",
     "format",
     "challengers",
     "ranking",
@@ -50,6 +51,7 @@ class Config:
     rules: Rules
     games: int  # for each pairing; even
     seed: str | None
+    deals: str
     challengers: tuple[str, ...]  # none in a round robin
     ranking: str
     workers: int
@@ -119,6 +121,7 @@ def _read(
         rules=_rules(document, found.get("rules")),
         games=games,
         seed=document.read(found, "seed", str, None),
+        deals=document.read(found, "deals", values.choice(("separate", "shared")), "separate"),
         challengers=_challengers(document, found, [*(e.name for e in field.entries), *field.unfit]),
         ranking=document.read(
             found, "ranking", values.choice(("converged", "online")), "converged"

@@ -89,9 +89,10 @@ def _dealer_chances(rules: Rules) -> dict[tuple[int, int], float]:
     hands = sum(map(sum, ENDINGS.values()))
     scores = [(dealer, elder) for dealer in range(rules.target) for elder in range(rules.target)]
     for dealer, elder in sorted(scores, key=sum, reverse=True):
-        table[dealer, elder] = sum(
-            count / hands * ending({"dealer": dealer, "elder": elder}, *before, *result)
-            for before, counts in ENDINGS.items()
-            for result, count in zip(results, counts, strict=True)
-        )
+        chance = 0.0  # not `sum`, which rounds otherwise since Python 3.12
+        for before, counts in ENDINGS.items():
+            for result, count in zip(results, counts, strict=True):
+                score = {"dealer": dealer, "elder": elder}
+                chance += count / hands * ending(score, *before, *result)
+        table[dealer, elder] = chance
     return table

@@ -1,4 +1,7 @@
-"""A game: hands with an alternating deal, until a player reaches the target."""
+"""A game: hands with an alternating deal, until a player reaches the target.
+
+This is the only loop over hands. Referees, replays and `verify` all step through it.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from random import Random
@@ -34,7 +37,10 @@ class Game:
         self._decks = decks
         self.hand = Hand(decks(0), rules, dealer, score)  # the hand in play, or the last one
         self.hands = [self.hand]
-        self._deal_if_due()
+
+    def __repr__(self) -> str:
+        state = f"won by seat {self.winner}" if self.over else f"hand {len(self.hands)}"
+        return f"<Game: {state}, score {self.score}>"
 
     @property
     def turn(self) -> int:
@@ -60,19 +66,17 @@ class Game:
         return self.hand.view(seat)
 
     def apply(self, action: str | Iterable[str]) -> None:
-        self.hand.apply(action)
-        self._deal_if_due()
+        hand = self.hand
+        hand.apply(action)
+        if not hand.legal and hand.winner is None:
+            self.hand = hand.next(self._decks(len(self.hands)))
+            self.hands.append(self.hand)
 
     def copy(self) -> "Game":
         twin = Game.__new__(Game)
         twin._decks, twin.hand = self._decks, self.hand.copy()
         twin.hands = [*self.hands[:-1], twin.hand]
         return twin
-
-    def _deal_if_due(self) -> None:
-        while self.hand.over and self.winner is None:
-            self.hand = self.hand.next(self._decks(len(self.hands)))
-            self.hands.append(self.hand)
 
 
 def _shuffled(key: float) -> Decks:

@@ -10,10 +10,11 @@ from typing import Any
 from arena.engine.actions import spell, why_illegal
 from arena.engine.cards import ALL_BITS, BIT, SUIT_BITS, bits, names, parse
 from arena.engine.rules import PRESETS, Rules, answers, beats, hand_points
-from arena.engine.view import View
+from arena.engine.view import Phase, View
 
 _WHO = {0: "me", 1: "opponent", None: None}, {0: "opponent", 1: "me", None: None}
 _SEAT = {"me": 0, "opponent": 1, None: None}
+_PLAY, _DISCARD, _KING = Phase.PLAY, Phase.DISCARD, Phase.KING  # an enum is slow to look into
 
 
 class IllegalAction(ValueError):
@@ -27,7 +28,7 @@ class Hand:
     rules: Rules
     dealer: int
     turn: int  # who acts next
-    phase: str  # "propose", "respond", "discard", "king", "play" or "over"
+    phase: Phase
     legal: tuple[str, ...]  # empty once the hand is over
     score: tuple[int, int]  # the game's score so far
     tricks: tuple[int, int] = (0, 0)
@@ -61,8 +62,14 @@ class Hand:
         self.turned, self.stock = cards[10], cards[11:]
         self.trumps = SUIT_BITS[self.turned[1]]
         self._start_round()
-        if rules.turned_king and self.turned[0] == "K":
+        if max(score) >= rules.target:
+            self._ask(Phase.OVER, self.turn, ())
+        elif rules.turned_king and self.turned[0] == "K":
             self._award(dealer, 1, "turned king")
+
+    def __repr__(self) -> str:
+        state = "over" if self.over else f"seat {self.turn} to {self.phase}"
+        return f"<Hand: {state}, {self.turned} turned, tricks {self.tricks}, score {self.score}>"
 
     @classmethod
     def from_view(
@@ -91,7 +98,7 @@ class Hand:
         hand.turned, hand.trumps = seen["turned"], SUIT_BITS[view.trump]
         hand.stock, hand.held = tuple(pile), (bits(view.hand), bits(theirs))
         hand.discarded, hand.offered = (bits(view.discarded), 0), view.offered
-        hand.picked = bits(theirs[: view.offered or 0]) if view.phase == "respond" else 0
+        hand.picked = bits(theirs[: view.offered or 0]) if view.phase is Phase.RESPOND else 0
         hand.ended_by, hand.vulnerable = _SEAT[view.ended_by], _SEAT[view.vulnerable]
         hand.king, hand.lead = _SEAT[view.king], seen["lead"]
         hand.played = tuple((int(who != "me"), card) for who, card in seen["played"])
@@ -127,7 +134,7 @@ class Hand:
         acting = seat == self.turn or not self.legal
         return {
             "type": "act",
-            "phase": self.phase if acting else "wait",
+            "phase": self.phase if acting else Phase.WAIT,
             "legal": self.legal if acting else (),
             "hand": names(self.held[seat]),
             "turned": self.turned,
@@ -157,11 +164,11 @@ class Hand:
         """Take one step for the player whose turn it is."""
         if type(action) is not str or action not in self.legal:
             action = self.check(action)
-        if self.phase == "play":
+        if self.phase is _PLAY:
             self._play(action)
-        elif self.phase == "discard":
+        elif self.phase is _DISCARD:
             self._discard(0 if action == "none" else bits(action.split()))
-        elif self.phase == "king":
+        elif self.phase is _KING:
             self._ask_lead(1 - self.dealer)
             if action == "declare":
                 self.king = holder = int(self.held[1] & self._king_of_trumps != 0)
@@ -177,21 +184,26 @@ class Hand:
         else:
             self._ask_answer()
 
+    def _ask(self, phase: Phase, seat: int, legal: tuple[str, ...]) -> None:
+        self.phase = phase
+        self.turn = seat
+        self.legal = legal
+
     def _start_round(self) -> None:
         if self.stock:
-            self.phase, self.turn, self.legal = "propose", 1 - self.dealer, ("stand", "propose")
+            self._ask(Phase.PROPOSE, 1 - self.dealer, ("stand", "propose"))
         else:
             self._end_exchange()
 
     def _ask_answer(self) -> None:
-        self.phase, self.turn, self.legal = "respond", self.dealer, ("refuse", "accept")
+        self._ask(Phase.RESPOND, self.dealer, ("refuse", "accept"))
 
     def _ask_discard(self, seat: int, fewest: int) -> None:
         held, most = names(self.held[seat]), min(5, len(self.stock))
         legal: list[str] = []
         for size in range(min(fewest, most), most + 1):
             legal += map(" ".join, combinations(held, size)) if size else ["none"]
-        self.phase, self.turn, self.legal = "discard", seat, tuple(legal)
+        self._ask(_DISCARD, seat, tuple(legal))
 
     def _discard(self, cards: int) -> None:
         if self.turn == self.dealer:
@@ -224,12 +236,12 @@ class Hand:
         king = self._king_of_trumps
         if king & (self.held[0] | self.held[1]):
             holder = int(self.held[1] & king != 0)
-            self.phase, self.turn, self.legal = "king", holder, ("declare", "conceal")
+            self._ask(_KING, holder, ("declare", "conceal"))
         else:
             self._ask_lead(1 - self.dealer)
 
     def _ask_lead(self, seat: int) -> None:
-        self.phase, self.turn, self.legal = "play", seat, names(self.held[seat])
+        self._ask(_PLAY, seat, names(self.held[seat]))
 
     def _play(self, card: str) -> None:
         seat, bit, lead = self.turn, BIT[card], self.lead
@@ -247,7 +259,8 @@ class Hand:
             self._score_tricks()
 
     def _score_tricks(self) -> None:
-        self.phase, winner = "over", int(self.tricks[1] >= 3)
+        self.phase = Phase.OVER
+        winner = int(self.tricks[1] >= 3)
         vole = self.tricks[winner] == 5
         vulnerable = {winner: "winner", 1 - winner: "loser", None: None}[self.vulnerable]
         points, bonus = hand_points(self.rules, vole, winner != self.dealer, vulnerable)
@@ -259,7 +272,7 @@ class Hand:
         self.score = _add(self.score, seat, points)
         self.awards += ((seat, points, reason),)
         if self.score[seat] >= self.rules.target:
-            self.phase, self.legal = "over", ()
+            self._ask(Phase.OVER, self.turn, ())
 
 
 def _whole_deck(deck: str | Iterable[str]) -> tuple[str, ...]:

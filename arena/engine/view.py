@@ -1,13 +1,30 @@
 """What one player could know at a real table, and no more."""
 
 from collections.abc import Mapping
+from enum import StrEnum
 from random import Random
 from typing import Any
 
 from arena.engine.cards import ALL_BITS, BIT, CARDS, SUIT_BITS, Card, bits, names
 from arena.engine.rules import Rules, answers
 
+
+class Phase(StrEnum):
+    """What a player is asked. Each equals its spelling in the protocol."""
+
+    PROPOSE = "propose"
+    RESPOND = "respond"
+    DISCARD = "discard"
+    KING = "king"
+    PLAY = "play"
+    WAIT = "wait"  # it is the opponent's turn
+    OVER = "over"
+
+    __repr__ = str.__repr__  # a phase is printed inside views and tuples as its word
+
+
 _card = CARDS.__getitem__
+_PHASES = {phase.value: phase for phase in Phase}
 
 
 class View:
@@ -31,9 +48,8 @@ class View:
         return isinstance(other, View) and (self.fields, self.rules) == (other.fields, other.rules)
 
     @property
-    def phase(self) -> str:
-        """One of propose, respond, discard, king and play; out of turn, wait or over."""
-        return str(self.fields["phase"])
+    def phase(self) -> Phase:
+        return _PHASES[self.fields["phase"]]
 
     @property
     def legal(self) -> tuple[Any, ...]:

@@ -11,27 +11,47 @@ from numpy.typing import NDArray
 from arena.engine.cards import SUITS
 from arena.engine.chances import stakes, winning_chance
 from arena.engine.view import View
-from arena.expert.features import encode, rows
+from arena.expert.features import Row, encode, rows
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 GRID = 4096  # weights and activations are whole multiples of 1 / GRID
 
 
 def choose(view: View) -> str:
-    actions = candidates(view)
-    return actions[int(np.argmax(chances(view, actions)))]
+    return choose_many([view])[0]
+
+
+def choose_many(views: Sequence[View]) -> list[str]:
+    """Each network is run once for all the views."""
+    options = [candidates(view) for view in views]
+    chosen = [actions[0] for actions in options]
+    for playing in False, True:
+        places = [
+            place
+            for place, view in enumerate(views)
+            if len(options[place]) > 1 and (view.fields["phase"] == "play") == playing
+        ]
+        batch = [row for place in places for row in rows(views[place], options[place])]
+        scores = iter(_scores(batch, playing).tolist() if batch else ())
+        for place in places:
+            middle, reach = scale(views[place])
+            values = [middle + reach * next(scores) for _ in options[place]]
+            chosen[place] = options[place][values.index(max(values))]
+    return chosen
 
 
 def chances(view: View, actions: Sequence[str]) -> NDArray[np.float64]:
-    playing = view.phase == "play"
-    values: NDArray[np.float64] = encode(rows(view, actions), playing).astype(np.float64)
+    middle, reach = scale(view)
+    return middle + reach * _scores(rows(view, actions), view.phase == "play")
+
+
+def _scores(batch: Sequence[Row], playing: bool) -> NDArray[np.float64]:
+    values: NDArray[np.float64] = encode(batch, playing).astype(np.float64)
     *hidden, output = _layers("play" if playing else "exchange")
     for layer in hidden:
         # On the grid every sum is exact, so all machines agree even on the closest choice.
         values = np.floor(np.maximum(values @ layer[:-1] + layer[-1], 0) * GRID) / GRID
-    middle, reach = scale(view)
-    scores = values @ output[:-1] + output[-1]
-    return np.asarray(middle + reach * scores[:, 0], np.float64)
+    return np.asarray((values @ output[:-1] + output[-1])[:, 0], np.float64)
 
 
 def scale(view: View) -> tuple[float, float]:

@@ -1,19 +1,24 @@
 """The arena's side of the conversation with one bot process."""
 
 import reprlib
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from msgspec.json import encode
+from msgspec.json import Encoder, encode
 
+from arena.engine.hand import Hand, IllegalAction
 from arena.engine.rules import Rules
 from arena.hosting.entry import Entry, Limits
 from arena.hosting.process import Fault, Process
+from arena.match.played import FaultKind
+from arena.match.table import Message, Table
 
 PROTOCOL = 1
+_encode_lines = Encoder().encode_lines
 
 
-def hello(entry: Entry, rules: Rules, limits: Limits) -> dict[str, Any]:
+def hello(entry: Entry, rules: Rules, limits: Limits) -> Message:
     return {
         "type": "hello",
         "protocol": PROTOCOL,
@@ -27,34 +32,103 @@ class Conversation:
     def __init__(self, process: Process, move_limit: float) -> None:
         self.process = process
         self.wants_events = False
-        self.asked = 0
+        self.stateless = False
+        # From the last events of a game until its next answer, a fault may be their doing.
+        self.may_blame_an_earlier_game = False
+        self._asked = 0
         self._move_limit = move_limit
         self._stale: int | None = None
 
-    def greet(self, greeting: dict[str, Any], seconds: float) -> None:
+    def greet(self, greeting: Message, seconds: float) -> None:
         ready = self.process.exchange(
             encode(greeting) + b"\n", b"ready", lambda line: line.get("type") == "ready", seconds
         )
         self.wants_events = ready.get("events") is True
+        self.stateless = ready.get("stateless") is True and not self.wants_events
 
     def new_game(self) -> None:
         """A second answer to the last request of one game must not cost the next game."""
-        self._stale = self.asked or None
+        self._stale = self._asked or None
 
-    def tell(self, message: dict[str, Any]) -> None:
-        self.process.send(encode(message) + b"\n")
+    def end_game(self, table: Table, seat: int) -> None:
+        """Send the events that no request of this game will follow."""
+        if self.wants_events and (events := table.events(seat)):
+            self.process.send(self._lines(events))
+            self.may_blame_an_earlier_game = True
 
-    def ask(self, request: dict[str, Any]) -> object:
-        """The bot's action, just as it wrote it."""
-        self.asked = request["id"] = self.asked + 1
-        reply = self.process.exchange(
-            encode(request) + b"\n", b"action", self._is_reply, self._move_limit
-        )
-        if reply.get("id") != self.asked or reply["id"] is True:
-            wrong = "the id of another request" if type(reply.get("id")) is int else "no numeric id"
-            self.process.log(f"The reply to request {self.asked}: {reprlib.repr(reply)}\n".encode())
-            raise Fault("protocol", f"its reply had {wrong}")
-        return reply["action"]
+    def move(self, table: Table) -> float:
+        """Take the bot's turn at a table, and say how long it took.
 
-    def _is_reply(self, message: dict[str, Any]) -> bool:
+        Events wait for the request that follows them, so that they are handled on its own clock.
+        """
+        events = table.events(table.hand.turn) if self.wants_events else ()
+        table.answer(self.ask(table.hand, table.request(), events))
+        return self.process.took
+
+    def ask(self, hand: Hand, request: Message, events: Sequence[Message] = ()) -> str:
+        """A legal action, or a `Fault` that carries the request."""
+        earlier = self._lines(events) if events else b""
+        self._asked = request["id"] = self._asked + 1
+        line = encode(request)
+        try:
+            reply = self.process.exchange(
+                earlier + line + b"\n", b"action", self._is_reply, self._move_limit
+            )
+            action = self._legal_action(reply, self._asked, hand)
+        except Fault as fault:
+            fault.request = line.decode()
+            raise
+        self.may_blame_an_earlier_game = False
+        return action
+
+    def move_many(self, tables: Sequence[Table]) -> float:
+        """As `move`, at every table within the time for one. After a `Fault` none has moved.
+
+        The first request is sent again at the end. That brings out a second answer to any other,
+        and a bot whose answer depends on more than the request.
+        """
+        requests = [table.request() for table in tables]
+        requests.append(requests[0].copy())
+        self.new_game()
+        first = self._asked + 1
+        for number, request in enumerate(requests, first):
+            request["id"] = number
+        self._asked += len(requests)
+        replies: list[Message] = []
+
+        def is_last(message: Message) -> bool:
+            if self._is_reply(message):
+                replies.append(message)
+            return len(replies) == len(requests)
+
+        self.process.exchange(_encode_lines(requests), b"action", is_last, self._move_limit)
+        actions = [
+            self._legal_action(reply, number, table.hand)
+            for number, (reply, table) in enumerate(
+                zip(replies, [*tables, tables[0]], strict=True), first
+            )
+        ]
+        if actions.pop() != actions[0]:
+            raise Fault(FaultKind.PROTOCOL, "it is not stateless")
+        for table, action in zip(tables, actions, strict=True):
+            table.answer(action)
+        return self.process.took
+
+    def _lines(self, events: Sequence[Message]) -> bytes:
+        return _encode_lines([event | {"id": self._asked} for event in events])
+
+    def _is_reply(self, message: Message) -> bool:
         return "action" in message and (self._stale is None or message.get("id") != self._stale)
+
+    def _legal_action(self, reply: dict[str, Any], number: int, hand: Hand) -> str:
+        if reply.get("id") != number or reply["id"] is True:
+            wrong = "the id of another request" if type(reply.get("id")) is int else "no numeric id"
+            self.process.log(f"The reply to request {number}: {reprlib.repr(reply)}\n".encode())
+            raise Fault(FaultKind.PROTOCOL, f"its reply had {wrong}")
+        action = reply["action"]
+        if type(action) is str and action in hand.legal:
+            return action
+        try:
+            return hand.check(action)
+        except IllegalAction as error:
+            raise Fault(FaultKind.ILLEGAL, f"it {error}") from None

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
@@ -24,7 +25,7 @@ class Entry:
     options: dict[str, Any] = field(default_factory=dict)
     env: dict[str, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def version(self) -> str:
         """Changes with anything that may change how the bot plays."""
         parts = self.digest, self.command, self.build, self.options, self.env

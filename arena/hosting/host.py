@@ -10,6 +10,7 @@ from arena.hosting.keeper import Keeper
 from arena.hosting.process import Fault
 from arena.hosting.setup import Setup
 from arena.hosting.spawner import GRACE, Spawner
+from arena.match.played import FaultKind
 
 MAX_ALIVE = 32
 
@@ -22,11 +23,12 @@ class Host:
         self.sandboxed = sandbox.applies(setup.sandbox)
         self._keeper = Keeper()
         self._spawner = Spawner(setup, self._keeper, attached)
-        self._players: dict[tuple[str, int], Conversation] = {}  # least recently used first
+        self._players: dict[tuple[str, str, int], Conversation] = {}  # least recently used first
+        self.paces: dict[str, float] = {}  # seconds a move, for the versions that are stateless
 
     def player(self, entry: Entry, seat: int) -> Conversation:
         """The process that plays this seat for this bot. It never plays the other seat."""
-        key = entry.name, seat
+        key = entry.name, entry.version, seat
         player = self._players.pop(key, None)
         if player is None:
             if len(self._players) >= MAX_ALIVE:
@@ -38,7 +40,7 @@ class Host:
 
     def dismiss(self, entry: Entry, seat: int, fault: Fault) -> None:
         """End the process that faulted, and add to the fault what its log says."""
-        if player := self._players.pop((entry.name, seat), None):
+        if player := self._players.pop((entry.name, entry.version, seat), None):
             self._spawner.explain(fault, player.process, entry)
 
     def take_logs(self) -> dict[str, bytes]:
@@ -66,9 +68,9 @@ class Host:
                 hello(entry, self.setup.rules, limits), math.inf if attached else limits.startup
             )
         except Fault as fault:
-            if fault.kind == "timeout":
+            if fault.kind is FaultKind.TIMEOUT:
                 fault.detail = f"it did not answer the greeting within {limits.startup:g} s"
-            elif fault.kind == "crash":
+            elif fault.kind is FaultKind.CRASH:
                 fault.detail = "it ended before it answered the greeting"
             self._spawner.explain(fault, process, entry)
             raise

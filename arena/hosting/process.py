@@ -13,6 +13,7 @@ from msgspec import DecodeError
 from msgspec.json import decode
 
 from arena.hosting.janitor import kill_group
+from arena.match.played import FaultKind
 from arena.text import one_line
 
 MAX_LINE = 64 << 10
@@ -27,7 +28,7 @@ _LONG_LINE = "it wrote a line of more than 64 KB"
 class Fault(Exception):
     """`detail` goes into the game's record, so it holds nothing that varies between runs."""
 
-    def __init__(self, kind: str, detail: str) -> None:
+    def __init__(self, kind: FaultKind, detail: str) -> None:
         super().__init__(kind, detail)
         self.kind, self.detail = kind, one_line(detail)
         self.log = ""  # the end of the bot's log
@@ -111,21 +112,21 @@ class Process:
             left -= spent if spent < 2 * _SPELL else 2 * _SPELL
 
             if volume > MAX_OUTPUT:
-                raise Fault("protocol", "it wrote more than 1 MB for one request")
+                raise Fault(FaultKind.PROTOCOL, "it wrote more than 1 MB for one request")
             while lines and not self._unsent:
                 if len(line := lines.popleft()) > MAX_LINE:
-                    raise Fault("protocol", _LONG_LINE)
+                    raise Fault(FaultKind.PROTOCOL, _LONG_LINE)
                 if word in line and type(message := _parse(line)) is dict and wanted(message):
                     self.took = seconds - left
                     return message
                 self.log(line + b"\n")
             if len(self._unfinished) > MAX_LINE:
-                raise Fault("protocol", _LONG_LINE)
+                raise Fault(FaultKind.PROTOCOL, _LONG_LINE)
             if gone or self._output not in self._open:
-                raise Fault("crash", "it ended or closed its output")
+                raise Fault(FaultKind.CRASH, "it ended or closed its output")
             if last_look:
                 late = "it stopped reading its input" if self._unsent else "it did not answer"
-                raise Fault("timeout", f"{late} within {seconds:g} s")
+                raise Fault(FaultKind.TIMEOUT, f"{late} within {seconds:g} s")
 
             # Its children may hold the pipes open after it has gone. One more read empties them.
             gone, began = self.status is not None, perf_counter()

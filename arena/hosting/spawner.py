@@ -11,6 +11,7 @@ from arena.hosting.entry import Entry
 from arena.hosting.keeper import Keeper, Launch
 from arena.hosting.process import Fault, Process
 from arena.hosting.setup import Setup
+from arena.match.played import FaultKind
 
 MAX_LOG = 1 << 20
 GRACE = 0.3  # seconds in which to finish a traceback, or to exit once the input has closed
@@ -34,11 +35,11 @@ class Spawner:
 
     def explain(self, fault: Fault, process: Process, entry: Entry) -> None:
         """End the process that faulted, and add to the fault what its log says."""
-        self._keeper.stop(process, GRACE if fault.kind == "crash" else 0)
+        self._keeper.stop(process, GRACE if fault.kind is FaultKind.CRASH else 0)
         fault.log = process.tail
         for folder in self._folder(entry).resolve(), sandbox.FOLDER:
             fault.log = fault.log.replace(f"{folder}/", "")
-        if fault.kind == "crash":
+        if fault.kind is FaultKind.CRASH:
             fault.detail = cause(fault.log) or fault.detail
 
     def take_logs(self) -> dict[str, bytes]:
@@ -70,10 +71,10 @@ class Spawner:
         finished = process.wait(seconds)
         self._keeper.stop(process, 0)
         if not finished:
-            fault = Fault("timeout", f"its build took more than {seconds:g} s")
+            fault = Fault(FaultKind.TIMEOUT, f"its build took more than {seconds:g} s")
         elif process.status:
             words = complaint(process.tail) or f"exit status {process.status}"
-            fault = Fault("crash", f"its build failed: {words}")
+            fault = Fault(FaultKind.CRASH, f"its build failed: {words}")
         else:
             return
         fault.log = process.tail

@@ -4,6 +4,7 @@ Stored games keep no decks, so nothing here may ever change.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from hashlib import blake2b, sha256, shake_256
 from itertools import count
 from operator import itemgetter
@@ -20,16 +21,27 @@ def _key(seed: str, *purpose: str) -> bytes:
     return blake2b("\0".join(purpose).encode(), key=secret, digest_size=32).digest()
 
 
-def opponent_tag(seed: str, name: str) -> str:
-    return _key(seed, "tag", name).hex()[:12]
+@dataclass(frozen=True)
+class Lot:
+    """All the luck of a tournament."""
+
+    seed: str = field(repr=False)
+    shared: bool = False  # every pairing gets the same decks
+
+    def deals(self, pairing: Pairing, pair: int) -> "Deals":
+        return Deals(self.seed, () if self.shared else pairing.key, pair)
+
+    def tag(self, name: str) -> str:
+        """What a bot's opponents know it by."""
+        return _key(self.seed, "tag", name).hex()[:12]
 
 
 class Deals:
     """The luck of one pair: the same in both of its games."""
 
-    def __init__(self, seed: str, pairing: Pairing, pair: int) -> None:
-        self._deck_key = _key(seed, "decks", *pairing, str(pair))
-        self._seed_key = _key(seed, "seeds", *pairing, str(pair))
+    def __init__(self, seed: str, key: tuple[str, ...], pair: int) -> None:
+        self._deck_key = _key(seed, "decks", *key, str(pair))
+        self._seed_key = _key(seed, "seeds", *key, str(pair))
         self._decks: dict[int, tuple[str, ...]] = {}
 
     def deck(self, hand: int) -> tuple[str, ...]:

@@ -10,8 +10,16 @@ _STEPS = 16  # buckets for each doubling of the time: a percentile is right to a
 Habits = Counter[str]
 
 
-def count_hand(hand: Hand, before: tuple[int, int], habits: tuple[Habits, Habits]) -> None:
-    """Add a finished hand to the habits of each seat. `before` is the score at the deal."""
+def count_hands(hands: Iterable[Hand], habits: tuple[Habits, Habits]) -> None:
+    """Add a game's finished hands to the habits of each seat."""
+    before = 0, 0
+    for hand in hands:
+        if not hand.legal:
+            _count_hand(hand, before, habits)
+            before = hand.score
+
+
+def _count_hand(hand: Hand, before: tuple[int, int], habits: tuple[Habits, Habits]) -> None:
     dealer, elder, score = habits[hand.dealer], habits[1 - hand.dealer], hand.score
     dealer["dealer_hands"] += 1
     dealer["dealer_points"] += score[hand.dealer] - before[hand.dealer]
@@ -42,6 +50,13 @@ class Clock:
         times = [time for time in times if time > 0]
         self.buckets.update([round(_STEPS * power) for power in map(math.log2, times)])
         self.total, self.worst = self.total + sum(times), max([self.worst, *times])
+
+    def add_batch(self, seconds: float, moves: int) -> None:
+        """Moves that were answered together each count for an equal share of the time."""
+        share = max(seconds / moves, 1e-9)
+        self.buckets[round(_STEPS * math.log2(share))] += moves
+        self.total += seconds
+        self.worst = max(self.worst, share)
 
     def merge(self, other: "Clock") -> None:
         self.buckets.update(other.buckets)

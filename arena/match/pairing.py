@@ -1,7 +1,7 @@
-"""Two bots, and how their games are numbered.
+"""Two players, and how their games are numbered.
 
-A pairing's games are numbered from 0. Games 2n and 2n+1 are pair n: the first bot has seat 0 in
-the even game, and the second bot in the odd one.
+A pairing's games are numbered from 0. Games 2n and 2n+1 are pair n: the first player has seat 0 in
+the even game, and the second player in the odd one.
 """
 
 import re
@@ -11,19 +11,46 @@ from typing import NamedTuple
 BLOCK = 20  # games. Fixed, so that which games are skipped never depends on the workers.
 
 
+class Player(NamedTuple):
+    """One version of a bot."""
+
+    name: str
+    version: str = ""
+    edition: int = 0  # counts the versions of this name that have been dealt cards before it
+
+
 class Pairing(NamedTuple):
-    first: str  # the name that sorts first
-    second: str
+    first: Player  # the one that sorts first
+    second: Player
+
+    @staticmethod
+    def of(one: Player, other: Player) -> "Pairing":
+        return Pairing(*sorted((one, other)))
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.first.name, self.second.name
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """What its decks and ids follow from. A later version gets decks that nobody has seen."""
+        editions = self.first.edition, self.second.edition
+        return (*self.names, *map(str, editions)) if any(editions) else self.names
 
     @property
     def code(self) -> str:
-        return sha256("\0".join(self).encode()).hexdigest()[:12]
+        return sha256("\0".join(self.key).encode()).hexdigest()[:12]
 
     def game_id(self, number: int) -> str:
         return f"{self.code}-{number // 2}{'ab'[number % 2]}"
 
-    def seated(self, number: int) -> tuple[str, str]:
+    def seated(self, number: int) -> tuple[Player, Player]:
         return (self.second, self.first) if number % 2 else (self.first, self.second)
+
+
+def side_in(seat: int, number: int) -> int:
+    """Which player, first (0) or second (1), has this seat in this game. And the reverse."""
+    return seat ^ number % 2
 
 
 class Block(NamedTuple):
@@ -32,7 +59,16 @@ class Block(NamedTuple):
     pairing: Pairing
     start: int
     stop: int
-    streaks: tuple[int, int] = (0, 0)  # each bot's faults in a row before `start`
+    streaks: tuple[int, int] = (0, 0)  # each player's faults in a row before `start`
+
+    @property
+    def games(self) -> int:
+        return self.stop - self.start
+
+    @property
+    def place(self) -> tuple[Pairing, int]:
+        """The same for every part of one block."""
+        return self.pairing, self.start // BLOCK
 
 
 def parse_game_id(text: str) -> tuple[str, int] | None:

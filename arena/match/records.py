@@ -1,84 +1,51 @@
-"""A played game, as a worker sends it, the store keeps it and `export` prints it."""
+"""A stored game with all that it takes to play it again, and as `export` prints it."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from itertools import count
 from typing import Any, NamedTuple
 
-from arena.engine.cards import DECK
+from arena.engine.game import Game
 from arena.engine.hand import Hand
 from arena.engine.rules import Rules
-from arena.match.deals import Deals
-from arena.match.pairing import Pairing
+from arena.match.deals import Deals, Lot
+from arena.match.pairing import Pairing, Player
+from arena.match.played import Played, unpack
+from arena.match.table import Message, Step, Table, take_step
 
 FORMAT = 1
 
-# Packed, a game is a byte for each word of each action. A hand ends with _END and its score.
-_WORDS = (*DECK, "stand", "propose", "refuse", "accept", "declare", "conceal", "none")
-_SEAT_1, _MORE, _END = 0x40, 0x80, 0x3F
-_CODES = [{word: bytes([code | seat]) for code, word in enumerate(_WORDS)} for seat in (0, _SEAT_1)]
+
+class Decision(NamedTuple):
+    step: int
+    player: Player
+    hand: Hand
+    request: Message
+    action: str | None  # None where the bot faulted
 
 
-class Forfeit(NamedTuple):
-    seat: int
-    kind: str
-    detail: str
-    request: str = ""
-    log: str = ""
-
-
-class Played(NamedTuple):
-    number: int
-    winner: int  # a seat
-    packed: bytes
-    forfeit: Forfeit | None = None
-
-
-def pack_action(seat: int, action: str) -> bytes:
-    codes = _CODES[seat]
-    if action in codes:
-        return codes[action]
-    return bytes([codes[card][0] | _MORE for card in action[:-3].split()]) + codes[action[-2:]]
-
-
-def pack_end(score: tuple[int, int]) -> bytes:
-    return bytes((_END, *score))
-
-
-def _unpack(packed: bytes) -> Iterator[tuple[list[tuple[int, str]], tuple[int, int]]]:
-    codes, earlier = iter(packed), ""
-    actions: list[tuple[int, str]] = []
-    for code in codes:
-        if code == _END:
-            yield actions, (next(codes), next(codes))
-            actions = []
-        elif code & _MORE:
-            earlier += _WORDS[code & _END] + " "
-        else:
-            actions.append((code >> 6, earlier + _WORDS[code & _END]))
-            earlier = ""
-
-
-class Step(NamedTuple):
-    number: int  # counts every action of the game, from 1
-    before: Hand
-    action: str
-    after: Hand
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Record:
     pairing: Pairing
     played: Played
     rules: Rules
-    seed: str
+    lot: Lot
+
+    def __repr__(self) -> str:
+        return f"<Record {self.id}: {' against '.join(self.bots)}, score {self.score}>"
 
     @property
     def id(self) -> str:
         return self.pairing.game_id(self.played.number)
 
     @property
-    def bots(self) -> tuple[str, str]:
+    def players(self) -> tuple[Player, Player]:
         return self.pairing.seated(self.played.number)
+
+    @property
+    def bots(self) -> tuple[str, str]:
+        first, second = self.players
+        return first.name, second.name
 
     @property
     def score(self) -> tuple[int, int]:
@@ -87,19 +54,30 @@ class Record:
 
     @property
     def deals(self) -> Deals:
-        return Deals(self.seed, self.pairing, self.played.number // 2)
+        return self.lot.deals(self.pairing, self.played.number // 2)
 
     def hands(self) -> Iterator[tuple[Hand, list[Step]]]:
         """Each hand as it was dealt, and its steps, played again on the engine."""
-        deals, score, number = self.deals, (0, 0), 0
-        for index, (actions, final) in enumerate(_unpack(self.played.packed)):
-            dealt = hand = Hand(deals.deck(index), self.rules, index % 2, score)
-            steps, score = [], final
-            for _, action in actions:
-                before, hand, number = hand, hand.copy(), number + 1
-                hand.apply(action)
-                steps.append(Step(number, before, action, hand))
-            yield dealt, steps
+        game, numbers = Game(self.rules, decks=self.deals.deck, dealer=0), count(1)
+        for written in unpack(self.played.packed):
+            dealt = game.hand.copy()
+            yield dealt, [take_step(game, next(numbers), action) for _, action in written.actions]
+
+    def decisions(self) -> Iterator[Decision]:
+        """Every request of the game, as the referee sent it."""
+        first, second = map(self.lot.tag, self.bots)
+        table = Table(self.rules, self.deals, (first, second))
+        actions = [action for hand in unpack(self.played.packed) for _, action in hand.actions]
+
+        def decision(action: str | None) -> Decision:
+            hand = table.hand.copy()
+            return Decision(table.steps + 1, self.players[hand.turn], hand, table.request(), action)
+
+        while table.steps < len(actions):
+            yield decision(actions[table.steps])
+            table.answer(actions[table.steps])
+        if self.played.forfeit and self.played.forfeit.request:
+            yield decision(None)
 
     def as_json(self) -> dict[str, Any]:
         deals, forfeit = self.deals, self.played.forfeit
@@ -111,10 +89,10 @@ class Record:
             "rules": asdict(self.rules),
             "hands": [
                 {"deck": " ".join(deals.deck(index)), "actions": actions, "score": score}
-                for index, (actions, score) in enumerate(_unpack(self.played.packed))
+                for index, (actions, score) in enumerate(unpack(self.played.packed))
             ],
             "score": self.score,
             "winner": self.played.winner,
             "forfeit": forfeit
-            and {"seat": forfeit.seat, "kind": forfeit.kind, "detail": forfeit.detail},
+            and {"seat": forfeit.seat, "kind": forfeit.kind.value, "detail": forfeit.detail},
         }

@@ -3,15 +3,19 @@
 import codecs
 import io
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, Literal
 
 import msgspec
 
+from arena.engine.cards import DECK
+from arena.engine.game import Game
 from arena.engine.hand import Hand, IllegalAction
 from arena.engine.rules import Rules
+from arena.match.played import FaultKind
 from arena.match.records import FORMAT
 
-FAULTS = "timeout", "crash", "illegal", "protocol", "skipped"
+MAX_LINE = 1 << 20  # characters: several times the longest game
 Score = tuple[int, int]
 
 
@@ -41,10 +45,15 @@ def verify(source: io.BufferedReader) -> Iterator[str | None]:
     """For each record, what is first wrong with it, or None."""
     wide = source.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # PowerShell's >
     lines = io.TextIOWrapper(source, "utf-16" if wide else "utf-8-sig", "replace")
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(iter(partial(lines.readline, MAX_LINE), ""), 1):
+        place = f"line {number}"
+        if len(line) == MAX_LINE:
+            yield f"{place}: not a game record: it is over the limit of 1 MB"
+            while line and not line.endswith("\n"):
+                line = lines.readline(MAX_LINE)
+            continue
         if not line.strip():
             continue
-        place = f"line {number}"
         try:
             record = msgspec.json.decode(line, type=_Record)
             place += f", game {record.id}" * bool(record.id)
@@ -64,39 +73,51 @@ def _check(record: _Record) -> None:
         rules = Rules(**record.rules)
     except (TypeError, ValueError) as error:
         raise ValueError(f"rules: {str(error).removeprefix('Rules.__init__() ')}") from None
-    score, step, finished = record.start_score, 0, True
-    if not 0 <= min(score) <= max(score) < rules.target:
-        raise ValueError(f"start_score: a game cannot start at {list(score)}")
-    for index, written in enumerate(record.hands):
-        place = f"hand {index + 1}"
-        if not finished or max(score) >= rules.target:
-            why = "the game is over" if finished else "the hand before it is unfinished"
-            raise ValueError(f"{place}: it is dealt, but {why}")
-        try:
-            hand = Hand(written.deck, rules, index % 2, score)
-        except ValueError as error:
-            raise ValueError(f"{place}, deck: {error}") from None
-        for seat, action in written.actions:
-            step += 1
-            if not hand.over and seat != hand.turn:
-                raise ValueError(
-                    f"{place}, step {step}: it is the turn of seat {hand.turn}, not {seat}"
-                )
-            try:
-                hand.apply(action)
-            except IllegalAction as error:
-                raise ValueError(
-                    f"{place}, step {step}: {f'seat {seat} ' * (not hand.over)}{error}"
-                ) from None
-        score, finished = hand.score, hand.over
-        _expect(f"{place}, score after step {step}", list(written.score), list(score))
+    if not 0 <= min(record.start_score) <= max(record.start_score) < rules.target:
+        raise ValueError(f"start_score: a game cannot start at {list(record.start_score)}")
+    score = _play(record, rules)
     _expect("final score", list(record.score), list(score))
     _check_ending(record, score.index(max(score)) if max(score) >= rules.target else None)
 
 
+def _play(record: _Record, rules: Rules) -> Score:
+    """The score after the hands that are written."""
+
+    def deck(index: int) -> tuple[str, ...]:
+        if index == len(record.hands):
+            return DECK  # the record ends here, and this hand is never looked at
+        try:
+            return Hand(record.hands[index].deck).deck
+        except ValueError as error:
+            raise ValueError(f"hand {index + 1}, deck: {error}") from None
+
+    score, step = record.start_score, 0
+    game = Game(rules, decks=deck, dealer=0, score=score)
+    for index, written in enumerate(record.hands):
+        place = f"hand {index + 1}"
+        if index == len(game.hands):
+            why = "the game is over" if game.over else "the hand before it is unfinished"
+            raise ValueError(f"{place}: it is dealt, but {why}")
+        hand = game.hand
+        for seat, action in written.actions:
+            step += 1
+            if hand.over:
+                raise ValueError(f"{place}, step {step}: the hand is over")
+            if seat != hand.turn:
+                why = f"it is the turn of seat {hand.turn}, not {seat}"
+                raise ValueError(f"{place}, step {step}: {why}")
+            try:
+                game.apply(action)
+            except IllegalAction as error:
+                raise ValueError(f"{place}, step {step}: seat {seat} {error}") from None
+        score = hand.score
+        _expect(f"{place}, score after step {step}", list(written.score), list(score))
+    return score
+
+
 def _check_ending(record: _Record, winner: int | None) -> None:
     if forfeit := record.forfeit:
-        if forfeit.kind not in FAULTS or winner is not None:
+        if forfeit.kind not in list(FaultKind) or winner is not None:
             why = f'"{forfeit.kind}" is no kind of fault' if winner is None else "the game was over"
             raise ValueError(f"forfeit: {why}")
         winner = 1 - forfeit.seat

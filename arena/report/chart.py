@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.results.standings import Outcomes, Standings, rate, tally_of
+from arena.results.standings import Standings, rated_online, tally_of
+from arena.results.store import Results, Store
+from arena.stats.ratings import converged
 
 POINTS = 12
 LABELLED = 8
@@ -26,19 +28,19 @@ class Chart:
     y_ticks: list[tuple[float, float]]
 
 
-def rating_chart(standings: Standings, outcomes: Outcomes, method: str, most: int) -> Chart | None:
+def rating_chart(store: Store, standings: Standings, results: Results, most: int) -> Chart | None:
     """Each point rates the first so many pairs of every pairing."""
-    names = sorted(row.bot for row in standings.ranking)
-    pairs = max(map(len, outcomes.values()), default=0) // 2
+    field, online = store.field, store.settings.ranking == "online"
+    names = [player.name for player in field]
+    pairs = max(map(len, results.values()), default=0) // 2
     if pairs < 2:
         return None
     totals, history = [], []
     for cut in np.unique(np.ceil(np.linspace(0, 1, POINTS + 1)[1:] ** 1.5 * pairs)).astype(int):
-        early = {two: games[: 2 * cut] for two, games in outcomes.items()}
-        tally = tally_of(names, early)
-        mu, sigma = rate(method, names, early, tally)
+        early = {two: games.until(cut) for two, games in results.items()}
+        tally = tally_of(field, early)
         totals.append(int(tally.wins.sum()))
-        history.append(mu - 3 * sigma)
+        history.append((rated_online(field, early) if online else converged(tally)).rating)
     ratings = np.array(history)[:, [names.index(row.bot) for row in standings.ranking[:most]]]
 
     ticks = _round_ticks(ratings.min(), ratings.max())

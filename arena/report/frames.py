@@ -10,19 +10,17 @@ from arena.engine.hand import Hand
 from arena.match.pairing import Pairing
 from arena.match.records import Record
 from arena.report import story
-from arena.results.standings import Outcomes, Standings
-from arena.results.store import Store
+from arena.results.standings import Standings
+from arena.results.store import Results, Store
 
 MAX_PAIRS = 40
 MAX_BYTES = 1_500_000
 
 
-def chosen_games(store: Store, standings: Standings, outcomes: Outcomes) -> list[dict[str, Any]]:
+def chosen_games(store: Store, standings: Standings, results: Results) -> list[dict[str, Any]]:
     games: list[dict[str, Any]] = []
     size = 0
-    for _, (pairing, pair) in zip(
-        range(MAX_PAIRS), _by_interest(standings, outcomes), strict=False
-    ):
+    for _, (pairing, pair) in zip(range(MAX_PAIRS), _by_interest(standings, results), strict=False):
         both = pair_frames(store, pairing, pair)
         size += len(json.dumps(both))
         if size > MAX_BYTES:
@@ -31,19 +29,15 @@ def chosen_games(store: Store, standings: Standings, outcomes: Outcomes) -> list
     return games
 
 
-def _by_interest(standings: Standings, outcomes: Outcomes) -> Iterator[tuple[Pairing, int]]:
+def _by_interest(standings: Standings, results: Results) -> Iterator[tuple[Pairing, int]]:
     """The leaders' pairings first, and in each the pairs that one bot won from both seats."""
     rank = {row.bot: row.rank for row in standings.ranking}
-    pairings = sorted(outcomes, key=lambda two: rank[two.first] + rank[two.second])[:MAX_PAIRS]
+    pairings = sorted(sorted(results), key=lambda two: sum(rank[name] for name in two.names))
     choices = []
-    for two in pairings:
-        games = outcomes[two][: 10 * MAX_PAIRS]
-        decided = {
-            n // 2: games[n] == games[n + 1] for n in range(0, len(games) - 1, 2) if games[n]
-        }
-        choices.append(
-            [(two, pair) for pair in sorted(decided, key=lambda pair: not decided[pair])]
-        )
+    for two in pairings[:MAX_PAIRS]:
+        pairs = map(results[two].pair, range(5 * MAX_PAIRS))
+        split = {number: pair.split for number, pair in enumerate(pairs) if any(pair)}
+        choices.append([(two, number) for number in sorted(split, key=split.__getitem__)])
     return (choice for one_each in zip_longest(*choices) for choice in one_each if choice)
 
 

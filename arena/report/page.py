@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64encode
+from dataclasses import asdict
 from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
@@ -17,18 +18,20 @@ from arena.report.chart import rating_chart
 from arena.report.frames import chosen_games, pair_frames
 from arena.report.profile import profiles
 from arena.report.ranking import main_fault, verdict
-from arena.results.standings import Outcomes, Standings
-from arena.results.store import Store
+from arena.results.standings import Standings
+from arena.results.store import Results, Store
 
 MAX_DETAILED = 100  # bots in the heat map, the chart, the profiles and the faults
 _ASSETS = Path(__file__).with_name("assets")
 
 
 def report_page(
-    store: Store, standings: Standings, outcomes: Outcomes, seed: bool = False, logs: bool = False
+    store: Store, standings: Standings, results: Results, seed: bool = False, logs: bool = False
 ) -> str:
     """The seed gives away every deck, and a log may hold anything, so both stay out by default."""
-    faults = [list(group) for _, group in groupby(store.faults(), key=lambda found: found.bot)]
+    faults = [
+        list(group) for _, group in groupby(store.faults(store.field), key=lambda found: found.bot)
+    ]
     ends = [end for row in standings.ranking for end in row.win_rate_interval]
     return _render(
         "report.html",
@@ -36,16 +39,16 @@ def report_page(
         standings=standings,
         verdict=verdict(standings),
         axis=(min([*ends, 0.45]) // 0.1 / 10, min(1, max([*ends, 0.55]) // 0.1 / 10 + 0.1)),
-        profiles=dict(list(profiles(store, standings, outcomes).items())[:MAX_DETAILED]),
-        chart=rating_chart(standings, outcomes, store.settings["ranking"], MAX_DETAILED),
+        profiles=dict(list(profiles(store, standings, results).items())[:MAX_DETAILED]),
+        chart=rating_chart(store, standings, results, MAX_DETAILED),
         faults=[(kinds, main_fault(kinds)) for kinds in faults[:MAX_DETAILED]],
         options={
-            name: json.dumps(e.options, ensure_ascii=False)
-            for name, e in store.bots.items()
-            if e.options
+            player.name: json.dumps(store.entries[player].options, ensure_ascii=False)
+            for player in store.field
+            if store.entries[player].options
         },
-        settings=store.settings,
-        games=chosen_games(store, standings, outcomes),
+        settings=asdict(store.settings),
+        games=chosen_games(store, standings, results),
         first=None,
         show_seed=seed,
         show_logs=logs,

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 
 from arena.report.ranking import Versus, head_to_head
 from arena.report.tables import Table, markdown, percent, spreadsheet
-from arena.results.standings import Outcomes, Standings
-from arena.results.store import Store
+from arena.results.standings import Standings
+from arena.results.store import Results, Store
 from arena.text import duration, printable
 
 _LABELS = {
@@ -44,11 +44,12 @@ def _shown(key: str, value: float | None) -> str:
     return f"{value:.2f}" if key.startswith("points") else f"{percent(value)}%"
 
 
-def profiles(store: Store, standings: Standings, outcomes: Outcomes) -> dict[str, Profile]:
-    habits, faults = store.habits(), store.faults()
+def profiles(store: Store, standings: Standings, outcomes: Results) -> dict[str, Profile]:
+    habits, faults = store.habits(store.field), store.faults(store.field)
+    players = {player.name: player for player in store.field}
 
     def profile(bot: str, opponents: dict[str, Versus]) -> Profile:
-        seen, clock = habits[bot], store.clock(bot)
+        seen, clock = habits[players[bot]], store.clock(players[bot])
 
         def share(part: str, *whole: str) -> float | None:
             total = sum(seen[key] for key in whole)

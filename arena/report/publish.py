@@ -5,18 +5,18 @@ from pathlib import Path
 
 from arena.report.page import report_page
 from arena.report.ranking import render_ranking
-from arena.results.standings import Outcomes, Standings, standings_of
-from arena.results.store import Store
+from arena.results.standings import Standings, standings_of
+from arena.results.store import Results, Store
 
 PAGE = "report.html"
 
 
-def publish(store: Store, outcomes: Outcomes, page: bool = True) -> Standings:
-    standings = standings_of(store, outcomes)
+def publish(store: Store, results: Results, page: bool = True) -> Standings:
+    standings = standings_of(store, results)
     write_whole(store.folder / "ranking.md", render_ranking(standings, "markdown") + "\n")
     write_whole(store.folder / "ranking.json", render_ranking(standings, "json") + "\n")
     if page:
-        write_whole(store.folder / PAGE, report_page(store, standings, outcomes))
+        write_whole(store.folder / PAGE, report_page(store, standings, results))
     return standings
 
 

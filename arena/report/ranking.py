@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from arena.match.played import FaultKind
 from arena.report.tables import WIDTH, Table, markdown, percent, percent_span, span, spreadsheet
 from arena.results.logs import bot_log
-from arena.results.standings import Outcomes, Standings
-from arena.results.store import FaultCount, Store
-from arena.stats.tally import FIRST_WON, SECOND_WON
+from arena.results.standings import Standings
+from arena.results.store import FaultCount, Results, Store
 from arena.text import count, duration, printable
 
 
@@ -24,11 +24,11 @@ class Versus(NamedTuple):
         return self.wins / self.games
 
 
-def head_to_head(standings: Standings, outcomes: Outcomes) -> dict[str, dict[str, Versus]]:
+def head_to_head(standings: Standings, results: Results) -> dict[str, dict[str, Versus]]:
     """Each bot's results against each opponent that it has met, both in the order of rank."""
     met = {}
-    for (first, second), games in outcomes.items():
-        won, lost = games.count(FIRST_WON), games.count(SECOND_WON)
+    for pairing, games in results.items():
+        (first, second), (won, lost) = pairing.names, games.wins
         met[first, second], met[second, first] = Versus(won, won + lost), Versus(lost, won + lost)
     names = [row.bot for row in standings.ranking]
     return {
@@ -88,7 +88,7 @@ def verdict(standings: Standings) -> str:
 
 def trouble(store: Store, standings: Standings) -> Iterator[str]:
     """A line for each bot that faulted or was left out, and where to look."""
-    for bot, group in groupby(store.faults(), key=lambda found: found.bot):
+    for bot, group in groupby(store.faults(store.field), key=lambda found: found.bot):
         faults = list(group)
         main = main_fault(faults)
         kinds = ", ".join(f"{found.games:,} {found.kind}" for found in faults)
@@ -102,7 +102,7 @@ def trouble(store: Store, standings: Standings) -> Iterator[str]:
 
 
 def main_fault(faults: list[FaultCount]) -> FaultCount:
-    return max(faults, key=lambda found: (found.kind != "skipped", found.games))
+    return max(faults, key=lambda found: (found.kind is not FaultKind.SKIPPED, found.games))
 
 
 def _log_line(store: Store, bot: str) -> list[str]:
@@ -110,8 +110,8 @@ def _log_line(store: Store, bot: str) -> list[str]:
     return [f"  Its log: {log}"] if log.exists() else []
 
 
-def render_cross(standings: Standings, outcomes: Outcomes, form: str) -> str:
-    met = head_to_head(standings, outcomes)
+def render_cross(standings: Standings, results: Results, form: str) -> str:
+    met = head_to_head(standings, results)
     if form == "json":
         cross = {bot: {name: v._asdict() for name, v in row.items()} for bot, row in met.items()}
         return json.dumps(standings.as_json() | {"cross": cross}, indent=2)

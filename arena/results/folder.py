@@ -4,35 +4,44 @@ import errno
 import fcntl
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
 from arena.errors import ArenaError, ConfigError
-from arena.results.store import check_format
+from arena.results.database import LOCK_FILE, Damaged, format_of, noticing_damage
 from arena.submissions.files import STORE_FILE
 
-_LOCK_FILE = "arena.lock"
+# The system's lock belongs to a whole process, so threads must also ask one another.
+_claims: dict[Path, object] = {}
 
 
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
     if (folder / STORE_FILE).exists():
-        check_format(folder)
-    elif folder.is_file() or {path.name for path in folder.glob("*")} - {_LOCK_FILE, ".DS_Store"}:
+        with suppress(Damaged):  # it is ours, which is all that matters here
+            format_of(folder)
+    elif folder.is_file() or {path.name for path in folder.glob("*")} - {LOCK_FILE, ".DS_Store"}:
         raise ConfigError(
             f"{folder} is not a results folder of the arena, and is left as it is. "
             "Choose a new or empty folder with --out."
         )
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / _LOCK_FILE).open("a") as lock:
-        try:
-            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)  # forked workers do not inherit it
-        except (BlockingIOError, PermissionError):
-            raise ArenaError(
-                f"another run is using {folder}. `arena rank {folder}` shows how far it is."
-            ) from None
-        yield
+    in_use = ArenaError(
+        f"another run is using {folder}. `arena rank {folder}` shows how far it is."
+    )
+    place, claim = folder.resolve(), object()
+    if _claims.setdefault(place, claim) is not claim:
+        raise in_use
+    try:
+        with (folder / LOCK_FILE).open("a") as lock:
+            try:
+                fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)  # forked workers do not inherit it
+            except (BlockingIOError, PermissionError):
+                raise in_use from None
+            yield
+    finally:
+        del _claims[place]
 
 
 def move_aside(folder: Path) -> Path | None:
@@ -48,7 +57,8 @@ def move_aside(folder: Path) -> Path | None:
 def explained(folder: Path) -> Iterator[None]:
     """Turn the failures of a disk into errors for the user."""
     try:
-        yield
+        with noticing_damage(folder):
+            yield
     except (sqlite3.OperationalError, OSError) as error:
         if isinstance(error, BrokenPipeError):
             raise
@@ -59,5 +69,3 @@ def explained(folder: Path) -> Iterator[None]:
                 "stored so far are safe: free some space, and run the same command again."
             ) from None
         raise ArenaError(f"cannot use {folder}: {error}") from None
-    except sqlite3.DatabaseError as error:
-        raise ArenaError(f"{folder / STORE_FILE} is damaged: {error}") from None

@@ -10,17 +10,20 @@ from arena.results.store import Store
 
 
 def find_bot(store: Store, name: str) -> str:
-    if clean_name(name) not in store.bots:
-        raise ConfigError(
-            f'{store.folder} ranks no bot called "{name}". {suggest(name, store.bots)}'
-        )
+    names = [player.name for player in store.field]
+    if clean_name(name) not in names:
+        raise ConfigError(f'{store.folder} ranks no bot called "{name}". {suggest(name, names)}')
     return clean_name(name)
 
 
 def find_game(store: Store, game_id: str) -> Record:
     """The part of an id before the dash may be cut short, as long as it fits only one game."""
     code, number = parse_game_id(game_id) or ("?", 0)
-    fitting = (store.record(two, number) for two in store.pairings() if two.code.startswith(code))
+    fitting = (
+        store.record(two, number)
+        for two in store.pairings(store.field)
+        if two.code.startswith(code)
+    )
     found = [record for record in fitting if record]
     if len(found) != 1:
         problem = "several games fit" if found else "there is no game"
@@ -49,11 +52,13 @@ def find_games(
             return False
         return not result or (record.played.winner == seat) == (result == "won")
 
-    outcomes = store.outcomes() if result == "lost-both" else {}
-    for pairing in store.pairings():
-        if set(names) <= set(pairing):
+    outcomes = store.outcomes(store.field) if result == "lost-both" else {}
+    for pairing in store.pairings(store.field):
+        if set(names) <= set(pairing.names):
             for record in filter(fits, store.records(pairing)):
-                start = record.played.number // 2 * 2
-                pair = outcomes.get(pairing, b"")[start : start + 2]
-                if result != "lost-both" or (len(pair) == 2 and pair[0] == pair[1]):
+                if (
+                    result != "lost-both"
+                    or (pair := outcomes[pairing].pair(record.played.number // 2)).won
+                    or pair.lost
+                ):
                     yield record

@@ -2,18 +2,16 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from arena.match.pairing import Pairing
-from arena.results.store import Store
+from arena.match.pairing import Player
+from arena.results.store import Results, Store
 from arena.stats import ratings
-from arena.stats.intervals import certainty
+from arena.stats.intervals import certainty, win_rate_intervals
 from arena.stats.settling import alpha_at
-from arena.stats.tally import FIRST_WON, Floats, Tally
-
-Outcomes = Mapping[Pairing, bytearray]
+from arena.stats.tally import Tally
 
 
 @dataclass(frozen=True)
@@ -53,45 +51,42 @@ class Standings:
         return asdict(self)
 
 
-def tally_of(names: list[str], outcomes: Outcomes) -> Tally:
-    index = {name: number for number, name in enumerate(names)}
-    return Tally.of(
-        len(names),
-        ((index[a], index[b], bytes(games)) for (a, b), games in sorted(outcomes.items())),
-    )
+def tally_of(field: Sequence[Player], results: Results) -> Tally:
+    """Bots are numbered by their places in `field`."""
+    index = {player: number for number, player in enumerate(field)}
+    rows = ((index[two.first], index[two.second], results[two]) for two in sorted(results))
+    return Tally.of(len(field), rows)
 
 
-def rate(method: str, names: list[str], outcomes: Outcomes, tally: Tally) -> tuple[Floats, Floats]:
-    if method == "converged":
-        return ratings.converged(tally)
-    index = {name: number for number, name in enumerate(names)}
+def rated_online(field: Sequence[Player], results: Results) -> ratings.Ratings:
+    index = {player: number for number, player in enumerate(field)}
     games = (
-        (index[a], index[b]) if outcome == FIRST_WON else (index[b], index[a])
-        for (a, b), played in sorted(outcomes.items())
-        for outcome in played
-        if outcome
+        (index[pairing[winner]], index[pairing[1 - winner]])
+        for pairing in sorted(results)
+        for _, winner in results[pairing].winners()
     )
-    return ratings.online(len(names), games)
+    return ratings.online(len(field), games)
 
 
-def standings_of(store: Store, outcomes: Outcomes) -> Standings:
-    names, settings = list(store.bots), store.settings
-    tally = tally_of(names, outcomes)
-    mu, sigma = rate(settings["ranking"], names, outcomes, tally)
-    rating, elo = (mu - 3 * sigma).round(4), ratings.elo(tally)
-    sure, alpha = certainty(tally), alpha_at(settings.get("look", 0))
+def standings_of(store: Store, results: Results) -> Standings:
+    field, settings = store.field, store.settings
+    tally = tally_of(field, results)
+    sure = certainty(tally, rated_online(field, results) if settings.ranking == "online" else None)
+    (mu, sigma), rating = sure.ratings, sure.ratings.rating
+    alpha, elo, intervals = alpha_at(settings.look), ratings.elo(tally), win_rate_intervals(tally)
+    names = [player.name for player in field]
     ranges = sure.rank_ranges(alpha).tolist()
     wins = tally.by_bot(tally.wins[:, 0], tally.wins[:, 1])
     games = wins + tally.by_bot(tally.wins[:, 1], tally.wins[:, 0])
     faults: Counter[str] = Counter()
-    for found in store.faults():
+    for found in store.faults(field):
         faults[found.bot] += found.games
 
     def standing(bot: int) -> Standing:
-        rank, (low, high) = 1 + int((rating > rating[bot]).sum()), sure.win_rate[bot].tolist()
+        low, high = intervals[bot].tolist()
         win_rate = float(wins[bot] / games[bot]) if games[bot] else None
         return Standing(
-            rank=rank,
+            rank=1 + int((rating > rating[bot]).sum()),
             bot=names[bot],
             rating=float(rating[bot]),
             mu=round(float(mu[bot]), 4),
@@ -101,20 +96,20 @@ def standings_of(store: Store, outcomes: Outcomes) -> Standings:
             faults=faults[names[bot]],
             win_rate=win_rate,
             win_rate_interval=(min(low, win_rate or 0), max(high, win_rate or 0)),
-            rank_range=(min(rank, ranges[bot][0]), max(rank, ranges[bot][1])),
+            rank_range=tuple(ranges[bot]),
             elo=round(float(elo[bot]), 1) + 0.0,
-            move_seconds=store.clock(names[bot]).mean,
+            move_seconds=store.clock(field[bot]).mean,
         )
 
     ranking = sorted(map(standing, range(len(names))), key=lambda row: row.rank)
     total = int(tally.wins.sum())
     growth = sure.growth_to_settle(names.index(ranking[0].bot), alpha) if ranking else math.inf
-    applied = settings.get("sandboxed", [])
+    applied = settings.sandboxed
     return Standings(
-        name=settings["name"],
+        name=settings.name,
         games=total,
         ranking=tuple(ranking),
-        left_out=tuple(LeftOut(*both) for both in sorted(settings["left_out"].items())),
+        left_out=tuple(LeftOut(*both) for both in sorted(settings.left_out.items())),
         settled=growth < 1,
         games_to_settle=None if math.isinf(growth) else math.ceil(max(growth - 1, 0) * total),
         sandbox="mixed" if len(applied) > 1 else "on" if any(applied) else "off",

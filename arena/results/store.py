@@ -1,254 +1,254 @@
-"""The results in SQLite. Only the main process writes; docs/results.md describes the format.
-
-It uses a rollback journal and not a write-ahead log, so that the results are one file which opens
-on a full or read-only disk. Readers keep their queries short, since they hold up the writer.
-"""
+"""The results in SQLite. Only one process writes them."""
 
 import json
-import sqlite3
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
-from dataclasses import asdict
-from functools import cached_property
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
-import numpy as np
 
-from arena.engine.rules import Rules
 from arena.errors import ConfigError
 from arena.hosting.entry import Entry
 from arena.match.habits import Clock, Habits
-from arena.match.pairing import Pairing
-from arena.match.records import Forfeit, Played, Record
-from arena.submissions.files import STORE_FILE
+from arena.match.pairing import Pairing, Player
+from arena.match.played import FaultKind, Forfeit, Played, Series
+from arena.match.records import Record
+from arena.results import database, schema
+from arena.results.database import Damaged, noticing_damage, transaction
+from arena.results.settings import Settings
+from arena.stats.outcomes import Outcomes
 
-if TYPE_CHECKING:
-    from arena.workers.jobs import Result
+Field = Collection[Player]  # a query sees only the games that these played among themselves
+Results = Mapping[Pairing, Outcomes]
 
-FORMAT = 1
-_APPLICATION = 0x45434152  # "ECAR"
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-CREATE TABLE bots (
-    id INTEGER PRIMARY KEY, name TEXT NOT NULL, version TEXT NOT NULL, entry TEXT NOT NULL,
-    ranked INTEGER NOT NULL, clock BLOB, UNIQUE (name, version));
-CREATE TABLE games (
-    first INTEGER, second INTEGER, number INTEGER, winner INTEGER NOT NULL, packed BLOB NOT NULL,
-    PRIMARY KEY (first, second, number)) WITHOUT ROWID;
-CREATE INDEX outcomes ON games (first, second, number, winner);
-CREATE TABLE faults (
-    first INTEGER, second INTEGER, number INTEGER, seat INTEGER NOT NULL, kind TEXT NOT NULL,
-    detail TEXT NOT NULL, request TEXT NOT NULL, log TEXT NOT NULL,
-    UNIQUE (first, second, number));
-CREATE TABLE habits (
-    bot INTEGER, opponent INTEGER, counts BLOB NOT NULL, PRIMARY KEY (bot, opponent)) WITHOUT ROWID;
-CREATE TABLE extensions (
-    first INTEGER, second INTEGER, games INTEGER NOT NULL, PRIMARY KEY (first, second));
-PRAGMA application_id = {_APPLICATION};
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
 _PAGE = 1000
 _pack, _unpack = msgspec.msgpack.encode, msgspec.msgpack.decode
 
 
 class FaultCount(NamedTuple):
     bot: str
-    kind: str
+    kind: FaultKind
     games: int
     example: str  # the id of one such game
     detail: str
     log: str
 
 
-def _connect(folder: Path, mode: str) -> sqlite3.Connection:
-    address = f"{(folder / STORE_FILE).resolve().as_uri()}?mode={mode}"
-    return sqlite3.connect(address, uri=True, timeout=120, isolation_level=None)
-
-
-def check_format(folder: Path) -> bool:
-    """Refuse what is not ours or is too new. False if the store was begun but never made."""
-    with closing(_connect(folder, "rw")) as db:
-        try:
-            application, version, pages = (
-                db.execute(f"PRAGMA {name}").fetchone()[0]
-                for name in ("application_id", "user_version", "page_count")
-            )
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorname != "SQLITE_NOTADB":
-                raise
-            application, version, pages = 0, 0, 1
-    if pages and application != _APPLICATION:
-        raise ConfigError(f"{folder / STORE_FILE} is not the arena's, and is left as it is.")
-    if version > FORMAT:
-        raise ConfigError(
-            f"{folder} has format {version}, and this arena reads up to format {FORMAT}. "
-            "It is left as it is: upgrade ecarte-arena to open it."
-        )
-    return bool(pages)
-
-
 class Store:
-    """Every query is about the ranked bots, in the versions that were entered last."""
+    """Opened for `writing`, it is made or migrated first. Otherwise the file is never changed."""
 
-    def __init__(self, folder: Path, create: bool = False) -> None:
+    settings: Settings
+    field: tuple[Player, ...]  # those who are ranked, in order
+    entries: dict[Player, Entry]  # all who were ever entered
+
+    def __init__(self, folder: Path, writing: bool = False) -> None:
         self.folder = folder
-        exists = (folder / STORE_FILE).is_file() and check_format(folder)
-        if exists or create:
-            self._db = _connect(folder, "rwc")
-            self._db.executescript("PRAGMA synchronous = NORMAL;" + ("" if exists else _SCHEMA))
-            self._load()
-        if not create and not (exists and self.settings):
+        self._format = database.format_of(folder)
+        if self._format or writing:
+            self._db = database.connect(folder, create=writing)
+            try:
+                with noticing_damage(folder):
+                    self._open(writing)
+                    self.reload()
+            except BaseException:
+                self._db.close()
+                raise
+        if not writing and not (self._format and self.settings.seed):
             raise ConfigError(
                 f"{folder} holds no results. `arena run` writes them to results/NAME."
             )
 
+    def __repr__(self) -> str:
+        return f"Store({str(self.folder)!r})"
+
     def close(self) -> None:
         self._db.close()
 
-    @cached_property
-    def rules(self) -> Rules:
-        return Rules(**self.settings["rules"])
+    def reload(self) -> None:
+        """Read the settings and the players again."""
+        self._ids: dict[Player, int] = {}
+        self._by_name: dict[str, dict[str, Player]] = defaultdict(dict)
+        self.entries, field = {}, []
+        try:
+            values = {key: json.loads(value) for key, value in self._select(schema.SETTINGS)}
+            self.settings = msgspec.convert(values, Settings)
+            for number, name, version, edition, entry, ranked in self._select(schema.PLAYERS):
+                player = Player(name, version, edition)
+                self._know(player, number, msgspec.convert(json.loads(entry), Entry))
+                field += [player] * bool(ranked)
+        except (ValueError, TypeError) as error:  # format 1 has no seals to notice it by
+            raise Damaged(self.folder, f"its settings cannot be read ({error})") from None
+        self.field = tuple(sorted(field))
 
-    def enter(self, bots: Iterable[Entry], settings: Mapping[str, Any]) -> None:
-        """From now on, rank just these bots. The games of any others stay stored."""
-        with self._transaction():
+    def player_for(self, entry: Entry) -> Player:
+        """Who this entry is, or would be once it is entered."""
+        namesakes = self._by_name.get(entry.name, {})
+        edition = 1 + max((player.edition for player in namesakes.values()), default=-1)
+        return namesakes.get(entry.version) or Player(entry.name, entry.version, edition)
+
+    def enter(self, entry: Entry) -> Player:
+        """Note a version before it is dealt any cards, without ranking it."""
+        with transaction(self._db):
+            return self._enter(entry)
+
+    def rank(self, entries: Iterable[Entry], settings: Settings) -> None:
+        """From now on, rank just these. The games of any others stay stored."""
+        with transaction(self._db):
+            before, self.field = self.field, tuple(sorted(map(self._enter, entries)))
+            self._write_players({*before, *self.field})
             self._set(settings)
-            self._db.execute("UPDATE bots SET ranked = 0")
-            self._db.executemany(
-                "INSERT INTO bots (name, version, entry, ranked) VALUES (?, ?, ?, 1) "
-                "ON CONFLICT (name, version) DO UPDATE SET entry = excluded.entry, ranked = 1",
-                [(entry.name, entry.version, json.dumps(asdict(entry))) for entry in bots],
-            )
-        self._load()
 
     def extend(self, wanted: Mapping[Pairing, int], look: int) -> None:
         """Note the games that a look at the standings asks for, so that a later run plays them."""
-        with self._transaction():
-            self._set({"look": look})
+        with transaction(self._db):
+            self._set(replace(self.settings, look=look))
             rows = [(*self._key(pairing), games) for pairing, games in wanted.items()]
-            self._db.executemany("REPLACE INTO extensions VALUES (?, ?, ?)", rows)
+            schema.EXTENSIONS.write(self._db, rows, "REPLACE")
 
-    def add(self, results: Iterable["Result"]) -> None:
-        with self._transaction():
-            for result in results:
-                for pairing, games in result.games.items():
-                    key = self._key(pairing)
-                    rows = [(*key, *game[:3]) for game in games]
-                    faults = [(*key, game.number, *game.forfeit) for game in games if game.forfeit]
-                    self._db.executemany("INSERT INTO games VALUES (?, ?, ?, ?, ?)", rows)
-                    self._db.executemany(
-                        "INSERT INTO faults VALUES (?, ?, ?, ?, ?, ?, ?, ?)", faults
-                    )
-                self._add_counts(result)
-                if result.sandboxed not in (applied := self.settings.get("sandboxed", [])):
-                    self._set({"sandboxed": [*applied, result.sandboxed]})
-
-    def outcomes(self) -> dict[Pairing, bytearray]:
-        """A byte for each game, as `stats.tally` reads them, in the order of the export."""
-        found = {}
-        query = (
-            "SELECT first, second, group_concat(2 * number + (winner != number % 2)) "
-            "FROM games INDEXED BY outcomes GROUP BY first, second"
-        )
-        for pairing, (text,) in self._by_pairing(query):
-            codes = np.fromstring(text, np.int64, sep=",")
-            games = np.zeros(codes.max() // 2 + 1, np.uint8)
-            games[codes // 2] = 1 + codes % 2
-            found[pairing] = bytearray(games.data)
-        return dict(sorted(found.items()))
+    def add(self, played: Iterable[Series], sandboxed: Iterable[bool]) -> None:
+        clocks: dict[Player, Clock] = defaultdict(Clock)
+        with transaction(self._db):
+            for series in played:
+                self._add_series(series)
+                for player, clock in zip(series.pairing, series.clocks, strict=True):
+                    clocks[player].merge(clock)
+            for player, clock in clocks.items():
+                clock.merge(self.clock(player))
+                times = _pack((clock.buckets, clock.total, clock.worst))
+                schema.CLOCKS.write(self._db, [(self._ids[player], times)], "REPLACE")
+            applied = tuple(sorted({*self.settings.sandboxed, *sandboxed}))
+            if applied != self.settings.sandboxed:
+                self._set(replace(self.settings, sandboxed=applied))
 
     def has_games(self) -> bool:
         """Whether there are any, ranked or not."""
         return bool(self._db.execute("SELECT 1 FROM games LIMIT 1").fetchall())
 
-    def pairings(self) -> list[Pairing]:
-        query = "SELECT bot, opponent FROM habits"
-        return sorted(two for two, _ in self._by_pairing(query) if two.first < two.second)
+    def outcomes(self, field: Field) -> dict[Pairing, Outcomes]:
+        query = "SELECT first, second, group_concat(2 * number + winner) FROM games GROUP BY 1, 2"
+        return {
+            pairing: Outcomes(divmod(int(game), 2) for game in games.split(","))
+            for pairing, (games,) in self._by_pairing(query, field)
+        }
 
-    def extensions(self) -> dict[Pairing, int]:
-        return {two: games for two, (games,) in self._by_pairing("SELECT * FROM extensions")}
+    def pairings(self, field: Field) -> list[Pairing]:
+        """Those that have games, in the order of the export."""
+        query = "SELECT DISTINCT first, second FROM games"
+        return sorted(pairing for pairing, _ in self._by_pairing(query, field))
+
+    def extensions(self, field: Field) -> dict[Pairing, int]:
+        query = "SELECT first, second, games FROM extensions"
+        return {pairing: games for pairing, (games,) in self._by_pairing(query, field)}
 
     def records(self, pairing: Pairing, start: int = 0, stop: int = 1 << 62) -> Iterator[Record]:
+        while page := self._page(pairing, start, stop, _PAGE):
+            yield from page
+            start = page[-1].played.number + 1
+
+    def record(self, pairing: Pairing, number: int) -> Record | None:
+        return next(iter(self._page(pairing, number, number + 1, 1)), None)
+
+    def faults(self, field: Field) -> list[FaultCount]:
+        """For each bot and kind, with the earliest such game as the example."""
+        query = (
+            "SELECT first, second, seat, kind, count(*), min(number), detail, log "
+            "FROM faults GROUP BY first, second, seat != number % 2, kind"
+        )
+        found: dict[tuple[str, str], FaultCount] = {}
+        rows = sorted(self._by_pairing(query, field), key=lambda row: row[0])
+        for two, (seat, kind, games, number, *words) in rows:
+            bot = two.seated(number)[seat].name
+            first = FaultCount(bot, FaultKind(kind), 0, two.game_id(number), *words)
+            known = found.get((bot, kind), first)
+            found[bot, kind] = known._replace(games=known.games + games)
+        return sorted(found.values())
+
+    def habits(self, field: Field) -> dict[Player, Habits]:
+        found: dict[Player, Habits] = {player: Counter() for player in field}
+        query = "SELECT bot, opponent, counts FROM habits"
+        for (player, _), (counts,) in self._by_pairing(query, field):
+            found[player].update(_unpack(counts))
+        return found
+
+    def clock(self, player: Player) -> Clock:
+        query = "SELECT times FROM clocks WHERE player = ?"
+        rows = self._db.execute(query, [self._ids[player]]).fetchall()
+        return Clock(*_unpack(rows[0][0])) if rows else Clock()
+
+    def _open(self, writing: bool) -> None:
+        self._db.execute("PRAGMA synchronous = NORMAL")
+        if self._format:
+            database.audit(self._db, self.folder, sealed=self._format > 1)
+        if writing and self._format < schema.FORMAT:
+            with transaction(self._db):
+                (schema.migrate_format_1 if self._format else schema.create)(self._db)
+            self._format = schema.FORMAT
+        elif self._format == 1:
+            schema.show_format_1(self._db)
+
+    def _select(self, table: schema.Table) -> list[Any]:
+        return self._db.execute(f"SELECT {table.key}, {table.rest} FROM {table.name}").fetchall()
+
+    def _know(self, player: Player, number: int, entry: Entry) -> None:
+        self._ids[player] = number
+        self._by_name[player.name][player.version] = player
+        self.entries[player] = entry
+
+    def _enter(self, entry: Entry) -> Player:
+        player = self.player_for(entry)
+        self._know(player, self._ids.get(player) or 1 + max(self._ids.values(), default=0), entry)
+        self._write_players([player])
+        return player
+
+    def _write_players(self, players: Iterable[Player]) -> None:
+        ranked = set(self.field)
+        rows = [
+            (self._ids[player], *player, json.dumps(asdict(self.entries[player])), player in ranked)
+            for player in players
+        ]
+        schema.PLAYERS.write(self._db, rows, "REPLACE")
+
+    def _set(self, settings: Settings) -> None:
+        rows = [(key, json.dumps(value)) for key, value in asdict(settings).items()]
+        schema.SETTINGS.write(self._db, rows, "REPLACE")
+        self.settings = settings
+
+    def _key(self, pairing: Pairing) -> tuple[int, int]:
+        return self._ids[pairing.first], self._ids[pairing.second]
+
+    def _by_pairing(self, query: str, field: Field) -> Iterator[tuple[Pairing, list[Any]]]:
+        """The rows that start with the ids of two players of the field."""
+        players = {self._ids[player]: player for player in field if player in self._ids}
+        for first, second, *rest in self._db.execute(query):
+            if first in players and second in players:
+                yield Pairing(players[first], players[second]), rest
+
+    def _page(
+        self, pairing: Pairing, start: int, stop: int, most: int, only: str = "1"
+    ) -> list[Record]:
         query = (
             "SELECT number, winner, packed, seat, kind, detail, request, log "
             "FROM games LEFT JOIN faults USING (first, second, number) "
-            "WHERE first = ? AND second = ? AND number >= ? AND number < ? ORDER BY number LIMIT ?"
+            f"WHERE first = ? AND second = ? AND number >= ? AND number < ? AND {only} "
+            "ORDER BY number LIMIT ?"
         )
-        while rows := self._db.execute(query, (*self._key(pairing), start, stop, _PAGE)).fetchall():
-            for number, winner, packed, *forfeit in rows:
-                played = Played(number, winner, packed, Forfeit(*forfeit) if forfeit[1] else None)
-                yield Record(pairing, played, self.rules, self.settings["seed"])
-            start = rows[-1][0] + 1
+        rows = self._db.execute(query, (*self._key(pairing), start, stop, most)).fetchall()
+        rules, lot, records = self.settings.rules, self.settings.lot, []
+        for number, winner, packed, seat, kind, *words in rows:
+            forfeit = Forfeit(seat, FaultKind(kind), *words) if kind else None
+            records.append(Record(pairing, Played(number, winner, packed, forfeit), rules, lot))
+        return records
 
-    def record(self, pairing: Pairing, number: int) -> Record | None:
-        return next(self.records(pairing, number, number + 1), None)
-
-    def faults(self) -> list[FaultCount]:
-        """For each bot and kind, with the earliest such game as the example."""
-        query = (
-            "SELECT first, second, seat != number % 2, kind, count(*), min(number), detail, log "
-            "FROM faults GROUP BY 1, 2, 3, 4"
-        )
-        found: dict[tuple[str, str], FaultCount] = {}
-        for two, (side, kind, games, number, *words) in sorted(self._by_pairing(query)):
-            first = FaultCount(two[side], kind, 0, two.game_id(number), *words)
-            known = found.get((two[side], kind), first)
-            found[two[side], kind] = known._replace(games=known.games + games)
-        return sorted(found.values())
-
-    def habits(self) -> dict[str, Habits]:
-        found: dict[str, Habits] = {name: Counter() for name in self.bots}
-        for (bot, _), (counts,) in self._by_pairing("SELECT * FROM habits"):
-            found[bot].update(_unpack(counts))
-        return found
-
-    def clock(self, name: str) -> Clock:
-        (packed,) = self._db.execute(
-            "SELECT clock FROM bots WHERE id = ?", [self._ids[name]]
-        ).fetchone()
-        return Clock(*_unpack(packed)) if packed else Clock()
-
-    def _load(self) -> None:
-        rows = self._db.execute("SELECT * FROM settings").fetchall()
-        self.settings: dict[str, Any] = {key: json.loads(value) for key, value in rows}
-        rows = sorted(self._db.execute("SELECT name, id, entry FROM bots WHERE ranked"))
-        self.bots = {name: msgspec.convert(json.loads(entry), Entry) for name, _, entry in rows}
-        self._ids = {name: number for name, number, _ in rows}
-
-    def _key(self, names: tuple[str, str]) -> tuple[int, int]:
-        return self._ids[names[0]], self._ids[names[1]]
-
-    def _by_pairing(self, query: str) -> Iterator[tuple[Pairing, list[Any]]]:
-        """Rows that start with the ids of two ranked bots."""
-        names = {number: name for name, number in self._ids.items()}
-        for first, second, *rest in self._db.execute(query).fetchall():
-            if first in names and second in names:
-                yield Pairing(names[first], names[second]), rest
-
-    def _set(self, settings: Mapping[str, Any]) -> None:
-        self.settings.update(settings)
-        rows = [(key, json.dumps(value)) for key, value in settings.items()]
-        self._db.executemany("REPLACE INTO settings VALUES (?, ?)", rows)
-
-    def _add_counts(self, result: "Result") -> None:
-        for names, habits in result.habits.items():
-            query = "SELECT counts FROM habits WHERE bot = ? AND opponent = ?"
-            row = self._db.execute(query, self._key(names)).fetchone()
-            counts = _pack(habits + Counter(_unpack(row[0])) if row else habits)
-            self._db.execute("REPLACE INTO habits VALUES (?, ?, ?)", (*self._key(names), counts))
-        for name, new in result.clocks.items():
-            clock = self.clock(name)
-            clock.merge(new)
-            packed = _pack((clock.buckets, clock.total, clock.worst))
-            self._db.execute("UPDATE bots SET clock = ? WHERE id = ?", (packed, self._ids[name]))
-
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        with self._db:
-            self._db.execute("BEGIN IMMEDIATE")
-            yield
+    def _add_series(self, series: Series) -> None:
+        key = self._key(series.pairing)
+        games = [(*key, game.number, game.winner, game.packed, None) for game in series.games]
+        schema.GAMES.write(self._db, games, "INSERT")
+        faults = [(*key, game.number, *game.forfeit) for game in series.games if game.forfeit]
+        schema.FAULTS.write(self._db, faults, "INSERT")
+        query = "SELECT counts FROM habits WHERE bot = ? AND opponent = ?"
+        for ids, habits in zip((key, key[::-1]), series.habits, strict=True):
+            for (earlier,) in self._db.execute(query, ids).fetchall():
+                habits = habits + Counter(_unpack(earlier))
+            schema.HABITS.write(self._db, [(*ids, _pack(habits))], "REPLACE")

@@ -1,6 +1,6 @@
 """The class that a Python bot extends."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
@@ -14,6 +14,10 @@ class Bot:
 
     options: Mapping[str, Any] = MappingProxyType({})  # from the config; set before __init__ runs
     rules: Rules = PRESETS["standard"]
+    stateless = False  # each answer depends on its view alone. A subclass must say so again
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({f'options={dict(self.options)!r}' if self.options else ''})"
 
     def propose(self, view: View) -> bool:
         """As the elder: ask to exchange cards (True), or stand (False)."""
@@ -43,6 +47,33 @@ class Bot:
     def hand_over(self, view: View) -> None:
         """Called after each hand, with `view.points` and `view.game_over`."""
 
+    def act_many(self, views: Sequence[View]) -> Sequence[object]:
+        """For a stateless bot: an action for each view, spelled as in `legal`."""
+        return [decide(self, view) for view in views]
+
+
+def is_stateless(kind: type) -> bool:
+    return vars(kind).get("stateless") is True
+
+
+def answerer(bot: Bot) -> Callable[[Sequence[View]], Sequence[object]]:
+    """A stateless class's `act_many` answers, except where a subclass has overridden a method."""
+    kinds = type(bot).__mro__
+    below = kinds[: 1 + next(n for n, kind in enumerate(kinds) if "act_many" in vars(kind))]
+    if below[-1] is Bot or not any(map(is_stateless, below)):
+        return lambda views: [decide(bot, view) for view in views]
+    own = {phase for phase, name in METHODS.items() if any(name in vars(k) for k in below[:-1])}
+
+    def answer(views: Sequence[View]) -> list[object]:
+        asked = [view for view in views if view.phase not in own]
+        actions = list(bot.act_many(asked)) if asked else []
+        if len(actions) != len(asked):
+            raise ValueError("act_many must return one action for each view")
+        given = iter(actions)
+        return [decide(bot, view) if view.phase in own else next(given) for view in views]
+
+    return answer
+
 
 def decide(bot: Bot, view: View) -> object:
     """A bot's answer to a request. A forgotten `return` stays None, so that it is noticed."""
@@ -51,17 +82,24 @@ def decide(bot: Bot, view: View) -> object:
         return bot.play(view)
     if phase == "discard":
         return bot.discard(view)
-    method, yes, no = _QUESTIONS[phase]
-    answer = getattr(bot, method)(view)
+    answer = getattr(bot, METHODS[phase])(view)
     if answer is None or isinstance(answer, str):
         return answer
+    yes, no = _WORDS[phase]
     return yes if answer else no
 
 
-_QUESTIONS = {
-    "propose": ("propose", "propose", "stand"),
-    "respond": ("accept", "accept", "refuse"),
-    "king": ("declare_king", "declare", "conceal"),
+METHODS = {
+    "propose": "propose",
+    "respond": "accept",
+    "discard": "discard",
+    "king": "declare_king",
+    "play": "play",
+}
+_WORDS = {
+    "propose": ("propose", "stand"),
+    "respond": ("accept", "refuse"),
+    "king": ("declare", "conceal"),
 }
 
 

@@ -1,31 +1,47 @@
 """The loop that speaks the protocol for a `Bot`."""
 
 import json
-from typing import BinaryIO
+from collections.abc import Iterator
+from io import BufferedReader
+from typing import Any, BinaryIO
 
 from arena.engine.actions import spell
-from arena.engine.cards import BIT
 from arena.engine.rules import Rules
 from arena.engine.view import View
-from arena.sdk.bot import Bot, decide
+from arena.sdk.bot import Bot, answerer, is_stateless
 
 
-def serve(kind: type[Bot], requests: BinaryIO, replies: BinaryIO) -> None:
+def serve(kind: type[Bot], requests: BufferedReader, replies: BinaryIO) -> None:
     hello = json.loads(requests.readline())
     bot = kind.__new__(kind)
     bot.options = hello["options"]
     bot.rules = rules = Rules(**hello["rules"])
     kind.__init__(bot)
-    ready = {"type": "ready", "events": kind.hand_over is not Bot.hand_over}
+    events = kind.hand_over is not Bot.hand_over
+    ready = {"type": "ready", "events": events, "stateless": is_stateless(kind)}
     replies.write(json.dumps(ready).encode() + b"\n")
 
-    decode = json.JSONDecoder().raw_decode
-    for line in requests:
-        message = decode(line.decode())[0]
-        if message["type"] == "act":
-            action = decide(bot, View(message, rules))
-            is_card = isinstance(action, str) and action in BIT
-            text = f'"{action}"' if is_card else json.dumps(spell(action))
-            replies.write(f'{{"id":{message["id"]},"action":{text}}}\n'.encode())
-        elif message["type"] == "hand_over":
-            bot.hand_over(View(message, rules))
+    answer = answerer(bot)
+    for messages in _arrivals(requests):
+        views = []
+        for message in messages:
+            if message["type"] == "act":
+                views.append(View(message, rules))
+            elif message["type"] == "hand_over":
+                bot.hand_over(View(message, rules))
+        replies.write("".join(map(_reply, views, answer(views))).encode())
+
+
+def _arrivals(requests: BufferedReader) -> Iterator[list[dict[str, Any]]]:
+    """The messages that are there at once: for a stateless bot, those of many games."""
+    decode, rest = json.JSONDecoder().raw_decode, b""
+    while data := requests.read1(1 << 16):
+        lines, _, rest = (rest + data).rpartition(b"\n")
+        yield decode("[" + lines.decode().replace("\n", ",") + "]")[0]
+
+
+def _reply(view: View, action: object) -> str:
+    fields = view.fields
+    plain = isinstance(action, str) and action in fields["legal"]
+    text = f'"{action}"' if plain else json.dumps(spell(action))
+    return f'{{"id":{fields["id"]},"action":{text}}}\n'

@@ -1,19 +1,23 @@
-"""How sure the table is, found by resampling the pairs within each pairing."""
+"""How sure the table is. Pairs are the unit, since the two games of one share their luck."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
+from arena.stats.ratings import BETA, SIGMA, Ratings, converged, information
 from arena.stats.tally import Floats, Ints, Tally
 
 ALPHA = 0.05
 _DRAWS = 5_000_000  # in all, so that a large field takes fewer resamples
+_FEWEST, _MOST = 200, 2000  # resamples
+_UNIT = 2**0.5 * BETA  # the standard deviation of a game's luck, in points of skill
 
 
 @dataclass(frozen=True)
 class Certainty:
-    win_rate: Floats  # the low and the high end, for each bot
+    ratings: Ratings  # those that the table shows
     gaps: Floats  # [i, j]: how far bot i leads bot j, in standard errors
 
     def needed(self, alpha: float = ALPHA) -> float:
@@ -31,46 +35,75 @@ class Certainty:
         return (self.needed(alpha) / closest) ** 2 if closest > 1e-6 else np.inf
 
 
-def certainty(tally: Tally) -> Certainty:
-    whole = tally.pairs.sum(axis=1) > 0
-    tally = Tally(
-        tally.bots, *(a[whole] for a in (tally.first, tally.second, tally.wins, tally.pairs))
-    )
-    rng = np.random.default_rng(0)
-    sizes = tally.pairs.sum(axis=1)
-    rates = (tally.pairs[:, 0] + tally.pairs[:, 1] / 2) / sizes
-    pairs, won = tally.by_bot(sizes, sizes), tally.by_bot(sizes * rates, sizes * (1 - rates))
+def certainty(tally: Tally, shown: Ratings | None = None) -> Certainty:
+    """Gaps between the converged TrueSkill means. `shown` is for a table with other ratings.
 
-    # Drawing n − 1 of n pairs gives the right variance. One pair shows none, so it gets a coin's.
-    shares = np.where(sizes[:, None] > 1, tally.pairs / sizes[:, None], [0.25, 0.5, 0.25])
-    drawn, middle = np.maximum(sizes - 1, 1), shares[:, 0] + shares[:, 1] / 2
-    resamples = int(np.clip(_DRAWS // max(len(sizes), 1), 200, 2000))
-    luck, even_luck = np.zeros((2, resamples, tally.bots))
-    for first in range(0, resamples, 20):
-        counts = rng.multinomial(drawn, shares, (min(20, resamples - first), len(sizes)))
-        for row, shift in enumerate((counts[..., 0] + counts[..., 1] / 2) / drawn - middle, first):
-            luck[row] = tally.by_bot(shift * sizes, -shift * sizes)
-            even_luck[row] = tally.by_bot(shift, -shift)
+    A bot is never surely ahead of one that the table puts above it, as it may for having more
+    games. So every rank lies within its range.
+    """
+    fit = converged(tally)
+    shown = shown or fit
+    covariance = _covariance(tally, fit.mu)
+    own = covariance.diagonal()
+    errors = np.sqrt(np.maximum(own[:, None] + own - 2 * covariance, 1e-12))
+    leads = fit.mu[:, None] - fit.mu
+    agreed = leads * (shown.rating[:, None] - shown.rating) > 0
+    return Certainty(shown, np.where(tally.linked() & agreed, leads / errors, 0))
+
+
+def _covariance(tally: Tally, mu: Floats) -> Floats:
+    """Of the means, as a sandwich: the model's curvature around the spread that pairs show."""
+    per_game, variance = information((mu[tally.first] - mu[tally.second]) / _UNIT)
+    games = tally.wins.sum(axis=1)
+    # Far out the model is so flat that a perfect score would seem to say nothing. So it is taken
+    # no further than where a bot expects a quarter of an upset in all its games.
+    played = tally.by_bot(games, games)
+    least = 0.25 / (np.minimum(played[tally.first], played[tally.second]) + 1)
+    weights = games * per_game * np.maximum(least / variance, 1)
+    won, lost, _ = tally.pairs.T
+    pairs = tally.pairs.sum(axis=1)
+    # The squares of the wins in a pair, against those of independent games. One imagined upset
+    # keeps the ratio near 1 until a pairing has shown enough to say otherwise.
+    seen = won + lost - (won - lost) ** 2 / np.maximum(pairs, 1)
+    dispersion = (seen + 1) / (2 * variance * np.maximum(pairs - 1, 0) + 1)
+    prior = np.eye(tally.bots) * (_UNIT / SIGMA) ** 2
+    inverse = np.linalg.inv(tally.laplacian(weights) + prior)
+    spread = inverse @ (tally.laplacian(weights * dispersion) + prior) @ inverse
+    # The normal approximation is too bold on a handful of pairs.
+    few = 2 * np.pi / (tally.by_bot(pairs, pairs) + 1) ** 2
+    return np.asarray(_UNIT**2 * (spread + np.diag(few)))
+
+
+def win_rate_intervals(tally: Tally) -> Floats:
+    """The low and the high end for each bot, by resampling the pairs within each pairing."""
+    whole = tally.pairs.sum(axis=1) > 0
+    counts = tally.pairs[whole][:, [0, 2, 1]]  # won, split and lost
+    tally = Tally(tally.bots, tally.first[whole], tally.second[whole], tally.wins[whole], counts)
+    sizes = counts.sum(axis=1)
+    points = counts[:, 0] + counts[:, 1] / 2
+    pairs, won = tally.by_bot(sizes, sizes), tally.by_bot(points, sizes - points)
+    rng = np.random.default_rng(0)
+    luck = np.array(list(_luck(tally, counts, rng)))
 
     # Jeffreys's half a win and half a loss keep a width at 0% and 100%.
-    for_it, against = rng.gamma(0.5, size=(2, resamples, tally.bots))
+    for_it, against = rng.gamma(0.5, size=(2, *luck.shape))
     sampled = (np.clip(won + luck, 0, pairs) + for_it) / (pairs + for_it + against)
     low, high = np.quantile(sampled, [ALPHA / 2, 1 - ALPHA / 2], axis=0)
-    win_rate = np.stack([np.where(won > 0, low, 0), np.where(won < pairs, high, 1)], axis=1)
-    return Certainty(win_rate, _gaps(tally, rates, even_luck, pairs))
+    return np.stack([np.where(won > 0, low, 0), np.where(won < pairs, high, 1)], axis=1)
 
 
-def _gaps(tally: Tally, rates: Floats, luck: Floats, pairs: Floats) -> Floats:
-    """Bots are compared by least squares on win rates, with every pairing weighing the same.
-
-    In a round robin that is the order of an endless one, however unevenly games were spent.
-    """
-    laplacian = tally.laplacian(np.ones(len(rates)))
-    inverse = np.linalg.pinv(laplacian, 1e-9, hermitian=True)
-    linked = np.eye(tally.bots) - inverse @ laplacian > 1e-6  # by some chain of pairings
-    strength = inverse @ tally.by_bot(rates - 0.5, 0.5 - rates)
-    spread = inverse @ (luck.T @ luck / len(luck)) @ inverse
-    unseen = 1 / (pairs + 1) ** 2  # the doubt that is left when all pairs came out alike
-    own = spread.diagonal() + unseen
-    errors = np.sqrt(own[:, None] + own - 2 * spread)
-    return np.where(linked, (strength[:, None] - strength) / errors, 0)
+def _luck(tally: Tally, counts: Ints, rng: np.random.Generator) -> Iterator[Floats]:
+    """For each resample, how many more pairs each bot wins than it did."""
+    sizes = counts.sum(axis=1)
+    # Drawing n − 1 of n pairs gives the right variance. One pair shows none, so it gets a coin's.
+    shares = np.where(sizes[:, None] > 1, counts / sizes[:, None], [0.25, 0.5, 0.25])
+    drawn, middle = np.maximum(sizes - 1, 1), shares[:, 0] + shares[:, 1] / 2
+    resamples = min(_DRAWS // max(len(sizes), 1), _MOST)
+    if resamples < _FEWEST:  # each bot then has so many pairings that their sum is normal
+        variance = (shares[:, 0] + shares[:, 1] / 4 - middle**2) * sizes**2 / drawn
+        yield from rng.normal(0, np.sqrt(tally.by_bot(variance, variance)), (1000, tally.bots))
+        return
+    for first in range(0, resamples, 20):
+        again = rng.multinomial(drawn, shares, (min(20, resamples - first), len(sizes)))
+        for shift in (again[..., 0] + again[..., 1] / 2) / drawn - middle:
+            yield tally.by_bot(shift * sizes, -shift * sizes)

@@ -3,20 +3,33 @@
 import math
 from collections.abc import Iterable
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import trueskill
 
-from arena.stats.tally import Floats, Tally
+from arena.stats.tally import Floats, Ints, Tally
 
 MODEL = trueskill.TrueSkill(tau=0, draw_probability=0)
 MU, SIGMA, BETA = float(MODEL.mu), float(MODEL.sigma), float(MODEL.beta)
 ELO = 400 / math.log(10)  # points for one unit of log odds
 _FARTHEST = 12.0  # the package raises on a greater surprise, in standard deviations
 _DAMPING = 0.5
+_PART = 4096  # pairings
+_SIGNS = np.array([[1.0], [-1.0]])  # for the winner and the loser
 
 
-def online(bots: int, games: Iterable[tuple[int, int]]) -> tuple[Floats, Floats]:
+class Ratings(NamedTuple):
+    mu: Floats
+    sigma: Floats
+
+    @property
+    def rating(self) -> Floats:
+        """What bots are ranked by. Rounded, so that equal bots share a rank."""
+        return (self.mu - 3 * self.sigma).round(4)
+
+
+def online(bots: int, games: Iterable[tuple[int, int]]) -> Ratings:
     """One pass over (winner, loser): `rate_1vs1`, without building its factor graph each time."""
     mu, variance = [MU] * bots, [SIGMA**2] * bots
     for winner, loser in games:
@@ -26,42 +39,69 @@ def online(bots: int, games: Iterable[tuple[int, int]]) -> tuple[Floats, Floats]
         for bot, sign in (winner, 1), (loser, -1):
             mu[bot] += sign * v * variance[bot] / spread**0.5
             variance[bot] *= 1 - w * variance[bot] / spread
-    return np.array(mu), np.sqrt(variance)
+    return Ratings(np.array(mu), np.sqrt(variance))
 
 
-def converged(tally: Tally) -> tuple[Floats, Floats]:
+def converged(tally: Tally) -> Ratings:
     """Expectation propagation over all games, where identical results share one message."""
-    times = tally.wins.T.ravel()
-    players = np.array([[*tally.first, *tally.second], [*tally.second, *tally.first]], np.int64)
-    players, times = players[:, times > 0], times[times > 0]  # row 0 won, and row 1 lost
-    sign = np.array([[1.0], [-1.0]])
+    results = _Results.of(tally)
     # A Gaussian is its precision and its pull (precision × mean), with means measured from MU.
-    sent_precision, sent_pull = np.zeros((2, *players.shape))
     precision, mean = np.full(tally.bots, SIGMA**-2), np.zeros(tally.bots)
-    active = np.unique(players)
-
-    def total(sent: Floats) -> Floats:
-        return np.bincount(players.ravel(), (sent * times).ravel(), tally.bots).astype(np.float64)
-
-    for _ in range(20_000 if active.size else 0):
-        variance = 1 / (precision[players] - sent_precision)
-        centre = ((mean * precision)[players] - sent_pull) * variance
-        spread = 2 * BETA**2 + variance.sum(axis=0)
-        v, w = _corrections((centre[0] - centre[1]) / np.sqrt(spread))
-        new_precision = w / (spread - w * variance)
-        new_pull = new_precision * centre + sign * v * np.sqrt(spread) / (spread - w * variance)
-        sent_precision += _DAMPING * (new_precision - sent_precision)
-        sent_pull += _DAMPING * (new_pull - sent_pull)
-
+    for _ in range(20_000 if results else 0):
         before = mean, precision
-        precision = SIGMA**-2 + total(sent_precision)
+        sent = [part.send(precision, mean * precision) for part in results]
+        sent_precision, sent_pull = np.sum(sent, axis=0)
+        precision = SIGMA**-2 + sent_precision
         # Games say nothing of the common level, which would otherwise settle very slowly.
-        drift = (total(sent_pull) / precision).sum() / (total(sent_precision) / precision).sum()
-        sent_pull -= drift * sent_precision
-        mean = total(sent_pull) / precision
+        drift = (sent_pull / precision).sum() / (sent_precision / precision).sum()
+        for part in results:
+            part.pull -= drift * part.precision
+        mean = (sent_pull - drift * sent_precision) / precision
         if max(abs(mean - before[0]).max(), abs(precision / before[1] - 1).max()) < 1e-6:
             break
-    return MU + mean, precision**-0.5
+    return Ratings(MU + mean, precision**-0.5)
+
+
+class _Results:
+    """Some of "A beat B so many times", and the message that each sends to its two players."""
+
+    def __init__(self, players: Ints, times: Ints) -> None:
+        self._players = players  # row 0 won, and row 1 lost
+        self._times = times
+        self.precision, self.pull = np.zeros((2, *players.shape))
+
+    @staticmethod
+    def of(tally: Tally) -> list["_Results"]:
+        """In parts that stay in the processor's cache."""
+        parts = []
+        for start in range(0, len(tally.wins), _PART):
+            first, second, wins = (
+                a[start : start + _PART] for a in (tally.first, tally.second, tally.wins)
+            )
+            players, times = np.block([[first, second], [second, first]]), wins.T.ravel()
+            parts.append(_Results(np.ascontiguousarray(players[:, times > 0]), times[times > 0]))
+        return parts
+
+    def send(self, precision: Floats, pull: Floats) -> Floats:
+        """Update the messages, and sum their precisions and their pulls for each player."""
+        players = self._players
+        variance = 1 / (precision[players] - self.precision)
+        centre = (pull[players] - self.pull) * variance
+        spread = 2 * BETA**2 + variance.sum(axis=0)
+        v, w = _corrections((centre[0] - centre[1]) / np.sqrt(spread))
+        narrowed = spread - w * variance
+        new_precision = w / narrowed
+        new_pull = new_precision * centre + _SIGNS * v * np.sqrt(spread) / narrowed
+        self.precision += _DAMPING * (new_precision - self.precision)
+        self.pull += _DAMPING * (new_pull - self.pull)
+        sent = self.precision * self._times, self.pull * self._times
+        return np.array([np.bincount(players.ravel(), s.ravel(), len(pull)) for s in sent])
+
+
+def information(leads: Floats) -> tuple[Floats, Floats]:
+    """What one game tells of a lead in standard deviations, and the variance of its result."""
+    (win, _), (loss, _) = _corrections(leads), _corrections(-leads)
+    return win * loss, win * loss / (win + loss) ** 2
 
 
 def _corrections(leads: Floats) -> tuple[Floats, Floats]:

@@ -2,9 +2,16 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from enum import StrEnum
 
-_Z = 1.959964
+from arena.stats.outcomes import Pairs
+
+
+class Verdict(StrEnum):
+    BETTER = "better"
+    NOT_BETTER = "not better"
+    NO_DIFFERENCE = "no difference"
+    UNDECIDED = "undecided"
 
 
 def score_of(elo: float) -> float:
@@ -15,33 +22,6 @@ def elo_of(score: float) -> float:
     if not 0 < score < 1:
         return math.copysign(math.inf, score - 0.5)
     return 400 * math.log10(score / (1 - score))
-
-
-class Pairs(NamedTuple):
-    won: int = 0
-    lost: int = 0
-    split: int = 0
-
-    @property
-    def score(self) -> float:
-        return (self.won + self.split / 2) / sum(self) if any(self) else 0.5
-
-    @property
-    def variance(self) -> float:
-        """Of one pair's score. Until both have happened, a win and a loss are imagined."""
-        imagined = 0 if self.won and self.lost else 2
-        total, decided = sum(self) + imagined, self.won + self.lost + imagined
-        return decided / 4 / total - ((self.won - self.lost) / 2 / total) ** 2
-
-    def interval(self) -> tuple[float, float]:
-        """The 95% interval of the win rate."""
-        margin = _Z * math.sqrt(self.variance / sum(self)) if any(self) else 0.5
-        return max(self.score - margin, 0), min(self.score + margin, 1)
-
-    def unpaired_cost(self) -> float:
-        """How many independent games are worth one of these."""
-        score = (self.won + self.split / 2 + 1) / (sum(self) + 2)
-        return score * (1 - score) / 2 / self.variance
 
 
 @dataclass(frozen=True)
@@ -60,13 +40,19 @@ class Test:
     def llr(self, pairs: Pairs) -> float:
         return _best_fit(pairs, self.elo1) - _best_fit(pairs, self.elo0)
 
-    def verdict(self, pairs: Pairs) -> str:
+    def verdict(self, pairs: Pairs) -> Verdict:
         if not pairs.won and not pairs.lost:
             # Bots that far apart must differ in at least this share of the pairs.
             share = 2 * max(abs(score_of(elo) - 0.5) for elo in (self.elo0, self.elo1))
-            return "no difference" if (1 - share) ** pairs.split < self.beta else "undecided"
+            return (
+                Verdict.NO_DIFFERENCE
+                if (1 - share) ** pairs.split < self.beta
+                else Verdict.UNDECIDED
+            )
         llr, (low, high) = self.llr(pairs), self.bounds
-        return "better" if llr >= high else "not better" if llr <= low else "undecided"
+        if llr >= high:
+            return Verdict.BETTER
+        return Verdict.NOT_BETTER if llr <= low else Verdict.UNDECIDED
 
 
 def _best_fit(pairs: Pairs, elo: float) -> float:
@@ -82,9 +68,9 @@ def _best_fit(pairs: Pairs, elo: float) -> float:
     return sum(count * math.log(chance) for count, chance in outcomes if count)
 
 
-def fixed_verdict(pairs: Pairs) -> str:
+def fixed_verdict(pairs: Pairs) -> Verdict:
     """For a number of games that was chosen beforehand."""
     if pairs.split >= 50 and not pairs.won and not pairs.lost:
-        return "no difference"
+        return Verdict.NO_DIFFERENCE
     low, high = pairs.interval()
-    return "better" if low > 0.5 else "not better" if high < 0.5 else "undecided"
+    return Verdict.BETTER if low > 0.5 else Verdict.NOT_BETTER if high < 0.5 else Verdict.UNDECIDED

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.stats.outcomes import Outcomes
+
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
-
-# A pairing's outcomes are one byte for each game, in schedule order: games 2n and 2n+1 are pair n.
-UNPLAYED, FIRST_WON, SECOND_WON = 0, 1, 2
 
 
 @dataclass(frozen=True)
@@ -19,16 +19,12 @@ class Tally:
     first: Ints  # each array has a row for each pairing that has begun
     second: Ints
     wins: Ints  # games won by the first bot, and by the second
-    pairs: Ints  # whole pairs that the first bot won, split and lost
+    pairs: Ints  # the first bot's `Pairs`: won, lost and split
 
     @staticmethod
-    def of(bots: int, pairings: Iterable[tuple[int, int, bytes]]) -> "Tally":
-        rows = [
-            (first, second, games.count(FIRST_WON), games.count(SECOND_WON), *count_pairs(games))
-            for first, second, games in pairings
-            if any(games)
-        ]
-        table = np.array(rows, np.int64).reshape(-1, 7)
+    def of(bots: int, pairings: Iterable[tuple[int, int, Outcomes]]) -> "Tally":
+        rows = ((a, b, *games.wins, *games.pairs) for a, b, games in pairings if games)
+        table = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 7)
         return Tally(bots, table[:, 0], table[:, 1], table[:, 2:4], table[:, 4:])
 
     def by_bot(self, as_first: NDArray[np.number], as_second: NDArray[np.number]) -> Floats:
@@ -42,9 +38,12 @@ class Tally:
         matrix[self.first, self.second] = matrix[self.second, self.first] = -weights
         return matrix
 
-
-def count_pairs(games: bytes) -> tuple[int, int, int]:
-    """Whole pairs that the first bot won, split and lost."""
-    both = np.frombuffer(games, np.uint8, len(games) // 2 * 2)
-    products = (both[::2] * both[1::2]).tobytes()
-    return products.count(1), products.count(2), products.count(4)
+    def linked(self) -> NDArray[np.bool_]:
+        """[i, j]: whether some chain of pairings leads from bot i to bot j."""
+        group = np.arange(self.bots)
+        while (group[self.first] != group[self.second]).any():
+            lowest = np.minimum(group[self.first], group[self.second])
+            np.minimum.at(group, self.first, lowest)
+            np.minimum.at(group, self.second, lowest)
+            group = group[group]
+        return np.asarray(group[:, None] == group)

@@ -1,8 +1,7 @@
 """All that must hold before a run may play: the machine, the folder, the store and the pool."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import asdict
 from pathlib import Path
 
 from arena.config.load import Config
@@ -13,15 +12,18 @@ from arena.hosting.setup import Setup
 from arena.results.folder import claimed, explained, move_aside
 from arena.results.store import Store
 from arena.submissions import files
-from arena.tournament.runner import Run, Watcher
+from arena.tournament.field import Tournament
+from arena.tournament.runner import Watcher
 from arena.workers.log import WORKERS_LOG, workers_log
 from arena.workers.pool import FORKS, LocalPool, Pool
+
+_OLD_DECKS = "With the same seed the same decks are dealt again, and a bot may have seen them."
 
 
 @contextmanager
 def running(
     config: Config, folder: Path, watcher: Watcher, fresh: bool = False, cluster: str | None = None
-) -> Iterator[Run]:
+) -> Iterator[Tournament]:
     """Claim the folder, and end every worker and bot on the way out."""
     for note in config.notes:
         watcher.note(note)
@@ -30,8 +32,10 @@ def running(
     with explained(folder), ExitStack() as stack:
         if fresh and (old := move_aside(folder)):
             watcher.note(f"The old results are now in {old}.")
+            if config.seed:
+                watcher.note(_OLD_DECKS)
         stack.enter_context(claimed(folder))
-        store = stack.enter_context(closing(Store(folder, create=True)))
+        store = stack.enter_context(closing(Store(folder, writing=True)))
         _check_unchanged(config, store)
         stack.enter_context(workers_log(folder / WORKERS_LOG, FORKS))
         setup = setup_for(config, folder)
@@ -42,7 +46,7 @@ def running(
             pool = connect(cluster, setup, watcher.note)
         else:
             pool = LocalPool(config.workers, setup, folder / WORKERS_LOG)
-        yield Run(config, store, stack.enter_context(closing(pool)), watcher)
+        yield Tournament(config, store, stack.enter_context(closing(pool)), watcher)
 
 
 def setup_for(config: Config, folder: Path) -> Setup:
@@ -71,19 +75,18 @@ def _check_machine(config: Config, watcher: Watcher) -> None:
 
 def _check_unchanged(config: Config, store: Store) -> None:
     stored = store.settings
-    if not stored or not store.has_games():
+    if not store.has_games():
         return
-    now: Mapping[str, Mapping[str, object]] = {
-        "rules": asdict(config.rules),
-        "limits": asdict(config.limits),
-    }
+    groups = {"rules": (stored.rules, config.rules), "limits": (stored.limits, config.limits)}
     changes = [
-        f"{group}.{key} was {stored[group][key]} and is now {value}"
-        for group, values in now.items()
-        for key, value in values.items()
-        if stored[group][key] != value
+        f"{group}.{key} was {value} and is now {getattr(now, key)}"
+        for group, (before, now) in groups.items()
+        for key, value in vars(before).items()
+        if getattr(now, key) != value
     ]
-    if config.seed not in (None, stored["seed"]):
+    if stored.deals != config.deals:
+        changes.append(f"deals was {stored.deals} and is now {config.deals}")
+    if config.seed and config.seed != stored.seed:
         changes.append("the seed is another")
     if changes:
         raise ConfigError(

@@ -1,45 +1,50 @@
-"""Who plays whom, and in what order."""
+"""From the games that a format wants to the blocks that are missing, in a good order."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import combinations, groupby
+from collections.abc import Iterator, Mapping, Set
+from itertools import groupby
 
 from arena.hosting.host import MAX_ALIVE
 from arena.match.pairing import BLOCK, Block, Pairing
+from arena.results.store import Results
+from arena.stats.outcomes import Outcomes
 
 _ROUND = 10 * BLOCK  # games that a pairing gets before every other has had as many
 _BAND = MAX_ALIVE // 2 - 2  # bots that stay alive, in both seats, while the others pass by
+_NONE = Outcomes()
 
 
-def pairings(names: Collection[str], challengers: Collection[str] = ()) -> list[Pairing]:
-    """In an order that lets a worker reuse its processes."""
-    place = {name: index for index, name in enumerate(sorted(names))}
-    met = [
-        Pairing(*two)
-        for two in combinations(place, 2)
-        if not challengers or two[0] in challengers or two[1] in challengers
-    ]
-    return sorted(met, key=lambda two: (place[two.first] // _BAND, place[two.second]))
+def lacking(wanted: Mapping[Pairing, int], results: Results) -> dict[Pairing, int]:
+    """How many games each unfinished pairing lacks."""
+    counts = ((two, size - results.get(two, _NONE).played(0, size)) for two, size in wanted.items())
+    return {two: games for two, games in counts if games}
 
 
-def missing_blocks(
-    wanted: Mapping[Pairing, int], played: Mapping[Pairing, Sequence[int]]
-) -> Iterator[Block]:
+def batches(
+    wanted: Mapping[Pairing, int], results: Results, taken: Set[tuple[Pairing, int]]
+) -> Iterator[list[Block]]:
+    """Blocks that one worker should play, so that a passing bot is started only once for them.
+
+    `taken` has the places of the blocks that are being played.
+    """
+    players = sorted({player for pairing in wanted for player in pairing})
+    place = {player: index for index, player in enumerate(players)}
+    in_bands = sorted(wanted, key=lambda two: (place[two.first] // _BAND, two.second, two.first))
+    missing = _missing_blocks({pairing: wanted[pairing] for pairing in in_bands}, results)
+    blocks = (block for block in missing if block.place not in taken)
+    if 2 * len(players) <= MAX_ALIVE:
+        return ([block] for block in blocks)
+    passing = groupby(blocks, key=lambda block: (block.pairing.second, block.start // _ROUND))
+    return (list(batch) for _, batch in passing)
+
+
+def _missing_blocks(wanted: Mapping[Pairing, int], results: Results) -> Iterator[Block]:
     """A block is played in order, so what is missing of one is always its end."""
     unfinished, begin = list(wanted), 0
     while unfinished := [pairing for pairing in unfinished if wanted[pairing] > begin]:
         for pairing in unfinished:
-            outcomes, end = played.get(pairing, b""), min(begin + _ROUND, wanted[pairing])
+            outcomes, end = results.get(pairing, _NONE), min(begin + _ROUND, wanted[pairing])
             for first in range(begin, end, BLOCK):
                 stop = min(first + BLOCK, end)
-                games = outcomes[first:stop]
-                if (start := first + len(games) - games.count(0)) < stop:
+                if (start := first + outcomes.played(first, stop)) < stop:
                     yield Block(pairing, start, stop)
         begin += _ROUND
-
-
-def batches(blocks: Iterator[Block], bots: int) -> Iterator[list[Block]]:
-    """Blocks that one worker should play, so that a passing bot is started only once for them."""
-    if 2 * bots <= MAX_ALIVE:
-        return ([block] for block in blocks)
-    passing = groupby(blocks, key=lambda block: (block.pairing.second, block.start // _ROUND))
-    return (list(batch) for _, batch in passing)

@@ -2,11 +2,12 @@
 
 import logging
 from collections import Counter, defaultdict, deque
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 
 from arena.errors import ArenaError
 from arena.hosting.entry import Entry
-from arena.match.pairing import Block
+from arena.match.deals import Lot
+from arena.match.pairing import Block, Pairing, Player
 from arena.workers.jobs import Job, Result
 from arena.workers.pool import Pool
 
@@ -17,8 +18,8 @@ log = logging.getLogger("arena")
 class Trials:
     """A job for each bot, to see whether it starts."""
 
-    def __init__(self, bots: Iterable[Entry]) -> None:
-        self._waiting = deque(Job({entry.name: entry}) for entry in bots)
+    def __init__(self, bots: Mapping[Player, Entry]) -> None:
+        self._waiting = deque(Job({player: entry}) for player, entry in bots.items())
 
     def __bool__(self) -> bool:
         return bool(self._waiting)
@@ -38,40 +39,58 @@ class Games:
     running. When no batch is left, the idle take from the others.
     """
 
-    def __init__(
-        self,
-        batches: Iterator[list[Block]],
-        games: int,
-        bots: Mapping[str, Entry],
-        seed: str,
-        seconds: float,
-    ) -> None:
-        self._batches, self._left = batches, games
-        self._bots, self._seed, self._seconds = bots, seed, seconds
-        self._kept: dict[Hashable, deque[Block]] = defaultdict(deque)
+    def __init__(self, bots: Mapping[Player, Entry], lot: Lot, seconds: float) -> None:
+        self._bots = bots
+        self._lot = lot
+        self._seconds = seconds
         self._appetite: dict[Hashable, float] = {}  # games for each job
+        self._running: dict[Hashable, list[Block]] = {}
+        self.plan({}, iter(()), 0)
+
+    def plan(
+        self, wanted: Mapping[Pairing, int], batches: Iterator[list[Block]], games: int
+    ) -> None:
+        """Replace all that waits. The batches leave out `running`, and have so many `games`."""
+        self._wanted = wanted
+        self._batches = batches
+        self._next = next(batches, None)
+        self._waiting = games
+        self._kept: dict[Hashable, deque[Block]] = defaultdict(deque)
 
     def __bool__(self) -> bool:
-        return self._left > 0
+        return bool(self._next) or any(self._kept.values())
+
+    @property
+    def running(self) -> list[Block]:
+        return [block for blocks in self._running.values() for block in blocks]
+
+    @property
+    def left(self) -> int:
+        return self._waiting + sum(block.games for block in self.running)
 
     def take(self, worker: Hashable, workers: int) -> Job:
         # Jobs shrink towards the end, so that the workers finish together.
-        wanted, blocks = min(self._appetite.get(worker, 1), self._left / 2 / workers), []
-        own = self._kept[worker]
-        while self and wanted > 0:
-            if not own:
-                batch = next(self._batches, None)
-                own.extend(batch or [max(self._kept.values(), key=len).pop()])
-            blocks.append(block := own.popleft())
-            wanted -= block.stop - block.start
-            self._left -= block.stop - block.start
-        bots = {name: self._bots[name] for block in blocks for name in block.pairing}
-        return Job(bots, blocks, self._seed, self._seconds)
+        size = min(self._appetite.get(worker, 1), max(self._waiting, 1) / 2 / workers)
+        own, blocks = self._kept[worker], []
+        while size > 0 and self:
+            if not own and self._next:
+                own.extend(self._next)
+                self._next = next(self._batches, None)
+            blocks.append(
+                block := own.popleft() if own else max(self._kept.values(), key=len).pop()
+            )
+            size -= block.games
+            self._waiting -= block.games
+        self._running[worker] = blocks
+        bots = {player: self._bots[player] for block in blocks for player in block.pairing}
+        return Job(bots, blocks, self._lot, self._seconds)
 
     def settle(self, worker: Hashable, job: Job, result: Result | None) -> None:
-        unplayed = result.unplayed if result else job.blocks
-        self._kept[worker].extendleft(reversed(unplayed))
-        self._left += sum(block.stop - block.start for block in unplayed)
+        del self._running[worker]
+        for block in reversed(result.unplayed if result else job.blocks):
+            if block.stop <= self._wanted.get(block.pairing, 0):
+                self._kept[worker].appendleft(block)
+                self._waiting += block.games
         if result:
             finished = result.count * self._seconds / max(result.seconds, 1e-3)
             self._appetite[worker] = min(finished, 4 * result.count)
@@ -115,7 +134,7 @@ def wind_down(pool: Pool) -> Iterator[Result]:
 
 def _note_loss(job: Job, losses: Counter[object]) -> None:
     place = job.blocks[0] if job.blocks else tuple(job.bots)
-    names = " and ".join(job.blocks[0].pairing if job.blocks else job.bots)
+    names = " and ".join(bot.name for bot in (job.blocks[0].pairing if job.blocks else job.bots))
     losses[place] += 1
     log.warning("a worker was lost while it ran %s; its work is given out again", names)
     if losses[place] >= MAX_LOSSES:

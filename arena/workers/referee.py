@@ -1,88 +1,109 @@
-"""One game between two bot processes, with every step checked by the engine."""
+"""The games of one pairing, between bot processes."""
 
-from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+import logging
+from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
+from time import monotonic
 
-from msgspec.json import encode
-
-from arena.engine.hand import Hand, IllegalAction
 from arena.hosting.conversation import Conversation
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
 from arena.hosting.process import Fault
-from arena.match.deals import Deals, opponent_tag
-from arena.match.habits import Habits, count_hand
-from arena.match.records import Forfeit, Played, pack_action, pack_end
+from arena.match.deals import Lot
+from arena.match.habits import count_hands
+from arena.match.pairing import Block, Pairing, Player, side_in
+from arena.match.played import Forfeit, Played, Series, skipped, streaks_after
+from arena.match.table import Table
+from arena.workers.flight import Flight
+
+log = logging.getLogger("arena")
 
 
-class Side:
-    """One bot in one pairing, and what has been noted of its play."""
+class Referee:
+    """Games end one at a time and in order, even if a flight has brought them on before.
 
-    def __init__(self, entry: Entry, seed: str, opponent: str) -> None:
-        self.entry, self.opponent = entry, opponent_tag(seed, opponent)
-        self.habits: Habits = Counter()
-        self.times: list[float] = []
+    So faults and skips are the same with and without games in flight.
+    """
 
+    def __init__(
+        self, host: Host, pairing: Pairing, bots: Mapping[Player, Entry], lot: Lot
+    ) -> None:
+        self.series = Series(pairing)
+        self._host = host
+        self._pairing = pairing
+        self._entries = bots[pairing.first], bots[pairing.second]
+        self._tags = lot.tag(pairing.first.name), lot.tag(pairing.second.name)
+        self._deals = lru_cache(maxsize=1)(partial(lot.deals, pairing))  # a pair shares them
+        self._flight = Flight(host, self._entries, self.series.clocks)
+        self._flown: dict[int, Table] = {}
 
-def request(hand: Hand, seed: int, opponent: str) -> dict[str, Any]:
-    """The `act` message for the player whose turn it is, without its id."""
-    message = hand.fields(hand.turn)
-    message["seed"], message["opponent"] = seed, opponent
-    return message
+    def play(self, blocks: Sequence[Block], deadline: float) -> list[Block]:
+        """Play at least one game, and return what is left when the time is up."""
+        numbers = [number for block in blocks for number in range(block.start, block.stop)]
+        games = self.series.games
+        for index, (_, start, stop, streaks) in enumerate(blocks):
+            for number in range(start, stop):
+                if not self._flown:
+                    seconds = deadline - monotonic()
+                    if games and seconds < 0:
+                        return [Block(self._pairing, number, stop, streaks), *blocks[index + 1 :]]
+                    if size := self._flight.size(seconds):
+                        ahead = numbers[len(games) : len(games) + size]
+                        self._flown = {number: self._table(number) for number in ahead}
+                        self._flight.advance(self._flown)
+                table = self._flown.pop(number, None)
+                games.append(skipped(number, streaks) or self._finish(number, table))
+                streaks = streaks_after(streaks, games[-1])
+        return []
 
+    def _table(self, number: int) -> Table:
+        tags = self._tags[::-1] if number % 2 else self._tags
+        return Table(self._host.setup.rules, self._deals(number // 2), tags)
 
-def hand_over(hand: Hand, seat: int, player: Conversation, opponent: str) -> dict[str, Any]:
-    points = [sum(p for scorer, p, _ in hand.awards if scorer == s) for s in (seat, 1 - seat)]
-    over = {"type": "hand_over", "points": points, "game_over": hand.winner is not None}
-    return hand.fields(seat) | {"id": player.asked, "seed": 0, "opponent": opponent} | over
+    def _finish(self, number: int, table: Table | None) -> Played:
+        if table and not table.hand.legal:
+            game = table.played(number)
+        else:
+            table = table or self._table(number)
+            game = self._play_singly(number, table)
+        if game.packed:
+            habits = self.series.habits
+            count_hands(table.game.hands, habits[::-1] if number % 2 else habits)
+        if lost := game.forfeit:
+            name, game_id = (
+                self._pairing.seated(number)[lost.seat].name,
+                self._pairing.game_id(number),
+            )
+            log.warning("%s lost game %s (%s): %s", name, game_id, lost.kind, lost.detail)
+        return game
 
-
-def ask(player: Conversation, hand: Hand, message: dict[str, Any]) -> str:
-    """A legal action, or a `Fault` that carries the request."""
-    try:
-        action = player.ask(message)
-        if type(action) is str and action in hand.legal:
-            return action
+    def _play_singly(self, number: int, table: Table) -> Played:
+        entries = self._entries[::-1] if number % 2 else self._entries
+        bots: list[Conversation] = []
+        times: tuple[list[float], list[float]] = [], []
+        seat, forfeit = 0, None
         try:
-            return hand.check(action)
-        except IllegalAction as error:
-            raise Fault("illegal", f"it {error}") from None
-    except Fault as fault:
-        fault.request = encode(message).decode()
-        raise
-
-
-def play_game(host: Host, sides: Sequence[Side], deals: Deals, number: int) -> Played:
-    """`sides` are by seat."""
-    packed, hand, seat = bytearray(), None, 0
-    seeds, habits = (deals.seeds(0), deals.seeds(1)), (sides[0].habits, sides[1].habits)
-    try:
-        players = []
-        for seat, side in enumerate(sides):
-            players.append(host.player(side.entry, seat))
-            players[seat].new_game()
-        score, index, winner = (0, 0), 0, None
-        while winner is None:
-            hand = Hand(deals.deck(index), host.setup.rules, index % 2, score)
-            while legal := hand.legal:
-                seat, action = hand.turn, legal[0]
-                if len(legal) > 1:
-                    player, side = players[seat], sides[seat]
-                    action = ask(player, hand, request(hand, next(seeds[seat]), side.opponent))
-                    side.times.append(player.process.took)
-                packed += pack_action(seat, action)
-                hand.apply(action)
-            count_hand(hand, score, habits)
-            score = hand.score
-            packed += pack_end(score)
-            for seat, player in enumerate(players):
-                if player.wants_events:
-                    player.tell(hand_over(hand, seat, player, sides[seat].opponent))
-            index, winner = index + 1, hand.winner
-        return Played(number, winner, bytes(packed))
-    except Fault as fault:
-        host.dismiss(sides[seat].entry, seat, fault)
-        packed += pack_end(hand.score) if hand else b""
-        forfeit = Forfeit(seat, fault.kind, fault.detail, fault.request, fault.log)
-        return Played(number, 1 - seat, bytes(packed), forfeit)
+            for seat, entry in enumerate(entries):
+                bots.append(self._host.player(entry, seat))
+                bots[seat].new_game()
+            while table.hand.legal:
+                seat = table.hand.turn
+                try:
+                    times[seat].append(bots[seat].move(table))
+                except Fault as fault:
+                    if not bots[seat].may_blame_an_earlier_game:
+                        raise
+                    self._host.dismiss(entries[seat], seat, fault)
+                    bots[seat] = self._host.player(entries[seat], seat)
+        except Fault as fault:
+            self._host.dismiss(entries[seat], seat, fault)
+            forfeit = Forfeit(seat, fault.kind, fault.detail, fault.request, fault.log)
+        for place, bot in enumerate(bots):
+            self.series.clocks[side_in(place, number)].add(times[place])
+            self._flight.note_pace(entries[place], bot, times[place])
+            if not forfeit or place != forfeit.seat:
+                bot.end_game(table, place)
+        if forfeit:
+            self._flight.ground()
+        game = table.played(number, forfeit)
+        return game if len(bots) == 2 else game._replace(packed=b"")  # nothing was dealt

@@ -72,7 +72,7 @@ def test_what_is_not_ours_is_refused_untouched(desk, kind):
         desk.run()
     desk.write(f"results/cup/{'arena.db' if kind == 'no database' else 'thesis.tex'}", "mine " * 99)
     if kind in ("newer", "other database"):
-        sqlite3.connect(folder / "arena.db").execute("PRAGMA user_version = 2").connection.close()
+        sqlite3.connect(folder / "arena.db").execute("PRAGMA user_version = 3").connection.close()
     before = snapshot(desk.path)
     for flags in [], ["--fresh"]:
         assert "left as it is" in desk.arena("run", "cup.yaml", *flags, status=2).stderr

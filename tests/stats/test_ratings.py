@@ -6,10 +6,13 @@ import trueskill
 
 from arena.stats import ratings
 from arena.stats.tally import Tally
+from tests.helpers import outcomes
 
 
 def tally(bots, *pairings):
-    return Tally.of(bots, [(a, b, b"\1" * won + b"\2" * lost) for a, b, won, lost in pairings])
+    return Tally.of(
+        bots, [(a, b, outcomes("W" * won + "L" * lost)) for a, b, won, lost in pairings]
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,98 @@
+"""The store's tables, and how those of format 1 become them. docs/results.md gives the reasons.
+
+Every row ends with a seal: a checksum of its other columns. No table has a second index, so there
+is nothing in the file that the seals do not cover.
+"""
+
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+FORMAT = 2
+APPLICATION = 0x45434152  # "ECAR"
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    key: str
+    rest: str
+    format_1: str  # a query that gives its rows from a store in format 1
+
+    @property
+    def columns(self) -> list[str]:
+        return f"{self.key}, {self.rest}".split(", ")
+
+    @property
+    def sound(self) -> str:
+        """A condition that holds for a row which is as it was written."""
+        return f"{self.name}.seal IS {_seal(f'{self.name}.{column}' for column in self.columns)}"
+
+    def write(self, db: sqlite3.Connection, rows: Iterable[tuple[object, ...]], verb: str) -> None:
+        """`verb` is INSERT or REPLACE."""
+        values = [f"?{number}" for number, _ in enumerate(self.columns, 1)]
+        db.executemany(
+            f"{verb} INTO {self.name} VALUES ({', '.join(values)}, {_seal(values)})", rows
+        )
+
+
+def _seal(values: Iterable[str]) -> str:
+    text = " || '/' || ".join(f"ifnull({value}, '')" for value in values)
+    return f"crc32(CAST({text} AS BLOB))"
+
+
+SETTINGS = Table("settings", "key", "value", "SELECT * FROM {old}settings")
+PLAYERS = Table(
+    "players",
+    "id",
+    "name, version, edition, entry, ranked",
+    "SELECT id, name, version, 0, entry, ranked FROM {old}bots",
+)
+CLOCKS = Table("clocks", "player", "times", "SELECT id, clock FROM {old}bots WHERE clock NOT NULL")
+GAMES = Table(
+    "games",
+    "first, second, number",
+    "winner, packed, adjusted",
+    "SELECT *, NULL FROM {old}games",
+)
+FAULTS = Table(
+    "faults",
+    "first, second, number",
+    "seat, kind, detail, request, log",
+    "SELECT * FROM {old}faults",
+)
+HABITS = Table("habits", "bot, opponent", "counts", "SELECT * FROM {old}habits")
+EXTENSIONS = Table("extensions", "first, second", "games", "SELECT * FROM {old}extensions")
+TABLES = SETTINGS, PLAYERS, CLOCKS, GAMES, FAULTS, HABITS, EXTENSIONS
+_TABLES_OF_FORMAT_1 = "settings", "bots", "games", "faults", "habits", "extensions"
+
+
+def create(db: sqlite3.Connection) -> None:
+    for table in TABLES:
+        columns = ", ".join(table.columns)
+        db.execute(
+            f"CREATE TABLE {table.name} ({columns}, seal, PRIMARY KEY ({table.key})) WITHOUT ROWID"
+        )
+    db.execute(f"PRAGMA application_id = {APPLICATION}")
+    db.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def show_format_1(db: sqlite3.Connection) -> None:
+    """Make it look like today's format to this connection alone. Its rows have no seals."""
+    for table in TABLES:
+        query = table.format_1.format(old="main.")
+        db.execute(f"CREATE TEMP VIEW {table.name} ({', '.join(table.columns)}) AS {query}")
+
+
+def migrate_format_1(db: sqlite3.Connection) -> None:
+    """Within the caller's transaction, so that it happens whole or not at all."""
+    for name in _TABLES_OF_FORMAT_1:
+        db.execute(f"ALTER TABLE {name} RENAME TO old_{name}")
+    create(db)
+    for table in TABLES:
+        db.execute(
+            f"WITH old ({', '.join(table.columns)}) AS ({table.format_1.format(old='old_')}) "
+            f"INSERT INTO {table.name} SELECT *, {_seal(table.columns)} FROM old"
+        )
+    for name in _TABLES_OF_FORMAT_1:
+        db.execute(f"DROP TABLE old_{name}")

@@ -1,0 +1,30 @@
+"""What a results folder remembers of its tournament."""
+
+from dataclasses import dataclass, field
+
+from arena.engine.rules import Rules
+from arena.hosting.entry import Limits
+from arena.match.deals import Lot
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Every field has a default, which is what a folder from before that field meant."""
+
+    name: str = ""
+    seed: str = field(default="", repr=False)  # empty until a run has begun
+    rules: Rules = field(default_factory=Rules)
+    limits: Limits = field(default_factory=Limits)
+    deals: str = "separate"
+    games: int = 0  # for each pairing
+    challengers: tuple[str, ...] = ()
+    ranking: str = "converged"
+    sandbox: str = "auto"  # as the config asked
+    sandboxed: tuple[bool, ...] = ()  # as it applied, on any machine in any run
+    config: str | None = None
+    left_out: dict[str, str] = field(default_factory=dict)  # the reason, by name
+    look: int = 0  # how often settling has looked at the table
+
+    @property
+    def lot(self) -> Lot:
+        return Lot(self.seed, shared=self.deals == "shared")

@@ -1,0 +1,101 @@
+"""Who won each game of a pairing, and what that makes of its pairs."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+_Z = 1.959964
+
+# A byte for each game, 0 until it is played. The two games of a pair have different letters, so
+# that counting a word of two letters counts whole pairs.
+_LETTERS = b"fs", b"SF"  # by the game's place in its pair, and then the seat that won
+
+
+class Pairs(NamedTuple):
+    """Whole pairs, as one of the two players sees them."""
+
+    won: int = 0
+    lost: int = 0
+    split: int = 0
+
+    def reversed(self) -> "Pairs":
+        return Pairs(self.lost, self.won, self.split)
+
+    def plus(self, other: "Pairs") -> "Pairs":
+        return Pairs(self.won + other.won, self.lost + other.lost, self.split + other.split)
+
+    @property
+    def score(self) -> float:
+        return (self.won + self.split / 2) / sum(self) if any(self) else 0.5
+
+    @property
+    def variance(self) -> float:
+        """Of one pair's score. Until both have happened, a win and a loss are imagined."""
+        imagined = 0 if self.won and self.lost else 2
+        total, decided = sum(self) + imagined, self.won + self.lost + imagined
+        return decided / 4 / total - ((self.won - self.lost) / 2 / total) ** 2
+
+    def interval(self) -> tuple[float, float]:
+        """The 95% interval of the win rate."""
+        margin = _Z * math.sqrt(self.variance / sum(self)) if any(self) else 0.5
+        return max(self.score - margin, 0), min(self.score + margin, 1)
+
+    def unpaired_cost(self) -> float:
+        """How many independent games are worth one of these."""
+        score = (self.won + self.split / 2 + 1) / (sum(self) + 2)
+        return score * (1 - score) / 2 / self.variance
+
+
+class Outcomes:
+    """Games are numbered as their pairing numbers them. Counts are the first player's first."""
+
+    __slots__ = ("_games",)
+
+    def __init__(self, games: Iterable[tuple[int, int]] = ()) -> None:
+        self._games = bytearray()
+        for number, seat in games:
+            self.add(number, seat)
+
+    def __repr__(self) -> str:
+        return f"<Outcomes: wins {self.wins}, {self.pairs}>"
+
+    def __len__(self) -> int:
+        """One more than the highest number that has been played."""
+        return len(self._games)
+
+    def add(self, number: int, seat: int) -> None:
+        """Note which seat won a game."""
+        if number >= len(self._games):
+            self._games += bytes(number + 1 - len(self._games))
+        self._games[number] = _LETTERS[number & 1][seat]
+
+    @property
+    def wins(self) -> tuple[int, int]:
+        count = self._games.count
+        return count(b"f") + count(b"F"), count(b"s") + count(b"S")
+
+    @property
+    def pairs(self) -> Pairs:
+        return _count_pairs(self._games)
+
+    def pair(self, pair: int) -> Pairs:
+        """One pair, counted. It counts for nothing until both of its games are played."""
+        return _count_pairs(self._games[2 * pair : 2 * pair + 2])
+
+    def played(self, start: int, stop: int) -> int:
+        """How many of these games have been."""
+        return max(min(stop, len(self._games)) - start, 0) - self._games.count(0, start, stop)
+
+    def winners(self) -> Iterator[tuple[int, int]]:
+        """Each played game's number, with 0 if the first player won it and 1 if the second did."""
+        return ((n, int(letter in b"sS")) for n, letter in enumerate(self._games) if letter)
+
+    def until(self, pair: int) -> "Outcomes":
+        earlier = Outcomes()
+        earlier._games = self._games[: 2 * pair]
+        return earlier
+
+
+def _count_pairs(games: bytearray) -> Pairs:
+    count = games.count
+    return Pairs(count(b"fF"), count(b"sS"), count(b"fS") + count(b"sF"))

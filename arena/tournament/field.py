@@ -1,0 +1,116 @@
+"""A config's tournament: which of its bots may play, and the format that it asks for."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from arena.config.load import Config
+from arena.errors import ArenaError
+from arena.hosting.entry import Entry
+from arena.match.pairing import Player
+from arena.match.played import FaultKind
+from arena.results.settings import Settings
+from arena.results.store import Field, Results, Store
+from arena.text import quoted_log
+from arena.tournament.formats import Gauntlet, RoundRobin, Settling
+from arena.tournament.runner import Runner, Watcher
+from arena.tournament.schedule import lacking
+from arena.workers.jobs import Unfit
+from arena.workers.pool import Pool
+
+_SLOW_STARTS = 3  # before a bot that has played is left out
+
+
+class Tournament:
+    def __init__(self, config: Config, store: Store, pool: Pool, watcher: Watcher) -> None:
+        self.config = config
+        self.store = store
+        self.runner = Runner(store, pool, watcher)
+        self.interrupted = False
+        self._pool = pool
+        self._watcher = watcher
+        if not store.has_games():  # there is no ranking to lose
+            store.rank([], self._settings(config.unfit))
+
+    @property
+    def results(self) -> Results:
+        """Those of the ranked players."""
+        field = set(self.store.field)
+        return {two: games for two, games in self.runner.results.items() if field.issuperset(two)}
+
+    @contextmanager
+    def until_interrupted(self) -> Iterator[None]:
+        """Catch Ctrl-C. However the play ends, the workers and their bots are ended with it."""
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.interrupted = True
+        self._pool.close()
+        if self.interrupted:  # it may have come in the middle of a write
+            self.store.reload()
+            self.runner.results = self.store.outcomes(self.store.entries)
+
+    def admit(self) -> None:
+        """Make the bots that start the ranked field. Until then the ranking stays as it was."""
+        bots = {self.store.player_for(entry): entry for entry in self.config.bots}
+        left_out = dict(self.config.unfit)
+        for player, unfit in sorted(self._unfit(bots).items()):
+            del bots[player]
+            left_out[player.name] = unfit.reason
+            lines = f"{player.name} is left out: {unfit.reason}", *quoted_log(unfit.log)
+            self._watcher.note("\n".join(lines))
+        if not self._schedule(bots).sizes:
+            few = "no challenger" if len(bots) > 1 else "fewer than two bots"
+            reasons = "".join(f"\n  {name}: {why}" for name, why in sorted(left_out.items()))
+            raise ArenaError(f"{few} can play.{reasons}")
+        self.store.rank(bots.values(), self._settings(left_out))
+
+    def play(self) -> None:
+        self.admit()
+        self.runner.play(self._schedule(self.store.field))
+
+    def play_until_settled(self, top: int, max_games: int | None) -> None:
+        self.admit()
+        sizes = self._schedule(self.store.field).sizes
+        max_games = max_games or 100 * self.config.games * len(sizes)
+        self.runner.play(Settling(sizes, self.store, top, max_games, self._watcher.note))
+
+    def _schedule(self, field: Field) -> RoundRobin:
+        """With the games that an earlier look at the standings has asked for."""
+        games, challengers = self.config.games, self.config.challengers
+        schedule = Gauntlet(field, games, challengers) if challengers else RoundRobin(field, games)
+        for pairing, size in self.store.extensions(field).items():
+            if pairing in schedule.sizes:
+                schedule.sizes[pairing] = max(games, size)
+        return schedule
+
+    def _unfit(self, bots: dict[Player, Entry]) -> dict[Player, Unfit]:
+        """Only those that have games to play are tried."""
+        unfinished = lacking(self._schedule(bots).sizes, self.runner.results)
+        due = sorted({player for pairing in unfinished for player in pairing})
+        veterans = {player for pairing in self.runner.results for player in pairing}
+        unfit: dict[Player, Unfit] = {}
+        for _ in range(_SLOW_STARTS):
+            unfit = {player: why for player, why in unfit.items() if player not in due}
+            unfit |= self.runner.try_starting({player: bots[player] for player in due})
+            slow = {player for player, why in unfit.items() if why.kind is FaultKind.TIMEOUT}
+            due = sorted(slow & veterans)
+        return unfit
+
+    def _settings(self, left_out: dict[str, str]) -> Settings:
+        config, stored = self.config, self.store.settings
+        return replace(
+            stored,
+            name=config.name,
+            seed=config.seed or stored.seed or secrets.token_hex(16),
+            rules=config.rules,
+            limits=config.limits,
+            deals=config.deals,
+            games=config.games,
+            challengers=config.challengers,
+            ranking=config.ranking,
+            sandbox=config.sandbox,
+            config=config.file,
+            left_out=left_out,
+        )
