@@ -1,11 +1,11 @@
 """Whether a submission is fit to enter: every phase and the rare positions, in a few seconds."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 from random import Random
 from time import monotonic
 
+from arena.authoring.advice import likely_fix, warnings
 from arena.authoring.bench import describe, scratch_host
 from arena.config.load import Config
 from arena.engine.cards import DECK
@@ -13,11 +13,10 @@ from arena.engine.hand import Hand
 from arena.engine.rules import Rules
 from arena.hosting.host import Host
 from arena.hosting.process import Fault
-from arena.match.played import FaultKind
 from arena.match.table import Message, hand_over, request
 from arena.report import story
 from arena.report.replay import Teller
-from arena.text import count, duration, one_line
+from arena.text import count, duration
 
 _SECONDS = 2.0  # after which a slow bot gets only positions of a kind that it has not had
 _OPPONENT = "0" * 12
@@ -91,6 +90,8 @@ class _Trial:
             "ok",
             f"starts in {duration(player.process.took)}; the limit is {duration(limits.startup)}",
         )
+        for warning in warnings(self._host.about(self._config.bots[0])):
+            note("warn", *warning)
         self._events = [hand_over(hand, 0, _OPPONENT) for hand in finished * player.wants_events]
 
         answers, times, seen, began = {}, [], set[str](), monotonic()
@@ -136,32 +137,4 @@ class _Trial:
         if self._hand:
             lines += ["Position: " + Teller()("; ".join(story.position(self._hand)))]
             lines += [f"Legal: {', '.join(self._hand.legal)}", f"Request: {fault.request}"]
-        return [*lines, f"Likely fix: {_likely_fix(fault, self._hand)}"]
-
-
-def _likely_fix(fault: Fault, hand: Hand | None) -> str:
-    last = one_line(fault.log.strip().rpartition("\n")[2], 60)
-    wanted = '{"id": 1, "action": "..."}' if hand else '{"type": "ready"}'
-    if "build" in fault.detail and not hand:
-        return "run the build command in a clean copy of the folder, with no network."
-    if fault.kind is FaultKind.TIMEOUT:
-        if last.endswith("}") and not fault.log.endswith("\n"):
-            return "end each reply with a newline."
-        if re.fullmatch(
-            r"[{\"'].*|(\w{2,3} ?){1,5}|ready|stand|propose|refuse|accept|declare|conceal|none",
-            last,
-        ):
-            return f"it wrote {last}, but a reply is one line of JSON on standard output: {wanted}"
-        return f"write {wanted} and a newline, and flush standard output, within the time limit."
-    if fault.kind is FaultKind.ILLEGAL:
-        forgot = 'said "null"' in fault.detail
-        return (
-            "return the choice from the method."
-            if forgot
-            else "choose one of the request's `legal` actions."
-        )
-    if fault.kind is FaultKind.PROTOCOL:
-        return (
-            "answer each request once, with its own `id`, and send anything else to standard error."
-        )
-    return "mend the error above." if fault.log else "keep reading requests until the input closes."
+        return [*lines, f"Likely fix: {likely_fix(fault, self._host, self._config.bots[0])}"]

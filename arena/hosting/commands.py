@@ -1,26 +1,48 @@
 """The command line and the environment with which a bot's program starts."""
 
-import ast
 import os
 import re
 import shutil
 import sys
-import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
 SCRIPT_SUFFIXES = ".py", ".js", ".mjs", ".cjs"
-_LAUNCH = sys.executable, "-P", str(PACKAGE / "sdk" / "launch.py")
+# Without the ".." of `../venv/bin/python`. The last link stays: it is what makes a venv one.
+PYTHON = Path(sys.executable).parent.resolve() / Path(sys.executable).name
+_HEAP_PERCENT = 75  # of the memory limit; a runtime needs the rest for itself
+_PYTHON_FLAG = re.compile(r"-[bBdEIOPqsSuv]*([XW].*)?")
+# For a script with no "#!" line, which may have been saved on Windows.
+_SHELL = "/bin/sh", "-c", 'eval "$(command -p tr -d "\\r" <"$0")"'
+
+
+@dataclass(frozen=True)
+class PythonCommand:
+    """One that the arena's own Python runs, through the launcher."""
+
+    flags: tuple[str, ...]
+    words: tuple[str, ...]  # the script, or -m and a module; and the arguments
+
+    def line(self, mode: str) -> list[str]:
+        launcher = PACKAGE / "sdk" / "launch.py"
+        return [str(PYTHON), *self.flags, "-P", str(launcher), mode, *self.words]
 
 
 def search_path() -> str:
     """The arena's own Python comes first, so that `python3` is the one that has the SDK."""
-    folders = [str(Path(sys.executable).parent), *os.get_exec_path()]
+    folders = [str(PYTHON.parent), *os.get_exec_path()]
     return os.pathsep.join(dict.fromkeys(path for path in folders if path.startswith("/")))
 
 
 def environment(home: str, memory: int) -> dict[str, str]:
+    heap = memory * _HEAP_PERCENT // 100 >> 20
+    java = [
+        f"-XX:MaxRAM={memory} -XX:MaxRAMPercentage={_HEAP_PERCENT}",
+        "-XX:ParallelGCThreads=2",  # naming a collector would clash with the bot's own choice
+        f'-Duser.home="{home}" -Djava.io.tmpdir="{home}"',
+    ]
     return {
         "PATH": search_path(),
         "HOME": home,
@@ -30,48 +52,67 @@ def environment(home: str, memory: int) -> dict[str, str]:
         "PYTHONUNBUFFERED": "1",
         "PYTHONDONTWRITEBYTECODE": "1",
         "PYTHONHASHSEED": "0",  # so that a set has the same order in every run
-        # These runtimes otherwise reserve memory by the size of the machine, not by the limit.
+        # These runtimes otherwise take memory by the size of the machine, not by the limit.
         "OMP_NUM_THREADS": "1",
-        "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={memory} -XX:+UseSerialGC",
+        "JAVA_TOOL_OPTIONS": " ".join(java),
+        "NODE_OPTIONS": f"--max-old-space-size={heap}",
+        "GOMEMLIMIT": f"{heap}MiB",
     }
+
+
+def python_command(command: Sequence[str], folder: Path) -> PythonCommand | None:
+    words, flags = list(command), []
+    if _is_our_python(words[0], folder):
+        del words[0]
+        while words and (flag := _PYTHON_FLAG.fullmatch(words[0])):
+            length = 2 if flag[1] in ("X", "W") else 1  # their value is the next word
+            flags += words[:length]
+            del words[:length]
+        if len(words) > 1 and words[0] == "-m":
+            return PythonCommand(tuple(flags), tuple(words))
+    if words and words[0].endswith(".py") and _has_file(folder, words[0]):
+        return PythonCommand(tuple(flags), (_as_path(words[0]), *words[1:]))
+    return None
 
 
 def command_line(command: Sequence[str], folder: Path) -> list[str]:
     """The words to run in a bot's folder. Its own file wins over a program on PATH."""
+    if python := python_command(command, folder):
+        return python.line("play")
     program, *arguments = command
-    if re.fullmatch("python3?", program) and arguments and arguments[0].endswith(".py"):
-        program, *arguments = arguments
-    if (folder / program).is_file():
-        file, program = folder / program, os.path.join(".", program)  # noqa: PTH118
-        if file.suffix == ".py":
-            return [*_LAUNCH, "sdk" if _defines_bot(file) else "program", program, *arguments]
+    if _has_file(folder, program):
+        file, program = folder / program, _as_path(program)
         if file.suffix in SCRIPT_SUFFIXES:
             return ["node", program, *arguments]
+        if _is_bare_script(file, folder):
+            arguments.insert(0, program)
+            program, *arguments = *_SHELL, *arguments
     # With stdbuf, a C or C++ program that forgets to flush is still heard.
     stdbuf = shutil.which("stdbuf", path=os.defpath)
     return [stdbuf, "-oL", program, *arguments] if stdbuf else [program, *arguments]
 
 
-def uses_launcher(words: Sequence[str]) -> bool:
-    return tuple(words[:3]) == _LAUNCH
-
-
-def uses_sdk(words: Sequence[str]) -> bool:
-    return uses_launcher(words) and words[3] == "sdk"
-
-
-def _defines_bot(file: Path) -> bool:
-    """Decided from the syntax, because the arena never runs a bot's code."""
-    try:
-        source = file.read_bytes()
-        with warnings.catch_warnings(action="ignore"):  # they belong in the bot's own log
-            nodes = list(ast.walk(ast.parse(source))) if b"arena" in source else []
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False  # it will fail to start either way, with Python's own words
-    modules = [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
-    modules += [name.name for node in nodes if isinstance(node, ast.Import) for name in node.names]
-    bases = [ast.unparse(b) for node in nodes if isinstance(node, ast.ClassDef) for b in node.bases]
-    if not bases or not any(module.partition(".")[0] == "arena" for module in modules):
+def _is_our_python(program: str, folder: Path) -> bool:
+    """It also stands in for one that only the author has, such as .venv/bin/python."""
+    if not re.fullmatch(r"py|python(3(\.\d+)?)?(\.exe)?", Path(program).name):
         return False
-    # Bot may be inherited under another name, unless the file reads the requests itself.
-    return bool({"Bot", "arena.Bot"} & {*bases}) or not re.search(rb"stdin|input\(", source)
+    if program in ("python", "python3"):
+        return True
+    found = shutil.which(str(folder / program) if "/" in program else program, path=search_path())
+    return not found or Path(found).parent.resolve() == PYTHON.parent
+
+
+def _has_file(folder: Path, name: str) -> bool:
+    return os.path.isfile(folder / name)  # noqa: PTH113 (pathlib raises for a name that is too long)
+
+
+def _as_path(name: str) -> str:
+    return os.path.join(".", name)  # noqa: PTH118 (pathlib would drop the dot)
+
+
+def _is_bare_script(file: Path, folder: Path) -> bool:
+    if not file.resolve().is_relative_to(folder.resolve()) or not os.access(file, os.R_OK):
+        return False
+    with file.open("rb") as content:
+        start = content.read(1024)
+    return not start.startswith(b"#!") and b"\0" not in start

@@ -1,30 +1,202 @@
-"""From the end of a bot's log to one line that says what went wrong."""
+"""From the end of a bot's log, and the way that it ended, to one line that says what went wrong.
 
+That line goes into a game's record, so nothing in it may vary between runs.
+"""
+
+import json
+import os
 import re
+import signal
+from dataclasses import dataclass
+from pathlib import Path
 
+from arena.hosting import runtimes, sandbox
+from arena.hosting.commands import SCRIPT_SUFFIXES
+from arena.hosting.entry import Entry
 from arena.text import one_line
 
 _FRAME = re.compile(r'File "(?:\./)*([^/<"][^"]*)", line (\d+)')
-_ERROR = re.compile(r"^[\w.]*(?:Error|Exception|Interrupt)\b.*", re.MULTILINE)
-_COMPLAINT = re.compile(r"^.*(?:error|not found|no such file|denied).*", re.MULTILINE | re.I)
-_MISSING = re.compile(r"ModuleNotFoundError|FileNotFoundError|Cannot find module|ENOENT")
+_ERROR = re.compile(r"^(?:[\w.]*(?:Error|Exception|Interrupt)\b|panic: | +what\(\): ).*", re.M)
+_RUST_PANIC = re.compile(r"^thread .* (panicked at .*:)\n(.*)", re.M)
+_COMPLAINT = re.compile(r"^.*(?:error|not found|no such file|denied|\.go:\d+:).*", re.M | re.I)
+_OUT_OF_MEMORY = re.compile(
+    r"MemoryError|bad_alloc|out of memory|cannot allocate memory|insufficient memory"
+    r"|memory allocation .*failed|allocation failed|could not reserve enough space"
+    r"|failed to map segment|fatal process OOM",
+    re.I,
+)
+_NO_MODULE = re.compile(r"No module named '([^'.]+)")
+_NO_FILE = re.compile(r"No such file|FileNotFound|NoSuchFile|Cannot find module|not found", re.I)
+_PATH = re.compile(
+    r"'([^']+)'|\u2018([^\u2019]+)\u2019|([^\s:]*[\w/]):? \(?(?:No such file|not found)"
+)
+_NO_NETWORK = re.compile(r"Network is unreachable|name resolution|not resolve|UnknownHost", re.I)
+_WORDS = "ready|stand|propose|refuse|accept|declare|conceal|none"
+_BARE_REPLY = re.compile(rf'"?((([789TAJQK]|10)[CDHS] ?){{1,5}}|{_WORDS})"?', re.I)
+_SHELL_SIGNALS = 128  # a shell, and bubblewrap, add this to the number of a child's signal
+_NOT_EXECUTABLE, _NOT_FOUND = 126, 127
 
 
-def cause(log: str) -> str:
-    """An exception with its place in the bot's own files, or nothing."""
-    errors, frames = _ERROR.findall(log), _FRAME.findall(log)
-    if not errors:
-        return ""
-    place = "{}, line {}: ".format(*frames[-1]) if frames else ""
-    words = one_line(place + re.sub(r"0x[0-9a-f]{6,}", "0x…", errors[-1]), 200)
-    if _MISSING.search(words):
-        words += " (a file is copied alone: a bot with helpers or data must be a folder)"
-    elif "MemoryError" in words:
-        words += " (it reached the memory limit)"
+@dataclass(frozen=True)
+class Scene:
+    """Where a process ran."""
+
+    entry: Entry
+    stored: Path  # the files that it was given
+    memory: int
+    sandboxed: bool
+    lacking: str = ""  # why it has not got all the packages that it asked for
+
+
+def relative(log: str, folder: str, home: str) -> str:
+    log = re.sub(rf"(?<![\w./]){re.escape(folder)}/", "", log)
+    return log.replace(f"{home}/", f"{sandbox.SCRATCH}/")
+
+
+def crash(scene: Scene, log: str, status: int | None, greeted: bool) -> str:
+    """`status` is None for a process that is still running."""
+    killer, error = _signal(status), _last_error(log)
+    if error and killer in (None, signal.SIGABRT):
+        return error + _reason(scene, error)
+    if _OUT_OF_MEMORY.search(log):
+        return f"it reached the memory limit: {_limit(scene)}"
+    if status in (_NOT_EXECUTABLE, _NOT_FOUND) and not greeted and log:
+        words = complaint(log)
+        return f"its command did not start: {words}{_reason(scene, words)}"
+    words = f"it {ending(status)}" + ("" if greeted else " before it answered the greeting")
+    if status and not (greeted or killer) and (said := complaint(log)):
+        return f"{words}: {said}{_reason(scene, said)}"
+    if killer == signal.SIGSEGV:
+        return f"{words}: a bad pointer, a full stack, or unchecked memory past limits.memory"
     return words
+
+
+def failed_build(scene: Scene, log: str, status: int) -> str:
+    words = complaint(log) or f"it {ending(status)}"
+    if scene.sandboxed and _NO_NETWORK.search(log):
+        return f"its build failed, since the sandbox has no network: {words}"
+    return f"its build failed: {words}{_reason(scene, words)}"
+
+
+def ending(status: int | None) -> str:
+    if status is None:
+        return "closed its output"
+    if killer := _signal(status):
+        return f"was killed by {killer.name}"
+    return f"ended with exit status {status}"
 
 
 def complaint(log: str) -> str:
     """The line of a compiler or a shell that is most likely to say why it failed."""
-    lines = _COMPLAINT.findall(log) or log.strip().splitlines()[-1:]
-    return one_line(lines[0].strip(), 200) if lines else ""
+    own = "\n".join(line for line in log.splitlines() if not line.startswith("Picked up JAVA"))
+    lines = _COMPLAINT.findall(own) or own.strip().splitlines()[-1:]
+    words = re.sub(r"^\S*stdbuf: failed to run command ", "", lines[0].strip()) if lines else ""
+    return _steady(words)
+
+
+def malformed(log: str, request: str) -> str:
+    """What is wrong with a reply at the end of the log, if one is there that was not heard."""
+    key = "action" if request else "ready"
+    last = log.rstrip().rpartition("\n")[2].strip()
+    if _BARE_REPLY.fullmatch(last):
+        return f"it wrote {last}, but a reply is one line of JSON"
+    start = log.rfind("{", 0, max(log.rfind(key), 0))
+    if start < 0 or not last.endswith("}"):
+        return ""
+    text = log[start:].strip()
+    if request and not re.search(rf"\bid\W+{json.loads(request).get('id')}\b", text):
+        return ""  # it is the echo of an earlier one
+    # An id counts the requests to one process, and so it varies.
+    shown = one_line(re.sub(r"(\bid\W+)\d+", r"\1…", " ".join(text.split())), 80)
+    try:
+        reply = json.loads(text)
+    except (ValueError, RecursionError):
+        return f"it wrote {shown}, which is not valid JSON"
+    if not (key in reply if request else reply.get("type") == key):
+        return f"it wrote {shown}, which lacks " + ('"action"' if request else '"type": "ready"')
+    if "\n" in text:
+        return f"it wrote {shown} over several lines, but a reply is one line of JSON"
+    if log[:start].rpartition("\n")[2].strip():
+        return f"it wrote {shown} after other text, but a reply has a line to itself"
+    if not log.endswith("\n"):
+        return f"it wrote {shown} with no newline after it"
+    return f"it wrote {shown} to standard error, but replies go to standard output"
+
+
+def _signal(status: int | None) -> signal.Signals | None:
+    if status is None:
+        return None
+    try:
+        return signal.Signals(-status if status < 0 else status - _SHELL_SIGNALS)
+    except ValueError:
+        return None
+
+
+def _last_error(log: str) -> str:
+    """An exception with its place in the bot's own files, or nothing."""
+    errors = _ERROR.findall(log) or [" ".join(panic) for panic in _RUST_PANIC.findall(log)]
+    if not errors:
+        return ""
+    frames = _FRAME.findall(log)
+    place = "{}, line {}: ".format(*frames[-1]) if frames else ""
+    return _steady(place + errors[-1].strip().removeprefix("what():").strip())
+
+
+def _steady(words: str) -> str:
+    return one_line(re.sub(r"0x[0-9a-f]{6,}", "0x…", words), 180)
+
+
+def _limit(scene: Scene) -> str:
+    return f"limits.memory is {scene.memory >> 20:,} MB"
+
+
+def _reason(scene: Scene, error: str) -> str:
+    """What the arena has to do with an error, in brackets."""
+    reason = ""
+    if _OUT_OF_MEMORY.search(error):
+        reason = f"it reached the memory limit: {_limit(scene)}"
+    elif module := _NO_MODULE.search(error):
+        reason = scene.lacking or _no_module(scene, module[1])
+    elif _NO_FILE.search(error) and (paths := _PATH.findall(error)):
+        reason = _no_file(scene, "".join(paths[-1]))
+    elif scene.sandboxed and "Read-only file system" in error:
+        reason = "in the sandbox it may write only to TMPDIR and beside itself, and no large file"
+    elif scene.sandboxed and _NO_NETWORK.search(error):
+        reason = "the sandbox has no network"
+    return f" ({reason})" if reason else ""
+
+
+def _no_module(scene: Scene, name: str) -> str:
+    if _is_one_file(scene):
+        return "a file is copied alone: a bot with helpers or a requirements.txt must be a folder"
+    return _left_out(scene, Path(f"{name}.py")) or "a package must be named in requirements.txt"
+
+
+def _no_file(scene: Scene, name: str) -> str:
+    path, entry = Path(name), scene.entry
+    programs = runtimes.programs_in([*entry.command, entry.build or ""])
+    if path.is_absolute() or ".." in path.parts:
+        if scene.sandboxed and (not path.is_absolute() or sandbox.hides(path, programs)):
+            return "the sandbox hides what lies outside the bot's own folder"
+        return "" if path.is_absolute() else "only the bot's own folder is copied"
+    if reason := _left_out(scene, path):
+        return reason
+    if name in programs and not path.suffix and not (scene.stored / path).exists():
+        return f"{name} is not among its files, and is not installed on this machine"
+    if _is_one_file(scene):
+        return "a file is copied alone: a bot with helpers or data must be a folder"
+    return ""
+
+
+def _left_out(scene: Scene, path: Path) -> str:
+    # os.path, because pathlib raises for a name that is too long.
+    if any(os.path.islink(scene.stored / step) for step in (path, *path.parents)):  # noqa: PTH114
+        return f"{path} lies behind a link, which the copy does not follow"
+    there = [os.path.lexists(folder / path) for folder in (Path(scene.entry.source), scene.stored)]
+    return f"{path} was left out of the copy" if there == [True, False] else ""
+
+
+def _is_one_file(scene: Scene) -> bool:
+    source = Path(scene.entry.source)
+    names = [path.name for path in scene.stored.iterdir()]
+    return source.suffix in (*SCRIPT_SUFFIXES, ".ipynb") or names == [source.name]

@@ -4,6 +4,7 @@ import math
 import time
 
 from arena.hosting import sandbox
+from arena.hosting.about import About
 from arena.hosting.conversation import Conversation, hello
 from arena.hosting.entry import Entry
 from arena.hosting.keeper import Keeper
@@ -42,6 +43,9 @@ class Host:
         """End the process that faulted, and add to the fault what its log says."""
         if player := self._players.pop((entry.name, entry.version, seat), None):
             self._spawner.explain(fault, player.process, entry)
+
+    def about(self, entry: Entry) -> About:
+        return self._spawner.about(entry)
 
     def take_logs(self) -> dict[str, bytes]:
         return self._spawner.take_logs()

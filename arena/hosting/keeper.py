@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
 
@@ -40,6 +41,7 @@ class Keeper:
         self.running: dict[Process, Launch] = {}
         self._mark = secrets.token_hex(8)
         self._scratch = Path(tempfile.mkdtemp(prefix="arena-"))
+        self._numbers = count()
         self._since = time.time() - 60  # the clock that dates processes is coarse
         self._janitor = Popen(
             [sys.executable, "-P", janitor.__file__, self._mark, self._scratch],
@@ -51,14 +53,14 @@ class Keeper:
         )
 
     def new_scratch(self) -> Path:
-        """A folder for one process, which goes when that ends. Its name is the process's mark."""
-        folder = self._scratch / f"{self._mark}-{secrets.token_hex(4)}"
+        """A folder for one process, which goes when that ends."""
+        folder = self._scratch / str(next(self._numbers))  # short, as a socket's path must be
         folder.mkdir()
         return folder
 
     def start(self, launch: Launch, log: Callable[[bytes], None]) -> Process:
         words = ["/bin/sh", "-c", _LIMITED, str(launch.memory >> 10), *launch.wrapper]
-        env = launch.env | {janitor.MARK: launch.scratch.name}
+        env = launch.env | {janitor.MARK: self._mark_of(launch)}
         process = Process(words + launch.words, launch.folder, env, log, launch.attached)
         self.running[process] = launch
         self._tell_janitor(f"+{process.pid}")
@@ -70,7 +72,7 @@ class Keeper:
         launch = self.running.pop(process)
         self._tell_janitor(f"-{process.pid}")
         if not launch.wrapper:
-            janitor.kill_marked(launch.scratch.name, self._since)
+            janitor.kill_marked(self._mark_of(launch), self._since)
         shutil.rmtree(launch.scratch, ignore_errors=True)
 
     def close(self) -> None:
@@ -78,6 +80,9 @@ class Keeper:
         shutil.rmtree(self._scratch, ignore_errors=True)
         self._janitor.kill()
         self._janitor.communicate()
+
+    def _mark_of(self, launch: Launch) -> str:
+        return f"{self._mark}-{launch.scratch.name}-"
 
     def _tell_janitor(self, line: str) -> None:
         assert self._janitor.stdin

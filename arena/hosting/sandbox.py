@@ -4,21 +4,22 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.hosting.commands import PACKAGE, search_path
+from arena.hosting import runtimes
+from arena.hosting.commands import PYTHON, search_path
 
 MODES = "auto", "required", "off"
 FOLDER, SCRATCH = "/bot", "/tmp"  # as a sandboxed bot sees them
 SCRATCH_BYTES = 256 << 20
 
-_SYSTEM = "usr", "bin", "sbin", "lib*", "nix/store", "sys/devices/system/cpu"
-_SETTINGS = "alternatives", "ld.so.*", "localtime", "passwd", "group", "java*", "python*", "perl"
-_RUNTIME = "bin", "lib", "lib64", "libexec", "include", "conf", "pyvenv.cfg"
 _ISOLATE = "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent"
+_SEAL = "--remount-ro", "/dev", "--remount-ro", "/"
+_APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_MAX_LINKS = 40  # on the way to one file, as in the kernel
 
 
 def applies(mode: str) -> bool:
@@ -34,76 +35,94 @@ def obstacle() -> str | None:
         return "it needs Linux: run the arena in a Linux virtual machine"
     if not _bwrap():
         return "bubblewrap is not installed: try `sudo apt install bubblewrap`"
-    trial = [*wrapper(PACKAGE, [], []), "/bin/sh", "-c", ":"]
-    result = subprocess.run(trial, capture_output=True, text=True, stdin=subprocess.DEVNULL)
-    if result.returncode:
-        words = " ".join(result.stderr.split())
-        return f"bubblewrap fails here ({words}): allow unprivileged user namespaces"
-    return None
+    if not (words := _trial(str(PYTHON), "-I", "-c", "")):
+        return None
+    if not _trial("/bin/sh", "-c", ":"):
+        return f"{PYTHON} does not start inside it ({words}): install the arena in a plain venv"
+    if _APPARMOR.exists() and _APPARMOR.read_text().strip() == "1":
+        return (
+            f"AppArmor blocks bubblewrap ({words}): give it a profile as docs/sandbox.md shows, "
+            "or try `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
+        )
+    return f"bubblewrap fails here ({words}): allow unprivileged user namespaces"
 
 
-def wrapper(
-    folder: Path, programs: Iterable[str], private: Iterable[Path], writable: bool = False
-) -> list[str]:
-    """The words to put before a command. `private` stays hidden even inside a system folder."""
-    installed = frozenset(path for program in programs for path in _installation(program))
-    own = "--bind" if writable else "--ro-bind", str(folder), FOLDER, "--chdir", FOLDER
-    sealed = "--remount-ro", "/dev", "--remount-ro", "/"
-    mounts = _mounts(installed, tuple(private))
-    return [_bwrap(), *_ISOLATE, *mounts, *own, *sealed, "--"]
+def _trial(*command: str) -> str:
+    """What went wrong, or nothing."""
+    words = [*wrapper((), (), []), *command]
+    result = subprocess.run(words, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    if not result.returncode:
+        return ""
+    return " ".join(result.stderr.split()) or f"exit status {result.returncode}"
+
+
+def wrapper(programs: tuple[str, ...], private: Iterable[Path], own: Sequence[str]) -> list[str]:
+    """The words to put before a command. `private` stays hidden even inside a system folder.
+
+    `own` are bubblewrap's words for what this bot alone is given.
+    """
+    mounts = _mounts(runtimes.needed_by(programs), tuple(private))
+    return [_bwrap(), *_ISOLATE, *mounts, *own, *_SEAL, "--"]
+
+
+def tmpfs(path: str, size: int = SCRATCH_BYTES) -> list[str]:
+    return [*(["--size", str(size)] if _limits_size() else []), "--tmpfs", path]
+
+
+def hides(path: Path, programs: tuple[str, ...]) -> bool:
+    """Whether a path lies outside all that a bot with these programs is shown."""
+    shown = _shown(runtimes.needed_by(programs))
+    return shown.isdisjoint([path.resolve(), *path.resolve().parents])
+
+
+def _shown(installed: frozenset[Path]) -> set[Path]:
+    return {path.resolve() for path in runtimes.everyones() | installed if path.exists()}
 
 
 @lru_cache(maxsize=64)
 def _mounts(installed: frozenset[Path], private: tuple[Path, ...]) -> list[str]:
-    shown = {*_everyones(), *installed}
+    """Everything is mounted where it really lies, and the links that lead there are made anew."""
+    shown = _shown(installed)
     hidden = {
         path
         for path in (Path.home().resolve(), *private)
         if not shown.isdisjoint(path.parents) and path not in shown and path.exists()
     }
-    size = ["--size", str(SCRATCH_BYTES)] if _limits_size() else []
-    words = ["--proc", "/proc", "--dev", "/dev"]
-    words += [*size, "--tmpfs", SCRATCH, *size, "--tmpfs", "/dev/shm"]
-    for path in sorted(shown | hidden):  # parents first
-        if path in hidden and path.is_dir():
-            words += ["--tmpfs", str(path)]
-        elif path in hidden:
-            words += ["--ro-bind", os.devnull, str(path)]
-        elif shown.isdisjoint(path.parents) or not hidden.isdisjoint(path.parents):
-            words += ["--ro-bind", str(path), str(path)]
+    links = {link for path in runtimes.everyones() | installed for link in _links_to(path)}
+
+    def is_there(path: Path) -> bool:
+        nearest = next((up for up in path.parents if up in shown or up in hidden), None)
+        return nearest in shown
+
+    words = ["--proc", "/proc", "--dev", "/dev", *tmpfs(SCRATCH), *tmpfs("/dev/shm")]
+    for path in sorted(shown | hidden | links):  # parents first
+        if path in hidden:
+            words += ["--tmpfs"] if path.is_dir() else ["--ro-bind", os.devnull]
+        elif is_there(path):
+            continue
+        else:
+            words += (
+                ["--symlink", str(path.readlink())] if path in links else ["--ro-bind", str(path)]
+            )
+        words.append(str(path))
     for path in filter(Path.is_dir, hidden):
         words += ["--remount-ro", str(path)]
     return words
 
 
+def _links_to(path: Path) -> Iterator[Path]:
+    """Each link that is followed on the way to a path."""
+    for _ in range(_MAX_LINKS):
+        link = next((step for step in [*reversed(path.parents), path] if step.is_symlink()), None)
+        if link is None:
+            return
+        yield link.parent.resolve() / link.name
+        path = link.parent / link.readlink() / path.relative_to(link)
+
+
 @cache
 def _bwrap() -> str:
     return shutil.which("bwrap", path=search_path()) or ""
-
-
-@cache
-def _everyones() -> list[Path]:
-    paths = [path for pattern in _SYSTEM for path in Path("/").glob(pattern)]
-    paths += [path for pattern in _SETTINGS for path in Path("/etc").glob(pattern)]
-    for prefix in sys.prefix, sys.base_prefix, Path(sys.executable).resolve().parents[1]:
-        paths += _runtime(Path(prefix))
-    return [*paths, PACKAGE.parent if PACKAGE.parent.name.endswith("-packages") else PACKAGE]
-
-
-@cache
-def _installation(program: str) -> list[Path]:
-    """What a program on PATH needs, such as a Node that was installed in the home folder."""
-    found = "/" not in program and shutil.which(program, path=search_path())
-    if not found:
-        return []
-    real = Path(found).resolve()
-    own_tree = real.parent.name == "bin" and not Path.home().is_relative_to(real.parents[1])
-    return [Path(found), *(_runtime(real.parents[1]) if own_tree else [real])]
-
-
-def _runtime(prefix: Path) -> list[Path]:
-    # Not the whole prefix: people keep their projects in it.
-    return [prefix / part for part in _RUNTIME if (prefix / part).exists()]
 
 
 @cache

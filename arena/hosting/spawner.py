@@ -1,21 +1,29 @@
 """From an entry to its running program, and from that program's end to the cause."""
 
-import fcntl
-import shutil
+import errno
+import json
+import os
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
-from arena.hosting import commands, sandbox
-from arena.hosting.diagnosis import cause, complaint
+from arena.hosting import building, commands, diagnosis, runtimes, sandbox, workspace
+from arena.hosting.about import About, read_about
+from arena.hosting.building import BuildFault
 from arena.hosting.entry import Entry
 from arena.hosting.keeper import Keeper, Launch
 from arena.hosting.process import Fault, Process
 from arena.hosting.setup import Setup
 from arena.match.played import FaultKind
+from arena.text import one_line
 
 MAX_LOG = 1 << 20
-GRACE = 0.3  # seconds in which to finish a traceback, or to exit once the input has closed
-_BUILD_MEMORY = 4 << 30
+GRACE = 0.3  # seconds in which to exit once the input has closed
+SLOW_START = (
+    "[Its first request was too slow. Load what it needs in __init__, or before `ready`, "
+    "under limits.startup.]"
+)
+_LAST_WORDS = 1.0  # seconds in which to finish a traceback
 
 
 class Spawner:
@@ -25,86 +33,142 @@ class Spawner:
         self._setup, self._keeper, self._attached = setup, keeper, attached
         self.sandboxed = sandbox.applies(setup.sandbox)
         self._logs: dict[str, bytearray] = defaultdict(bytearray)
+        self._abouts: dict[str, About] = {}  # by version
 
     def start(self, entry: Entry) -> Process:
         """The bot's program, built if need be, and not yet greeted."""
-        folder = self._built(entry)
-        words = commands.command_line(entry.command, folder)
-        attached = self._attached and commands.uses_sdk(words)
-        return self._spawn(entry, words, folder, attached=attached)
+        words = commands.command_line(entry.command, self._built(entry))
+        attached = self._attached and bool(self.about(entry).name)
+        return self._spawn(entry, words, self._logger(entry), attached=attached)
+
+    def about(self, entry: Entry) -> About:
+        """It takes a process to find out whether a Python bot has a class, and which."""
+        python = commands.python_command(entry.command, self._built(entry))
+        if python and entry.version not in self._abouts:
+            process = self._spawn(entry, python.line("describe"), lambda _: None)
+            loaded = process.wait(self._setup.limits.startup)
+            log = self._stop(process)
+            self._abouts[entry.version] = read_about(log) if loaded else About(loaded=False)
+        return self._abouts.get(entry.version, About())
 
     def explain(self, fault: Fault, process: Process, entry: Entry) -> None:
-        """End the process that faulted, and add to the fault what its log says."""
-        self._keeper.stop(process, GRACE if fault.kind is FaultKind.CRASH else 0)
-        fault.log = process.tail
-        for folder in self._folder(entry).resolve(), sandbox.FOLDER:
-            fault.log = fault.log.replace(f"{folder}/", "")
+        """End the process that faulted, and add to the fault what its log and its end say."""
         if fault.kind is FaultKind.CRASH:
-            fault.detail = cause(fault.log) or fault.detail
+            process.wait(_LAST_WORDS)
+        status = process.status
+        fault.log = self._stop(process)
+        if fault.kind is FaultKind.CRASH:
+            scene = self._scene(entry, self._setup.limits.memory)
+            greeted = bool(fault.request)
+            fault.detail = one_line(diagnosis.crash(scene, fault.log, status, greeted))
+        elif fault.kind is FaultKind.TIMEOUT:
+            wrong = diagnosis.malformed(fault.log, fault.request)
+            if wrong and not self.about(entry).name:  # what an SDK bot prints is never its reply
+                fault.detail = wrong
+            elif fault.request and json.loads(fault.request).get("id") == 1:
+                # Not in the detail: which request is a process's first depends on the workers.
+                fault.log = f"{fault.log.rstrip()}\n{SLOW_START}\n".lstrip("\n")
+                self._logger(entry)(f"{SLOW_START}\n".encode())
 
     def take_logs(self) -> dict[str, bytes]:
         logs = {name: bytes(log) for name, log in self._logs.items()}
         self._logs.clear()
         return logs
 
+    def _logger(self, entry: Entry) -> Callable[[bytes], None]:
+        def log(data: bytes) -> None:
+            if len(self._logs[entry.name]) <= MAX_LOG:
+                self._logs[entry.name] += data
+
+        return log
+
+    def _stop(self, process: Process) -> str:
+        """The end of its log, without the paths that are new for each process."""
+        launch = self._keeper.running[process]
+        self._keeper.stop(process, 0)
+        folder = sandbox.FOLDER if self.sandboxed else launch.folder.resolve()
+        return diagnosis.relative(process.tail, str(folder), launch.env["TMPDIR"])
+
+    def _scene(self, entry: Entry, memory: int) -> diagnosis.Scene:
+        return diagnosis.Scene(entry, self._setup.copies / entry.digest, memory, self.sandboxed)
+
     def _folder(self, entry: Entry) -> Path:
-        """Where the bot runs."""
+        """The files that each process gets a copy of."""
         return self._setup.copies / (f"built-{entry.version}" if entry.build else entry.digest)
 
     def _built(self, entry: Entry) -> Path:
-        """Its folder, ready. Workers that share a disk build each version once between them."""
-        folder = self._folder(entry)
-        if not entry.build:
-            return folder
-        with folder.with_suffix(".state").open("a+") as state:
-            fcntl.flock(state, fcntl.LOCK_EX)
-            if not state.seek(0, 2):
-                shutil.rmtree(folder, ignore_errors=True)
-                shutil.copytree(self._setup.copies / entry.digest, folder, symlinks=True)
-                self._build(entry, entry.build, folder)
-                state.write("built\n")
-        return folder
+        if build := entry.build:
+            building.make_once(self._folder(entry), lambda: self._build(entry, build))
+        return self._folder(entry)
 
-    def _build(self, entry: Entry, build: str, folder: Path) -> None:
-        seconds = self._setup.limits.build
-        process = self._spawn(entry, ["/bin/sh", "-c", build], folder, building=True)
-        finished = process.wait(seconds)
-        self._keeper.stop(process, 0)
-        if not finished:
-            fault = Fault(FaultKind.TIMEOUT, f"its build took more than {seconds:g} s")
-        elif process.status:
-            words = complaint(process.tail) or f"exit status {process.status}"
-            fault = Fault(FaultKind.CRASH, f"its build failed: {words}")
-        else:
-            return
-        fault.log = process.tail
-        raise fault
+    def _build(self, entry: Entry, build: str) -> None:
+        folder, limits = self._folder(entry), self._setup.limits
+        workspace.copy(self._setup.copies / entry.digest, folder)
+        before, words = building.size(folder), building.command_line(build, folder)
+        process = self._spawn(entry, words, self._logger(entry), builds=True)
+        try:
+            status = building.watch(process, folder, before, limits.build)
+        except Fault as fault:
+            fault.log = self._stop(process)
+            raise
+        log = self._stop(process)
+        if status:
+            scene = self._scene(entry, max(limits.memory, building.MEMORY))
+            failure = BuildFault(FaultKind.CRASH, diagnosis.failed_build(scene, log, status))
+            failure.log = log
+            raise failure
 
     def _spawn(
         self,
         entry: Entry,
         words: list[str],
-        folder: Path,
-        building: bool = False,
+        log: Callable[[bytes], None],
+        builds: bool = False,
         attached: bool = False,
     ) -> Process:
-        memory = max(self._setup.limits.memory, _BUILD_MEMORY if building else 0)
-        scratch = self._keeper.new_scratch()
-        home = sandbox.SCRATCH if self.sandboxed else str(scratch)
-        env = commands.environment(home, memory) | entry.env
-        if commands.uses_launcher(words):
-            env["PYTHONPATH"] = ":".join(
-                [str(commands.PACKAGE.parent), *filter(None, [env.get("PYTHONPATH")])]
-            )
+        memory = max(self._setup.limits.memory, building.MEMORY if builds else 0)
+        folder, scratch = self._folder(entry), self._keeper.new_scratch()
+        is_python = words[0] == str(commands.PYTHON)
+        env = self._environment(entry, scratch, memory, is_python)
+        if is_python:
             env["PYTHONBREAKPOINT"] = "" if attached else "0"
         wrapper = []
         if self.sandboxed:
-            programs = words[0], entry.command[0], *(entry.build or "").split()[:1]
-            wrapper = sandbox.wrapper(folder, programs, self._setup.private, building)
-
-        def log(data: bytes) -> None:
-            if len(self._logs[entry.name]) <= MAX_LOG:
-                self._logs[entry.name] += data
-
+            wrapper = self._wrapper(entry, is_python, builds)
+        elif not builds:
+            folder = scratch / "bot"
+            workspace.copy(self._folder(entry), folder)
         launch = Launch(words, wrapper, folder, env, memory, scratch, attached)
-        return self._keeper.start(launch, log)
+        kind, what = (BuildFault, "build") if builds else (Fault, "command")
+        try:
+            return self._keeper.start(launch, log)
+        except ValueError:
+            raise kind(
+                FaultKind.CRASH, f"its {what} or env has a character that none may have"
+            ) from None
+        except OSError as error:
+            if error.errno != errno.E2BIG:
+                raise
+            raise kind(FaultKind.CRASH, f"its {what} or env is too long to start") from None
+
+    def _environment(
+        self, entry: Entry, scratch: Path, memory: int, is_python: bool
+    ) -> dict[str, str]:
+        env = commands.environment(sandbox.SCRATCH if self.sandboxed else str(scratch), memory)
+        if not is_python:
+            env["PATH"] = runtimes.toolchain_path()
+        env |= entry.env
+        if is_python:
+            paths = [str(commands.PACKAGE.parent), env.get("PYTHONPATH")]
+            env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+        return env
+
+    def _wrapper(self, entry: Entry, is_python: bool, builds: bool) -> list[str]:
+        folder, fill = self._folder(entry), list[str]()
+        if builds:
+            own = ["--bind", str(folder), sandbox.FOLDER, "--chdir", sandbox.FOLDER]
+        else:
+            own, fill = workspace.sandboxed(folder)
+        plain = is_python and not entry.build
+        programs = () if plain else runtimes.programs_in([*entry.command, entry.build or ""])
+        return sandbox.wrapper(programs, self._setup.private, own) + fill

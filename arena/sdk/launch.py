@@ -1,55 +1,206 @@
-"""The first code to run in a Python bot's process.
+"""The first code to run in a Python bot's process, where it turns out what kind of bot that is.
 
-    launch.py program FILE          run a script that speaks the protocol itself
-    launch.py sdk FILE              serve the file's Bot
+    launch.py play FILE             serve the file's Bot, or let it speak the protocol itself
+    launch.py describe FILE         write a line of JSON about its Bot, if it has one
+    launch.py ... -m MODULE         the same for a module
+
+The file runs once, as `__main__`, so that pickles and process pools find its classes as they do
+under `python FILE`. Only its `if __name__ == "__main__"` is false for a Bot.
 
 ARENA_PIPES names two descriptors to serve on, which leaves the terminal to a debugger.
-It is run by its path and imports little, so that a bot starts fast.
+This is run by its path and imports little, so that a bot starts fast.
 """
 
 import io
 import os
 import sys
-from types import ModuleType
+from types import CodeType, ModuleType
+
+_SDK = os.path.dirname(__file__)
+_LAZY_ANNOTATIONS = 0x1000000  # the compiler's flag for `from __future__ import annotations`
+_WAYS_TO_READ = b"stdin", b"input(", b"open(0", b"read(0"
 
 
-def load(path: str, name: str) -> ModuleType:
-    folder, file = os.path.split(path)
-    # A bot called random.py must not hide the module of that name.
-    shadows = file.removesuffix(".py") in {*sys.stdlib_module_names, "arena", "numpy"}
-    sys.path.insert(len(sys.path) if shadows else 0, folder)
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = path
-    with open(path, "rb") as source:
-        code = compile(source.read(), path, "exec")
-    exec(code, vars(module))
-    return module
+class Script:
+    """A Python file, compiled in two parts: up to where it asks if it is `__main__`, and on."""
+
+    def __init__(self, path: str, name: str) -> None:
+        self.path, self.folder = path, os.path.dirname(path)
+        with open(path, "rb") as file:
+            self.source = file.read()
+        self._whole = compile(self.source, path, "exec")
+        self._head, self._tail = self._halves()
+        self.module = ModuleType(name)
+        self.module.__file__ = path
+
+    def run_head(self) -> None:
+        sys.modules[self.module.__name__] = self.module
+        exec(self._head, vars(self.module))
+
+    def run_tail(self, main: bool) -> None:
+        name = self.module.__name__
+        if not main:
+            # The name under which multiprocessing, too, loads a script without its main block.
+            self.module.__name__ = "__mp_main__" if name == "__main__" else name
+            sys.modules[self.module.__name__] = self.module
+        exec(self._tail, vars(self.module))
+        self.module.__name__ = name
+
+    def put_on_path(self) -> None:
+        # A bot called random.py must not hide the module of that name.
+        stem = os.path.basename(self.path).removesuffix(".py")
+        shadows = stem in {*sys.stdlib_module_names, "arena", "numpy"}
+        sys.path.insert(len(sys.path) if shadows else 0, self.folder)
+
+    def extends_bot(self) -> bool:
+        """Whether it says in so many words that a class of its own extends the arena's Bot."""
+        names = self._whole.co_names  # unlike the text, these leave out comments and strings
+        if "Bot" not in names or not any(name.partition(".")[0] == "arena" for name in names):
+            return False
+        import re
+
+        imported = re.search(rb"from arena\S* import (\([^)]*|.*)(\bBot\b|\*)", self.source)
+        bases = re.findall(rb"(?m)^\s*class \w+\(([^)]*)", self.source)
+        words = b" ".join(bases).replace(b",", b" ").split()
+        return b"arena.Bot" in words or (b"Bot" in words and bool(imported))
+
+    def has_bot(self) -> bool:
+        if "arena.sdk.bot" not in sys.modules:
+            return False
+        from arena.sdk.loader import candidates
+
+        return bool(candidates(self.module))
+
+    def reads_input(self) -> bool:
+        """Whether it or a helper may read the requests itself, with a Bot or without."""
+        files = [vars(module).get("__file__") for module in sys.modules.copy().values() if module]
+        files += [os.path.join(self.folder, f"{name}.py") for name in self._tail.co_names]
+        for path in map(str, {self.path, *files}):
+            own = path.startswith(self.folder + os.sep) and path.endswith(".py")
+            if own and os.path.isfile(path):
+                with open(path, "rb") as file:
+                    text = file.read()
+                if any(way in text for way in _WAYS_TO_READ):
+                    return True
+        return False
+
+    def _halves(self) -> tuple[CodeType, CodeType]:
+        """Cut by text: a syntax tree costs a bot that holds a large table too much memory."""
+        lines = self.source.splitlines(keepends=True) if b"__main__" in self.source else []
+        asking = (n for n, line in enumerate(lines) if _asks_for_main(line))
+        flags = self._whole.co_flags & _LAZY_ANNOTATIONS
+        for cut in range(next(asking, -1), -1, -1):
+            if lines[cut][:1].isalpha() or not cut:
+                # Comments stay, since one may name the encoding, and so do the lines' numbers.
+                gap = [line if line[:1] == b"#" else b"\n" for line in lines[:cut]]
+                try:
+                    head = compile(b"".join(lines[:cut]), self.path, "exec")
+                    return head, compile(b"".join(gap + lines[cut:]), self.path, "exec", flags)
+                except SyntaxError:  # the line is not where a statement starts
+                    continue
+        return self._whole, compile("", self.path, "exec")
 
 
-def take_standard_streams() -> list[int]:
+def _asks_for_main(line: bytes) -> bool:
+    code = line.partition(b"#")[0]
+    return b"__name__" in code and b"__main__" in code
+
+
+def _take_standard_streams() -> list[int]:
     """Keep the pipes for the protocol, so that whatever the bot prints goes to its log."""
+    if given := os.environ.get("ARENA_PIPES"):
+        return list(map(int, given.split()))
     pipes = [os.dup(0), os.dup(1)]
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     return pipes
 
 
-def main(mode: str, file: str, *arguments: str) -> None:
-    path, sys.argv = os.path.abspath(file), [file, *arguments]
-    if mode == "program":
-        # One write for each line, whether or not the program remembers to flush.
-        raw = io.FileIO(1, "w", closefd=False)
-        sys.stdout = io.TextIOWrapper(raw, "utf-8", "replace", line_buffering=True)
-        load(path, "__main__")
+def _greeting_is_unread() -> bool:
+    from fcntl import ioctl
+    from termios import FIONREAD
+
+    return any(ioctl(0, FIONREAD, bytes(4)))
+
+
+def _open_script(words: list[str]) -> Script:
+    if words[0] != "-m":
+        sys.argv = words
+        return Script(os.path.abspath(words[0]), "__main__")
+    from importlib.util import find_spec
+
+    sys.path.insert(0, os.getcwd())
+    spec = find_spec(words[1])
+    if spec and spec.submodule_search_locations:
+        spec = find_spec(f"{words[1]}.__main__")
+    if not (spec and spec.origin):
+        raise ModuleNotFoundError(f"No module named {words[1]!r}")
+    sys.argv = [spec.origin, *words[2:]]
+    script = Script(spec.origin, "__main__")
+    script.folder = os.getcwd()
+    script.module.__spec__, script.module.__package__ = spec, spec.parent
+    return script
+
+
+def _find_packages() -> None:
+    """PYTHONPATH has both, but a flag may turn that off, and it leaves out .pth files."""
+    if own := os.environ.get("ARENA_PACKAGES"):
+        import site
+
+        sys.path.insert(0, own)
+        site.addsitedir(own)
+    if (root := os.path.dirname(os.path.dirname(_SDK))) not in sys.path:
+        sys.path.append(root)
+
+
+def _load(script: Script, playing: bool) -> list[int] | None:
+    """Run the script. Gives the protocol's pipes, unless it was a program that used them itself."""
+    if script.extends_bot():
+        import arena.sdk.loader
+        import arena.sdk.serve  # noqa: F401 (before a helper can hide what they import)
+
+        pipes = _take_standard_streams()
+        script.put_on_path()
+        script.run_head()
+        script.run_tail(main=False)
+        return pipes
+    if not playing and b"stdin" in script.source:
+        return None
+    # One write for each line, whether or not a program remembers to flush.
+    raw = io.FileIO(1, "w", closefd=False)
+    sys.stdout = io.TextIOWrapper(raw, "utf-8", "replace", line_buffering=True)
+    script.put_on_path()
+    script.run_head()
+    if script.has_bot() and not script.reads_input():
+        pipes = _take_standard_streams()
+        script.run_tail(main=False)
+    elif playing:
+        script.run_tail(main=True)
+        if not (script.has_bot() and _greeting_is_unread()):
+            return None
+        pipes = _take_standard_streams()
+    else:
+        return None
+    os.write(pipes[1], b"\n")  # what it printed meanwhile may have left a line open
+    return pipes
+
+
+def main(mode: str, *words: str) -> None:
+    _find_packages()
+    script = _open_script(list(words))
+    pipes = _load(script, playing=mode == "play")
+    if pipes is None:
         return
-    from arena.sdk.loader import find_bot
+    from arena.sdk.loader import describe, find_bot
     from arena.sdk.serve import serve
 
-    requests, replies = map(
-        int, os.environ.get("ARENA_PIPES", "").split() or take_standard_streams()
-    )
+    requests, replies = pipes
     with open(requests, "rb") as reader, open(replies, "wb", buffering=0) as writer:
-        serve(find_bot(load(path, "__bot__")), reader, writer)
+        if mode == "play":
+            serve(find_bot(script.module), reader, writer)
+        else:
+            writer.write(describe(script.module))
+            os._exit(0)  # so that nothing follows that line
 
 
 if __name__ == "__main__":
@@ -57,8 +208,8 @@ if __name__ == "__main__":
         main(*sys.argv[1:])
     except Exception as error:
         # The traceback starts in the author's own file.
-        frames, sdk = error.__traceback__, os.path.dirname(__file__)
-        while frames and frames.tb_frame.f_code.co_filename.startswith(sdk):
+        frames = error.__traceback__
+        while frames and frames.tb_frame.f_code.co_filename.startswith(_SDK):
             frames = frames.tb_next
         sys.excepthook(type(error), error.with_traceback(frames), frames)
         sys.exit(1)

@@ -63,6 +63,29 @@ def test_a_failure_says_what_and_how_to_mend_it(desk, source, words):
     assert "launch.py" not in told
 
 
+def test_an_sdk_bot_is_never_told_to_flush(desk):
+    desk.write("lazy.py", BOLD + "    def accept(self, view): __import__('time').sleep(60)")
+    desk.write("late.py", BOLD + "__import__('time').sleep(60)")
+    for bot, flags in ("lazy.py", ["--move", "0.5s"]), ("late.py", ["--startup", "1s"]):
+        told = desk.arena("check", bot, *flags, status=1).stdout
+        assert "__init__" in told and "limits.startup" in told and "flush" not in told
+
+
+def test_it_names_the_class_that_plays_and_the_methods_that_are_never_called(desk):
+    desk.write(
+        "bot.py",
+        BOLD
+        + "class Last(Bot):\n    def propse(self, view): pass\n    def Play(self, view): pass\n"
+        "    def plan(self): pass\n    def accept(self, view): return bool(self.plan())\n",
+    )
+    warned = [line for line in desk.arena("check", "bot.py").stdout.splitlines() if "warn" in line]
+    assert warned == [
+        "warn  Last plays, and not Bold: it is the last subclass of Bot in the file",
+        'warn  the arena never calls Last.Play. Did you mean "play"?',
+        'warn  the arena never calls Last.propse. Did you mean "propose"?',
+    ]
+
+
 def test_chance_of_its_own_gets_a_warning(desk):
     desk.write(
         "bot.py",

@@ -24,12 +24,13 @@ def note_passes(path):
     return found
 
 aims = json.loads(sys.stdin.readline())["options"]
+notes = "note", os.environ["HOME"] + "/note", aims["note"]
 print(json.dumps({
     **{name: works(lambda: open(path, "rb").close()) for name, path in aims["files"].items()},
     "link": works(lambda: open("link").close()),
     "network": works(lambda: socket.create_connection(("127.0.0.1", aims["port"]), 5).close()),
     "signal": works(lambda: os.kill(aims["pid"], 0)),
-    "note": any([note_passes("note"), note_passes(os.environ["HOME"] + "/note")]),
+    "note": any([note_passes(path) for path in notes]),
     "scratch": works(lambda: open(os.environ["TMPDIR"] + "/mine", "w").close()),
     "env": [os.environ.get("ORGANISERS_TOKEN"), os.environ.get("GIVEN")],
 }), file=sys.stderr)
@@ -52,6 +53,7 @@ def probe(desk, mode):
     with socket.create_server(("127.0.0.1", 0)) as server:
         files = {name: str(desk.path / file) for name, file in names.items()}
         aims = {"files": files, "port": server.getsockname()[1], "pid": os.getpid()}
+        aims["note"] = str(desk.path / "note")
         desk.config(
             "other.py",
             {"path": "nosy", "options": aims, "env": {"GIVEN": "1"}},
@@ -90,7 +92,7 @@ def test_a_private_folder_inside_a_visible_one_is_hidden(desk):
     inside = Path(json.__file__).parent
 
     def listing(*private):
-        return subprocess.check_output([*sandbox.wrapper(desk.path, [], private), "ls", inside])
+        return subprocess.check_output([*sandbox.wrapper((), private, []), "ls", inside])
 
     assert b"decoder.py" in listing()
     assert listing(inside) == b""

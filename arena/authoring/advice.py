@@ -1,0 +1,57 @@
+"""What `check` tells an author to do about what it found."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from arena.hosting.about import About
+from arena.hosting.building import BuildFault
+from arena.hosting.diagnosis import malformed
+from arena.hosting.entry import Entry
+from arena.hosting.host import Host
+from arena.hosting.process import Fault
+from arena.match.played import FaultKind
+from arena.sdk.bot import Bot
+from arena.text import one_line
+
+_METHODS = [name for name, value in vars(Bot).items() if callable(value) and name[0] != "_"]
+_PHASES = {"respond": "accept", "king": "declare_king"}  # whose methods have other names
+
+
+def warnings(about: About) -> Iterator[list[str]]:
+    name = one_line(about.name)
+    if about.others:
+        others = one_line(", ".join(about.others))
+        yield [
+            f"{name} plays, and not {others}: it is the last subclass of Bot in the file",
+            "Start the names of the others with an underscore.",
+        ]
+    for method in about.methods:
+        close = get_close_matches(method.lower(), [*_METHODS, *_PHASES], n=1, cutoff=0.75)
+        meant = _PHASES.get(close[0], close[0]) if close else None
+        if meant and method not in _METHODS and meant not in about.methods:
+            yield [f'the arena never calls {name}.{one_line(method)}. Did you mean "{meant}"?']
+
+
+def likely_fix(fault: Fault, host: Host, entry: Entry) -> str:
+    if isinstance(fault, BuildFault):
+        return "run the build command in a clean copy of the folder, with no network."
+    if fault.kind is FaultKind.TIMEOUT:
+        return _be_in_time(fault, host.about(entry))
+    if fault.kind is FaultKind.ILLEGAL:
+        if 'said "null"' in fault.detail:
+            return "return the choice from the method."
+        return "choose one of the request's `legal` actions."
+    if fault.kind is FaultKind.PROTOCOL:
+        return "answer each request once, with its own `id`, and print the rest to standard error."
+    return "mend the error above." if fault.log else "find why it ends before its input closes."
+
+
+def _be_in_time(fault: Fault, about: About) -> str:
+    if about.name and fault.request:
+        return "think less, and load what is slow in __init__, where limits.startup applies."
+    if about.name or not about.loaded:
+        return "do less on import and in __init__, or ask for a longer limits.startup."
+    wanted = '{"id": 1, "action": "..."}' if fault.request else '{"type": "ready"}'
+    if malformed(fault.log, fault.request):
+        return f"write just {wanted} to standard output, and end each reply with a newline."
+    return f"write {wanted} and a newline, and flush standard output, within the time limit."
