@@ -1,74 +1,128 @@
-"""The `bots` of a config: each one found, hashed and given a distinct name."""
+"""The `bots` of a config: each one found, taken in and given a distinct name."""
 
-import os
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from arena.config import locate, values
+from arena.config import names, values
+from arena.config.locate import Locator
+from arena.config.names import MAX_NAME, Claim, Stored, clean_name
 from arena.documents.document import Document
 from arena.documents.nodes import Node
-from arena.errors import ConfigError
-from arena.hosting.entry import Entry
-from arena.submissions import files
+from arena.submissions.entry_point import SeveralBots
+from arena.submissions.files import Unfit
+from arena.submissions.intake import Links, Submission, take
+from arena.submissions.recipes import read_command
 from arena.text import one_line
 
 MAX_BOTS = 1000
-MAX_NAME = 100
 _KEYS = "name", "path", "builtin", "command", "build", "options", "env"
 
 
 @dataclass
 class Field:
-    entries: list[Entry] = field(default_factory=list)
+    submissions: list[Submission] = field(default_factory=list)
     unfit: dict[str, str] = field(default_factory=dict)  # submissions that a glob met, and why
     notes: list[str] = field(default_factory=list)
+    # Every name, and what an entrant's file or folder is called, each with the name that it means.
+    names: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
 class _Found:
-    entry: Entry
+    claim: Claim
     node: Node
-    named: bool  # by the user
     globbed: bool
+    build: str | None
+    env: dict[str, str]
+
+    @property
+    def identity(self) -> Path:
+        thing = self.claim.thing
+        return thing.source.with_name(thing.entrant) if thing.entrant else thing.source
+
+    @property
+    def has_own_line(self) -> bool:
+        """An entrant's files can only be named together, by a pattern."""
+        return not self.globbed or (self.claim.given and bool(self.claim.thing.entrant))
 
 
-def read_bots(document: Document, node: Node, base: Path, without: Collection[Path] = ()) -> Field:
+def read_bots(
+    document: Document, node: Node, locator: Locator, strangers: bool, stored: Stored
+) -> Field:
     result, found = Field(), list[_Found]()
     for item, fields in _items(document, node):
         try:
-            found += _find(document, item, fields, base, result.notes)
-        except (ValueError, OSError) as error:
-            document.complain(item, _words(error))
+            found += _find(document, item, fields, locator, result.notes)
+        except ValueError as error:
+            document.complain(item, str(error))
+        except OSError as error:
+            document.complain(item, f"{error.filename}: {error.strerror}.")
         if len(found) > MAX_BOTS:
             document.complain(node, f"over the limit of {MAX_BOTS:,} bots.")
             return result
-    # A bot that has a line of its own is not entered again by a glob.
-    listed = {bot.entry.source for bot in found if not bot.globbed}
-    found = [bot for bot in found if not (bot.globbed and bot.entry.source in listed)]
-    _make_names_distinct(document, found)
-
+    found = _without_repeats(found)
+    _settle_names(document, found, stored, result)
     for bot in found:
-        entry, source = bot.entry, Path(bot.entry.source)
         try:
-            command, build = locate.recipe(source, list(entry.command), entry.build, base)
-            digest = files.digest(files.listing(source, without))
-            result.entries.append(replace(entry, command=command, build=build, digest=digest))
-        except (ValueError, OSError, ConfigError) as error:
-            # One stranger's broken folder must not stop the others.
-            if bot.globbed and not isinstance(error, files.TooLarge):
-                result.unfit[entry.name] = one_line(_words(error).replace(str(source), source.name))
+            submission = _take(bot, locator, strangers)
+        except Unfit as error:
+            if bot.globbed:  # one stranger's broken folder must not stop the others
+                result.unfit[bot.claim.name] = one_line(str(error))
             else:
-                document.complain(bot.node, _words(error))
+                document.complain(bot.node, f"{error}{_hint(error, bot)}")
+        else:
+            result.submissions.append(submission)
+            result.notes += map(one_line, submission.notes)
     return result
 
 
-def _words(error: Exception) -> str:
-    return f"{error.filename}: {error.strerror}." if isinstance(error, OSError) else str(error)
+def _without_repeats(found: list[_Found]) -> list[_Found]:
+    """A bot that has a line of its own is not entered again by a glob."""
+    listed = [bot for bot in found if bot.has_own_line]
+    places = {bot.identity for bot in listed} | {bot.claim.thing.source for bot in listed}
+    return [
+        bot
+        for bot in found
+        if bot.has_own_line or places.isdisjoint([bot.identity, bot.claim.thing.source])
+    ]
+
+
+def _settle_names(document: Document, found: list[_Found], stored: Stored, result: Field) -> None:
+    lines: dict[str, int] = {}
+    for bot in (bot for bot in found if bot.claim.given):
+        if (name := bot.claim.name) in lines:
+            problem = f'"{name}" is also the name on line {lines[name]}. Rename one.'
+            document.complain(bot.node, problem)
+        lines[name] = bot.node.line
+    claims = [bot.claim for bot in found]
+    names.keep_stored(claims, stored)
+    names.make_distinct(claims)
+
+    entrants = [claim for claim in claims if claim.thing.entrant]
+    result.names = {names.plain_name(claim.thing.source): claim.name for claim in entrants}
+    result.names |= {claim.name: claim.name for claim in claims}
+    namesakes = Counter(claim.thing.name for claim in entrants)
+    for claim in entrants:
+        if namesakes[claim.thing.name] > 1:
+            result.notes.append(one_line(f"{claim.name} is the name of {claim.thing.source.name}."))
+
+
+def _take(bot: _Found, locator: Locator, strangers: bool) -> Submission:
+    claim = bot.claim
+    links = (Links.REFUSE if strangers else Links.WARN) if bot.globbed else Links.FOLLOW
+    command = locator.in_copy(claim.command, claim.thing)
+    submission = take(claim.thing, command, bot.build, links, locator.spool)
+    entry = replace(submission.entry, name=claim.name, options=claim.options, env=bot.env)
+    return replace(submission, entry=entry)
+
+
+def _hint(error: Unfit, bot: _Found) -> str:
+    if isinstance(error, SeveralBots) and not bot.claim.thing.entrant:
+        return f' To enter each as a bot, write "{bot.claim.thing.source.name}/*".'
+    return ""
 
 
 def _items(document: Document, node: Node) -> list[tuple[Node, dict[str, Node]]]:
@@ -82,11 +136,11 @@ def _items(document: Document, node: Node) -> list[tuple[Node, dict[str, Node]]]
 
 
 def _find(
-    document: Document, item: Node, fields: dict[str, Node], base: Path, notes: list[str]
+    document: Document, item: Node, fields: dict[str, Node], locator: Locator, notes: list[str]
 ) -> list[_Found]:
     known = len(document.problems)
     name = document.read(fields, "name", _name, "")
-    command = locate.read_command(document, fields)
+    command = read_command(document, fields)
     builtin = document.read(fields, "builtin", "builtin:{}".format, "")
     path = document.read(fields, "path", str, builtin)
     build = document.read(fields, "build", str, None)
@@ -96,71 +150,21 @@ def _find(
         if len(document.problems) > known:
             return []
         raise ValueError('this bot needs a "path:" or a "command:".')
-    sources, passed_over = locate.sources(path or locate.file_in(command, base), base)
-    notes += [f"{other} was passed over: it is not a bot." for other in passed_over or []]
-    if name and len(sources) > 1:
-        raise ValueError(f'{path} matches {len(sources)} bots, which cannot share one "name:".')
-    return [
-        _Found(
-            Entry(name or _name_of(source), str(source), "", tuple(command), build, options, env),
-            item,
-            named=bool(name),
-            globbed=passed_over is not None,
-        )
-        for source in sources[: MAX_BOTS + 1]
+    things, globbed, passed_over = locator.locate(path or locator.file_in(command))
+    notes += [one_line(f"{other} was passed over: it is not a bot.") for other in passed_over]
+    if name and len(things) > 1:
+        raise ValueError(f'{path} matches {len(things)} bots, which cannot share one "name:".')
+    claims = [
+        Claim(name or clean_name(thing.name), thing, command, options, given=bool(name))
+        for thing in things[: MAX_BOTS + 1]
     ]
+    return [_Found(claim, item, globbed, build, env) for claim in claims]
 
 
 def _name(text: str) -> str:
     if not 0 < len(text) <= MAX_NAME:
         raise ValueError(f"a name has 1 to {MAX_NAME} characters.")
     return clean_name(text)
-
-
-def clean_name(text: str) -> str:
-    # Decks depend on names, and macOS spells accented file names its own way.
-    return one_line(unicodedata.normalize("NFC", text), MAX_NAME)
-
-
-def _name_of(source: Path) -> str:
-    return clean_name(_absolute(source).name if source.is_dir() else source.stem)
-
-
-def _absolute(source: Path | str) -> Path:
-    return Path(os.path.abspath(source))  # noqa: PTH100 (resolve would take a link's other name)
-
-
-def _make_names_distinct(document: Document, found: list[_Found]) -> None:
-    def by_folder(entry: Entry) -> str:
-        source = _absolute(entry.source)
-        if source.parent == locate.BUILTINS:
-            return f"builtin:{entry.name}"
-        generic = entry.name in ("bot", "main")
-        return source.parent.name if generic else f"{source.parent.name}/{entry.name}"
-
-    def by_options(entry: Entry) -> str:
-        return "-".join([entry.name, *(f"{k}={v}" for k, v in sorted(entry.options.items()))])
-
-    ways: list[Callable[[Entry], str]] = [by_folder, by_options]
-    for way in ways:
-        for name, uses in Counter(bot.entry.name for bot in found).items():
-            if uses > 1:
-                clashing = [bot for bot in found if bot.entry.name == name]
-                if len({way(bot.entry) for bot in clashing}) > 1:
-                    for bot in (bot for bot in clashing if not bot.named):
-                        bot.entry = replace(bot.entry, name=clean_name(way(bot.entry)))
-
-    taken: dict[str, int] = {}
-    for bot in sorted(found, key=lambda bot: (not bot.named, bot.entry.source, bot.entry.command)):
-        name, number = bot.entry.name, 1
-        if bot.named and name in taken:
-            document.complain(
-                bot.node, f'"{name}" is also the name on line {taken[name]}. Rename one.'
-            )
-        while name in taken:
-            number += 1
-            name = f"{bot.entry.name}-{number}"
-        bot.entry, taken[name] = replace(bot.entry, name=name), bot.node.line
 
 
 def _options(document: Document, node: Node) -> dict[str, Any]:

@@ -1,12 +1,15 @@
 """A tournament's settings, from a config file or from the flags of a command."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 from arena.config import values
-from arena.config.bots import clean_name, read_bots
+from arena.config.bots import read_bots
+from arena.config.locate import Locator
+from arena.config.names import Stored, clean_name, stored_apart
 from arena.documents.document import Document, spelled
 from arena.documents.nodes import Node
 from arena.engine.rules import BONUSES, MAX_TARGET, PRESETS, Rules
@@ -14,6 +17,7 @@ from arena.errors import ConfigError, suggest
 from arena.hosting import sandbox
 from arena.hosting.entry import Entry, Limits
 from arena.hosting.machine import cores
+from arena.submissions.intake import Submission
 
 MAX_GAMES = 100_000_000
 _KEYS = (
@@ -59,11 +63,13 @@ class Config:
     limits: Limits
     unfit: dict[str, str]  # submissions that cannot be run at all, and why
     packages: frozenset[str] | None = None  # those that bots may ask for; None allows any
+    submissions: tuple[Submission, ...] = field(default=(), compare=False, repr=False)  # of `bots`
     file: str | None = None
     notes: tuple[str, ...] = ()
 
 
-def load_config(path: Path) -> Config:
+def load_config(path: Path, stored: Callable[[str], Stored] = lambda name: {}) -> Config:
+    """`stored` is given the tournament's name, and tells which bots have played in it."""
     if not path.exists():
         raise ConfigError(f"{path} does not exist. `arena init` writes a config to start from.")
     document = Document(str(path))
@@ -72,7 +78,8 @@ def load_config(path: Path) -> Config:
         document.complain(root, 'a config needs a "bots:" list. `arena init` writes an example.')
         document.check()
     found = document.fields(root, _KEYS)
-    config = _read(document, found, clean_name(path.stem), path.parent, [path.resolve()])
+    name = document.read(found, "name", clean_name, "") or clean_name(path.stem)
+    config = _read(document, found, name, Locator(path.parent, [path.resolve()]), stored(name))
     if not document.problems and len(config.bots) + len(config.unfit) < 2:
         document.complain(found.get("bots", root), 'a tournament needs at least two "bots:".')
     document.check()
@@ -94,7 +101,7 @@ def config_from_flags(bots: Sequence[str], flags: Mapping[str, str | None]) -> C
     found["limits"] = Node(limits, "mapping", 0)
     items = [document.parse(bot) if bot[:1] == "{" else Node(bot, "text", 0, True) for bot in bots]
     found["bots"] = Node(items, "list", 0)
-    config = _read(document, found, "", Path(), [])
+    config = _read(document, found, "", Locator(Path()), {})
     if len(config.bots) != len(bots) and not document.problems:
         document.complain(0, "each argument must name one bot, not a pattern for several.")
     document.check()
@@ -105,10 +112,13 @@ def _read(
     document: Document,
     found: dict[str, Node],
     name: str,
-    base: Path,
-    without: list[Path],
+    locator: Locator,
+    stored: Stored,
 ) -> Config:
-    field = read_bots(document, found.get("bots", Node([], "list", 1)), base, without)
+    mode = document.read(found, "sandbox", _SANDBOX, "auto")
+    locator = replace(locator, apart=stored_apart(stored))
+    bots = found.get("bots", Node([], "list", 1))
+    field = read_bots(document, bots, locator, mode == "required", stored)
     games = document.read(found, "games", values.whole(1, MAX_GAMES), 200)
     if games % 2:
         games += 1
@@ -116,18 +126,19 @@ def _read(
     given = document.fields(found.get("limits", Node([], "mapping", 0)), _LIMITS)
     limits = {key: document.read(given, key, _LIMITS[key], getattr(Limits, key)) for key in given}
     return Config(
-        name=document.read(found, "name", clean_name, name) or name,
-        bots=tuple(field.entries),
+        name=name,
+        bots=tuple(submission.entry for submission in field.submissions),
+        submissions=tuple(field.submissions),
         rules=_rules(document, found.get("rules")),
         games=games,
         seed=document.read(found, "seed", str, None),
         deals=document.read(found, "deals", values.choice(("separate", "shared")), "separate"),
-        challengers=_challengers(document, found, [*(e.name for e in field.entries), *field.unfit]),
+        challengers=_challengers(document, found, field.names),
         ranking=document.read(
             found, "ranking", values.choice(("converged", "online")), "converged"
         ),
         workers=document.read(found, "workers", read_workers, cores()),
-        sandbox=document.read(found, "sandbox", _SANDBOX, "auto"),
+        sandbox=mode,
         limits=Limits(**limits),
         unfit=field.unfit,
         packages=_packages(document, found.get("packages")),
@@ -168,7 +179,9 @@ def _packages(document: Document, node: Node | None) -> frozenset[str] | None:
     return frozenset(names)
 
 
-def _challengers(document: Document, found: dict[str, Node], names: list[str]) -> tuple[str, ...]:
+def _challengers(
+    document: Document, found: dict[str, Node], names: Mapping[str, str]
+) -> tuple[str, ...]:
     read_format = values.choice(("round-robin", "gauntlet"), roundrobin="round-robin")
     nodes = found["challengers"].items if "challengers" in found else []
     chosen = document.read(found, "format", read_format, "gauntlet" if nodes else "round-robin")
@@ -177,11 +190,16 @@ def _challengers(document: Document, found: dict[str, Node], names: list[str]) -
     if chosen != "gauntlet" and nodes:
         document.complain(nodes[0], 'challengers need "format: gauntlet".')
 
-    def known(text: str) -> str:
-        if (name := clean_name(text)) not in names and names:
-            raise ValueError(f'no bot is called "{text}". {suggest(name, names)}')
-        return name
+    def meant(text: str) -> list[str]:
+        name = clean_name(text)
+        if name in names:
+            return [names[name]]
+        matching = [other for other in names.values() if fnmatchcase(other, name)]
+        if names and not matching:
+            raise ValueError(f'no bot is called "{text}". {suggest(name, names.values())}')
+        return matching
 
-    return tuple(
-        sorted({document.read({"challengers": n}, "challengers", known, "") for n in nodes})
-    )
+    challengers: list[str] = []
+    for node in nodes:
+        challengers += document.read({"challengers": node}, "challengers", meant, [])
+    return tuple(sorted(set(challengers)))

@@ -1,102 +1,165 @@
-"""From a path, a glob or `builtin:NAME` to a bot's files and the command that runs them."""
+"""From a path, a glob or `builtin:NAME` to the things that were handed in."""
 
-import glob
+# ruff: noqa: PTH112, PTH113, PTH114
+
+import os
 import re
-import shlex
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from os.path import isdir, isfile, islink, lexists  # unlike pathlib's, these never raise
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.config import values
-from arena.documents.document import Document
-from arena.documents.nodes import Node
 from arena.errors import suggest
-from arena.hosting.commands import PACKAGE, SCRIPT_SUFFIXES
-from arena.submissions.files import STORE_FILE, is_program
+from arena.hosting.commands import PACKAGE
+from arena.submissions import archives, exports
+from arena.submissions.entry_point import may_hold_bot
+from arena.submissions.files import MAX_DEPTH, STORE_FILE, Unfit
+from arena.submissions.intake import HandedIn
+from arena.submissions.spool import Spool
 
 # A wheel has the bundled bots inside the package, and a checkout beside it.
 BUILTINS = PACKAGE / "bots" if (PACKAGE / "bots").is_dir() else PACKAGE.parent / "bots"
-_MAIN_FILES = "bot.py", "main.py", "bot.js", "main.js"
 _PAPERS = re.compile(r"(?i)readme|licen[cs]e|thumbs\.db|__.*|.*(~|\.(md|txt|pyc|ini|ya?ml))")
 
 
-def sources(text: str, base: Path) -> tuple[list[Path], list[Path] | None]:
-    """The files and folders that `text` names. For a glob, also the files that are not bots."""
-    if text.lower().startswith("builtin:"):
-        name, known = text[8:].strip().lower(), sorted(file.stem for file in BUILTINS.glob("*.py"))
-        if name not in known:
-            raise ValueError(f'there is no built-in bot "{name}". {suggest(name, known)}')
-        return [BUILTINS / f"{name}.py"], None
-    path = values.path(text, base)
-    if path.exists():
-        return [path], None
-    if not re.search(r"[*?[]", text):
-        raise ValueError(f"{text} does not exist. {_likely_meant(path, base)}")
-    pattern = str(values.path(text, Path(glob.escape(str(base)))))
-    matches = sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207 (it skips hidden files)
-    found = [path for path in map(Path, matches) if not _is_clutter(path)]
-    others = {path for path in found if not (path.is_dir() or _is_bot_file(path))}
-    if len(others) == len(found):
-        raise ValueError(f"{text} matches no bot. Patterns start from {base.resolve()}.")
-    return [path for path in found if path not in others], sorted(others)
+class Located(NamedTuple):
+    things: list[HandedIn]
+    globbed: bool = False
+    passed_over: tuple[Path, ...] = ()  # files that a glob met, and that are not bots
 
 
-def _is_clutter(path: Path) -> bool:
-    if path.is_dir():
-        return path.name.startswith("__") or (
-            path.name == "results" and any(path.glob(f"*/{STORE_FILE}"))
-        )
-    return bool(_PAPERS.fullmatch(path.name))
+class _Match(NamedTuple):
+    path: Path
+    through_link: bool = False  # one that the pattern met, and did not name
+
+
+def is_pattern(text: str) -> bool:
+    return bool(re.search(r"[*?[]", text))
+
+
+@dataclass
+class Locator:
+    base: Path  # where paths start
+    without: Collection[Path] = ()  # files that are part of no bot
+    apart: Collection[str] = ()  # the names of files that are not to join an entrant's others
+    spool: Spool = field(default_factory=Spool)
+
+    def locate(self, text: str) -> Located:
+        if text.lower().startswith("builtin:"):
+            return Located([HandedIn.at(_builtin(text[8:].strip().lower()))])
+        path = values.path(text, self.base)
+        if path.exists():
+            return Located([HandedIn.at(path, str(path), self.without)])
+        met = exports.by_entrant(list(self._expand(path)), self.apart)
+        if not is_pattern(text):
+            if not met:
+                raise ValueError(f"{text} does not exist. {_likely_meant(path, self.base)}")
+            return Located(met)
+        met = [thing for thing in met if thing.entrant or not _is_clutter(thing)]
+        bots = [thing for thing in met if _is_meant_as_bot(thing)]
+        if not bots:
+            raise ValueError(f"{text} matches no bot. Patterns start from {self.base.resolve()}.")
+        others = {thing.source for thing in met} - {thing.source for thing in bots}
+        return Located(bots, True, tuple(sorted(others)))
+
+    def _expand(self, pattern: Path) -> Iterator[HandedIn]:
+        """The standard library's glob would not tell of links, enter archives, or survive depth."""
+        start = self.base if pattern.is_relative_to(self.base) else Path(pattern.anchor)
+        parts = pattern.relative_to(start).parts
+        found = [_Match(start)]
+        for depth, part in enumerate(parts, 1):
+            is_named = not any(map(is_pattern, parts[:depth]))
+            found = [deeper for match in found for deeper in _step(match, part, is_named)]
+            if archives.is_archive(part) and parts[depth:]:
+                for path, through_link in filter(lambda match: isfile(match.path), found):
+                    things = exports.in_archive(path, parts[depth:], self.spool)
+                    yield from (replace(thing, through_link=through_link) for thing in things)
+        for path, through_link in found:
+            yield replace(HandedIn.at(path, without=self.without), through_link=through_link)
+
+    def file_in(self, command: list[str]) -> str:
+        """The one word of a command that names a file. An interpreter's path does not count."""
+        words = [word for word in command if isfile(values.path(word, self.base))]
+        if len(words) > 1 and words[0] == command[0] and words[0].startswith("/"):
+            del words[0]
+        if len(words) != 1:
+            found = f"several files ({', '.join(words)})" if words else "no file that exists"
+            raise ValueError(f'the command names {found}. Add "path:" with the file or folder.')
+        return words[0]
+
+    def in_copy(self, command: list[str], thing: HandedIn) -> list[str]:
+        """A command that names a bot's one file by its path must name its copy."""
+        if thing.is_folder:
+            return command
+        same = [word for word in command if values.path(word, self.base) == thing.source]
+        return [thing.source.name if word in same else word for word in command]
+
+
+def _builtin(name: str) -> Path:
+    known = sorted(file.stem for file in BUILTINS.glob("*.py"))
+    if name not in known:
+        raise ValueError(f'there is no built-in bot "{name}". {suggest(name, known)}')
+    return BUILTINS / f"{name}.py"
+
+
+def _step(match: _Match, part: str, is_named: bool) -> list[_Match]:
+    """What one more part of a pattern leads to."""
+    if part == "**":
+        return _below(match)
+    if not is_pattern(part):
+        names = [part] if lexists(match.path / part) else []
+    else:
+        try:
+            names = sorted(name for name in os.listdir(match.path) if exports.matches(name, part))  # noqa: PTH208
+        except OSError:
+            names = []
+    paths = [match.path / name for name in names]
+    return [_Match(path, match.through_link or (not is_named and islink(path))) for path in paths]
+
+
+def _below(start: _Match) -> list[_Match]:
+    """A folder, and all that is in it. Links may form a loop, so each is followed once."""
+    found, level = [start], [start]
+    followed = set[Path]()
+    for _ in range(MAX_DEPTH):
+        level = [deeper for match in level for deeper in _step(match, "*", is_named=False)]
+        found += level
+        for match in [match for match in level if islink(match.path) and isdir(match.path)]:
+            target = match.path.resolve()
+            if target in followed or target in (match.path.parent.resolve() / "_").parents:
+                level.remove(match)
+            followed.add(target)
+    return found
+
+
+def _is_clutter(thing: HandedIn) -> bool:
+    path = thing.source
+    if not thing.is_folder:
+        return bool(_PAPERS.fullmatch(path.name))
+    holds_results = path.name == "results" and any(path.glob(f"*/{STORE_FILE}"))
+    return holds_results or path.name.startswith("__")
+
+
+def _is_meant_as_bot(thing: HandedIn) -> bool:
+    if thing.is_folder:
+        return True
+    if thing.home == thing.source and not isfile(thing.source):
+        return False
+    try:
+        return any(may_hold_bot(name, file) for name, file in thing.files(thing.label).items())
+    except (Unfit, OSError):  # it is left out, with the reason
+        return True
 
 
 def _likely_meant(path: Path, base: Path) -> str:
-    neighbours = [other.name for other in path.parent.iterdir()] if path.parent.is_dir() else []
+    if isfile(path.parent) and archives.is_archive(path.parent.name):
+        return f'"{path.parent.name}/*" enters all that the archive holds.'
+    neighbours = [other.name for other in path.parent.iterdir()] if isdir(path.parent) else []
     if (BUILTINS / f"{path.name.lower()}.py").exists() and f"{path.name}.py" not in neighbours:
         return f'Did you mean "builtin:{path.name.lower()}"?'
     if close := get_close_matches(path.name, neighbours, n=1):
         return f'Did you mean "{close[0]}"?'
     return f"Paths start from {base.resolve()}."
-
-
-def _is_bot_file(path: Path) -> bool:
-    return path.is_file() and (path.suffix in SCRIPT_SUFFIXES or is_program(path))
-
-
-def read_command(document: Document, fields: dict[str, Node]) -> list[str]:
-    node = fields.get("command")
-    if node and node.kind == "list":
-        return [document.read({"command": word}, "command", str, "") for word in node.items]
-    return document.read(fields, "command", shlex.split, [])
-
-
-def file_in(command: list[str], base: Path) -> str:
-    """The one word of a command that names a file. An interpreter's full path does not count."""
-    words = [word for word in command if values.path(word, base).is_file()]
-    if len(words) > 1 and words[0] == command[0] and words[0].startswith("/"):
-        del words[0]
-    if len(words) != 1:
-        found = f"several files ({', '.join(words)})" if words else "no file that exists"
-        raise ValueError(f'the command names {found}. Add "path:" with the file or folder.')
-    return words[0]
-
-
-def recipe(
-    source: Path, command: list[str], build: str | None, base: Path
-) -> tuple[tuple[str, ...], str | None]:
-    """The command and the build for a bot's copy. The config's own win over bot.yaml."""
-    if not source.is_dir():
-        if not (command or _is_bot_file(source)):
-            raise ValueError(f'{source} is not a .py or .js file or a program. Add "command:".')
-        same = [word for word in command if values.path(word, base) == source]
-        return tuple(source.name if word in same else word for word in command) or (
-            source.name,
-        ), build
-    for manifest in filter(Path.is_file, (source / "bot.yaml", source / "bot.yml")):
-        document = Document(str(manifest))
-        fields = document.fields(document.load(manifest), ("command", "build"))
-        command = command or read_command(document, fields)
-        build = build or document.read(fields, "build", str, None)
-        document.check()
-    command = command or [name for name in _MAIN_FILES if (source / name).is_file()][:1]
-    if not command:
-        raise ValueError(f"{source} has no bot.py or main.py, and no bot.yaml with a command.")
-    return tuple(command), build

@@ -1,5 +1,6 @@
 """Numbers, times, sizes and choices, however they are typed. Each reader raises ValueError."""
 
+import os
 import re
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -87,7 +88,7 @@ def package_names(text: str) -> list[str]:
 
 
 def path(text: str, base: Path) -> Path:
-    if (base / text).exists():
+    if os.path.exists(base / text):  # noqa: PTH110 (any word may be tried, however long)
         return base / text
     try:
         return base / Path(text.replace("\\", "/")).expanduser()

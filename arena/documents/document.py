@@ -50,6 +50,9 @@ class Document:
                 data = file.read(MAX_BYTES + 1)
         except OSError as error:
             raise ConfigError(f"{self.name} cannot be read: {error.strerror}.") from None
+        return self.decode(data)
+
+    def decode(self, data: bytes) -> Node:
         if len(data) > MAX_BYTES:
             raise ConfigError(f"{self.name} is over the limit of 1 MB for a config.")
         return self.parse(decode(data))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from arena.config.bots import clean_name
+from arena.config.names import clean_name
 from arena.errors import ConfigError, suggest
 from arena.match.pairing import parse_game_id
 from arena.match.records import Record

@@ -1,114 +1,158 @@
-"""A bot's files: which they are, their hash, and the copy that is run."""
+"""A bot's files, wherever they lie: which they are, their limits and their hash."""
 
 import hashlib
-import io
 import os
-import shutil
-import tarfile
-import tempfile
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Collection, Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-
-from arena.errors import ArenaError
 
 MAX_BYTES = 1 << 30
 MAX_FILES = 100_000
+MAX_DEPTH = 200  # Python's own tools for folders recurse
+MAX_PATH = 2000  # bytes; the rest of the system's 4,096 is for the results folder
+MAX_PART = 255  # bytes between two slashes, on any common disk
+MAX_TEXT = 4 << 20  # bytes of a file that are read to tell what it is
+CHUNK = 1 << 16
 STORE_FILE = "arena.db"  # marks a results folder, which is never part of a bot
 _CLUTTER = {".git", ".venv", "__pycache__", ".DS_Store", "__MACOSX"}
+_PAPERS = re.compile(
+    r"(?i)\..*|(readme|licen[cs]e)(\.txt)?|thumbs\.db|desktop\.ini"
+    r"|.*\.(md|rst|pdf|docx?|odt|rtf|pptx?|pages|html?|png|jpe?g|gif|mp4|mov)"
+)
 
-Listing = dict[str, Path]  # by the name in the copy
-
-
-class TooLarge(ValueError):
-    pass
-
-
-def listing(source: Path, without: Collection[Path] = ()) -> Listing:
-    """The files of a bot. Links in a folder are never followed: they could lead to secrets."""
-    found, size = {}, 0
-    for name, path in (
-        _walk(source.resolve()) if source.is_dir() else [(source.name, source.resolve())]
-    ):
-        if path not in without:
-            found[name], size = path, size + path.lstat().st_size
-        if size > MAX_BYTES or len(found) > MAX_FILES:
-            raise TooLarge(f"{source} is over the limit of 1 GB or {MAX_FILES:,} files for a bot")
-    return dict(sorted(found.items()))
+Chunks = Generator[bytes, None, None]
 
 
-def _walk(folder: Path, prefix: str = "") -> Iterator[tuple[str, Path]]:
-    for path in folder.iterdir():
-        if path.name in _CLUTTER or (path.name.startswith(".") and path.name.endswith("_cache")):
-            continue
-        if path.is_symlink() or path.is_file():
-            yield prefix + path.name, path
-        elif path.is_dir() and not (path / STORE_FILE).exists():
-            yield from _walk(path, f"{prefix}{path.name}/")
+class Unfit(ValueError):
+    """What was handed in cannot be run. The message says why."""
 
 
-def digest(files: Listing) -> str:
-    total = hashlib.sha256()
-    for name, path in files.items():
-        total.update(os.fsencode(name) + b"\0")
-        if path.is_symlink():
-            total.update(b"link " + os.fsencode(path.readlink()) + b"\0")
-        else:
-            with path.open("rb") as content:
-                total.update(hashlib.file_digest(content, "sha256").digest())
-    return total.hexdigest()[:20]
+@dataclass(frozen=True)
+class File:
+    """On a disk, in an archive, or made from a notebook."""
+
+    size: int
+    chunks: Callable[[], Chunks]
+    mode: int = 0o644
+    link: str | None = None  # where it leads. Reading follows it, so look here first
+
+    @classmethod
+    def at(cls, path: Path) -> "File":
+        status = path.lstat()
+        link = str(path.readlink()) if path.is_symlink() else None
+        return cls(status.st_size, partial(_read, path), status.st_mode, link)
+
+    @classmethod
+    def of(cls, text: str) -> "File":
+        data = text.encode(errors="replace")
+        return cls(len(data), lambda: (chunk for chunk in [data]))
+
+    def start(self, size: int) -> bytes:
+        data = bytearray()
+        with closing(self.chunks()) as chunks:
+            while len(data) < size and (chunk := next(chunks, b"")):
+                data += chunk
+        return bytes(data[:size])
+
+    def text(self) -> str:
+        """Its start. A link has none: it could lead to a secret."""
+        return "" if self.link else self.start(MAX_TEXT).decode("utf-8-sig", "replace")
+
+    @property
+    def is_program(self) -> bool:
+        """Judged by content, since archives lose the executable bit and some disks give it all."""
+        start = b"" if self.link else self.start(4)
+        signs = b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"
+        return start.startswith(signs) and not start.startswith(b"#![")  # that is Rust
 
 
-def is_program(path: Path) -> bool:
-    """Judged by content, since archives lose the executable bit and some disks set it on all."""
-    with path.open("rb") as content:
-        start = content.read(4)
-    return start.startswith((b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"))
+Files = dict[str, File]  # by the name in the copy
 
 
-def keep_copy(source: Path, expected: str, copies: Path, without: Collection[Path] = ()) -> None:
-    if (copies / expected).exists():
-        return
-    with _appearing_whole(copies / expected) as copy:
-        files = listing(source, without)
-        for name, path in files.items():
-            (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(path, copy / name, follow_symlinks=False)
-        if digest({name: copy / name for name in files}) != expected:
-            raise ArenaError(f"{source} changed while it was being copied. Run this again.")
-        for name in files:
-            _make_runnable(copy / name)
-
-
-def _make_runnable(path: Path) -> None:
-    if not path.is_symlink() and is_program(path):
-        path.chmod(0o755)
+def _read(path: Path) -> Chunks:
+    if path.is_file():  # a link may lead to a pipe
         with path.open("rb") as content:
-            first = content.readline(256)
-        if first.startswith(b"#!") and first.endswith(b"\r\n"):
-            path.write_bytes(path.read_bytes().replace(b"\r\n", b"\n"))
+            yield from iter(partial(content.read, CHUNK), b"")
 
 
-def pack(copy: Path) -> bytes:
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w:gz", compresslevel=1) as archive:
-        archive.add(copy, ".")
-    return buffer.getvalue()
+def is_clutter(name: str) -> bool:
+    return name in _CLUTTER or (name.startswith(".") and name.endswith("_cache"))
 
 
-def unpack(packed: bytes, copy: Path) -> None:
-    with _appearing_whole(copy) as folder, tarfile.open(fileobj=io.BytesIO(packed)) as archive:
-        archive.extraction_filter = getattr(tarfile, "tar_filter", None)  # since Python 3.11.4
-        archive.extractall(folder)
+def is_paper(name: str) -> bool:
+    """Whether a file is for people to read, or hidden."""
+    return bool(_PAPERS.fullmatch(name.rpartition("/")[2]))
 
 
-@contextmanager
-def _appearing_whole(folder: Path) -> Iterator[Path]:
-    """Fill a folder under another name, so that a killed process leaves no half of it."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder.parent) as parent:
-        draft = Path(parent, "copy")
-        draft.mkdir()
-        yield draft
-        if not folder.exists():
-            draft.rename(folder)
+def inside(files: Files, folder: str) -> Files:
+    prefix = f"{folder}/" if folder else ""
+    return {
+        name.removeprefix(prefix): file for name, file in files.items() if name.startswith(prefix)
+    }
+
+
+def listing(source: Path, label: str, without: Collection[Path] = ()) -> Files:
+    """The files of a bot on a disk. Links in a folder are never followed."""
+    root = Path(os.path.realpath(source))
+    if not root.is_dir():
+        return {source.name: File.at(root)}
+    found = {}
+    for name, path in _walk(root, label):
+        if path not in without:
+            found[name] = File.at(path)
+        if len(found) > MAX_FILES:
+            raise too_large(label)
+    return found
+
+
+def _walk(root: Path, label: str) -> Iterator[tuple[str, Path]]:
+    folders = [("", root)]
+    while folders:
+        prefix, folder = folders.pop()
+        for path in folder.iterdir():
+            name = prefix + path.name
+            if is_clutter(path.name):
+                continue
+            check_name(name, label)
+            if path.is_symlink() or path.is_file():
+                yield name, path
+            elif path.is_dir() and not os.path.exists(path / STORE_FILE):  # noqa: PTH110 (never raises)
+                folders.append((f"{name}/", path))
+
+
+def too_large(label: str) -> Unfit:
+    return Unfit(f"{label} is over the limit of 1 GB or {MAX_FILES:,} files for a bot.")
+
+
+def check_size(files: Files, label: str) -> None:
+    if len(files) > MAX_FILES or sum(file.size for file in files.values()) > MAX_BYTES:
+        raise too_large(label)
+
+
+def check_name(name: str, label: str) -> None:
+    """Refuse a path that a disk could not hold."""
+    if name.count("/") > MAX_DEPTH:
+        raise Unfit(f"{label} has folders nested deeper than the limit of {MAX_DEPTH}.")
+    path = os.fsencode(name)
+    if len(path) > MAX_PATH or max(map(len, path.split(b"/"))) > MAX_PART:
+        raise Unfit(
+            f'{label} has a path that is too long, "{name[:30]}…". '
+            f"The limit is {MAX_PART} bytes for a name, and {MAX_PATH:,} in all."
+        )
+
+
+def digest(files: Files) -> str:
+    total = hashlib.sha256()
+    for name in sorted(files):
+        total.update(os.fsencode(name) + b"\0")
+        if link := files[name].link:
+            total.update(b"link " + os.fsencode(link) + b"\0")
+        else:
+            content = hashlib.sha256()
+            for chunk in files[name].chunks():
+                content.update(chunk)
+            total.update(content.digest())
+    return total.hexdigest()[:20]

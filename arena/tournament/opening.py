@@ -11,7 +11,7 @@ from arena.hosting.machine import cores
 from arena.hosting.setup import Setup
 from arena.results.folder import claimed, explained, move_aside
 from arena.results.store import Store
-from arena.submissions import files
+from arena.submissions.copies import keep_copy
 from arena.tournament.field import Tournament
 from arena.tournament.runner import Watcher
 from arena.workers.log import WORKERS_LOG, workers_log
@@ -52,9 +52,9 @@ def running(
 def setup_for(config: Config, folder: Path) -> Setup:
     """Copy the bots into `folder`, and say how to run the copies."""
     copies, secret = folder.resolve() / "bots", [Path(config.file)] if config.file else []
-    for entry in config.bots:
-        files.keep_copy(Path(entry.source), entry.digest, copies, secret)
-    sources = [Path(entry.source).resolve() for entry in config.bots]
+    for submission in config.submissions:
+        keep_copy(submission, copies)
+    sources = [submission.home.resolve() for submission in config.submissions]
     private = {folder.resolve(), *secret, *(path.parent for path in secret), *sources}
     return Setup(config.rules, config.limits, config.sandbox, copies, tuple(private))
 

@@ -13,7 +13,7 @@ from arena import __version__
 from arena.errors import ArenaError
 from arena.hosting import sandbox
 from arena.hosting.setup import Setup
-from arena.submissions import files
+from arena.submissions import copies
 from arena.workers import remote
 from arena.workers.jobs import Job, Result
 
@@ -64,7 +64,7 @@ class ClusterPool:
             for digest in {entry.digest for entry in job.bots.values()} - self._has[address]:
                 if not self._call(address, remote.has_files, digest):
                     self._call(
-                        address, remote.take_files, digest, files.pack(self._setup.copies / digest)
+                        address, remote.take_files, digest, copies.pack(self._setup.copies / digest)
                     )
                 self._has[address].add(digest)
         setup = replace(self._setup, private=())

@@ -8,7 +8,7 @@ from typing import Any
 
 from arena.hosting.host import Host
 from arena.hosting.setup import Setup
-from arena.submissions import files
+from arena.submissions import copies
 from arena.workers.jobs import Job, Result, perform
 
 _IDLE = 10.0  # seconds without a job after which a worker ends its bots: the arena may be dead
@@ -26,7 +26,7 @@ def has_files(digest: str, dask_worker: Any) -> bool:
 
 
 def take_files(digest: str, packed: bytes, dask_worker: Any) -> None:
-    files.unpack(packed, _copies(dask_worker) / digest)
+    copies.unpack(packed, _copies(dask_worker) / digest)
 
 
 def work(slot: Hashable, setup: Setup, job: Job) -> Result:

@@ -1,0 +1,229 @@
+"""Zip and tar archives as `Files`. No member's name ever reaches a disk unchecked."""
+
+import bz2
+import gzip
+import lzma
+import re
+import stat
+import tarfile
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import IO, Any, NamedTuple
+
+from arena.submissions import files
+from arena.submissions.files import CHUNK, MAX_BYTES, MAX_FILES, Chunks, File, Files, Unfit
+from arena.submissions.spool import Spool
+
+_SUFFIX = re.compile(r"(?i)\.(zip|tar|tgz|tar\.(gz|bz2|xz)|rar|7z)$")
+_DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+_FOREIGN = {b"Rar!": "RAR", b"7z\xbc\xaf": "7-Zip"}
+_DAMAGE = (
+    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
+    *(EOFError, OSError, ValueError, OverflowError, RuntimeError),
+)
+_MAX_INDEX = 32 << 20  # bytes of a zip's list of members, which is read at once
+_ENCRYPTED, _UTF8 = 0x1, 0x800  # a zip member's flags
+_CODE_PAGES = "cp850", "cp1252", "cp866", "cp932", "gbk"
+# A row of accents, a sign that is half of a wide character, or half-width kana.
+_MISREAD = re.compile(r"[\x80-\u024f]{3}|[\x80-\u04ff][@[^`{|]|[\uff61-\uff9f]")
+_LINK = "is a link. Put the file itself in the archive"
+_DEVICE = "is a device or a pipe, not a file"
+
+
+class Member(NamedTuple):
+    name: str
+    file: File
+    flaw: str | None  # why it is refused, as the rest of a sentence about it
+
+
+def is_archive(name: str) -> bool:
+    return bool(_SUFFIX.search(name))
+
+
+def stem(name: str) -> str:
+    return _SUFFIX.sub("", name)
+
+
+def unpacked(archive: File, label: str, spool: Spool) -> Files:
+    """The files of one bot's archive."""
+    return accepted(members(archive, label, spool, MAX_BYTES), label)
+
+
+def accepted(found: list[Member], label: str) -> Files:
+    """One bot's members as its files, unless any is refused."""
+    for name, _, flaw in found:
+        if flaw:
+            raise Unfit(f'in {label}, "{name[:100]}" {flaw}.')
+        files.check_name(name, label)
+    result = {member.name: member.file for member in found}
+    files.check_size(result, label)
+    for name in result:
+        if clash := next(filter(result.__contains__, _folders_of(name)), None):
+            raise Unfit(f'in {label}, "{clash}" is both a file and a folder.')
+    return result
+
+
+def members(archive: File, label: str, spool: Spool, limit: int) -> list[Member]:
+    """All but folders and clutter. No more than `limit` bytes are written to the spool."""
+    if archive.size > limit:
+        raise _swollen(label, limit)
+    start = archive.start(512)
+    for sign, kind in _FOREIGN.items():
+        if start.startswith(sign):
+            raise Unfit(f"{label} is a {kind} archive, which cannot be opened. Hand in a zip.")
+    decompress = next((how for sign, how in _DECOMPRESSORS.items() if start.startswith(sign)), None)
+    is_tar = decompress or start[257:262] == b"ustar"
+    if not (is_tar or start.startswith(b"PK")):
+        what = "not a zip or tar archive, whatever its name says" if start else "empty"
+        raise Unfit(f"{label} is {what}.")
+    content = spool.add(archive.chunks())
+    with _blaming(label):
+        if is_tar:
+            stream = decompress(content) if decompress else content
+            found = list(_tar_members(stream, label, spool, limit))
+        else:
+            found = list(_zip_members(content, label))
+    return _without_clutter(found)
+
+
+def _swollen(label: str, limit: int) -> Unfit:
+    return Unfit(f"{label} unpacks to over the limit of {limit >> 30} GB or {MAX_FILES:,} files.")
+
+
+@contextmanager
+def _blaming(label: str) -> Iterator[None]:
+    try:
+        yield
+    except Unfit:
+        raise
+    except _DAMAGE:  # their words may quote a path with a learning platform's ids
+        raise Unfit(f"{label} is damaged or cut short. Pack it and hand it in again.") from None
+
+
+class _Bounded:
+    """A stream that refuses to be read in one gulp, as an archive's headers may ask."""
+
+    def __init__(self, stream: Any, most: int) -> None:
+        self._stream = stream
+        self._most = most
+
+    def read(self, size: int = -1) -> Any:
+        if size > self._most:
+            raise ValueError("an oversized header")
+        return self._stream.read(size)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+def _zip_members(content: Any, label: str) -> Iterator[Member]:
+    archive = zipfile.ZipFile(_Bounded(content, _MAX_INDEX))
+
+    def read(info: zipfile.ZipInfo) -> Chunks:
+        with _blaming(label), archive.open(info) as data:
+            yield from _chunks(data)
+
+    for info in archive.infolist():
+        name = info.filename if info.flag_bits & _UTF8 else _legacy_name(info)
+        kind = stat.S_IFMT(info.external_attr >> 16)
+        if not name.endswith(("/", "\\")) and kind != stat.S_IFDIR:
+            yield _member(name, File(info.file_size, partial(read, info)), _zip_flaw(info))
+
+
+def _zip_flaw(info: zipfile.ZipInfo) -> str | None:
+    kind = stat.S_IFMT(info.external_attr >> 16)
+    if kind == stat.S_IFLNK:
+        return _LINK
+    if kind in (stat.S_IFCHR, stat.S_IFBLK, stat.S_IFIFO, stat.S_IFSOCK):
+        return _DEVICE
+    if info.flag_bits & _ENCRYPTED:
+        return "needs a password. Zip it without one"
+    # Python puts no bound on what the other methods swell to in memory.
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        return "is compressed in an unusual way. Zip it with the usual method, deflate"
+    return None
+
+
+def _tar_members(stream: Any, label: str, spool: Spool, limit: int) -> Iterator[Member]:
+    """A compressed tar can only be read from its start, so its files are spooled as they pass."""
+    size = 0
+    with tarfile.TarFile(fileobj=_Bounded(stream, CHUNK), encoding="utf-8") as archive:
+        for number, info in enumerate(archive):
+            size += info.size + len(info.name)
+            if info.size < 0 or size > limit or number > MAX_FILES:
+                raise _swollen(label, limit)
+            name = _decoded(info.name.encode(errors="surrogateescape"))
+            if info.isfile() and (data := archive.extractfile(info)):
+                yield _member(name, File(info.size, spool.add(_chunks(data)).chunks), None)
+            elif not info.isdir():
+                yield _member(name, File.of(""), _LINK if info.issym() or info.islnk() else _DEVICE)
+
+
+def _chunks(data: IO[bytes]) -> Iterator[bytes]:
+    return iter(partial(data.read, CHUNK), b"")
+
+
+def _member(name: str, file: File, flaw: str | None) -> Member:
+    name = unicodedata.normalize("NFC", name).replace("\\", "/").replace("\0", "")
+    parts = [part for part in name.split("/") if part not in ("", ".")]
+    if re.match(r"/|[A-Za-z]:/", name):
+        return Member(name, file, "leads out of the archive")
+    if ".." in parts or not parts:
+        flaw = "leads out of the archive"
+    return Member("/".join(parts), file, flaw)
+
+
+def _legacy_name(info: zipfile.ZipInfo) -> str:
+    raw = info.orig_filename.encode("cp437")
+    # Info-ZIP and WinRAR add the name in UTF-8: a tag, a size, a version and the old name's CRC.
+    checksum = re.escape(zlib.crc32(raw).to_bytes(4, "little"))
+    if raw.isascii() or not (field := re.search(rb"(?s)up(..)\x01" + checksum, info.extra)):
+        return _decoded(raw)
+    size = int.from_bytes(field[1], "little") - 5
+    return _decoded(info.extra[field.end() : field.end() + size])
+
+
+def _decoded(raw: bytes) -> str:
+    """A name in UTF-8, or else in the first code page in which it looks like words."""
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        if b"/" in raw:
+            return "/".join(map(_decoded, raw.split(b"/")))
+    readings = [raw.decode(page, "replace") for page in _CODE_PAGES]
+    return next(filter(_looks_like_words, readings), readings[0])
+
+
+def _looks_like_words(text: str) -> bool:
+    for before, letter in zip(f" {text}", text, strict=False):
+        if not letter.isascii() and (
+            not letter.isalpha() or (before.islower() and letter.isupper())
+        ):
+            return False
+    return not _MISREAD.search(text)
+
+
+def _without_clutter(found: list[Member]) -> list[Member]:
+    marks = "/pyvenv.cfg", f"/{files.STORE_FILE}"
+    foreign = {name.rpartition("/")[0] for name, _, _ in found if name.endswith(marks)}
+
+    def is_clutter(name: str) -> bool:
+        parts = name.split("/")
+        if ".." in parts or len(parts) > files.MAX_DEPTH:
+            return False  # it is to be refused
+        in_foreign = bool(foreign) and not foreign.isdisjoint(_folders_of(name))
+        return in_foreign or any(map(files.is_clutter, parts)) or parts[-1].startswith("._")
+
+    return [member for member in found if not is_clutter(member.name)]
+
+
+def _folders_of(name: str) -> Iterator[str]:
+    return (name[: slash.start()] for slash in re.finditer("/", name))

@@ -1,0 +1,177 @@
+"""From one thing that was handed in to an `Entry` and its files, or to the reason why not."""
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from fnmatch import fnmatchcase
+from functools import partial
+from pathlib import Path
+
+from arena.hosting.commands import SCRIPT_SUFFIXES
+from arena.hosting.entry import Entry
+from arena.submissions import archives, entry_point, platforms, recipes
+from arena.submissions.entry_point import MAIN_FILES, MANIFESTS
+from arena.submissions.files import (
+    Files,
+    Unfit,
+    check_name,
+    check_size,
+    digest,
+    inside,
+    is_paper,
+    listing,
+)
+from arena.submissions.recipes import Recipe
+from arena.submissions.spool import Spool
+
+MAX_COMMAND = 100_000  # bytes. Linux takes no argument over 128 KB
+
+
+class Links(Enum):
+    """What to do with a link that would decide whose code plays."""
+
+    FOLLOW = auto()
+    WARN = auto()
+    REFUSE = auto()
+
+
+@dataclass(frozen=True)
+class HandedIn:
+    name: str  # for the bot
+    source: Path  # it may lead into an archive
+    home: Path  # the file or folder on a disk that holds it, which no bot may read
+    label: str  # what messages call it
+    files: Callable[[str], Files]  # given the label
+    is_folder: bool
+    through_link: bool = False
+    entrant: str | None = None  # a learning platform's prefix for its files
+
+    @classmethod
+    def at(cls, path: Path, label: str = "", without: Collection[Path] = ()) -> "HandedIn":
+        """A file or a folder on a disk."""
+        label = label or path.name
+        is_folder = os.path.isdir(path)  # noqa: PTH112 (never raises)
+        # Not resolved, which would take a link's other name.
+        name = Path(os.path.abspath(path)).name if is_folder else stem(path.name)  # noqa: PTH100
+        files = partial(listing, path, without=without)
+        return cls(name, path, path, label, files, is_folder, os.path.islink(path))  # noqa: PTH114
+
+
+@dataclass(frozen=True)
+class Submission:
+    entry: Entry
+    files: Files = field(repr=False)
+    home: Path
+    notes: tuple[str, ...] = ()  # warnings for whoever entered it
+
+
+def stem(name: str) -> str:
+    return archives.stem(name) if archives.is_archive(name) else Path(name).stem
+
+
+def take(
+    handed: HandedIn,
+    command: Sequence[str] = (),
+    build: str | None = None,
+    links: Links = Links.REFUSE,
+    spool: Spool | None = None,
+) -> Submission:
+    """Raises `Unfit`. A given command or build wins over the bot's own. Many may share a spool."""
+    label, notes = handed.label, list[str]()
+    try:
+        if handed.through_link:
+            notes += _about_link(label, links)
+        files = handed.files(label)
+        for name in _deciding_links(files):
+            notes += _about_link(f"{label}/{name}", links)
+        recipe = _recipe(handed, files, tuple(command), build, spool or Spool())
+        _check(recipe, label)
+        entry = Entry(
+            handed.name, str(handed.source), digest(recipe.files), recipe.command, recipe.build
+        )
+    except OSError as error:
+        name = Path(error.filename or label).name
+        is_itself = name in (label, handed.source.name) or platforms.read_name(name)
+        what = label if is_itself else f"{name} in {label}"
+        raise Unfit(f"{what} cannot be read: {error.strerror}.") from None
+    return Submission(entry, recipe.files, handed.home, (*notes, *recipe.notes))
+
+
+def _about_link(what: str, links: Links) -> list[str]:
+    if links is Links.REFUSE:
+        raise Unfit(f"{what} is a link, which could lead to someone else's files.")
+    warning = f'{what} is a link. With "sandbox: required", a pattern leaves such a bot out.'
+    return [warning] if links is Links.WARN else []
+
+
+def _deciding_links(files: Files) -> list[str]:
+    """A bot.yaml that is a link, and a main file that is one to somewhere else."""
+    found = []
+    at_the_top = {name: files[name] for name in MANIFESTS + MAIN_FILES if name in files}
+    manifest_only = at_the_top.keys() <= set(MANIFESTS)
+    for name, file in (files if manifest_only else at_the_top).items():
+        folder, base = posixpath.split(name)
+        if file.link and base in MANIFESTS + MAIN_FILES:
+            target = files.get(posixpath.normpath(posixpath.join(folder, file.link)))
+            if base in MANIFESTS or not target or target.link:
+                found.append(name)
+    return sorted(found)
+
+
+def _recipe(
+    handed: HandedIn, files: Files, command: tuple[str, ...], build: str | None, spool: Spool
+) -> Recipe:
+    label = handed.label
+    if not handed.is_folder:
+        ((name, file),) = files.items()
+        if archives.is_archive(name) and command and not _mentions(command, build, name):
+            files = _unwrapped(archives.unpacked(file, name, spool), command, build)
+        elif command or name.endswith(SCRIPT_SUFFIXES) or file.is_program:
+            return Recipe(files, command or (name,), build)
+        elif not entry_point.may_hold_bot(name, file):
+            raise Unfit(f'{label} is no script, notebook, archive or program. Add "command:".')
+    if not command:
+        found = entry_point.find(files, label, spool)
+        has_manifest = not found.files.keys().isdisjoint(MANIFESTS)
+        if build and has_manifest:
+            return replace(found, build=build)
+        return entry_point.with_build(found, build, label)
+    said = recipes.from_manifests(files, [name for name in MANIFESTS if name in files], label)
+    return Recipe(files, command, build or said.build)
+
+
+def _mentions(command: tuple[str, ...], build: str | None, name: str) -> bool:
+    text = " ".join([*command, build or ""])
+    return name in text or any(fnmatchcase(name, word) for word in re.findall(r"\*[\w.]*", text))
+
+
+def _unwrapped(files: Files, command: tuple[str, ...], build: str | None) -> Files:
+    """Without the folders around everything, unless the command counts on them."""
+    text = " ".join([*command, build or ""])
+    while True:
+        tops = {"".join(name.partition("/")[:2]) for name in files if not is_paper(name)}
+        if len(tops) != 1 or not (top := tops.pop()).endswith("/") or top in text:
+            return files
+        files = inside(files, top.removesuffix("/"))
+
+
+def _check(recipe: Recipe, label: str) -> None:
+    """Refuse what the system would, while it can still be told whose fault it is."""
+    check_size(recipe.files, label)
+    for name, file in recipe.files.items():
+        check_name(name, label)
+        check_name(file.link or "", label)
+    for key, words in ("command", recipe.command), ("build", [recipe.build or ""]):
+        text = " ".join(words)
+        if re.search("[\0\ud800-\udc7f\udd00-\udfff]", text):
+            raise Unfit(f"the {key} of {label} holds a character that no command can.")
+        if len(os.fsencode(text)) > MAX_COMMAND:
+            raise Unfit(f"the {key} of {label} is over the limit of {MAX_COMMAND:,} bytes.")
+    if not recipe.command[0]:
+        raise Unfit(f"the command of {label} starts with an empty word.")
+    scripts = [word for word in recipe.command[1:2] if word.endswith(SCRIPT_SUFFIXES)]
+    for path in recipe.command[0], *scripts:
+        check_name(path, f"the command of {label}")

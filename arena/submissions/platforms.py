@@ -1,0 +1,70 @@
+"""The names under which Moodle and Canvas export a class's files."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+# Ada Lovelace_123456_assignsubmission_file, as a folder or before the name of a file.
+_MOODLE = re.compile(r"(?s)(.+?)_(?:(\d+)_)?assignsubmission_([a-z]+)(?:_(.*))?")
+# lovelaceada_LATE_1234_567890_bot.py: the ids are the user's and the file's.
+_CANVAS = re.compile(
+    r"(?s)(?:(?:LATE_)?(?P<alias>anon_[^\W_]{5})|(?P<name>[\w-]+?)(?:_LATE|_late)?_(?P<user>\d+))"
+    r"(?:_(?P<file>\d+)_(?P<rest>.+)|_(?P<note>text|link)\.html)"
+)
+_TIMESTAMP = re.compile(r"_20\d\d[01]\d[0-3]\d_\d{4,6}_")
+_UPLOADED_AGAIN = re.compile(r"(?s)(.+)-\d{1,2}(\.\w+)")  # Canvas makes bot.py into bot-1.py
+_KNOWN_BY_NAME = ".py", ".js", ".java", ".h", ".hpp", ".cpp", ".rs", ".yaml", ".yml", ".toml"
+
+
+class Exported(NamedTuple):
+    entrant: str
+    prefix: str  # tells entrants of one name apart. It holds an id, and is never published
+    names: tuple[str, ...]  # what the entrant called the file; none for a folder of files
+    is_upload: bool  # and not a text that was typed into the platform
+
+
+def read_names(names: Iterable[str]) -> dict[str, Exported]:
+    """Those of a folder's names that a platform gave."""
+    names = list(names)
+    found = {name: exported for name in names if (exported := read_name(name))}
+    # Short numbers are as likely a researcher's parameters, unless they make up a whole class.
+    doubtful = {name: found[name] for name in found if not _is_unmistakable(name)}
+    prefixes = {exported.prefix for exported in doubtful.values()}
+    entrants = {exported.entrant for exported in doubtful.values()}
+    users = {prefix.split("_")[-2] for prefix in prefixes}
+    is_class = 2 * len(found) > len(names) and len(users) == len(prefixes) < 2 * len(entrants)
+    return {name: found[name] for name in found if is_class or name not in doubtful}
+
+
+def read_name(name: str) -> Exported | None:
+    if moodle := _MOODLE.fullmatch(name):
+        person, number, plugin, rest = moodle.groups()
+        prefix = "_".join(filter(None, [person, number, "assignsubmission"]))
+        # In anonymous marking, the number is all the name that there is.
+        entrant = f"{person} {number}" if person == "Participant" and number else person
+        return Exported(entrant.strip(), prefix, (rest,) if rest else (), plugin == "file")
+    canvas = _CANVAS.fullmatch(name)
+    if not canvas or _TIMESTAMP.search(name[: canvas.end("file") + 1]):
+        return None
+    entrant = canvas["alias"] or canvas["name"]
+    prefix = "_".join(filter(None, [entrant, canvas["user"], ""]))
+    names = _original_names(canvas["rest"] or f"{canvas['note']}.html")
+    return Exported(entrant, prefix, names, bool(canvas["file"]))
+
+
+def _is_unmistakable(name: str) -> bool:
+    canvas = None if _MOODLE.fullmatch(name) else _CANVAS.fullmatch(name)
+    return not canvas or bool(canvas["note"] or canvas["alias"]) or len(canvas["file"] or "") >= 5
+
+
+def _original_names(name: str) -> tuple[str, ...]:
+    """Data goes by both, since weights-2.npy may really be its name."""
+    again = _UPLOADED_AGAIN.fullmatch(name)
+    if not again:
+        return (name,)
+    first = again[1] + again[2]
+    return (first,) if first.endswith(_KNOWN_BY_NAME) or not _is_data(first) else (first, name)
+
+
+def _is_data(name: str) -> bool:
+    return not name.lower().endswith((".zip", ".gz", ".tgz", ".tar", ".jar", ".ipynb"))

@@ -1,0 +1,106 @@
+"""Which of a folder's scripts look like a bot.
+
+Judged from their words: a stranger's file is neither run nor parsed in the arena's process.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
+
+_IMPORT = re.compile(r"(?m)^[ \t]*(?:from|import)[ \t].*|\brequire\(.{0,200}")
+_SUBCLASS = re.compile(r"(?m)^[ \t]*class[ \t]+\w+[ \t]*\(([^()]{1,200})\)")
+_NOT_A_BOT = re.compile(r"\s*[\w.]*(TestCase|Enum|Exception|Error|NamedTuple|TypedDict|object)\s*")
+_READS = re.compile(r"(?<!\w\.)\b(sys\.|process\.)?stdin\b(?!\s*=)|(open|read\w{0,8}|FileIO)\(0\b")
+_PROMPTS = re.compile(r"\b(raw_|file)?input\b(?!\s*=)")
+_LAUNCHES = re.compile(
+    r"\b(subprocess|runpy|importlib|__import__|ctypes|exec[lv]?p?e?|system|serve)\b"
+)
+_LISTENS = re.compile(r"\b(PIPE|capture_output|check_output)\b")
+_FAKES_INPUT = re.compile(r"""sys\.stdin\W{1,6}(io\.)?StringIO""")
+_BLOCK = re.compile(r"(?m)^(?=[^\s#)\]}])")  # where a statement starts at the margin
+_DEFINITION = re.compile(r"(?:async +)?(?:def|class) +(\w+)")
+
+
+def speaks_protocol(text: str) -> bool:
+    return "ready" in text and bool(_READS.search(text) or _PROMPTS.search(text))
+
+
+def defines_bot(text: str) -> bool:
+    return _has_subclass(text) and "arena" in _imported(text)
+
+
+class Scripts:
+    """Scripts that may import each other, by their names."""
+
+    def __init__(self, texts: Mapping[str, str]) -> None:
+        self._texts = texts
+        self._imports: dict[str, set[str]] = {}
+        for name, text in texts.items():
+            words = _imported(text)
+            others = texts.keys() - {name}
+            self._imports[name] = {other for other in others if _module(other) in words}
+
+    def helpers(self, name: str) -> set[str]:
+        """The scripts that it imports, directly or not."""
+        found, new = set[str](), self._imports[name]
+        while new:
+            found |= new
+            new = {other for helper in new for other in self._imports[helper]} - found
+        return found - {name}
+
+    def outermost(self, names: Iterable[str]) -> list[str]:
+        """Those of the names that none of the others imports."""
+        names = list(names)
+        imported = {helper for name in names for helper in self._imports.get(name, ())}
+        return [name for name in names if name not in imported] or names
+
+    def is_bot(self, name: str) -> bool:
+        text, helpers = self._texts[name], [self._texts[other] for other in self.helpers(name)]
+        if defines_bot(text) or speaks_protocol(text):
+            return True
+        if _has_subclass(text) and any(map(defines_bot, helpers)):
+            return True
+        return speaks_protocol(self._what_runs(name))
+
+    def may_play(self, name: str) -> bool:
+        """False only where nothing that it runs could answer the arena, as in a test."""
+        text, running = self._texts[name], self._what_runs(name)
+        if _FAKES_INPUT.search(text):
+            return defines_bot(text)
+        only_imports = not re.sub("#.*", "", _IMPORT.sub("", text)).strip()
+        return bool(
+            self.is_bot(name)
+            or _READS.search(running)
+            or ((_LAUNCHES.search(running) or "stdin" in running) and not _LISTENS.search(running))
+            or (only_imports and self._imports[name])
+        )
+
+    def _what_runs(self, name: str) -> str:
+        """Its text, its helpers' statements, and those of their definitions that are called on."""
+        running = [self._texts[name]]
+        definitions: dict[str, str] = {}
+        for helper in self.helpers(name):
+            for block in _BLOCK.split(self._texts[helper]):
+                if defined := _DEFINITION.match(block):
+                    definitions[defined[1]] = definitions.get(defined[1], "") + block
+                elif not block.startswith(("if __name__", '"""')):
+                    running.append(block)
+        for block in running:  # it grows as it is read
+            words = set(re.findall(r"\w+", re.sub(r"\b(unit|py)test\.main\b", "", block)))
+            running += [definitions.pop(word) for word in words if word in definitions]
+        return "\n".join(running)
+
+
+def _imported(text: str) -> set[str]:
+    """The words of its imports, but not the names that it takes from the arena."""
+    lines = [re.sub(r"(?<=from arena)\b.*", "", line) for line in _IMPORT.findall(text)]
+    return {word for line in lines for word in re.findall(r"\w+", line)}
+
+
+def _module(name: str) -> str:
+    """The word by which a script is imported: its own, or its package's."""
+    return PurePosixPath(name.partition("/")[0]).stem
+
+
+def _has_subclass(text: str) -> bool:
+    return not all(map(_NOT_A_BOT.fullmatch, _SUBCLASS.findall(text)))

@@ -1,0 +1,23 @@
+from arena.submissions.copies import appearing_whole, keep_copy
+from tests.helpers import PLAIN
+from tests.submissions.handing_in import taken
+
+
+def test_a_script_runs_whatever_mode_it_had_when_it_was_first_copied(desk):
+    files = {"bot.yaml": "command: ./run.sh", "run.sh": "python3 play.py", "play.py": PLAIN}
+    digest = taken(desk, files).entry.digest
+    desk.config("entry", "builtin:random")
+    desk.run("--strict")
+    (desk.path / "results/cup/bots" / digest / "run.sh").chmod(0o644)
+    desk.config("entry", "builtin:random", games=6)
+    assert desk.run("--strict")["games"] == 6
+
+
+def test_the_drafts_of_killed_runs_go_but_not_one_that_is_being_written(desk):
+    submission, copies = taken(desk, {"bot.py": PLAIN}), desk.path / "bots"
+    with appearing_whole(copies / "other") as draft:
+        keep_copy(submission, copies)
+        assert draft.exists()
+    desk.write("bots/.unfinished-killed/copy/bot.py", "half")
+    keep_copy(submission, copies)
+    assert {path.name for path in copies.iterdir()} == {"other", submission.entry.digest}
