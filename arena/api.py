@@ -8,6 +8,7 @@ from pathlib import Path
 from arena.config.load import Config, load_config, read_workers
 from arena.errors import ConfigError
 from arena.report.publish import publish
+from arena.results.lookup import stored_sources
 from arena.results.standings import Standings
 from arena.text import file_name
 from arena.tournament.opening import running
@@ -20,22 +21,29 @@ class _Warner(Watcher):
 
 
 def prepare(
-    file: str | PathLike[str], out: str | PathLike[str] | None, workers: int | str | None
+    file: str | PathLike[str],
+    out: str | PathLike[str] | None,
+    workers: int | str | None,
+    fresh: bool,
 ) -> tuple[Config, Path]:
     """The config with any override, and its results folder."""
-    config = load_config(Path(file))
+
+    def folder(name: str) -> Path:
+        return Path(out or Path("results", file_name(name)))
+
+    config = load_config(Path(file), lambda name: {} if fresh else stored_sources(folder(name)))
     if workers is not None:
         try:
             config = replace(config, workers=read_workers(str(workers)))
         except ValueError as error:
             raise ConfigError(f"workers: {error}") from None
-    return config, Path(out or Path("results", file_name(config.name)))
+    return config, folder(config.name)
 
 
 def run(
     file: str | PathLike[str], out: str | PathLike[str] | None, workers: int | None, fresh: bool
 ) -> Standings:
-    config, folder = prepare(file, out, workers)
+    config, folder = prepare(file, out, workers, fresh)
     with running(config, folder, _Warner(), fresh) as tournament:
         tournament.play()
         return publish(tournament.store, tournament.results)

@@ -3,12 +3,19 @@
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from arena.cli.options import Elo, Folder, Format, Fresh, Out, Workers, interrupted, opened
 from arena.errors import ConfigError
+
+if TYPE_CHECKING:
+    from arena.results.standings import Standings
+
+WithLeftOut = Annotated[
+    bool, Option("--with-left-out", help="In CSV, add the bots that were left out, and why.")
+]
 
 
 def init(
@@ -29,6 +36,7 @@ def run(
     workers: Workers = None,
     form: Format = "table",
     elo: Elo = False,
+    with_left_out: WithLeftOut = False,
     fresh: Fresh = False,
     strict: Annotated[
         bool, Option("--strict", help="Exit 1 if a bot faults or is left out.")
@@ -55,13 +63,13 @@ def run(
     from arena.api import prepare
     from arena.report.progress import Progress
     from arena.report.publish import PAGE, publish
-    from arena.report.ranking import render_ranking, trouble
+    from arena.report.ranking import trouble
     from arena.text import printable
     from arena.tournament.opening import running
 
     if (top or max_games) and not until_settled:
         raise ConfigError("--top and --max-games go with --until-settled.")
-    config, folder = prepare(file, out, workers)
+    config, folder = prepare(file, out, workers, fresh)
     with (
         closing(Progress()) as progress,
         running(config, folder, progress, fresh, cluster) as tournament,
@@ -73,7 +81,7 @@ def run(
                 tournament.play()
         progress.close()
         standings = publish(tournament.store, tournament.results, page=not tournament.interrupted)
-        print(render_ranking(standings, form, elo), flush=True)
+        _print_ranking(standings, form, elo, with_left_out)
         lines = list(trouble(tournament.store, standings))
     if lines:
         print(
@@ -91,18 +99,21 @@ def rank(
     folder: Folder,
     form: Format = "table",
     elo: Elo = False,
+    with_left_out: WithLeftOut = False,
     cross: Annotated[bool, Option("--cross", help="Print the head-to-head table.")] = False,
     bot: Annotated[str | None, Option(metavar="NAME", help="Print this bot's profile.")] = None,
 ) -> None:
     """Print the ranking, also while a run goes on."""
     from arena.report.profile import profiles, render_profile
-    from arena.report.ranking import render_cross, render_ranking, trouble
+    from arena.report.ranking import render_cross, trouble
     from arena.results.lookup import find_bot
     from arena.results.standings import standings_of
     from arena.text import printable
 
     if cross and bot is not None:
         raise ConfigError("choose one of --cross and --bot.")
+    if with_left_out and (cross or bot is not None):
+        raise ConfigError("--with-left-out goes with the ranking, not with --cross or --bot.")
     with opened(folder) as store:
         outcomes = store.outcomes(store.field)
         standings = standings_of(store, outcomes)
@@ -111,9 +122,33 @@ def rank(
         elif cross:
             print(render_cross(standings, outcomes, form))
         else:
-            print(render_ranking(standings, form, elo))
+            _print_ranking(standings, form, elo, with_left_out)
             if form == "table" and (lines := list(trouble(store, standings))):
                 print(printable("\n".join(["", *lines])))
+
+
+def _print_ranking(standings: "Standings", form: str, elo: bool, with_left_out: bool) -> None:
+    from arena.report.ranking import missing_rows, render_ranking
+
+    print(render_ranking(standings, form, elo, with_left_out), flush=True)
+    if form == "csv" and standings.left_out and not with_left_out:
+        print(missing_rows(standings), file=sys.stderr)
+
+
+def similar(
+    folder: Folder,
+    form: Format = "table",
+    least: Annotated[
+        float, Option("--min", min=0, max=1, metavar="SHARE", help="The least agreement to list.")
+    ] = 0.6,
+) -> None:
+    """List bots that play alike, as a hint of copying."""
+    from arena.report.similar import HINT, render_similar, similar
+
+    with opened(folder) as store:
+        print(render_similar(similar(store, least), least, form), flush=True)
+    if form in ("csv", "json"):
+        print(HINT, file=sys.stderr)
 
 
 def report(
@@ -141,5 +176,6 @@ COMMANDS = {
     init: "arena init my-cup",
     run: "arena run config.yaml",
     rank: "arena rank results/config --cross",
+    similar: "arena similar results/config",
     report: "arena report results/config",
 }

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -50,7 +51,7 @@ class _Found:
 
 
 def read_bots(
-    document: Document, node: Node, locator: Locator, strangers: bool, stored: Stored
+    document: Document, node: Node, locator: Locator, strangers: bool, stored: Callable[[], Stored]
 ) -> Field:
     result, found = Field(), list[_Found]()
     for item, fields in _items(document, node):
@@ -90,7 +91,9 @@ def _without_repeats(found: list[_Found]) -> list[_Found]:
     ]
 
 
-def _settle_names(document: Document, found: list[_Found], stored: Stored, result: Field) -> None:
+def _settle_names(
+    document: Document, found: list[_Found], stored: Callable[[], Stored], result: Field
+) -> None:
     lines: dict[str, int] = {}
     for bot in (bot for bot in found if bot.claim.given):
         if (name := bot.claim.name) in lines:
@@ -98,10 +101,11 @@ def _settle_names(document: Document, found: list[_Found], stored: Stored, resul
             document.complain(bot.node, problem)
         lines[name] = bot.node.line
     claims = [bot.claim for bot in found]
-    names.keep_stored(claims, stored)
+    entrants = [claim for claim in claims if claim.thing.entrant]
+    if entrants or len({claim.name for claim in claims}) < len(claims):
+        names.keep_stored(claims, stored())
     names.make_distinct(claims)
 
-    entrants = [claim for claim in claims if claim.thing.entrant]
     result.names = {names.plain_name(claim.thing.source): claim.name for claim in entrants}
     result.names |= {claim.name: claim.name for claim in claims}
     namesakes = Counter(claim.thing.name for claim in entrants)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from fnmatch import fnmatchcase
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +70,7 @@ class Config:
 
 
 def load_config(path: Path, stored: Callable[[str], Stored] = lambda name: {}) -> Config:
-    """`stored` is given the tournament's name, and tells which bots have played in it."""
+    """Where a bot's name is in doubt, `stored` is asked who has played in this tournament."""
     if not path.exists():
         raise ConfigError(f"{path} does not exist. `arena init` writes a config to start from.")
     document = Document(str(path))
@@ -79,7 +80,8 @@ def load_config(path: Path, stored: Callable[[str], Stored] = lambda name: {}) -
         document.check()
     found = document.fields(root, _KEYS)
     name = document.read(found, "name", clean_name, "") or clean_name(path.stem)
-    config = _read(document, found, name, Locator(path.parent, [path.resolve()]), stored(name))
+    locator = Locator(path.parent, [path.resolve()])
+    config = _read(document, found, name, locator, cache(partial(stored, name)))
     if not document.problems and len(config.bots) + len(config.unfit) < 2:
         document.complain(found.get("bots", root), 'a tournament needs at least two "bots:".')
     document.check()
@@ -101,7 +103,7 @@ def config_from_flags(bots: Sequence[str], flags: Mapping[str, str | None]) -> C
     found["limits"] = Node(limits, "mapping", 0)
     items = [document.parse(bot) if bot[:1] == "{" else Node(bot, "text", 0, True) for bot in bots]
     found["bots"] = Node(items, "list", 0)
-    config = _read(document, found, "", Locator(Path()), {})
+    config = _read(document, found, "", Locator(Path()), dict)
     if len(config.bots) != len(bots) and not document.problems:
         document.complain(0, "each argument must name one bot, not a pattern for several.")
     document.check()
@@ -113,10 +115,10 @@ def _read(
     found: dict[str, Node],
     name: str,
     locator: Locator,
-    stored: Stored,
+    stored: Callable[[], Stored],
 ) -> Config:
     mode = document.read(found, "sandbox", _SANDBOX, "auto")
-    locator = replace(locator, apart=stored_apart(stored))
+    locator = replace(locator, apart=lambda: stored_apart(stored()))
     bots = found.get("bots", Node([], "list", 1))
     field = read_bots(document, bots, locator, mode == "required", stored)
     games = document.read(found, "games", values.whole(1, MAX_GAMES), 200)

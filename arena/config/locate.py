@@ -4,7 +4,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from os.path import isdir, isfile, islink, lexists  # unlike pathlib's, these never raise
@@ -44,7 +44,7 @@ def is_pattern(text: str) -> bool:
 class Locator:
     base: Path  # where paths start
     without: Collection[Path] = ()  # files that are part of no bot
-    apart: Collection[str] = ()  # the names of files that are not to join an entrant's others
+    apart: Callable[[], Collection[str]] = set  # names files that must not join an entrant's others
     spool: Spool = field(default_factory=Spool)
 
     def locate(self, text: str) -> Located:

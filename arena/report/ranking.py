@@ -36,11 +36,14 @@ def head_to_head(standings: Standings, results: Results) -> dict[str, dict[str, 
     }
 
 
-def render_ranking(standings: Standings, form: str, elo: bool = False) -> str:
+def render_ranking(
+    standings: Standings, form: str, elo: bool = False, with_left_out: bool = False
+) -> str:
+    """Only CSV needs `with_left_out`: the other forms list those bots after the ranking."""
     if form == "json":
         return json.dumps(standings.as_json(), indent=2)
     if form == "csv":
-        return _ranking_csv(standings, elo)
+        return _ranking_csv(standings, elo, with_left_out)
     table = _ranking_table(standings, elo)
     if form == "table":
         return f"{table.text()}\n\n{textwrap.fill(printable(verdict(standings)), WIDTH)}"
@@ -63,14 +66,28 @@ def _ranking_table(standings: Standings, elo: bool) -> Table:
     return Table([*headers, "Games", "Win %", "95% range", "Faults", "Move"], rows, words=[2])
 
 
-def _ranking_csv(standings: Standings, elo: bool) -> str:
+def _ranking_csv(standings: Standings, elo: bool, with_left_out: bool) -> str:
     plain = "rank bot rating mu sigma games wins faults win_rate move_seconds" + " elo" * elo
     rows = [
         [*(getattr(row, key) for key in plain.split()), *row.win_rate_interval, *row.rank_range]
         for row in standings.ranking
     ]
-    ranges = "win_rate_low", "win_rate_high", "rank_best", "rank_worst"
-    return spreadsheet([[*plain.split(), *ranges], *rows])
+    headers = [*plain.split(), "win_rate_low", "win_rate_high", "rank_best", "rank_worst"]
+    if with_left_out:
+        headers.append("reason")
+        rows = [[*row, None] for row in rows]
+        for out in standings.left_out:
+            known = {"bot": out.bot, "games": 0, "wins": 0, "reason": out.reason}
+            rows.append([known.get(header) for header in headers])
+    return spreadsheet([headers, *rows])
+
+
+def missing_rows(standings: Standings) -> str:
+    """A warning to go with a CSV, which has no room for one."""
+    return (
+        f"The CSV has no row for {count(len(standings.left_out), 'bot')} left out. "
+        "Add --with-left-out for a row for every entrant, with the reason."
+    )
 
 
 def verdict(standings: Standings) -> str:

@@ -1,19 +1,53 @@
 """Finding stored bots and games by the words that a user typed."""
 
+import sqlite3
+import unicodedata
 from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
 
-from arena.config.names import clean_name
-from arena.errors import ConfigError, suggest
+from arena.config.names import Stored, clean_name
+from arena.errors import ArenaError, ConfigError, suggest
 from arena.match.pairing import parse_game_id
 from arena.match.records import Record
 from arena.results.store import Store
 
 
-def find_bot(store: Store, name: str) -> str:
-    names = [player.name for player in store.field]
-    if clean_name(name) not in names:
-        raise ConfigError(f'{store.folder} ranks no bot called "{name}". {suggest(name, names)}')
-    return clean_name(name)
+def find_bot(store: Store, text: str) -> str:
+    """By its name, or by a part that no other name has, in any case and with or without accents."""
+    ranked, left_out = [player.name for player in store.field], store.settings.left_out
+    found = _fitting(clean_name(text), [*ranked, *left_out])
+    if not found:
+        raise ConfigError(f'{store.folder} ranks no bot called "{text}". {suggest(text, ranked)}')
+    if len(found) > 1:
+        listed = ", ".join(found[:12]) + ", ..." * (len(found) > 12)
+        raise ConfigError(f'"{text}" fits several bots: {listed}. Give more of the name.')
+    if found[0] not in ranked:
+        raise ConfigError(f"{found[0]} was left out: {left_out[found[0]]}")
+    return found[0]
+
+
+def _fitting(text: str, names: list[str]) -> list[str]:
+    if text in names:
+        return [text]
+    whole = [name for name in names if _loosely(name) == _loosely(text)]
+    return whole or [name for name in names if text and _loosely(text) in _loosely(name)]
+
+
+def _loosely(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def stored_sources(folder: Path) -> Stored:
+    """The names that have games in a folder, each with the source of its latest version."""
+    try:
+        with closing(Store(folder)) as store:
+            played = {player for pairing in store.pairings(store.entries) for player in pairing}
+            players = sorted(played, key=lambda player: (player in store.field, player.edition))
+            return {player.name: store.entries[player].source for player in players}
+    except (ArenaError, OSError, sqlite3.Error):  # none yet, or one that the run will refuse
+        return {}
 
 
 def find_game(store: Store, game_id: str) -> Record:

@@ -1,7 +1,7 @@
 """A class's work: the things in its archive, and each entrant's files taken together."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
@@ -68,14 +68,15 @@ def _thing(archive: Path, path: str, members: list[Member]) -> HandedIn:
     )
 
 
-def by_entrant(things: Sequence[HandedIn], apart: Collection[str] = ()) -> list[HandedIn]:
+def by_entrant(things: Sequence[HandedIn], apart: Callable[[], Collection[str]]) -> list[HandedIn]:
     """What a platform named becomes one bot for each entrant. The rest stays, as does `apart`."""
     names = platforms.read_names(thing.source.name for thing in things)
     groups: dict[Path, list[tuple[HandedIn, Exported]]] = defaultdict(list)
+    kept_apart = apart() if names else ()
     found = []
     for thing in things:
         exported = names.get(thing.source.name)
-        if exported and thing.source.name not in apart:
+        if exported and thing.source.name not in kept_apart:
             groups[thing.source.with_name(exported.prefix)].append((thing, exported))
         else:
             found.append(thing)

@@ -56,7 +56,7 @@ CHILD = "from base import Bold\n\nclass Mine(Bold):\n    pass\n"
             {"main.py": "import os\nos.execvp('node', ['node', 'x.js'])", "x.js": JAVASCRIPT},
             "main.py",
         ),
-        ({"main.py": "from lib.kit import go\ngo()", "lib/kit.py": GUARDED}, "main.py"),
+        ({"main.py": "from lib.kit import main\nmain()", "lib/kit.py": GUARDED}, "main.py"),
         ({"main.py": "import kit\nkit.go()", "kit/__init__.py": PLAIN, "x.py": BOLD}, "main.py"),
         ({"main.py": "print(1)", "other.py": ""}, "main.py"),
     ],
