@@ -15,7 +15,7 @@ from arena.config import values
 from arena.errors import suggest
 from arena.hosting.commands import PACKAGE
 from arena.submissions import archives, exports
-from arena.submissions.entry_point import may_hold_bot
+from arena.submissions.candidates import may_hold_bot
 from arena.submissions.files import MAX_DEPTH, STORE_FILE, Unfit
 from arena.submissions.intake import HandedIn
 from arena.submissions.spool import Spool

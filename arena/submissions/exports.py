@@ -9,7 +9,7 @@ from pathlib import Path
 
 from arena.submissions import archives, platforms
 from arena.submissions.archives import Member
-from arena.submissions.entry_point import MAIN_FILES, MANIFESTS
+from arena.submissions.candidates import FIXED_NAMES
 from arena.submissions.files import File, Files, Unfit, check_name, is_paper
 from arena.submissions.intake import HandedIn, stem
 from arena.submissions.platforms import Exported
@@ -46,7 +46,7 @@ def _wrapping_folders(members: list[Member], pattern: str) -> list[str]:
     while paths and all(len(path) > 1 and path[0] == paths[0][0] for path in paths):
         folder = paths[0][0]
         paths = [path[1:] for path in paths]
-        is_a_bot = any(path[0] in MANIFESTS + MAIN_FILES for path in paths)
+        is_a_bot = any(path[0] in FIXED_NAMES for path in paths)
         if is_a_bot or folder == pattern or platforms.read_name(folder):
             break
         folders.append(folder)

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from fnmatch import fnmatchcase
 from functools import partial
@@ -13,7 +13,7 @@ from pathlib import Path
 from arena.hosting.commands import SCRIPT_SUFFIXES
 from arena.hosting.entry import Entry
 from arena.submissions import archives, entry_point, platforms, recipes
-from arena.submissions.entry_point import MAIN_FILES, MANIFESTS
+from arena.submissions.candidates import FIXED_NAMES, MANIFESTS, may_hold_bot
 from arena.submissions.files import (
     Files,
     Unfit,
@@ -110,11 +110,10 @@ def _about_link(what: str, links: Links) -> list[str]:
 def _deciding_links(files: Files) -> list[str]:
     """A bot.yaml that is a link, and a main file that is one to somewhere else."""
     found = []
-    at_the_top = {name: files[name] for name in MANIFESTS + MAIN_FILES if name in files}
-    manifest_only = at_the_top.keys() <= set(MANIFESTS)
-    for name, file in (files if manifest_only else at_the_top).items():
+    top_decides = not files.keys().isdisjoint([*MANIFESTS, "bot.py"])
+    for name, file in files.items():
         folder, base = posixpath.split(name)
-        if file.link and base in MANIFESTS + MAIN_FILES:
+        if file.link and base in FIXED_NAMES and not (folder and top_decides):
             target = files.get(posixpath.normpath(posixpath.join(folder, file.link)))
             if base in MANIFESTS or not target or target.link:
                 found.append(name)
@@ -131,14 +130,10 @@ def _recipe(
             files = _unwrapped(archives.unpacked(file, name, spool), command, build)
         elif command or name.endswith(SCRIPT_SUFFIXES) or file.is_program:
             return Recipe(files, command or (name,), build)
-        elif not entry_point.may_hold_bot(name, file):
+        elif not may_hold_bot(name, file):
             raise Unfit(f'{label} is no script, notebook, archive or program. Add "command:".')
     if not command:
-        found = entry_point.find(files, label, spool)
-        has_manifest = not found.files.keys().isdisjoint(MANIFESTS)
-        if build and has_manifest:
-            return replace(found, build=build)
-        return entry_point.with_build(found, build, label)
+        return entry_point.find(files, label, spool, build)
     said = recipes.from_manifests(files, [name for name in MANIFESTS if name in files], label)
     return Recipe(files, command, build or said.build)
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from arena.submissions.files import MAX_PART
+
 # Ada Lovelace_123456_assignsubmission_file, as a folder or before the name of a file.
 _MOODLE = re.compile(r"(?s)(.+?)_(?:(\d+)_)?assignsubmission_([a-z]+)(?:_(.*))?")
 # lovelaceada_LATE_1234_567890_bot.py: the ids are the user's and the file's.
@@ -37,6 +39,8 @@ def read_names(names: Iterable[str]) -> dict[str, Exported]:
 
 
 def read_name(name: str) -> Exported | None:
+    if len(name) > MAX_PART:
+        return None
     if moodle := _MOODLE.fullmatch(name):
         person, number, plugin, rest = moodle.groups()
         prefix = "_".join(filter(None, [person, number, "assignsubmission"]))

@@ -16,9 +16,11 @@ from arena.submissions import scripts
 from arena.submissions.files import Unfit
 
 MAX_STATEMENTS = 2000
+_MAX_ROUNDS = 10
 _MAX_PARSED = 100_000  # characters of a cell. A syntax tree takes 300 times the room of its text
 _TIMED = re.compile(r"(?m)^([ \t]*)%time +")
 _MAGIC = re.compile(r"(?m)^([ \t]*)(?:(?:\w+ *= *)?(?:%[a-z]|!(?!=)).*|\?.*|[\w.]+\?+ *)$")
+_BOT_CLASS = re.compile(r"\bclass +(\w+) *\(.{0,40}Bot\b")
 _SETS_UP = re.compile(r".*seed|set.*|shuffle|heap.*|insert|append|extend|update")
 _SAVES = re.compile(r"save.*|dump|write.*|to_(csv|json|pickle)")
 _SPARRING = re.compile(r"(?i)_.*|.*(random|dummy|opponent|baseline|sparring).*|test.*")
@@ -51,7 +53,7 @@ def script(cells: Mapping[int, str], files: Collection[str], name: str) -> tuple
             words = f"line {error.lineno}: {error.msg}" if isinstance(error, SyntaxError) else error
             problem = f"cell {number} of {name} is not valid Python ({words})"
             notes.append(f"{problem}, and is skipped.")
-            if re.search(r"class \w+\(.{0,40}Bot\b|stdin", source):
+            if _BOT_CLASS.search(source) or "stdin" in source:
                 broken_bot = problem
         if len(reader.statements) > MAX_STATEMENTS:
             raise Unfit(f"{name} is over the limit of {MAX_STATEMENTS:,} statements.")
@@ -72,26 +74,40 @@ def script(cells: Mapping[int, str], files: Collection[str], name: str) -> tuple
 
 
 def _needed(statements: list[_Statement], wanted: set[str]) -> list[_Statement]:
+    # The methods of an object that was made early look their names up only when the bot plays,
+    # so what they read is wanted at the end as well.
+    for _ in range(_MAX_ROUNDS):
+        kept = _setting(statements, wanted)
+        late = {name for statement in kept if statement.is_definition for name in statement.reads}
+        if late <= wanted:
+            break
+        wanted = wanted | late
+    return kept
+
+
+def _setting(statements: list[_Statement], wanted: set[str]) -> list[_Statement]:
     """Go back from the end, keeping whatever sets a name that is still to be read."""
-    definitions = [statement for statement in statements if statement.is_definition]
-    kept: list[_Statement] = []
+    definitions = _definitions(statements)
+    kept = []
     live = _with_what_they_read(wanted | {_ALWAYS}, definitions)
     for statement in reversed(statements):
         if not live.isdisjoint(statement.replaces | statement.changes):
             kept.append(statement)
             live -= statement.replaces
             live |= _with_what_they_read(statement.reads, definitions)
-    # The functions of an object that was made early look their names up only when the bot plays.
-    late = {name for statement in kept if statement.is_definition for name in statement.reads}
-    return kept[::-1] if late <= wanted else _needed(statements, wanted | late)
+    return kept[::-1]
 
 
-def _with_what_they_read(names: set[str], definitions: list[_Statement]) -> set[str]:
+def _definitions(statements: list[_Statement]) -> dict[str, set[str]]:
+    """What each function or class reads, as it is last defined."""
+    return {min(s.replaces): s.reads for s in statements if s.is_definition}
+
+
+def _with_what_they_read(names: set[str], definitions: Mapping[str, set[str]]) -> set[str]:
     found, new = set[str](), names
     while new:
         found |= new
-        called = [statement for statement in definitions if not new.isdisjoint(statement.replaces)]
-        new = {name for statement in called for name in statement.reads} - found
+        new = {read for name in new for read in definitions.get(name, ())} - found
     return found
 
 
@@ -114,17 +130,20 @@ class _Reader:
     def add(self, cell: int, source: str) -> bool:
         """Whether the cell holds a bot."""
         if len(source) > _MAX_PARSED:  # such as a table of weights, which is kept as it is
-            self.statements.append(_Statement(cell, source, _words(source), changes={_ALWAYS}))
-            return False
+            text = _without_magics(source)
+            whole = _Statement(cell, text, _words(text), changes={_ALWAYS})
+            if bots := _BOT_CLASS.findall(text):
+                whole.is_bot = True
+                whole.replaces = {bots[-1]}
+            self.statements.append(whole)
+            return whole.is_bot
         with warnings.catch_warnings(action="ignore"):  # they belong in the bot's own log
             found = [self._statement(cell, node, text) for node, text in _parsed(source)]
         self.statements += found
         return any(statement.is_bot for statement in found) or scripts.speaks_protocol(source)
 
     def text_run_by(self, statement: _Statement) -> str:
-        names = _with_what_they_read(
-            statement.reads, [s for s in self.statements if s.is_definition]
-        )
+        names = _with_what_they_read(statement.reads, _definitions(self.statements))
         return "\n".join([statement.text, *(s.text for s in self.statements if s.replaces & names)])
 
     def _statement(self, cell: int, node: ast.stmt, text: str) -> _Statement:
@@ -187,12 +206,16 @@ class _Reader:
         return found | ({_ALWAYS} if found & {"sys", "os"} else set())
 
 
+def _without_magics(source: str) -> str:
+    return textwrap.dedent(_MAGIC.sub(r"\1pass", _TIMED.sub(r"\1", source)))
+
+
 def _parsed(source: str) -> Iterator[tuple[ast.stmt, str]]:
     """Each statement of a cell, and its text."""
     try:
         tree = ast.parse(source)
     except SyntaxError:
-        source = textwrap.dedent(_MAGIC.sub(r"\1pass", _TIMED.sub(r"\1", source)))
+        source = _without_magics(source)
         tree = ast.parse(source)
     data = source.encode()
     starts = [0, *accumulate(map(len, data.splitlines(keepends=True)))]

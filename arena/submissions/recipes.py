@@ -75,10 +75,13 @@ def compiled(files: Files, main: str, sources: Iterable[str]) -> Recipe:
         return Recipe(files, (f"./{_PROGRAM}",), shlex.join([*build, _as_argument(main)]))
     kin = (".java",) if suffix == ".java" else (".c",) if suffix == ".c" else C_SUFFIXES
     others = sorted(name for name in sources if name.endswith(kin) and name != main)
+    others = [name for name in others if not files[name].link]
     if suffix == ".java":
         return _java(files, main, others)
-    included = re.findall(r'#\s*include\s*"([^"\n]{1,200})"', files[main].text())
-    others = [name for name in others if not name.endswith(tuple(included))]
+    included = set(
+        re.findall(r'#\s*include\s*"(?:[^"\n]{0,200}/)?([^"/\n]{1,200})"', files[main].text())
+    )
+    others = [name for name in others if PurePosixPath(name).name not in included]
     others = [name for name in others if not has_main(name, files[name])]
     compiler = ["cc"] if suffix == ".c" else ["c++", "-std=gnu++20"]
     build = [*compiler, "-O2", "-pthread", "-I.", "-Iinclude", "-o", _PROGRAM]
@@ -103,13 +106,23 @@ def _java(files: Files, main: str, others: list[str]) -> Recipe:
     # A download is often renamed, as to "Bot (1).java", and javac insists on the class's name.
     wanted = str(PurePosixPath(main).with_name(f"{public or PurePosixPath(main).stem}.java"))
     files = {name: file for name, file in files.items() if name != main} | {wanted: files[main]}
-    others = [name for name in others if name != wanted and not has_main(name, files[name])]
+    others = _used_by(wanted, [name for name in others if name != wanted], files)
     jars = sorted(name for name in files if name.endswith(".jar"))
     path = ":".join([_CLASSES, ".", *jars])
     encoding = "ISO-8859-1" if "\ufffd" in files[wanted].text() else "UTF-8"
     build = ["javac", "-encoding", encoding, "-cp", path, "-d", _CLASSES]
     build += map(_as_argument, [wanted, *others])
     return Recipe(files, ("java", "-cp", path, ".".join([*package, starts])), shlex.join(build))
+
+
+def _used_by(main: str, others: list[str], files: Files) -> list[str]:
+    """The Java files whose classes it names, directly or not. A test beside them is not built."""
+    unused = {PurePosixPath(name).stem: name for name in others}
+    used = [main]
+    for name in used:  # it grows as it is read
+        words = set(re.findall(r"\w+", _code(files[name])))
+        used += [unused.pop(word) for word in words if word in unused]
+    return sorted(used[1:])
 
 
 def _java_classes(code: str) -> tuple[str, str]:

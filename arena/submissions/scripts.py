@@ -4,8 +4,11 @@ Judged from their words: a stranger's file is neither run nor parsed in the aren
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
+
+from arena.submissions.files import Files, inside
 
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from|import)[ \t].*|\brequire\(.{0,200}")
 _SUBCLASS = re.compile(r"(?m)^[ \t]*class[ \t]+\w+[ \t]*\(([^()]{1,200})\)")
@@ -27,6 +30,25 @@ def speaks_protocol(text: str) -> bool:
 
 def defines_bot(text: str) -> bool:
     return _has_subclass(text) and "arena" in _imported(text)
+
+
+def module_in_package(path: str, files: Files) -> list[str]:
+    """The parts of its dotted name, if it imports its neighbours as only a package's module can."""
+    *folders, name = path.split("/")
+    if not (folders and name.endswith(".py")):
+        return []
+    start = len(folders) - 1
+    while start and "/".join([*folders[:start], "__init__.py"]) in files:
+        start -= 1
+    module = [*folders[start:], name.removesuffix(".py")]
+    if not all(map(str.isidentifier, module)):
+        return []
+    package = "/".join(folders[: start + 1])
+    neighbours = {_module(other) for other in inside(files, package)} - {module[0]}
+    lines = "\n".join(_IMPORT.findall(files[path].text()))
+    is_relative = re.search(r"from +\.", lines)
+    imported = re.findall(rf"(?:from|import) +{module[0]}(?:\.| +import +)(\w+)", lines)
+    return module if is_relative or neighbours.intersection(imported) else []
 
 
 class Scripts:
@@ -78,16 +100,17 @@ class Scripts:
     def _what_runs(self, name: str) -> str:
         """Its text, its helpers' statements, and those of their definitions that are called on."""
         running = [self._texts[name]]
-        definitions: dict[str, str] = {}
+        definitions: dict[str, list[str]] = defaultdict(list)
         for helper in self.helpers(name):
             for block in _BLOCK.split(self._texts[helper]):
                 if defined := _DEFINITION.match(block):
-                    definitions[defined[1]] = definitions.get(defined[1], "") + block
+                    definitions[defined[1]].append(block)
                 elif not block.startswith(("if __name__", '"""')):
                     running.append(block)
         for block in running:  # it grows as it is read
             words = set(re.findall(r"\w+", re.sub(r"\b(unit|py)test\.main\b", "", block)))
-            running += [definitions.pop(word) for word in words if word in definitions]
+            for word in words:
+                running += definitions.pop(word, [])
         return "\n".join(running)
 
 

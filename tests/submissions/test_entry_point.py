@@ -40,6 +40,8 @@ CHILD = "from base import Bold\n\nclass Mine(Bold):\n    pass\n"
         ({"ai.py": BOLD, "backup.zip": "not even a zip"}, "ai.py"),
         ({"w/bot.yaml": "command: x.py", "w/x.py": PLAIN, "w/bot.py": BOLD}, "x.py"),
         ({"Bot.yaml.txt": "command: x.py", "x.py": PLAIN, "y.py": PLAIN}, "x.py"),
+        ({"bot.py.txt": BOLD, "notes.txt": ""}, "bot.py"),
+        ({"arena/bot.py": BOLD}, "bot.py"),
         ({"player": "#!/bin/sh\n"}, "player"),
         # main.py is only a test
         ({"main.py": TEST, "my_bot.py": BOLD}, "my_bot.py"),
@@ -103,8 +105,9 @@ def test_a_given_command_runs_inside_an_archives_wrapping_folder(desk):
         ({"A.java": "class A {}"}, "no class with a main method"),
         ({"Cargo.toml": "[package"}, "not valid TOML"),
         ({"Cargo.toml": "[workspace]"}, "names no package"),
+        ({"bot.yaml": "", "a.zip": zipped({"bot.py": BOLD})}, 'its bot.yaml no "command:"'),
         ({"bot.yaml": "build: make", "a.cpp": CPP}, 'no "command:"'),
-        ({f"A_{n}_assignsubmission_file/bot.py": BOLD for n in (1, 2)}, "work of 2 entrants"),
+        ({f"A{n}_{n}_assignsubmission_file/bot.py": BOLD for n in (1, 2)}, "work of 2 entrants"),
     ],
 )
 def test_the_reason_when_there_is_no_bot(desk, files, words):
@@ -125,9 +128,13 @@ def test_projects_of_several_files_are_built(desk):
     calls_helper = JAVA.replace("input.nextLine();", "input.nextLine(); new org.util.Book();")
     desk.write("jvm/src/main/java/org/bot/Player.java", "package org.bot;\n" + calls_helper)
     desk.write("jvm/src/main/java/org/util/Book.java", "package org.util;\npublic class Book {}")
+    desk.write("jvm/src/main/java/org/bot/Try.java", "class Try { void main() { nothing } }")
     desk.write("jvm/src/test/java/PlayerTest.java", "import org.junit.Test;")
     desk.write("native/-main.cpp", "int depth();\nint used = depth();\n" + CPP)
     desk.write("native/lib/depth.cpp", "int depth() { return 2; }")
     desk.write("native/tests/test.cpp", "int main() {}")
-    desk.config("jvm", "native", games=2, limits={"move": 10, "startup": 30})
-    assert desk.run("--strict")["games"] == 2
+    desk.write("package/src/mine/bot.py", "from mine.parts import x\n" + BOLD)
+    desk.write("package/src/mine/parts/__init__.py", "from ..data import x")
+    desk.write("package/src/mine/data.py", "x = 1")
+    desk.config("jvm", "native", "package", games=2, limits={"move": 10, "startup": 30})
+    assert desk.run("--strict")["games"] == 6

@@ -35,6 +35,7 @@ def script_of(desk, *cells, beside=None):
         ["W = 2", USER, ("W = 3", "skip-execution")],
         ["W = 2", "this is not Python", USER],
         ["W = 2", "from __future__ import annotations\n" + USER.replace("(self)", "(self) -> X")],
+        ["V = 2", f"W = [{'0, ' * 40_000}V][-1]\n{USER}", BOOM],
         # What is trained and then loaded from a file that was handed in
         [
             "def train():\n    return 1 / 0",
@@ -49,7 +50,7 @@ def script_of(desk, *cells, beside=None):
 def test_the_bot_has_what_it_needs_and_nothing_else_runs(desk, cells):
     script = script_of(desk, *cells, beside={"w.txt": "2"}) + "print(Mine().value())"
     done = subprocess.run(
-        [sys.executable, "-c", script], cwd=desk.path / "entry", capture_output=True, text=True
+        [sys.executable], input=script, cwd=desk.path / "entry", capture_output=True, text=True
     )
     assert done.stdout == "2\n", script + done.stderr
 

@@ -1,0 +1,176 @@
+"""The files of a submission in which its bot may start, folder by folder."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import IntEnum, auto
+from itertools import groupby
+from os.path import commonpath
+from pathlib import PurePosixPath
+
+from arena.hosting.commands import SCRIPT_SUFFIXES
+from arena.submissions import archives, notebooks, recipes
+from arena.submissions.files import MAX_TEXT, File, Files, Unfit, inside, is_paper
+from arena.submissions.scripts import Scripts
+from arena.submissions.spool import Spool
+
+MANIFESTS = "bot.yaml", "bot.yml"
+MAIN_FILES = "bot.py", "main.py", "bot.js", "main.js"  # the first that exists plays
+FIXED_NAMES = MANIFESTS + MAIN_FILES
+_MAX_FOLDERS = 100  # that are looked into, from the top
+_MAX_FILES = 100  # that are looked at in each
+_ASIDE_FOLDER = re.compile(
+    r"(?i)\..*|tests?|docs?|examples?|venv|env|node_modules|site-packages|vendor|gradle|CMakeFiles"
+)
+_ASIDE_FILE = re.compile(r"(?i)(tests?(_.*)?|.*[_.]tests?|conftest|setup|__init__)\.\w+")
+
+
+class Kind(IntEnum):
+    """Within a folder, the earlier kinds win."""
+
+    MANIFEST = auto()
+    CARGO = auto()
+    SCRIPT = auto()
+    NOTEBOOK = auto()
+    JAR = auto()
+    SOURCE = auto()
+    PROGRAM = auto()
+
+
+_SUFFIXES = {
+    **dict.fromkeys(SCRIPT_SUFFIXES, Kind.SCRIPT),
+    **dict.fromkeys(recipes.COMPILED_SUFFIXES, Kind.SOURCE),
+    ".ipynb": Kind.NOTEBOOK,
+    ".jar": Kind.JAR,
+}
+Candidates = dict[str, Kind]  # by their paths. One with a fixed name is the first of its folder
+
+
+def may_hold_bot(name: str, file: File) -> bool:
+    """Whether a file that lies by itself is meant as a bot."""
+    return PurePosixPath(name).suffix in _SUFFIXES or archives.is_archive(name) or file.is_program
+
+
+def is_manifest(name: str) -> bool:
+    return bool(re.fullmatch(r"(?i)bot\.ya?ml(\.txt)?", PurePosixPath(name).name))
+
+
+def is_aside(name: str) -> bool:
+    """Whether it lies where people keep what is not their bot."""
+    return any(map(_ASIDE_FOLDER.fullmatch, name.split("/")[:-1]))
+
+
+def in_view(files: Files) -> dict[str, str]:
+    """The paths among which to look, each also without the folders that wrap them all."""
+    paths = [path for path in files if not is_paper(path)]
+    wrapper = commonpath([path.rpartition("/")[0] for path in paths] or [""])
+    unwrapped = {path: path[len(wrapper) :].lstrip("/") for path in paths}
+    return {path: rest for path, rest in unwrapped.items() if not is_aside(rest)}
+
+
+def nearest(files: Files, spool: Spool, guessing: bool) -> Candidates:
+    """Those nearest the top that look like a bot, or when guessing, that could be started."""
+    names: dict[str, list[str]] = defaultdict(list)
+    for path in in_view(files):
+        folder, slash, name = path.rpartition("/")
+        names[folder + slash].append(name)
+    prefixes = sorted(names, key=lambda prefix: (prefix.count("/"), prefix))[:_MAX_FOLDERS]
+    reader = _Reader()
+    for _, level in groupby(prefixes, key=lambda prefix: prefix.count("/")):
+        found: Candidates = {}
+        for prefix in level:
+            here = _Folder(inside(files, prefix.removesuffix("/")), names[prefix], reader, spool)
+            chosen = here.guesses() if guessing else here.bots()
+            found |= {prefix + name: here.kinds[name] for name in chosen}
+        if found:
+            return found
+    return {}
+
+
+class _Reader:
+    """Reads only so much of one submission's scripts, since it does so outside a bot's limits."""
+
+    def __init__(self) -> None:
+        self._left = 3 * MAX_TEXT
+
+    def can_read(self, files: Files) -> bool:
+        size = sum(file.size for file in files.values())
+        return len(files) <= _MAX_FILES and size <= min(self._left, MAX_TEXT)
+
+    def scripts(self, files: Files) -> Scripts:
+        texts = dict.fromkeys(files, "")
+        for name, file in files.items():
+            if self._left > 0:
+                texts[name] = file.text()
+                self._left -= len(texts[name])
+        return Scripts(texts)
+
+
+class _Folder:
+    def __init__(self, files: Files, names: list[str], reader: _Reader, spool: Spool) -> None:
+        """`names` are those of the files that lie directly in it."""
+        self._files = files
+        self._reader = reader
+        self._spool = spool
+        self.kinds = dict(self._kinds(names))
+        scripts = [name for name, kind in self.kinds.items() if kind is Kind.SCRIPT]
+        self._scripts = reader.scripts({name: files[name] for name in scripts})
+
+    def bots(self) -> list[str]:
+        if manifests := [name for name in MANIFESTS if name in self.kinds]:
+            return manifests[:1]
+        names = [name for name in self.kinds if not _ASIDE_FILE.fullmatch(name)]
+        if "main.py" in names and self._is_only_a_test("main.py"):
+            names.remove("main.py")
+        fixed = [name for name in MAIN_FILES if name in names][:1]
+        found = self._scripts.outermost(n for n in names if n in fixed or self._is_bot(n))
+        # A helper class often has a main of its own, to try it out.
+        sources = [name for name in found if self.kinds[name] is Kind.SOURCE]
+        silent = [name for name in sources if "ready" not in self._files[name].text()]
+        passed_over = fixed + (silent if silent != sources else [])
+        return [*fixed, *(name for name in found if name not in passed_over)]
+
+    def guesses(self) -> list[str]:
+        names = [name for name in self.kinds if not _ASIDE_FILE.fullmatch(name)]
+        return self._scripts.outermost(names or self.kinds)
+
+    def _kinds(self, names: list[str]) -> Iterator[tuple[str, Kind]]:
+        def order(name: str) -> tuple[bool, bool, str]:
+            return name not in FIXED_NAMES, PurePosixPath(name).suffix not in _SUFFIXES, name
+
+        for name in sorted(names, key=order)[:_MAX_FILES]:
+            file, suffix = self._files[name], PurePosixPath(name).suffix
+            if file.link and name not in FIXED_NAMES:
+                continue
+            if is_manifest(name):
+                yield name, Kind.MANIFEST
+            elif name == "Cargo.toml":
+                yield name, Kind.CARGO
+            elif suffix in _SUFFIXES:
+                yield name, _SUFFIXES[suffix]
+            elif suffix not in (".class", ".so", ".o") and file.is_program:
+                yield name, Kind.PROGRAM
+
+    def _is_only_a_test(self, name: str) -> bool:
+        """In doubt it is not, for then its games may be stored."""
+        python = {other: file for other, file in self._files.items() if other.endswith(".py")}
+        if python[name].link or not self._reader.can_read(python):
+            return False
+        return not self._reader.scripts(python).may_play(name)
+
+    def _is_bot(self, name: str) -> bool:
+        file = self._files[name]
+        try:
+            match self.kinds[name]:
+                case Kind.SCRIPT:
+                    return self._scripts.is_bot(name)
+                case Kind.NOTEBOOK:
+                    return notebooks.has_bot(name, file)
+                case Kind.JAR:
+                    return recipes.is_runnable_jar(name, file, self._spool)
+                case Kind.SOURCE:
+                    return recipes.has_main(name, file)
+                case kind:
+                    return kind is not Kind.PROGRAM
+        except Unfit:  # it is told if nothing better is found
+            return False
