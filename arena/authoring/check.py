@@ -12,11 +12,12 @@ from arena.engine.cards import DECK
 from arena.engine.hand import Hand
 from arena.engine.rules import Rules
 from arena.hosting.host import Host
+from arena.hosting.packages import lock_file, read_lock
 from arena.hosting.process import Fault
 from arena.match.table import Message, hand_over, request
 from arena.report import story
 from arena.report.replay import Teller
-from arena.text import count, duration
+from arena.text import count, duration, one_line
 
 _SECONDS = 2.0  # after which a slow bot gets only positions of a kind that it has not had
 _OPPONENT = "0" * 12
@@ -90,6 +91,11 @@ class _Trial:
             "ok",
             f"starts in {duration(player.process.took)}; the limit is {duration(limits.startup)}",
         )
+        lock = read_lock(lock_file(self._host.setup.copies, self._config.bots[0]))
+        if lock.pins:
+            note("ok", one_line(f"has {', '.join(lock.pins)}"))
+        for problem in lock.problems:
+            note("warn", problem)
         for warning in warnings(self._host.about(self._config.bots[0])):
             note("warn", *warning)
         self._events = [hand_over(hand, 0, _OPPONENT) for hand in finished * player.wants_events]

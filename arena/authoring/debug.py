@@ -72,7 +72,7 @@ def ask_again(store: Store, decision: Decision, other: str | None) -> tuple[bool
             return False, describe(fault)
     return True, [
         action,
-        *quoted_log(host.take_logs().get(entry.name, b"").decode(errors="replace")),
+        *quoted_log(b"".join(host.take_logs().values()).decode(errors="replace")),
     ]
 
 

@@ -45,7 +45,7 @@ class Scene:
     stored: Path  # the files that it was given
     memory: int
     sandboxed: bool
-    lacking: str = ""  # why it has not got all the packages that it asked for
+    lacking: tuple[str, ...]  # why it has not got all the packages that it asked for
 
 
 def relative(log: str, folder: str, home: str) -> str:
@@ -156,7 +156,7 @@ def _reason(scene: Scene, error: str) -> str:
     if _OUT_OF_MEMORY.search(error):
         reason = f"it reached the memory limit: {_limit(scene)}"
     elif module := _NO_MODULE.search(error):
-        reason = scene.lacking or _no_module(scene, module[1])
+        reason = _no_module(scene, module[1])
     elif _NO_FILE.search(error) and (paths := _PATH.findall(error)):
         reason = _no_file(scene, "".join(paths[-1]))
     elif scene.sandboxed and "Read-only file system" in error:
@@ -167,6 +167,9 @@ def _reason(scene: Scene, error: str) -> str:
 
 
 def _no_module(scene: Scene, name: str) -> str:
+    if scene.lacking:
+        named = [why for why in scene.lacking if name.lower().replace("_", "-") in why.lower()]
+        return (named or scene.lacking)[0]
     if _is_one_file(scene):
         return "a file is copied alone: a bot with helpers or a requirements.txt must be a folder"
     return _left_out(scene, Path(f"{name}.py")) or "a package must be named in requirements.txt"

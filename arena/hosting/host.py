@@ -10,7 +10,7 @@ from arena.hosting.entry import Entry
 from arena.hosting.keeper import Keeper
 from arena.hosting.process import Fault
 from arena.hosting.setup import Setup
-from arena.hosting.spawner import GRACE, Spawner
+from arena.hosting.spawner import GRACE, Logs, Spawner
 from arena.match.played import FaultKind
 
 MAX_ALIVE = 32
@@ -47,7 +47,7 @@ class Host:
     def about(self, entry: Entry) -> About:
         return self._spawner.about(entry)
 
-    def take_logs(self) -> dict[str, bytes]:
+    def take_logs(self) -> Logs:
         return self._spawner.take_logs()
 
     def stop_all(self) -> None:

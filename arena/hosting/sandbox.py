@@ -13,7 +13,7 @@ from arena.hosting import runtimes
 from arena.hosting.commands import PYTHON, search_path
 
 MODES = "auto", "required", "off"
-FOLDER, SCRATCH = "/bot", "/tmp"  # as a sandboxed bot sees them
+FOLDER, PACKAGES, SCRATCH = "/bot", "/packages", "/tmp"  # as a sandboxed bot sees them
 SCRATCH_BYTES = 256 << 20
 
 _ISOLATE = "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent"

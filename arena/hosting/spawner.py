@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
-from arena.hosting import building, commands, diagnosis, runtimes, sandbox, workspace
+from arena.hosting import building, commands, diagnosis, packages, runtimes, sandbox, workspace
 from arena.hosting.about import About, read_about
 from arena.hosting.building import BuildFault
 from arena.hosting.entry import Entry
@@ -26,13 +26,17 @@ SLOW_START = (
 _LAST_WORDS = 1.0  # seconds in which to finish a traceback
 
 
+Logs = dict[tuple[str, str], bytes]  # by name and version
+
+
 class Spawner:
     """With `attached`, an SDK bot has the terminal, for debugging."""
 
     def __init__(self, setup: Setup, keeper: Keeper, attached: bool = False) -> None:
         self._setup, self._keeper, self._attached = setup, keeper, attached
         self.sandboxed = sandbox.applies(setup.sandbox)
-        self._logs: dict[str, bytearray] = defaultdict(bytearray)
+        self._logs: dict[tuple[str, str], bytearray] = defaultdict(bytearray)
+        self._packages: dict[str, tuple[Path | None, packages.Lock]] = {}  # by version
         self._abouts: dict[str, About] = {}  # by version
 
     def start(self, entry: Entry) -> Process:
@@ -70,17 +74,26 @@ class Spawner:
                 fault.log = f"{fault.log.rstrip()}\n{SLOW_START}\n".lstrip("\n")
                 self._logger(entry)(f"{SLOW_START}\n".encode())
 
-    def take_logs(self) -> dict[str, bytes]:
-        logs = {name: bytes(log) for name, log in self._logs.items()}
+    def take_logs(self) -> Logs:
+        logs = {key: bytes(log) for key, log in self._logs.items()}
         self._logs.clear()
         return logs
 
     def _logger(self, entry: Entry) -> Callable[[bytes], None]:
         def log(data: bytes) -> None:
-            if len(self._logs[entry.name]) <= MAX_LOG:
-                self._logs[entry.name] += data
+            if len(kept := self._logs[entry.name, entry.version]) <= MAX_LOG:
+                kept += data
 
+        log(b"")  # a version that has run has a log, if only an empty one
         return log
+
+    def _provided(self, entry: Entry) -> tuple[Path | None, packages.Lock]:
+        """The folder of its packages, installed if need be."""
+        if entry.version not in self._packages:
+            provided = packages.provide(self._setup.copies, entry, self._setup.limits.build)
+            self._packages[entry.version] = provided
+            self._logger(entry)("".join(f"[{note}]\n" for note in provided[1].notes()).encode())
+        return self._packages[entry.version]
 
     def _stop(self, process: Process) -> str:
         """The end of its log, without the paths that are new for each process."""
@@ -90,7 +103,8 @@ class Spawner:
         return diagnosis.relative(process.tail, str(folder), launch.env["TMPDIR"])
 
     def _scene(self, entry: Entry, memory: int) -> diagnosis.Scene:
-        return diagnosis.Scene(entry, self._setup.copies / entry.digest, memory, self.sandboxed)
+        stored, lock = self._setup.copies / entry.digest, self._provided(entry)[1]
+        return diagnosis.Scene(entry, stored, memory, self.sandboxed, lock.problems)
 
     def _folder(self, entry: Entry) -> Path:
         """The files that each process gets a copy of."""
@@ -158,8 +172,11 @@ class Spawner:
         if not is_python:
             env["PATH"] = runtimes.toolchain_path()
         env |= entry.env
-        if is_python:
-            paths = [str(commands.PACKAGE.parent), env.get("PYTHONPATH")]
+        paths = [str(commands.PACKAGE.parent)] * is_python + [env.get("PYTHONPATH", "")]
+        if installed := self._provided(entry)[0]:
+            env["ARENA_PACKAGES"] = sandbox.PACKAGES if self.sandboxed else str(installed)
+            paths.insert(0, env["ARENA_PACKAGES"])
+        if any(paths):
             env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         return env
 
@@ -169,6 +186,8 @@ class Spawner:
             own = ["--bind", str(folder), sandbox.FOLDER, "--chdir", sandbox.FOLDER]
         else:
             own, fill = workspace.sandboxed(folder)
+        if installed := self._provided(entry)[0]:
+            own = [*own, "--ro-bind", str(installed), sandbox.PACKAGES]
         plain = is_python and not entry.build
         programs = () if plain else runtimes.programs_in([*entry.command, entry.build or ""])
         return sandbox.wrapper(programs, self._setup.private, own) + fill

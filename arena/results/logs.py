@@ -1,19 +1,36 @@
-"""The bots' logs in a results folder."""
+"""The bots' logs in a results folder: one for each version, and NAME.log leads to the latest."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from arena.hosting.spawner import MAX_LOG
 from arena.text import file_name, printable
 
 
-def bot_log(folder: Path, name: str) -> Path:
-    return folder / "logs" / f"{file_name(name)}.log"
+def bot_log(folder: Path, name: str, version: str | None = None) -> Path:
+    """`version` is an `Entry.version`. Without one, the log of the version that ran last."""
+    if version is None:
+        return folder / "logs" / f"{file_name(name)}.log"
+    return folder / "logs" / "versions" / f"{file_name(name)}.{version}.log"
 
 
-def append_bot_log(folder: Path, name: str, data: bytes) -> None:
-    path = bot_log(folder, name)
-    path.parent.mkdir(exist_ok=True)
-    with path.open("ab") as file:
-        if (room := MAX_LOG - file.tell()) > 0:
-            text = printable(data[:room].decode(errors="backslashreplace")).encode()
-            file.write(text[:room] + b"\n[The log is full.]\n" * (len(text) >= room))
+def append_bot_log(folder: Path, name: str, version: str, data: bytes) -> None:
+    """With no data, it is only noted that this version has run."""
+    path = bot_log(folder, name, version)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if data:
+        with path.open("ab") as file:
+            if (room := MAX_LOG - file.tell()) > 0:
+                text = printable(data[:room].decode(errors="backslashreplace")).encode()
+                file.write(text[:room] + b"\n[The log is full.]\n" * (len(text) >= room))
+    latest = bot_log(folder, name)
+    target = path.relative_to(latest.parent)
+    if latest.is_symlink():
+        if latest.readlink() == target:
+            return
+        latest.unlink()
+    elif latest.exists():  # from before each version had its own
+        latest.replace(bot_log(folder, name, "earlier"))
+    if path.exists():
+        with suppress(OSError):  # some disks have no links
+            latest.symlink_to(target)

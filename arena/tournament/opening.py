@@ -12,6 +12,7 @@ from arena.hosting.setup import Setup
 from arena.results.folder import claimed, explained, move_aside
 from arena.results.store import Store
 from arena.submissions.copies import keep_copy
+from arena.submissions.packages import lock_packages
 from arena.tournament.field import Tournament
 from arena.tournament.runner import Watcher
 from arena.workers.log import WORKERS_LOG, workers_log
@@ -54,6 +55,7 @@ def setup_for(config: Config, folder: Path) -> Setup:
     copies, secret = folder.resolve() / "bots", [Path(config.file)] if config.file else []
     for submission in config.submissions:
         keep_copy(submission, copies)
+    lock_packages(config.bots, copies, config.packages, config.limits.build)
     sources = [submission.home.resolve() for submission in config.submissions]
     private = {folder.resolve(), *secret, *(path.parent for path in secret), *sources}
     return Setup(config.rules, config.limits, config.sandbox, copies, tuple(private))

@@ -107,5 +107,5 @@ class Runner:
             self._keep_logs(result)
 
     def _keep_logs(self, result: Result) -> None:
-        for name, data in result.logs.items():
-            logs.append_bot_log(self._store.folder, name, data)
+        for (name, version), data in result.logs.items():
+            logs.append_bot_log(self._store.folder, name, version, data)

@@ -6,12 +6,13 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
+from sysconfig import get_python_version
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from arena import __version__
 from arena.errors import ArenaError
-from arena.hosting import sandbox
+from arena.hosting import packages, sandbox
 from arena.hosting.setup import Setup
 from arena.submissions import copies
 from arena.workers import remote
@@ -44,7 +45,7 @@ class ClusterPool:
     def __init__(self, client: "Client", setup: Setup, note: Callable[[str], None]) -> None:
         self._client, self._setup, self._note = client, setup, note
         self._slots: dict[Hashable, str] = {}  # a random name for each thread, and its address
-        self._has: dict[str, set[str]] = {}  # by address: the digests that are there
+        self._has: dict[str, set[str]] = {}  # by address: the copies and locks that are there
         self._refused: dict[str, str] = {}
         self._running: dict[Hashable, Future[Result]] = {}
         self._ended: SimpleQueue[Hashable] = SimpleQueue()
@@ -67,6 +68,11 @@ class ClusterPool:
                         address, remote.take_files, digest, copies.pack(self._setup.copies / digest)
                     )
                 self._has[address].add(digest)
+            for entry in job.bots.values():
+                file = packages.lock_file(self._setup.copies, entry)
+                if file.name not in self._has[address] and file.exists():
+                    self._call(address, remote.take_lock, entry, packages.read_lock(file))
+                    self._has[address].add(file.name)
         setup = replace(self._setup, private=())
         future = self._client.submit(remote.work, worker, setup, job, workers=[address], pure=False)
         future.add_done_callback(lambda _: self._ended.put(worker))
@@ -111,7 +117,8 @@ class ClusterPool:
         try:
             if self._client.status != "running":
                 raise OSError(self._client.status)
-            present = self._client.scheduler_info(n_workers=-1)["workers"]
+            # Not scheduler_info, which may answer from a cache that lists too few.
+            present: dict[str, int] = self._client.nthreads()
         except OSError:
             raise ArenaError(
                 "the Dask scheduler has gone. Run the same command to go on."
@@ -121,24 +128,27 @@ class ClusterPool:
             self._forget(address)
         for address in present.keys() - self._has.keys() - self._refused.keys():
             with suppress(OSError):
-                self._admit(
-                    address, f"{present[address]['name']} ({address})", present[address]["nthreads"]
-                )
+                self._admit(address, present[address])
         if present and present.keys() <= self._refused.keys():
             raise ArenaError("no worker can be used.\n" + "\n".join(self._refused.values()))
         if not self._slots and not self._waiting:
             self._note("Waiting for workers to join the cluster.")
         self._waiting = not self._slots
 
-    def _admit(self, address: str, name: str, threads: int) -> None:
+    def _admit(self, address: str, threads: int) -> None:
         def version() -> str:  # nested, so that it travels whole to a worker that lacks the arena
             try:
                 return str(__import__("arena").__version__)
             except (ImportError, AttributeError):
                 return "none"
 
+        known = self._client.scheduler_info(n_workers=-1).get("workers", {})
+        name = f"{known[address]['name']} ({address})" if address in known else address
         mode, why = self._setup.sandbox, None
-        if (theirs := self._call(address, version)) != __version__:
+        # Python first, by a function that travels by name: bytecode would crash another version.
+        if (python := self._call(address, get_python_version)) != get_python_version():
+            why = f"its Python is {python}, not {get_python_version()}"
+        elif (theirs := self._call(address, version)) != __version__:
             why = f"its version of the arena is {theirs}, not {__version__}"
         elif mode != "off" and (obstacle := self._call(address, sandbox.obstacle)):
             if mode == "required":

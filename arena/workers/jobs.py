@@ -8,6 +8,7 @@ from typing import NamedTuple
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
 from arena.hosting.process import Fault
+from arena.hosting.spawner import Logs
 from arena.match.deals import Lot
 from arena.match.pairing import Block, Player
 from arena.match.played import FaultKind, Series
@@ -39,7 +40,7 @@ class Result:
     played: list[Series] = field(default_factory=list)
     unplayed: list[Block] = field(default_factory=list)
     unfit: dict[Player, Unfit] = field(default_factory=dict)
-    logs: dict[str, bytes] = field(default_factory=dict)
+    logs: Logs = field(default_factory=dict)
     seconds: float = 0
 
     @property

@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from arena.hosting import packages
+from arena.hosting.entry import Entry
 from arena.hosting.host import Host
 from arena.hosting.setup import Setup
 from arena.submissions import copies
@@ -27,6 +29,10 @@ def has_files(digest: str, dask_worker: Any) -> bool:
 
 def take_files(digest: str, packed: bytes, dask_worker: Any) -> None:
     copies.unpack(packed, _copies(dask_worker) / digest)
+
+
+def take_lock(entry: Entry, lock: packages.Lock, dask_worker: Any) -> None:
+    packages.write_lock(packages.lock_file(_copies(dask_worker), entry), lock)
 
 
 def work(slot: Hashable, setup: Setup, job: Job) -> Result:

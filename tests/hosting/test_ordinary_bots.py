@@ -78,7 +78,7 @@ def test_a_build_runs_once_for_each_version_on_the_copy(desk):
     assert not (desk.path / "made/made.py").exists()
     desk.write("made/source.txt", PLAIN + "# again")
     desk.run("--strict")
-    assert log.read_text() == "built\n" * 2
+    assert [file.read_text() for file in log.parent.glob("versions/made.*")] == ["built\n"] * 2
 
 
 def test_a_failed_or_endless_build_leaves_the_bot_out(desk):

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.helpers import PLAIN, wait_for
+from tests.wheels import local_index
 
 
 @pytest.fixture
@@ -79,3 +80,27 @@ def test_a_worker_with_another_version_is_refused_by_name(desk, cluster):
     desk.config("builtin:hoyle", "builtin:random")
     refusal = desk.arena("run", "cup.yaml", "--cluster", address, status=1).stderr
     assert "Worker dusty" in refusal and "version of the arena is 0.1" in refusal
+
+
+def test_a_worker_with_another_python_is_refused_by_name(desk, cluster):
+    address, worker = cluster
+    other = desk.write("other.py", "import sysconfig\nsysconfig._PY_VERSION_SHORT = '3.99'")
+    worker("odd", "--preload", str(other))
+    desk.config("builtin:hoyle", "builtin:random")
+    refusal = desk.arena("run", "cup.yaml", "--cluster", address, status=1).stderr
+    assert "Worker odd" in refusal and "its Python is 3.99" in refusal
+
+
+def test_a_worker_installs_the_versions_that_the_arena_chose(desk, cluster):
+    address, worker = cluster
+    add = local_index(desk)
+    add("deck", "1.0")
+    desk.write("mine/requirements.txt", "deck")
+    desk.write("mine/bot.py", "import deck\nassert deck.VERSION == '1.0'\n" + PLAIN)
+    desk.config("builtin:hoyle", "mine", games=2)
+    desk.run("--strict")
+    add("deck", "2.0")
+    worker("far")
+    desk.config("builtin:hoyle", "mine", games=4)
+    assert desk.run("--strict", "--cluster", address)["games"] == 4
+    assert list(desk.path.glob("far/*/*/arena-bots/installed-*/deck.py"))

@@ -1,0 +1,124 @@
+import io
+import json
+import tarfile
+
+import pytest
+
+from tests.helpers import BOLD, PLAIN, need_sandbox
+from tests.wheels import local_index
+
+
+def using(version):
+    return f"import deck, pips\nassert deck.VERSION == '{version}'\n"
+
+
+@pytest.fixture
+def index(desk):
+    add = local_index(desk)
+    add("deck", "1.0", "pips")
+    add("deck", "2.0", "pips")
+    add("pips", "0.3")
+    return add
+
+
+def play(desk, *bots, **settings):
+    """Why each bot was left out."""
+    settings = {"games": 2, "challengers": ["hoyle"]} | settings
+    desk.config("builtin:hoyle", "builtin:greedy", *bots, **settings)
+    standings = desk.run()
+    assert not any(row["faults"] for row in standings["ranking"])
+    return {out["bot"]: out["reason"] for out in standings["left_out"]}
+
+
+def installed(desk):
+    return [path for path in desk.path.glob("results/cup/bots/installed-*") if path.is_dir()]
+
+
+@pytest.mark.parametrize("sandbox", ["off", "required"])
+def test_each_set_is_installed_once_and_recorded(desk, index, sandbox):
+    if sandbox == "required":
+        need_sandbox()
+    desk.write("listed/requirements.txt", "Deck<2  # old\r\nrandom\r\n".encode("utf-16"))
+    desk.write("listed/bot.py", using("1.0") + BOLD)
+    desk.write("project/pyproject.toml", "[project]\ndependencies = ['deck', 'x; os_name==\"nt\"']")
+    desk.write("project/bot.py", using("2.0") + PLAIN)
+    desk.write(
+        "inline.py", '# /// script\n# dependencies = ["deck"]\n# ///\n' + using("2.0") + BOLD
+    )
+    desk.write("frozen/requirements.txt", "deck==2.0 \\\n  --hash=sha256:00\npywin32==306\npyyaml")
+    desk.write("frozen/bot.yaml", "command: sh -c 'python3 play.py'")
+    desk.write("frozen/play.py", using("2.0") + PLAIN)
+    bots = "listed", "project", "inline.py", "frozen"
+    assert play(desk, *bots, sandbox=sandbox) == {}
+    assert len(installed(desk)) == 2
+    logs = desk.path / "results/cup/logs"
+    assert "[Packages: deck==1.0, pips==0.3]" in (logs / "listed.log").read_text()
+    assert "pywin32==306 could not be installed" in (logs / "frozen.log").read_text()
+    locks = [json.loads(p.read_text()) for p in desk.path.glob("results/cup/bots/packages-*")]
+    assert {"pins": ["deck==2.0", "pips==0.3"], "problems": []} in locks
+
+    index("deck", "3.0", "pips")
+    assert play(desk, *bots, sandbox=sandbox, games=4) == {}
+
+
+def test_they_are_read_only_in_the_sandbox(desk, index):
+    need_sandbox()
+    desk.write("sly/requirements.txt", "pips")
+    desk.write("sly/bot.py", "import pips\nopen(pips.__file__, 'a')\n" + BOLD)
+    assert "Read-only file system" in play(desk, "sly", sandbox="required")["sly"]
+
+
+def test_only_wheels_and_only_by_name(desk, index):
+    wheel = desk.path / "wheels/pips-0.3-py3-none-any.whl"
+    setup = f"open('{desk.path}/ran', 'w')".encode()
+    with tarfile.open(desk.path / "wheels/source-1.0.tar.gz", "w:gz") as archive:
+        member = tarfile.TarInfo("source-1.0/setup.py")
+        member.size = len(setup)
+        archive.addfile(member, io.BytesIO(setup))
+    lines = {
+        "url": f"pips @ {wheel.as_uri()}",
+        "path": str(wheel),
+        "file": wheel.name,
+        "option": f"--find-links {wheel.parent}",
+        "other": f"-r {desk.write('private.txt', 'pips')}",
+        "source": "source",
+    }
+    for name, line in lines.items():
+        desk.write(f"{name}/requirements.txt", line)
+        desk.write(f"{name}/bot.py", "import pips\n" + BOLD)
+    desk.write("link/bot.py", "import pips\n" + BOLD)
+    (desk.path / "link/requirements.txt").symlink_to(desk.path / "private.txt")
+    reasons = play(desk, "link", *lines)
+    assert "source could not be installed" in reasons.pop("source")
+    assert "No module named 'pips'" in reasons.pop("link")
+    assert len(reasons) == 5 and all("by name only" in why for why in reasons.values())
+    assert not installed(desk) and not (desk.path / "ran").exists()
+
+
+def test_the_config_restricts_them_but_not_what_is_there_already(desk, index):
+    for name, line in {"one": "deck", "two": "pips", "met": "PyYAML>=5"}.items():
+        desk.write(f"{name}/requirements.txt", line)
+        desk.write(f"{name}/bot.py", f"import {'yaml' if name == 'met' else line}\n" + BOLD)
+    assert play(desk, "one", "two", "met", packages="none").keys() == {"one", "two"}
+    assert not installed(desk)
+    reasons = play(desk, "one", "two", "met", packages=["deck"])
+    assert list(reasons) == ["two"] and "`packages` does not allow pips" in reasons["two"]
+
+
+def test_a_bot_that_starts_without_them_still_plays(desk, index):
+    desk.write("hopeful/requirements.txt", "absent\n")
+    desk.write("hopeful/pyproject.toml", "[broken")
+    desk.write("hopeful/bot.py", BOLD)
+    told = desk.arena("check", "hopeful").stdout
+    assert "warn  absent could not be installed" in told
+    assert "warn  pyproject.toml cannot be read" in told
+
+
+def test_pips_own_config_names_the_index(desk, index):
+    settings = (
+        f"[global]\nno-index = true\n[install]\nfind-links = {desk.env.pop('PIP_FIND_LINKS')}"
+    )
+    desk.env["PIP_CONFIG_FILE"] = str(desk.write("pip.conf", settings))
+    desk.write("mine/requirements.txt", "deck")
+    desk.write("mine/bot.py", using("2.0") + BOLD)
+    assert "ok    has deck==2.0, pips==0.3" in desk.arena("check", "mine").stdout
