@@ -107,6 +107,10 @@ class Desk:
     def games(self, folder="results/cup"):
         return [json.loads(line) for line in self.export(folder).splitlines()]
 
+    def log(self, name, folder="results/cup"):
+        file = self.path / folder / "logs" / f"{name}.log"
+        return file.read_text() if file.exists() else ""
+
     def running(self, script):
         return sum(f"./{script}" in (p.info["cmdline"] or []) for p in self.processes())
 

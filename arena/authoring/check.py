@@ -20,6 +20,11 @@ from arena.report.replay import Teller
 from arena.text import count, duration, one_line
 
 _SECONDS = 2.0  # after which a slow bot gets only positions of a kind that it has not had
+_QUICK = 0.002  # seconds a move, below which games in flight save much of the time
+_COULD_BE_STATELESS = (
+    "it is quick and seems to keep no memory, so it could play many games at once",
+    'If that is so, add `stateless = True` to its class, or "stateless": true to its `ready`.',
+)
 _OPPONENT = "0" * 12
 
 
@@ -115,22 +120,53 @@ class _Trial:
             note("ok", slowest)
         else:
             note("warn", slowest, "On a busier machine it may run out of time.")
-        self._ask_again(hands, answers)
+        quick = sum(times) / len(times) < min(_QUICK, limits.move / 100)
+        if not self._ask_again(hands, answers, player.stateless):
+            return
+        if player.stateless:
+            self._ask_together(hands, answers, int(limits.move / 4 / max(times)))
+        elif quick and not player.wants_events:
+            note("tip", *_COULD_BE_STATELESS)
 
-    def _ask_again(self, hands: list[Hand], answers: dict[int, str]) -> None:
+    def _ask_again(self, hands: list[Hand], answers: dict[int, str], stateless: bool) -> bool:
         """In a new process and in another order, so that memory and chance both show."""
         self.seat, self._hand, began = 1, None, monotonic()
         for index, answer in reversed(answers.items()):
             if (again := self._ask(hands[index], index)) != answer:
                 self._findings.add(
-                    "warn",
-                    f'the same request got "{answer}" and then "{again}"',
+                    "FAIL" if stateless else "warn",
+                    "it says that it is stateless, but " * stateless
+                    + f'the same request got "{answer}" and then "{again}"',
                     "Its games cannot be repeated. Draw on view.rng, or the request's seed.",
                 )
-                return
+                return False
             if monotonic() > began + _SECONDS:
                 break
         self._findings.add("ok", "the same request gets the same answer")
+        return True
+
+    def _ask_together(self, hands: list[Hand], answers: dict[int, str], most: int) -> None:
+        """As games in flight do, which is when `act_many` first gets more than one view."""
+        self._hand, chosen = None, list(answers)[: min(most, 50)]
+        if len(chosen) < 2:
+            return
+        player = self._host.player(self._config.bots[0], self.seat)
+        requests = [request(hands[index], index, _OPPONENT) for index in chosen]
+        try:
+            together = player.ask_many([hands[index] for index in chosen], requests)
+        except Fault:
+            self._findings.add(
+                "FAIL", "it says that it is stateless, but fails on many requests at once"
+            )
+            raise
+        if together == [answers[index] for index in chosen]:
+            self._findings.add("ok", "it is stateless, so many of its games are played at once")
+        else:
+            self._findings.add(
+                "FAIL",
+                "it says that it is stateless, but answers otherwise when requests come together",
+                "Each action must depend on its own view alone, and come in the same order.",
+            )
 
     def _ask(self, hand: Hand, seed: int) -> str:
         player = self._host.player(self._config.bots[0], self.seat)

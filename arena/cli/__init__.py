@@ -1,6 +1,5 @@
 """The commands: each parses, calls and prints. Each imports what it needs only when it runs."""
 
-import io
 import sys
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -10,6 +9,7 @@ from typer.core import TyperGroup
 
 from arena import __version__
 from arena.cli import authors, organisers, researchers
+from arena.cli.output import prepare_streams
 from arena.errors import ArenaError, ConfigError
 
 _GROUPS: dict[str, Mapping[Any, str]] = {
@@ -58,9 +58,7 @@ def _arena(
 
 
 def main() -> None:
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    prepare_streams()
     try:
         app(prog_name="arena")
     except (ArenaError, OSError) as error:

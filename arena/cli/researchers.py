@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
-from arena.cli.options import Folder, opened
+from arena.cli.options import Folder
 from arena.errors import ArenaError, ConfigError
 
 
@@ -14,10 +14,12 @@ def export(folder: Folder) -> None:
     """Print the game records, one a line, in a fixed order."""
     from msgspec.json import encode
 
-    with opened(folder) as store:
-        for pairing in store.pairings(store.field):
-            for record in store.records(pairing):
-                sys.stdout.buffer.write(encode(record.as_json()) + b"\n")
+    from arena.results.salvage import readable_records
+
+    if not sys.stdout:
+        raise ArenaError("standard output is closed, so there is nowhere to print the records.")
+    for record in readable_records(folder):
+        sys.stdout.buffer.write(encode(record.as_json()) + b"\n")
     sys.stdout.flush()
 
 

@@ -42,7 +42,9 @@ _RULES: dict[str, Any] = {option.name: values.boolean for option in fields(Rules
     "bonus": values.choice(BONUSES, off="none", no="none", false="none"),
 }
 _LIMITS: dict[str, Any] = {limit.name: values.seconds for limit in fields(Limits)} | {
-    "memory": values.size
+    "memory": values.size,
+    "processes": values.whole(1, 100_000),
+    "total_memory": values.size,
 }
 _SANDBOX = values.choice(
     sandbox.MODES, **{word: "required" if on else "off" for word, on in values.BOOLEANS.items()}

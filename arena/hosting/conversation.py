@@ -3,6 +3,7 @@
 import reprlib
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import count
 from typing import Any
 
 from msgspec.json import Encoder, encode
@@ -82,13 +83,18 @@ class Conversation:
         return action
 
     def move_many(self, tables: Sequence[Table]) -> float:
-        """As `move`, at every table within the time for one. After a `Fault` none has moved.
+        """As `move`, at every table within the time for one. After a `Fault` none has moved."""
+        hands, requests = [table.hand for table in tables], [table.request() for table in tables]
+        for table, action in zip(tables, self.ask_many(hands, requests), strict=True):
+            table.answer(action)
+        return self.process.took
 
-        The first request is sent again at the end. That brings out a second answer to any other,
-        and a bot whose answer depends on more than the request.
+    def ask_many(self, hands: Sequence[Hand], requests: Sequence[Message]) -> list[str]:
+        """The first request is sent again at the end.
+
+        That brings out a second answer to any other, and a bot that is not stateless after all.
         """
-        requests = [table.request() for table in tables]
-        requests.append(requests[0].copy())
+        hands, requests = [*hands, hands[0]], [*requests, requests[0].copy()]
         self.new_game()
         first = self._asked + 1
         for number, request in enumerate(requests, first):
@@ -96,23 +102,17 @@ class Conversation:
         self._asked += len(requests)
         replies: list[Message] = []
 
-        def is_last(message: Message) -> bool:
-            if self._is_reply(message):
-                replies.append(message)
-            return len(replies) == len(requests)
+        def is_last(message: Message) -> bool | None:
+            if not self._is_reply(message):
+                return False
+            replies.append(message)
+            return len(replies) == len(requests) or None
 
         self.process.exchange(_encode_lines(requests), b"action", is_last, self._move_limit)
-        actions = [
-            self._legal_action(reply, number, table.hand)
-            for number, (reply, table) in enumerate(
-                zip(replies, [*tables, tables[0]], strict=True), first
-            )
-        ]
+        actions = list(map(self._legal_action, replies, count(first), hands))
         if actions.pop() != actions[0]:
-            raise Fault(FaultKind.PROTOCOL, "it is not stateless")
-        for table, action in zip(tables, actions, strict=True):
-            table.answer(action)
-        return self.process.took
+            raise Fault(FaultKind.PROTOCOL, "the same request got two answers")
+        return actions
 
     def _lines(self, events: Sequence[Message]) -> bytes:
         return _encode_lines([event | {"id": self._asked} for event in events])

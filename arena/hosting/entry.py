@@ -13,6 +13,13 @@ class Limits:
     startup: float = 10.0
     build: float = 120.0
     memory: int = 1 << 30  # bytes, for each process
+    processes: int = 256  # and threads, for a bot with all its children
+    total_memory: int | None = None
+
+    @property
+    def all_memory(self) -> int:
+        """Bytes for a bot with all its children."""
+        return self.total_memory or 4 * self.memory
 
 
 @dataclass(frozen=True)

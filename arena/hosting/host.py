@@ -22,7 +22,7 @@ class Host:
     def __init__(self, setup: Setup, attached: bool = False) -> None:
         self.setup = setup
         self.sandboxed = sandbox.applies(setup.sandbox)
-        self._keeper = Keeper()
+        self._keeper = Keeper(setup.limits)
         self._spawner = Spawner(setup, self._keeper, attached)
         self._players: dict[tuple[str, str, int], Conversation] = {}  # least recently used first
         self.paces: dict[str, float] = {}  # seconds a move, for the versions that are stateless
@@ -50,6 +50,9 @@ class Host:
     def take_logs(self) -> Logs:
         return self._spawner.take_logs()
 
+    def pause_all(self) -> None:
+        self._keeper.pause_all()
+
     def stop_all(self) -> None:
         deadline = time.monotonic() + GRACE
         for process in self._keeper.running:
@@ -74,8 +77,7 @@ class Host:
         except Fault as fault:
             if fault.kind is FaultKind.TIMEOUT:
                 fault.detail = f"it did not answer the greeting within {limits.startup:g} s"
-            elif fault.kind is FaultKind.CRASH:
-                fault.detail = "it ended before it answered the greeting"
             self._spawner.explain(fault, process, entry)
             raise
+        self._keeper.patrol(process)
         return player

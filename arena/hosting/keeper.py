@@ -1,5 +1,7 @@
 """Starts processes under their limits, and sees that none outlives the arena."""
 
+import os
+import re
 import secrets
 import shutil
 import sys
@@ -8,11 +10,14 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
 
 from arena.hosting import janitor
+from arena.hosting.entry import Limits
+from arena.hosting.meter import Allowance, Meter, Patrol
 from arena.hosting.process import Process
 
 # RLIMIT_DATA, since Node and Java reserve far more address space than they use.
@@ -21,6 +26,8 @@ _LIMITED = (
     '{ ulimit -c 0; ulimit -d "$0"; [ -e /proc/self ] && echo 1000 >/proc/self/oom_score_adj; }'
     ' 2>/dev/null; exec "$@"'
 )
+_FEW = '{ ulimit -u "$0" || ulimit -p "$0"; } 2>/dev/null; exec "$@"'  # in bash, and in dash
+_BUILD_PROCESSES = 1024
 
 
 @dataclass(frozen=True)
@@ -34,10 +41,13 @@ class Launch:
     memory: int
     scratch: Path  # from `Keeper.new_scratch`
     attached: bool = False
+    building: bool = False
 
 
 class Keeper:
-    def __init__(self) -> None:
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._patrol = Patrol(limits.move)
         self.running: dict[Process, Launch] = {}
         self._mark = secrets.token_hex(8)
         self._scratch = Path(tempfile.mkdtemp(prefix="arena-"))
@@ -60,20 +70,37 @@ class Keeper:
 
     def start(self, launch: Launch, log: Callable[[bytes], None]) -> Process:
         words = ["/bin/sh", "-c", _LIMITED, str(launch.memory >> 10), *launch.wrapper]
+        allowance = self._allowance(launch)
+        if launch.wrapper and _kernel_counts_processes():
+            # One more than it may have, and the sandbox's own, so that passing the limit shows.
+            words += ["/bin/sh", "-c", _FEW, str(allowance.processes + 2)]
+        meter = partial(Meter, allowance=allowance, patrol=self._patrol)
         env = launch.env | {janitor.MARK: self._mark_of(launch)}
-        process = Process(words + launch.words, launch.folder, env, log, launch.attached)
+        process = Process(words + launch.words, launch.folder, env, log, meter, launch.attached)
         self.running[process] = launch
         self._tell_janitor(f"+{process.pid}")
         return process
 
+    def patrol(self, process: Process) -> None:
+        """It has started, and from now on it has turns."""
+        self._patrol.meters.add(process.meter)
+
     def stop(self, process: Process, grace: float) -> None:
         process.wait(grace)
         process.kill()
+        self._patrol.meters.discard(process.meter)
         launch = self.running.pop(process)
         self._tell_janitor(f"-{process.pid}")
         if not launch.wrapper:
             janitor.kill_marked(self._mark_of(launch), self._since)
         shutil.rmtree(launch.scratch, ignore_errors=True)
+
+    def pause_all(self) -> None:
+        """For while nobody patrols."""
+        self._patrol.sweep()
+        for meter in self._patrol.meters:
+            if not meter.paused:
+                meter.pause()
 
     def close(self) -> None:
         janitor.kill_marked(self._mark, self._since)
@@ -84,7 +111,19 @@ class Keeper:
     def _mark_of(self, launch: Launch) -> str:
         return f"{self._mark}-{launch.scratch.name}-"
 
+    def _allowance(self, launch: Launch) -> Allowance:
+        processes, memory = self._limits.processes, self._limits.all_memory
+        if launch.building:
+            processes, memory = max(processes, _BUILD_PROCESSES), max(memory, launch.memory)
+        return Allowance(processes, memory, wrappers=2 if launch.wrapper else 0)
+
     def _tell_janitor(self, line: str) -> None:
         assert self._janitor.stdin
         with suppress(BrokenPipeError):
             self._janitor.stdin.write(f"{line}\n".encode())
+
+
+def _kernel_counts_processes() -> bool:
+    """RLIMIT_NPROC never binds root, and counts each sandbox apart only since Linux 5.14."""
+    version = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
+    return os.getuid() != 0 and version >= (5, 14)

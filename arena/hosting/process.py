@@ -2,6 +2,7 @@
 
 import os
 import select
+import signal
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -12,17 +13,18 @@ from typing import Any
 from msgspec import DecodeError
 from msgspec.json import decode
 
-from arena.hosting.janitor import kill_group
+from arena.hosting.meter import Meter, Turn
 from arena.match.played import FaultKind
 from arena.text import one_line
 
 MAX_LINE = 64 << 10
 MAX_OUTPUT = 1 << 20  # for one request
 TAIL = 4 << 10
-# Waiting goes in short spells, and a spell never costs the bot more than twice its length.
-# So the time for which the arena was stopped or starved is not charged.
-_SPELL = 0.05
+_WORTH_A_LOOK = 0.002  # seconds: a shorter move has had no time to pass a limit by much
 _LONG_LINE = "it wrote a line of more than 64 KB"
+
+# True for the message that ends an exchange, None for one that is kept, and False for chatter.
+Wanted = Callable[[dict[str, Any]], bool | None]
 
 
 class Fault(Exception):
@@ -44,6 +46,7 @@ class Process:
         folder: Path,
         env: Mapping[str, str],
         log: Callable[[bytes], None],
+        meter: Callable[[int], Meter],
         attached: bool = False,
     ) -> None:
         (stdin, self._input), (self._output, stdout), (self._errors, stderr) = (
@@ -61,7 +64,8 @@ class Process:
             for pipe in stdin, stdout, stderr:
                 os.close(pipe)
         self.pid = self._child.pid
-        self.took = 0.0  # seconds, for the last message received
+        self.meter = meter(self.pid)
+        self.took = 0.0  # the seconds charged for the last message received
         self._open = {self._input, self._output, self._errors}
         self._poll = select.poll()
         for pipe in self._output, self._errors:
@@ -88,54 +92,91 @@ class Process:
         except (BlockingIOError, BrokenPipeError):
             self._unsent = data
 
-    def exchange(
-        self, data: bytes, word: bytes, wanted: Callable[[Any], bool], seconds: float
-    ) -> dict[str, Any]:
+    def exchange(self, data: bytes, word: bytes, wanted: Wanted, seconds: float) -> dict[str, Any]:
         """Send, and return the next JSON object that is `wanted`. Other lines go to the log."""
-        left, volume, lines, began = seconds, 0, self._lines, perf_counter()
+        meter, patrol = self.meter, self.meter.patrol
+        if perf_counter() > patrol.due:
+            patrol.sweep()
+        debt = meter.resume() if meter.paused else 0.0
+        turn, volume, gone, began = None, 0, False, perf_counter()
         self.send(data)
-        patience = 0.0 if lines else _SPELL if left > _SPELL else left
-        gone = False
+        look_at = began + patrol.spell
+        patience = 0.0 if self._lines else patrol.spell
         while True:
-            last_look = left <= 0
-            for pipe, _ in self._poll.poll(patience * 1000):
-                data = os.read(pipe, MAX_LINE)
-                if not data:
-                    self._close(pipe)
-                elif pipe == self._output:
-                    volume += len(data)
-                    lines += (self._unfinished + data).split(b"\n")
-                    self._unfinished = lines.pop()
-                else:
-                    self.log(data)
-            spent = perf_counter() - began
-            left -= spent if spent < 2 * _SPELL else 2 * _SPELL
-
+            volume += self._read(patience)
             if volume > MAX_OUTPUT:
                 raise Fault(FaultKind.PROTOCOL, "it wrote more than 1 MB for one request")
-            while lines and not self._unsent:
-                if len(line := lines.popleft()) > MAX_LINE:
-                    raise Fault(FaultKind.PROTOCOL, _LONG_LINE)
-                if word in line and type(message := _parse(line)) is dict and wanted(message):
-                    self.took = seconds - left
-                    return message
-                self.log(line + b"\n")
-            if len(self._unfinished) > MAX_LINE:
-                raise Fault(FaultKind.PROTOCOL, _LONG_LINE)
-            if gone or self._output not in self._open:
+            message = self._take(word, wanted)
+            now, cost = perf_counter(), 0.0
+            if message and not turn and now < look_at:
+                if now - began > _WORTH_A_LOOK:
+                    meter.look()
+                cost = now - began + debt
+                meter.paid += cost
+            elif message or now >= look_at:
+                turn = turn or Turn(meter, began, debt)
+                cost, look_at = turn.charge(now, bool(message)), now + patrol.spell
+                patrol.sweep(meter)
+
+            if meter.excess:
+                raise Fault(FaultKind.CRASH, meter.excess)
+            if not message and (gone or self._output not in self._open):
                 raise Fault(FaultKind.CRASH, "it ended or closed its output")
-            if last_look:
+            if turn and (cost > seconds or turn.wall > _hard_cap(seconds)):
                 late = "it stopped reading its input" if self._unsent else "it did not answer"
                 raise Fault(FaultKind.TIMEOUT, f"{late} within {seconds:g} s")
+            if message:
+                if turn:
+                    turn.end()
+                self.took = cost
+                return message
 
             # Its children may hold the pipes open after it has gone. One more read empties them.
-            gone, began = self.status is not None, perf_counter()
-            patience = 0 if gone else max(min(left, _SPELL), 0)
+            gone = self.status is not None
+            patience = 0 if gone else max(look_at - now, 0)
             if self._unsent:
                 self.send(b"")
                 patience = min(patience, 0.001)
 
+    def _read(self, patience: float) -> int:
+        """Wait for output, and say how many bytes came on standard output."""
+        volume = 0
+        for pipe, _ in self._poll.poll(patience * 1000):
+            data = os.read(pipe, MAX_LINE)
+            if not data:
+                self._close(pipe)
+            elif pipe == self._output:
+                volume = len(data)
+                self._lines += (self._unfinished + data).split(b"\n")
+                self._unfinished = self._lines.pop()
+            else:
+                self.log(data)
+        return volume
+
+    def _take(self, word: bytes, wanted: Wanted) -> dict[str, Any] | None:
+        lines, chatter = self._lines, []
+        try:
+            while lines and not self._unsent:
+                if len(line := lines.popleft()) > MAX_LINE:
+                    raise Fault(FaultKind.PROTOCOL, _LONG_LINE)
+                if (
+                    word not in line
+                    or type(message := _parse(line)) is not dict
+                    or (verdict := wanted(message)) is False
+                ):
+                    chatter.append(line)
+                elif verdict:
+                    return message
+        finally:
+            if chatter:
+                self.log(b"\n".join(chatter) + b"\n")
+        if len(self._unfinished) > MAX_LINE:
+            raise Fault(FaultKind.PROTOCOL, _LONG_LINE)
+        return None
+
     def close_input(self) -> None:
+        if self.meter.paused:
+            self.meter.resume()
         if self._input in self._open:
             self._open.remove(self._input)
             os.close(self._input)
@@ -146,10 +187,12 @@ class Process:
         deadline = perf_counter() + seconds
         while self.status is None and perf_counter() < deadline:
             self._log_output(patience=5 if self._open else 1)
+            self.meter.look()
         return self.status is not None
 
     def kill(self) -> None:
-        kill_group(self.pid)
+        self.meter.family.update()
+        self.meter.family.send(signal.SIGKILL)
         self._child.wait()
         self.close_input()
         self._log_output(patience=0)
@@ -174,6 +217,11 @@ class Process:
         if data:
             self._tail = (self._tail + data)[-TAIL:]
             self._sink(data)
+
+
+def _hard_cap(seconds: float) -> float:
+    """By the wall clock, however busy the machine is."""
+    return 10 * seconds + 5
 
 
 def _parse(line: bytes) -> object:

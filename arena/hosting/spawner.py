@@ -64,7 +64,8 @@ class Spawner:
         if fault.kind is FaultKind.CRASH:
             scene = self._scene(entry, self._setup.limits.memory)
             greeted = bool(fault.request)
-            fault.detail = one_line(diagnosis.crash(scene, fault.log, status, greeted))
+            cause = process.meter.excess or diagnosis.crash(scene, fault.log, status, greeted)
+            fault.detail = one_line(cause)
         elif fault.kind is FaultKind.TIMEOUT:
             wrong = diagnosis.malformed(fault.log, fault.request)
             if wrong and not self.about(entry).name:  # what an SDK bot prints is never its reply
@@ -128,7 +129,10 @@ class Spawner:
         log = self._stop(process)
         if status:
             scene = self._scene(entry, max(limits.memory, building.MEMORY))
-            failure = BuildFault(FaultKind.CRASH, diagnosis.failed_build(scene, log, status))
+            excess = process.meter.excess and f"its build failed: {process.meter.excess}"
+            failure = BuildFault(
+                FaultKind.CRASH, excess or diagnosis.failed_build(scene, log, status)
+            )
             failure.log = log
             raise failure
 
@@ -152,7 +156,7 @@ class Spawner:
         elif not builds:
             folder = scratch / "bot"
             workspace.copy(self._folder(entry), folder)
-        launch = Launch(words, wrapper, folder, env, memory, scratch, attached)
+        launch = Launch(words, wrapper, folder, env, memory, scratch, attached, builds)
         kind, what = (BuildFault, "build") if builds else (Fault, "command")
         try:
             return self._keeper.start(launch, log)

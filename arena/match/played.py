@@ -1,5 +1,6 @@
 """A game that has ended, as a worker sends it and the store keeps it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ MAX_STREAK = 5  # faults in a row, after which the rest of a block is skipped
 _WORDS = (*DECK, "stand", "propose", "refuse", "accept", "declare", "conceal", "none")
 _SEAT_1, _MORE, _END = 0x40, 0x80, 0x3F
 _CODES = [{word: bytes([code | seat]) for code, word in enumerate(_WORDS)} for seat in (0, _SEAT_1)]
+_PACKED = re.compile(rb"(?:[\x00-\x26\x40-\x66\x80-\x9f\xc0-\xdf]*\x3f..)*", re.DOTALL)
 
 
 class FaultKind(StrEnum):
@@ -81,6 +83,14 @@ def pack_action(seat: int, action: str) -> bytes:
 
 def pack_end(score: tuple[int, int]) -> bytes:
     return bytes((_END, *score))
+
+
+def is_well_formed(game: Played) -> bool:
+    return (
+        game.winner in (0, 1)
+        and type(game.packed) is bytes
+        and bool(_PACKED.fullmatch(game.packed))
+    )
 
 
 def unpack(packed: bytes) -> Iterator[WrittenHand]:

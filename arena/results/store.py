@@ -13,7 +13,7 @@ from arena.errors import ConfigError
 from arena.hosting.entry import Entry
 from arena.match.habits import Clock, Habits
 from arena.match.pairing import Pairing, Player
-from arena.match.played import FaultKind, Forfeit, Played, Series
+from arena.match.played import FaultKind, Forfeit, Played, Series, is_well_formed
 from arena.match.records import Record
 from arena.results import database, schema
 from arena.results.database import Damaged, noticing_damage, transaction
@@ -144,11 +144,13 @@ class Store:
 
     def records(self, pairing: Pairing, start: int = 0, stop: int = 1 << 62) -> Iterator[Record]:
         while page := self._page(pairing, start, stop, _PAGE):
+            if self._format == 1 and not all(is_well_formed(record.played) for record in page):
+                raise Damaged(self.folder, f"a game of {' and '.join(pairing.names)} has changed")
             yield from page
             start = page[-1].played.number + 1
 
     def record(self, pairing: Pairing, number: int) -> Record | None:
-        return next(iter(self._page(pairing, number, number + 1, 1)), None)
+        return next(self.records(pairing, number, number + 1), None)
 
     def faults(self, field: Field) -> list[FaultCount]:
         """For each bot and kind, with the earliest such game as the example."""
@@ -188,8 +190,9 @@ class Store:
         elif self._format == 1:
             schema.show_format_1(self._db)
 
-    def _select(self, table: schema.Table) -> list[Any]:
-        return self._db.execute(f"SELECT {table.key}, {table.rest} FROM {table.name}").fetchall()
+    def _select(self, table: schema.Table, only: str = "1") -> list[Any]:
+        query = f"SELECT {table.key}, {table.rest} FROM {table.name} WHERE {only}"
+        return self._db.execute(query).fetchall()
 
     def _know(self, player: Player, number: int, entry: Entry) -> None:
         self._ids[player] = number

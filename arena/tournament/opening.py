@@ -1,12 +1,13 @@
 """All that must hold before a run may play: the machine, the folder, the store and the pool."""
 
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from arena.config.load import Config
 from arena.errors import ConfigError
-from arena.hosting import sandbox
+from arena.hosting import family, sandbox
 from arena.hosting.machine import cores
 from arena.hosting.setup import Setup
 from arena.results.folder import claimed, explained, move_aside
@@ -68,11 +69,11 @@ def warn_without_sandbox(mode: str, watcher: Watcher) -> None:
 
 def _check_machine(config: Config, watcher: Watcher) -> None:
     warn_without_sandbox(config.sandbox, watcher)
+    risk = "" if family.VISIBLE else ", and bots may run out of time through no fault of their own"
     if config.workers > cores():
-        watcher.note(
-            f"There are more workers ({config.workers}) than cores ({cores()}), "
-            "so bots may run out of time through no fault of their own."
-        )
+        watcher.note(f"There are more workers ({config.workers}) than cores ({cores()}){risk}.")
+    elif risk and os.getloadavg()[0] > cores() - config.workers + 0.5:
+        watcher.note(f"Other programs are keeping this machine busy{risk}.")
 
 
 def _check_unchanged(config: Config, store: Store) -> None:

@@ -60,6 +60,7 @@ def perform(job: Job, host: Host) -> Result:
                 host.player(entry, seat=0)
             except Fault as fault:
                 result.unfit[player] = Unfit(fault.kind, fault.detail, fault.log)
+    host.pause_all()
     result.logs, result.seconds = host.take_logs(), monotonic() - began
     return result
 

@@ -65,12 +65,21 @@ def misbehave(mode, message, reply):
         time.sleep(120)
 
 
-for line in sys.stdin:
+def lines():
+    rest = b""
+    while data := os.read(0, 1 << 16):
+        *whole, rest = (rest + data).split(b"\n")
+        if len(whole) > 2:
+            print("several requests at once", file=sys.stderr)
+        yield from whole
+
+
+for line in lines():
     message = json.loads(line)
     if message["type"] == "hello":
         options = message["options"]
         time.sleep(options.get("startup", 0))
-        say('{"type": "ready"}')
+        say(json.dumps({"type": "ready", "stateless": options.get("stateless", False)}))
     elif message["type"] == "act":
         reply = json.dumps({"id": message["id"], "action": message["legal"][-1]})
         if message["seed"] % options.get("every", 1) == 0:

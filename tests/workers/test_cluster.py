@@ -1,47 +1,7 @@
 import json
-import subprocess
-import sys
-
-import pytest
 
 from tests.helpers import PLAIN, wait_for
 from tests.wheels import local_index
-
-
-@pytest.fixture
-def cluster(desk):
-    """A scheduler on loopback. Gives its address, and a function that starts a worker."""
-
-    def dask(*arguments):
-        command = [
-            sys.executable,
-            "-m",
-            "dask",
-            *arguments,
-            "--host",
-            "127.0.0.1",
-            "--no-dashboard",
-        ]
-        command += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", "scheduler.json"]
-        return subprocess.Popen(command, cwd=desk.path, env=desk.env, stderr=subprocess.DEVNULL)
-
-    def worker(name, *flags):
-        return dask(
-            "worker",
-            "--name",
-            name,
-            "--nthreads",
-            "1",
-            "--no-nanny",
-            "--local-directory",
-            name,
-            *flags,
-        )
-
-    dask("scheduler", "--port", "0")
-    file = desk.path / "scheduler.json"
-    wait_for(lambda: file.exists() and file.read_text().endswith("}"))
-    return json.loads(file.read_text())["address"], worker
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_export(desk, cluster):

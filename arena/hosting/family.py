@@ -1,0 +1,106 @@
+"""A process with all its threads and descendants, as Linux accounts for them."""
+
+import os
+import re
+import signal
+import time
+from contextlib import suppress
+
+VISIBLE = os.path.exists("/proc/thread-self/children")  # noqa: PTH110
+_PAGE = os.sysconf("SC_PAGE_SIZE")
+
+
+class Family:
+    """The figures are those of the last `update`. Where nothing is `VISIBLE` they stay 0."""
+
+    def __init__(self, root: int) -> None:
+        self.computed = 0.0  # seconds of processor time
+        self.lost_one = False  # a process ended since the update before, with its last figures
+        self._root = root
+        self._times: dict[int, int] = {}  # nanoseconds, by process
+        self._threads: list[str] = []  # their folders
+        self._waits: dict[str, int] = {}
+
+    @property
+    def size(self) -> int:
+        """Processes and threads."""
+        return len(self._threads)
+
+    def update(self) -> bool:
+        """Whether anything has happened. A family that has been idle costs next to nothing."""
+        self.lost_one = False
+        if not VISIBLE or (self._times and all(_time(p) == t for p, t in self._times.items())):
+            return False
+        before, self._times, self._threads = self._times, {}, []
+        unvisited = [self._root]
+        while unvisited:
+            pid = unvisited.pop()
+            with suppress(OSError):  # it has gone meanwhile
+                threads = [f"/proc/{pid}/task/{tid}" for tid in os.listdir(f"/proc/{pid}/task")]  # noqa: PTH208
+                self._times[pid] = max(_time(pid), before.get(pid, 0))
+                self._threads += threads
+                for thread in threads:
+                    unvisited += map(int, _read(f"{thread}/children").split())
+        self.computed += sum(now - before.get(pid, 0) for pid, now in self._times.items()) / 1e9
+        self.lost_one = not before.keys() <= self._times.keys()
+        return True
+
+    def wants_a_core(self) -> bool:
+        """Whether any thread is running now, or waiting to."""
+        stats = (_read(f"{thread}/stat") for thread in self._threads)
+        return any(stat.rpartition(b") ")[2].startswith(b"R") for stat in stats)
+
+    def waited(self) -> float:
+        """Seconds for which threads waited for a core since this was last asked."""
+        before = self._waits
+        figures = {thread: _read(f"{thread}/schedstat").split() for thread in self._threads}
+        self._waits = {thread: int(words[1]) for thread, words in figures.items() if words}
+        return sum(now - before.get(thread, 0) for thread, now in self._waits.items()) / 1e9
+
+    def holds_more_than(self, memory: int) -> bool:
+        """Pages that its processes share count once, and mapped files not at all."""
+        rough = {pid: _resident(pid) for pid in self._times}
+        return sum(rough.values()) > memory and (
+            sum(_own_share(pid) or resident for pid, resident in rough.items()) > memory
+        )
+
+    def send(self, number: signal.Signals) -> None:
+        """Also to those that have left the process group."""
+        with suppress(OSError):
+            os.killpg(self._root, number)
+        for pid in self._times:
+            with suppress(OSError):
+                os.kill(pid, number)
+
+
+def _time(pid: int) -> int:
+    try:
+        return time.clock_gettime_ns(~pid << 3 | 2)  # what clock_getcpuclockid(3) would return
+    except OSError:
+        return -1
+
+
+def _resident(pid: int) -> int:
+    pages = _read(f"/proc/{pid}/statm").split()
+    return int(pages[1]) * _PAGE if pages else 0
+
+
+def _own_share(pid: int) -> int:
+    """Exact, but slow. 0 where the kernel does not tell."""
+    sizes = re.findall(rb"Pss_(?:Anon|Shmem): +(\d+) kB", _read(f"/proc/{pid}/smaps_rollup"))
+    return sum(map(int, sizes)) << 10
+
+
+def _read(path: str) -> bytes:
+    """Nothing, if the process has gone."""
+    data = b""
+    try:
+        file = os.open(path, os.O_RDONLY)
+        try:
+            while more := os.read(file, 1 << 16):
+                data += more
+        finally:
+            os.close(file)
+    except OSError:
+        return b""
+    return data
