@@ -1,7 +1,8 @@
 """Écarté Arena. The names in `__all__` are the public API; everything else may change."""
 
+from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from arena.engine.cards import Card, Rank
 from arena.engine.chances import stakes, winning_chance
@@ -11,10 +12,12 @@ from arena.engine.rules import Rules
 from arena.engine.solver import best_tricks, solve
 from arena.engine.view import Phase, View
 from arena.errors import ArenaError, ConfigError
-from arena.sdk.bot import Bot
+from arena.sdk.bot import Bot, ask
 from arena.sdk.testing import make_view
 
 if TYPE_CHECKING:
+    from arena.api.matches import Match
+    from arena.api.players import AnyBot, AnyRules
     from arena.results.standings import Standings
 
 __version__ = "1.0.0"
@@ -30,13 +33,19 @@ __all__ = [
     "Rank",
     "Rules",
     "View",
+    "ask",
     "best_tricks",
+    "load_bot",
     "make_view",
+    "play",
     "run",
     "solve",
     "stakes",
     "winning_chance",
 ]
+
+
+# Each of these imports its work when it is called, since every bot's process imports this package.
 
 
 def run(
@@ -47,6 +56,36 @@ def run(
     fresh: bool = False,
 ) -> "Standings":
     """Do what `arena run` does, without printing, and return the standings."""
-    from arena.api import run  # every bot's process imports this package, and needs no runner
+    from arena.api.tournaments import run
 
     return run(config, out, workers, fresh)
+
+
+def play(
+    first: "AnyBot",
+    second: "AnyBot",
+    games: SupportsIndex = 200,
+    *,
+    seed: SupportsIndex | str | None = None,
+    rules: "AnyRules" = "standard",
+    names: Sequence[str] | None = None,
+) -> "Match":
+    """Play mirrored pairs in this process, with no limits, and return how `first` fared.
+
+    A bot is an object or a subclass of `Bot`, a function from a view to an action, or
+    "builtin:NAME". Any other that a config takes, such as a path, gets its own processes.
+    """
+    from arena.api.matches import play
+
+    return play(first, second, games, seed, rules, names)
+
+
+def load_bot(
+    bot: str | PathLike[str],
+    options: Mapping[str, Any] | None = None,
+    rules: "AnyRules" = "standard",
+) -> Bot:
+    """The `Bot` of "builtin:NAME" or of a Python file or folder, run in this process."""
+    from arena.api.players import load_bot
+
+    return load_bot(bot, options or {}, rules)

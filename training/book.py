@@ -9,8 +9,8 @@ from statistics import fmean, stdev
 
 from tabulate import tabulate
 
-from arena import Hand, Rank, View, winning_chance
-from training.local import builtin, play_out, shuffled
+from arena import Hand, Rank, View, load_bot, winning_chance
+from training.local import play_out, shuffled
 
 DEALS = 60_000
 PER_KIND = 3000
@@ -30,7 +30,7 @@ def kind_of(view: View, stands: bool) -> str | None:
 
 
 def main() -> None:
-    rng, hoyle, expert = Random("book"), builtin("hoyle"), builtin("expert")
+    rng, hoyle, expert = Random("book"), load_bot("builtin:hoyle"), load_bot("builtin:expert")
     seen: dict[tuple[str, bool], list[tuple[bool, float, bool]]] = defaultdict(list)
     for _ in range(DEALS):
         hand = Hand(shuffled(rng))

@@ -3,15 +3,15 @@
 from collections import defaultdict
 from random import Random
 
-from arena import Hand
-from training.local import builtin, play_out, shuffled
+from arena import Hand, load_bot
+from training.local import play_out, shuffled
 
 HANDS = 200_000
 ROLES = {0: "dealer", 1: "elder", None: None}
 
 
 def main() -> None:
-    rng, hoyle = Random("endings"), builtin("hoyle")
+    rng, hoyle = Random("endings"), load_bot("builtin:hoyle")
     endings: dict[tuple[str | None, str | None], list[int]] = defaultdict(lambda: [0] * 4)
     for _ in range(HANDS):
         hand = play_out(Hand(shuffled(rng)), [hoyle, hoyle])

@@ -12,16 +12,16 @@ from random import Random
 
 import numpy as np
 
-from arena import Hand, Rules, View, solve, stakes, winning_chance
+from arena import Hand, Rules, View, load_bot, solve, stakes, winning_chance
 from arena.engine.cards import names
 from arena.engine.rules import BONUSES, PRESETS
 from arena.expert.features import Row, encode, rows
 from arena.expert.judge import candidates, scale
-from training.local import builtin, shuffled, take_step
+from training.local import shuffled, take_step
 from training.network import Network
 
 STRAY = 0.03  # how often the exchange tries any legal action at all
-_BOOK = builtin("hoyle")
+_BOOK = load_bot("builtin:hoyle")
 
 
 @dataclass

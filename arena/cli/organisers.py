@@ -60,7 +60,7 @@ def run(
     ] = None,
 ) -> None:
     """Play the games that are missing, and print the ranking."""
-    from arena.api import prepare
+    from arena.api.tournaments import prepare
     from arena.report.progress import Progress
     from arena.report.publish import PAGE, publish
     from arena.report.ranking import trouble

@@ -4,7 +4,10 @@ This is the only loop over hands. Referees, replays and `verify` all step throug
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from operator import index
 from random import Random
+from typing import SupportsIndex
 
 from arena.engine.cards import DECK
 from arena.engine.hand import Hand
@@ -25,15 +28,19 @@ class Game:
         self,
         rules: Rules = PRESETS["standard"],
         *,
-        seed: int | str | None = None,
+        seed: SupportsIndex | str | None = None,
         decks: Decks | None = None,
         dealer: int | None = None,
         score: tuple[int, int] = (0, 0),
     ) -> None:
+        if seed is not None and isinstance(seed, SupportsIndex):  # such as numpy's integers
+            seed = index(seed)
+        self._salt: object = seed
         if decks is None or dealer is None:
             lot = Random(seed)
-            decks = decks or _shuffled(lot.random())
+            decks = decks or partial(_shuffled, lot.random())
             dealer = int(lot.random() < 0.5) if dealer is None else dealer
+            self._salt = lot.random()
         self._decks = decks
         self.hand = Hand(decks(0), rules, dealer, score)  # the hand in play, or the last one
         self.hands = [self.hand]
@@ -63,7 +70,9 @@ class Game:
         return self.hand.winner
 
     def view(self, seat: int | None = None) -> View:
-        return self.hand.view(seat)
+        hand = self.hand
+        fields = hand.fields(hand.turn if seat is None else seat)
+        return View(fields, hand.rules, self._salt)
 
     def apply(self, action: str | Iterable[str]) -> None:
         hand = self.hand
@@ -74,15 +83,13 @@ class Game:
 
     def copy(self) -> "Game":
         twin = Game.__new__(Game)
-        twin._decks, twin.hand = self._decks, self.hand.copy()
+        twin.__dict__ = self.__dict__.copy()
+        twin.hand = self.hand.copy()
         twin.hands = [*self.hands[:-1], twin.hand]
         return twin
 
 
-def _shuffled(key: float) -> Decks:
-    def deck(number: int) -> Sequence[str]:
-        # Only `random()` is promised to stay the same between Python versions, not `shuffle()`.
-        rng = Random(f"{key}/{number}")
-        return tuple(sorted(DECK, key=lambda _: rng.random()))
-
-    return deck
+def _shuffled(key: float, number: int) -> Sequence[str]:
+    # Only `random()` is promised to stay the same between Python versions, not `shuffle()`.
+    rng = Random(f"{key}/{number}")
+    return tuple(sorted(DECK, key=lambda _: rng.random()))

@@ -34,11 +34,12 @@ class View:
     pays only for what it uses.
     """
 
-    __slots__ = "_rng", "fields", "rules"
+    __slots__ = "_rng", "_salt", "fields", "rules"
 
-    def __init__(self, fields: Mapping[str, Any], rules: Rules) -> None:
+    def __init__(self, fields: Mapping[str, Any], rules: Rules, salt: object = None) -> None:
         self.fields = fields  # as the protocol spells them
         self.rules = rules
+        self._salt = salt
         self._rng: Random | None = None
 
     def __repr__(self) -> str:
@@ -134,7 +135,10 @@ class View:
 
     @property
     def seed(self) -> int:
-        return int(self.fields.get("seed", 0))
+        """The request's. A view that no referee sent has one made of what it shows."""
+        if "seed" in self.fields:
+            return int(self.fields["seed"])
+        return Random(f"{self._salt!r}/{self.fields}").getrandbits(31)
 
     @property
     def opponent(self) -> str:

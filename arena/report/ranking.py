@@ -44,14 +44,14 @@ def render_ranking(
         return json.dumps(standings.as_json(), indent=2)
     if form == "csv":
         return _ranking_csv(standings, elo, with_left_out)
-    table = _ranking_table(standings, elo)
+    table = ranking_table(standings, elo)
     if form == "table":
         return f"{table.text()}\n\n{textwrap.fill(printable(verdict(standings)), WIDTH)}"
     notes = [f"Left out: {out.bot}: {out.reason}" for out in standings.left_out]
     return "\n\n".join([table.markdown(), *map(markdown, [verdict(standings), *notes])])
 
 
-def _ranking_table(standings: Standings, elo: bool) -> Table:
+def ranking_table(standings: Standings, elo: bool) -> Table:
     headers = ["Rank", "Range", "Bot", "Rating", "μ", "σ", *["Elo"] * elo]
     rows = [
         [

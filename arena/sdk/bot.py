@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any
+from typing import Any, Self, TypeVar
 
+from arena.engine.actions import spell
 from arena.engine.cards import Card, Rank
 from arena.engine.rules import PRESETS, Rules
 from arena.engine.view import View
@@ -18,6 +19,11 @@ class Bot:
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({f'options={dict(self.options)!r}' if self.options else ''})"
+
+    @classmethod
+    def with_options(cls, /, **options: Any) -> Self:
+        """A bot that has these options, as if from a config."""
+        return create(cls, options, cls.rules)
 
     def propose(self, view: View) -> bool:
         """As the elder: ask to exchange cards (True), or stand (False)."""
@@ -50,6 +56,26 @@ class Bot:
     def act_many(self, views: Sequence[View]) -> Sequence[object]:
         """For a stateless bot: an action for each view, spelled as in `legal`."""
         return [decide(self, view) for view in views]
+
+
+Kind = TypeVar("Kind", bound=Bot)
+
+
+def create(kind: type[Kind], options: Mapping[str, Any], rules: Rules) -> Kind:
+    bot = kind.__new__(kind)
+    bot.options = options
+    bot.rules = rules
+    kind.__init__(bot)
+    return bot
+
+
+def ask(bot: Bot, view: View) -> str:
+    """What a bot does at this view, whatever the phase, spelled as in `view.legal`."""
+    return spell(answerer(bot)([view])[0])
+
+
+def wants_events(kind: type[Bot]) -> bool:
+    return kind.hand_over is not Bot.hand_over
 
 
 def is_stateless(kind: type) -> bool:

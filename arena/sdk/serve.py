@@ -8,17 +8,14 @@ from typing import Any, BinaryIO
 from arena.engine.actions import spell
 from arena.engine.rules import Rules
 from arena.engine.view import View
-from arena.sdk.bot import Bot, answerer, is_stateless
+from arena.sdk.bot import Bot, answerer, create, is_stateless, wants_events
 
 
 def serve(kind: type[Bot], requests: BufferedReader, replies: BinaryIO) -> None:
     hello = json.loads(requests.readline())
-    bot = kind.__new__(kind)
-    bot.options = hello["options"]
-    bot.rules = rules = Rules(**hello["rules"])
-    kind.__init__(bot)
-    events = kind.hand_over is not Bot.hand_over
-    ready = {"type": "ready", "events": events, "stateless": is_stateless(kind)}
+    rules = Rules(**hello["rules"])
+    bot = create(kind, hello["options"], rules)
+    ready = {"type": "ready", "events": wants_events(kind), "stateless": is_stateless(kind)}
     replies.write(json.dumps(ready).encode() + b"\n")
 
     answer = answerer(bot)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+from arena.api import notebook
 from arena.config.load import Config, load_config, read_workers
 from arena.errors import ConfigError
 from arena.report.publish import publish
@@ -46,4 +47,4 @@ def run(
     config, folder = prepare(file, out, workers, fresh)
     with running(config, folder, _Warner(), fresh) as tournament:
         tournament.play()
-        return publish(tournament.store, tournament.results)
+        return notebook.Standings(**vars(publish(tournament.store, tournament.results)))

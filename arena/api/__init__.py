@@ -1,0 +1,1 @@
+"""What stands behind `arena.run`, `arena.play` and `arena.load_bot`."""

@@ -1,0 +1,117 @@
+"""`arena.play`: mirrored pairs between two bots, refereed in this process."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from functools import cached_property
+from operator import index
+from typing import SupportsIndex
+
+from arena.api import notebook
+from arena.api.players import AnyBot, AnyRules, Contestant, contestant, read_rules
+from arena.config.load import MAX_GAMES
+from arena.engine.rules import Rules
+from arena.errors import ConfigError
+from arena.match.deals import Lot
+from arena.match.pairing import Pairing, Player
+from arena.match.records import Record
+from arena.match.table import Table
+from arena.report import tables
+from arena.stats.outcomes import Outcomes
+
+_AT_ONCE = 100  # pairs between stateless bots, whose `act_many` then gets large batches
+
+
+class Match:
+    """The games of two bots. Every figure is the first one's."""
+
+    def __init__(self, names: tuple[str, str], seed: str, records: Sequence[Record]) -> None:
+        self.names = names
+        self.seed = seed
+        self._records = records
+        pairs = Outcomes((r.played.number, r.played.winner) for r in records).pairs
+        self._pairs = pairs if names[0] < names[1] else pairs.reversed()
+        self.games = len(records)
+        self.wins = 2 * self._pairs.won + self._pairs.split
+        self.win_rate = self._pairs.score
+        self.win_rate_interval = self._pairs.interval()  # 95%
+
+    def __repr__(self) -> str:
+        return (
+            f"<Match: {self.names[0]} won {tables.percent(self.win_rate)}% "
+            f"(95%: {tables.percent_span(self.win_rate_interval)}) "
+            f"of {self.games:,} games against {self.names[1]}>"
+        )
+
+    def _repr_html_(self) -> str:
+        rows = [
+            [
+                name,
+                f"{self.games:,}",
+                tables.percent(its.score),
+                tables.percent_span(its.interval()),
+            ]
+            for name, its in zip(self.names, (self._pairs, self._pairs.reversed()), strict=True)
+        ]
+        return notebook.html_table(tables.Table(["Bot", "Games", "Win %", "95% range"], rows))
+
+    @cached_property
+    def records(self) -> list[notebook.GameRecord]:
+        """As `arena export` prints them."""
+        return list(map(notebook.GameRecord, self._records))
+
+
+def play(
+    first: AnyBot,
+    second: AnyBot,
+    games: SupportsIndex,
+    seed: SupportsIndex | str | None,
+    rules: AnyRules,
+    names: Sequence[str] | None,
+) -> Match:
+    if not 1 <= index(games) <= MAX_GAMES:
+        raise ConfigError(f"games: {games} is not a whole number from 1 to {MAX_GAMES:,}.")
+    lot = Lot(secrets.token_hex(16) if seed is None else str(seed))
+    rules = read_rules(rules)
+    with closing(contestant(first, rules)) as one, closing(contestant(second, rules)) as other:
+        both = _names(names, one, other)
+        bots = dict(zip(map(Player, both), (one, other), strict=True))
+        pairs = (index(games) + 1) // 2
+        return Match(both, lot.seed, list(_play_pairs(bots, pairs, rules, lot)))
+
+
+def _names(given: Sequence[str] | None, one: Contestant, other: Contestant) -> tuple[str, str]:
+    if given is None:
+        return one.name, other.name + "-2" * (one.name == other.name)
+    if isinstance(given, str) or not len(given) == len(set(given)) == 2:
+        raise ConfigError(f"names: {given!r} is not two different names.")
+    return given[0], given[1]
+
+
+def _play_pairs(
+    bots: dict[Player, Contestant], pairs: int, rules: Rules, lot: Lot
+) -> Iterator[Record]:
+    pairing = Pairing.of(*bots)
+    at_once = _AT_ONCE if all(bot.stateless for bot in bots.values()) else 1
+    for start in range(0, pairs, at_once):
+        numbers = range(start, min(start + at_once, pairs))
+        deals = [lot.deals(pairing, pair) for pair in numbers]
+        halves = []
+        for half in 0, 1:
+            seated = pairing.seated(half)
+            tags = lot.tag(seated[0].name), lot.tag(seated[1].name)
+            halves.append([Table(rules, luck, tags) for luck in deals])
+            _play_out(halves[half], [bots[player] for player in seated])
+        for pair, *both in zip(numbers, *halves, strict=True):
+            for number, table in enumerate(both, 2 * pair):
+                yield Record(pairing, table.played(number), rules, lot)
+
+
+def _play_out(games: Sequence[Table], seated: Sequence[Contestant]) -> None:
+    playing = games
+    while playing := [table for table in playing if table.hand.legal]:
+        seat = playing[0].hand.turn
+        seated[seat].move([table for table in playing if table.hand.turn == seat], seat)
+    for table in games:
+        for seat, bot in enumerate(seated):
+            bot.end_game(table, seat)

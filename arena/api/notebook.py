@@ -1,0 +1,32 @@
+"""Results that a notebook shows as tables."""
+
+from html import escape
+from typing import Any
+
+import msgspec
+from tabulate import tabulate
+
+from arena.match.records import Record
+from arena.report.ranking import ranking_table, verdict
+from arena.report.tables import Table
+from arena.results import standings
+
+
+def html_table(table: Table, caption: str = "") -> str:
+    cells = tabulate(table.rows, table.headers, "html", disable_numparse=True)
+    words = f"<p>{escape(caption)}</p>" if caption else ""
+    # Without these classes, a name with a $ would be set as a formula.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{cells}{words}</div>'
+
+
+class Standings(standings.Standings):
+    def _repr_html_(self) -> str:
+        return html_table(ranking_table(self, elo=False), verdict(self))
+
+
+class GameRecord(dict[str, Any]):
+    """A line of `arena export`, parsed."""
+
+    def __init__(self, record: Record) -> None:
+        super().__init__(msgspec.json.decode(msgspec.json.encode(record.as_json())))
+        self._record = record
