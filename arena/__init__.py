@@ -49,13 +49,16 @@ __all__ = [
 
 
 def run(
-    config: str | PathLike[str],
+    config: str | PathLike[str] | Mapping[str, Any],
     *,
     out: str | PathLike[str] | None = None,
     workers: int | None = None,
     fresh: bool = False,
 ) -> "Standings":
-    """Do what `arena run` does, without printing, and return the standings."""
+    """Do what `arena run` does, without printing, and return the standings.
+
+    `config` is a file, or a mapping with the same keys.
+    """
     from arena.api.tournaments import run
 
     return run(config, out, workers, fresh)

@@ -1,6 +1,5 @@
 """Any kind of bot, as something that takes its turns at tables in this process."""
 
-import json
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
+from arena.api.spelling import as_config
 from arena.authoring.bench import describe, scratch_host
 from arena.config.load import Config, config_from_flags
 from arena.engine.hand import IllegalAction
@@ -70,9 +70,7 @@ def load_bot(bot: str | os.PathLike[str], options: Mapping[str, Any], rules: Any
 
 def _config(*bots: Described, rules: str | Mapping[str, Any] = "standard") -> Config:
     def spelled(value: Described) -> str:
-        if isinstance(value, Mapping):
-            return json.dumps(dict(value), default=os.fspath, ensure_ascii=False)
-        return os.fspath(value)
+        return as_config(value) if isinstance(value, Mapping) else os.fspath(value)
 
     return config_from_flags(list(map(spelled, bots)), {"rules": spelled(rules)})
 

@@ -1,12 +1,16 @@
 """`arena.run`: the job of `arena run`, from Python."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from arena.api import notebook
-from arena.config.load import Config, load_config, read_workers
+from arena.api.spelling import as_config
+from arena.config.load import Config, config_from_text, load_config, read_workers
+from arena.config.names import Stored
 from arena.errors import ConfigError
 from arena.report.publish import publish
 from arena.results.lookup import stored_sources
@@ -15,6 +19,8 @@ from arena.text import file_name
 from arena.tournament.opening import running
 from arena.tournament.runner import Watcher
 
+AnyConfig = str | PathLike[str] | Mapping[str, Any]
+
 
 class _Warner(Watcher):
     def note(self, text: str) -> None:
@@ -22,7 +28,7 @@ class _Warner(Watcher):
 
 
 def prepare(
-    file: str | PathLike[str],
+    given: AnyConfig,
     out: str | PathLike[str] | None,
     workers: int | str | None,
     fresh: bool,
@@ -32,7 +38,13 @@ def prepare(
     def folder(name: str) -> Path:
         return Path(out or Path("results", file_name(name)))
 
-    config = load_config(Path(file), lambda name: {} if fresh else stored_sources(folder(name)))
+    def stored(name: str) -> Stored:
+        return {} if fresh else stored_sources(folder(name))
+
+    if isinstance(given, Mapping):
+        config = config_from_text(as_config(given), stored)
+    else:
+        config = load_config(Path(given), stored)
     if workers is not None:
         try:
             config = replace(config, workers=read_workers(str(workers)))
@@ -42,9 +54,9 @@ def prepare(
 
 
 def run(
-    file: str | PathLike[str], out: str | PathLike[str] | None, workers: int | None, fresh: bool
+    given: AnyConfig, out: str | PathLike[str] | None, workers: int | None, fresh: bool
 ) -> Standings:
-    config, folder = prepare(file, out, workers, fresh)
+    config, folder = prepare(given, out, workers, fresh)
     with running(config, folder, _Warner(), fresh) as tournament:
         tournament.play()
         return notebook.Standings(**vars(publish(tournament.store, tournament.results)))

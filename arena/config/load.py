@@ -77,22 +77,34 @@ def load_config(path: Path, stored: Callable[[str], Stored] = lambda name: {}) -
         raise ConfigError(f"{path} does not exist. `arena init` writes a config to start from.")
     document = Document(str(path))
     root = document.load(path)
-    if root.kind != "mapping":
-        document.complain(root, 'a config needs a "bots:" list. `arena init` writes an example.')
-        document.check()
-    found = document.fields(root, _KEYS)
-    name = document.read(found, "name", clean_name, "") or clean_name(path.stem)
-    locator = Locator(path.parent, [path.resolve()])
-    config = _read(document, found, name, locator, cache(partial(stored, name)))
-    if not document.problems and len(config.bots) + len(config.unfit) < 2:
-        document.complain(found.get("bots", root), 'a tournament needs at least two "bots:".')
-    document.check()
+    config = _whole(document, root, path.stem, Locator(path.parent, [path.resolve()]), stored)
     blank = [
         f"{path}, line {key.line}: {name} has no value, so its default applies."
         for name, (key, value) in document.mapping(root, spelled).items()
         if value.empty
     ]
     return replace(config, file=str(path.resolve()), notes=(*blank, *config.notes))
+
+
+def config_from_text(text: str, stored: Callable[[str], Stored]) -> Config:
+    """With no file, paths start from the working directory."""
+    document = Document("the config", numbered=False)
+    return _whole(document, document.parse(text), "tournament", Locator(Path()), stored)
+
+
+def _whole(
+    document: Document, root: Node, name: str, locator: Locator, stored: Callable[[str], Stored]
+) -> Config:
+    if root.kind != "mapping":
+        document.complain(root, 'a config needs a "bots:" list. `arena init` writes an example.')
+        document.check()
+    found = document.fields(root, _KEYS)
+    name = document.read(found, "name", clean_name, "") or clean_name(name)
+    config = _read(document, found, name, locator, cache(partial(stored, name)))
+    if not document.problems and len(config.bots) + len(config.unfit) < 2:
+        document.complain(found.get("bots", root), 'a tournament needs at least two "bots:".')
+    document.check()
+    return config
 
 
 def config_from_flags(bots: Sequence[str], flags: Mapping[str, str | None]) -> Config:
