@@ -19,7 +19,8 @@ def new_bot(path: Path, language: str) -> list[Path]:
         return _write({path: _STARTERS / "python" / "bot.py"})
     if path.is_file() or any(path.glob("*")):
         raise ArenaError(f"{path} already exists, and is left as it is. Choose another name.")
-    return _write({path / file.name: file for file in sorted((_STARTERS / language).glob("bot.*"))})
+    starters = sorted((_STARTERS / language).glob("[Bb]ot.*"))
+    return _write({path / file.name: file for file in starters})
 
 
 def _write(files: Mapping[Path, Path]) -> list[Path]:

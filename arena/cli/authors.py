@@ -31,7 +31,8 @@ _DUEL_STATUS = {"better": 0, "not better": 3, "no difference": 3, "undecided": 4
 def new(
     name: Annotated[Path, Argument(metavar="NAME", help="The bot's folder.")],
     lang: Annotated[
-        Literal["python", "javascript", "cpp"], Option(case_sensitive=False, help="Its language.")
+        Literal["python", "javascript", "cpp", "java", "rust"],
+        Option(case_sensitive=False, help="Its language."),
     ] = "python",
 ) -> None:
     """Write a small working bot to start from."""

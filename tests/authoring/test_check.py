@@ -8,7 +8,14 @@ from tests.helpers import BOLD, PLAIN, need
 
 
 @pytest.mark.parametrize(
-    ("language", "program"), [("python", "sh"), ("javascript", "node"), ("cpp", "c++")]
+    ("language", "program"),
+    [
+        ("python", "sh"),
+        ("javascript", "node"),
+        ("cpp", "c++"),
+        ("java", "javac"),
+        ("rust", "rustc"),
+    ],
 )
 def test_each_starter_is_fit_and_beats_random(desk, language, program):
     need(program)

@@ -1,0 +1,2 @@
+build: javac -encoding UTF-8 Bot.java
+command: java Bot
