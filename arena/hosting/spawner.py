@@ -1,7 +1,6 @@
 """From an entry to its running program, and from that program's end to the cause."""
 
 import errno
-import json
 import os
 from collections import defaultdict
 from collections.abc import Callable
@@ -19,10 +18,6 @@ from arena.text import one_line
 
 MAX_LOG = 1 << 20
 GRACE = 0.3  # seconds in which to exit once the input has closed
-SLOW_START = (
-    "[Its first request was too slow. Load what it needs in __init__, or before `ready`, "
-    "under limits.startup.]"
-)
 _LAST_WORDS = 1.0  # seconds in which to finish a traceback
 
 
@@ -70,10 +65,6 @@ class Spawner:
             wrong = diagnosis.malformed(fault.log, fault.request)
             if wrong and not self.about(entry).name:  # what an SDK bot prints is never its reply
                 fault.detail = wrong
-            elif fault.request and json.loads(fault.request).get("id") == 1:
-                # Not in the detail: which request is a process's first depends on the workers.
-                fault.log = f"{fault.log.rstrip()}\n{SLOW_START}\n".lstrip("\n")
-                self._logger(entry)(f"{SLOW_START}\n".encode())
 
     def take_logs(self) -> Logs:
         logs = {key: bytes(log) for key, log in self._logs.items()}

@@ -75,6 +75,13 @@ def test_a_reply_that_came_but_was_malformed(desk):
     expect(causes(desk, *(f"{name}.py" for name in expected), limits={"move": 0.5}), expected)
 
 
+def test_run_and_check_both_tell_a_slow_bot_where_to_load(desk):
+    desk.write("slow.py", BOLD + SLOW)
+    desk.config("builtin:hoyle", "slow.py", games=2, limits={"move": 0.3})
+    for told in desk.arena("run", "cup.yaml"), desk.arena("check", "slow.py", status=1):
+        assert "in __init__" in told.stdout and "flush" not in told.stdout
+
+
 def test_what_the_sandbox_hides(desk):
     need_sandbox()
     desk.write("far/bot.py", f"open('{desk.write('model', '')}')")
