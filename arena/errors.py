@@ -1,5 +1,6 @@
 """Errors whose message is written for the user: it names the thing, the place and the way out."""
 
+import sys
 from collections.abc import Iterable
 
 
@@ -9,6 +10,12 @@ class ArenaError(Exception):
 
 class ConfigError(ArenaError):
     """The call or the config is wrong. The command exits with status 2."""
+
+
+def refuse_windows() -> None:
+    """To be called before anything imports a module that only Unix has."""
+    if sys.platform == "win32":
+        raise ArenaError("on Windows the arena runs inside WSL: see `wsl --install`.")
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

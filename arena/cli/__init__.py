@@ -10,7 +10,7 @@ from typer.core import TyperGroup
 from arena import __version__
 from arena.cli import authors, organisers, researchers
 from arena.cli.output import prepare_streams
-from arena.errors import ArenaError, ConfigError
+from arena.errors import ArenaError, ConfigError, refuse_windows
 
 _GROUPS: dict[str, Mapping[Any, str]] = {
     "For bot authors": authors.COMMANDS,
@@ -49,12 +49,15 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def _arena(
+    context: typer.Context,
     version: Annotated[
         bool,
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
     """Tournaments for bots that play the card game Écarté."""
+    if context.invoked_subcommand not in ("new", "init"):
+        refuse_windows()
 
 
 def main() -> None:

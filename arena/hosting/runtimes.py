@@ -13,17 +13,22 @@ from arena import bots
 from arena.hosting.commands import PACKAGE, PYTHON, search_path
 
 _SYSTEM_PREFIXES = Path("/"), Path("/usr"), Path("/usr/local")
-_SYSTEM = "bin sbin lib* include *-linux-* nix/store sys/devices/system/cpu"
+_SYSTEM = """
+    bin sbin lib lib32 lib64 libx32 libexec include *-linux-* nix/store sys/devices/system/cpu
+"""
 _SETTINGS = """
     alternatives ld.so.* localtime passwd group java* maven python* perl R php mono
 """
-# What languages keep in /usr/share. The rest of it may be anything, such as a web server's pages.
+# What languages keep in /usr/share, with or without a version after it. The rest may be anything,
+# such as the results of a python-course.
 _SHARED = """
-    R aclocal* ant autoconf automake* awk bison cargo clojure* cmake* dict dotnet fontconfig fonts
-    gcc* ghc* go go-* gocode gradle* groovy* guile i18n icu java* julia kotlin* libtool locale lua*
-    maven* misc mono node* npm octave perl* php* pkgconfig python* racket ruby* rust* sbt scala*
-    swi* tcl* terminfo zoneinfo
+    R aclocal ant autoconf automake awk bison cargo clojure cmake dict dotnet fontconfig fonts gcc
+    ghc go gocode gradle groovy guile i18n icu java javascript javazi julia kotlin libtool locale
+    lua maven maven-repo misc mono node node_modules nodejs npm octave perl php pkgconfig python
+    python-wheels racket ruby rubygems-integration rustc sbt scala swi-prolog tcl tcltk terminfo
+    zoneinfo
 """
+_VERSION = re.compile(r"-?\d{1,2}(\.\d+)*$")
 # Not a whole prefix: people keep their projects in it.
 _INSTALLATION = "bin lib lib64 libexec include conf boot jre jmods release pyvenv.cfg *-linux-*"
 _GO_ROOT = "src pkg go.env VERSION"
@@ -36,7 +41,9 @@ def everyones() -> frozenset[Path]:
     """The system's programs and libraries, and the arena with its Python."""
     paths = _within(Path("/etc"), _SETTINGS)
     for prefix in _SYSTEM_PREFIXES:
-        paths += _within(prefix, _SYSTEM) + _within(prefix / "share", _SHARED)
+        shared = _within(prefix, "share/*")
+        paths += [path for path in shared if _VERSION.sub("", path.name) in _SHARED.split()]
+        paths += _within(prefix, _SYSTEM)
     for prefix in Path(sys.prefix), Path(sys.base_prefix), PYTHON.resolve().parents[1]:
         paths += _installation(prefix, "python")
     paths += [PYTHON, PYTHON.resolve(), Path(getattr(sys, "_base_executable", PYTHON))]
