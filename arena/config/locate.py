@@ -11,17 +11,15 @@ from os.path import isdir, isfile, islink, lexists  # unlike pathlib's, these ne
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.bots import FOLDER as BUILTINS
 from arena.config import values
 from arena.errors import suggest
-from arena.hosting.commands import PACKAGE
 from arena.submissions import archives, exports
 from arena.submissions.candidates import may_hold_bot
 from arena.submissions.files import MAX_DEPTH, STORE_FILE, Unfit
 from arena.submissions.intake import HandedIn
 from arena.submissions.spool import Spool
 
-# A wheel has the bundled bots inside the package, and a checkout beside it.
-BUILTINS = PACKAGE / "bots" if (PACKAGE / "bots").is_dir() else PACKAGE.parent / "bots"
 _PAPERS = re.compile(r"(?i)readme|licen[cs]e|thumbs\.db|__.*|.*(~|\.(md|txt|pyc|ini|ya?ml))")
 
 

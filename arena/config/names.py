@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from arena.config.locate import BUILTINS
+from arena.bots import FOLDER as BUILTINS
 from arena.submissions import platforms
 from arena.submissions.intake import HandedIn, stem
 from arena.text import one_line

@@ -31,9 +31,10 @@ class Entry:
     build: str | None = None
     options: dict[str, Any] = field(default_factory=dict)
     env: dict[str, str] = field(default_factory=dict)
+    identity: str | None = None  # counts for the version in place of the digest
 
     @cached_property
     def version(self) -> str:
         """Changes with anything that may change how the bot plays."""
-        parts = self.digest, self.command, self.build, self.options, self.env
+        parts = self.identity or self.digest, self.command, self.build, self.options, self.env
         return sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]

@@ -85,12 +85,13 @@ def pack_end(score: tuple[int, int]) -> bytes:
     return bytes((_END, *score))
 
 
-def is_well_formed(game: Played) -> bool:
-    return (
-        game.winner in (0, 1)
-        and type(game.packed) is bytes
-        and bool(_PACKED.fullmatch(game.packed))
-    )
+def is_well_formed(game: Played, target: int) -> bool:
+    """Whether it can be unpacked, and ends in a forfeit or with its winner at the target."""
+    if game.winner not in (0, 1) or type(game.packed) is not bytes:
+        return False
+    if not _PACKED.fullmatch(game.packed):
+        return False
+    return bool(game.forfeit or (game.packed and game.packed[game.winner - 2] >= target))
 
 
 def unpack(packed: bytes) -> Iterator[WrittenHand]:

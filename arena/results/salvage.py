@@ -39,7 +39,7 @@ class Salvage(Store):
                 continue
             if not found or found[0].played.number < number:
                 return
-            if is_well_formed(found[0].played):
+            if is_well_formed(found[0].played, self.settings.rules.target):
                 yield found[0]
             number, failures = found[0].played.number + 1, 0
 

@@ -144,7 +144,8 @@ class Store:
 
     def records(self, pairing: Pairing, start: int = 0, stop: int = 1 << 62) -> Iterator[Record]:
         while page := self._page(pairing, start, stop, _PAGE):
-            if self._format == 1 and not all(is_well_formed(record.played) for record in page):
+            target = self.settings.rules.target
+            if self._format == 1 and not all(is_well_formed(r.played, target) for r in page):
                 raise Damaged(self.folder, f"a game of {' and '.join(pairing.names)} has changed")
             yield from page
             start = page[-1].played.number + 1

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from fnmatch import fnmatchcase
 from functools import partial
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from arena.hosting.commands import SCRIPT_SUFFIXES
 from arena.hosting.entry import Entry
-from arena.submissions import archives, entry_point, platforms, recipes
+from arena.submissions import archives, built_in, entry_point, platforms, recipes
 from arena.submissions.candidates import FIXED_NAMES, MANIFESTS, may_hold_bot
 from arena.submissions.files import (
     Files,
@@ -89,9 +89,9 @@ def take(
             notes += _about_link(f"{label}/{name}", links)
         recipe = _recipe(handed, files, tuple(command), build, spool or Spool())
         _check(recipe, label)
-        entry = Entry(
-            handed.name, str(handed.source), digest(recipe.files), recipe.command, recipe.build
-        )
+        content = digest(recipe.files)
+        entry = Entry(handed.name, str(handed.source), content, recipe.command, recipe.build)
+        entry = replace(entry, identity=built_in.identity(handed.home, content))
     except OSError as error:
         name = Path(error.filename or label).name
         is_itself = name in (label, handed.source.name) or platforms.read_name(name)

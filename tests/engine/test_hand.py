@@ -166,3 +166,9 @@ def test_a_game_alternates_the_deal_and_ends_at_the_target():
     assert not twin.over
     assert finish(twin).score == game.score
     assert {Game(seed=seed).hands[0].dealer for seed in range(20)} == {0, 1}
+
+
+def test_a_game_that_starts_at_the_target_is_over():
+    game = Game(score=(5, 0), seed=1)
+    assert (game.over, game.winner, game.legal) == (True, 0, ())
+    assert repr(game) == "<Game: won by seat 0, score (5, 0)>"

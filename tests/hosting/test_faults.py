@@ -78,7 +78,8 @@ def test_a_bot_that_never_reads_runs_out_of_time(desk):
     desk.write("deaf.py", 'import time\nprint(\'{"type":"ready"}\')\ntime.sleep(60)')
     deaf = {"path": "deaf.py", "options": {"more than a pipe holds": "x" * 200_000}}
     desk.config("builtin:hoyle", "builtin:greedy", deaf, limits={"startup": 3})
-    assert [out["bot"] for out in desk.run()["left_out"]] == ["deaf"]
+    reason = "it did not answer the greeting within 3 s"
+    assert desk.run()["left_out"] == [{"bot": "deaf", "reason": reason}]
 
 
 def test_bots_that_cannot_start_are_left_out(desk):

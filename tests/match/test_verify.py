@@ -50,3 +50,8 @@ def test_the_command_accepts_an_export_with_forfeits_and_exits_1_on_a_wrong_one(
     told = cup.arena("verify", "-", typed="\n".join(map(json.dumps, games)), status=1).stdout
     assert f"line 5, game {games[4]['id']}, winner" in told
     assert told.endswith("360 records checked: 1 wrong.\n")
+
+
+def test_a_line_past_the_limit_is_refused_and_the_next_is_read():
+    found = problems(b"[" * (3 << 20) + b"\n" + BOOK.splitlines()[0].encode() + b"\nnonsense")
+    assert "over the limit of 1 MB" in found[0] and found[1] is None and "line 3" in found[2]

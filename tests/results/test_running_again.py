@@ -1,7 +1,9 @@
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from arena.results.folder import claimed
 from tests.helpers import BOLD, PLAIN, by_name, wait_for
 
 BOTS = "builtin:hoyle", "builtin:random"
@@ -91,3 +93,30 @@ def test_a_second_run_is_refused_but_rank_works_and_an_edit_changes_nothing(desk
     wait_for(lambda: "No games" not in desk.arena("rank", "results/cup").stdout)
     assert running.poll() is None
     assert not any(game["forfeit"] for game in desk.games())
+
+
+def test_a_run_that_fails_leaves_the_ranking_as_it_was(desk):
+    desk.config(*BOTS)
+    desk.run()
+    before = desk.export(), desk.arena("rank", "results/cup").stdout
+    desk.write("bad.py", "raise SystemExit")
+    flags = "--out", "results/cup", "--move", "10s"
+    failed = desk.arena("duel", "bad.py", "builtin:hoyle", *flags, status=1)
+    assert "fewer than two bots" in failed.stderr
+    assert (desk.export(), desk.arena("rank", "results/cup").stdout) == before
+
+
+def test_an_empty_seed_is_no_seed(desk):
+    desk.config(*BOTS, seed="")
+    assert (played(desk), played(desk)) == (4, 0)
+
+
+def test_two_threads_cannot_both_claim_a_folder(tmp_path):
+    def claim():
+        with claimed(tmp_path):
+            pass
+
+    with ThreadPoolExecutor() as thread:
+        with claimed(tmp_path):
+            assert "another run is using" in str(thread.submit(claim).exception())
+        assert thread.submit(claim).exception() is None

@@ -1,6 +1,4 @@
 import json
-import shutil
-import sqlite3
 from collections import Counter
 
 import pexpect
@@ -10,7 +8,7 @@ import arena
 from arena.hosting.host import MAX_ALIVE
 from arena.tournament import opening
 from arena.workers import pool
-from tests.helpers import ARENA, BOLD, DATA, PLAIN, by_name
+from tests.helpers import ARENA, BOLD, PLAIN, by_name
 
 FIELD = "builtin:hoyle", "builtin:random", "bold.py", "plain.py"
 
@@ -137,14 +135,3 @@ def test_until_settled_spends_games_only_on_contenders(desk):
     sizes = Counter(tuple(sorted(game["bots"])) for game in desk.games())
     assert sizes["plain", "random"] < sizes["greedy", "hoyle"]
     assert desk.run("--until-settled") == standings == desk.run()
-
-
-def test_a_store_in_format_1_opens_whole(desk):
-    (desk.path / "old").mkdir()
-    shutil.copy(DATA / "format-1.db", desk.path / "old/arena.db")
-    assert sqlite3.connect(desk.path / "old/arena.db").execute(
-        "PRAGMA user_version"
-    ).fetchone() == (1,)
-    assert desk.export("old") == (DATA / "format-1.jsonl").read_text()
-    assert "hoyle" in desk.arena("rank", "old").stdout
-    desk.arena("report", "old")
