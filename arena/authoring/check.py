@@ -11,6 +11,7 @@ from arena.config.load import Config
 from arena.engine.cards import DECK
 from arena.engine.hand import Hand
 from arena.engine.rules import Rules
+from arena.hosting.entry import Entry
 from arena.hosting.host import Host
 from arena.hosting.packages import lock_file, read_lock
 from arena.hosting.process import Fault
@@ -70,38 +71,42 @@ def traits(hand: Hand) -> frozenset[str]:
 
 
 def check(config: Config) -> Findings:
-    findings = Findings()
     with scratch_host(config) as host:
-        trial = _Trial(host, config, findings)
-        try:
-            trial.run()
-        except Fault as fault:
-            host.dismiss(config.bots[0], trial.seat, fault)
-            findings.add("FAIL", *describe(fault), *trial.context(fault))
+        return check_on(host, config.bots[0], config.seed or "check")
+
+
+def check_on(host: Host, entry: Entry, seed: str = "check") -> Findings:
+    findings = Findings()
+    trial = _Trial(host, entry, seed, findings)
+    try:
+        trial.run()
+    except Fault as fault:
+        host.dismiss(entry, trial.seat, fault)
+        findings.add("FAIL", *describe(fault), *trial.context(fault))
     return findings
 
 
 class _Trial:
-    def __init__(self, host: Host, config: Config, findings: Findings) -> None:
-        self._host, self._config, self._findings = host, config, findings
+    def __init__(self, host: Host, entry: Entry, seed: str, findings: Findings) -> None:
+        self._host, self._entry, self._seed, self._findings = host, entry, seed, findings
         self._hand: Hand | None = None
         self._events: list[Message] = []  # they go with the next request
         self.seat = 0
 
     def run(self) -> None:
-        limits, note = self._config.limits, self._findings.add
-        hands, finished = positions(self._config.rules, self._config.seed or "check")
-        player = self._host.player(self._config.bots[0], 0)
+        limits, note = self._host.setup.limits, self._findings.add
+        hands, finished = positions(self._host.setup.rules, self._seed)
+        player = self._host.player(self._entry, 0)
         note(
             "ok",
             f"starts in {duration(player.process.took)}; the limit is {duration(limits.startup)}",
         )
-        lock = read_lock(lock_file(self._host.setup.copies, self._config.bots[0]))
+        lock = read_lock(lock_file(self._host.setup.copies, self._entry))
         if lock.pins:
             note("ok", one_line(f"has {', '.join(lock.pins)}"))
         for problem in lock.problems:
             note("warn", problem)
-        for warning in warnings(self._host.about(self._config.bots[0])):
+        for warning in warnings(self._host.about(self._entry)):
             note("warn", *warning)
         self._events = [hand_over(hand, 0, _OPPONENT) for hand in finished * player.wants_events]
 
@@ -150,7 +155,7 @@ class _Trial:
         self._hand, chosen = None, list(answers)[: min(most, 50)]
         if len(chosen) < 2:
             return
-        player = self._host.player(self._config.bots[0], self.seat)
+        player = self._host.player(self._entry, self.seat)
         requests = [request(hands[index], index, _OPPONENT) for index in chosen]
         try:
             together = player.ask_many([hands[index] for index in chosen], requests)
@@ -169,7 +174,7 @@ class _Trial:
             )
 
     def _ask(self, hand: Hand, seed: int) -> str:
-        player = self._host.player(self._config.bots[0], self.seat)
+        player = self._host.player(self._entry, self.seat)
         self._hand = hand
         events, self._events = self._events, []
         return player.ask(hand, request(hand, seed, _OPPONENT), events)
@@ -179,4 +184,4 @@ class _Trial:
         if self._hand:
             lines += ["Position: " + Teller()("; ".join(story.position(self._hand)))]
             lines += [f"Legal: {', '.join(self._hand.legal)}", f"Request: {fault.request}"]
-        return [*lines, f"Likely fix: {likely_fix(fault, self._host, self._config.bots[0])}"]
+        return [*lines, f"Likely fix: {likely_fix(fault, self._host, self._entry)}"]

@@ -7,6 +7,7 @@ from random import Random
 
 from arena.errors import ArenaError
 from arena.expert.judge import candidates, chances
+from arena.match.pairing import Player
 from arena.match.records import Decision
 from arena.report import story
 from arena.report.replay import Teller
@@ -55,7 +56,11 @@ class Review:
 
 def review(store: Store, name: str, most: int) -> Review:
     bot = find_bot(store, name)
-    theirs = {two: games for two, games in store.outcomes(store.field).items() if bot in two.names}
+    return review_of(store, next(player for player in store.field if player.name == bot), most)
+
+
+def review_of(store: Store, player: Player, most: int) -> Review:
+    bot, theirs = player.name, store.outcomes_of(player)
     played = [(two, number) for two, games in theirs.items() for number, _ in games.winners()]
     sample = Random(0).sample(played, min(most, len(played)))
     records = [r for two, n in sorted(sample) if (r := store.record(two, n)) and r.played.packed]

@@ -107,7 +107,7 @@ def rank(
     from arena.report.profile import profiles, render_profile
     from arena.report.ranking import render_cross, trouble
     from arena.results.lookup import find_bot
-    from arena.results.standings import standings_of
+    from arena.results.standings import stored_standings
     from arena.text import printable
 
     if cross and bot is not None:
@@ -115,8 +115,7 @@ def rank(
     if with_left_out and (cross or bot is not None):
         raise ConfigError("--with-left-out goes with the ranking, not with --cross or --bot.")
     with opened(folder) as store:
-        outcomes = store.outcomes(store.field)
-        standings = standings_of(store, outcomes)
+        standings, outcomes = stored_standings(store)
         if bot is not None:
             print(render_profile(profiles(store, standings, outcomes)[find_bot(store, bot)], form))
         elif cross:
@@ -163,11 +162,10 @@ def report(
     """Write the results as one HTML page, with replays."""
     from arena.report.page import report_page
     from arena.report.publish import PAGE, write_whole
-    from arena.results.standings import standings_of
+    from arena.results.standings import stored_standings
 
     with opened(folder) as store:
-        outcomes = store.outcomes(store.field)
-        standings = standings_of(store, outcomes)
+        standings, outcomes = stored_standings(store)
         write_whole(folder / PAGE, report_page(store, standings, outcomes, with_seed, with_logs))
     print(folder / PAGE)
 

@@ -33,7 +33,7 @@ def games(
 
     with opened(folder) as store:
         found = find_games(store, bot, opponent, "lost-both" if lost_both else result, fault)
-        for line in listing(islice(found, limit), [player.name for player in store.field], form):
+        for line in listing(islice(found, limit), {player.name for player in store.counted}, form):
             print(line)
 
 

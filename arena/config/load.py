@@ -9,6 +9,7 @@ from typing import Any
 
 from arena.config import values
 from arena.config.bots import read_bots
+from arena.config.ladder import Ladder, read_ladder
 from arena.config.locate import Locator
 from arena.config.names import Stored, clean_name, stored_apart
 from arena.documents.document import Document, spelled
@@ -35,7 +36,13 @@ _KEYS = (
     "packages",
     "limits",
     "bots",
+    "ladder",
 )
+_FOR_A_LADDER = """
+sandbox: required
+packages: none
+bots: [builtin:expert, builtin:hoyle, builtin:greedy, builtin:random]
+"""
 _RULES: dict[str, Any] = {option.name: values.boolean for option in fields(Rules)} | {
     "target": values.whole(1, MAX_TARGET),
     "dealer_min_discard": values.whole(0, 5),
@@ -67,6 +74,7 @@ class Config:
     unfit: dict[str, str]  # submissions that cannot be run at all, and why
     packages: frozenset[str] | None = None  # those that bots may ask for; None allows any
     submissions: tuple[Submission, ...] = field(default=(), compare=False, repr=False)  # of `bots`
+    ladder: Ladder = field(default_factory=Ladder)  # for `arena serve`
     file: str | None = None
     notes: tuple[str, ...] = ()
 
@@ -105,6 +113,28 @@ def _whole(
         document.complain(found.get("bots", root), 'a tournament needs at least two "bots:".')
     document.check()
     return config
+
+
+def load_ladder(path: Path | None) -> Config:
+    """A config for strangers' bots, so the sandbox and `packages: none` are its defaults."""
+    document = Document(str(path or "the ladder"))
+    found = document.fields(document.parse(_FOR_A_LADDER), _KEYS)
+    found |= document.fields(document.load(path), _KEYS) if path else {}
+    name = document.read(found, "name", clean_name, "") or clean_name(
+        path.stem if path else "ladder"
+    )
+    locator = Locator(path.parent, [path.resolve()]) if path else Locator(Path())
+    config = _read(document, found, name, locator, dict)
+    for key, wrong, why in (
+        ("deals", config.deals == "shared", "a ladder's replays would give shared decks away"),
+        ("ranking", config.ranking == "online", "a ladder's is always converged"),
+        ("challengers", "challengers" in found, "a ladder chooses its own games"),
+    ):
+        if wrong:
+            document.complain(found[key], f"{key}: {why}. Leave it out.")
+    document.check()
+    mode = "off" if config.sandbox == "off" else "required"
+    return replace(config, sandbox=mode, file=str(path.resolve()) if path else None)
 
 
 def config_from_flags(bots: Sequence[str], flags: Mapping[str, str | None]) -> Config:
@@ -158,6 +188,7 @@ def _read(
         limits=Limits(**limits),
         unfit=field.unfit,
         packages=_packages(document, found.get("packages")),
+        ladder=read_ladder(document, found.get("ladder")),
         notes=tuple(field.notes),
     )
 

@@ -56,11 +56,19 @@ def seconds(text: str) -> float:
     return round(value, 6)
 
 
-def size(text: str) -> int:
-    value = _measure(text, _BYTES)
-    if value is None or not 16 << 20 <= value <= 1 << 40:
-        raise ValueError(f'"{text}" is not a size from 16MB to 1TB. Write it as 512MB or 2GB.')
-    return int(value)
+def size_within(least: str, most: str, like: str) -> Callable[[str], int]:
+    low, high = (_measure(end, _BYTES) or 0 for end in (least, most))
+
+    def read(text: str) -> int:
+        value = _measure(text, _BYTES)
+        if value is None or not low <= value <= high:
+            raise ValueError(f'"{text}" is not a size from {least} to {most}. Write it as {like}.')
+        return int(value)
+
+    return read
+
+
+size = size_within("16MB", "1TB", like="512MB or 2GB")
 
 
 def boolean(text: str) -> bool:

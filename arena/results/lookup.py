@@ -13,10 +13,11 @@ from arena.match.records import Record
 from arena.results.store import Store
 
 
-def find_bot(store: Store, text: str) -> str:
+def find_bot(store: Store, text: str, retired: bool = False) -> str:
     """By its name, or by a part that no other name has, in any case and with or without accents."""
-    ranked, left_out = [player.name for player in store.field], store.settings.left_out
-    found = _fitting(clean_name(text), [*ranked, *left_out])
+    ranked = sorted({player.name for player in (store.counted if retired else store.field)})
+    left_out = store.settings.left_out
+    found = _fitting(clean_name(text), list(dict.fromkeys([*ranked, *left_out])))
     if not found:
         raise ConfigError(f'{store.folder} ranks no bot called "{text}". {suggest(text, ranked)}')
     if len(found) > 1:
@@ -55,7 +56,7 @@ def find_game(store: Store, game_id: str) -> Record:
     code, number = parse_game_id(game_id) or ("?", 0)
     fitting = (
         store.record(two, number)
-        for two in store.pairings(store.field)
+        for two in store.pairings(store.counted)
         if two.code.startswith(code)
     )
     found = [record for record in fitting if record]
@@ -73,7 +74,7 @@ def find_games(
     fault: str | None = None,
 ) -> Iterator[Record]:
     """`result` (won, lost or lost-both) and `fault` (a kind, or any) are the bot's, if given."""
-    names = [find_bot(store, name) for name in (bot, opponent) if name is not None]
+    names = [find_bot(store, name, retired=True) for name in (bot, opponent) if name is not None]
     if result and bot is None:
         raise ConfigError("a result is some bot's result: add --bot NAME.")
 
@@ -86,8 +87,8 @@ def find_games(
             return False
         return not result or (record.played.winner == seat) == (result == "won")
 
-    outcomes = store.outcomes(store.field) if result == "lost-both" else {}
-    for pairing in store.pairings(store.field):
+    outcomes = store.outcomes(store.counted) if result == "lost-both" else {}
+    for pairing in store.pairings(store.counted):
         if set(names) <= set(pairing.names):
             for record in filter(fits, store.records(pairing)):
                 if (

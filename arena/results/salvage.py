@@ -25,7 +25,7 @@ class Salvage(Store):
     """Passes over every row whose seal is broken, and every page that SQLite refuses."""
 
     def sound_records(self) -> Iterator[Record]:
-        for first, second in combinations(self.field, 2):
+        for first, second in combinations(sorted(self.counted), 2):
             yield from self._sound_records(Pairing(first, second))
 
     def _sound_records(self, pairing: Pairing) -> Iterator[Record]:
@@ -60,7 +60,7 @@ def readable_records(folder: Path) -> Iterator[Record]:
     given, last = 0, None
     try:
         with explained(folder), closing(Store(folder)) as store:
-            for pairing in store.pairings(store.field):
+            for pairing in store.pairings(store.counted):
                 for record in store.records(pairing):
                     yield record
                     given, last = given + 1, (pairing, record.played.number)

@@ -23,6 +23,7 @@ class Settings:
     sandboxed: tuple[bool, ...] = ()  # as it applied, on any machine in any run
     config: str | None = None
     left_out: dict[str, str] = field(default_factory=dict)  # the reason, by name
+    ladder: bool = False  # then the games of retired versions still count
     look: int = 0  # how often settling has looked at the table
 
     @property

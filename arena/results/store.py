@@ -20,7 +20,7 @@ from arena.results.database import Damaged, noticing_damage, transaction
 from arena.results.settings import Settings
 from arena.stats.outcomes import Outcomes
 
-Field = Collection[Player]  # a query sees only the games that these played among themselves
+Field = Collection[Player]  # a query for games sees only those that these played each other
 Results = Mapping[Pairing, Outcomes]
 
 _PAGE = 1000
@@ -37,14 +37,18 @@ class FaultCount(NamedTuple):
 
 
 class Store:
-    """Opened for `writing`, it is made or migrated first. Otherwise the file is never changed."""
+    """Opened for `writing`, it is made or migrated first. Otherwise the file is never changed.
+
+    It is read through for damage, unless the process that writes it has `audited` it.
+    """
 
     settings: Settings
     field: tuple[Player, ...]  # those who are ranked, in order
     entries: dict[Player, Entry]  # all who were ever entered
 
-    def __init__(self, folder: Path, writing: bool = False) -> None:
+    def __init__(self, folder: Path, writing: bool = False, audited: bool = False) -> None:
         self.folder = folder
+        self._audited = audited
         self._format = database.format_of(folder)
         if self._format or writing:
             self._db = database.connect(folder, create=writing)
@@ -81,6 +85,12 @@ class Store:
         except (ValueError, TypeError) as error:  # format 1 has no seals to notice it by
             raise Damaged(self.folder, f"its settings cannot be read ({error})") from None
         self.field = tuple(sorted(field))
+
+    @property
+    def counted(self) -> tuple[Player, ...]:
+        """Those whose games are evidence for the ranking: the field, and then any retired ones."""
+        retired = self.entries.keys() - self.field if self.settings.ladder else ()
+        return (*self.field, *sorted(retired))
 
     def player_for(self, entry: Entry) -> Player:
         """Who this entry is, or would be once it is entered."""
@@ -127,11 +137,13 @@ class Store:
         return bool(self._db.execute("SELECT 1 FROM games LIMIT 1").fetchall())
 
     def outcomes(self, field: Field) -> dict[Pairing, Outcomes]:
-        query = "SELECT first, second, group_concat(2 * number + winner) FROM games GROUP BY 1, 2"
-        return {
-            pairing: Outcomes(divmod(int(game), 2) for game in games.split(","))
-            for pairing, (games,) in self._by_pairing(query, field)
-        }
+        return self._outcomes(field, "1")
+
+    def outcomes_of(self, player: Player) -> dict[Pairing, Outcomes]:
+        """Its counted games. They are found without reading those of any other pairing."""
+        own = self._ids[player]
+        only = f"first = {own} OR (first IN (SELECT id FROM players) AND second = {own})"
+        return self._outcomes({player, *self.counted}, only)
 
     def pairings(self, field: Field) -> list[Pairing]:
         """Those that have games, in the order of the export."""
@@ -154,15 +166,18 @@ class Store:
         return next(self.records(pairing, number, number + 1), None)
 
     def faults(self, field: Field) -> list[FaultCount]:
-        """For each bot and kind, with the earliest such game as the example."""
+        """For each of these bots and each kind, with the earliest counted game as the example."""
         query = (
             "SELECT first, second, seat, kind, count(*), min(number), detail, log "
             "FROM faults GROUP BY first, second, seat != number % 2, kind"
         )
         found: dict[tuple[str, str], FaultCount] = {}
-        rows = sorted(self._by_pairing(query, field), key=lambda row: row[0])
+        asked = set(field)
+        rows = sorted(self._by_pairing(query, asked.union(self.counted)), key=lambda row: row[0])
         for two, (seat, kind, games, number, *words) in rows:
-            bot = two.seated(number)[seat].name
+            if (player := two.seated(number)[seat]) not in asked:
+                continue
+            bot = player.name
             first = FaultCount(bot, FaultKind(kind), 0, two.game_id(number), *words)
             known = found.get((bot, kind), first)
             found[bot, kind] = known._replace(games=known.games + games)
@@ -171,8 +186,9 @@ class Store:
     def habits(self, field: Field) -> dict[Player, Habits]:
         found: dict[Player, Habits] = {player: Counter() for player in field}
         query = "SELECT bot, opponent, counts FROM habits"
-        for (player, _), (counts,) in self._by_pairing(query, field):
-            found[player].update(_unpack(counts))
+        for (player, _), (counts,) in self._by_pairing(query, {*field, *self.counted}):
+            if player in found:
+                found[player].update(_unpack(counts))
         return found
 
     def clock(self, player: Player) -> Clock:
@@ -182,7 +198,7 @@ class Store:
 
     def _open(self, writing: bool) -> None:
         self._db.execute("PRAGMA synchronous = NORMAL")
-        if self._format:
+        if self._format and not self._audited:
             database.audit(self._db, self.folder, sealed=self._format > 1)
         if writing and self._format < schema.FORMAT:
             with transaction(self._db):
@@ -228,6 +244,16 @@ class Store:
         for first, second, *rest in self._db.execute(query):
             if first in players and second in players:
                 yield Pairing(players[first], players[second]), rest
+
+    def _outcomes(self, field: Field, only: str) -> dict[Pairing, Outcomes]:
+        query = (
+            "SELECT first, second, group_concat(2 * number + winner) "
+            f"FROM games WHERE {only} GROUP BY 1, 2"
+        )
+        return {
+            pairing: Outcomes(divmod(int(game), 2) for game in games.split(","))
+            for pairing, (games,) in self._by_pairing(query, field)
+        }
 
     def _page(
         self, pairing: Pairing, start: int, stop: int, most: int, only: str = "1"

@@ -20,6 +20,10 @@ class Certainty:
     ratings: Ratings  # those that the table shows
     gaps: Floats  # [i, j]: how far bot i leads bot j, in standard errors
 
+    def of_first(self, bots: int) -> "Certainty":
+        """For a table that shows only the first so many."""
+        return Certainty(self.ratings.among(list(range(bots))), self.gaps[:bots, :bots])
+
     def needed(self, alpha: float = ALPHA) -> float:
         """The gap that counts as sure, given that each bot is compared with all the others."""
         return -NormalDist().inv_cdf(alpha / 2 / max(len(self.gaps) - 1, 1))
@@ -35,13 +39,13 @@ class Certainty:
         return (self.needed(alpha) / closest) ** 2 if closest > 1e-6 else np.inf
 
 
-def certainty(tally: Tally, shown: Ratings | None = None) -> Certainty:
+def certainty(tally: Tally, shown: Ratings | None = None, fit: Ratings | None = None) -> Certainty:
     """Gaps between the converged TrueSkill means. `shown` is for a table with other ratings.
 
     A bot is never surely ahead of one that the table puts above it, as it may for having more
-    games. So every rank lies within its range.
+    games. So every rank lies within its range. `fit` gives the means, if they are known already.
     """
-    fit = converged(tally)
+    fit = fit or converged(tally)
     shown = shown or fit
     covariance = _covariance(tally, fit.mu)
     own = covariance.diagonal()

@@ -28,6 +28,9 @@ class Ratings(NamedTuple):
         """What bots are ranked by. Rounded, so that equal bots share a rank."""
         return (self.mu - 3 * self.sigma).round(4)
 
+    def among(self, bots: list[int]) -> "Ratings":
+        return Ratings(self.mu[bots], self.sigma[bots])
+
 
 def online(bots: int, games: Iterable[tuple[int, int]]) -> Ratings:
     """One pass over (winner, loser): `rate_1vs1`, without building its factor graph each time."""

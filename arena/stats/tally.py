@@ -27,6 +27,14 @@ class Tally:
         table = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 7)
         return Tally(bots, table[:, 0], table[:, 1], table[:, 2:4], table[:, 4:])
 
+    def among(self, bots: list[int]) -> "Tally":
+        """Only the games that these played each other. They are numbered by their places here."""
+        place = np.full(self.bots, -1)
+        place[bots] = np.arange(len(bots))
+        first, second = place[self.first], place[self.second]
+        kept = (first >= 0) & (second >= 0)
+        return Tally(len(bots), first[kept], second[kept], self.wins[kept], self.pairs[kept])
+
     def by_bot(self, as_first: NDArray[np.number], as_second: NDArray[np.number]) -> Floats:
         """For each bot, the sum of its side's values over its pairings."""
         sides = (self.first, as_first), (self.second, as_second)

@@ -38,17 +38,22 @@ def running(
                 watcher.note(_OLD_DECKS)
         stack.enter_context(claimed(folder))
         store = stack.enter_context(closing(Store(folder, writing=True)))
-        _check_unchanged(config, store)
+        if store.settings.ladder:
+            raise ConfigError(f"{folder} holds a ladder. Choose another folder with --out.")
+        check_unchanged(config, store)
         stack.enter_context(workers_log(folder / WORKERS_LOG, FORKS))
-        setup = setup_for(config, folder)
-        pool: Pool
-        if cluster:
-            from arena.workers.cluster import connect
-
-            pool = connect(cluster, setup, watcher.note)
-        else:
-            pool = LocalPool(config.workers, setup, folder / WORKERS_LOG)
+        pool = open_pool(config, setup_for(config, folder), folder, cluster, watcher)
         yield Tournament(config, store, stack.enter_context(closing(pool)), watcher)
+
+
+def open_pool(
+    config: Config, setup: Setup, folder: Path, cluster: str | None, watcher: Watcher
+) -> Pool:
+    if cluster:
+        from arena.workers.cluster import connect
+
+        return connect(cluster, setup, watcher.note)
+    return LocalPool(config.workers, setup, folder / WORKERS_LOG)
 
 
 def setup_for(config: Config, folder: Path) -> Setup:
@@ -76,7 +81,7 @@ def _check_machine(config: Config, watcher: Watcher) -> None:
         watcher.note(f"Other programs are keeping this machine busy{risk}.")
 
 
-def _check_unchanged(config: Config, store: Store) -> None:
+def check_unchanged(config: Config, store: Store) -> None:
     stored = store.settings
     if not store.has_games():
         return

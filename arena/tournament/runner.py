@@ -7,7 +7,7 @@ from time import monotonic
 
 from arena.hosting.entry import Entry
 from arena.match.pairing import BLOCK, Block, Player
-from arena.match.played import streaks_after
+from arena.match.played import Series, streaks_after
 from arena.results import logs
 from arena.results.store import Store
 from arena.stats.outcomes import Outcomes
@@ -28,6 +28,8 @@ class Watcher:
 
     def progress(self, done: int, total: int) -> None:
         """`total` is what has been asked for so far."""
+
+    def stored(self, played: list[Series]) -> None: ...
 
 
 class Runner:
@@ -81,6 +83,8 @@ class Runner:
     def _plan(self, games: Games, wanted: Wanted) -> None:
         lacking, running = schedule.lacking(wanted, self.results), games.running
         unfinished = {pairing: wanted[pairing] for pairing in lacking}
+        if isinstance(wanted, schedule.InOrder):
+            unfinished = schedule.InOrder(unfinished)
         batches = schedule.batches(unfinished, self.results, {block.place for block in running})
         taken = sum(block.games for block in running if block.pairing in lacking)
         games.plan(
@@ -103,6 +107,7 @@ class Runner:
             outcomes = self.results.setdefault(series.pairing, Outcomes())
             for game in series.games:
                 outcomes.add(game.number, game.winner)
+        self._watcher.stored(played)
         for result in results:
             self._keep_logs(result)
 

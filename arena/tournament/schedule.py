@@ -13,6 +13,10 @@ _BAND = MAX_ALIVE // 2 - 2  # bots that stay alive, in both seats, while the oth
 _NONE = Outcomes()
 
 
+class InOrder(dict[Pairing, int]):
+    """Wanted games whose order matters: a pairing is begun before any that come after it."""
+
+
 def lacking(wanted: Mapping[Pairing, int], results: Results) -> dict[Pairing, int]:
     """How many games each unfinished pairing lacks."""
     counts = ((two, size - results.get(two, _NONE).played(0, size)) for two, size in wanted.items())
@@ -26,6 +30,9 @@ def batches(
 
     `taken` has the places of the blocks that are being played.
     """
+    if isinstance(wanted, InOrder):
+        each = (_missing_blocks({pairing: size}, results) for pairing, size in wanted.items())
+        return filter(None, ([b for b in blocks if b.place not in taken] for blocks in each))
     players = sorted({player for pairing in wanted for player in pairing})
     place = {player: index for index, player in enumerate(players)}
     in_bands = sorted(wanted, key=lambda two: (place[two.first] // _BAND, two.second, two.first))

@@ -1,0 +1,141 @@
+"""The `ladder` of a config: who may join, what they may upload and until when, and the final."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from typing import NamedTuple
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
+
+from arena.config import values
+from arena.documents.document import Document
+from arena.documents.nodes import Node
+from arena.errors import suggest
+
+_KEYS = "closes", "uploads", "size", "join", "final", "url"
+_PERIODS = {"minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
+_SIZE = values.size_within("1KB", "1GB", like="50MB")
+_MOMENT = re.compile(
+    r"(\d{4})-(\d\d?)-(\d\d?)(?:[ T]+(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)?)?\s*(\S*)", re.IGNORECASE
+)
+
+
+class Quota(NamedTuple):
+    uploads: int
+    period: str
+
+    def __str__(self) -> str:
+        uploads = f"{self.uploads:,} upload{'s' * (self.uploads != 1)}"
+        return f"{uploads} {'an' if self.period == 'hour' else 'a'} {self.period}"
+
+    @property
+    def seconds(self) -> int:
+        return _PERIODS[self.period]
+
+
+@dataclass(frozen=True)
+class Final:
+    games: int = 1000  # the most that it may spend, for each pairing on average
+    top: int = 3  # places to settle
+    finalists: int | None = None  # the ladder's best so many; None admits all
+
+
+@dataclass(frozen=True)
+class Ladder:
+    closes: datetime | None = None
+    uploads: Quota = Quota(20, "day")  # noqa: RUF009 (a tuple)
+    size: int = 50 << 20
+    join: str = "invite"  # or "open", or "code"
+    code: str = field(default="", repr=False)
+    final: Final = Final()
+    url: str = ""  # where people reach it, if not where it listens
+
+
+def read_ladder(document: Document, node: Node | None) -> Ladder:
+    found = document.fields(node, _KEYS) if node else {}
+    join, code = _join(document, found)
+    final = document.fields(found["final"], vars(Final())) if "final" in found else {}
+    return Ladder(
+        closes=document.read(found, "closes", moment, None),
+        uploads=document.read(found, "uploads", _quota, Ladder.uploads),
+        size=document.read(found, "size", _SIZE, Ladder.size),
+        join=join,
+        code=code,
+        final=Final(
+            games=document.read(final, "games", values.whole(2, 100_000_000), Final.games),
+            top=document.read(final, "top", values.whole(1, 1000), Final.top),
+            finalists=document.read(final, "finalists", values.whole(2, 1000), None),
+        ),
+        url=document.read(found, "url", _url, ""),
+    )
+
+
+def moment(text: str) -> datetime:
+    """Without a zone it is in this machine's, and without a time it is the end of the day."""
+    found = _MOMENT.fullmatch(text.strip())
+    if not found:
+        raise ValueError(f'"{text}" is not a time. Write it as 2027-03-01 18:00 Europe/Paris.')
+    year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
+    if found[4] is None:
+        hour, minute, second = 23, 59, 59
+    zone = _zone(found[7])
+    try:
+        when = datetime(year, month, day, hour, minute, second, tzinfo=zone)
+        local = when.astimezone()  # which also refuses a year that the clock cannot hold
+    except (ValueError, OverflowError, OSError) as error:
+        raise ValueError(f'"{text}" is not a time: {error}.') from None
+    return when if zone else local
+
+
+def spelled_moment(when: datetime) -> str:
+    """As `moment` reads it."""
+    zone = getattr(when.tzinfo, "key", None) or f"UTC{when:%z}".replace("+0000", "")
+    return f"{when:%Y-%m-%d %H:%M:%S}".removesuffix(":00") + f" {zone}"
+
+
+def _zone(text: str) -> tzinfo | None:
+    if not text:
+        return None
+    if text.upper() in ("Z", "UTC", "GMT"):
+        return UTC
+    if found := re.fullmatch(r"(?i)(?:UTC|GMT)?([-+])([01]?\d):?([0-5]\d)?", text):
+        offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
+        return timezone(-offset if found[1] == "-" else offset)
+    known = {name.lower(): name for name in sorted(available_timezones())}
+    if text.lower() not in known:
+        raise ValueError(f'"{text}" is not a time zone. {suggest(text, known.values())}')
+    return ZoneInfo(known[text.lower()])
+
+
+def _quota(text: str) -> Quota:
+    found = re.fullmatch(rf"(.+?)(?:\s*(?:/|per |an? )\s*({'|'.join(_PERIODS)}))?", text.lower())
+    number, period = found.groups("day") if found else ("", "")
+    try:
+        return Quota(values.whole(1, 1_000_000)(number), period)
+    except ValueError:
+        raise ValueError(f'"{text}" is not a quota. Write it as 20/day or 5/hour.') from None
+
+
+def _join(document: Document, found: dict[str, Node]) -> tuple[str, str]:
+    if "join" not in found or found["join"].kind != "mapping":
+        return document.read(found, "join", _way_in, "invite"), ""
+    code = document.read(document.fields(found["join"], ["code"]), "code", str, "")
+    if not code:
+        document.complain(found["join"], "join: the code is empty. Write it as {code: WORDS}.")
+    return "code", code
+
+
+def _way_in(text: str) -> str:
+    if text.lower() not in ("invite", "open"):
+        raise ValueError(f'"{text}" is not a choice. Write invite, open or {{code: WORDS}}.')
+    return text.lower()
+
+
+def _url(text: str) -> str:
+    parts = urlsplit(text)
+    is_plain = (
+        re.fullmatch(r"[\w./~%-]*", parts.path, re.ASCII) and not parts.query + parts.fragment
+    )
+    if parts.scheme not in ("http", "https") or not parts.hostname or not is_plain:
+        raise ValueError(f'"{text}" is not an address. Write it as https://example.org/ecarte.')
+    return parts.geturl().rstrip("/")
