@@ -7,6 +7,7 @@ import json
 import os
 import re
 import signal
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +17,9 @@ from arena.hosting.entry import Entry
 from arena.text import one_line
 
 _FRAME = re.compile(r'File "(?:\./)*([^/<"][^"]*)", line (\d+)')
-_ERROR = re.compile(r"^(?:[\w.]*(?:Error|Exception|Interrupt)\b|panic: | +what\(\): ).*", re.M)
+_ERROR = re.compile(
+    r"^(?:[\w.]*(?:Error|Exception|Interrupt)\b|panic: |fatal error: | +what\(\): ).*", re.M
+)
 _RUST_PANIC = re.compile(r"^thread .* (panicked at .*:)\n(.*)", re.M)
 _COMPLAINT = re.compile(r"^.*(?:error|not found|no such file|denied|\.go:\d+:).*", re.M | re.I)
 _OUT_OF_MEMORY = re.compile(
@@ -31,6 +34,8 @@ _PATH = re.compile(
     r"'([^']+)'|\u2018([^\u2019]+)\u2019|([^\s:]*[\w/]):? \(?(?:No such file|not found)"
 )
 _NO_NETWORK = re.compile(r"Network is unreachable|name resolution|not resolve|UnknownHost", re.I)
+_NO_CRATE = re.compile(r"no matching package named|attempting to make an HTTP request")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _WORDS = "ready|stand|propose|refuse|accept|declare|conceal|none"
 _BARE_REPLY = re.compile(rf'"?((([789TAJQK]|10)[CDHS] ?){{1,5}}|{_WORDS})"?', re.I)
 _SHELL_SIGNALS = 128  # a shell, and bubblewrap, add this to the number of a child's signal
@@ -48,8 +53,26 @@ class Scene:
     lacking: tuple[str, ...]  # why it has not got all the packages that it asked for
 
 
+class Listener:
+    """Passes a log on. Go says why it ends and then lists every goroutine, which fills the tail."""
+
+    def __init__(self, log: Callable[[bytes], None]) -> None:
+        self._log, self._fatal = log, b""
+
+    def __call__(self, data: bytes) -> None:
+        self._log(data)
+        if (start := data.rfind(b"fatal error: ")) >= 0:
+            self._fatal = data[start:][:200]
+        elif 0 < len(self._fatal) < 200:
+            self._fatal += data[:200]
+
+    def completed(self, tail: str) -> str:
+        line = self._fatal.decode(errors="replace").partition("\n")[0]
+        return f"{tail}{line}\n" if "runtime.goexit" in tail and line not in tail else tail
+
+
 def relative(log: str, folder: str, home: str) -> str:
-    log = re.sub(rf"(?<![\w./]){re.escape(folder)}/", "", log)
+    log = re.sub(rf"(?<![\w./]){re.escape(folder)}/", "", _COLOUR.sub("", log))
     return log.replace(f"{home}/", f"{sandbox.SCRATCH}/")
 
 
@@ -73,6 +96,8 @@ def crash(scene: Scene, log: str, status: int | None, greeted: bool) -> str:
 
 def failed_build(scene: Scene, log: str, status: int) -> str:
     words = complaint(log) or f"it {ending(status)}"
+    if _NO_CRATE.search(words):
+        return f"its build failed, since crates must be in its folder (`cargo vendor`): {words}"
     if scene.sandboxed and _NO_NETWORK.search(log):
         return f"its build failed, since the sandbox has no network: {words}"
     return f"its build failed: {words}{_reason(scene, words)}"

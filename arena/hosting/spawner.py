@@ -5,6 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from arena.hosting import building, commands, diagnosis, packages, runtimes, sandbox, workspace
 from arena.hosting.about import About, read_about
@@ -33,6 +34,7 @@ class Spawner:
         self._logs: dict[tuple[str, str], bytearray] = defaultdict(bytearray)
         self._packages: dict[str, tuple[Path | None, packages.Lock]] = {}  # by version
         self._abouts: dict[str, About] = {}  # by version
+        self._listeners = WeakKeyDictionary[Process, diagnosis.Listener]()
 
     def start(self, entry: Entry) -> Process:
         """The bot's program, built if need be, and not yet greeted."""
@@ -92,7 +94,8 @@ class Spawner:
         launch = self._keeper.running[process]
         self._keeper.stop(process, 0)
         folder = sandbox.FOLDER if self.sandboxed else launch.folder.resolve()
-        return diagnosis.relative(process.tail, str(folder), launch.env["TMPDIR"])
+        tail = self._listeners[process].completed(process.tail)
+        return diagnosis.relative(tail, str(folder), launch.env["TMPDIR"])
 
     def _scene(self, entry: Entry, memory: int) -> diagnosis.Scene:
         stored, lock = self._setup.copies / entry.digest, self._provided(entry)[1]
@@ -149,8 +152,9 @@ class Spawner:
             workspace.copy(self._folder(entry), folder)
         launch = Launch(words, wrapper, folder, env, memory, scratch, attached, builds)
         kind, what = (BuildFault, "build") if builds else (Fault, "command")
+        listener = diagnosis.Listener(log)
         try:
-            return self._keeper.start(launch, log)
+            process = self._keeper.start(launch, listener)
         except ValueError:
             raise kind(
                 FaultKind.CRASH, f"its {what} or env has a character that none may have"
@@ -159,6 +163,8 @@ class Spawner:
             if error.errno != errno.E2BIG:
                 raise
             raise kind(FaultKind.CRASH, f"its {what} or env is too long to start") from None
+        self._listeners[process] = listener
+        return process
 
     def _environment(
         self, entry: Entry, scratch: Path, memory: int, is_python: bool

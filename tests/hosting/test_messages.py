@@ -100,6 +100,28 @@ def test_the_memory_limit_in_other_languages(desk):
     expect(found, dict.fromkeys(["cpp", "node"], "limits.memory is 300 MB"))
 
 
+def test_go_names_the_memory_limit_before_a_long_list_of_goroutines(desk):
+    desk.write(
+        "go.py",
+        """\
+        import os
+        for words in "fatal error: ", "out of memory\\n", *["runtime.goexit({})\\n"] * 2000:
+            os.write(2, words.encode())
+        os._exit(2)
+        """,
+    )
+    expect(causes(desk, "go.py"), {"go": "fatal error: out of memory (it reached the memory limit"})
+
+
+def test_a_build_that_needs_the_network(desk):
+    need("cargo")
+    package = '[package]\nname = "bot"\nversion = "0.1.0"\n[dependencies]\nno-such-crate = "1"'
+    desk.write("crate/Cargo.toml", package)
+    desk.write("crate/src/main.rs", "fn main() {}")
+    desk.write("loud/bot.yaml", "command: x\nbuild: printf '[\\033[1;31mERROR\\033[m] no'; false")
+    expect(causes(desk, "crate", "loud"), {"crate": "`cargo vendor`", "loud": "[ERROR] no"})
+
+
 def test_a_build_may_not_fill_the_disk(desk):
     desk.write("big/bot.yaml", "build: truncate -s 3G sparse; sleep 60\ncommand: x")
     desk.write("deep/bot.yaml", f"build: mkdir -p {'a/' * 1100}\ncommand: x")
