@@ -102,8 +102,8 @@ def test_they_all_play(desk, sandbox, tmp_path_factory):
 
     results = desk.path / "results/cup"
     assert not (results / "logs/pickle.log").exists()
-    stored = files.digest(files.listing(desk.path / "writer"))
-    assert files.digest(files.listing(results / "bots" / stored)) == stored
+    stored = files.digest(files.listing(desk.path / "writer", "writer"))
+    assert files.digest(files.listing(results / "bots" / stored, "its copy")) == stored
 
 
 @pytest.mark.parametrize(

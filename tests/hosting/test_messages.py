@@ -48,15 +48,12 @@ def test_how_it_ended(desk, sandbox):
         desk.write(f"{name}/bot.py", source)
     (desk.path / "linked/model").symlink_to(desk.write("dotted/.venv/model", "").with_name("no"))
     desk.write("absent/bot.yaml", "command: no-such-runtime bot.x")
-    desk.write("long-name/bot.yaml", "command: " + "x" * 300)
-    desk.write("long-build/bot.yaml", "command: x\nbuild: echo " + "x" * 140_000)
     expected = {name: words for name, (_, words) in cases.items()} | {
         "absent": "no-such-runtime is not among its files, and is not installed",
-        "long-name": "its command did not start",
-        "long-build": "its build or env is too long to start",
     }
-    found = causes(desk, *expected, sandbox=sandbox)
-    expect(found, expected)
+    wordy = {"name": "wordy", "path": "quits", "env": {"WORDS": "x" * 140_000}}
+    found = causes(desk, *expected, wordy, sandbox=sandbox)
+    expect(found, expected | {"wordy": "its command or env is too long to start"})
     assert not any("must be a folder" in words for words in found.values())
 
 
