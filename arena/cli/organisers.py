@@ -156,18 +156,32 @@ def report(
         bool, Option("--with-seed", help="Include the seed, which gives away every deck.")
     ] = False,
     with_logs: Annotated[
-        bool, Option("--with-logs", help="Include the logs of bots that faulted.")
+        bool, Option("--with-logs", help="Include every bot's errors, and the logs of its faults.")
     ] = False,
+    owners: Annotated[
+        list[str] | None,
+        Option("--for", metavar="NAME", help="Write this entrant's private page. Repeatable."),
+    ] = None,
 ) -> None:
     """Write the results as one HTML page, with replays."""
     from arena.report.page import report_page
-    from arena.report.publish import PAGE, write_whole
+    from arena.report.publish import PAGE, private_page, write_whole
+    from arena.results.lookup import find_bot
     from arena.results.standings import stored_standings
 
+    if owners and (with_seed or with_logs):
+        raise ConfigError(
+            "an entrant's page has their own log, and never the seed or another's log: "
+            "use --for without --with-seed and --with-logs."
+        )
     with opened(folder) as store:
+        names = [find_bot(store, owner, or_left_out=True) for owner in owners or []]
         standings, outcomes = stored_standings(store)
-        write_whole(folder / PAGE, report_page(store, standings, outcomes, with_seed, with_logs))
-    print(folder / PAGE)
+        for owner in names or [""]:
+            path = private_page(folder, owner) if owner else folder / PAGE
+            path.parent.mkdir(exist_ok=True)
+            write_whole(path, report_page(store, standings, outcomes, with_seed, with_logs, owner))
+            print(path)
 
 
 COMMANDS = {

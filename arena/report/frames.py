@@ -1,88 +1,132 @@
-"""Games as the page's viewer draws them: every state is computed here, by the engine."""
+"""A game as the viewer is given it. Every state is computed here, by the engine."""
 
 import json
-from collections.abc import Iterator
-from itertools import zip_longest
-from typing import Any
+import re
+import zlib
+from base64 import b64encode
+from collections.abc import Container
+from typing import Any, NamedTuple
 
 from arena.engine.cards import names
 from arena.engine.hand import Hand
-from arena.match.pairing import Pairing
+from arena.match.played import FaultKind, unpack
 from arena.match.records import Record
 from arena.report import story
-from arena.results.standings import Standings
-from arena.results.store import Results, Store
+from arena.results.store import Store
+from arena.text import one_line
 
-MAX_PAIRS = 40
-MAX_BYTES = 1_500_000
+Frame = dict[str, Any]
+GameData = dict[str, Any]
 
-
-def chosen_games(store: Store, standings: Standings, results: Results) -> list[dict[str, Any]]:
-    games: list[dict[str, Any]] = []
-    size = 0
-    for _, (pairing, pair) in zip(range(MAX_PAIRS), _by_interest(standings, results), strict=False):
-        both = pair_frames(store, pairing, pair)
-        size += len(json.dumps(both))
-        if size > MAX_BYTES:
-            break
-        games += both
-    return games
+FAULTS = {
+    FaultKind.TIMEOUT: "ran out of time",
+    FaultKind.CRASH: "crashed",
+    FaultKind.ILLEGAL: "made an illegal move",
+    FaultKind.PROTOCOL: "broke the protocol",
+    FaultKind.SKIPPED: "had faulted too often in a row, so the game was skipped",
+}
+_SYMBOLS = str.maketrans({"T": "10", "C": "♣", "D": "♦", "H": "♥", "S": "♠"})
 
 
-def _by_interest(standings: Standings, results: Results) -> Iterator[tuple[Pairing, int]]:
-    """The leaders' pairings first, and in each the pairs that one bot won from both seats."""
-    rank = {row.bot: row.rank for row in standings.ranking}
-    pairings = sorted(sorted(results), key=lambda two: sum(rank[name] for name in two.names))
-    choices = []
-    for two in pairings[:MAX_PAIRS]:
-        pairs = map(results[two].pair, range(5 * MAX_PAIRS))
-        split = {number: pair.split for number, pair in enumerate(pairs) if any(pair)}
-        choices.append([(two, number) for number in sorted(split, key=split.__getitem__)])
-    return (choice for one_each in zip_longest(*choices) for choice in one_each if choice)
+class GameLine(NamedTuple):
+    """What a list says of a game. It is all public."""
+
+    id: str
+    bots: tuple[str, str]  # by seat
+    winner: int
+    score: tuple[int, int]
+    fault: FaultKind | None  # the loser's
+
+    @staticmethod
+    def of(record: Record) -> "GameLine":
+        forfeit = record.played.forfeit
+        kind = forfeit.kind if forfeit else None
+        return GameLine(record.id, record.bots, record.played.winner, record.score, kind)
 
 
-def pair_frames(store: Store, pairing: Pairing, pair: int) -> list[dict[str, Any]]:
-    records = list(store.records(pairing, 2 * pair, 2 * pair + 2))
-    games = [_game(record) for record in records]
-    if len(records) == 2:
-        # The seats have the same cards in both games, so they run alike until a choice differs.
-        actions = [[step.action for _, steps in r.hands() for step in steps] for r in records]
-        differs = next((n for n, (a, b) in enumerate(zip_longest(*actions), 1) if a != b), None)
-        for game, mirror in zip(games, reversed(games), strict=True):
-            game |= {"mirror": mirror["id"], "differs": differs}
-    return games
+def mirror_of(store: Store, record: Record) -> Record | None:
+    return store.record(record.pairing, record.played.number ^ 1)
 
 
-def _game(record: Record) -> dict[str, Any]:
+def game_data(
+    record: Record, mirror: Record | None = None, words_of: Container[str] = ()
+) -> GameData:
+    """JSON for the viewer, to embed or to serve: about 2 kB.
+
+    A fault's words may hold a bot's cards or code, so they are given only for the bots named in
+    `words_of`: nobody for the public, the owner's bot, or `record.bots` for the organiser.
+    `bots` is the only place with names, so a caller may put others there.
+    """
+    forfeit, frames = record.played.forfeit, _frames(record)
+    data = GameLine.of(record)._asdict() | {"frames": _packed(frames)}
+    if forfeit and record.bots[forfeit.seat] in words_of:
+        data["words"] = fault_words(forfeit.kind, forfeit.detail)
+    if mirror:
+        data |= {"mirror": mirror.id, "differs": _first_difference(record, mirror)}
+    return data
+
+
+def fault_words(kind: FaultKind, detail: str) -> str:
+    """On one line, with an illegal move's cards written as the page writes cards."""
+    if kind is FaultKind.ILLEGAL:
+        detail = re.sub(r"\b[7-9TAJQK][CDHS]\b", lambda card: card[0].translate(_SYMBOLS), detail)
+    return one_line(detail, 1000)
+
+
+def _first_difference(record: Record, mirror: Record) -> int | None:
+    """The seats have the same cards in both games, so they run alike until a choice differs."""
+    if not (record.played.packed and mirror.played.packed):
+        return None
+    both = zip(_choices(record), _choices(mirror), strict=False)
+    return next((step for step, (one, other) in enumerate(both, 1) if one != other), None)
+
+
+def _choices(record: Record) -> list[object]:
+    """What was done at each step. A forfeit is a step too."""
+    done: list[object] = [
+        action for hand in unpack(record.played.packed) for action in hand.actions
+    ]
+    forfeit = record.played.forfeit
+    return [*done, (forfeit.seat, forfeit.kind)] if forfeit else done
+
+
+def _frames(record: Record) -> list[Frame]:
+    """One for each deal, each step and a forfeit.
+
+    `told` is the sentence with nothing hidden, and then, if they differ, as each seat saw it. A
+    seat that saw nothing has an empty one, and the viewer leaves the frame out of its view.
+    """
     frames = []
     for number, (dealt, steps) in enumerate(record.hands(), 1):
         frames.append(_frame(dealt, number, [story.deal(dealt)], story.points(dealt)))
-        for step, before, action, after in steps:
+        for _, before, action, after in steps:
             told = [story.step(before, action, after, viewer) for viewer in (None, 0, 1)]
-            frame = _frame(
-                after, number, told[: 1 if len({*told}) == 1 else 3], story.points(after, before)
-            )
+            told = told[:1] if len(set(told)) == 1 else told
+            frame = _frame(after, number, told, story.points(after, before))
             on_table = after.played[-2:] if before.lead else after.played[-1:]
-            frames.append(frame | {"step": step, "table": dict(on_table)})
-    forfeit = record.played.forfeit
-    return {
-        "id": record.id,
-        "bots": record.bots,
-        "frames": frames,
-        "ending": story.ending(record.played.winner, record.score, bool(forfeit)),
-        "fault": forfeit and f"{record.bots[forfeit.seat]} ({forfeit.kind}): {forfeit.detail}",
-    }
+            frames.append(frame | {"step": True, "table": dict(on_table)})
+    if forfeit := record.played.forfeit:
+        sentence = f"{{{forfeit.seat}}} {FAULTS[forfeit.kind]}"
+        state = frames[-1] if frames else {}
+        frames.append(state | {"step": True, "told": [sentence], "points": []})
+    frames[-1]["points"].append(story.ending(record.played.winner, record.score, bool(forfeit)))
+    return frames
 
 
-def _frame(hand: Hand, number: int, told: list[str], points: list[str]) -> dict[str, Any]:
+def _frame(hand: Hand, number: int, told: list[str], points: list[str]) -> Frame:
     return {
         "hand": number,
         "dealer": hand.dealer,
-        "held": [" ".join(names(held)) for held in hand.held],
         "turned": hand.turned,
         "stock": len(hand.stock),
-        "tricks": hand.tricks,
         "score": hand.score,
-        "told": told,  # with nothing hidden; then, if they differ, as each seat saw it
+        "tricks": hand.tricks,
+        "held": ["".join(names(held)) for held in hand.held],
+        "told": told,
         "points": points,
     }
+
+
+def _packed(frames: list[Frame]) -> str:
+    """Frames repeat each other, so they deflate to a tenth. They hold no names or bots' words."""
+    return b64encode(zlib.compress(json.dumps(frames, separators=(",", ":")).encode())).decode()

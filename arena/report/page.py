@@ -1,92 +1,117 @@
 """The HTML report: one file, with no outside requests."""
 
 import json
-from base64 import b64encode
+from collections.abc import Container
 from dataclasses import asdict
+from functools import cache
 from hashlib import sha256
 from itertools import groupby
-from pathlib import Path
-from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
-
-from arena import __version__, text
+from arena.match.pairing import parse_game_id
 from arena.match.records import Record
-from arena.report import tables
 from arena.report.chart import rating_chart
-from arena.report.frames import chosen_games, pair_frames
+from arena.report.choice import chosen_games
+from arena.report.frames import GameData, game_data, mirror_of
 from arena.report.profile import profiles
-from arena.report.ranking import main_fault, verdict
+from arena.report.ranking import verdict
+from arena.report.web import templates
+from arena.results.logs import bot_log
 from arena.results.standings import Standings
 from arena.results.store import Results, Store
 
-MAX_DETAILED = 100  # bots in the heat map, the chart, the profiles and the faults
-_ASSETS = Path(__file__).with_name("assets")
+MAX_DETAILED = 100  # bots in the heat map, the chart and the profiles
+MAX_BYTES = 5_000_000
+_LOG_ENDS = 100_000  # letters from each end of an owner's log
+
+
+class _Anchors:
+    """Links within the page. A bot's key is short, and stays the same when its rank changes."""
+
+    def __init__(self, profiled: Container[str], games: list[GameData]) -> None:
+        self._profiled = profiled
+        self._games = {game["id"] for game in games}
+
+    @staticmethod
+    @cache
+    def key(name: str) -> str:
+        return sha256(name.encode(errors="replace")).hexdigest()[:8]
+
+    def bot(self, name: str) -> str | None:
+        return f"#bot-{self.key(name)}" if name in self._profiled else None
+
+    def games(self, bot: str, opponent: str = "", result: str = "") -> str:
+        against = opponent and f"&opponent={self.key(opponent)}"
+        return f"#bot={self.key(bot)}{against}{result and f'&result={result}'}"
+
+    def game(self, game_id: str) -> str | None:
+        return f"#game={game_id}" if game_id in self._games else None
 
 
 def report_page(
-    store: Store, standings: Standings, results: Results, seed: bool = False, logs: bool = False
+    store: Store,
+    standings: Standings,
+    results: Results,
+    seed: bool = False,
+    logs: bool = False,
+    owner: str = "",
 ) -> str:
-    """The seed gives away every deck, and a log may hold anything, so both stay out by default."""
-    faults = [
-        list(group) for _, group in groupby(store.faults(store.field), key=lambda found: found.bot)
-    ]
-    ends = [end for row in standings.ranking for end in row.win_rate_interval]
-    return _render(
-        "report.html",
-        title=standings.name,
-        standings=standings,
-        verdict=verdict(standings),
-        axis=(min([*ends, 0.45]) // 0.1 / 10, min(1, max([*ends, 0.55]) // 0.1 / 10 + 0.1)),
-        profiles=dict(list(profiles(store, standings, results).items())[:MAX_DETAILED]),
-        chart=rating_chart(store, standings, results, MAX_DETAILED),
-        faults=[(kinds, main_fault(kinds)) for kinds in faults[:MAX_DETAILED]],
-        options={
+    """The public page, unless more is asked for.
+
+    The seed gives away every deck. What a bot wrote, in a log, an error or an illegal move, may
+    hold its cards or its code: `logs` shows that of all bots, and `owner` that of one.
+    """
+    ranked = [row.bot for row in standings.ranking]
+    words_of = {*ranked, *store.settings.left_out} if logs else {owner}
+    faults = store.faults(store.field)
+    every_profile = profiles(store, standings, results)
+    detailed = {bot: every_profile[bot] for bot in ranked[:MAX_DETAILED]}
+    values = {
+        "title": standings.name,
+        "standings": standings,
+        "verdict": verdict(standings),
+        "profiles": detailed,
+        "chart": rating_chart(store, standings, results, MAX_DETAILED, owner),
+        "faults": {bot: list(kinds) for bot, kinds in groupby(faults, lambda found: found.bot)},
+        "options": {
             player.name: json.dumps(store.entries[player].options, ensure_ascii=False)
             for player in store.field
             if store.entries[player].options
         },
-        settings=asdict(store.settings),
-        games=chosen_games(store, standings, results),
-        first=None,
-        show_seed=seed,
-        show_logs=logs,
-    )
+        "settings": asdict(store.settings),
+        "show_seed": seed,
+        "words_of": words_of,
+        "owner": owner,
+        "own_profile": every_profile.get(owner),
+        "own_log": _log(store, owner) if owner else "",
+    }
+    records = (store.record(*game) for game in chosen_games(standings, results, faults, owner))
+    games = [game_data(one, mirror_of(store, one), words_of) for one in records if one]
+    template = templates().get_template("report.html")
+    place = {bot: number for number, bot in enumerate(ranked)} | {owner: -1}
+
+    def in_the_list(game: GameData) -> tuple[object, ...]:
+        return sorted(place[bot] for bot in game["bots"]), parse_game_id(game["id"])
+
+    while True:
+        listed = sorted(games, key=in_the_list)
+        page = template.render(values, games=listed, links=_Anchors(detailed, games))
+        if len(page.encode(errors="replace")) <= MAX_BYTES or not games:
+            return page
+        games = games[: len(games) * 4 // 5]
 
 
 def replay_page(store: Store, record: Record) -> str:
-    games = pair_frames(store, record.pairing, record.played.number // 2)
-    return _render("replay.html", title=" against ".join(record.bots), games=games, first=record.id)
+    """For whoever holds the results, so it has the words of a fault."""
+    mirror = mirror_of(store, record)
+    games = [game_data(record, mirror, record.bots)]
+    if mirror:
+        games.append(game_data(mirror, record, record.bots))
+    return templates().get_template("replay.html").render(title=store.settings.name, games=games)
 
 
-def _render(template: str, **values: Any) -> str:
-    jinja = Environment(
-        loader=FileSystemLoader(_ASSETS),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    jinja.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    helpers = (
-        tables.percent,
-        tables.percent_span,
-        text.count,
-        text.duration,
-        text.one_line,
-        text.printable,
-    )
-    jinja.filters |= {helper.__name__.replace("count", "counted"): helper for helper in helpers}
-    style, script = (
-        "".join((_ASSETS / name).read_text("utf-8") for name in names)
-        for names in (["page.css", "viewer.css"], ["tables.js", "viewer.js"])
-    )
-    return jinja.get_template(template).render(
-        style=Markup(style),
-        script=Markup(script),
-        script_hash=Markup(b64encode(sha256(script.encode()).digest()).decode()),
-        span=tables.span,
-        version=__version__,
-        **values,
-    )
+def _log(store: Store, bot: str) -> str:
+    path = bot_log(store.folder, bot)
+    log = path.read_text("utf-8", "replace") if path.exists() else ""
+    if len(log) <= 2 * _LOG_ENDS:
+        return log
+    return f"{log[:_LOG_ENDS]}\n[The middle of the log is left out.]\n{log[-_LOG_ENDS:]}"

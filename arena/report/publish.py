@@ -7,6 +7,7 @@ from arena.report.page import report_page
 from arena.report.ranking import render_ranking
 from arena.results.standings import Standings, standings_of
 from arena.results.store import Results, Store
+from arena.text import file_name
 
 PAGE = "report.html"
 
@@ -18,6 +19,10 @@ def publish(store: Store, results: Results, page: bool = True) -> Standings:
     if page:
         write_whole(store.folder / PAGE, report_page(store, standings, results))
     return standings
+
+
+def private_page(folder: Path, owner: str) -> Path:
+    return folder / "private" / f"{file_name(owner)}.html"
 
 
 def write_whole(path: Path, text: str) -> None:

@@ -13,7 +13,7 @@ from arena.match.records import Record
 from arena.results.store import Store
 
 
-def find_bot(store: Store, text: str, retired: bool = False) -> str:
+def find_bot(store: Store, text: str, retired: bool = False, or_left_out: bool = False) -> str:
     """By its name, or by a part that no other name has, in any case and with or without accents."""
     ranked = sorted({player.name for player in (store.counted if retired else store.field)})
     left_out = store.settings.left_out
@@ -23,7 +23,7 @@ def find_bot(store: Store, text: str, retired: bool = False) -> str:
     if len(found) > 1:
         listed = ", ".join(found[:12]) + ", ..." * (len(found) > 12)
         raise ConfigError(f'"{text}" fits several bots: {listed}. Give more of the name.')
-    if found[0] not in ranked:
+    if found[0] not in ranked and not or_left_out:
         raise ConfigError(f"{found[0]} was left out: {left_out[found[0]]}")
     return found[0]
 

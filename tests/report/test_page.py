@@ -1,85 +1,209 @@
+import json
+import re
 import shutil
+import zlib
+from base64 import b64decode
+from contextlib import closing
 
-import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect
 
-from tests.helpers import PLAIN, need
+from arena.report import page as pages
+from arena.report.names import short_names
+from arena.results.standings import standings_of
+from arena.results.store import Store
+from tests.helpers import PLAIN
+from tests.report.fields import KINDS, RIGHT_TO_LEFT, make_field, team
 
-CHROMIUM = next(filter(shutil.which, ["chromium", "chromium-browser", "google-chrome"]), "chromium")
-
-
-@pytest.fixture
-def visit():
-    """Opens a file in a real browser, and fails on any console error or any other request."""
-    need(CHROMIUM)
-    trouble = []
-    with sync_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-quic"]
-        page = playwright.chromium.launch(
-            executable_path=shutil.which(CHROMIUM), args=flags
-        ).new_page()
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", trouble.append)
-        page.on(
-            "request",
-            lambda request: request.is_navigation_request() or trouble.append(request.url),
-        )
-
-        def visit(file, link=""):
-            page.goto(file.as_uri() + link)
-            return page
-
-        yield visit
-    assert not trouble
+PHONE = {"width": 390, "height": 800}
 
 
-def test_sorting_and_stepping_through_a_game(cup, visit):
+def embedded(html):
+    return json.loads(re.search('<script type="application/json">(.*?)</script>', html)[1])
+
+
+def shown_results(games):
+    won = {(game["bots"][game["winner"]], "won") for game in games}
+    return won | {(game["bots"][1 - game["winner"]], "lost") for game in games}
+
+
+def listed(page):
+    rows = page.locator(".games li:visible")
+    return [tuple(row.locator("bdi").all_inner_texts()) for row in rows.all()]
+
+
+def test_sorting_says_which_way_it_goes(cup, visit):
     page = visit(cup.path / "results/cup/report.html")
-    names = page.locator(".sortable td.name")
-    assert names.all_inner_texts() == [row["bot"] for row in cup.standings["ranking"]]
-    page.get_by_role("button", name="Bot").click()
-    assert names.all_inner_texts() == ["fragile", "greedy", "hoyle", "random"]
-    page.get_by_role("button", name="Faults").click()
-    assert names.first.inner_text() == "fragile"
-
-    games = {game["id"]: game for game in cup.games()}
-    game = games[page.input_value("#game")]
-    page.click("#next")
-    for _ in range(sum(1 + len(hand["actions"]) for hand in game["hands"]) - 2):
-        assert page.is_enabled("#next")
-        page.keyboard.press("ArrowRight")
-    assert page.is_disabled("#next")
-    assert [int(page.inner_text(f"#seat-{seat} .score")) for seat in (0, 1)] == game["score"]
-    assert f"{game['bots'][game['winner']]} won the game" in page.inner_text("#told")
-
-    page.click("#mirror")
-    page.click("#differs")
-    mirror = games[page.input_value("#game")]
-    steps = ([action for hand in g["hands"] for action in hand["actions"]] for g in (game, mirror))
-    differs = next(n for n, (a, b) in enumerate(zip(*steps, strict=False), 1) if a != b)
-    assert page.url.endswith(f"#game={mirror['id']}&step={differs}")
-    assert "mirrored game differs" in page.inner_text("#told")
-
-    page.set_viewport_size({"width": 360, "height": 700})
-    assert page.evaluate("() => document.documentElement.scrollWidth") == 360
+    names, sorted_by = page.locator(".ranking td.name"), page.locator("[aria-sort]")
+    ranked = [row["bot"] for row in cup.standings["ranking"]]
+    assert names.all_inner_texts() == ranked
+    for heading, order, first in [
+        ("Bot", "ascending", "fragile"),
+        ("Bot", "descending", "random"),
+        ("Faults", "descending", "fragile"),
+        ("Rating", "descending", ranked[0]),
+        ("Rating", "ascending", ranked[-1]),
+    ]:
+        page.get_by_role("button", name=heading).click()
+        assert (sorted_by.inner_text(), sorted_by.get_attribute("aria-sort")) == (heading, order)
+        assert names.first.inner_text() == first
 
 
-def test_any_game_gets_a_page_that_links_to_a_step_and_keeps_a_players_secrets(cup, visit):
-    game = next(g for g in cup.games() if g["hands"][0]["actions"][1:2] == [[0, "accept"]])
-    file = cup.arena("replay", "results/cup", game["id"], "--html").stdout.strip()
-    page = visit(cup.path / file, f"#game={game['id']}&step=3")
-    assert " threw " in page.inner_text("#told") and page.locator(".card.back").count() == 0
-    page.select_option("#eyes", "0")
-    assert " exchanged " in page.inner_text("#told")
-    assert page.locator("#seat-1 .card.back").count() == 5
+def test_the_grid_has_tenths_and_counts_and_leads_to_the_games(cup, visit):
+    page = visit(cup.path / "results/cup/report.html")
+    first, second = (row["bot"] for row in cup.standings["ranking"][:2])
+    met = [game for game in cup.games() if {*game["bots"]} == {first, second}]
+    wins = sum(game["bots"][game["winner"]] == first for game in met)
+    cell = page.locator(".heat td a").first
+    assert cell.inner_text().split() == [f"{wins / 0.6:.1f}", f"{wins}–{60 - wins}"]
+    for _ in range(2):
+        cell.click()
+        expect(page.locator(".filters")).to_be_in_viewport()
+        assert {frozenset(bots) for bots in listed(page)} == {frozenset((first, second))}
 
 
-def test_the_seed_and_the_logs_stay_out_unless_asked(cup, tmp_path):
+def test_a_hundred_bots_each_have_a_win_a_loss_and_their_faults_in_five_megabytes(desk):
+    names = [f"{team(number)}-{'é' * 70}" for number in range(100)]
+    make_field(desk.path / "cup", names, 4, dict.fromkeys(names, KINDS), opponents=3)
+    desk.arena("report", "cup")
+    html, played = (desk.path / "cup/report.html").read_text(), desk.games("cup")
+    games = embedded(html)
+    assert len(html.encode()) < 5_000_000
+    assert shown_results(games) == shown_results(played)
+    faults = {(g["bots"][1 - g["winner"]], g["forfeit"]["kind"]) for g in played if g["forfeit"]}
+    assert len(faults) > 400
+    assert {(g["bots"][1 - g["winner"]], g["fault"]) for g in games if g["fault"]} == faults
+    assert html.count('<code><a href="#game=') == len(faults)
+
+
+def test_a_page_that_is_too_large_drops_only_the_extra_games(course, monkeypatch):
+    most = course.page.stat().st_size * 2 // 3
+    monkeypatch.setattr(pages, "MAX_BYTES", most)
+    with closing(Store(course.path / "cup")) as store:
+        results = store.outcomes(store.field)
+        html = pages.report_page(store, standings_of(store, results), results)
+    assert len(html.encode()) <= most
+    assert shown_results(embedded(html)) == shown_results(course.played.values())
+    assert {game["fault"] for game in embedded(html)} == {None, *KINDS}
+
+
+def test_an_entrant_finds_their_bot_and_its_games_on_a_phone(course, visit):
+    page = visit(course.page)
+    page.set_viewport_size(PHONE)
+    assert "1 left out" in page.inner_text(".facts")
+    found = page.locator("[data-find]:visible bdi")
+    for typed, names in ("ZOE", ["Zoë"]), ("larry", ["late-larry"]), ("nobody", []):
+        page.fill(".search", typed)
+        assert found.all_inner_texts() == names
+        assert page.is_visible(".unfound") == (not names)
+
+    page.fill(".search", "team 03")
+    row = page.locator(".ranking tbody tr:visible")
+    assert row.locator(".interval").bounding_box()["width"] > 140
+    assert row.locator(".more:visible").count() == 0
+    row.get_by_role("button", name="More figures").click()
+    assert row.locator(".more:visible").count() == 6
+    for cell in row.locator("td").all():
+        box = cell.bounding_box()
+        assert box["x"] + box["width"] <= PHONE["width"]
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+    row.locator("[data-label=Faults] a").click()
+    tags = page.locator(".games li:visible .tag")
+    expect(tags).to_have_count(5)
+    assert sorted(tags.all_inner_texts()) == sorted(f"forfeit: {kind}" for kind in KINDS)
+
+    row.get_by_role("link", name=team(3)).click()
+    page.locator("details:target").get_by_role("link", name="Won").click()
+    expect(tags).to_have_count(0)
+    assert {winner for winner, _ in listed(page)} == {team(3)}
+    page.select_option("[name=result]", "lost")
+    page.reload()
+    assert {loser for _, loser in listed(page)} == {team(3)}
+
+
+def test_the_list_tells_each_result_and_turns_its_pages(course, visit):
+    page, seen = visit(course.page), set()
+    expect(page.locator(".games .current")).to_be_visible()
+    for _ in range(2):
+        for row in page.locator(".games li:visible").all():
+            game = course.played[row.get_attribute("data-game")]
+            won, lost, forfeit = game["winner"], 1 - game["winner"], game["forfeit"]
+            score = f"{game['score'][won]}–{game['score'][lost]}"
+            assert row.inner_text().splitlines() == [
+                f"{game['bots'][won]} beat {game['bots'][lost]}",
+                f"forfeit: {forfeit['kind']}" if forfeit else score,
+                game["id"],
+            ]
+            seen.add(game["id"])
+        page.get_by_role("button", name="Later games").click()
+    assert len(seen) == 16
+
+    page.select_option("[name=bot]", label=team(1))
+    page.select_option("[name=opponent]", label=team(14))
+    assert not listed(page) and "no such game" in page.inner_text(".pager")
+
+
+def test_the_ranking_never_scrolls_inside_the_page_and_names_stay_apart(course, visit):
+    page = visit(course.page)
+    scrolls = "node => node.scrollHeight > node.clientHeight || node.scrollWidth > node.clientWidth"
+    for width in 320, 700, 970, 1280:
+        page.set_viewport_size({"width": width, "height": 400})
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+        assert not page.locator("#ranking").evaluate(scrolls)
+        assert page.locator(".ranking").bounding_box()["height"] > 400
+    for place in ".heat tbody th", ".chart li", "summary", "details[open] .met":
+        names = page.locator(f"{place} bdi").all_inner_texts()
+        assert len(set(names)) == len(names) > 3
+
+
+def test_a_right_to_left_name_keeps_its_place_in_a_line(course, visit):
+    page = visit(course.page)
+    page.select_option("[name=bot]", label=RIGHT_TO_LEFT)
+    expect(page.locator(".title")).to_contain_text(RIGHT_TO_LEFT)
+    for line in [*page.locator(".games li:visible").all(), page.locator(".title")]:
+        lefts = [part.bounding_box()["x"] for part in line.locator("bdi, small, b, code").all()]
+        assert lefts == sorted(lefts)
+
+
+def test_a_short_name_keeps_what_tells_it_apart():
+    twins = [f"{start}-and-a-long-middle-part-{end}" for start in "ab" for end in "12"]
+    short = short_names([team(1), team(2), "hoyle", "a lonely name that is very long", *twins])
+    assert short[team(1)] == "…utumn-2026-team-01"
+    assert short["hoyle"] == "hoyle"
+    assert short["a lonely name that is very long"] == "a lonely name that…"
+    assert len(set(short.values())) == 8
+
+
+def test_the_seed_the_logs_and_a_faults_words_stay_out_unless_asked(cup, tmp_path):
     page = shutil.copytree(cup.path / "results/cup", tmp_path / "cup") / "report.html"
-    secrets = "a-secret-seed", "a private remark"
+    secrets = "a-secret-seed", "a private remark", "no luck"
     assert not any(secret in page.read_text() for secret in (*secrets, str(cup.path)))
     cup.arena("report", page.parent, "--with-seed", "--with-logs")
     assert all(secret in page.read_text() for secret in secrets)
+
+
+def test_a_private_page_has_all_of_its_owners_and_nothing_of_anyone_elses(course, visit):
+    def secrets(html):
+        unpacked = "".join(zlib.decompress(b64decode(g["frames"])).decode() for g in embedded(html))
+        return set(re.findall(r"(\w+)-(secret|diary)", html + unpacked))
+
+    public = course.page.read_text()
+    assert not secrets(public)
+    written = course.arena("report", "cup", "--for", "zoe", "--for", "larry").stdout.splitlines()
+    zoe, larry = (course.path / file for file in written)
+    assert secrets(zoe.read_text()) == {("Zoë", "secret"), ("Zoë", "diary")}
+    assert secrets(larry.read_text()) == {("larry", "secret"), ("larry", "diary")}
+    assert course.page.read_text() == public
+    hers = {key for key, game in course.played.items() if "Zoë" in game["bots"]}
+    assert hers <= {game["id"] for game in embedded(zoe.read_text())}
+
+    page = visit(zoe)
+    assert "it played 10♣, but holds" in page.inner_text("#own")
+    assert all("Zoë" in bots for bots in listed(page))
+    assert "ImportError" in visit(larry).inner_text("#own")
+
+    assert "fits several" in course.arena("report", "cup", "--for", "team", status=2).stderr
+    assert "never" in course.arena("report", "cup", "--for", "zoe", "--with-logs", status=2).stderr
 
 
 def test_a_name_an_option_or_an_error_is_never_markup(desk, visit):
@@ -89,7 +213,9 @@ def test_a_name_an_option_or_an_error_is_never_markup(desk, visit):
     bots = {"name": evil, "path": "plain.py", "options": {evil: evil}}, "broken.py"
     desk.config(*bots, desk.misbehaving("raise"), name=evil)
     desk.run("--out", "out")
+    desk.arena("report", "out", "--with-logs")
     page = visit(desk.path / "out/report.html")
+    expect(page.locator(".told")).to_contain_text(evil)
     assert page.locator("img").count() == 0
     assert page.inner_text("h1") == evil
-    assert evil in page.inner_text("#faults") and evil in page.inner_text("#told")
+    assert evil in page.inner_text("#left-out")

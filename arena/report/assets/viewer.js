@@ -1,149 +1,234 @@
 // Draws states that the engine computed. It knows no rules, and writes only text nodes.
-const $ = (id) => document.getElementById(id);
-const { games, first } = JSON.parse($("games").textContent);
-const SUITS = { C: "♣", D: "♦", H: "♥", S: "♠" };
-let game;
-let at = 0;
+if (!customElements.get("arena-viewer")) {
+  const SUITS = { C: "♣", D: "♦", H: "♥", S: "♠" };
 
-function element(tag, className, ...children) {
-  const node = Object.assign(document.createElement(tag), { className });
-  node.append(...children);
-  return node;
-}
+  const element = (tag, className, ...children) => {
+    const node = Object.assign(document.createElement(tag), { className });
+    node.append(...children);
+    return node;
+  };
 
-// U+FE0E asks for the plain suit and not its emoji.
-const face = (card, between) => card[0].replace("T", "10") + between + SUITS[card[1]] + "\ufe0e";
-const colour = (card) => ("DH".includes(card[1]) ? "red" : "");
-const eyes = () => ($("eyes").value === "both" ? null : Number($("eyes").value));
-const told = (frame) => (eyes() === null ? frame.told[0] : (frame.told[eyes() + 1] ?? frame.told[0]));
+  // U+FE0E asks for the plain suit and not its emoji.
+  const face = (card, between) => card[0].replace("T", "10") + between + SUITS[card[1]] + "\ufe0e";
+  const colour = (card) => ("DH".includes(card[1]) ? "red" : "");
 
-function card(name, frame, extra = "") {
-  const trump = name[1] === frame.turned[1] ? "trump" : "";
-  return element("span", `card ${colour(name)} ${trump} ${extra}`, face(name, "\n"));
-}
+  const card = (name, frame, extra = "") => {
+    const trump = name[1] === frame.turned[1] ? "trump" : "";
+    return element("span", `card ${colour(name)} ${trump} ${extra}`, face(name, "\n"));
+  };
 
-function words(sentence) {
-  return sentence.split(/(\{[01]\}|\[..\])/).map((part, index) => {
-    if (index % 2 === 0) return part;
-    if (part[0] === "{") return game.bots[part[1]];
-    return element("b", colour(part.slice(1)), face(part.slice(1), ""));
-  });
-}
+  const unpacked = (packed) => {
+    const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
+    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+  };
 
-function drawTable(frame) {
-  for (const seat of [0, 1]) {
-    const held = frame.held[seat].split(" ").filter(Boolean);
-    const open = eyes() === null || eyes() === seat;
-    const faces = held.map((name) => (open ? card(name, frame) : element("span", "card back")));
-    $(`seat-${seat}`).querySelector(".cards").replaceChildren(...faces);
-    $(`seat-${seat}`).querySelector(".who").replaceChildren(
-      element("b", "", game.bots[seat]),
-      ` · ${frame.dealer === seat ? "dealer" : "elder"} · tricks ${frame.tricks[seat]} · score `,
-      element("b", "score", frame.score[seat]),
-    );
-  }
-  $("turned").replaceChildren(card(frame.turned, frame));
-  $("stock").textContent = `trumps · stock ${frame.stock}`;
-  const table = Object.entries(frame.table ?? {});
-  $("trick").replaceChildren(...table.map(([seat, name]) => card(name, frame, `from-${seat}`)));
-}
+  // The frames that a seat saw, or all of them, with steps numbered as it would count them.
+  const seenBy = (seat, frames) => {
+    let steps = 0;
+    return frames
+      .map((frame, index) => ({ ...frame, index, told: frame.told[seat + 1] ?? frame.told[0] }))
+      .filter((frame) => frame.told)
+      .map((frame) => ({ ...frame, step: frame.step && ++steps }));
+  };
 
-function draw() {
-  const frame = game.frames[at];
-  const last = Math.max(game.frames.length - 1, 0);
-  const lines = [];
-  document.querySelector(".felt").hidden = !frame;
-  if (frame) {
-    drawTable(frame);
-    if (told(frame)) lines.push(element("p", "", ...words(`${told(frame)}.`)));
-    lines.push(...frame.points.map((why) => element("p", "point", ...words(`${why}.`))));
-    if (frame.step && frame.step === game.differs) {
-      lines.push(element("p", "fork", "This is the first step where the mirrored game differs."));
+  class Viewer extends HTMLElement {
+    #embedded;
+    #asked; // the id of the game that was asked for last
+    #game;
+    #everyFrame;
+    #bot = null; // whose view is chosen. It is kept through games that this bot is not in
+    #wanted = 0; // an index of #everyFrame. It may lie past the end, after a longer mirrored game
+
+    connectedCallback() {
+      // While a page is being parsed, the element's children are still to come.
+      if (document.readyState !== "loading") this.#start();
+      else document.addEventListener("readystatechange", () => this.#start());
+    }
+
+    // Opens a game. `place` gives the index to start at, once its frames are there.
+    async open(id, place = () => 0) {
+      this.#asked = id;
+      const game = this.#embedded.get(id) ?? (await this.#fetch(id));
+      const frames = game && (await unpacked(game.frames));
+      if (this.#asked !== id) return false;
+      this.#part("absent").hidden = Boolean(game);
+      this.#part("stage").hidden = !game;
+      if (game) {
+        this.#game = game;
+        this.#everyFrame = frames;
+        this.#wanted = place();
+        this.#drawHeading();
+        this.#draw();
+      } else {
+        this.#part("absent").textContent = this.dataset.source
+          ? `Game ${id} could not be loaded.`
+          : `This page does not hold game ${id}.`;
+      }
+      this.dispatchEvent(new CustomEvent("opened", { bubbles: true, detail: id }));
+      return Boolean(game);
+    }
+
+    #part(name) {
+      return this.querySelector(`.${name}`);
+    }
+
+    get #seat() {
+      return this.#game.bots.indexOf(this.#bot); // -1 for both hands
+    }
+
+    get #frames() {
+      return seenBy(this.#seat, this.#everyFrame);
+    }
+
+    get #at() {
+      return this.#frames.findLastIndex((frame) => frame.index <= this.#wanted);
+    }
+
+    #start() {
+      if (this.#embedded) return;
+      const games = JSON.parse(this.querySelector("script").textContent);
+      this.#embedded = new Map(games.map((game) => [game.id, game]));
+      const clicks = {
+        first: () => this.#go(0),
+        back: () => this.#go(this.#at - 1),
+        next: () => this.#go(this.#at + 1),
+        last: () => this.#go(Infinity),
+        differs: () => this.#go(this.#frames.findIndex((frame) => frame.step === this.#game.differs)),
+        mirror: async () => (await this.open(this.#game.mirror, () => this.#wanted)) && this.#writeAddress(),
+      };
+      for (const [name, act] of Object.entries(clicks)) {
+        this.#part(name).onclick = ({ currentTarget: button }) => {
+          act();
+          // Safari gives a button no focus, and a disabled one loses it.
+          if (button.disabled || document.activeElement !== button) this.focus({ preventScroll: true });
+        };
+      }
+      this.#part("slider").oninput = ({ target }) => this.#go(Number(target.value));
+      this.#part("view").onchange = ({ target }) => {
+        this.#bot = this.#game.bots[target.value] ?? null;
+        this.#draw();
+        this.#writeAddress();
+      };
+      this.onkeydown = (event) => this.#onKey(event);
+      if ("address" in this.dataset) addEventListener("hashchange", () => this.#followAddress());
+      if (!this.#followAddress()) this.open(this.dataset.game ?? games[0].id);
+    }
+
+    async #fetch(id) {
+      if (!this.dataset.source) return null;
+      const address = this.dataset.source.replace("{id}", encodeURIComponent(id));
+      return fetch(address).then((reply) => (reply.ok ? reply.json() : null)).catch(() => null);
+    }
+
+    #onKey(event) {
+      const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      const modified = event.altKey || event.metaKey || event.ctrlKey || event.shiftKey;
+      if (!by || modified || !this.#game || event.target.matches("select")) return;
+      event.preventDefault();
+      this.#go(this.#at + by);
+      if (event.target.disabled) this.focus({ preventScroll: true });
+    }
+
+    #go(at) {
+      const frames = this.#frames;
+      this.#wanted = frames[Math.max(0, Math.min(at, frames.length - 1))].index;
+      this.#draw();
+      this.#writeAddress();
+    }
+
+    #writeAddress() {
+      if (!("address" in this.dataset)) return;
+      const { step, hand } = this.#frames[this.#at];
+      const link = new URLSearchParams({ game: this.#game.id, ...(step ? { step } : { hand }) });
+      if (this.#seat >= 0) link.set("view", this.#bot);
+      history.replaceState(null, "", `#${link}`);
+    }
+
+    #followAddress() {
+      const link = new URLSearchParams(location.hash.slice(1));
+      if (!("address" in this.dataset && link.has("game"))) return false;
+      const [step, hand] = ["step", "hand"].map((key) => Number(link.get(key)));
+      // A link to a place says whose view it is. One to a game alone keeps the view.
+      if (step || hand || link.has("view")) this.#bot = link.get("view");
+      const place = () =>
+        step
+          ? (this.#frames.find((frame) => frame.step === step) ?? this.#frames.at(-1)).index
+          : (this.#frames.find((frame) => frame.hand === hand)?.index ?? 0);
+      this.open(link.get("game"), place).then((opened) => {
+        if (opened && this.#seat >= 0) this.#writeAddress();
+        this.scrollIntoView({ block: "nearest" });
+        this.focus({ preventScroll: true });
+      });
+      return true;
+    }
+
+    #name(seat) {
+      return element("bdi", "", this.#game.bots[seat]);
+    }
+
+    #sentence(className, sentence) {
+      const parts = `${sentence}.`.split(/(\{[01]\}|\[..\])/).map((part, index) => {
+        if (index % 2 === 0) return part;
+        if (part[0] === "{") return this.#name(part[1]);
+        return element("b", colour(part.slice(1)), face(part.slice(1), ""));
+      });
+      return element("p", className, ...parts);
+    }
+
+    #drawHeading() {
+      const { id, bots, mirror } = this.#game;
+      const versus = element("small", "", " v ");
+      this.#part("title").replaceChildren(this.#name(0), versus, this.#name(1), " ", element("code", "", id));
+      // An option holds only text, so marks keep a right-to-left name to itself.
+      const views = bots.map((name, seat) => new Option(`what \u2068${name}\u2069 sees`, seat));
+      this.#part("view").replaceChildren(new Option("both hands", -1), ...views);
+      this.#part("view").value = this.#seat;
+      this.#part("mirror").disabled = !(mirror && (this.dataset.source || this.#embedded.has(mirror)));
+    }
+
+    #draw() {
+      const { differs, words, winner } = this.#game;
+      const [at, last, seat] = [this.#at, this.#frames.length - 1, this.#seat];
+      const frame = this.#frames[at];
+      this.#part("felt").hidden = !frame.held;
+      if (frame.held) this.#drawTable(frame);
+
+      const lines = [this.#sentence("", frame.told)];
+      // A fault's words may name the loser's cards, and a difference may be a concealed king.
+      if (at === last && words && seat !== winner) lines.push(element("p", "words", element("bdi", "", words)));
+      lines.push(...frame.points.map((why) => this.#sentence("point", why)));
+      if (seat < 0 && differs && frame.step === differs) {
+        lines.push(element("p", "fork", "This is the first step where the mirrored game differs."));
+      }
+      this.#part("told").replaceChildren(...lines);
+      this.#part("differs").hidden = seat >= 0 || !differs;
+      this.#part("differs").textContent = seat < 0 && differs ? `First difference: step ${differs}` : "";
+
+      const place = frame.step ? `step ${frame.step}` : "the deal";
+      this.#part("place").textContent = frame.held ? `Hand ${frame.hand} · ${place}` : "No cards were dealt";
+      Object.assign(this.#part("slider"), { max: last, value: at });
+      this.#part("first").disabled = this.#part("back").disabled = at === 0;
+      this.#part("last").disabled = this.#part("next").disabled = at === last;
+    }
+
+    #drawTable(frame) {
+      for (const seat of [0, 1]) {
+        const open = this.#seat !== 1 - seat;
+        const held = frame.held[seat].match(/../g) ?? [];
+        const faces = held.map((name) => (open ? card(name, frame) : element("span", "card down")));
+        this.#part(`seat-${seat} .cards`).replaceChildren(...faces);
+        this.#part(`seat-${seat} .who`).replaceChildren(
+          this.#name(seat),
+          element("span", "", `${frame.dealer === seat ? "dealer" : "elder"} · tricks ${frame.tricks[seat]}`),
+          element("span", "", "score ", element("b", "score", frame.score[seat])),
+        );
+      }
+      this.#part("turned").replaceChildren(card(frame.turned, frame));
+      this.#part("stock").textContent = `trumps · stock ${frame.stock}`;
+      const table = Object.entries(frame.table ?? {});
+      this.#part("trick").replaceChildren(...table.map(([seat, name]) => card(name, frame, `from-${seat}`)));
     }
   }
-  if (at === last) {
-    if (game.fault) lines.push(element("p", "", game.fault));
-    lines.push(element("p", "point", ...words(`${game.ending}.`)));
-  }
-  $("told").replaceChildren(...lines);
-  $("place").textContent = frame ? `Hand ${frame.hand} · ${frame.step ? `step ${frame.step}` : "the deal"}` : "";
-  Object.assign($("slider"), { max: last, value: at });
-  $("first").disabled = $("back").disabled = at === 0;
-  $("last").disabled = $("next").disabled = at === last;
-}
 
-function open(chosen) {
-  const view = $("eyes").value || "both";
-  game = chosen;
-  $("game").value = game.id;
-  const seats = game.bots.map((name, seat) => new Option(`what ${name} sees`, seat));
-  $("eyes").replaceChildren(new Option("both hands", "both"), ...seats);
-  $("eyes").value = view;
-  $("mirror").disabled = !game.mirror;
-  $("differs").disabled = !game.differs;
-  $("differs").textContent = game.differs ? `First difference: step ${game.differs}` : "No difference";
-}
-
-function go(index) {
-  at = Math.max(0, Math.min(index, game.frames.length - 1));
-  draw();
-  const frame = game.frames[at] ?? { hand: 1 };
-  const place = frame.step ? `step=${frame.step}` : `hand=${frame.hand}`;
-  history.replaceState(null, "", `#game=${game.id}&${place}`);
-}
-
-// A concealed king is a step that the opponent never sees.
-function step(by) {
-  const unseen = game.frames[at + by] && !told(game.frames[at + by]);
-  go(at + (unseen ? 2 * by : by));
-}
-
-const byId = (id) => games.find((other) => other.id === id);
-
-function frameOf(number) {
-  const index = game.frames.findIndex((frame) => frame.step === number);
-  return index < 0 ? Math.max(game.frames.length - 1, 0) : index;
-}
-
-function followLink() {
-  const link = new URLSearchParams(location.hash.slice(1));
-  if (!link.has("game")) return;
-  const linked = byId(link.get("game"));
-  $("absent").hidden = Boolean(linked);
-  $("absent").textContent = `This page does not hold game ${link.get("game")}.`;
-  if (linked) {
-    open(linked);
-    const deal = game.frames.findIndex((frame) => frame.hand === Number(link.get("hand")));
-    at = Number(link.get("step")) ? frameOf(Number(link.get("step"))) : Math.max(deal, 0);
-    draw();
-  }
-  $("viewer").scrollIntoView();
-}
-
-function onKey(event) {
-  const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  const { top, bottom } = $("viewer").getBoundingClientRect();
-  const modified = event.altKey || event.metaKey || event.ctrlKey;
-  if (by && !modified && top < innerHeight && bottom > 0) {
-    event.preventDefault();
-    step(by);
-  }
-}
-
-if (games.length) {
-  $("game").append(...games.map(({ id, bots }) => new Option(`${bots.join(" v ")} · ${id}`, id)));
-  $("game").onchange = () => { open(byId($("game").value)); go(0); };
-  $("eyes").onchange = draw;
-  $("slider").oninput = () => go(Number($("slider").value));
-  $("first").onclick = () => go(0);
-  $("back").onclick = () => step(-1);
-  $("next").onclick = () => step(1);
-  $("last").onclick = () => go(Infinity);
-  $("mirror").onclick = () => { open(byId(game.mirror)); go(at); };
-  $("differs").onclick = () => go(frameOf(game.differs));
-  addEventListener("keydown", onKey);
-  addEventListener("hashchange", followLink);
-  open(byId(first) ?? games[0]);
-  draw();
-  followLink();
+  customElements.define("arena-viewer", Viewer);
 }

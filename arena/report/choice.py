@@ -1,0 +1,75 @@
+"""Which games a page holds. There may be a million, and there is room for about a thousand."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, zip_longest
+from typing import NamedTuple
+
+from arena.match.pairing import Pairing, parse_game_id
+from arena.results.standings import Standings
+from arena.results.store import FaultCount, Results
+
+MIN_PAIRS = 40  # a small field shows several pairs of each pairing
+MAX_PAIRS = 500
+
+
+class Game(NamedTuple):
+    pairing: Pairing
+    number: int
+
+    @property
+    def mirror(self) -> "Game":
+        return Game(self.pairing, self.number ^ 1)
+
+
+def chosen_games(
+    standings: Standings, results: Results, faults: list[FaultCount], owner: str = ""
+) -> list[Game]:
+    """The most wanted first, so that a page which is too large can drop the last."""
+    rank = {row.bot: row.rank for row in standings.ranking}
+    close_first = sorted(results, key=lambda two: _distance(two, rank))
+    forfeits = _examples(faults, results)
+    needed = [*_won_and_lost(close_first, results), *forfeits.values()]
+    if not owner:
+        more = _pairs(close_first, results, min(max(len(results), MIN_PAIRS), MAX_PAIRS))
+    else:
+        needed.sort(key=lambda game: owner not in game.pairing.names)
+        more = _pairs([two for two in close_first if owner in two.names], results, MAX_PAIRS)
+    games = dict.fromkeys(chain(needed, (game.mirror for game in needed), more))
+    return [game for game in games if results[game.pairing].played(game.number, game.number + 1)]
+
+
+def _distance(pairing: Pairing, rank: dict[str, int]) -> tuple[int, int, Pairing]:
+    better, worse = sorted(rank[name] for name in pairing.names)
+    return worse - better, better, pairing
+
+
+def _won_and_lost(pairings: list[Pairing], results: Results) -> Iterator[Game]:
+    """A win and a loss of every bot that has any."""
+    shown: set[tuple[str, bool]] = set()
+    for pairing in pairings:
+        first, second = pairing.names
+        for side, wins in enumerate(results[pairing].wins):
+            shows = {(first, side == 0), (second, side == 1)}
+            if wins and not shows <= shown:
+                shown |= shows
+                yield Game(pairing, next(n for n, won in results[pairing].winners() if won == side))
+
+
+def _examples(faults: list[FaultCount], results: Results) -> dict[str, Game]:
+    by_code = {pairing.code: pairing for pairing in results} if faults else {}
+    parsed = {found.example: parse_game_id(found.example) for found in faults}
+    return {
+        key: Game(by_code[at[0]], at[1]) for key, at in parsed.items() if at and at[0] in by_code
+    }
+
+
+def _pairs(pairings: list[Pairing], results: Results, most: int) -> Iterable[Game]:
+    """A pair of each pairing in turn, and first those that one bot won from both seats."""
+
+    def by_interest(pairing: Pairing) -> list[Game]:
+        games = results[pairing]
+        pairs = range(min((len(games) + 1) // 2, most))
+        return [Game(pairing, 2 * n) for n in sorted(pairs, key=lambda n: games.pair(n).split)]
+
+    in_turn = chain.from_iterable(zip_longest(*map(by_interest, pairings[:most])))
+    return (game for one in islice(filter(None, in_turn), most) for game in (one, one.mirror))

@@ -1,0 +1,104 @@
+"""What every page is made of: the templates, the style and the script.
+
+A page extends `base.html`, and takes its parts from the macros of `parts.html`, each of which
+says there what it is given:
+
+    {% extends "base.html" %}
+    {% import "parts.html" as parts %}
+    {% block main %}<section>{{ parts.ranking(standings.ranking, links) }}</section>{% endblock %}
+
+    templates(my_folder).get_template("mine.html").render(title="Cup", links=MyLinks(), ...)
+
+That page is one file. A site serves `ASSETS` from a folder and gives its address as `assets`, and
+then nothing is inline, so that `default-src 'self'` is policy enough. The script listens on the
+document, so parts may be replaced in a live page.
+"""
+
+from base64 import b64encode
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from arena import __version__, text
+from arena.report import tables
+from arena.report.frames import FAULTS, GameData, fault_words
+from arena.report.names import short_names
+
+_FOLDER = Path(__file__).with_name("assets")
+
+
+class Links(Protocol):
+    """Where a page's parts lead. Where the answer is None, they show plain text."""
+
+    def bot(self, name: str) -> str | None:
+        """Its profile."""
+
+    def games(self, bot: str, opponent: str = "", result: str = "") -> str | None:
+        """A list of its games. `result` is won, lost or forfeited."""
+
+    def game(self, game_id: str) -> str | None:
+        """A replay."""
+
+
+class Asset(NamedTuple):
+    media_type: str
+    text: str
+
+    @property
+    def digest(self) -> str:
+        """As a content security policy names it."""
+        return "sha256-" + b64encode(sha256(self.text.encode()).digest()).decode()
+
+
+def _read(*names: str) -> str:
+    return "".join((_FOLDER / name).read_text("utf-8") for name in names)
+
+
+ASSETS = {
+    "arena.css": Asset("text/css", _read("page.css", "parts.css", "viewer.css")),
+    "arena.js": Asset("text/javascript", _read("parts.js", "viewer.js")),
+    "icon.svg": Asset("image/svg+xml", _read("icon.svg")),
+}
+
+
+@cache
+def templates(*folders: Path) -> Environment:
+    """The templates of these folders, and the shared ones."""
+    jinja = Environment(
+        loader=FileSystemLoader([*folders, _FOLDER]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    jinja.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    jinja.filters |= {
+        "counted": text.count,
+        "duration": text.duration,
+        "one_line": text.one_line,
+        "printable": text.printable,
+        "percent": tables.percent,
+        "percent_span": tables.percent_span,
+        "short_names": short_names,
+        "thousands": "{:,}".format,
+    }
+    jinja.globals |= {
+        "ASSETS": ASSETS,
+        "FAULTS": FAULTS,
+        "assets": None,
+        "fault_words": fault_words,
+        "span": tables.span,
+        "version": __version__,
+    }
+    return jinja
+
+
+def viewer_snippet(games: list[GameData]) -> str:
+    """A viewer for another program's page, such as a notebook, which may hold any number.
+
+    It opens the first game, and the second is its mirror, if given. It styles nothing but itself.
+    """
+    return templates().get_template("snippet.html").render(games=games)
