@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Context, Exit, Option
 
-from arena.cli import studying
+from arena.cli import studying, tuning
 from arena.cli.options import (
     BotPath,
     Fresh,
@@ -161,6 +161,7 @@ COMMANDS = {
     new: "arena new mybot --lang python",
     check: "arena check mybot",
     duel: "arena duel mybot builtin:hoyle",
+    tuning.tune: "arena tune mybot --against builtin:hoyle --param trumps=0..5",
     studying.games: "arena games results/config --bot my_bot --lost-both",
     studying.replay: "arena replay results/config 3f2a-17b",
     studying.debug: "arena debug results/config 3f2a-17b --step 12",

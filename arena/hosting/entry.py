@@ -1,7 +1,7 @@
 """A bot as it is entered, and the limits under which it plays."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
 from typing import Any
@@ -38,3 +38,8 @@ class Entry:
         """Changes with anything that may change how the bot plays."""
         parts = self.identity or self.digest, self.command, self.build, self.options, self.env
         return sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
+
+    @cached_property
+    def program(self) -> str:
+        """The version, whatever the options: they change neither its build nor its packages."""
+        return replace(self, options={}).version

@@ -25,7 +25,7 @@ class Lock:
 
 
 def lock_file(copies: Path, entry: Entry) -> Path:
-    return copies / f"packages-{entry.version}.json"
+    return copies / f"packages-{entry.program}.json"
 
 
 def read_lock(file: Path) -> Lock:

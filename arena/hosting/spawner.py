@@ -103,7 +103,7 @@ class Spawner:
 
     def _folder(self, entry: Entry) -> Path:
         """The files that each process gets a copy of."""
-        return self._setup.copies / (f"built-{entry.version}" if entry.build else entry.digest)
+        return self._setup.copies / (f"built-{entry.program}" if entry.build else entry.digest)
 
     def _built(self, entry: Entry) -> Path:
         if build := entry.build:

@@ -85,6 +85,7 @@ class Runner:
         unfinished = {pairing: wanted[pairing] for pairing in lacking}
         if isinstance(wanted, schedule.InOrder):
             unfinished = schedule.InOrder(unfinished)
+            unfinished.start = wanted.start
         batches = schedule.batches(unfinished, self.results, {block.place for block in running})
         taken = sum(block.games for block in running if block.pairing in lacking)
         games.plan(

@@ -16,10 +16,16 @@ _NONE = Outcomes()
 class InOrder(dict[Pairing, int]):
     """Wanted games whose order matters: a pairing is begun before any that come after it."""
 
+    start = 0  # the first game that is wanted; a multiple of BLOCK
+
 
 def lacking(wanted: Mapping[Pairing, int], results: Results) -> dict[Pairing, int]:
     """How many games each unfinished pairing lacks."""
-    counts = ((two, size - results.get(two, _NONE).played(0, size)) for two, size in wanted.items())
+    start = wanted.start if isinstance(wanted, InOrder) else 0
+    counts = (
+        (two, size - start - results.get(two, _NONE).played(start, size))
+        for two, size in wanted.items()
+    )
     return {two: games for two, games in counts if games}
 
 
@@ -31,7 +37,10 @@ def batches(
     `taken` has the places of the blocks that are being played.
     """
     if isinstance(wanted, InOrder):
-        each = (_missing_blocks({pairing: size}, results) for pairing, size in wanted.items())
+        each = (
+            _missing_blocks({pairing: size}, results, wanted.start)
+            for pairing, size in wanted.items()
+        )
         return filter(None, ([b for b in blocks if b.place not in taken] for blocks in each))
     players = sorted({player for pairing in wanted for player in pairing})
     place = {player: index for index, player in enumerate(players)}
@@ -44,9 +53,11 @@ def batches(
     return (list(batch) for _, batch in passing)
 
 
-def _missing_blocks(wanted: Mapping[Pairing, int], results: Results) -> Iterator[Block]:
+def _missing_blocks(
+    wanted: Mapping[Pairing, int], results: Results, begin: int = 0
+) -> Iterator[Block]:
     """A block is played in order, so what is missing of one is always its end."""
-    unfinished, begin = list(wanted), 0
+    unfinished = list(wanted)
     while unfinished := [pairing for pairing in unfinished if wanted[pairing] > begin]:
         for pairing in unfinished:
             outcomes, end = results.get(pairing, _NONE), min(begin + _ROUND, wanted[pairing])

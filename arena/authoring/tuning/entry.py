@@ -1,0 +1,37 @@
+"""A bot from the command line, written out again as a line of a config."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from arena.config.values import scalar
+from arena.documents.document import Document, spelled
+from arena.documents.nodes import Node
+
+
+def keys_of(bot: str) -> dict[str, Any]:
+    """Those that a config needs for a bot that the command line has named."""
+    if not bot.startswith("{"):
+        return {"path": bot}
+    document = Document("the command line", numbered=False)
+
+    def text(node: Node) -> Any:
+        if node.kind == "mapping":
+            return {key: text(value) for key, (_, value) in document.mapping(node).items()}
+        return list(map(text, node.items)) if node.kind == "list" else node.value
+
+    fields = document.mapping(document.parse(bot), spelled)
+    return {key: text(value) for key, (_, value) in fields.items() if not value.empty}
+
+
+def flow(value: object) -> str:
+    """YAML on one line. Text is quoted wherever a config might read it as something else."""
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{flow(key)}: {flow(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(flow, value))}]"
+    is_word = isinstance(value, str) and re.fullmatch(r"\w[\w./@-]*", value)
+    if is_word and scalar(str(value)) == value and str(value).lower() != "null":
+        return str(value)
+    return json.dumps(value, ensure_ascii=False)

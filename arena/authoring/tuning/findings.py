@@ -1,0 +1,146 @@
+"""What a tuning run found, for a person and as JSON."""
+
+import json
+import math
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from arena.authoring.tuning.entry import flow
+from arena.authoring.tuning.parameters import Parameter
+from arena.authoring.tuning.trial import Scores
+from arena.hosting.entry import Entry
+from arena.report.tables import WIDTH, Table, percent, percent_span
+from arena.text import count, printable
+
+_Z = 1.959964
+
+
+class Estimate(NamedTuple):
+    mean: float
+    margin: float  # 95%
+
+    @staticmethod
+    def of(scores: Scores) -> "Estimate":
+        """One more pair at each extreme is imagined, so that a few pairs never look certain."""
+        variance = (float(scores.var()) * len(scores) + 0.5) / (len(scores) + 1)
+        margin = _Z * math.sqrt(variance / len(scores))
+        return Estimate(float(scores.mean()), margin)
+
+    def interval(self, least: float = 0) -> tuple[float, float]:
+        return max(self.mean - self.margin, least), min(self.mean + self.margin, 1)
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the interval leaves out 0."""
+        return abs(self.mean) > self.margin
+
+    @property
+    def points(self) -> str:
+        return f"{100 * self.mean:+.1f} ± {100 * self.margin:.1f}"
+
+
+class Ends(NamedTuple):
+    """How the result's win rate changes when one parameter is moved to an end of its range."""
+
+    low: Estimate
+    high: Estimate
+    alike: bool  # the two ends made the same moves in every game
+
+    @property
+    def effect(self) -> str:
+        if self.alike:
+            return "none"
+        return "clear" if self.low.is_clear or self.high.is_clear else "unclear"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings:
+    bot: Entry  # as it was given
+    options: Mapping[str, Any]
+    opponents: Sequence[str]
+    games: int
+    confirming_games: int  # for each of the two settings
+    win_rate: Estimate
+    start_win_rate: Estimate
+    gain: Estimate
+    ends: Mapping[Parameter, Ends]
+
+    @property
+    def gained(self) -> bool:
+        return self.gain.mean > 0 and self.gain.is_clear
+
+    @property
+    def sentence(self) -> str:
+        if self.gained:
+            return f"The tuned options are better than those that {self.bot.name} started with."
+        how = "worse" if self.gain.is_clear else "not clearly better"
+        return f"Nothing was gained: the tuned options are {how}. Keep those that you have."
+
+    def as_json(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            "bot": self.bot.name,
+            "opponents": self.opponents,
+            "options": self.options,
+            "entry": {**given, "options": self.options},
+            "gained": self.gained,
+            "sentence": self.sentence,
+            "win_rate": self.win_rate.mean,
+            "win_rate_interval": self.win_rate.interval(),
+            "start_win_rate": self.start_win_rate.mean,
+            "start_win_rate_interval": self.start_win_rate.interval(),
+            "gain": self.gain.mean,
+            "gain_interval": self.gain.interval(least=-1),
+            "effects": {each.name: ends.effect for each, ends in self.ends.items()},
+            "games": self.games,
+            "confirming_games": self.confirming_games,
+        }
+
+    def render(self, form: str, given: Mapping[str, Any]) -> str:
+        """`given` has the keys that a config needs for this bot, but for its options."""
+        facts = self.as_json(given)
+        if form == "json":
+            return json.dumps(facts, indent=2)
+        games = count(self.confirming_games, "new game")
+        lines = [
+            textwrap.fill(self.sentence, WIDTH),
+            textwrap.fill(f"Each played {games} against {', '.join(self.opponents)}:", WIDTH),
+            f"  Tuned     {_rate(self.win_rate)}",
+            f"  At first  {_rate(self.start_win_rate)}",
+            f"  Gain      {self.gain.points} points",
+            "",
+            self._table().text(),
+            *(textwrap.fill(remark, WIDTH) for remark in self._remarks()),
+            "",
+            "For the bots of a config:" if self.gained else "To try them all the same:",
+            f"  - {flow(facts['entry'])}",
+        ]
+        return printable("\n".join(lines))
+
+    def _table(self) -> Table:
+        rows = [
+            [
+                each.name,
+                f"{each.low}..{each.high}",
+                str(self.bot.options.get(each.name, "–")),
+                str(self.options[each.name]),
+                ends.low.points,
+                ends.high.points,
+            ]
+            for each, ends in self.ends.items()
+        ]
+        return Table(["Option", "Range", "At first", "Tuned", "If lowest", "If highest"], rows)
+
+    def _remarks(self) -> Iterator[str]:
+        for each, ends in self.ends.items():
+            if ends.effect == "none":
+                yield f"{each.name} made no difference to any move. Does the bot read it?"
+            elif ends.effect == "unclear":
+                yield f"{each.name} made no difference that these games could tell from luck."
+            elif self.options[each.name] in (each.low, each.high):
+                yield f"{each.name} is at an end of its range. A wider one may hold better."
+
+
+def _rate(rate: Estimate) -> str:
+    return f"{percent(rate.mean)}% (95%: {percent_span(rate.interval())})"

@@ -1,0 +1,165 @@
+import json
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from arena import ConfigError
+from arena.authoring.tuning.budget import share_out
+from arena.authoring.tuning.entry import flow, keys_of
+from arena.authoring.tuning.findings import Estimate
+from arena.authoring.tuning.parameters import read_parameters
+from arena.config.load import config_from_flags
+from arena.results.store import Store
+from tests.helpers import PLAIN, wait_for
+from tests.workers.conftest import cluster  # noqa: F401
+
+# It conceals the king and throws its best cards, unless `care` is high.
+CARELESS = """\
+from arena import Bot
+
+class Careless(Bot):
+    stateless = True
+
+    def __init__(self):
+        self.careful = self.options["care"] >= 2
+
+    def declare_king(self, view):
+        return self.careful
+
+    def discard(self, view):
+        return super().discard(view) if self.careful else view.legal[-1]
+"""
+BOT = "{path: careless.py, options: {care: 0, word: 'no'}}"
+FLAGS = "--seed", "1", "--move", "10s"
+
+
+def test_it_mends_a_bot_and_confirms_that_on_new_deals(desk):
+    desk.write("careless.py", CARELESS)
+    command = "tune", BOT, "--against", "builtin:greedy", "builtin:hoyle", "--games", 3000, *FLAGS
+    command += "--param", "care=0..3", "typo=0..1", "--out", "out", "--workers", 1
+    told = desk.arena(*command)
+    found = json.loads(desk.arena(*command, "--format", "json").stdout)
+    assert found["gained"] and found["options"]["care"] in (2, 3)
+    assert found["effects"] == {"care": "clear", "typo": "none"}
+    assert "typo made no difference to any move" in told.stdout
+    assert f"{found['games']:,}/{found['games']:,} games" in told.stderr and found["games"] <= 3000
+
+    pasted = told.stdout.splitlines()[-1]
+    config = (
+        f"seed: 1\ndeals: shared\ngames: {found['confirming_games'] // 2}\nlimits: {{move: 10}}\n"
+        f"challengers: careless\nbots:\n{pasted}\n  - builtin:greedy\n  - builtin:hoyle\n"
+    )
+    desk.write("cup.yaml", config)
+    rates = {row["bot"]: row["win_rate"] for row in desk.run()["ranking"]}
+    low, high = found["win_rate_interval"]
+    assert low < rates["careless"] == pytest.approx(found["win_rate"]) and rates["careless"] < high
+
+    with closing(Store(desk.path / "out")) as store:
+        assert [player.name for player in store.field][:2] == ["careless", "careless-tuned"]
+        played = [
+            {number for number, _ in games.winners()}
+            for pairing, games in store.outcomes(store.entries).items()
+            if pairing.first.name == "careless-candidate"
+        ]
+    budget = share_out(3000, 2, 2)
+    searched = set().union(*played) - set(range(budget.probing))
+    assert len(searched) == budget.generations * budget.candidate
+    assert min(searched) == budget.confirming
+
+
+def test_the_answer_survives_a_kill_and_is_the_same_on_a_cluster(desk, cluster):  # noqa: F811
+    desk.write("careless.py", CARELESS)
+    command = "tune", BOT, "--against", "builtin:greedy", "--param", "care=0.0..4", *FLAGS
+    command += "--games", 700, "--format", "json"
+
+    def stored():
+        try:
+            with closing(sqlite3.connect(f"file:{desk.path}/a/arena.db?mode=ro", uri=True)) as db:
+                return db.execute("SELECT count(*) FROM games").fetchone()[0]
+        except sqlite3.Error:
+            return 0
+
+    with desk.start(*command, "--out", "a", "--workers", 2) as killed:
+        wait_for(lambda: stored() > 150, 200)
+        killed.kill()
+    assert (before := stored()) < 600
+    resumed = desk.arena(*command, "--out", "a", "--workers", 1)
+    assert f"{stored() - before}/{stored() - before} games" in resumed.stderr
+    address, start_worker = cluster
+    start_worker("only")
+    assert desk.arena(*command, "--out", "b", "--cluster", address).stdout == resumed.stdout
+
+
+def test_nothing_is_gained_where_nothing_can_be_and_a_bot_is_built_once(desk):
+    desk.write("deaf/source.txt", PLAIN)
+    desk.write("deaf/bot.yaml", "build: cp source.txt built.py\ncommand: python3 built.py")
+    flags = "--against", "builtin:random", "--param", "n=1..2", "--games", 700, "--out", "out"
+    told = desk.arena("tune", "deaf", *flags, *FLAGS).stdout
+    assert told.startswith("Nothing was gained") and "n made no difference" in told
+    assert sum(path.is_dir() for path in desk.path.glob("out/bots/built-*")) == 1
+
+
+def test_a_bot_that_cannot_play_is_refused_at_once(desk):
+    desk.write("careless.py", CARELESS)
+    desk.write("late.py", PLAIN.replace('message["legal"][0]', "1 / 0"))
+    for bot, cause in ("careless.py", "KeyError"), ("late.py", "ZeroDivisionError"):
+        flags = "--against", "builtin:random", "--param", "care=0..3"
+        told = desk.arena("tune", bot, *flags, *FLAGS, status=1).stderr
+        assert cause in told and "If it needs options" in told
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("x", "NAME=LOW..HIGH"),
+        ("x=1...2", "NAME=LOW..HIGH"),
+        ("x=2..1", "lower end"),
+        ("x=a..1", '"a" is not a number'),
+        ("x=0..1e999", "is not a number"),
+        ("word=0..1", "the bot's word is 'no'"),
+        ("n=0..1", "n has a range already"),
+    ],
+)
+def test_a_wrong_range(text, words):
+    with pytest.raises(ConfigError, match=words):
+        read_parameters(["n=1..2", text], {"word": "no"})
+
+
+def test_whole_numbers_have_equal_shares_and_others_few_figures():
+    a, b, c = read_parameters(["c = -1e-3 .. 0", "b=0..1", "a=-1..2"], {"b": 0.5})
+    assert [a.value_at(n / 8) for n in range(-1, 9)] == [-1, -1, -1, 0, 0, 1, 1, 2, 2, 2]
+    assert [a.value_at(a.place_of(n)) for n in (-9, 0, 1, 2)] == [-1, 0, 1, 2]
+    assert (b.value_at(1 / 3), c.value_at(1 / 3), c.value_at(1.1)) == (0.333, -0.000667, 0)
+
+
+@given(st.integers(2, 10**8), st.integers(1, 100), st.integers(1, 20))
+def test_the_budget_is_kept_and_mostly_used(games, parameters, opponents):
+    try:
+        budget = share_out(games, parameters, opponents)
+    except ConfigError as error:
+        games = int(str(error).split()[-1].strip(".").replace(",", ""))
+        budget = share_out(games, parameters, opponents)
+    assert 0.8 * games < budget.total <= games
+    assert budget.confirming >= budget.probing >= 20 <= budget.candidate
+    assert budget.generations >= 5
+
+
+def test_the_intervals_hold_the_truth():
+    rng = np.random.default_rng(1)
+    for pairs in 10, 100, 2000:
+        samples = rng.choice([0, 0.5, 1], (1000, pairs), p=[0.05, 0.8, 0.15])
+        held = sum(abs(found.mean - 0.55) <= found.margin for found in map(Estimate.of, samples))
+        assert 930 <= held <= (975 if pairs == 2000 else 1000)
+
+
+def test_the_printed_entry_is_the_same_bot(tmp_path):
+    (tmp_path / "a, b.py").write_text(PLAIN)
+    options = "{a: '1', b: 1e-7, c: [yes, 'yes', null, 'null'], d: {e: 'x: y'}}"
+    typed = f"{{Path: '{tmp_path}/a, b.py', name: '007', env: {{N: 1}}, options: {options}}}"
+    (entry,) = config_from_flags([typed], {}).bots
+    printed = flow(keys_of(typed) | {"options": entry.options})
+    assert config_from_flags([printed], {}).bots == (entry,)
