@@ -18,7 +18,9 @@ from arena.submissions import files
 from arena.submissions.files import CHUNK, MAX_BYTES, MAX_FILES, Chunks, File, Files, Unfit
 from arena.submissions.spool import Spool
 
-_SUFFIX = re.compile(r"(?i)\.(zip|tar|tgz|tar\.(gz|bz2|xz)|rar|7z)$")
+_SUFFIX = re.compile(
+    r"(?i)\.(zip|tar|tgz|tar([ (_-]+\d+\)?)?\.(gz|bz2|xz)|rar|7z)$"
+)  # a.tar (1).gz
 _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -220,7 +222,8 @@ def _without_clutter(found: list[Member]) -> list[Member]:
         if ".." in parts or len(parts) > files.MAX_DEPTH:
             return False  # it is to be refused
         in_foreign = bool(foreign) and not foreign.isdisjoint(_folders_of(name))
-        return in_foreign or any(map(files.is_clutter, parts)) or parts[-1].startswith("._")
+        is_spare = parts[-1].startswith("._") or parts[-3:-1] == ["node_modules", ".bin"]
+        return in_foreign or is_spare or any(map(files.is_clutter, parts))
 
     return [member for member in found if not is_clutter(member.name)]
 

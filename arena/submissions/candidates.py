@@ -9,7 +9,7 @@ from os.path import commonpath
 from pathlib import PurePosixPath
 
 from arena.hosting.commands import SCRIPT_SUFFIXES
-from arena.submissions import archives, notebooks, recipes
+from arena.submissions import archives, cargo, java, notebooks, recipes
 from arena.submissions.files import MAX_TEXT, File, Files, Unfit, inside, is_paper
 from arena.submissions.scripts import Scripts
 from arena.submissions.spool import Spool
@@ -23,6 +23,10 @@ _ASIDE_FOLDER = re.compile(
     r"(?i)\..*|tests?|docs?|examples?|venv|env|node_modules|site-packages|vendor|gradle|CMakeFiles"
 )
 _ASIDE_FILE = re.compile(r"(?i)(tests?(_.*)?|.*[_.]tests?|conftest|setup|__init__)\.\w+")
+_JAVA_PACKAGE = re.compile(r"\b(com|org|net|edu|java)/(example|test)/")
+_LIBRARY = re.compile(r"(?<!build/)\blibs?/[^/]*\.jar$|\boriginal-[^/]*\.jar$")
+_TOOL = re.compile(r"(?i)(train|tune|eval|evaluate|bench|benchmark|simulate|demo)([ _-].*)?\.py")
+_MISNAMED = re.compile(r"(?i)(?<=.)\.(py|js|ipynb|java|jar|cpp|rs)(\.txt|\.json)?$")
 
 
 class Kind(IntEnum):
@@ -48,7 +52,13 @@ Candidates = dict[str, Kind]  # by their paths. One with a fixed name is the fir
 
 def may_hold_bot(name: str, file: File) -> bool:
     """Whether a file that lies by itself is meant as a bot."""
-    return PurePosixPath(name).suffix in _SUFFIXES or archives.is_archive(name) or file.is_program
+    suffix = PurePosixPath(as_meant(name)).suffix
+    return suffix in _SUFFIXES or archives.is_archive(name) or file.is_program
+
+
+def as_meant(name: str) -> str:
+    """Without what an editor or a browser did to it, as in BOT.PY and bot.ipynb.txt."""
+    return _MISNAMED.sub(lambda match: f".{match[1].lower()}", name)
 
 
 def is_manifest(name: str) -> bool:
@@ -57,7 +67,8 @@ def is_manifest(name: str) -> bool:
 
 def is_aside(name: str) -> bool:
     """Whether it lies where people keep what is not their bot."""
-    return any(map(_ASIDE_FOLDER.fullmatch, name.split("/")[:-1]))
+    folders = _JAVA_PACKAGE.sub("", name).split("/")[:-1]
+    return any(map(_ASIDE_FOLDER.fullmatch, folders)) or bool(_LIBRARY.search(name))
 
 
 def in_view(files: Files) -> dict[str, str]:
@@ -122,12 +133,16 @@ class _Folder:
         names = [name for name in self.kinds if not _ASIDE_FILE.fullmatch(name)]
         if "main.py" in names and self._is_only_a_test("main.py"):
             names.remove("main.py")
-        fixed = [name for name in MAIN_FILES if name in names][:1]
-        found = self._scripts.outermost(n for n in names if n in fixed or self._is_bot(n))
+        fixed = [name for name in MAIN_FILES if name in names and self._files[name].size][:1]
+        found = [name for name in names if name in fixed or self._is_bot(name)]
+        found = self._scripts.outermost([n for n in found if not _TOOL.fullmatch(n)] or found)
+        bases = {base for name in found for base in self._bases_of_notebook(name)}
         # A helper class often has a main of its own, to try it out.
         sources = [name for name in found if self.kinds[name] is Kind.SOURCE]
         silent = [name for name in sources if "ready" not in self._files[name].text()]
-        passed_over = fixed + (silent if silent != sources else [])
+        passed_over = [*fixed, *bases, *(silent if silent != sources else [])]
+        if cargo.MANIFEST in found:
+            passed_over += sources
         return [*fixed, *(name for name in found if name not in passed_over)]
 
     def guesses(self) -> list[str]:
@@ -144,7 +159,7 @@ class _Folder:
                 continue
             if is_manifest(name):
                 yield name, Kind.MANIFEST
-            elif name == "Cargo.toml":
+            elif name == cargo.MANIFEST:
                 yield name, Kind.CARGO
             elif suffix in _SUFFIXES:
                 yield name, _SUFFIXES[suffix]
@@ -158,6 +173,11 @@ class _Folder:
             return False
         return not self._reader.scripts(python).may_play(name)
 
+    def _bases_of_notebook(self, name: str) -> set[str]:
+        if self.kinds[name] is not Kind.NOTEBOOK:
+            return set()
+        return self._scripts.bots_extended_by(notebooks.code(name, self._files[name]))
+
     def _is_bot(self, name: str) -> bool:
         file = self._files[name]
         try:
@@ -165,9 +185,9 @@ class _Folder:
                 case Kind.SCRIPT:
                     return self._scripts.is_bot(name)
                 case Kind.NOTEBOOK:
-                    return notebooks.has_bot(name, file)
+                    return notebooks.has_bot(name, file) or bool(self._bases_of_notebook(name))
                 case Kind.JAR:
-                    return recipes.is_runnable_jar(name, file, self._spool)
+                    return java.is_runnable_jar(name, file, self._spool)
                 case Kind.SOURCE:
                     return recipes.has_main(name, file)
                 case kind:

@@ -4,7 +4,16 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from arena.submissions import archives, candidates, notebooks, platforms, recipes, scripts
+from arena.submissions import (
+    archives,
+    candidates,
+    cargo,
+    java,
+    notebooks,
+    platforms,
+    recipes,
+    scripts,
+)
 from arena.submissions.candidates import FIXED_NAMES, MAIN_FILES, MANIFESTS, Candidates, Kind
 from arena.submissions.files import Files, Unfit, check_size, inside, is_paper
 from arena.submissions.recipes import Recipe
@@ -12,7 +21,14 @@ from arena.submissions.spool import Spool
 
 _MAX_NESTING = 4  # archives within archives
 _MAX_ARCHIVES = 20
-_LIKELY_NAMES = "bot", "main", "mybot"
+# Of several files in a folder, the first of these that fits any of their stems chooses.
+_LIKELY = (
+    "bot",
+    "main",
+    "mybot",
+    ".*(withdependencies|shaded)",  # Maven's jar that holds all that it needs
+    "(?!.*(random|dummy|opponent|baseline|starter|template|example)).*",
+)
 
 
 class SeveralBots(Unfit):
@@ -36,7 +52,7 @@ def find(files: Files, label: str, spool: Spool, build: str | None = None) -> Re
             limit = f"{_MAX_ARCHIVES} archives, {_MAX_NESTING} deep"
             raise Unfit(f"{label} is over the limit of {limit}.")
         files = _with_opened(files, packed, label, spool)
-    as_meant = {re.sub(r"(?i)\.py(\.txt)?$", ".py", name): file for name, file in files.items()}
+    as_meant = {candidates.as_meant(name): file for name, file in files.items()}
     for stage in *stages, as_meant:
         if recipe := search.recipe(stage, guessing=True):
             return recipe
@@ -91,7 +107,8 @@ class _Search:
             raise Unfit(f'{self._label} has a "build:", but no "command:" to start what it builds.')
         notes = list(recipe.notes)
         if found:
-            rivals = f"{self._label} plays {path}, but {_some(list(found))} may be meant."
+            name, *others = (PurePosixPath(other).name for other in [path, *found])
+            rivals = f"{self._label} plays {name}, but {_some(others)} may be meant."
             notes.append(f"{rivals} A bot.yaml with a command settles it.")
         return replace(recipe, build=self._build or recipe.build, notes=tuple(notes))
 
@@ -102,7 +119,7 @@ class _Search:
                 return best[0]
             best = [path for path, kind in found.items() if kind is min(found.values())]
             stems = {path: re.sub("[_ -]", "", PurePosixPath(path).stem.lower()) for path in best}
-            likely = ([path for path in best if stems[path] == stem] for stem in _LIKELY_NAMES)
+            likely = ([path for path in best if re.fullmatch(way, stems[path])] for way in _LIKELY)
             best = next(filter(None, likely), best)
         if len(best) > 1:
             raise SeveralBots(
@@ -122,14 +139,15 @@ class _Search:
             case Kind.MANIFEST:
                 return self._by_manifest(files, main)
             case Kind.CARGO:
-                return recipes.cargo(files)
+                return cargo.recipe(files)
             case Kind.NOTEBOOK:
                 return notebooks.recipe(files, main, self._label)
             case Kind.JAR:
-                return recipes.jar(files, main, self._spool)
+                return java.jar(files, main, self._spool)
             case Kind.SOURCE:
                 sources = [name for name in files if not candidates.is_aside(name)]
-                return recipes.compiled(files, main, sources)
+                build = java.recipe if main.endswith(".java") else recipes.compiled
+                return build(files, main, [name for name in sources if not files[name].link])
         return Recipe(files, (main,))
 
     def _by_manifest(self, files: Files, main: str) -> Recipe:
@@ -150,14 +168,15 @@ def _root(files: Files, path: str, kind: Kind) -> str:
     """The folder in which the bot runs: the file's own, or the project's around it."""
     folders = path.split("/")[:-1]
     if path.endswith(".java"):
-        package = recipes.java_package(files[path])
+        package = java.package_of(files[path])
         if package and folders[-len(package) :] == package:
             del folders[-len(package) :]
     if "src" in folders and kind in (Kind.SOURCE, Kind.SCRIPT):
         project = "/".join(folders[: folders.index("src")])
         for name in inside(files, project):
             is_beside = "/" in name and not name.startswith("src/")
-            if is_beside and not (candidates.is_aside(name) or is_paper(name)):
+            is_data = is_beside and not (candidates.is_aside(name) or is_paper(name))
+            if is_data or name.startswith((java.RESOURCES, "lib/", "libs/")):
                 return project
     return "/".join(folders)
 

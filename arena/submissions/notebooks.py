@@ -14,9 +14,17 @@ from arena.submissions.recipes import Recipe
 MAX_BYTES = 50 << 20  # with its outputs
 MAX_CODE = 4 << 20
 _SCRIPT = "notebook.py"
+_AUTOSAVES = ".ipynb_checkpoints/"
+_MAX_WRITTEN = 100
 _SKIP_TAG = re.compile(r"(?i)(skip|ignore|remove.cell|train|test|raises).*")
 _WRAPS_PYTHON = "time", "capture", "prun"  # cell magics whose body runs once, as it is
-_WRITEFILE = re.compile(r"(?:write)?file +(-a +)?(?:\./)?(\w[\w.-]{0,100}) *")
+_WRITEFILE = re.compile(
+    r"(?:write)?file +(-a +)?(?:\./)?((?:\w[\w.-]{0,100}/){0,5}\w[\w.-]{0,100}) *"
+)
+_CELL_MAGIC = re.compile(r"(?:\s*+#.*+)*+\s*+%%")
+_CONTINUED_MAGIC = re.compile(r"(?m)^[ \t]*[!%](?:.*\\\n)+")
+_BARE_PIP = re.compile(r"(?m)^(?=pip3? install )")
+_RUN = re.compile(r"(?m)^%run +(?:-i +)?(?:\./)?(\w+)(?:\.py)? *$")
 _INSTALL = re.compile(r"(?m)^[ \t]*[!%](?:\S{1,40} -m )?pip3? install +((?:[^#&|;>\n]|>=)*+)")
 _REQUIREMENT = re.compile(r"[A-Za-z][\w.-]*(\[[\w,-]+\])?([=<>~!]=[\w.*]+)?")
 
@@ -47,13 +55,20 @@ def has_bot(name: str, file: File) -> bool:
     return any(map(_is_bot, ["\n".join(contents.code.values()), *contents.written.values()]))
 
 
+def code(name: str, file: File) -> str:
+    return "\n".join(_read(name, file).code.values())
+
+
 def recipe(files: Files, name: str, label: str) -> Recipe:
     """The script takes the notebook's place, so that new outputs are not a new version."""
     contents = _read(name, files[name])
     files = {other: file for other, file in files.items() if other != name}
-    folders = {other.partition("/")[0] for other in files if "/" in other}
-    written = {other: text for other, text in contents.written.items() if other not in folders}
-    files |= {other: File.of(text) for other, text in written.items()}
+    files = {other: file for other, file in files.items() if _AUTOSAVES not in other}
+    written = {}
+    for other, text in contents.written.items():
+        if _has_room(files, other):
+            written[other] = text
+            files[other] = File.of(text)
     if contents.packages and "requirements.txt" not in files:
         files["requirements.txt"] = File.of("\n".join([*contents.packages, ""]))
 
@@ -61,10 +76,15 @@ def recipe(files: Files, name: str, label: str) -> Recipe:
         return Recipe(files, ("bot.py" if "bot.py" in bots else bots[-1],))
     script, notes = pruning.script(contents.code, files.keys(), name)
     script_name = _SCRIPT
-    while script_name in files or script_name in folders:
+    while script_name in files or not _has_room(files, script_name):
         script_name = f"{PurePosixPath(script_name).stem}_.py"
     files[script_name] = File.of(script)
     return Recipe(files, (script_name,), notes=tuple(f"{label}: {note}" for note in notes))
+
+
+def _has_room(files: Files, name: str) -> bool:
+    """Nothing can be both a file and a folder."""
+    return not any(name.startswith(f"{o}/") or o.startswith(f"{name}/") for o in files)
 
 
 def _is_bot(text: str) -> bool:
@@ -92,15 +112,17 @@ def _read(name: str, file: File) -> _Contents:
 
 
 def _add(contents: _Contents, number: int, source: str) -> None:
-    for line in _INSTALL.findall(source):
+    plain = _CONTINUED_MAGIC.sub(lambda magic: magic[0].replace("\\\n", " "), source)
+    plain = _RUN.sub(r"from \1 import *", _BARE_PIP.sub("%", plain))
+    for line in _INSTALL.findall(plain):
         words = [word.strip("'\"") for word in line.split()]
         if "-r" not in words:
             contents.packages += filter(_REQUIREMENT.fullmatch, words)
-    if not source.lstrip().startswith("%%"):
-        contents.code[number] = source
+    if not (start := _CELL_MAGIC.match(source)):
+        contents.code[number] = plain
         return
-    magic, _, body = source.lstrip().removeprefix("%%").partition("\n")
-    if target := _WRITEFILE.fullmatch(magic):
+    magic, _, body = source[start.end() :].partition("\n")
+    if (target := _WRITEFILE.fullmatch(magic)) and len(contents.written) < _MAX_WRITTEN:
         append, name = target.groups()
         before = contents.written.get(name, "") if append else ""
         contents.written[name] = f"{before}{body}\n"

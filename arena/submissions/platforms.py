@@ -10,11 +10,12 @@ from arena.submissions.files import MAX_PART
 _MOODLE = re.compile(r"(?s)(.+?)_(?:(\d+)_)?assignsubmission_([a-z]+)(?:_(.*))?")
 # lovelaceada_LATE_1234_567890_bot.py: the ids are the user's and the file's.
 _CANVAS = re.compile(
-    r"(?s)(?:(?:LATE_)?(?P<alias>anon_[^\W_]{5})|(?P<name>[\w-]+?)(?:_LATE|_late)?_(?P<user>\d+))"
+    r"(?s)(?:(?:LATE_)?(?P<alias>anon_[^\W_]{5})"
+    r"|(?P<name>[\w' ,\x80-\U0010ffff-]+?)(?:_LATE|_late)?_(?P<user>\d+))"  # \w lacks accents
     r"(?:_(?P<file>\d+)_(?P<rest>.+)|_(?P<note>text|link)\.html)"
 )
 _TIMESTAMP = re.compile(r"_20\d\d[01]\d[0-3]\d_\d{4,6}_")
-_UPLOADED_AGAIN = re.compile(r"(?s)(.+)-\d{1,2}(\.\w+)")  # Canvas makes bot.py into bot-1.py
+_UPLOADED_AGAIN = re.compile(r"(?s)(.+?)(?:-\d{1,2})+(\.\w+)")  # bot.py becomes bot-1.py
 _KNOWN_BY_NAME = ".py", ".js", ".java", ".h", ".hpp", ".cpp", ".rs", ".yaml", ".yml", ".toml"
 
 
@@ -46,7 +47,9 @@ def read_name(name: str) -> Exported | None:
         prefix = "_".join(filter(None, [person, number, "assignsubmission"]))
         # In anonymous marking, the number is all the name that there is.
         entrant = f"{person} {number}" if person == "Participant" and number else person
-        return Exported(entrant.strip(), prefix, (rest,) if rest else (), plugin == "file")
+        return Exported(
+            entrant.strip(" _") or person, prefix, (rest,) if rest else (), plugin == "file"
+        )
     canvas = _CANVAS.fullmatch(name)
     if not canvas or _TIMESTAMP.search(name[: canvas.end("file") + 1]):
         return None

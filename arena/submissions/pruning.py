@@ -21,7 +21,10 @@ _MAX_PARSED = 100_000  # characters of a cell. A syntax tree takes 300 times the
 _TIMED = re.compile(r"(?m)^([ \t]*)%time +")
 _MAGIC = re.compile(r"(?m)^([ \t]*)(?:(?:\w+ *= *)?(?:%[a-z]|!(?!=)).*|\?.*|[\w.]+\?+ *)$")
 _BOT_CLASS = re.compile(r"\bclass +(\w+) *\(.{0,40}Bot\b")
-_SETS_UP = re.compile(r".*seed|set.*|shuffle|heap.*|insert|append|extend|update")
+_SETS_UP = re.compile(r".*seed|set.*|insert|append|extend|update")  # a module's own state
+_ALTERS_ARGUMENT = re.compile(r"shuffle|heap.*|insort.*")
+_ONLY_LOOKS = re.compile(r"plot.*|hist|show|display|print.*|head|tail|info|describe|summary|render")
+_RESTORES = re.compile(r"load_(state_dict|weights|model)")
 _SAVES = re.compile(r"save.*|dump|write.*|to_(csv|json|pickle)")
 _SPARRING = re.compile(r"(?i)_.*|.*(random|dummy|opponent|baseline|sparring).*|test.*")
 _ALWAYS = "<always>"  # stands for what every bot depends on, such as sys.path
@@ -37,6 +40,7 @@ class _Statement:
     reads: set[str] = field(default_factory=set)
     replaces: set[str] = field(default_factory=set)  # whatever they held before
     changes: set[str] = field(default_factory=set)
+    restores: set[str] = field(default_factory=set)  # objects whose training it overwrites
     is_definition: bool = False
     is_bot: bool = False
 
@@ -70,6 +74,10 @@ def script(cells: Mapping[int, str], files: Collection[str], name: str) -> tuple
         if not statement.is_definition and scripts.speaks_protocol(reader.text_run_by(statement)):
             statement.changes.add(_ALWAYS)
             return _text(_needed(statements[: index + 1], set())), notes
+    for statement in reversed(statements):  # its call would hang a notebook, so it may be missing
+        loop = re.match(r"def (\w+)\(\)", statement.text)
+        if loop and scripts.speaks_protocol(reader.text_run_by(statement)):
+            return _text(_needed(statements, {loop[1]})) + f"{loop[1]}()\n", notes
     raise Unfit(f"{name} has no cell that defines a subclass of arena.Bot or answers requests.")
 
 
@@ -90,11 +98,13 @@ def _setting(statements: list[_Statement], wanted: set[str]) -> list[_Statement]
     definitions = _definitions(statements)
     kept = []
     live = _with_what_they_read(wanted | {_ALWAYS}, definitions)
+    restored: set[str] = set()
     for statement in reversed(statements):
-        if not live.isdisjoint(statement.replaces | statement.changes):
+        if not live.isdisjoint(statement.replaces | (statement.changes - restored)):
             kept.append(statement)
-            live -= statement.replaces
-            live |= _with_what_they_read(statement.reads, definitions)
+            reads = _with_what_they_read(statement.reads, definitions)
+            live = (live - statement.replaces) | reads
+            restored = (restored - statement.replaces - reads) | statement.restores
     return kept[::-1]
 
 
@@ -155,6 +165,12 @@ class _Reader:
         changes |= {name for called in read for name in self._effects.get(called, ())}
         if any(_SAVES.fullmatch(n.attr) for n in ast.walk(node) if isinstance(n, ast.Attribute)):
             changes |= missing
+        if read & self._bases:  # a trial's seed is nothing that the bot needs
+            changes -= self._modules
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(owner), method))):
+                if _RESTORES.fullmatch(method) and not missing:
+                    statement.restores = {owner}
 
         if isinstance(node, _DEFINITIONS):
             statement.is_definition = True
@@ -186,6 +202,7 @@ class _Reader:
             statement.changes.add(_ALWAYS)
         if module.startswith("arena.bots") or f"{module}.py" in self._files:
             self._bases |= names
+            self._effects |= {name: set() for name in names}
         self._bases |= {alias.asname or "Bot" for alias in node.names if alias.name == "Bot"}
 
     def _changed_in(self, node: ast.AST) -> set[str]:
@@ -196,8 +213,12 @@ class _Reader:
                 case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
                     found.add(_owner(part))
                 case ast.Expr(ast.Call(ast.Attribute(owner, method), arguments)):
+                    if _ONLY_LOOKS.fullmatch(method):
+                        continue
                     if _owner(owner) not in self._modules:
                         found.add(_owner(owner))
+                    elif _ALTERS_ARGUMENT.fullmatch(method):
+                        found |= set(map(_owner, arguments))
                     elif _SETS_UP.fullmatch(method):
                         found |= {_owner(owner), *map(_owner, arguments)}
                 case ast.Expr(ast.Call(ast.Name(function), arguments)):
@@ -245,10 +266,13 @@ def _globals(text: str) -> tuple[set[str], set[str], set[str]]:
 
 
 def _owner(node: ast.expr) -> str:
-    """The `a` of `a.b[c]`."""
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else ""
+    """The `a` of `a.b[c].d()`."""
+    while True:
+        match node:
+            case ast.Attribute(inner) | ast.Subscript(inner) | ast.Call(ast.Attribute(inner)):
+                node = inner
+            case _:
+                return node.id if isinstance(node, ast.Name) else ""
 
 
 def _words(text: str) -> set[str]:

@@ -12,13 +12,16 @@ from arena.submissions.files import Files, inside
 
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from|import)[ \t].*|\brequire\(.{0,200}")
 _SUBCLASS = re.compile(r"(?m)^[ \t]*class[ \t]+\w+[ \t]*\(([^()]{1,200})\)")
+_CLASS = re.compile(r"(?m)^class +(\w+)")
 _NOT_A_BOT = re.compile(r"\s*[\w.]*(TestCase|Enum|Exception|Error|NamedTuple|TypedDict|object)\s*")
 _READS = re.compile(r"(?<!\w\.)\b(sys\.|process\.)?stdin\b(?!\s*=)|(open|read\w{0,8}|FileIO)\(0\b")
 _PROMPTS = re.compile(r"\b(raw_|file)?input\b(?!\s*=)")
 _LAUNCHES = re.compile(
-    r"\b(subprocess|runpy|importlib|__import__|ctypes|exec[lv]?p?e?|system|serve)\b"
+    r"\b(subprocess|runpy|importlib|__import__|ctypes|exec[lv]?p?e?|system(?= *\()|serve)\b"
 )
-_LISTENS = re.compile(r"\b(PIPE|capture_output|check_output)\b")
+_TRIES_OUT = re.compile(
+    r"""(\b(PIPE|capture_output|check_output)|[([]["']arena\W+(check|duel|run))\b"""
+)
 _FAKES_INPUT = re.compile(r"""sys\.stdin\W{1,6}(io\.)?StringIO""")
 _BLOCK = re.compile(r"(?m)^(?=[^\s#)\]}])")  # where a statement starts at the margin
 _DEFINITION = re.compile(r"(?:async +)?(?:def|class) +(\w+)")
@@ -84,16 +87,27 @@ class Scripts:
             return True
         return speaks_protocol(self._what_runs(name))
 
+    def bots_extended_by(self, code: str) -> set[str]:
+        """The bots that it imports, and with a class from which it makes one of its own."""
+        words = _imported(code)
+        bases = set(re.findall(r"\w+", " ".join(_SUBCLASS.findall(code))))
+        return {
+            name
+            for name, text in self._texts.items()
+            if _module(name) in words and bases & set(_CLASS.findall(text)) and self.is_bot(name)
+        }
+
     def may_play(self, name: str) -> bool:
         """False only where nothing that it runs could answer the arena, as in a test."""
         text, running = self._texts[name], self._what_runs(name)
         if _FAKES_INPUT.search(text):
             return defines_bot(text)
         only_imports = not re.sub("#.*", "", _IMPORT.sub("", text)).strip()
+        launches = _LAUNCHES.search(running) or "stdin" in running
         return bool(
             self.is_bot(name)
             or _READS.search(running)
-            or ((_LAUNCHES.search(running) or "stdin" in running) and not _LISTENS.search(running))
+            or (launches and not _TRIES_OUT.search(running))
             or (only_imports and self._imports[name])
         )
 

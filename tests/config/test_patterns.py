@@ -46,6 +46,8 @@ def test_the_platforms_names(desk, export):
             "Participant_87681_assignsubmission_file/bot.py": BOLD,
             "doejo_LATE_3409_20849028_bot-2.py": BOLD,
             "doejo_LATE_3409_20849029_weights-1.npy": "",
+            "mu\u0308llerjo_LATE_3411_20849031_bot-1-2.py": BOLD,
+            "शर्मा_3412_20849032_bot.py": BOLD,
             "anon_aB3x9_20849030_my_bot.py": BOLD,
             "roemo_3410_text.html": "",
             "plain/bot.py": BOLD,
@@ -60,6 +62,8 @@ def test_the_platforms_names(desk, export):
         "Default group": ["bot.py"],
         "Participant 87681": ["bot.py"],
         "doejo": ["bot.py", "weights-1.npy", "weights.npy"],
+        "müllerjo": ["bot.py"],
+        "शर्मा": ["bot.py"],
         "anon_aB3x9": ["my_bot.py"],
         "plain": ["bot.py"],
     }

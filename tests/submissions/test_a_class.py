@@ -19,6 +19,7 @@ from tests.submissions.handing_in import (
     tarred,
     zipped,
 )
+from tests.wheels import local_index
 
 READS_DATA = "assert open('données.txt').read() == 'e4'\n" + BOLD
 NOTEBOOK = notebook(
@@ -52,7 +53,7 @@ def compiled(desk):
 IN_PYTHON = [
     {"bot.py": BOLD},
     {"my_bot.py": PLAIN, "report.pdf": "%PDF"},
-    {"Bot.py": BOLD},
+    {"Bot.py": "import deck\n" + BOLD, "requirements.txt": "deck>=1\r\n"},
     {"bot (1).py": BOLD},
     {"main.py": TEST, "my_bot.py": BOLD},
     {"agent.py": "import helper\n" + BOLD, "helper.py": "DEPTH = 2"},
@@ -93,6 +94,7 @@ FORMS = [
 def test_an_export_of_sixty(desk):
     for program in "javac", "c++", "rustc", "cargo", "node":
         need(program)
+    local_index(desk)("deck", "1.0")
     uploads = [*BROKEN.values(), *compiled(desk), *IN_PYTHON * 3]
     members, names = {}, []
     for number, files in enumerate(uploads):

@@ -38,6 +38,7 @@ def with_index_field(archive, offset, value):
         ("a.zip", nested(4)),
         ("a.tar.gz", tarred({"./bot.py": BOLD, "./._bot.py": ""})),
         ("a.tgz", tarred(BOT | {"venv/pyvenv.cfg": "", "venv/bin/python": Link("/usr/bin/x")})),
+        ("a.tar (1).gz", tarred(BOT | {"node_modules/.bin/x": Link("../x/cli.js")})),
         ("a.tar", tarred(BOT, "")),
         ("a.tar.xz", tarred(BOT, "xz")),
         ("a.tar.bz2", tarred(BOT, "bz2")),

@@ -2,7 +2,17 @@ import pytest
 
 from arena.submissions.files import Unfit
 from tests.helpers import BOLD, PLAIN, need
-from tests.submissions.handing_in import CARGO, CPP, JAVA, JAVASCRIPT, RUST, TEST, taken, zipped
+from tests.submissions.handing_in import (
+    CARGO,
+    CPP,
+    JAVA,
+    JAVASCRIPT,
+    RUST,
+    TEST,
+    notebook,
+    taken,
+    zipped,
+)
 
 GUARDED = (
     "import json, sys\n\ndef choose(legal):\n    return legal[0]\n\ndef main():\n"
@@ -43,7 +53,17 @@ CHILD = "from base import Bold\n\nclass Mine(Bold):\n    pass\n"
         ({"bot.py.txt": BOLD, "notes.txt": ""}, "bot.py"),
         ({"arena/bot.py": BOLD}, "bot.py"),
         ({"player": "#!/bin/sh\n"}, "player"),
+        ({"BOT.PY": BOLD}, "BOT.py"),
+        ({"a.ipynb.txt": notebook(BOLD)}, "notebook.py"),
+        ({"bot.py": "", "my_bot.py": BOLD}, "my_bot.py"),
+        ({"agent.py": BOLD, "random_bot.py": BOLD}, "agent.py"),
+        ({"agent.py": BOLD, "train.py": "import agent\n" + BOLD}, "agent.py"),
         # main.py is only a test
+        (
+            {"main.py": "import os\nos.system('arena check my_bot.py')", "my_bot.py": BOLD},
+            "my_bot.py",
+        ),
+        ({"main.py": "# tests my system\n" + TEST, "my_bot.py": BOLD}, "my_bot.py"),
         ({"main.py": TEST, "my_bot.py": BOLD}, "my_bot.py"),
         ({"main.py": TEST, "my_bot.py": GUARDED}, "my_bot.py"),
         ({"main.py": UNIT_TEST, "my_bot.py": GUARDED}, "my_bot.py"),
@@ -60,6 +80,10 @@ CHILD = "from base import Bold\n\nclass Mine(Bold):\n    pass\n"
         ),
         ({"main.py": "from lib.kit import main\nmain()", "lib/kit.py": GUARDED}, "main.py"),
         ({"main.py": "import kit\nkit.go()", "kit/__init__.py": PLAIN, "x.py": BOLD}, "main.py"),
+        (
+            {"main.py": "# arena check .\nimport runpy\nrunpy.run_path('x.py')", "x.py": PLAIN},
+            "main.py",
+        ),
         ({"main.py": "print(1)", "other.py": ""}, "main.py"),
     ],
 )
@@ -105,6 +129,7 @@ def test_a_given_command_runs_inside_an_archives_wrapping_folder(desk):
         ({"A.java": "class A {}"}, "no class with a main method"),
         ({"Cargo.toml": "[package"}, "not valid TOML"),
         ({"Cargo.toml": "[workspace]"}, "names no package"),
+        ({"Cargo.toml": CARGO, "src/bin/a.rs": RUST, "src/bin/b.rs": RUST}, "several programs"),
         ({"bot.yaml": "", "a.zip": zipped({"bot.py": BOLD})}, 'its bot.yaml no "command:"'),
         ({"bot.yaml": "build: make", "a.cpp": CPP}, 'no "command:"'),
         ({f"A{n}_{n}_assignsubmission_file/bot.py": BOLD for n in (1, 2)}, "work of 2 entrants"),
@@ -122,13 +147,52 @@ def test_a_cargo_projects_local_build_is_no_new_version(desk):
     assert taken(desk, project | {"target/debug/my-player": "\x7fELF"}).entry == before
 
 
+@pytest.mark.parametrize(
+    ("files", "program"),
+    [
+        ({"src/lib.rs": "", "src/bin/play.rs": RUST}, "play"),
+        ({"src/main.rs": "fn main() {}", "src/bin/play/main.rs": RUST}, "play"),
+        ({"Cargo.toml": CARGO + "[[bin]]\nname = 'x'", "src/main.rs": RUST}, "x"),
+        (
+            {"Cargo.toml": CARGO + "default-run = 'b'", "src/main.rs": RUST, "src/bin/b.rs": RUST},
+            "b",
+        ),
+        (
+            {"Cargo.toml": CARGO + "[[bin]]\nname = 'x'\npath = 'x.rs'", "src/main.rs": RUST},
+            "my-player",
+        ),
+        ({"Cargo.toml": "[workspace]", "a/Cargo.toml": CARGO, "a/src/main.rs": RUST}, "my-player"),
+    ],
+)
+def test_which_program_of_a_cargo_project_plays(desk, files, program):
+    entry = taken(desk, {"Cargo.toml": CARGO} | files).entry
+    assert entry.command == (f"./target/release/{program}",)
+
+
+def test_a_cargo_project_may_be_uploaded_file_by_file(desk):
+    flat = taken(desk, {"Cargo.toml": CARGO, "main.rs": RUST}, "flat")
+    assert (set(flat.files), flat.notes) == ({"Cargo.toml", "src/main.rs"}, ())
+
+
+def test_a_built_jar_plays_but_not_a_library(desk):
+    jar = zipped({"META-INF/MANIFEST.MF": "Main-Class: X\n"})
+    built = {f"target/{name}.jar": jar for name in ("a", "original-a", "a-jar-with-dependencies")}
+    entry = taken(desk, built | {"pom.xml": "", "src/main/java/Player.java": JAVA}, "maven").entry
+    assert entry.command == ("java", "-jar", "a-jar-with-dependencies.jar")
+    entry = taken(desk, {"lib/h2.jar": jar, "src/a/Player.java": "package a;" + JAVA}).entry
+    assert entry.command == ("java", "-cp", "bot.classes:.:lib/h2.jar", "a.Player")
+
+
 def test_projects_of_several_files_are_built(desk):
     need("javac")
     need("c++")
     calls_helper = JAVA.replace("input.nextLine();", "input.nextLine(); new org.util.Book();")
-    desk.write("jvm/src/main/java/org/bot/Player.java", "package org.bot;\n" + calls_helper)
-    desk.write("jvm/src/main/java/org/util/Book.java", "package org.util;\npublic class Book {}")
-    desk.write("jvm/src/main/java/org/bot/Try.java", "class Try { void main() { nothing } }")
+    desk.write("jvm/src/main/java/com/example/Player.java", "package com.example;\n" + calls_helper)
+    book = 'public class Book { int n = Book.class.getResource("/b.txt").hashCode(); Page page; }'
+    desk.write("jvm/src/main/java/org/util/Book.java", f"\ufeffpackage org.util;\n{book}")
+    desk.write("jvm/src/main/java/org/util/Parts.java", "package org.util;\nclass Page {}")
+    desk.write("jvm/src/main/resources/b.txt", "e4")
+    desk.write("jvm/src/main/java/com/example/Try.java", "class Try { void main() { nothing } }")
     desk.write("jvm/src/test/java/PlayerTest.java", "import org.junit.Test;")
     desk.write("native/-main.cpp", "int depth();\nint used = depth();\n" + CPP)
     desk.write("native/lib/depth.cpp", "int depth() { return 2; }")

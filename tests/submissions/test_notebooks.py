@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import textwrap
 
 import pytest
 
@@ -8,6 +9,7 @@ from tests.helpers import BOLD, PLAIN
 from tests.submissions.handing_in import notebook, taken
 
 USER = "from arena import Bot\n\nclass Mine(Bot):\n    def value(self):\n        return W"
+KIT = "V = 2\n\ndef fill(table):\n    table.append(2)"
 BOOM = "raise SystemExit('this cell was run')"
 
 
@@ -36,6 +38,17 @@ def script_of(desk, *cells, beside=None):
         ["W = 2", "this is not Python", USER],
         ["W = 2", "from __future__ import annotations\n" + USER.replace("(self)", "(self) -> X")],
         ["V = 2", f"W = [{'0, ' * 40_000}V][-1]\n{USER}", BOOM],
+        ["T = {}", "T.setdefault(0, []).append(2)", "W = T[0][0]", USER],
+        ["from kit import fill\nT = []\nfill(T)\nW = T[0]", USER],
+        ["%run kit.py\nW = V", USER],
+        ["pip install a\n!pip install b \\\n    c\nW = 2", USER],
+        ["# timed\n%%time\nW = 2", USER],
+        ["W = 2", USER, "W.plot()\nW.describe()"],
+        [
+            "import random\nW = random.choice([2])",
+            USER.replace("W", "random.choice([W])"),
+            "for n in range(9):\n    random.seed(n)\n    random.shuffle(0)\n    Mine().play(None)",
+        ],
         # What is trained and then loaded from a file that was handed in
         [
             "def train():\n    return 1 / 0",
@@ -43,12 +56,18 @@ def script_of(desk, *cells, beside=None):
             "with open('w.txt') as file:\n    W = int(file.read())",
             USER,
         ],
+        [
+            "class Net:\n    def load_weights(self, f):\n        self.w = int(open(f).read())",
+            "net = Net()\nnet.fit()",
+            "net.load_weights('w.txt')\nW = net.w",
+            USER,
+        ],
         # and from one that was not
         ["with open('v.txt', 'w') as f:\n    f.write('2')", "W = int(open('v.txt').read())", USER],
     ],
 )
 def test_the_bot_has_what_it_needs_and_nothing_else_runs(desk, cells):
-    script = script_of(desk, *cells, beside={"w.txt": "2"}) + "print(Mine().value())"
+    script = script_of(desk, *cells, beside={"w.txt": "2", "kit.py": KIT}) + "print(Mine().value())"
     done = subprocess.run(
         [sys.executable], input=script, cwd=desk.path / "entry", capture_output=True, text=True
     )
@@ -58,6 +77,24 @@ def test_the_bot_has_what_it_needs_and_nothing_else_runs(desk, cells):
 def test_a_notebook_may_speak_the_protocol(desk):
     script = script_of(desk, BOOM, PLAIN, BOOM)
     assert "sys.stdin" in script and "SystemExit" not in script
+
+
+def test_a_loop_that_the_notebook_never_calls_is_started(desk):
+    loop = "def main():\n" + textwrap.indent(PLAIN, "    ")
+    assert script_of(desk, loop, "# main()").endswith("\nmain()\n")
+
+
+def test_a_notebook_that_extends_its_helpers_bot_plays_but_not_one_that_tries_it(desk):
+    extends = notebook("from base import Bold", "class Mine(Bold):\n    pass")
+    submission = taken(desk, {"a.ipynb": extends, "base.py": BOLD})
+    assert (submission.entry.command, submission.notes) == (("notebook.py",), ())
+    tries = notebook("from base import Bold", "Bold().play(None)")
+    assert taken(desk, {"a.ipynb": tries, "base.py": BOLD}).entry.command == ("base.py",)
+
+
+def test_a_cell_writes_into_a_folder_but_not_out_of_the_copy(desk):
+    cells = [f"%%writefile {name}\n{BOLD}" for name in ("my/bot.py", "my", "my/../../x.py")]
+    assert list(taken(desk, notebook(*cells), "a.ipynb").files) == ["my/bot.py"]
 
 
 def test_written_files_and_installed_packages(desk):
