@@ -1,6 +1,6 @@
 """The arena's own cost, as ratios within one run.
 
-    python -m benchmarks.overhead [--fastchess PATH] [--only throughput|starts|field|scale]
+    python -m benchmarks.overhead [--fastchess PATH] [--only throughput|thinking|starts|…]
 
 Timings that are compared take turns, and each ratio is the median of its rounds.
 """
@@ -15,9 +15,10 @@ import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, suppress
-from dataclasses import dataclass
-from itertools import cycle, islice
+from dataclasses import dataclass, replace
+from itertools import combinations, cycle, islice
 from pathlib import Path
+from random import Random
 from statistics import median
 from threading import Thread
 from time import perf_counter, sleep
@@ -27,6 +28,8 @@ import psutil
 
 from arena.hosting.commands import command_line
 from arena.hosting.machine import cores
+from arena.match.pairing import Pairing
+from arena.match.played import Played, Series
 from arena.results.store import Store
 
 BOTS = Path(__file__).resolve().with_name("bots")
@@ -60,7 +63,7 @@ def watched(*command: str) -> Usage:
         while process.is_running():
             with suppress(psutil.Error):
                 peak.append(sum(p.memory_info().rss for p in [process, *process.children()]))
-            sleep(1)
+            sleep(0.2)
 
     Thread(target=watch, daemon=True).start()
     assert process.wait() == 0, command
@@ -68,12 +71,19 @@ def watched(*command: str) -> Usage:
 
 
 def tournament(
-    games: int, bot: str = "by_hand.py", bots: int = 2, think: float = 0, **more: Any
+    games: int,
+    bot: str = "by_hand.py",
+    bots: int = 2,
+    think: float = 0,
+    stateless: bool = False,
+    **more: Any,
 ) -> Usage:
     """`arena run` from start to exit, into the folder results/cup."""
-    entry = {"path": str(BOTS / bot), "options": {"think": think}}
+    path = bot if bot.startswith("builtin:") else str(BOTS / bot)
+    entry = {"path": path, "options": {"think": think, "stateless": stateless}}
     field = [entry | {"name": f"bot{number}"} for number in range(bots)]
-    Path("cup.yaml").write_text(json.dumps({"games": games, "seed": 1, "bots": field} | more))
+    config = {"games": games, "seed": 1, "sandbox": "required", "bots": field}
+    Path("cup.yaml").write_text(json.dumps(config | more))
     shutil.rmtree("results", ignore_errors=True)
     usage = watched(ARENA, "run", "cup.yaml", "--strict")
     with closing(Store(Path("results/cup"))) as store:
@@ -143,21 +153,35 @@ def in_turns(rounds: int, *measures: Callable[[], float]) -> list[tuple[float, .
 
 
 def throughput(chess: str | None) -> None:
-    arena, bare, pinned, sdk, unboxed, *others = in_turns(
+    flying, sdk_flying, singly, bare, pinned, sdk, unboxed, *others = in_turns(
         3,
-        lambda: tournament(20_000, sandbox="required").rate,
+        lambda: tournament(40_000, stateless=True).rate,
+        lambda: tournament(40_000, "by_sdk_stateless.py").rate,
+        lambda: tournament(20_000).rate,
         bare_loop,
         lambda: bare_loop(pinned=True),
-        lambda: tournament(20_000, "by_sdk.py", sandbox="required").rate,
+        lambda: tournament(20_000, "by_sdk.py").rate,
         lambda: tournament(20_000, sandbox="off").rate,
         *([lambda: fastchess(chess)] if chess else []),
     )
-    show("arena run against the bare loop, requests a second", "≥ 0.6", arena, bare)
-    show("the same, with the bare loop pinned to cores as the workers are", "none", arena, pinned)
-    show("an SDK bot against one by hand", "≥ 0.85", sdk, arena)
-    show("sandbox on against off", "≥ 0.9", arena, unboxed)
+    show("stateless bots against the bare loop, requests a second", "≥ 0.9", flying, bare)
+    show("the same with the SDK", "≥ 1.2", sdk_flying, bare)
+    show("the first, with the bare loop pinned to cores as the workers are", "none", flying, pinned)
+    show("bots that are not stateless against the bare loop", "≥ 0.40", singly, bare)
+    show("such an SDK bot against one by hand", "≥ 0.85", sdk, singly)
+    show("sandbox on against off", "≥ 0.9", singly, unboxed)
     for moves in others:
-        show("arena run against fastchess", "> 1", arena, moves)
+        show("stateless bots against fastchess", "≥ 4", flying, moves)
+        show("other bots against fastchess", "> 1", singly, moves)
+
+
+def thinking() -> None:
+    flying, singly = in_turns(
+        3,
+        lambda: tournament(6000, "builtin:expert").rate,
+        lambda: tournament(6000, "expert_singly.py").rate,
+    )
+    show("expert in flight against singly, requests a second", "≥ 2.5", flying, singly)
     two, one = in_turns(
         3,
         lambda: tournament(1000, think=0.001, workers=2).rate,
@@ -189,7 +213,7 @@ def field() -> None:
 
 def scale() -> None:
     yardstick = median(tournament(2000).seconds for _ in range(3))
-    small, large = tournament(100_000), tournament(1_000_000)
+    small, large = (tournament(games, stateless=True) for games in (100_000, 1_000_000))
     show("1,000,000 games against 100,000, seconds", "≤ 11", [large.seconds], [small.seconds])
     show("the same, megabytes", "≤ 1.5", [large.megabytes], [small.megabytes])
     size = Path("results/cup/arena.db").stat().st_size
@@ -207,15 +231,39 @@ def scale() -> None:
     )
 
 
+def crowd() -> None:
+    """The store is filled with copies of one game, won as made-up strengths have it."""
+    yardstick = median(tournament(2000).seconds for _ in range(3))
+    rng = Random(1)
+    with closing(Store(Path("results/cup"), writing=True)) as store:
+        game = next(store.records(store.pairings(store.field)[0])).played
+        entry = store.entries[store.field[0]]
+        store.rank([replace(entry, name=f"team{n:03}") for n in range(1000)], store.settings)
+        strength = {player: rng.lognormvariate(0, 0.5) for player in store.field}
+
+        def series(pairing: Pairing) -> Series:
+            odds = [[strength[player] for player in pairing.seated(number)] for number in (0, 1)]
+            winners = [rng.choices((0, 1), weights)[0] for weights in odds]
+            return Series(pairing, [Played(n, winners[n], game.packed) for n in (0, 1)])
+
+        store.add((series(Pairing(*two)) for two in combinations(store.field, 2)), [])
+    usage = watched(ARENA, "rank", "results/cup")
+    show(
+        "arena rank on 1,000 bots against playing 2,000 games", "≤ 4", [usage.seconds], [yardstick]
+    )
+    print(f"the same: {usage.megabytes:.0f} megabytes (target < 300)")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fastchess", type=os.path.abspath, help="the path to its binary")
-    parser.add_argument("--only", choices=["throughput", "starts", "field", "scale"])
-    arguments = parser.parse_args()
     parts: dict[str, Callable[[], None]] = {"throughput": lambda: throughput(arguments.fastchess)}
+    parts |= {part.__name__: part for part in (thinking, starts, field, scale, crowd)}
+    parser.add_argument("--only", choices=list(parts))
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for name, part in (parts | {"starts": starts, "field": field, "scale": scale}).items():
+        for name, part in parts.items():
             if arguments.only in (None, name):
                 part()
 

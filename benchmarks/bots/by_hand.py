@@ -6,7 +6,8 @@ import sys
 for line in sys.stdin:
     message = json.loads(line)
     if message["type"] == "hello":
-        print(json.dumps({"type": "ready"}), flush=True)
+        stateless = message["options"].get("stateless", False)
+        print(json.dumps({"type": "ready", "stateless": stateless}), flush=True)
         think = message["options"].get("think", 0)
     elif message["type"] == "act":
         if think:
