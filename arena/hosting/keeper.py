@@ -99,8 +99,7 @@ class Keeper:
         """For while nobody patrols."""
         self._patrol.sweep()
         for meter in self._patrol.meters:
-            if not meter.paused:
-                meter.pause()
+            meter.pause()
 
     def close(self) -> None:
         janitor.kill_marked(self._mark, self._since)

@@ -43,6 +43,7 @@ class Meter:
         self.paused = False
         self.excess = ""  # the limit that it was ended for passing, in words
         self._allowance = allowance
+        self._paused_at = 0.0  # its processor time
 
     @property
     def unpaid(self) -> float:
@@ -68,15 +69,22 @@ class Meter:
             self.pause()
 
     def pause(self) -> None:
-        self.paused = True
         self.family.send(signal.SIGSTOP)
+        if not self.paused:
+            self.look()
+            self.paused, self._paused_at = True, self.family.computed
 
     def resume(self) -> float:
-        """What it owes for computing off turn, which the next move pays."""
+        """What it owes for computing off turn, which the next move pays.
+
+        The arena may have been slow to pause it, so the debt up to then is bounded. What it took
+        by waking itself is not.
+        """
         self.look()
         self.paused = False
         self.family.send(signal.SIGCONT)
-        debt = min(max(self.unpaid, 0), self.patrol.most_debt)
+        before = min(max(self._paused_at - self.paid, 0), self.patrol.most_debt)
+        debt = before + self.family.computed - self._paused_at
         self.paid = self.family.computed - debt
         return debt
 

@@ -188,6 +188,8 @@ class Process:
         while self.status is None and perf_counter() < deadline:
             self._log_output(patience=5 if self._open else 1)
             self.meter.look()
+            if perf_counter() > self.meter.patrol.due:
+                self.meter.patrol.sweep(self.meter)
         return self.status is not None
 
     def kill(self) -> None:

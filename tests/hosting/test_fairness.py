@@ -1,15 +1,19 @@
 """Honest bots that need 60% of their time, among bad neighbours and on a busy machine."""
 
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
 
+import psutil
 import pytest
 
 from arena.hosting.family import VISIBLE
 from arena.hosting.machine import cores
-from tests.helpers import DATA, PLAIN, by_name, need, need_sandbox
+from arena.hosting.meter import Allowance, Meter, Patrol
+from tests.helpers import DATA, PLAIN, by_name, need, need_sandbox, wait_for
 
+SPIN = "import time\nend = time.time() + 280\nwhile time.time() < end: pass"
 LIMITS = {"move": "100ms", "memory": "200MB", "total_memory": "300MB", "processes": 30}
 
 
@@ -38,8 +42,7 @@ def forfeits(desk):
 
 @contextmanager
 def busy_machine():
-    spin = "import time\nend = time.time() + 280\nwhile time.time() < end: pass"
-    others = [subprocess.Popen([sys.executable, "-c", spin]) for _ in range(min(2 * cores(), 16))]
+    others = [subprocess.Popen([sys.executable, "-c", SPIN]) for _ in range(min(2 * cores(), 16))]
     try:
         yield
     finally:
@@ -99,6 +102,26 @@ def test_nobody_computes_through_the_opponents_turn(desk, mode):
     offered = rows["slow"]["move_seconds"] * moves
     computed = max(map(float, desk.log(mode).split()))
     assert offered > 1 and computed < offered / 2
+
+
+def test_the_debt_from_before_a_pause_is_bounded_and_that_from_waking_up_is_not():
+    def computes(seconds):
+        before = psutil.Process(bot.pid).cpu_times().user
+        wait_for(lambda: psutil.Process(bot.pid).cpu_times().user > before + seconds)
+
+    bot = subprocess.Popen([sys.executable, "-c", SPIN], start_new_session=True)
+    try:
+        meter = Meter(bot.pid, Allowance(10, 1 << 30), Patrol(move_limit=0.1))
+        computes(0.2)
+        meter.look_off_turn()
+        assert meter.paused and 0.05 <= meter.resume() < 0.1
+        meter.look_off_turn()
+        bot.send_signal(signal.SIGCONT)  # as a timer of its own could
+        computes(0.2)
+        assert meter.resume() > 0.2
+    finally:
+        bot.kill()
+        bot.wait()
 
 
 def test_the_end_of_one_game_never_costs_the_next_whatever_the_workers(desk):
