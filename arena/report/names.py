@@ -1,9 +1,11 @@
 """Bots' names where there is little room."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from os.path import commonprefix
 
+_WORD = re.compile(r"(?<=[ _./-])[^ _./-]")
 _AFTER = 6  # letters kept from where a name parts from the one most like it
 
 
@@ -15,6 +17,8 @@ def short_names(names: Iterable[str], width: int = 18) -> dict[str, str]:
         shared = max((len(commonprefix([name, other])) for other in neighbours), default=0)  # noqa: RUF071
         end = min(len(name), max(width, shared + _AFTER))
         start = max(end - width, 0)
+        if start and (word := _WORD.search(name, start, shared + 1)):
+            start = word.start()
         part = "…" * (start > 0) + name[start:end] + "…" * (end < len(name))
         cut[name] = part if len(part) < len(name) else name
     uses = Counter(cut.values())

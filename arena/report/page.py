@@ -5,7 +5,7 @@ from collections.abc import Container
 from dataclasses import asdict
 from functools import cache
 from hashlib import sha256
-from itertools import groupby
+from itertools import groupby, product
 
 from arena.match.pairing import parse_game_id
 from arena.match.records import Record
@@ -25,11 +25,17 @@ _LOG_ENDS = 100_000  # letters from each end of an owner's log
 
 
 class _Anchors:
-    """Links within the page. A bot's key is short, and stays the same when its rank changes."""
+    """Links to what the page holds. A bot's key is short, and outlasts a change of its rank."""
 
     def __init__(self, profiled: Container[str], games: list[GameData]) -> None:
         self._profiled = profiled
         self._games = {game["id"] for game in games}
+        self._lists: set[tuple[str, str, str]] = set()
+        for game in games:
+            winner, loser = game["bots"][game["winner"]], game["bots"][1 - game["winner"]]
+            lost = ["lost", "forfeited"] if game["fault"] else ["lost"]
+            for bot, other, results in (winner, loser, ["won"]), (loser, winner, lost):
+                self._lists |= set(product([bot], ["", other], ["", *results]))
 
     @staticmethod
     @cache
@@ -39,7 +45,9 @@ class _Anchors:
     def bot(self, name: str) -> str | None:
         return f"#bot-{self.key(name)}" if name in self._profiled else None
 
-    def games(self, bot: str, opponent: str = "", result: str = "") -> str:
+    def games(self, bot: str, opponent: str = "", result: str = "") -> str | None:
+        if (bot, opponent, result) not in self._lists:
+            return None
         against = opponent and f"&opponent={self.key(opponent)}"
         return f"#bot={self.key(bot)}{against}{result and f'&result={result}'}"
 

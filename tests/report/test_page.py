@@ -168,7 +168,7 @@ def test_a_right_to_left_name_keeps_its_place_in_a_line(course, visit):
 def test_a_short_name_keeps_what_tells_it_apart():
     twins = [f"{start}-and-a-long-middle-part-{end}" for start in "ab" for end in "12"]
     short = short_names([team(1), team(2), "hoyle", "a lonely name that is very long", *twins])
-    assert short[team(1)] == "…utumn-2026-team-01"
+    assert short[team(1)] == "…2026-team-01"
     assert short["hoyle"] == "hoyle"
     assert short["a lonely name that is very long"] == "a lonely name that…"
     assert len(set(short.values())) == 8
