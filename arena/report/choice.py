@@ -5,11 +5,13 @@ from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from arena.match.pairing import Pairing, parse_game_id
+from arena.match.played import FaultKind
 from arena.results.standings import Standings
-from arena.results.store import FaultCount, Results
+from arena.results.store import FaultCount, Results, Store
 
 MIN_PAIRS = 40  # a small field shows several pairs of each pairing
 MAX_PAIRS = 500
+MAX_FORFEITS = 200  # of an owner's, beyond one of each kind
 
 
 class Game(NamedTuple):
@@ -22,18 +24,19 @@ class Game(NamedTuple):
 
 
 def chosen_games(
-    standings: Standings, results: Results, faults: list[FaultCount], owner: str = ""
+    store: Store, standings: Standings, results: Results, faults: list[FaultCount], owner: str
 ) -> list[Game]:
     """The most wanted first, so that a page which is too large can drop the last."""
     rank = {row.bot: row.rank for row in standings.ranking}
     close_first = sorted(results, key=lambda two: _distance(two, rank))
-    forfeits = _examples(faults, results)
-    needed = [*_won_and_lost(close_first, results), *forfeits.values()]
+    needed = [*_won_and_lost(close_first, results), *_examples(faults, results)]
     if not owner:
         more = _pairs(close_first, results, min(max(len(results), MIN_PAIRS), MAX_PAIRS))
     else:
         needed.sort(key=lambda game: owner not in game.pairing.names)
-        more = _pairs([two for two in close_first if owner in two.names], results, MAX_PAIRS)
+        own = [two for two in close_first if owner in two.names]
+        needed += islice(_forfeits(store, own, owner), MAX_FORFEITS)
+        more = _pairs(own, results, MAX_PAIRS)
     games = dict.fromkeys(chain(needed, (game.mirror for game in needed), more))
     return [game for game in games if results[game.pairing].played(game.number, game.number + 1)]
 
@@ -55,12 +58,18 @@ def _won_and_lost(pairings: list[Pairing], results: Results) -> Iterator[Game]:
                 yield Game(pairing, next(n for n, won in results[pairing].winners() if won == side))
 
 
-def _examples(faults: list[FaultCount], results: Results) -> dict[str, Game]:
-    by_code = {pairing.code: pairing for pairing in results} if faults else {}
-    parsed = {found.example: parse_game_id(found.example) for found in faults}
-    return {
-        key: Game(by_code[at[0]], at[1]) for key, at in parsed.items() if at and at[0] in by_code
-    }
+def _examples(faults: list[FaultCount], results: Results) -> Iterator[Game]:
+    by_code = {pairing.code: pairing for pairing in results}
+    for code, number in filter(None, (parse_game_id(found.example) for found in faults)):
+        if code in by_code:  # on a ladder, the opponent may have retired
+            yield Game(by_code[code], number)
+
+
+def _forfeits(store: Store, pairings: list[Pairing], bot: str) -> Iterator[Game]:
+    for record in chain.from_iterable(map(store.records, pairings)):
+        forfeit = record.played.forfeit
+        if forfeit and forfeit.kind is not FaultKind.SKIPPED and record.bots[forfeit.seat] == bot:
+            yield Game(record.pairing, record.played.number)
 
 
 def _pairs(pairings: list[Pairing], results: Results, most: int) -> Iterable[Game]:

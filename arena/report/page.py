@@ -92,7 +92,8 @@ def report_page(
         "own_profile": every_profile.get(owner),
         "own_log": _log(store, owner) if owner else "",
     }
-    records = (store.record(*game) for game in chosen_games(standings, results, faults, owner))
+    chosen = chosen_games(store, standings, results, faults, owner)
+    records = (store.record(*game) for game in chosen)
     games = [game_data(one, mirror_of(store, one), words_of) for one in records if one]
     template = templates().get_template("report.html")
     place = {bot: number for number, bot in enumerate(ranked)} | {owner: -1}

@@ -7,9 +7,10 @@ from contextlib import closing
 
 from playwright.sync_api import expect
 
+from arena.report import choice
 from arena.report import page as pages
 from arena.report.names import short_names
-from arena.results.standings import standings_of
+from arena.results.standings import stored_standings
 from arena.results.store import Store
 from tests.helpers import PLAIN
 from tests.report.fields import KINDS, RIGHT_TO_LEFT, make_field, team
@@ -79,8 +80,7 @@ def test_a_page_that_is_too_large_drops_only_the_extra_games(course, monkeypatch
     most = course.page.stat().st_size * 2 // 3
     monkeypatch.setattr(pages, "MAX_BYTES", most)
     with closing(Store(course.path / "cup")) as store:
-        results = store.outcomes(store.field)
-        html = pages.report_page(store, standings_of(store, results), results)
+        html = pages.report_page(store, *stored_standings(store))
     assert len(html.encode()) <= most
     assert shown_results(embedded(html)) == shown_results(course.played.values())
     assert {game["fault"] for game in embedded(html)} == {None, *KINDS}
@@ -141,6 +141,7 @@ def test_the_list_tells_each_result_and_turns_its_pages(course, visit):
     page.select_option("[name=bot]", label=team(1))
     page.select_option("[name=opponent]", label=team(14))
     assert not listed(page) and "no such game" in page.inner_text(".pager")
+    assert page.locator(".heat td a[href]").count() == len(course.played) // 2
 
 
 def test_the_ranking_never_scrolls_inside_the_page_and_names_stay_apart(course, visit):
@@ -204,6 +205,14 @@ def test_a_private_page_has_all_of_its_owners_and_nothing_of_anyone_elses(course
 
     assert "fits several" in course.arena("report", "cup", "--for", "team", status=2).stderr
     assert "never" in course.arena("report", "cup", "--for", "zoe", "--with-logs", status=2).stderr
+
+
+def test_an_owner_gets_forfeits_that_the_choice_of_pairs_would_miss(course, monkeypatch):
+    monkeypatch.setattr(choice, "MAX_PAIRS", 0)
+    make_field(course.path / "duel", ["a", "b"], 20, {"b": ["crash"] * 9})
+    with closing(Store(course.path / "duel")) as store:
+        html = pages.report_page(store, *stored_standings(store), owner="b")
+    assert sum("words" in game for game in embedded(html)) == 9
 
 
 def test_a_name_an_option_or_an_error_is_never_markup(desk, visit):
