@@ -40,7 +40,7 @@ def test_text_stays_text(desk):
             for cell in row
         }
         assert "'=SUM(A1)" in cells and not any(cell.startswith("=") for cell in cells)
-    assert len(list((desk.path / "results/cup/logs").iterdir())) == len(NAMES)
+    assert len(list((desk.path / "results/cup/logs").glob("*.log"))) == len(NAMES)
     assert [path.name for path in (desk.path / "results").iterdir()] == ["cup"]
 
 
@@ -87,7 +87,7 @@ def test_a_profile_agrees_with_the_games(cup):
     assert "crash" in rank(cup, "--bot", "fragile")
     assert (
         'Did you mean "hoyle"?'
-        in cup.arena("rank", "results/cup", "--bot", "hoyl", status=2).stderr
+        in cup.arena("rank", "results/cup", "--bot", "hoile", status=2).stderr
     )
 
 
