@@ -141,6 +141,11 @@ class _Folder:
         sources = [name for name in found if self.kinds[name] is Kind.SOURCE]
         silent = [name for name in sources if "ready" not in self._files[name].text()]
         passed_over = [*fixed, *bases, *(silent if silent != sources else [])]
+        if fixed:  # it may start another by its name
+            text = self._files[fixed[0]].text()
+            passed_over += [
+                name for name in found if re.search(rf"""["'/]{re.escape(name)}""", text)
+            ]
         if cargo.MANIFEST in found:
             passed_over += sources
         return [*fixed, *(name for name in found if name not in passed_over)]

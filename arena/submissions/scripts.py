@@ -6,6 +6,7 @@ Judged from their words: a stranger's file is neither run nor parsed in the aren
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from arena.submissions.files import Files, inside
@@ -17,10 +18,14 @@ _NOT_A_BOT = re.compile(r"\s*[\w.]*(TestCase|Enum|Exception|Error|NamedTuple|Typ
 _READS = re.compile(r"(?<!\w\.)\b(sys\.|process\.)?stdin\b(?!\s*=)|(open|read\w{0,8}|FileIO)\(0\b")
 _PROMPTS = re.compile(r"\b(raw_|file)?input\b(?!\s*=)")
 _LAUNCHES = re.compile(
-    r"\b(subprocess|runpy|importlib|__import__|ctypes|exec[lv]?p?e?|system(?= *\()|serve)\b"
+    r"\b(runpy|importlib|__import__|ctypes|pty|serve)\b"
+    r"|\b(subprocess\.\w+|Popen|(check_)?call|check_output|system) *\("
+    r"|\b(\w*_)?(exec|spawn)[lv]?p?e? *\("
+    r"|\bfrom subprocess import .{0,80}\brun\b"
 )
+# In what follows a launch: the program does not get the arena's pipes, or is the arena itself.
 _TRIES_OUT = re.compile(
-    r"""(\b(PIPE|capture_output|check_output)|[([]["']arena\W+(check|duel|run))\b"""
+    r"""\b(stdin *= *[\w.]*PIPE|input=|capture_output|check_output)|["']arena\W+(check|duel|run)"""
 )
 _FAKES_INPUT = re.compile(r"""sys\.stdin\W{1,6}(io\.)?StringIO""")
 _BLOCK = re.compile(r"(?m)^(?=[^\s#)\]}])")  # where a statement starts at the margin
@@ -103,11 +108,11 @@ class Scripts:
         if _FAKES_INPUT.search(text):
             return defines_bot(text)
         only_imports = not re.sub("#.*", "", _IMPORT.sub("", text)).strip()
-        launches = _LAUNCHES.search(running) or "stdin" in running
         return bool(
             self.is_bot(name)
             or _READS.search(running)
-            or (launches and not _TRIES_OUT.search(running))
+            or (_PROMPTS.search(running) and "json" in running)
+            or _hands_over(running)
             or (only_imports and self._imports[name])
         )
 
@@ -126,6 +131,14 @@ class Scripts:
             for word in words:
                 running += definitions.pop(word, [])
         return "\n".join(running)
+
+
+def _hands_over(text: str) -> bool:
+    """Whether it may let another program have its input and its output."""
+    starts = [launch.start() for launch in _LAUNCHES.finditer(text)]
+    if not starts:
+        return "stdin" in text or "subprocess" in text
+    return not all(_TRIES_OUT.search(text, *span) for span in pairwise([*starts, len(text)]))
 
 
 def _imported(text: str) -> set[str]:

@@ -29,6 +29,10 @@ DRIVER = (
     "bot = Popen(['python', 'my_bot.py'], stdin=PIPE, stdout=PIPE)\n"
     "bot.stdin.write(b'hello')\nassert b'ready' in bot.stdout.readline()\n"
 )
+LAUNCHER = (
+    "import subprocess\nsubprocess.run(['make'], capture_output=True)\n"
+    "subprocess.run(['python', 'x.py'], stderr=subprocess.PIPE)\n"
+)
 FEEDER = "import io, sys, my_bot\nsys.stdin = io.StringIO('')\nmy_bot.main()\n"
 CHILD = "from base import Bold\n\nclass Mine(Bold):\n    pass\n"
 
@@ -84,6 +88,11 @@ CHILD = "from base import Bold\n\nclass Mine(Bold):\n    pass\n"
             {"main.py": "# arena check .\nimport runpy\nrunpy.run_path('x.py')", "x.py": PLAIN},
             "main.py",
         ),
+        ({"main.py": LAUNCHER, "x.py": PLAIN}, "main.py"),
+        (
+            {"main.py": "import json, words\nwords.answer(json.loads(input()))", "x.py": BOLD},
+            "main.py",
+        ),
         ({"main.py": "print(1)", "other.py": ""}, "main.py"),
     ],
 )
@@ -105,6 +114,10 @@ def test_a_second_candidate_gets_a_warning_but_a_helper_does_not(desk):
     assert submission.notes == (
         "entry plays bot.py, but bot (1).py may be meant. A bot.yaml with a command settles it.",
     )
+
+
+def test_a_script_that_the_main_file_starts_is_no_rival(desk):
+    assert taken(desk, {"main.py": LAUNCHER, "x.py": PLAIN}).notes == ()
 
 
 def test_wrapping_changes_nothing(desk):
