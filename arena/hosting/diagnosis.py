@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.hosting import runtimes, sandbox
-from arena.hosting.commands import SCRIPT_SUFFIXES
+from arena.hosting.clutter import is_clutter
 from arena.hosting.entry import Entry
 from arena.text import one_line
 
@@ -221,10 +221,15 @@ def _left_out(scene: Scene, path: Path) -> str:
     if any(os.path.islink(scene.stored / step) for step in (path, *path.parents)):  # noqa: PTH114
         return f"{path} lies behind a link, which the copy does not follow"
     there = [os.path.lexists(folder / path) for folder in (Path(scene.entry.source), scene.stored)]
-    return f"{path} was left out of the copy" if there == [True, False] else ""
+    if there == [True, False]:
+        return f"{path} was left out of the copy"
+    clutter = next(filter(is_clutter, path.parts), None)  # it may have been in an archive
+    return f"{clutter} is left out of the copy" if clutter else ""
 
 
 def _is_one_file(scene: Scene) -> bool:
+    """Not a folder of any name, nor an entrant's files that a learning platform has renamed."""
     source = Path(scene.entry.source)
-    names = [path.name for path in scene.stored.iterdir()]
-    return source.suffix in (*SCRIPT_SUFFIXES, ".ipynb") or names == [source.name]
+    if source.suffix == ".ipynb":
+        return os.path.isfile(source)  # noqa: PTH113
+    return os.path.isfile(scene.stored / source.name) and not os.path.isdir(source)  # noqa: PTH112, PTH113

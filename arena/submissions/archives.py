@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import IO, Any, NamedTuple
 
+from arena.hosting import clutter
 from arena.submissions import files
 from arena.submissions.files import CHUNK, MAX_BYTES, MAX_FILES, Chunks, File, Files, Unfit
 from arena.submissions.spool import Spool
@@ -223,7 +224,7 @@ def _without_clutter(found: list[Member]) -> list[Member]:
             return False  # it is to be refused
         in_foreign = bool(foreign) and not foreign.isdisjoint(_folders_of(name))
         is_spare = parts[-1].startswith("._") or parts[-3:-1] == ["node_modules", ".bin"]
-        return in_foreign or is_spare or any(map(files.is_clutter, parts))
+        return in_foreign or is_spare or any(map(clutter.is_clutter, parts))
 
     return [member for member in found if not is_clutter(member.name)]
 

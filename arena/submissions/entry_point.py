@@ -21,6 +21,7 @@ from arena.submissions.spool import Spool
 
 _MAX_NESTING = 4  # archives within archives
 _MAX_ARCHIVES = 20
+_QUOTED_FOLDER = re.compile(r"""["'/]([\w-]{1,100})(?=["'/])""")
 # Of several files in a folder, the first of these that fits any of their stems chooses.
 _LIKELY = (
     "bot",
@@ -142,6 +143,8 @@ class _Search:
                 return cargo.recipe(files)
             case Kind.NOTEBOOK:
                 return notebooks.recipe(files, main, self._label)
+            case Kind.SCRIPT if notebooks.is_exported(main, files[main]):
+                return notebooks.recipe(files, main, self._label)
             case Kind.JAR:
                 return java.jar(files, main, self._spool)
             case Kind.SOURCE:
@@ -178,7 +181,16 @@ def _root(files: Files, path: str, kind: Kind) -> str:
             is_data = is_beside and not (candidates.is_aside(name) or is_paper(name))
             if is_data or name.startswith((java.RESOURCES, "lib/", "libs/")):
                 return project
+    if kind is Kind.SCRIPT:
+        named = set(_QUOTED_FOLDER.findall(files[path].text()))
+        named -= _folders_in(files, folders) | set(folders)
+        if folders and named & _folders_in(files, folders[:-1]):  # as code/bot.py reads data/w.npy
+            return "/".join(folders[:-1])
     return "/".join(folders)
+
+
+def _folders_in(files: Files, folders: list[str]) -> set[str]:
+    return {name.partition("/")[0] for name in inside(files, "/".join(folders)) if "/" in name}
 
 
 def _seen_from(root: str, files: Files) -> Files:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from arena.hosting.clutter import is_clutter
+
 MAX_BYTES = 1 << 30
 MAX_FILES = 100_000
 MAX_DEPTH = 200  # Python's own tools for folders recurse
@@ -17,7 +19,6 @@ MAX_PART = 255  # bytes between two slashes, on any common disk
 MAX_TEXT = 4 << 20  # bytes of a file that are read to tell what it is
 CHUNK = 1 << 16
 STORE_FILE = "arena.db"  # marks a results folder, which is never part of a bot
-_CLUTTER = {".git", ".venv", "__pycache__", ".DS_Store", "__MACOSX"}
 _PAPERS = re.compile(
     r"(?i)\..*|(readme|licen[cs]e)(\.txt)?|thumbs\.db|desktop\.ini"
     r"|.*\.(md|rst|pdf|docx?|odt|rtf|pptx?|pages|html?|png|jpe?g|gif|mp4|mov)"
@@ -76,10 +77,6 @@ def _read(path: Path) -> Chunks:
     if path.is_file():  # a link may lead to a pipe
         with path.open("rb") as content:
             yield from iter(partial(content.read, CHUNK), b"")
-
-
-def is_clutter(name: str) -> bool:
-    return name in _CLUTTER or (name.startswith(".") and name.endswith("_cache"))
 
 
 def is_paper(name: str) -> bool:

@@ -12,9 +12,10 @@ from pathlib import Path
 
 from arena.hosting.commands import SCRIPT_SUFFIXES
 from arena.hosting.entry import Entry
-from arena.submissions import archives, built_in, entry_point, platforms, recipes
+from arena.submissions import archives, built_in, entry_point, notebooks, platforms, recipes
 from arena.submissions.candidates import FIXED_NAMES, MANIFESTS, may_hold_bot
 from arena.submissions.files import (
+    File,
     Files,
     Unfit,
     check_name,
@@ -128,7 +129,7 @@ def _recipe(
         ((name, file),) = files.items()
         if archives.is_archive(name) and command and not _mentions(command, build, name):
             files = _unwrapped(archives.unpacked(file, name, spool), command, build)
-        elif command or name.endswith(SCRIPT_SUFFIXES) or file.is_program:
+        elif command or _runs_as_it_is(name, file):
             return Recipe(files, command or (name,), build)
         elif not may_hold_bot(name, file):
             raise Unfit(f'{label} is no script, notebook, archive or program. Add "command:".')
@@ -136,6 +137,11 @@ def _recipe(
         return entry_point.find(files, label, spool, build)
     said = recipes.from_manifests(files, [name for name in MANIFESTS if name in files], label)
     return Recipe(files, command, build or said.build)
+
+
+def _runs_as_it_is(name: str, file: File) -> bool:
+    is_runnable = name.endswith(SCRIPT_SUFFIXES) or file.is_program
+    return is_runnable and not notebooks.is_exported(name, file)
 
 
 def _mentions(command: tuple[str, ...], build: str | None, name: str) -> bool:

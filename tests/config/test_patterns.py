@@ -212,6 +212,19 @@ def test_no_entry_stops_the_run(desk, deep):
     assert all("limit" in reason for name, reason in reasons.items() if name != "no-word")
 
 
+def test_only_a_lone_file_is_told_to_be_a_folder(desk):
+    lacking = "import helper\n" + BOLD
+    in_venv = zipped({"w/bot.py": "open('.venv/w')\n" + BOLD, "w/.venv/w": ""})
+    for name in "lone.py", "folder.py/bot.py", "doejo_3409_20849028_bot.py":
+        desk.write(f"in/{name}", lacking)
+    desk.write("in/packed.zip", in_venv)
+    desk.config("in/*", "builtin:random", "builtin:greedy", games=2)
+    reasons = {row["bot"]: row["reason"] for row in desk.run()["left_out"]}
+    assert len(reasons) == 4
+    assert [name for name, reason in reasons.items() if "must be a folder" in reason] == ["lone"]
+    assert ".venv is left out of the copy" in reasons["packed"]
+
+
 def test_two_stars_survive_depth_and_loops(desk, deep):
     for name in "one", "two":
         (desk.path / "in" / name).symlink_to(".")

@@ -57,6 +57,8 @@ CHILD = "from base import Bold\n\nclass Mine(Bold):\n    pass\n"
         ({"bot.py.txt": BOLD, "notes.txt": ""}, "bot.py"),
         ({"arena/bot.py": BOLD}, "bot.py"),
         ({"player": "#!/bin/sh\n"}, "player"),
+        ({"code/bot.py": "open('data/w')\n" + BOLD, "data/w": ""}, "code/bot.py"),
+        ({"code/bot.py": "open('data/w')\n" + BOLD, "data/w": "", "code/data/w": ""}, "bot.py"),
         ({"BOT.PY": BOLD}, "BOT.py"),
         ({"a.ipynb.txt": notebook(BOLD)}, "notebook.py"),
         ({"bot.py": "", "my_bot.py": BOLD}, "my_bot.py"),
