@@ -126,6 +126,7 @@ def test_a_stopped_arena_blames_nobody(desk):
             for process in stopped:
                 process.send_signal(sign)
             psutil.wait_procs(stopped[:1], seconds)
+    assert arena.poll() is None  # or it was never stopped in a move
     arena.communicate()
     assert [game["forfeit"] for game in desk.games()] == [None] * 8
 

@@ -63,6 +63,13 @@ def test_a_run_replays_nothing_and_goes_on_as_the_release_would_have(desk):
     assert desk.export() == (DATA / "built-ins-1.jsonl").read_text()
 
 
+def test_built_in_bots_that_keep_their_versions_play_the_same_games(desk):
+    released(desk, "built-ins-1")
+    desk.config(*BUILT_IN, games=2, seed="released")
+    desk.run("--out", "anew")
+    assert desk.export("anew") == desk.export()
+
+
 @pytest.mark.parametrize("words", ["CREATE TABLE games", "INTO faults", "DROP TABLE old_habits"])
 def test_a_migration_that_is_killed_leaves_format_1_whole(desk, words):
     file = released(desk, "format-1")
