@@ -34,6 +34,12 @@ def duration(seconds: float) -> str:
     return f"{seconds:.3g}s" if seconds < 999 else f"{seconds:.0f}s"
 
 
+def size(number: int) -> str:
+    """Of so many bytes, as a config spells it."""
+    power = min(max(number.bit_length() - 1, 10) // 10, 4)
+    return f"{round(number / 1024**power, 1):g} {' KMGT'[power]}B"
+
+
 def quoted_log(log: str) -> list[str]:
     """The last lines of a log, set off from the arena's own words."""
     return [f"  | {one_line(line, 200)}" for line in log.strip("\n").splitlines()[-15:]]

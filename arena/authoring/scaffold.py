@@ -19,8 +19,15 @@ def new_bot(path: Path, language: str) -> list[Path]:
         return _write({path: _STARTERS / "python" / "bot.py"})
     if path.is_file() or any(path.glob("*")):
         raise ArenaError(f"{path} already exists, and is left as it is. Choose another name.")
-    starters = sorted((_STARTERS / language).glob("[Bb]ot.*"))
-    return _write({path / file.name: file for file in starters})
+    return _write({path / file.name: file for file in starter(language)})
+
+
+def languages() -> list[str]:
+    return sorted(folder.name for folder in _STARTERS.iterdir() if starter(folder.name))
+
+
+def starter(language: str) -> list[Path]:
+    return sorted((_STARTERS / language).glob("[Bb]ot.*"))
 
 
 def _write(files: Mapping[Path, Path]) -> list[Path]:

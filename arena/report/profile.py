@@ -3,10 +3,12 @@
 import json
 from dataclasses import asdict, dataclass
 
+from arena.match.habits import Clock, Habits
+from arena.match.pairing import Player
 from arena.report.ranking import Versus, head_to_head
 from arena.report.tables import Table, markdown, percent, spreadsheet
 from arena.results.standings import Standings
-from arena.results.store import Results, Store
+from arena.results.store import FaultCount, Results, Store
 from arena.text import duration, printable
 
 _LABELS = {
@@ -48,28 +50,33 @@ def profiles(store: Store, standings: Standings, outcomes: Results) -> dict[str,
     habits, faults = store.habits(store.field), store.faults(store.field)
     players = {player.name: player for player in store.field}
 
-    def profile(bot: str, opponents: dict[str, Versus]) -> Profile:
-        seen, clock = habits[players[bot]], store.clock(players[bot])
+    def profile(player: Player, opponents: dict[str, Versus]) -> Profile:
+        return profile_of(player.name, opponents, habits[player], store.clock(player), faults)
 
-        def share(part: str, *whole: str) -> float | None:
-            total = sum(seen[key] for key in whole)
-            return seen[part] / total if total else None
+    met = head_to_head(standings, outcomes)
+    return {bot: profile(players[bot], opponents) for bot, opponents in met.items()}
 
-        figures = {
-            "stand_rate": share("stood", "could_stand"),
-            "stand_success": share("stood_won", "stood_won", "stood_lost"),
-            "refuse_rate": share("refused", "could_refuse"),
-            "refuse_success": share("refused_won", "refused_won", "refused_lost"),
-            "vole_rate": share("voles", "dealer_hands", "elder_hands"),
-            "points_as_dealer": share("dealer_points", "dealer_hands"),
-            "points_as_elder": share("elder_points", "elder_hands"),
-            "move_median": clock.percentile(0.5),
-            "move_p99": clock.percentile(0.99),
-            "move_worst": clock.worst or None,
-        }
-        return Profile(bot, opponents, figures, {f.kind: f.games for f in faults if f.bot == bot})
 
-    return {bot: profile(bot, met) for bot, met in head_to_head(standings, outcomes).items()}
+def profile_of(
+    bot: str, opponents: dict[str, Versus], seen: Habits, clock: Clock, faults: list[FaultCount]
+) -> Profile:
+    def share(part: str, *whole: str) -> float | None:
+        total = sum(seen[key] for key in whole)
+        return seen[part] / total if total else None
+
+    figures = {
+        "stand_rate": share("stood", "could_stand"),
+        "stand_success": share("stood_won", "stood_won", "stood_lost"),
+        "refuse_rate": share("refused", "could_refuse"),
+        "refuse_success": share("refused_won", "refused_won", "refused_lost"),
+        "vole_rate": share("voles", "dealer_hands", "elder_hands"),
+        "points_as_dealer": share("dealer_points", "dealer_hands"),
+        "points_as_elder": share("elder_points", "elder_hands"),
+        "move_median": clock.percentile(0.5),
+        "move_p99": clock.percentile(0.99),
+        "move_worst": clock.worst or None,
+    }
+    return Profile(bot, opponents, figures, {f.kind: f.games for f in faults if f.bot == bot})
 
 
 def render_profile(profile: Profile, form: str) -> str:

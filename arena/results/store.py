@@ -183,6 +183,11 @@ class Store:
             found[bot, kind] = known._replace(games=known.games + games)
         return sorted(found.values())
 
+    def forfeits(self, pairing: Pairing) -> set[int]:
+        """The numbers of its games that either player forfeited."""
+        query = "SELECT number FROM faults WHERE first = ? AND second = ?"
+        return {number for (number,) in self._db.execute(query, self._key(pairing))}
+
     def habits(self, field: Field) -> dict[Player, Habits]:
         found: dict[Player, Habits] = {player: Counter() for player in field}
         query = "SELECT bot, opponent, counts FROM habits"

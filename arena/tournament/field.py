@@ -31,7 +31,7 @@ class Tournament:
         self._pool = pool
         self._watcher = watcher
         if not store.has_games():  # there is no ranking to lose
-            store.rank([], self._settings(config.unfit))
+            store.rank([], settings_for(config, store.settings, config.unfit))
 
     @property
     def results(self) -> Results:
@@ -64,7 +64,7 @@ class Tournament:
             few = "no challenger" if len(bots) > 1 else "fewer than two bots"
             reasons = "".join(f"\n  {name}: {why}" for name, why in sorted(left_out.items()))
             raise ArenaError(f"{few} can play.{reasons}")
-        self.store.rank(bots.values(), self._settings(left_out))
+        self.store.rank(bots.values(), settings_for(self.config, self.store.settings, left_out))
 
     def play(self) -> None:
         self.admit()
@@ -98,19 +98,19 @@ class Tournament:
             due = sorted(slow & veterans)
         return unfit
 
-    def _settings(self, left_out: dict[str, str]) -> Settings:
-        config, stored = self.config, self.store.settings
-        return replace(
-            stored,
-            name=config.name,
-            seed=config.seed or stored.seed or secrets.token_hex(16),
-            rules=config.rules,
-            limits=config.limits,
-            deals=config.deals,
-            games=config.games,
-            challengers=config.challengers,
-            ranking=config.ranking,
-            sandbox=config.sandbox,
-            config=config.file,
-            left_out=left_out,
-        )
+
+def settings_for(config: Config, stored: Settings, left_out: dict[str, str]) -> Settings:
+    return replace(
+        stored,
+        name=config.name,
+        seed=config.seed or stored.seed or secrets.token_hex(16),
+        rules=config.rules,
+        limits=config.limits,
+        deals=config.deals,
+        games=config.games,
+        challengers=config.challengers,
+        ranking=config.ranking,
+        sandbox=config.sandbox,
+        config=config.file,
+        left_out=left_out,
+    )

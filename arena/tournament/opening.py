@@ -97,7 +97,8 @@ def check_unchanged(config: Config, store: Store) -> None:
     if config.seed and config.seed != stored.seed:
         changes.append("the seed is another")
     if changes:
+        fresh = "" if stored.ladder else " Or start anew with --fresh."
         raise ConfigError(
             f"{store.folder} holds games played under other settings: {'; '.join(changes)}. "
-            "Change that back, choose another folder with --out, or start anew with --fresh."
+            f"Change that back, or choose another folder with --out.{fresh}"
         )
