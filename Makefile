@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark
+.PHONY: demo ladder test lint benchmark
 
 demo: .venv/installed
 	$(BIN)/arena run configs/demo.yaml
+
+ladder: .venv/installed-ladder
+	$(BIN)/arena serve
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n 2
@@ -21,6 +24,10 @@ benchmark: .venv/installed
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/installed-ladder: .venv/installed
+	$(BIN)/pip install -q -e ".[ladder]"
 	touch $@
 
 .venv/installed-dev: .venv/installed

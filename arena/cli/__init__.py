@@ -8,13 +8,14 @@ import typer
 from typer.core import TyperGroup
 
 from arena import __version__
-from arena.cli import authors, organisers, researchers
+from arena.cli import authors, ladder, organisers, researchers
 from arena.cli.output import prepare_streams
 from arena.errors import ArenaError, ConfigError, refuse_windows
 
 _GROUPS: dict[str, Mapping[Any, str]] = {
     "For bot authors": authors.COMMANDS,
     "For organisers": organisers.COMMANDS,
+    "For a live ladder": ladder.COMMANDS,
     "For researchers": researchers.COMMANDS,
 }
 

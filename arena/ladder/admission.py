@@ -1,0 +1,39 @@
+"""When an entrant may upload, or go back to a version."""
+
+import math
+import time
+from http import HTTPStatus
+
+from arena.config.ladder import Quota, spelled_moment
+from arena.ladder.refusal import Refused
+from arena.ladder.roll import Entrant, Roll, Status, Version
+from arena.text import count
+
+
+def recent_uploads(roll: Roll, entrant: Entrant, quota: Quota) -> list[Version]:
+    """Those that count against the quota. Rejected ones do, since their checks cost as much."""
+    since = time.time() - quota.seconds
+    return [version for version in roll.versions_of(entrant) if version.uploaded > since]
+
+
+def check_upload(roll: Roll, entrant: Entrant, quota: Quota) -> None:
+    check_open(roll)
+    recent = recent_uploads(roll, entrant, quota)
+    if len(recent) >= quota.uploads:
+        wait = recent[-quota.uploads].uploaded + quota.seconds - time.time()
+        minutes = math.ceil(wait / 60)
+        then = count(minutes, "minute") if minutes < 120 else count(math.ceil(wait / 3600), "hour")
+        words = f"You have reached the limit of {quota}. You may upload again in {then}."
+        raise Refused(HTTPStatus.TOO_MANY_REQUESTS, words, wait)
+
+
+def check_activation(roll: Roll, version: Version) -> None:
+    check_open(roll)
+    if version.status is not Status.ACCEPTED:
+        words = f"Version {version.number} is {version.status}, and only an accepted one can play."
+        raise Refused(HTTPStatus.CONFLICT, words)
+
+
+def check_open(roll: Roll) -> None:
+    if roll.closes and roll.is_closed:
+        raise Refused(HTTPStatus.FORBIDDEN, f"The ladder closed at {spelled_moment(roll.closes)}.")

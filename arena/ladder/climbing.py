@@ -1,0 +1,100 @@
+"""The ladder as a format: it follows the roll, rates the versions, and asks the matchmaker."""
+
+import secrets
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from random import Random
+
+from arena.config.load import Config
+from arena.ladder import uploads
+from arena.ladder.benching import Benching
+from arena.ladder.crew import Crew
+from arena.ladder.matchmaking import Form, Matchmaker
+from arena.ladder.news import Board
+from arena.ladder.registry import Registry
+from arena.ladder.roll import Roll
+from arena.match.played import Series
+from arena.results.standings import rate
+from arena.results.store import Results, Store
+from arena.tournament.field import settings_for
+from arena.tournament.formats import Wanted
+
+BENCHED = "benched, because it kept faulting"
+# Workers wait while the ratings are worked out. So the time between two ratings is at least
+# this many times what the last one took: the first when someone waits for it.
+_HURRIED, _CALM = 2, 12
+
+
+class Climbing:
+    def __init__(
+        self,
+        config: Config,
+        store: Store,
+        registry: Registry,
+        crew: Crew,
+        publish: Callable[[Board], None],
+    ) -> None:
+        self._store = store
+        self._registry = registry
+        self._crew = crew
+        self._publish = publish
+        self._matchmaker = Matchmaker(Random(secrets.token_bytes()))
+        self._benching = Benching()
+        self._settings = replace(settings_for(config, store.settings, {}), ladder=True, games=0)
+        self._has_a_cut = config.ladder.final.finalists is not None
+        self._followed: Roll | None = None
+        self._is_stale = self._field_is_stale = True
+        self._rated_at = self._rating_took = 0.0
+
+    def wanted(self, results: Results, caught_up: bool) -> Wanted:
+        roll = self.follow()
+        self._matchmaker.finish(results)
+        self.rate_if_due(results, at_once=caught_up)
+        if roll.paused or self.is_over(roll) or not uploads.has_room(self._store.folder):
+            return {}
+        return self._matchmaker.wanted(results, max(len(self._crew.workers()), 1))
+
+    def is_over(self, roll: Roll) -> bool:
+        """Uploads from just before the deadline get a verdict, and a place if that counts."""
+        needs_places = self._has_a_cut and self._matchmaker.is_placing
+        return roll.is_closed and not (roll.queue or needs_places)
+
+    def stored(self, played: list[Series]) -> None:
+        self._is_stale = True
+        for player, why in self._benching.offenders(played):
+            if player in self._store.field:
+                self._registry.bench(self._store.entries[player], why)
+
+    def follow(self) -> Roll:
+        """Rank the versions that are active now."""
+        roll, store = self._registry.roll(), self._store
+        if roll is not self._followed:
+            active = sorted(roll.playing, key=lambda id: roll.entrants[id].active or 0)
+            entries = [roll.playing[entrant] for entrant in active]
+            public = (entrant for entrant in roll.entrants.values() if entrant.is_public)
+            benched = {entrant.key: BENCHED for entrant in public if roll.is_benched(entrant)}
+            settings = replace(self._settings, left_out=benched, sandboxed=store.settings.sandboxed)
+            if (
+                set(map(store.player_for, entries)) != set(store.field)
+                or settings != store.settings
+            ):
+                store.rank(entries, settings)
+                self._is_stale = self._field_is_stale = True
+            self._matchmaker.seat(list(map(store.player_for, entries)))
+            self._followed = roll
+        return roll
+
+    def rate_if_due(self, results: Results, at_once: bool = False) -> None:
+        is_awaited = self._field_is_stale or self._matchmaker.unrated
+        pause = self._rating_took * _HURRIED if is_awaited else max(self._rating_took * _CALM, 1)
+        began = time.monotonic()
+        if (self._is_stale or is_awaited) and (at_once or began > self._rated_at + pause):
+            board = Board(*rate(self._store, results))
+            rows = {row.bot: row for row in board.standings.ranking}
+            forms = {player: Form.of(rows[player.name]) for player in self._store.field}
+            self._matchmaker.learn(forms, results)
+            self._publish(board)
+            self._is_stale = self._field_is_stale = False
+            self._rated_at = time.monotonic()
+            self._rating_took = self._rated_at - began

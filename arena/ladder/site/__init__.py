@@ -1,0 +1,37 @@
+"""The ladder's site: a process of its own, which reads games and never writes one."""
+
+import socket
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.config.ladder import Ladder
+from arena.hosting.setup import Setup
+from arena.ladder import children
+from arena.ladder.news import Board
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that the site is told of the config."""
+
+    name: str
+    folder: Path
+    ladder: Ladder
+    setup: Setup
+    packages: frozenset[str] | None
+
+
+def run_site(plan: Plan, board: Board, listener: int) -> None:
+    import uvicorn  # here, so that the process that plays does without
+
+    from arena.ladder.site.app import make_app
+    from arena.ladder.site.state import Site
+
+    site = Site(plan, board)
+    children.listen(site.hear)
+    site.examiner.start()
+    # No access log, since a personal link holds a token.
+    config = uvicorn.Config(
+        make_app(site), access_log=False, log_level="error", server_header=False
+    )
+    uvicorn.Server(config).run([socket.socket(fileno=listener)])

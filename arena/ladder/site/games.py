@@ -1,0 +1,179 @@
+"""Any game of the ladder or the final: lists of them, and their replays."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from http import HTTPStatus
+from itertools import chain, islice, zip_longest
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Response
+from fastapi.responses import JSONResponse
+
+from arena.errors import ConfigError
+from arena.ladder import final
+from arena.ladder.refusal import Refused
+from arena.ladder.roll import Entrant
+from arena.ladder.site.rendering import page
+from arena.ladder.site.state import public_standings
+from arena.ladder.site.visit import Anyone, Visit, number
+from arena.match.pairing import Pairing, Player, parse_game_id
+from arena.match.records import Record
+from arena.report.frames import GameData, GameLine, game_data, mirror_of
+from arena.results.lookup import find_game
+from arena.results.store import Store
+from arena.stats.outcomes import Outcomes
+
+router = APIRouter()
+_PAGE = 25
+_RESULTS = "won", "lost", "lost-both", "forfeited"
+_NO_GAME = HTTPStatus.NOT_FOUND, "There is no such game."
+
+
+@router.get("/games")
+def games(visit: Anyone) -> Response:
+    query, roll = dict(visit.request.query_params), visit.roll
+    ranked = [roll.by_name[row.bot] for row in public_standings(visit.board, roll).ranking]
+    entrant, opponent = (
+        visit.known_entrant(query[key]) if query.get(key) else None for key in ("bot", "opponent")
+    )
+    entrant = entrant or next((one for one in ranked if one != opponent), None)
+    version = roll.versions.get(number(query.get("version", "")))
+    if not (version and entrant and version.entrant == entrant.id):
+        version = roll.active(entrant) if entrant else None
+    result = query.get("result", "") if query.get("result") in _RESULTS else ""
+    turn, lines = min(number(query.get("page", "")), 10_000), []
+    if player := visit.board.player(version):
+        lines = game_lines(visit, player, opponent, result, turn * _PAGE, _PAGE + 1)
+    return page(
+        visit,
+        "games.html",
+        "Games",
+        bots=[
+            (one.id, one.name) for one in dict.fromkeys(filter(None, [*ranked, entrant, opponent]))
+        ],
+        entrant=entrant,
+        shown=version,
+        opponent=opponent,
+        result=result,
+        games=lines[:_PAGE],
+        earlier=turn > 0 and urlencode(query | {"page": turn - 1}),
+        later=len(lines) > _PAGE and urlencode(query | {"page": turn + 1}),
+    )
+
+
+@router.get("/games/{id}")
+def replay(visit: Anyone, id: str) -> Response:
+    return _replay(visit, _ladder_game(visit, id), "api/v1/games")
+
+
+@router.get("/final/games/{id}")
+def final_replay(visit: Anyone, id: str) -> Response:
+    return _replay(visit, _final_game(visit, id), "api/v1/final/games")
+
+
+@router.get("/api/v1/games/{id}")
+def game(visit: Anyone, id: str) -> Response:
+    return JSONResponse(_ladder_game(visit, id))
+
+
+@router.get("/api/v1/final/games/{id}")
+def final_game(visit: Anyone, id: str) -> Response:
+    return JSONResponse(_final_game(visit, id))
+
+
+def game_lines(
+    visit: Visit, player: Player, opponent: Entrant | None, result: str, skip: int, most: int
+) -> list[GameLine]:
+    """Its opponents take turns, each with its latest games first."""
+
+    def read(store: Store) -> list[Record | None]:
+        each = [
+            _fitting(store, pairing, outcomes, pairing.index(player), result)
+            for pairing, outcomes in store.outcomes_of(player).items()
+            if not opponent or pairing[1 - pairing.index(player)].name == opponent.key
+        ]
+        found = list(
+            islice(filter(None, chain.from_iterable(zip_longest(*each))), skip, skip + most)
+        )
+        _index.pairings |= {pairing.code: pairing for pairing, _ in found}
+        return [store.record(*game) for game in found]
+
+    lines = [GameLine.of(record) for record in visit.site.games.read(read) if record]
+    return [
+        line._replace(bots=(visit.name_of(line.bots[0]), visit.name_of(line.bots[1])))
+        for line in lines
+    ]
+
+
+def _fitting(
+    store: Store, pairing: Pairing, outcomes: Outcomes, side: int, result: str
+) -> Iterator[tuple[Pairing, int]]:
+    forfeits = store.forfeits(pairing) if result == "forfeited" else None
+    for game, winner in reversed(list(outcomes.winners())):
+        if result and (winner == side) != (result == "won"):
+            continue
+        if result == "lost-both" and (game % 2 or not outcomes.pair(game // 2)[1 - side]):
+            continue
+        if forfeits is None or game in forfeits:
+            yield pairing, game
+
+
+class _Index:
+    """Pairings by their codes. Listing them all takes a while, so that is done seldom."""
+
+    def __init__(self) -> None:
+        self.pairings: dict[str, Pairing] = {}
+        self._due = 0.0
+
+    def find(self, store: Store, code: str) -> Pairing | None:
+        if code not in self.pairings and (began := time.monotonic()) > self._due:
+            self.pairings = {pairing.code: pairing for pairing in store.pairings(store.counted)}
+            self._due = began + 10 * (time.monotonic() - began)
+        return self.pairings.get(code)
+
+
+_index = _Index()
+
+
+def _ladder_game(visit: Visit, game_id: str) -> GameData:
+    def read(store: Store) -> GameData:
+        code, game = parse_game_id(game_id) or ("", 0)
+        pairing = _index.find(store, code) if code else None
+        if not (record := pairing and store.record(pairing, game)):
+            raise Refused(*_NO_GAME)
+        own = [key for key, one in visit.roll.by_key.items() if visit.may_see(one)]
+        names = list(map(visit.name_of, record.bots))
+        return game_data(record, mirror_of(store, record), own) | {"bots": names}
+
+    return visit.site.games.read(read)
+
+
+def _final_game(visit: Visit, game_id: str) -> GameData:
+    if not (visit.roll.final and visit.roll.is_closed):
+        raise Refused(*_NO_GAME)
+    with closing(Store(visit.site.plan.folder / final.FOLDER, audited=True)) as store:
+        try:
+            record = find_game(store, game_id)
+        except ConfigError:
+            raise Refused(*_NO_GAME) from None
+        mirror = mirror_of(store, record)
+    # A name may have passed to someone else since, so the version decides whose it is.
+    own = [
+        player.name
+        for player in record.players
+        if visit.is_organiser or _has_uploaded(visit, player)
+    ]
+    return game_data(record, mirror, own)
+
+
+def _has_uploaded(visit: Visit, player: Player) -> bool:
+    if not visit.entrant or visit.entrant.name != player.name:
+        return False
+    entries = (version.entry for version in visit.roll.versions_of(visit.entrant))
+    return any(entry and entry.version == player.version for entry in entries)
+
+
+def _replay(visit: Visit, game: GameData, source: str) -> Response:
+    source = f"{visit.root}{source}/{{id}}"
+    return page(visit, "game.html", " against ".join(game["bots"]), game=game, source=source)

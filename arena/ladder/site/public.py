@@ -1,0 +1,130 @@
+"""The pages that anyone may read: the ranking, how to start, a bot, and the final."""
+
+from collections import Counter
+from dataclasses import asdict, replace
+from functools import lru_cache
+from http import HTTPStatus
+from pathlib import Path
+
+import msgspec
+from fastapi import APIRouter, Response
+from markupsafe import Markup
+
+from arena.authoring import scaffold
+from arena.ladder import final
+from arena.ladder.news import Board
+from arena.ladder.refusal import Refused
+from arena.ladder.roll import Roll
+from arena.ladder.site.api import zipped
+from arena.ladder.site.history import history, standing_of
+from arena.ladder.site.rendering import ASSETS, Links, page, templates, unless_known
+from arena.ladder.site.state import public_standings
+from arena.ladder.site.visit import Anyone, Visit
+from arena.match.pairing import Player
+from arena.report.profile import Profile, profile_of
+from arena.report.publish import PAGE
+from arena.report.ranking import Versus, verdict
+from arena.results.standings import Standings
+from arena.results.store import Store
+
+router = APIRouter()
+_REPORT_POLICY = (
+    "default-src 'none'; img-src data:; base-uri 'none'; frame-ancestors 'none'; "
+    f"style-src '{ASSETS['arena.css'].digest}'; script-src '{ASSETS['arena.js'].digest}'"
+)
+
+
+@router.get("/")
+async def ranking(visit: Anyone) -> Response:
+    standings, table = public_standings(visit.board, visit.roll), _table(visit.board, visit.roll)
+    return page(visit, "ranking.html", visit.site.plan.name, standings=standings, table=table)
+
+
+@router.get("/start")
+async def start(visit: Anyone) -> Response:
+    rules = asdict(visit.site.plan.setup.rules)
+    return page(
+        visit, "start.html", "How to take part", rules=rules, languages=scaffold.languages()
+    )
+
+
+@router.get("/starters/{language}.zip")
+def starter(language: str) -> Response:
+    if language not in scaffold.languages():
+        raise Refused(HTTPStatus.NOT_FOUND, "There is no starter in that language.")
+    files = {f"my_bot/{file.name}": file for file in scaffold.starter(language)}
+    return Response(zipped(files), media_type="application/zip")
+
+
+@router.get("/bots/{id}")
+def bot(visit: Anyone, id: str) -> Response:
+    entrant = visit.known_entrant(id)
+    player = visit.board.player(visit.roll.active(entrant))
+    profile = player and visit.site.games.read(lambda store: _profile(visit, store, player))
+    versions = [row for row in history(visit, entrant) if row.skill]
+    row = standing_of(visit, entrant)
+    return page(
+        visit,
+        "bot.html",
+        entrant.name,
+        entrant=entrant,
+        row=row,
+        versions=versions,
+        profile=profile,
+    )
+
+
+@router.get("/final")
+def the_final(visit: Anyone) -> Response:
+    standings = None
+    if visit.roll.final and visit.roll.is_closed:
+        standings = msgspec.json.decode(_of_the_final(visit, final.STANDINGS), type=Standings)
+    words = standings and verdict(standings)
+    return page(visit, "final.html", "The final", standings=standings, verdict=words)
+
+
+@router.get(f"/final/{PAGE}")
+def report(visit: Anyone) -> Response:
+    response = unless_known(visit, _of_the_final(visit, PAGE), "text/html")
+    response.headers["Content-Security-Policy"] = _REPORT_POLICY
+    return response
+
+
+@router.get(f"/final/{final.MARKS}")
+def marks(visit: Anyone) -> Response:
+    return Response(_of_the_final(visit, final.MARKS), media_type="text/csv")
+
+
+@router.get("/assets/{name}")
+async def asset(visit: Anyone, name: str) -> Response:
+    if name not in ASSETS:
+        raise Refused(HTTPStatus.NOT_FOUND, "There is no such file.")
+    return unless_known(visit, ASSETS[name].text, ASSETS[name].media_type)
+
+
+@lru_cache(maxsize=1)
+def _table(board: Board, roll: Roll) -> Markup:
+    """The same for every reader, so it is made once for each rating."""
+    values = {"rows": public_standings(board, roll).ranking, "links": Links("./", roll)}
+    return Markup(templates().get_template("table.html").render(values, roll=roll))
+
+
+def _profile(visit: Visit, store: Store, player: Player) -> Profile:
+    """An opponent's versions count as one. Opponents are in the order of rank."""
+    wins, games = Counter[str](), Counter[str]()
+    for pairing, outcomes in store.outcomes_of(player).items():
+        side = pairing.index(player)
+        wins[pairing[1 - side].name] += outcomes.wins[side]
+        games[pairing[1 - side].name] += sum(outcomes.wins)
+    ranks = {row.bot: row.rank for row in visit.board.standings.ranking}
+    keys = sorted(games, key=lambda key: ranks.get(key, len(ranks) + 1))
+    met = {visit.name_of(key): Versus(wins[key], games[key]) for key in keys}
+    habits = store.habits([player])[player]
+    profile = profile_of(player.name, met, habits, store.clock(player), store.faults([player]))
+    return replace(profile, bot=visit.name_of(player.name))
+
+
+def _of_the_final(visit: Visit, name: str) -> str:
+    if not (visit.roll.final and visit.roll.is_closed):
+        raise Refused(HTTPStatus.NOT_FOUND, "The final has not been played yet.")
+    return Path(visit.site.plan.folder, final.FOLDER, name).read_text("utf-8")

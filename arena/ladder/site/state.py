@@ -1,0 +1,74 @@
+"""What the site knows: the roll, the latest news of the play, and the stored games."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import lru_cache
+from typing import TypeVar
+
+from anyio import Lock
+
+from arena.ladder.examiner import Examiner
+from arena.ladder.news import Activity, Board, Phase
+from arena.ladder.registry import Registry
+from arena.ladder.roll import Roll
+from arena.ladder.site import Plan
+from arena.ladder.site.throttle import Throttle
+from arena.ladder.verdict import Terms
+from arena.results.standings import LeftOut, Standings
+from arena.results.store import Store
+
+T = TypeVar("T")
+
+
+class Site:
+    def __init__(self, plan: Plan, board: Board) -> None:
+        self.plan = plan
+        self.board = board
+        self.activity = Activity(Phase.RESTING)
+        self.registry = Registry(plan.folder)
+        terms = Terms(plan.setup, plan.packages, plan.ladder.size)
+        self.examiner = Examiner(plan.folder, self.registry, terms)
+        self.games = Reader(self)
+        self.reviews = Reader(self)  # they take seconds, for which no replay should wait
+        self.uploading: dict[int, Lock] = defaultdict(Lock)  # by entrant
+        self.guesses = Throttle("wrong codes", each=10, in_all=300, seconds=300)
+        self.joins = Throttle("new entrants", each=100, in_all=1000, seconds=3600)
+
+    def hear(self, news: Board | Activity) -> None:
+        if isinstance(news, Board):
+            self.board = news
+        else:
+            self.activity = news
+
+
+class Reader:
+    """The store, on one thread of its own, as SQLite wants it."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._thread = ThreadPoolExecutor(1)
+        self._store: Store | None = None
+
+    def read(self, query: Callable[[Store], T]) -> T:
+        """The store knows every player of the board."""
+        return self._thread.submit(lambda: query(self._current())).result()
+
+    def _current(self) -> Store:
+        self._store = self._store or Store(self._site.plan.folder, audited=True)
+        if len(self._store.entries) < len(self._site.board.skills):
+            self._store.reload()
+        return self._store
+
+
+@lru_cache(maxsize=1)
+def public_standings(board: Board, roll: Roll) -> Standings:
+    """With the names of today, and without anyone who was hidden since it was rated."""
+    names = {one.key: one.name for one in roll.entrants.values() if one.is_public}
+    rows, left_out = board.standings.ranking, board.standings.left_out
+    return replace(
+        board.standings,
+        ranking=tuple(replace(row, bot=names[row.bot]) for row in rows if row.bot in names),
+        left_out=tuple(LeftOut(names[out.bot], out.reason) for out in left_out if out.bot in names),
+    )
