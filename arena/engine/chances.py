@@ -3,15 +3,18 @@
 It is worked out backwards from how often hands end in each way, so it serves any rules.
 """
 
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from arena.engine.rules import PRESETS, Rules, hand_points
 from arena.engine.view import View
 
+Endings = Mapping[tuple[str | None, str | None], Sequence[int]]
+
 # How 10,000 hands end when `hoyle` plays itself; `python -m training.endings` prints this.
 # (who has the king of trumps, who is vulnerable): hands with the dealer's vole, the dealer's
 # point, the elder's point and the elder's vole.
-ENDINGS = {
+ENDINGS: Endings = {
     ("dealer", "dealer"): (142, 364, 29, 0),
     ("dealer", "elder"): (3, 85, 143, 0),
     ("dealer", None): (163, 927, 398, 0),
@@ -70,6 +73,10 @@ def _points(rules: Rules, vole: bool, elder: bool, winner: str, vulnerable: str 
 
 @lru_cache(maxsize=16)
 def _dealer_chances(rules: Rules) -> dict[tuple[int, int], float]:
+    return dealer_chances(rules, ENDINGS)
+
+
+def dealer_chances(rules: Rules, endings: Endings) -> dict[tuple[int, int], float]:
     """The dealer's chance, by (the dealer's score, the elder's)."""
     table: dict[tuple[int, int], float] = {}
     results = ("dealer", True), ("dealer", False), ("elder", False), ("elder", True)
@@ -86,11 +93,11 @@ def _dealer_chances(rules: Rules) -> dict[tuple[int, int], float]:
                     return float(player == "dealer")
         return 1 - table[score["elder"], score["dealer"]]
 
-    hands = sum(map(sum, ENDINGS.values()))
+    hands = sum(map(sum, endings.values()))
     scores = [(dealer, elder) for dealer in range(rules.target) for elder in range(rules.target)]
     for dealer, elder in sorted(scores, key=sum, reverse=True):
         chance = 0.0  # not `sum`, which rounds otherwise since Python 3.12
-        for before, counts in ENDINGS.items():
+        for before, counts in endings.items():
             for result, count in zip(results, counts, strict=True):
                 score = {"dealer": dealer, "elder": elder}
                 chance += count / hands * ending(score, *before, *result)

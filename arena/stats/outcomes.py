@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+WIN = 1 << 16  # the adjusted score of a whole game
 _Z = 1.959964
 
 # A byte for each game, 0 until it is played. The two games of a pair have different letters, so
