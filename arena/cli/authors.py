@@ -11,6 +11,7 @@ from arena.cli import studying, tuning
 from arena.cli.options import (
     BotPath,
     Fresh,
+    Luck,
     Memory,
     Move,
     Out,
@@ -90,6 +91,7 @@ def duel(
     games: Annotated[
         str | None, Option(metavar="N", help="Play just this many, with no sequential test.")
     ] = None,
+    luck: Luck = None,
     form: TextOrJson = "table",
     out: Out = None,
     fresh: Fresh = False,
@@ -107,7 +109,7 @@ def duel(
     """
     from dataclasses import replace
 
-    from arena.authoring.duel import ToldDuel, default_folder
+    from arena.authoring.duel import ToldDuel, advice_on_luck, default_folder
     from arena.report.progress import Progress
     from arena.report.publish import publish
     from arena.report.ranking import trouble
@@ -129,9 +131,8 @@ def duel(
             tournament.admit()
             tournament.runner.play(match)
         standings = publish(tournament.store, tournament.results, page=not tournament.interrupted)
-        progress.note(
-            "\n".join([*trouble(tournament.store, standings), f"The games are in {folder}."])
-        )
+        notes = [*trouble(tournament.store, standings), f"The games are in {folder}."]
+        progress.note("\n".join(notes + ([] if luck else advice_on_luck(standings))))
     print(match.render(form), flush=True)
     raise interrupted(fresh) if tournament.interrupted else Exit(_DUEL_STATUS[match.verdict])
 

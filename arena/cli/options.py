@@ -24,6 +24,10 @@ TextOrJson = Annotated[
     Literal["table", "json"], Option("--format", case_sensitive=False, help="How to print it.")
 ]
 Elo = Annotated[bool, Option("--elo", help="Add an Elo column.")]
+Luck = Annotated[
+    Literal["raw", "adjusted"] | None,
+    Option(case_sensitive=False, help="adjusted takes the luck of the cards out of the figures."),
+]
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="The results folder. [default: results/NAME]")
 ]
@@ -49,7 +53,7 @@ def flagged(context: Context, *bots: str, **more: str) -> "Config":
     """The config that a command's flags describe."""
     from arena.config.load import config_from_flags
 
-    keys = "rules", "seed", "workers", "move", "startup", "memory", "sandbox"
+    keys = "rules", "seed", "workers", "move", "startup", "memory", "sandbox", "luck"
     return config_from_flags(bots, {key: context.params.get(key) for key in keys} | more)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from arena.cli.options import Elo, Folder, Format, Fresh, Out, Workers, interrupted, opened
+from arena.cli.options import Elo, Folder, Format, Fresh, Luck, Out, Workers, interrupted, opened
 from arena.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -102,8 +102,11 @@ def rank(
     with_left_out: WithLeftOut = False,
     cross: Annotated[bool, Option("--cross", help="Print the head-to-head table.")] = False,
     bot: Annotated[str | None, Option(metavar="NAME", help="Print this bot's profile.")] = None,
+    luck: Luck = None,
 ) -> None:
     """Print the ranking, also while a run goes on."""
+    from dataclasses import replace
+
     from arena.report.profile import profiles, render_profile
     from arena.report.ranking import render_cross, trouble
     from arena.results.lookup import find_bot
@@ -115,7 +118,8 @@ def rank(
     if with_left_out and (cross or bot is not None):
         raise ConfigError("--with-left-out goes with the ranking, not with --cross or --bot.")
     with opened(folder) as store:
-        standings, outcomes = stored_standings(store)
+        store.settings = replace(store.settings, luck=luck or store.settings.luck)
+        standings, outcomes = stored_standings(store, lambda text: print(text, file=sys.stderr))
         if bot is not None:
             print(render_profile(profiles(store, standings, outcomes)[find_bot(store, bot)], form))
         elif cross:

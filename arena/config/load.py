@@ -31,6 +31,7 @@ _KEYS = (
     "format",
     "challengers",
     "ranking",
+    "luck",
     "workers",
     "sandbox",
     "packages",
@@ -68,6 +69,7 @@ class Config:
     deals: str
     challengers: tuple[str, ...]  # none in a round robin
     ranking: str
+    luck: str = "raw"
     workers: int
     sandbox: str
     limits: Limits
@@ -183,6 +185,7 @@ def _read(
         ranking=document.read(
             found, "ranking", values.choice(("converged", "online")), "converged"
         ),
+        luck=document.read(found, "luck", values.choice(("raw", "adjusted")), "raw"),
         workers=document.read(found, "workers", read_workers, cores()),
         sandbox=mode,
         limits=Limits(**limits),

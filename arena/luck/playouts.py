@@ -94,7 +94,9 @@ class _Hands:
         self._front = np.arange(self._row)
         self._back = self._front + self._row * sizes.repeat(samples)
 
-        for who, lacking in zip((ELDER, DEALER), positions[:, 5:7].T.repeat(samples, 1), strict=True):
+        for who, lacking in zip(
+            (ELDER, DEALER), positions[:, 5:7].T.repeat(samples, 1), strict=True
+        ):
             at = np.flatnonzero(lacking)
             self._draw(at, who, lacking[at])
 

@@ -11,9 +11,9 @@ from arena.engine.hand import Hand
 from arena.engine.rules import Rules
 from arena.engine.view import Phase
 from arena.luck.values import Valuer, after_hand
-from arena.match.played import unpack
+from arena.match.played import Series, unpack
 from arena.match.records import Record
-from arena.stats.outcomes import WIN
+from arena.stats.adjusted import WIN
 
 _SMOOTH = 256  # samples for a chance that is shown by itself
 
@@ -35,6 +35,12 @@ def adjusted_scores(records: Sequence[Record]) -> list[int]:
     for record in records:
         gains.add(record)
     return gains.scores()
+
+
+def adjusted_series(records: Sequence[Record]) -> Series:
+    """Some games of one pairing, each with its score."""
+    scored = zip(records, adjusted_scores(records), strict=True)
+    return Series(records[0].pairing, [r.played._replace(adjusted=score) for r, score in scored])
 
 
 def chances(record: Record) -> Chances:

@@ -13,7 +13,7 @@ from arena.engine.rules import Rules, hand_points
 from arena.engine.view import Phase
 from arena.luck.playouts import DEALER, ELDER, NOBODY, SAMPLES, Position, Stage, play_out
 from arena.luck.reference import Numbers
-from arena.stats.outcomes import WIN
+from arena.stats.adjusted import WIN
 
 ENDINGS = Path(__file__).with_name("endings.json")  # made by `python -m training.reference`
 _AT_ONCE = 16_000  # playouts, so that their arrays stay in the processor's cache
@@ -122,7 +122,9 @@ def _stakes(rules: Rules) -> Numbers:
         elder, dealer = np.indices((size, size))
         elder, dealer = elder + (king == ELDER), dealer + (king == DEALER)
         won = tricks >= 3
-        side = None if vulnerable == NOBODY else "winner" if (vulnerable == ELDER) == won else "loser"
+        side = (
+            None if vulnerable == NOBODY else "winner" if (vulnerable == ELDER) == won else "loser"
+        )
         points = sum(hand_points(rules, tricks in (0, 5), won, side))
         (elder if won else dealer)[np.maximum(elder, dealer) < rules.target] += points
         stakes[:, :, king, vulnerable, tricks] = _dealer_chances(rules)[elder, dealer]

@@ -41,6 +41,7 @@ class Played(NamedTuple):
     winner: int  # a seat
     packed: bytes
     forfeit: Forfeit | None = None
+    adjusted: int | None = None  # seat 0's score without the luck, if it was asked for
 
 
 @dataclass

@@ -19,6 +19,7 @@ class Settings:
     games: int = 0  # for each pairing
     challengers: tuple[str, ...] = ()
     ranking: str = "converged"
+    luck: str = "raw"
     sandbox: str = "auto"  # as the config asked
     sandboxed: tuple[bool, ...] = ()  # as it applied, on any machine in any run
     config: str | None = None

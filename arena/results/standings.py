@@ -2,18 +2,22 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from arena.match.pairing import Player
 from arena.results.store import Results, Store
 from arena.stats import ratings
 from arena.stats.intervals import certainty, win_rate_intervals
+from arena.stats.outcomes import Outcomes
 from arena.stats.settling import alpha_at
 from arena.stats.tally import Tally
 
 _MOST_RETIRED = 400  # in the rank ranges and the Elo, whose cost grows with the cube of the bots
+_QUICKLY_ADJUSTED = 3000  # games
 
 
 @dataclass(frozen=True)
@@ -26,11 +30,15 @@ class Standing:
     games: int
     wins: int
     faults: int
-    win_rate: float | None
+    win_rate: float | None  # adjusted, with its interval, where the standings say so
     win_rate_interval: tuple[float, float]  # 95%
     rank_range: tuple[int, int]  # the best and the worst rank that the games allow
     elo: float
     move_seconds: float | None  # the mean
+
+    @property
+    def raw_win_rate(self) -> float | None:
+        return self.wins / self.games if self.games else None
 
 
 @dataclass(frozen=True)
@@ -48,9 +56,16 @@ class Standings:
     settled: bool  # whether first place is
     games_to_settle: int | None  # an estimate; None if there is no lead to go by
     sandbox: str  # "on", "off" or "mixed"
+    luck: str = "raw"  # or "adjusted": what the ratings, the win rates and their ranges go by
 
     def as_json(self) -> dict[str, Any]:
-        return asdict(self)
+        facts = asdict(self)
+        if self.luck == "raw":
+            del facts["luck"]
+        else:
+            for row, standing in zip(facts["ranking"], self.ranking, strict=True):
+                row["raw_win_rate"] = standing.raw_win_rate
+        return facts
 
 
 class Skill(NamedTuple):
@@ -73,19 +88,43 @@ def tally_of(field: Sequence[Player], results: Results) -> Tally:
 
 def rated_online(field: Sequence[Player], results: Results) -> ratings.Ratings:
     index = {player: number for number, player in enumerate(field)}
+    pairings = sorted(results)
     games = (
-        (index[pairing[winner]], index[pairing[1 - winner]])
-        for pairing in sorted(results)
-        for _, winner in results[pairing].winners()
+        (index[two.first], index[two.second])
+        for two in pairings
+        for _ in range(sum(results[two].wins))
     )
-    return ratings.online(len(field), games)
+    shares = (share for two in pairings for share in results[two].shares())
+    return ratings.online(len(field), games, shares)
 
 
-def stored_standings(store: Store) -> tuple[Standings, Results]:
+def stored_standings(
+    store: Store, note: Callable[[str], None] = lambda text: None
+) -> tuple[Standings, Results]:
     """With the games that the ranked players have played each other."""
     results, field = store.outcomes(store.counted), set(store.field)
+    if store.settings.luck == "adjusted":
+        _adjust_the_rest(store, results, note)
     among_them = {two: games for two, games in results.items() if field.issuperset(two)}
     return standings_of(store, results), among_them
+
+
+def _adjust_the_rest(store: Store, results: Results, note: Callable[[str], None]) -> None:
+    """Work out the scores that are not stored. A reader cannot keep them."""
+    games, pages = store.unadjusted(store.counted)
+    if games > _QUICKLY_ADJUSTED:
+        note(
+            f"Taking the luck out of {games:,} games, at about a thousand a second. "
+            "A run with `luck: adjusted` does that on all its workers, and keeps the scores."
+        )
+    for records in pages:
+        from arena.luck.scores import adjusted_series  # its tables take a moment to make
+
+        series = adjusted_series(records)
+        outcomes = results.get(series.pairing, Outcomes())
+        for game in series.games:
+            if outcomes.played(game.number, game.number + 1):  # a run may have added it since
+                outcomes.add(game.number, game.winner, game.adjusted, bool(game.forfeit))
 
 
 def standings_of(store: Store, results: Results) -> Standings:
@@ -98,6 +137,7 @@ def rate(store: Store, results: Results) -> tuple[Standings, dict[Player, Skill]
     tally = tally_of(counted, results)
     wins = tally.by_bot(tally.wins[:, 0], tally.wins[:, 1])
     games = wins + tally.by_bot(tally.wins[:, 1], tally.wins[:, 0])
+    credit = np.clip(tally.by_bot(*tally.credit.T), 0, games)
     fit = ratings.converged(tally)
     shown = rated_online(counted, results) if settings.ranking == "online" else fit
     (mu, sigma), rating = shown, shown.rating[: len(field)]
@@ -115,7 +155,7 @@ def rate(store: Store, results: Results) -> tuple[Standings, dict[Player, Skill]
 
     def standing(bot: int) -> Standing:
         low, high = intervals[bot].tolist()
-        win_rate = float(wins[bot] / games[bot]) if games[bot] else None
+        win_rate = float(credit[bot] / games[bot]) if games[bot] else None
         return Standing(
             rank=1 + int((rating > rating[bot]).sum()),
             bot=names[bot],
@@ -144,6 +184,7 @@ def rate(store: Store, results: Results) -> tuple[Standings, dict[Player, Skill]
         settled=growth < 1,
         games_to_settle=None if math.isinf(growth) else math.ceil(max(growth - 1, 0) * total),
         sandbox="mixed" if len(applied) > 1 else "on" if any(applied) else "off",
+        luck=settings.luck if not total else "raw" if tally.adjusted is None else "adjusted",
     )
     skills = map(Skill, mu.tolist(), sigma.tolist(), map(int, games), map(int, wins))
     return standings, dict(zip(counted, skills, strict=True))

@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ from arena.match.records import Record
 from arena.results import database, schema
 from arena.results.database import Damaged, noticing_damage, transaction
 from arena.results.settings import Settings
+from arena.stats.adjusted import AdjustedOutcomes
 from arena.stats.outcomes import Outcomes
 
 Field = Collection[Player]  # a query for games sees only those that these played each other
@@ -132,12 +134,19 @@ class Store:
             if applied != self.settings.sandboxed:
                 self._set(replace(self.settings, sandboxed=applied))
 
+    def add_scores(self, scored: Iterable[Series]) -> None:
+        """Keep the adjusted scores of games that were stored without them."""
+        with transaction(self._db):
+            for series in scored:
+                self._write_games(series, "REPLACE")
+
     def has_games(self) -> bool:
         """Whether there are any, ranked or not."""
         return bool(self._db.execute("SELECT 1 FROM games LIMIT 1").fetchall())
 
-    def outcomes(self, field: Field) -> dict[Pairing, Outcomes]:
-        return self._outcomes(field, "1")
+    def outcomes(self, field: Field, luck: str | None = None) -> dict[Pairing, Outcomes]:
+        """With the adjusted scores that are stored, if `luck` or else the settings ask for them."""
+        return self._outcomes(field, "1", luck)
 
     def outcomes_of(self, player: Player) -> dict[Pairing, Outcomes]:
         """Its counted games. They are found without reading those of any other pairing."""
@@ -155,12 +164,14 @@ class Store:
         return {pairing: games for pairing, (games,) in self._by_pairing(query, field)}
 
     def records(self, pairing: Pairing, start: int = 0, stop: int = 1 << 62) -> Iterator[Record]:
-        while page := self._page(pairing, start, stop, _PAGE):
-            target = self.settings.rules.target
-            if self._format == 1 and not all(is_well_formed(r.played, target) for r in page):
-                raise Damaged(self.folder, f"a game of {' and '.join(pairing.names)} has changed")
-            yield from page
-            start = page[-1].played.number + 1
+        return chain.from_iterable(self._pages(pairing, start, stop, _PAGE))
+
+    def unadjusted(self, field: Field) -> tuple[int, Iterator[list[Record]]]:
+        """How many games have no adjusted score, and those games, some of a pairing at a time."""
+        query = "SELECT first, second, count(*) FROM games WHERE adjusted IS NULL GROUP BY 1, 2"
+        counts = {pairing: games for pairing, (games,) in self._by_pairing(query, field)}
+        pages = (self._pages(two, 0, 1 << 62, _PAGE // 5, "adjusted IS NULL") for two in counts)
+        return sum(counts.values()), chain.from_iterable(pages)
 
     def record(self, pairing: Pairing, number: int) -> Record | None:
         return next(self.records(pairing, number, number + 1), None)
@@ -250,7 +261,11 @@ class Store:
             if first in players and second in players:
                 yield Pairing(players[first], players[second]), rest
 
-    def _outcomes(self, field: Field, only: str) -> dict[Pairing, Outcomes]:
+    def _outcomes(
+        self, field: Field, only: str, luck: str | None = None
+    ) -> dict[Pairing, Outcomes]:
+        if (luck or self.settings.luck) == "adjusted":
+            return self._adjusted_outcomes(field, only)
         query = (
             "SELECT first, second, group_concat(2 * number + winner) "
             f"FROM games WHERE {only} GROUP BY 1, 2"
@@ -259,6 +274,30 @@ class Store:
             pairing: Outcomes(divmod(int(game), 2) for game in games.split(","))
             for pairing, (games,) in self._by_pairing(query, field)
         }
+
+    def _adjusted_outcomes(self, field: Field, only: str) -> dict[Pairing, Outcomes]:
+        query = (
+            "SELECT number, winner, adjusted, kind NOT NULL "
+            "FROM games LEFT JOIN faults USING (first, second, number) "
+            "WHERE first = ? AND second = ?"
+        )
+        pairings = f"SELECT DISTINCT first, second FROM games WHERE {only}"
+        results: dict[Pairing, Outcomes] = {}
+        for pairing, _ in list(self._by_pairing(pairings, field)):
+            results[pairing] = outcomes = AdjustedOutcomes()
+            for game in self._db.execute(query, self._key(pairing)):
+                outcomes.add(*game)
+        return results
+
+    def _pages(
+        self, pairing: Pairing, start: int, stop: int, most: int, only: str = "1"
+    ) -> Iterator[list[Record]]:
+        while page := self._page(pairing, start, stop, most, only):
+            target = self.settings.rules.target
+            if self._format == 1 and not all(is_well_formed(r.played, target) for r in page):
+                raise Damaged(self.folder, f"a game of {' and '.join(pairing.names)} has changed")
+            yield page
+            start = page[-1].played.number + 1
 
     def _page(
         self, pairing: Pairing, start: int, stop: int, most: int, only: str = "1"
@@ -276,10 +315,14 @@ class Store:
             records.append(Record(pairing, Played(number, winner, packed, forfeit), rules, lot))
         return records
 
+    def _write_games(self, series: Series, verb: str) -> None:
+        key = self._key(series.pairing)
+        rows = [(*key, g.number, g.winner, g.packed, g.adjusted) for g in series.games]
+        schema.GAMES.write(self._db, rows, verb)
+
     def _add_series(self, series: Series) -> None:
         key = self._key(series.pairing)
-        games = [(*key, game.number, game.winner, game.packed, None) for game in series.games]
-        schema.GAMES.write(self._db, games, "INSERT")
+        self._write_games(series, "INSERT")
         faults = [(*key, game.number, *game.forfeit) for game in series.games if game.forfeit]
         schema.FAULTS.write(self._db, faults, "INSERT")
         query = "SELECT counts FROM habits WHERE bot = ? AND opponent = ?"

@@ -6,6 +6,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+from arena.stats.adjusted import IMAGINED
 from arena.stats.ratings import BETA, SIGMA, Ratings, converged, information
 from arena.stats.tally import Floats, Ints, Tally
 
@@ -64,12 +65,11 @@ def _covariance(tally: Tally, mu: Floats) -> Floats:
     played = tally.by_bot(games, games)
     least = 0.25 / (np.minimum(played[tally.first], played[tally.second]) + 1)
     weights = games * per_game * np.maximum(least / variance, 1)
-    won, lost, _ = tally.pairs.T
     pairs = tally.pairs.sum(axis=1)
     # The squares of the wins in a pair, against those of independent games. One imagined upset
     # keeps the ratio near 1 until a pairing has shown enough to say otherwise.
-    seen = won + lost - (won - lost) ** 2 / np.maximum(pairs, 1)
-    dispersion = (seen + 1) / (2 * variance * np.maximum(pairs - 1, 0) + 1)
+    imagined = 1 if tally.adjusted is None else IMAGINED
+    dispersion = (tally.spread + imagined) / (2 * variance * np.maximum(pairs - 1, 0) + 1)
     prior = np.eye(tally.bots) * (_UNIT / SIGMA) ** 2
     inverse = np.linalg.inv(tally.laplacian(weights) + prior)
     spread = inverse @ (tally.laplacian(weights * dispersion) + prior) @ inverse
@@ -80,6 +80,8 @@ def _covariance(tally: Tally, mu: Floats) -> Floats:
 
 def win_rate_intervals(tally: Tally) -> Floats:
     """The low and the high end for each bot, by resampling the pairs within each pairing."""
+    if tally.adjusted is not None:
+        return _adjusted_intervals(tally)
     whole = tally.pairs.sum(axis=1) > 0
     counts = tally.pairs[whole][:, [0, 2, 1]]  # won, split and lost
     tally = Tally(tally.bots, tally.first[whole], tally.second[whole], tally.wins[whole], counts)
@@ -94,6 +96,21 @@ def win_rate_intervals(tally: Tally) -> Floats:
     sampled = (np.clip(won + luck, 0, pairs) + for_it) / (pairs + for_it + against)
     low, high = np.quantile(sampled, [ALPHA / 2, 1 - ALPHA / 2], axis=0)
     return np.stack([np.where(won > 0, low, 0), np.where(won < pairs, high, 1)], axis=1)
+
+
+def _adjusted_intervals(tally: Tally) -> Floats:
+    """These scores vary smoothly, so their mean is close to normal and needs no resampling."""
+    assert tally.adjusted is not None
+    games, pairs = tally.wins.sum(axis=1), tally.pairs.sum(axis=1)
+    # One pair shows no spread, so its whole margin is taken for luck.
+    squares = np.where(
+        pairs > 1, tally.spread * pairs / np.maximum(pairs - 1, 1), tally.adjusted[:, 2]
+    )
+    squares += (games - 2 * pairs) / 4  # a game without its twin may be as bad as a coin
+    reach = np.sqrt(tally.by_bot(squares, squares) + IMAGINED) * -NormalDist().inv_cdf(ALPHA / 2)
+    played = np.maximum(tally.by_bot(games, games), 1)
+    won = np.clip(tally.by_bot(*tally.credit.T), 0, played)
+    return np.clip(np.stack([won - reach, won + reach], axis=1) / played[:, None], 0, 1)
 
 
 def _luck(tally: Tally, counts: Ints, rng: np.random.Generator) -> Iterator[Floats]:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-WIN = 1 << 16  # the adjusted score of a whole game
 _Z = 1.959964
 
 # A byte for each game, 0 until it is played. The two games of a pair have different letters, so
@@ -38,13 +37,18 @@ class Pairs(NamedTuple):
 
     def interval(self) -> tuple[float, float]:
         """The 95% interval of the win rate."""
-        margin = _Z * math.sqrt(self.variance / sum(self)) if any(self) else 0.5
-        return max(self.score - margin, 0), min(self.score + margin, 1)
+        return around(self.score, self.variance, sum(self))
 
     def unpaired_cost(self) -> float:
         """How many independent games are worth one of these."""
         score = (self.won + self.split / 2 + 1) / (sum(self) + 2)
         return score * (1 - score) / 2 / self.variance
+
+
+def around(score: float, variance: float, pairs: int) -> tuple[float, float]:
+    """The 95% interval of a mean score, from the variance of one pair's."""
+    margin = _Z * math.sqrt(variance / pairs) if pairs else 0.5
+    return max(score - margin, 0), min(score + margin, 1)
 
 
 class Outcomes:
@@ -64,8 +68,8 @@ class Outcomes:
         """One more than the highest number that has been played."""
         return len(self._games)
 
-    def add(self, number: int, seat: int) -> None:
-        """Note which seat won a game."""
+    def add(self, number: int, seat: int, score: int | None = None, forfeit: bool = False) -> None:
+        """Note which seat won a game. The rest is for `AdjustedOutcomes`."""
         if number >= len(self._games):
             self._games += bytes(number + 1 - len(self._games))
         self._games[number] = _LETTERS[number & 1][seat]
@@ -82,6 +86,14 @@ class Outcomes:
     def pair(self, pair: int) -> Pairs:
         """One pair, counted. It counts for nothing until both of its games are played."""
         return _count_pairs(self._games[2 * pair : 2 * pair + 2])
+
+    def pair_score(self, pair: int) -> float:
+        """The share of a whole pair that the first player is credited with."""
+        return self.pair(pair).score
+
+    def shares(self) -> Iterator[float]:
+        """The share of each played game that the first player is credited with."""
+        return (1 - winner for _, winner in self.winners())
 
     def played(self, start: int, stop: int) -> int:
         """How many of these games have been."""

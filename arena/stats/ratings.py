@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from functools import cache
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -32,13 +33,23 @@ class Ratings(NamedTuple):
         return Ratings(self.mu[bots], self.sigma[bots])
 
 
-def online(bots: int, games: Iterable[tuple[int, int]]) -> Ratings:
-    """One pass over (winner, loser): `rate_1vs1`, without building its factor graph each time."""
+def online(
+    bots: int, games: Iterable[tuple[int, int]], shares: Iterable[float] | None = None
+) -> Ratings:
+    """One pass of `rate_1vs1`, without building its factor graph each time.
+
+    A game is two bots, of which the first has won it, or else won its share. A share between 0
+    and 1 mixes the updates for a win and for a loss.
+    """
     mu, variance = [MU] * bots, [SIGMA**2] * bots
-    for winner, loser in games:
+    for (one, other), share in zip(games, shares or repeat(1), strict=False):
+        winner, loser, upset = (one, other, 1 - share) if share > 0.5 else (other, one, share)
         spread = 2 * BETA**2 + variance[winner] + variance[loser]
         lead = max(-_FARTHEST, min((mu[winner] - mu[loser]) / spread**0.5, _FARTHEST))
         v, w = MODEL.v_win(lead, 0), MODEL.w_win(lead, 0)
+        if upset:
+            v -= upset * (v + MODEL.v_win(-lead, 0))
+            w += max(upset, 0) * (MODEL.w_win(-lead, 0) - w)
         for bot, sign in (winner, 1), (loser, -1):
             mu[bot] += sign * v * variance[bot] / spread**0.5
             variance[bot] *= 1 - w * variance[bot] / spread
@@ -68,19 +79,19 @@ def converged(tally: Tally) -> Ratings:
 class _Results:
     """Some of "A beat B so many times", and the message that each sends to its two players."""
 
-    def __init__(self, players: Ints, times: Ints) -> None:
+    def __init__(self, players: Ints, times: Floats) -> None:
         self._players = players  # row 0 won, and row 1 lost
         self._times = times
+        self._once = np.minimum(times, 1)  # adjusted wins may add up to less than one
         self.precision, self.pull = np.zeros((2, *players.shape))
 
     @staticmethod
     def of(tally: Tally) -> list["_Results"]:
         """In parts that stay in the processor's cache."""
-        parts = []
+        parts, rated = [], tally.rated
         for start in range(0, len(tally.wins), _PART):
-            first, second, wins = (
-                a[start : start + _PART] for a in (tally.first, tally.second, tally.wins)
-            )
+            part = slice(start, start + _PART)
+            first, second, wins = tally.first[part], tally.second[part], rated[part]
             players, times = np.block([[first, second], [second, first]]), wins.T.ravel()
             parts.append(_Results(np.ascontiguousarray(players[:, times > 0]), times[times > 0]))
         return parts
@@ -88,8 +99,8 @@ class _Results:
     def send(self, precision: Floats, pull: Floats) -> Floats:
         """Update the messages, and sum their precisions and their pulls for each player."""
         players = self._players
-        variance = 1 / (precision[players] - self.precision)
-        centre = (pull[players] - self.pull) * variance
+        variance = 1 / (precision[players] - self._once * self.precision)
+        centre = (pull[players] - self._once * self.pull) * variance
         spread = 2 * BETA**2 + variance.sum(axis=0)
         v, w = _corrections((centre[0] - centre[1]) / np.sqrt(spread))
         narrowed = spread - w * variance
@@ -123,9 +134,10 @@ def _correction_table() -> tuple[Floats, Floats, Floats]:
 def elo(tally: Tally) -> Floats:
     """The best fit to all games, with a mean of 0. A weak prior keeps a perfect score finite."""
     prior, strength, games = (ELO / 1000) ** 2, np.zeros(tally.bots), tally.wins.sum(axis=1)
+    wins = tally.rated[:, 0]
     for _ in range(100):
         expected = 1 / (1 + np.exp(strength[tally.second] - strength[tally.first]))
-        surplus = tally.wins[:, 0] - games * expected
+        surplus = wins - games * expected
         curvature = tally.laplacian(games * expected * (1 - expected)) + prior * np.eye(tally.bots)
         step = np.linalg.solve(curvature, tally.by_bot(surplus, -surplus) - prior * strength)
         strength += np.clip(step, -1, 1)

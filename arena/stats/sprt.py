@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from enum import StrEnum
 
+from arena.stats.adjusted import Evidence, Margins
 from arena.stats.outcomes import Pairs
 
 
@@ -37,22 +38,32 @@ class Test:
     def bounds(self) -> tuple[float, float]:
         return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
 
-    def llr(self, pairs: Pairs) -> float:
+    def llr(self, pairs: Evidence) -> float:
+        if isinstance(pairs, Margins):
+            return _normal_fit(pairs, self.elo1) - _normal_fit(pairs, self.elo0)
         return _best_fit(pairs, self.elo1) - _best_fit(pairs, self.elo0)
 
-    def verdict(self, pairs: Pairs) -> Verdict:
-        if not pairs.won and not pairs.lost:
+    def verdict(self, pairs: Evidence) -> Verdict:
+        if (level := _all_level(pairs)) is not None:
             # Bots that far apart must differ in at least this share of the pairs.
             share = 2 * max(abs(score_of(elo) - 0.5) for elo in (self.elo0, self.elo1))
-            return (
-                Verdict.NO_DIFFERENCE
-                if (1 - share) ** pairs.split < self.beta
-                else Verdict.UNDECIDED
-            )
+            return Verdict.NO_DIFFERENCE if (1 - share) ** level < self.beta else Verdict.UNDECIDED
         llr, (low, high) = self.llr(pairs), self.bounds
         if llr >= high:
             return Verdict.BETTER
         return Verdict.NOT_BETTER if llr <= low else Verdict.UNDECIDED
+
+
+def _all_level(pairs: Evidence) -> int | None:
+    """How many pairs there are, if none has shown any difference."""
+    if isinstance(pairs, Margins):
+        return None if pairs.squares else pairs.pairs
+    return None if pairs.won or pairs.lost else pairs.split
+
+
+def _normal_fit(margins: Margins, elo: float) -> float:
+    """The log-likelihood of normal scores at this Elo, with the variance that fits them best."""
+    return -margins.pairs / 2 * math.log(margins.variance + (margins.mean - score_of(elo)) ** 2)
 
 
 def _best_fit(pairs: Pairs, elo: float) -> float:
@@ -68,9 +79,9 @@ def _best_fit(pairs: Pairs, elo: float) -> float:
     return sum(count * math.log(chance) for count, chance in outcomes if count)
 
 
-def fixed_verdict(pairs: Pairs) -> Verdict:
+def fixed_verdict(pairs: Evidence) -> Verdict:
     """For a number of games that was chosen beforehand."""
-    if pairs.split >= 50 and not pairs.won and not pairs.lost:
+    if (_all_level(pairs) or 0) >= 50:
         return Verdict.NO_DIFFERENCE
     low, high = pairs.interval()
     return Verdict.BETTER if low > 0.5 else Verdict.NOT_BETTER if high < 0.5 else Verdict.UNDECIDED

@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.stats.adjusted import WIN, AdjustedOutcomes
 from arena.stats.outcomes import Outcomes
 
 Ints = NDArray[np.int64]
@@ -20,12 +21,38 @@ class Tally:
     second: Ints
     wins: Ints  # games won by the first bot, and by the second
     pairs: Ints  # the first bot's `Pairs`: won, lost and split
+    # With the luck taken out: the first bot's wins, the sum of its margins and of their squares.
+    adjusted: Floats | None = None
 
     @staticmethod
     def of(bots: int, pairings: Iterable[tuple[int, int, Outcomes]]) -> "Tally":
-        rows = ((a, b, *games.wins, *games.pairs) for a, b, games in pairings if games)
+        """The outcomes are all adjusted, or none is."""
+        begun = [pairing for pairing in pairings if pairing[2]]
+        rows = ((a, b, *games.wins, *games.pairs) for a, b, games in begun)
         table = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 7)
-        return Tally(bots, table[:, 0], table[:, 1], table[:, 2:4], table[:, 4:])
+        sums = [_sums(games) for _, _, games in begun if isinstance(games, AdjustedOutcomes)]
+        adjusted = np.array(sums) if sums else None
+        return Tally(bots, table[:, 0], table[:, 1], table[:, 2:4], table[:, 4:], adjusted)
+
+    @property
+    def credit(self) -> Floats:
+        """Like `wins`, but adjusted if there are such scores. It may then be below 0."""
+        if self.adjusted is None:
+            return self.wins.astype(float)
+        first = self.adjusted[:, 0]
+        return np.stack([first, self.wins.sum(axis=1) - first], axis=1)
+
+    @property
+    def rated(self) -> Floats:
+        """The wins that ratings go by."""
+        return np.clip(self.credit, 0, self.wins.sum(axis=1, keepdims=True))
+
+    @property
+    def spread(self) -> Floats:
+        """The squares of the pairs' margins around their mean, where a pair won has 1."""
+        won, lost, _ = self.pairs.T
+        total, squares = (won - lost, won + lost) if self.adjusted is None else self.adjusted.T[1:]
+        return np.asarray(squares - total**2 / np.maximum(self.pairs.sum(axis=1), 1), np.float64)
 
     def among(self, bots: list[int]) -> "Tally":
         """Only the games that these played each other. They are numbered by their places here."""
@@ -33,7 +60,9 @@ class Tally:
         place[bots] = np.arange(len(bots))
         first, second = place[self.first], place[self.second]
         kept = (first >= 0) & (second >= 0)
-        return Tally(len(bots), first[kept], second[kept], self.wins[kept], self.pairs[kept])
+        adjusted = None if self.adjusted is None else self.adjusted[kept]
+        counts = self.wins[kept], self.pairs[kept]
+        return Tally(len(bots), first[kept], second[kept], *counts, adjusted)
 
     def by_bot(self, as_first: NDArray[np.number], as_second: NDArray[np.number]) -> Floats:
         """For each bot, the sum of its side's values over its pairings."""
@@ -55,3 +84,8 @@ class Tally:
             np.minimum.at(group, self.second, lowest)
             group = group[group]
         return np.asarray(group[:, None] == group)
+
+
+def _sums(games: AdjustedOutcomes) -> tuple[float, float, float]:
+    _, total, squares = games.margins
+    return games.adjusted_wins, total / WIN, squares / WIN**2

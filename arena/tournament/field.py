@@ -110,6 +110,7 @@ def settings_for(config: Config, stored: Settings, left_out: dict[str, str]) -> 
         games=config.games,
         challengers=config.challengers,
         ranking=config.ranking,
+        luck=config.luck,
         sandbox=config.sandbox,
         config=config.file,
         left_out=left_out,

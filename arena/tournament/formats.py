@@ -8,6 +8,7 @@ from arena.match.pairing import Pairing, Player
 from arena.results.standings import tally_of
 from arena.results.store import Results, Store
 from arena.stats import settling
+from arena.stats.adjusted import AdjustedOutcomes, Evidence, Margins
 from arena.stats.intervals import certainty
 from arena.stats.outcomes import Pairs
 from arena.stats.sprt import Test, Verdict, fixed_verdict
@@ -76,6 +77,7 @@ class Duel:
     def __init__(self, new: Player, old: Player, games: int, test: Test | None) -> None:
         self.new, self.old, self.test = new, old, test
         self.pairs = Pairs()  # as `new` sees them
+        self.margins: Margins | None = None  # the same pairs, if their scores are adjusted
         self._pairing = Pairing.of(new, old)
         self._most = games
         self._sizes = {self._pairing: games}
@@ -85,10 +87,14 @@ class Duel:
         return 2 * sum(self.pairs)
 
     @property
+    def evidence(self) -> Evidence:
+        return self.margins or self.pairs
+
+    @property
     def verdict(self) -> Verdict:
         if self.test:
-            return self.test.verdict(self.pairs)
-        return fixed_verdict(self.pairs) if self.games == self._most else Verdict.UNDECIDED
+            return self.test.verdict(self.evidence)
+        return fixed_verdict(self.evidence) if self.games == self._most else Verdict.UNDECIDED
 
     def wanted(self, results: Results, caught_up: bool) -> Wanted:
         """Pairs are counted one at a time and in order, so that workers cannot sway the verdict."""
@@ -96,5 +102,11 @@ class Duel:
         while self.verdict is Verdict.UNDECIDED and self.games < self._most:
             if not outcomes or not any(pair := outcomes.pair(self.games // 2)):
                 return self._sizes
-            self.pairs = self.pairs.plus(pair if self.new < self.old else pair.reversed())
+            first = self.new < self.old
+            if isinstance(outcomes, AdjustedOutcomes):
+                margin = outcomes.margin(self.games // 2)
+                self.margins = (margin if first else margin.reversed()).plus(
+                    self.margins or Margins()
+                )
+            self.pairs = self.pairs.plus(pair if first else pair.reversed())
         return {}

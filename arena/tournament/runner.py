@@ -10,11 +10,12 @@ from arena.match.pairing import BLOCK, Block, Player
 from arena.match.played import Series, streaks_after
 from arena.results import logs
 from arena.results.store import Store
+from arena.stats.adjusted import AdjustedOutcomes
 from arena.stats.outcomes import Outcomes
 from arena.text import count
 from arena.tournament import schedule
 from arena.tournament.formats import Format, Wanted
-from arena.workers.dispatch import Games, Trials, dispatch, wind_down
+from arena.workers.dispatch import Adjustments, Games, Trials, dispatch, wind_down
 from arena.workers.jobs import Result, Unfit
 from arena.workers.pool import Pool
 
@@ -36,7 +37,8 @@ class Runner:
     """A format may want games of any player whom the store has entered, at any time."""
 
     def __init__(self, store: Store, pool: Pool, watcher: Watcher) -> None:
-        self.results = store.outcomes(store.entries)  # of every version, ranked or not
+        self.results = store.outcomes(store.entries, "raw")  # of every version, ranked or not
+        self._adjusting = False
         self._store = store
         self._pool = pool
         self._watcher = watcher
@@ -55,7 +57,10 @@ class Runner:
         return unfit
 
     def play(self, format: Format) -> None:
-        games = Games(self._store.entries, self._store.settings.lot, self._pool.seconds)
+        settings = self._store.settings
+        if settings.luck == "adjusted" and not self._adjusting:
+            self._start_adjusting()
+        games = Games(self._store.entries, settings.lot, self._pool.seconds, self._adjusting)
         caught_up = False
         while True:
             self._plan(games, wanted := format.wanted(self.results, caught_up))
@@ -66,6 +71,18 @@ class Runner:
                 self._serve(format, games, wanted)
         for result in wind_down(self._pool):
             self._keep_logs(result)
+
+    def _start_adjusting(self) -> None:
+        """Games that were stored without their adjusted scores get them first."""
+        done, (total, pages) = 0, self._store.unadjusted(self._store.entries)
+        if total:
+            self._watcher.note(f"Taking the luck out of {count(total, 'stored game')}.")
+            for results in dispatch(self._pool, Adjustments(pages)):
+                self._store.add_scores(series for result in results for series in result.played)
+                done += sum(result.count for result in results)
+                self._watcher.progress(done, total)
+        self.results.update(self._store.outcomes(self._store.entries))
+        self._adjusting = True
 
     def _serve(self, format: Format, games: Games, wanted: Wanted) -> None:
         unsaved: list[Result] = []
@@ -105,9 +122,10 @@ class Runner:
         played = [series for result in results for series in result.played]
         self._store.add(played, (result.sandboxed for result in results))
         for series in played:
-            outcomes = self.results.setdefault(series.pairing, Outcomes())
+            none = AdjustedOutcomes() if self._adjusting else Outcomes()
+            outcomes = self.results.setdefault(series.pairing, none)
             for game in series.games:
-                outcomes.add(game.number, game.winner)
+                outcomes.add(game.number, game.winner, game.adjusted, bool(game.forfeit))
         self._watcher.stored(played)
         for result in results:
             self._keep_logs(result)

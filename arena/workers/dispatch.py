@@ -3,11 +3,13 @@
 import logging
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterator, Mapping
+from itertools import islice
 
 from arena.errors import ArenaError
 from arena.hosting.entry import Entry
 from arena.match.deals import Lot
 from arena.match.pairing import Block, Pairing, Player
+from arena.match.records import Record
 from arena.workers.jobs import Job, Result
 from arena.workers.pool import Pool
 
@@ -32,6 +34,25 @@ class Trials:
             self._waiting.appendleft(job)
 
 
+class Adjustments:
+    """A job for each page of stored games that lack their adjusted scores."""
+
+    def __init__(self, pages: Iterator[list[Record]]) -> None:
+        self._pages = pages
+        self._waiting = deque(islice(pages, 1))
+
+    def __bool__(self) -> bool:
+        return bool(self._waiting)
+
+    def take(self, worker: Hashable, workers: int) -> Job:
+        self._waiting.extend(islice(self._pages, 1))
+        return Job({}, stored=self._waiting.popleft())
+
+    def settle(self, worker: Hashable, job: Job, result: Result | None) -> None:
+        if result is None:
+            self._waiting.appendleft(job.stored)
+
+
 class Games:
     """Blocks, in jobs as large as each worker has shown that it can finish in time.
 
@@ -39,7 +60,10 @@ class Games:
     running. When no batch is left, the idle take from the others.
     """
 
-    def __init__(self, bots: Mapping[Player, Entry], lot: Lot, seconds: float) -> None:
+    def __init__(
+        self, bots: Mapping[Player, Entry], lot: Lot, seconds: float, adjust: bool = False
+    ) -> None:
+        self._adjust = adjust
         self._bots = bots
         self._lot = lot
         self._seconds = seconds
@@ -83,7 +107,7 @@ class Games:
             self._waiting -= block.games
         self._running[worker] = blocks
         bots = {player: self._bots[player] for block in blocks for player in block.pairing}
-        return Job(bots, blocks, self._lot, self._seconds)
+        return Job(bots, blocks, self._lot, self._seconds, self._adjust)
 
     def settle(self, worker: Hashable, job: Job, result: Result | None) -> None:
         del self._running[worker]
@@ -96,7 +120,7 @@ class Games:
             self._appetite[worker] = min(finished, 4 * result.count)
 
 
-def dispatch(pool: Pool, work: Trials | Games) -> Iterator[list[Result]]:
+def dispatch(pool: Pool, work: Trials | Adjustments | Games) -> Iterator[list[Result]]:
     """Yields several times a second, whether or not any job has ended."""
     running: dict[Hashable, Job] = {}
     losses: Counter[object] = Counter()
@@ -133,8 +157,10 @@ def wind_down(pool: Pool) -> Iterator[Result]:
 
 
 def _note_loss(job: Job, losses: Counter[object]) -> None:
-    place = job.blocks[0] if job.blocks else tuple(job.bots)
+    place: object = job.blocks[0] if job.blocks else tuple(job.bots)
     names = " and ".join(bot.name for bot in (job.blocks[0].pairing if job.blocks else job.bots))
+    if job.stored:
+        place, names = job.stored[0].id, f"the adjusting of game {job.stored[0].id}"
     losses[place] += 1
     log.warning("a worker was lost while it ran %s; its work is given out again", names)
     if losses[place] >= MAX_LOSSES:

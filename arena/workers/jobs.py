@@ -12,6 +12,7 @@ from arena.hosting.spawner import Logs
 from arena.match.deals import Lot
 from arena.match.pairing import Block, Player
 from arena.match.played import FaultKind, Series
+from arena.match.records import Record
 from arena.workers.referee import Referee
 
 
@@ -19,13 +20,16 @@ from arena.workers.referee import Referee
 class Job:
     """Play the blocks in order, for about `seconds`.
 
-    Without blocks, try to start the bots. Without bots, end all that are running.
+    Without blocks, adjust the `stored` games, or else try to start the bots. With none of these,
+    end all bots that are running.
     """
 
     bots: dict[Player, Entry]
     blocks: list[Block] = field(default_factory=list)
     lot: Lot = field(default_factory=lambda: Lot(""))
     seconds: float = 0
+    adjust: bool = False  # whether the blocks' games get adjusted scores
+    stored: list[Record] = field(default_factory=list)  # of one pairing
 
 
 class Unfit(NamedTuple):
@@ -52,6 +56,8 @@ def perform(job: Job, host: Host) -> Result:
     result, began = Result(host.sandboxed), monotonic()
     if job.blocks:
         _play(job, host, result, began + job.seconds)
+    elif job.stored:
+        result.played.append(_adjusted(job.stored))
     elif not job.bots:
         host.stop_all()
     else:
@@ -72,4 +78,14 @@ def _play(job: Job, host: Host, result: Result, deadline: float) -> None:
             continue
         referee = Referee(host, pairing, job.bots, job.lot)
         result.unplayed += referee.play(list(blocks), deadline)
-        result.played.append(referee.series)
+        result.played.append(series := referee.series)
+        if job.adjust:
+            host.pause_all()  # or they could think on, at nobody's cost
+            records = [Record(pairing, game, host.setup.rules, job.lot) for game in series.games]
+            series.games = _adjusted(records).games
+
+
+def _adjusted(records: list[Record]) -> Series:
+    from arena.luck.scores import adjusted_series  # its tables take a moment to make
+
+    return adjusted_series(records)
