@@ -62,7 +62,7 @@ def answers(hands: Cards, led: Cards) -> tuple[Cards, Flags]:
     winners = following & -led | (hands & _TRUMPS) * void
     wins = winners != 0
     losers = following | _lowest_rank(hands) * void
-    return _lowest(np.asarray(winners | losers * ~wins)), wins
+    return _lowest(np.asarray(winners | losers * ~wins, np.uint32)), wins
 
 
 def _lowest(cards: Cards) -> Cards:
