@@ -82,18 +82,22 @@ def profile_of(
 def render_profile(profile: Profile, form: str) -> str:
     met = profile.opponents
     if form == "json":
-        opponents = {name: versus._asdict() for name, versus in met.items()}
+        opponents = {name: versus.as_json() for name, versus in met.items()}
         return json.dumps(asdict(profile) | {"opponents": opponents}, indent=2)
     if form == "csv":
         rows: list[tuple[object, ...]] = [
             (key, "", value) for key, value in profile.figures.items()
         ]
         rows += [("faults", kind, games) for kind, games in profile.faults.items()]
-        rows += [(key, name, n) for name, v in met.items() for key, n in v._asdict().items()]
+        rows += [(key, name, n) for name, v in met.items() for key, n in v.as_json().items()]
         return spreadsheet([("figure", "of", "value"), *rows])
-    results = [(name, str(v.games), str(v.wins), percent(v.rate)) for name, v in met.items()]
+    adjusted = any(versus.adjusted is not None for versus in met.values())
+    results = [
+        (name, str(v.games), str(v.wins), percent(v.rate), *[percent(v.adjusted)] * adjusted)
+        for name, v in met.items()
+    ]
     tables = (
-        Table(["Opponent", "Games", "Wins", "Win %"], results),
+        Table(["Opponent", "Games", "Wins", "Win %", *["Adj %"] * adjusted], results),
         Table(["Habit", "Figure"], profile.lines()),
     )
     if form == "markdown":

@@ -12,16 +12,27 @@ from arena.report.tables import WIDTH, Table, markdown, percent, percent_span, s
 from arena.results.logs import bot_log
 from arena.results.standings import Standings
 from arena.results.store import FaultCount, Results, Store
+from arena.stats.adjusted import AdjustedOutcomes
 from arena.text import count, duration, printable
+
+ADJUSTED = (
+    "Adj % is the win rate with the luck of the cards taken out. Ratings and ranges go by it, "
+    "and Win % counts the real wins."
+)
 
 
 class Versus(NamedTuple):
     wins: int
     games: int
+    adjusted: float | None = None  # the win rate without the luck
 
     @property
     def rate(self) -> float:
         return self.wins / self.games
+
+    def as_json(self) -> dict[str, float]:
+        adjusted = {} if self.adjusted is None else {"adjusted_win_rate": self.adjusted}
+        return {"wins": self.wins, "games": self.games, **adjusted}
 
 
 def head_to_head(standings: Standings, results: Results) -> dict[str, dict[str, Versus]]:
@@ -29,7 +40,9 @@ def head_to_head(standings: Standings, results: Results) -> dict[str, dict[str, 
     met = {}
     for pairing, games in results.items():
         (first, second), (won, lost) = pairing.names, games.wins
-        met[first, second], met[second, first] = Versus(won, won + lost), Versus(lost, won + lost)
+        rate = games.adjusted_rate if isinstance(games, AdjustedOutcomes) else None
+        met[first, second] = Versus(won, won + lost, rate)
+        met[second, first] = Versus(lost, won + lost, None if rate is None else 1 - rate)
     names = [row.bot for row in standings.ranking]
     return {
         bot: {other: met[bot, other] for other in names if (bot, other) in met} for bot in names
@@ -45,10 +58,11 @@ def render_ranking(
     if form == "csv":
         return _ranking_csv(standings, elo, with_left_out)
     table = ranking_table(standings, elo)
+    words = " ".join([verdict(standings), *[ADJUSTED] * standings.adjusted])
     if form == "table":
-        return f"{table.text()}\n\n{textwrap.fill(printable(verdict(standings)), WIDTH)}"
+        return f"{table.text()}\n\n{textwrap.fill(printable(words), WIDTH)}"
     notes = [f"Left out: {out.bot}: {out.reason}" for out in standings.left_out]
-    return "\n\n".join([table.markdown(), *map(markdown, [verdict(standings), *notes])])
+    return "\n\n".join([table.markdown(), *map(markdown, [words, *notes])])
 
 
 def ranking_table(standings: Standings, elo: bool) -> Table:
@@ -58,16 +72,20 @@ def ranking_table(standings: Standings, elo: bool) -> Table:
             *(str(row.rank), span(*row.rank_range), row.bot),
             *(f"{figure:.2f}" for figure in (row.rating, row.mu, row.sigma)),
             *[f"{round(row.elo):+d}"] * elo,
-            *(str(row.games), percent(row.win_rate), percent_span(row.win_rate_interval)),
+            *(str(row.games), percent(row.raw_win_rate)),
+            *[percent(row.win_rate)] * standings.adjusted,
+            percent_span(row.win_rate_interval),
             *(str(row.faults), duration(row.move_seconds) if row.move_seconds else "–"),
         ]
         for row in standings.ranking
     ]
-    return Table([*headers, "Games", "Win %", "95% range", "Faults", "Move"], rows, words=[2])
+    headers += ["Games", "Win %", *["Adj %"] * standings.adjusted, "95% range", "Faults", "Move"]
+    return Table(headers, rows, words=[2])
 
 
 def _ranking_csv(standings: Standings, elo: bool, with_left_out: bool) -> str:
     plain = "rank bot rating mu sigma games wins faults win_rate move_seconds" + " elo" * elo
+    plain += " luck raw_win_rate" * standings.adjusted
     rows = [
         [*(getattr(row, key) for key in plain.split()), *row.win_rate_interval, *row.rank_range]
         for row in standings.ranking
@@ -132,27 +150,34 @@ def _log_line(store: Store, bot: str) -> list[str]:
 def render_cross(standings: Standings, results: Results, form: str) -> str:
     met = head_to_head(standings, results)
     if form == "json":
-        cross = {bot: {name: v._asdict() for name, v in row.items()} for bot, row in met.items()}
+        cross = {bot: {name: v.as_json() for name, v in row.items()} for bot, row in met.items()}
         return json.dumps(standings.as_json() | {"cross": cross}, indent=2)
-    rates = {
+    real = {
         bot: [row[name].rate if name in row else None for name in met] for bot, row in met.items()
     }
+    adjusted = {
+        bot: [row[name].adjusted if name in row else None for name in met] * standings.adjusted
+        for bot, row in met.items()
+    }
     if form == "csv":
-        return spreadsheet([["bot", *met], *([bot, *row] for bot, row in rates.items())])
-    caption = "Each row's win % against the bot with the column's number."
-    numbers, at_once = (
-        [str(n + 1) for n in range(len(met))],
-        8 if form == "table" else len(met) or 1,
+        headers = ["bot", *met, *[f"{name} (adjusted)" for name in met] * standings.adjusted]
+        return spreadsheet([headers, *([bot, *real[bot], *adjusted[bot]] for bot in met)])
+    caption = (
+        f"Each row's {'real ' * standings.adjusted}win % against the bot with the column's number."
     )
-    tables = [
-        Table(
-            ["#", "Bot", *numbers[start : start + at_once]],
-            [
-                [number, bot, *map(percent, row[start : start + at_once])]
-                for number, (bot, row) in zip(numbers, rates.items(), strict=True)
-            ],
-            words=[1],
-        )
-        for start in range(0, len(met), at_once)
-    ]
-    return "\n\n".join([*(t.text() if form == "table" else t.markdown() for t in tables), caption])
+    parts = [*_cross_tables(real, form), caption]
+    if standings.adjusted:
+        parts += [*_cross_tables(adjusted, form), "The same, with the luck of the cards taken out."]
+    return "\n\n".join(parts)
+
+
+def _cross_tables(rates: dict[str, list[float | None]], form: str) -> Iterator[str]:
+    numbers = [str(n + 1) for n in range(len(rates))]
+    at_once = 8 if form == "table" else len(rates) or 1
+    for start in range(0, len(rates), at_once):
+        rows = [
+            [number, bot, *map(percent, row[start : start + at_once])]
+            for number, (bot, row) in zip(numbers, rates.items(), strict=True)
+        ]
+        table = Table(["#", "Bot", *numbers[start : start + at_once]], rows, words=[1])
+        yield table.text() if form == "table" else table.markdown()

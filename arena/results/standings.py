@@ -30,11 +30,12 @@ class Standing:
     games: int
     wins: int
     faults: int
-    win_rate: float | None  # adjusted, with its interval, where the standings say so
+    win_rate: float | None
     win_rate_interval: tuple[float, float]  # 95%
     rank_range: tuple[int, int]  # the best and the worst rank that the games allow
     elo: float
     move_seconds: float | None  # the mean
+    luck: str = "raw"  # or "adjusted": what the ratings, `win_rate` and the ranges go by
 
     @property
     def raw_win_rate(self) -> float | None:
@@ -56,15 +57,16 @@ class Standings:
     settled: bool  # whether first place is
     games_to_settle: int | None  # an estimate; None if there is no lead to go by
     sandbox: str  # "on", "off" or "mixed"
-    luck: str = "raw"  # or "adjusted": what the ratings, the win rates and their ranges go by
+
+    @property
+    def adjusted(self) -> bool:
+        return any(row.luck == "adjusted" for row in self.ranking)
 
     def as_json(self) -> dict[str, Any]:
         facts = asdict(self)
-        if self.luck == "raw":
-            del facts["luck"]
-        else:
-            for row, standing in zip(facts["ranking"], self.ranking, strict=True):
-                row["raw_win_rate"] = standing.raw_win_rate
+        for row, standing in zip(facts["ranking"], self.ranking, strict=True):
+            if row.pop("luck") == "adjusted":
+                facts["luck"], row["raw_win_rate"] = "adjusted", standing.raw_win_rate
         return facts
 
 
@@ -147,6 +149,7 @@ def rate(store: Store, results: Results) -> tuple[Standings, dict[Player, Skill]
     elo = ratings.elo(core)[: len(field)]
     elo -= elo.mean() if field else 0
     alpha, intervals = alpha_at(settings.look), win_rate_intervals(tally)
+    luck = "raw" if results and tally.adjusted is None else settings.luck
     names = [player.name for player in field]
     ranges = sure.rank_ranges(alpha).tolist()
     faults: Counter[str] = Counter()
@@ -170,6 +173,7 @@ def rate(store: Store, results: Results) -> tuple[Standings, dict[Player, Skill]
             rank_range=tuple(ranges[bot]),
             elo=round(float(elo[bot]), 1) + 0.0,
             move_seconds=store.clock(field[bot]).mean,
+            luck=luck,
         )
 
     ranking = sorted(map(standing, range(len(names))), key=lambda row: row.rank)
@@ -184,7 +188,6 @@ def rate(store: Store, results: Results) -> tuple[Standings, dict[Player, Skill]
         settled=growth < 1,
         games_to_settle=None if math.isinf(growth) else math.ceil(max(growth - 1, 0) * total),
         sandbox="mixed" if len(applied) > 1 else "on" if any(applied) else "off",
-        luck=settings.luck if not total else "raw" if tally.adjusted is None else "adjusted",
     )
     skills = map(Skill, mu.tolist(), sigma.tolist(), map(int, games), map(int, wins))
     return standings, dict(zip(counted, skills, strict=True))

@@ -82,6 +82,10 @@ class AdjustedOutcomes(Outcomes):
         return int(self._firsts(0, len(self))[0].sum()) / WIN
 
     @property
+    def adjusted_rate(self) -> float:
+        return min(max(self.adjusted_wins / sum(self.wins), 0.0), 1.0)
+
+    @property
     def margins(self) -> Margins:
         return self._margins(0, len(self))
 
