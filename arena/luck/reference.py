@@ -70,8 +70,8 @@ def _lowest(cards: Cards) -> Cards:
 
 
 def _lowest_rank(cards: Cards) -> Cards:
-    ranks = cards | cards >> 16
-    return cards & _lowest((ranks | ranks >> 8) & 0xFF) * np.uint32(_SEVENS)
+    ranks = cards | cards >> np.uint32(16)
+    return cards & _lowest((ranks | ranks >> np.uint32(8)) & np.uint32(0xFF)) * np.uint32(_SEVENS)
 
 
 def _worst(cards: Cards) -> Cards:
