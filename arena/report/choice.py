@@ -1,7 +1,7 @@
 """Which games a page holds. There may be a million, and there is room for about a thousand."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, product, zip_longest
 from typing import NamedTuple
 
 from arena.match.pairing import Pairing, parse_game_id
@@ -29,7 +29,7 @@ def chosen_games(
     """The most wanted first, so that a page which is too large can drop the last."""
     rank = {row.bot: row.rank for row in standings.ranking}
     close_first = sorted(results, key=lambda two: _distance(two, rank))
-    needed = [*_won_and_lost(close_first, results), *_examples(faults, results)]
+    needed = [*_won_and_lost(store, close_first, results), *_examples(faults, results)]
     if not owner:
         more = _pairs(close_first, results, min(max(len(results), MIN_PAIRS), MAX_PAIRS))
     else:
@@ -46,16 +46,20 @@ def _distance(pairing: Pairing, rank: dict[str, int]) -> tuple[int, int, Pairing
     return worse - better, better, pairing
 
 
-def _won_and_lost(pairings: list[Pairing], results: Results) -> Iterator[Game]:
-    """A win and a loss of every bot that has any."""
+def _won_and_lost(store: Store, pairings: list[Pairing], results: Results) -> Iterator[Game]:
+    """A win and a loss of every bot that has any: a forfeit only if none was played to its end."""
     shown: set[tuple[str, bool]] = set()
-    for pairing in pairings:
+    for any_will_do, pairing in product((False, True), pairings):
         first, second = pairing.names
         for side, wins in enumerate(results[pairing].wins):
             shows = {(first, side == 0), (second, side == 1)}
-            if wins and not shows <= shown:
+            if not wins or shows <= shown:
+                continue
+            unfit = () if any_will_do else store.forfeits(pairing)
+            fit = (n for n, won in results[pairing].winners() if won == side and n not in unfit)
+            for number in islice(fit, 1):
                 shown |= shows
-                yield Game(pairing, next(n for n, won in results[pairing].winners() if won == side))
+                yield Game(pairing, number)
 
 
 def _examples(faults: list[FaultCount], results: Results) -> Iterator[Game]:

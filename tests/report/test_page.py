@@ -76,6 +76,27 @@ def test_a_hundred_bots_each_have_a_win_a_loss_and_their_faults_in_five_megabyte
     assert html.count('<code><a href="#game=') == len(faults)
 
 
+def test_a_win_or_a_loss_is_a_forfeit_only_if_the_bot_has_no_other(desk, monkeypatch):
+    monkeypatch.setattr(choice, "MAX_PAIRS", 0)
+    make_field(desk.path / "cup", "abcd", 12, {"a": ["skipped"] * 4, "d": ["crash"] * 36})
+    with closing(Store(desk.path / "cup")) as store:
+        games = embedded(pages.report_page(store, *stored_standings(store)))
+    played = desk.games("cup")
+    assert shown_results(games) == shown_results(played)
+    ended = shown_results([game for game in played if not game["forfeit"]])
+    assert shown_results([game for game in games if not game["fault"]]) == ended
+
+
+def test_a_small_field_fits_a_phone_and_opens_on_a_game_with_cards(desk, visit):
+    make_field(desk.path / "cup", [*map(team, range(4))], 60, {team(1): ["skipped"]})
+    page = visit(desk.path / desk.arena("report", "cup").stdout.strip())
+    page.set_viewport_size(PHONE)
+    assert "forfeit: skipped" in page.locator(".games li").first.inner_text()
+    expect(page.locator(".felt")).to_be_visible()
+    for part in "nav", "#cross .scroll":
+        assert page.locator(part).evaluate("node => node.scrollWidth <= node.clientWidth")
+
+
 def test_a_page_that_is_too_large_drops_only_the_extra_games(course, monkeypatch):
     most = course.page.stat().st_size * 2 // 3
     monkeypatch.setattr(pages, "MAX_BYTES", most)
