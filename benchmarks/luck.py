@@ -135,9 +135,13 @@ def cost(scale: float) -> None:
 def bias(scale: float) -> None:
     print("win rates: real, adjusted, their difference ± its standard error, and games saved")
     differences = []
-    for names in ("expert", "hoyle"), ("greedy", "random"), ("hoyle", "erratic"):
+    for names, pairs in (
+        (("expert", "hoyle"), 5_000),
+        (("greedy", "random"), 12_000),
+        (("greedy", "erratic"), 17_000),
+    ):
         for preset, rules in PRESETS.items():
-            real, adjusted = pair_scores(names, rules, 2 * int(11_200 * scale))
+            real, adjusted = pair_scores(names, rules, 2 * int(pairs * scale))
             differences.append(adjusted - real)
             print(
                 f"  {' against '.join(names)}, {preset}: {real.mean():.2%}, {adjusted.mean():.2%}, "

@@ -149,36 +149,44 @@ def _adjusted_duel(score: float, decisive: float, rng: Generator) -> Iterator[Ev
             yield Margins(pairs, total, squares)
 
 
-def simulate(adjusted: bool) -> None:
-    eight, twenty = [-15.0 * n for n in range(8)], [-10.0 * n for n in range(20)]
+EIGHT, TWENTY = [-15.0 * n for n in range(8)], [-10.0 * n for n in range(20)]
+
+
+def show_coverage(adjusted: bool) -> None:
     print("bots, games a pairing: win rates covered, ranks covered")
     fields = (
         ([0, -30], 40),
         ([0, -30], 1000),
         ([0, -60, -70, -350], 200),
         ([0] * 8, 200),
-        (eight, 20),
-        (twenty, 4),
+        (EIGHT, 20),
+        (TWENTY, 4),
     )
     for elos, games in fields:
-        rates, ranks = coverage(elos, games, 4000 // len(elos), adjusted)
+        rates, ranks = coverage(elos, games, 2000 // len(elos), adjusted)
         print(
             f"  {len(elos)} bots, {elos[-1]:g} Elo across, {games}: {rates:.1%}, {ranks:.1%}",
             flush=True,
         )
     for name, schedule in SCHEDULES.items():
         for step in 0, 60:
-            rates, ranks = coverage([-step * n for n in range(8)], schedule, 500, adjusted)
+            rates, ranks = coverage([-step * n for n in range(8)], schedule, 250, adjusted)
             print(f"  8 bots, {7 * step} Elo across, {name}: {rates:.1%}, {ranks:.1%}", flush=True)
+
+
+def show_settling(adjusted: bool) -> None:
     print("--until-settled from 200 games: crowned, wrongly, share of a full round robin")
     for name, elos in (
-        ("8 bots 15 apart", eight),
-        ("20 bots 10 apart", twenty),
-        ("8 bots, 2 level", [0, *eight[:7]]),
+        ("8 bots 15 apart", EIGHT),
+        ("20 bots 10 apart", TWENTY),
+        ("8 bots, 2 level", [0, *EIGHT[:7]]),
         ("2 level bots", [0, 0]),
     ):
-        crowned, wrong, share = settle(elos, 200, 100 if len(elos) > 8 else 400, adjusted)
+        crowned, wrong, share = settle(elos, 200, 50 if len(elos) > 8 else 200, adjusted)
         print(f"  {name}: {crowned:.1%}, {wrong:.1%}, {share:.0%}", flush=True)
+
+
+def show_duels(adjusted: bool) -> None:
     print('duels of 0 against 10 Elo: "better", games')
     for decisive in 0.3, 0.05:
         for elo in 0, 10:
@@ -189,4 +197,5 @@ def simulate(adjusted: bool) -> None:
 if __name__ == "__main__":
     for luck in sys.argv[1:] or ["raw", "adjusted"]:
         print(f"luck: {luck}")
-        simulate(luck == "adjusted")
+        for show in show_coverage, show_settling, show_duels:
+            show(luck == "adjusted")

@@ -12,6 +12,7 @@ from arena.stats.tally import Floats, Ints, Tally
 
 ALPHA = 0.05
 _DRAWS = 5_000_000  # in all, so that a large field takes fewer resamples
+_AT_ONCE = 100_000  # draws
 _FEWEST, _MOST = 200, 2000  # resamples
 _UNIT = 2**0.5 * BETA  # the standard deviation of a game's luck, in points of skill
 
@@ -89,7 +90,7 @@ def win_rate_intervals(tally: Tally) -> Floats:
     points = counts[:, 0] + counts[:, 1] / 2
     pairs, won = tally.by_bot(sizes, sizes), tally.by_bot(points, sizes - points)
     rng = np.random.default_rng(0)
-    luck = np.array(list(_luck(tally, counts, rng)))
+    luck = np.concatenate(list(_luck(tally, counts, rng)))
 
     # Jeffreys's half a win and half a loss keep a width at 0% and 100%.
     for_it, against = rng.gamma(0.5, size=(2, *luck.shape))
@@ -114,7 +115,7 @@ def _adjusted_intervals(tally: Tally) -> Floats:
 
 
 def _luck(tally: Tally, counts: Ints, rng: np.random.Generator) -> Iterator[Floats]:
-    """For each resample, how many more pairs each bot wins than it did."""
+    """How many more pairs each bot wins than it did: a row for each resample, some at a time."""
     sizes = counts.sum(axis=1)
     # Drawing n − 1 of n pairs gives the right variance. One pair shows none, so it gets a coin's.
     shares = np.where(sizes[:, None] > 1, counts / sizes[:, None], [0.25, 0.5, 0.25])
@@ -122,9 +123,15 @@ def _luck(tally: Tally, counts: Ints, rng: np.random.Generator) -> Iterator[Floa
     resamples = min(_DRAWS // max(len(sizes), 1), _MOST)
     if resamples < _FEWEST:  # each bot then has so many pairings that their sum is normal
         variance = (shares[:, 0] + shares[:, 1] / 4 - middle**2) * sizes**2 / drawn
-        yield from rng.normal(0, np.sqrt(tally.by_bot(variance, variance)), (1000, tally.bots))
+        yield rng.normal(0, np.sqrt(tally.by_bot(variance, variance)), (1000, tally.bots))
         return
-    for first in range(0, resamples, 20):
-        again = rng.multinomial(drawn, shares, (min(20, resamples - first), len(sizes)))
-        for shift in (again[..., 0] + again[..., 1] / 2) / drawn - middle:
-            yield tally.by_bot(shift * sizes, -shift * sizes)
+    at_once = max(_AT_ONCE // max(len(sizes), 1), 1)
+    for done in range(0, resamples, at_once):
+        again = rng.multinomial(drawn, shares, (min(at_once, resamples - done), len(sizes)))
+        shifts = ((again[..., 0] + again[..., 1] / 2) / drawn - middle) * sizes
+        rows = np.arange(len(again))[:, None] * tally.bots
+        first, second = (
+            np.bincount((rows + bots).ravel(), shifts.ravel(), len(again) * tally.bots)
+            for bots in (tally.first, tally.second)
+        )
+        yield (first - second).reshape(len(again), tally.bots)
