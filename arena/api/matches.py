@@ -58,7 +58,8 @@ class Match:
     @cached_property
     def records(self) -> list[notebook.GameRecord]:
         """As `arena export` prints them."""
-        return list(map(notebook.GameRecord, self._records))
+        records = self._records
+        return [notebook.GameRecord(record, records[n ^ 1]) for n, record in enumerate(records)]
 
 
 def play(

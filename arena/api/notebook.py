@@ -1,4 +1,4 @@
-"""Results that a notebook shows as tables."""
+"""Results that a notebook shows as tables, and games that it shows in the viewer."""
 
 from html import escape
 from typing import Any
@@ -7,8 +7,10 @@ import msgspec
 from tabulate import tabulate
 
 from arena.match.records import Record
+from arena.report.frames import game_data
 from arena.report.ranking import ranking_table, verdict
 from arena.report.tables import Table
+from arena.report.web import viewer_snippet
 from arena.results import standings
 
 
@@ -27,6 +29,9 @@ class Standings(standings.Standings):
 class GameRecord(dict[str, Any]):
     """A line of `arena export`, parsed."""
 
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: Record, mirror: Record) -> None:
         super().__init__(msgspec.json.decode(msgspec.json.encode(record.as_json())))
-        self._record = record
+        self._pair = record, mirror
+
+    def _repr_html_(self) -> str:
+        return viewer_snippet([game_data(*self._pair), game_data(*self._pair[::-1])])

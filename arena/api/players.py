@@ -85,8 +85,11 @@ def _class_of(entry: Entry) -> type[Bot]:
     source = Path(entry.source).resolve()
     folder = source if source.is_dir() else source.parent
     scripts = [folder / word for word in entry.command if word.endswith(".py")]
-    if not scripts:
-        raise ConfigError(f"{entry.source} is not a Python bot, so it cannot run in this process.")
+    if not (scripts and source.exists() and scripts[0].is_file()):
+        raise ConfigError(
+            f"{entry.source} is not a Python file or a folder with one, so it cannot be loaded. "
+            "arena.play takes it as it is."
+        )
     return _load(scripts[0], entry.digest)
 
 

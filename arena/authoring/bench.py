@@ -8,6 +8,8 @@ from pathlib import Path
 from arena.config.load import Config
 from arena.hosting.host import Host
 from arena.hosting.process import Fault
+from arena.hosting.setup import Setup
+from arena.results.store import Store
 from arena.text import printable, quoted_log
 from arena.tournament.opening import setup_for
 
@@ -19,6 +21,13 @@ def scratch_host(config: Config, attached: bool = False) -> Iterator[Host]:
         closing(Host(setup_for(config, Path(folder)), attached)) as host,
     ):
         yield host
+
+
+def stored_host(store: Store, attached: bool = False) -> Host:
+    """For the copies of the bots that a results folder keeps."""
+    settings, folder = store.settings, store.folder.resolve()
+    setup = Setup(settings.rules, settings.limits, settings.sandbox, folder / "bots", (folder,))
+    return Host(setup, attached)
 
 
 def describe(fault: Fault) -> list[str]:

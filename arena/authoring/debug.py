@@ -3,16 +3,14 @@
 import json
 from contextlib import AbstractContextManager, closing
 from dataclasses import replace
-from pathlib import Path
 
-from arena.authoring.bench import describe, scratch_host
+from arena.authoring.bench import describe, scratch_host, stored_host
 from arena.config.load import config_from_flags
 from arena.errors import ConfigError
 from arena.hosting.conversation import hello
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
 from arena.hosting.process import Fault
-from arena.hosting.setup import Setup
 from arena.match.played import FaultKind
 from arena.match.records import Decision, Record
 from arena.report import story
@@ -81,12 +79,7 @@ def _host_for(
 ) -> tuple[Entry, AbstractContextManager[Host]]:
     limits, mode = store.settings.limits, store.settings.sandbox
     if other is None:
-        folder = Path(store.folder).resolve()
-        return entry, closing(
-            Host(
-                Setup(store.settings.rules, limits, mode, folder / "bots", (folder,)), attached=True
-            )
-        )
+        return entry, closing(stored_host(store, attached=True))
     config = replace(
         config_from_flags([other], {"sandbox": mode}), rules=store.settings.rules, limits=limits
     )

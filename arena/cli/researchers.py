@@ -2,24 +2,45 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
-from arena.cli.options import Folder
+from arena.cli.options import Folder, opened
 from arena.errors import ArenaError, ConfigError
 
 
-def export(folder: Folder) -> None:
+def export(
+    folder: Folder,
+    decisions: Annotated[
+        bool, Option("--decisions", help="A row for each request that a bot got.")
+    ] = False,
+    bot: Annotated[str | None, Option(metavar="NAME", help="Only this bot's.")] = None,
+    form: Annotated[
+        Literal["jsonl", "csv"], Option("--format", case_sensitive=False, help="For --decisions.")
+    ] = "jsonl",
+) -> None:
     """Print the game records, one a line, in a fixed order."""
     from msgspec.json import encode
 
+    from arena.report.decisions import decision_rows, write_csv
+    from arena.results.lookup import find_bot
     from arena.results.salvage import readable_records
 
     if not sys.stdout:
         raise ArenaError("standard output is closed, so there is nowhere to print the records.")
-    for record in readable_records(folder):
-        sys.stdout.buffer.write(encode(record.as_json()) + b"\n")
+    if form == "csv" and not decisions:
+        raise ConfigError("a game record does not fit in a row. Add --decisions for CSV.")
+    if bot is not None:
+        with opened(folder) as store:
+            bot = find_bot(store, bot)
+    records = (record for record in readable_records(folder) if bot in (None, *record.bots))
+    rows = (row for record in records for row in decision_rows(record, bot))
+    if form == "csv":
+        write_csv(rows, sys.stdout)
+    else:
+        for line in rows if decisions else (record.as_json() for record in records):
+            sys.stdout.buffer.write(encode(line) + b"\n")
     sys.stdout.flush()
 
 

@@ -1,5 +1,6 @@
 """Commands that find out from stored games why a bot lost."""
 
+import sys
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Literal
@@ -7,6 +8,7 @@ from typing import Annotated, Literal
 from typer import Exit, Option
 
 from arena.cli.options import Folder, GameId, TextOrJson, opened
+from arena.errors import ConfigError
 
 FaultKind = Literal["any", "timeout", "crash", "illegal", "protocol", "skipped"]
 
@@ -41,11 +43,16 @@ def replay(
     folder: Folder,
     game: GameId,
     html: Annotated[bool, Option("--html", help="Write it as a page in DIR instead.")] = False,
+    log: Annotated[
+        str | None, Option(metavar="NAME", help="Add what this bot printed at each step.")
+    ] = None,
 ) -> None:
     """Show a game hand by hand, and why each point was scored."""
     from arena.report.replay import replay
     from arena.results.lookup import find_game
 
+    if html and log is not None:
+        raise ConfigError("choose one of --html and --log.")
     with opened(folder) as store:
         record = find_game(store, game)
         if html:
@@ -54,6 +61,14 @@ def replay(
 
             write_whole(page := Path(folder, f"game-{record.id}.html"), replay_page(store, record))
             print(page)
+        elif log is not None:
+            from arena.authoring.remarks import find_remarks
+            from arena.text import printable
+
+            remarks, note = find_remarks(store, record, log)
+            print(*replay(record, remarks), sep="\n", flush=True)
+            if note:
+                print(printable(note), file=sys.stderr)
         else:
             print(*replay(record), sep="\n")
 

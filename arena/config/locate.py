@@ -18,6 +18,7 @@ from arena.submissions import archives, exports
 from arena.submissions.candidates import may_hold_bot
 from arena.submissions.files import MAX_DEPTH, STORE_FILE, Unfit
 from arena.submissions.intake import HandedIn
+from arena.submissions.revisions import at_revision
 from arena.submissions.spool import Spool
 
 _PAPERS = re.compile(r"(?i)readme|licen[cs]e|thumbs\.db|__.*|.*(~|\.(md|txt|pyc|ini|ya?ml))")
@@ -51,6 +52,10 @@ class Locator:
         path = values.path(text, self.base)
         if path.exists():
             return Located([HandedIn.at(path, str(path), self.without)])
+        for at in re.finditer("(?<=.)@(?=.)", text):  # a path and a revision may both have one
+            bot, revision = values.path(text[: at.start()], self.base), text[at.end() :]
+            if not is_pattern(text) and (thing := at_revision(bot, revision, self.spool)):
+                return Located([thing])
         met = exports.by_entrant(list(self._expand(path)), self.apart)
         if not is_pattern(text):
             if not met:

@@ -63,8 +63,15 @@ class Conversation:
         Events wait for the request that follows them, so that they are handled on its own clock.
         """
         events = table.events(table.hand.turn) if self.wants_events else ()
+        self.process.step = table.steps + 1
         table.answer(self.ask(table.hand, table.request(), events))
         return self.process.took
+
+    def take_printed(self) -> dict[int, bytes]:
+        """By step, for the game that has just ended."""
+        process = self.process
+        printed, process.printed, process.step = process.printed, {}, 0
+        return printed
 
     def ask(self, hand: Hand, request: Message, events: Sequence[Message] = ()) -> str:
         """A legal action, or a `Fault` that carries the request."""

@@ -74,6 +74,8 @@ class Process:
         self._lines: deque[bytes] = deque()
         self._unsent = self._unfinished = self._tail = b""
         self._sink = log
+        self.step = 0  # of the game in play, while there is just one
+        self.printed: dict[int, bytes] = {}  # by step
 
     @property
     def tail(self) -> str:
@@ -219,6 +221,8 @@ class Process:
         if data:
             self._tail = (self._tail + data)[-TAIL:]
             self._sink(data)
+            if self.step:
+                self.printed[self.step] = (self.printed.get(self.step, b"") + data)[-TAIL:]
 
 
 def _hard_cap(seconds: float) -> float:

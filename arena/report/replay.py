@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from arena.engine.cards import names
@@ -42,7 +42,9 @@ class Teller:
         return f"\x1b[31m{card}\x1b[39m" if suit in "DH" else card
 
 
-def replay(record: Record) -> Iterator[str]:
+def replay(record: Record, remarks: Mapping[int, str] | None = None) -> Iterator[str]:
+    """`remarks` are what a bot printed, by step."""
+    remarks = remarks or {}
     tell, last, score = Teller(record.bots), 0, (0, 0)
     yield tell(f"Game {record.id}: {{0}} against {{1}}", bold=True)
     for number, (dealt, steps) in enumerate(record.hands(), 1):
@@ -53,6 +55,7 @@ def replay(record: Record) -> Iterator[str]:
         yield from (tell(f"   => {line}", bold=True) for line in story.points(dealt))
         for last, before, action, after in steps:
             yield tell(f"{last:>5} {story.step(before, action, after)}")
+            yield from (f"      | {line}" for line in printable(remarks.get(last, "")).splitlines())
             yield from (tell(f"   => {line}", bold=True) for line in story.points(after, before))
         score = steps[-1].after.score if steps else dealt.score
     yield ""

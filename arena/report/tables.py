@@ -64,17 +64,16 @@ def markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]|~$@#]|:(?=\S)|(?<=www)\.|^[-+](?= )", r"\\\g<0>", text)
 
 
-def spreadsheet(rows: Sequence[Sequence[object]]) -> str:
-    def cell(value: object) -> object:
-        if not isinstance(value, str):
-            return round(value, 6) if isinstance(value, float) else value
-        text = one_line(value)
-        return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+def spreadsheet_cell(value: object) -> object:
+    if not isinstance(value, str):
+        return round(value, 6) if isinstance(value, float) else value
+    text = one_line(value)
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
+
+def spreadsheet(rows: Sequence[Sequence[object]]) -> str:
     buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(
-        [cell(value) for value in row] for row in rows
-    )
+    csv.writer(buffer, lineterminator="\n").writerows(map(spreadsheet_cell, row) for row in rows)
     return buffer.getvalue().rstrip("\n")
 
 

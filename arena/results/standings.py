@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from arena import __version__
+from arena.engine.rules import Rules
 from arena.match.pairing import Player
 from arena.results.store import Results, Store
 from arena.stats import ratings
@@ -35,6 +37,7 @@ class Standing:
     rank_range: tuple[int, int]  # the best and the worst rank that the games allow
     elo: float
     move_seconds: float | None  # the mean
+    version: str  # a hash of its files, command, options and env
     luck: str = "raw"  # or "adjusted": what the ratings, `win_rate` and the ranges go by
 
     @property
@@ -57,6 +60,8 @@ class Standings:
     settled: bool  # whether first place is
     games_to_settle: int | None  # an estimate; None if there is no lead to go by
     sandbox: str  # "on", "off" or "mixed"
+    rules: Rules
+    arena_version: str
 
     @property
     def adjusted(self) -> bool:
@@ -173,6 +178,7 @@ def rate(store: Store, results: Results) -> tuple[Standings, dict[Player, Skill]
             rank_range=tuple(ranges[bot]),
             elo=round(float(elo[bot]), 1) + 0.0,
             move_seconds=store.clock(field[bot]).mean,
+            version=field[bot].version,
             luck=luck,
         )
 
@@ -188,6 +194,8 @@ def rate(store: Store, results: Results) -> tuple[Standings, dict[Player, Skill]
         settled=growth < 1,
         games_to_settle=None if math.isinf(growth) else math.ceil(max(growth - 1, 0) * total),
         sandbox="mixed" if len(applied) > 1 else "on" if any(applied) else "off",
+        rules=settings.rules,
+        arena_version=__version__,
     )
     skills = map(Skill, mu.tolist(), sigma.tolist(), map(int, games), map(int, wins))
     return standings, dict(zip(counted, skills, strict=True))

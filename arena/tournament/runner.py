@@ -9,6 +9,7 @@ from arena.hosting.entry import Entry
 from arena.match.pairing import BLOCK, Block, Player
 from arena.match.played import Series, streaks_after
 from arena.results import logs
+from arena.results.remarks import keep_remarks
 from arena.results.store import Store
 from arena.stats.adjusted import AdjustedOutcomes
 from arena.stats.outcomes import Outcomes
@@ -133,3 +134,5 @@ class Runner:
     def _keep_logs(self, result: Result) -> None:
         for (name, version), data in result.logs.items():
             logs.append_bot_log(self._store.folder, name, version, data)
+        for series in result.played:
+            keep_remarks(self._store.folder, series)

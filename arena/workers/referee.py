@@ -81,7 +81,7 @@ class Referee:
         entries = self._entries[::-1] if number % 2 else self._entries
         bots: list[Conversation] = []
         times: tuple[list[float], list[float]] = [], []
-        seat, forfeit = 0, None
+        seat, forfeit, flown = 0, None, table.steps
         try:
             for seat, entry in enumerate(entries):
                 bots.append(self._host.player(entry, seat))
@@ -101,6 +101,8 @@ class Referee:
         for place, bot in enumerate(bots):
             self.series.clocks[side_in(place, number)].add(times[place])
             self._flight.note_pace(entries[place], bot, times[place])
+            if (printed := bot.take_printed()) and not flown:
+                self.series.printed[number, place] = printed
             if not forfeit or place != forfeit.seat:
                 bot.end_game(table, place)
         if forfeit:

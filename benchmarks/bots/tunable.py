@@ -1,42 +1,41 @@
-"""A heuristic bot with six numbers to tune. Its defaults are badly set."""
+"""A heuristic bot with six numbers to tune. It reads `view.fields`, which is quicker."""
 
-from arena import Bot, Card, View
+from arena import Bot, View
 
-BADLY_SET = {"stand": 1.0, "refuse": 5.5, "trump": 0.2, "keep": 10, "draw": 1, "length": -1.5}
+RANK = {rank: number for number, rank in enumerate("789TAJQK", 7)}
 
 
 class Tunable(Bot):
     stateless = True
 
-    def __init__(self) -> None:
-        self.settings = {**BADLY_SET, **self.options}
-
     def strength(self, view: View) -> float:
-        trump, worth = view.trump, self.settings["trump"]
-        return float(sum(((c.rank - 6) / 8) ** 2 + worth * (c.suit == trump) for c in view.hand))
+        trump, worth = view.fields["trump"], self.options["trump"]
+        hand = view.fields["hand"]
+        return float(sum([((RANK[r] - 6) / 8) ** 2 + worth * (s == trump) for r, s in hand]))
 
     def propose(self, view: View) -> bool:
-        return bool(self.strength(view) < self.settings["stand"])
+        return bool(self.strength(view) < self.options["stand"])
 
     def accept(self, view: View) -> bool:
-        return bool(self.strength(view) < self.settings["refuse"])
+        return bool(self.strength(view) < self.options["refuse"])
 
-    def discard(self, view: View) -> list[Card]:
+    def discard(self, view: View) -> list[str]:
         """Plain cards below the rank `keep`."""
-        trump, keep = view.trump, self.settings["keep"]
-        cards = sorted(view.hand, key=lambda card: (card.suit == trump, card.rank))
-        weak = sum(card.suit != trump and card.rank < keep for card in cards)
-        return cards[: min(max(weak, view.legal[0] != "none"), view.stock)]
+        seen = view.fields
+        cards = sorted([(card[1] == seen["trump"], RANK[card[0]], card) for card in seen["hand"]])
+        weak = sum([not is_trump and rank < self.options["keep"] for is_trump, rank, _ in cards])
+        size = min(max(weak, seen["legal"][0] != "none"), seen["stock"])
+        return [card for *_, card in cards[:size]]
 
-    def play(self, view: View) -> Card:
-        """Leads trumps when it holds `draw` of them, and else a high card of a long suit."""
-        cards: tuple[Card, ...] = view.legal
-        trump = view.trump
-        if view.lead:
-            return min(cards, key=lambda card: (card.suit == trump, card.rank))
-        suits = [card.suit for card in cards]
-        if suits.count(trump) >= min(self.settings["draw"], len(cards)):
-            return max(card for card in cards if card.suit == trump)
-        length = self.settings["length"]
-        plain = [card for card in cards if card.suit != trump]
-        return max(plain, key=lambda card: card.rank / 4 + length * suits.count(card.suit))
+    def play(self, view: View) -> str:
+        """Leads trumps when it holds `draw` of them. Else `length` weighs a suit against a rank."""
+        cards: list[str] = view.fields["legal"]
+        trump = view.fields["trump"]
+        if view.fields["lead"]:
+            return min(cards, key=lambda card: RANK[card[0]])
+        trumps = [card for card in cards if card[1] == trump]
+        if len(trumps) >= min(self.options["draw"], len(cards)):
+            return trumps[-1]
+        suits, length = "".join(cards), self.options["length"]
+        plain = [card for card in cards if card[1] != trump]
+        return max(plain, key=lambda card: RANK[card[0]] / 4 + length * suits.count(card[1]))

@@ -118,6 +118,8 @@ def test_a_notebook_shows_tables_in_which_names_stay_text(desk):
     match = arena.play(Bold, Bot, 4, names=["<b>", "old"])
     assert "&lt;b&gt;" in match._repr_html_() and "<b>" not in match._repr_html_()
     assert pickle.loads(pickle.dumps(match)).records == json.loads(json.dumps(match.records))
+    viewer = match.records[1]._repr_html_()
+    assert match.records[0]["id"] in viewer and "<script" in viewer and "<b>" not in viewer
     config = desk.config({"builtin": "hoyle", "name": "<b>"}, "builtin:greedy")
     page = arena.run(config, out=desk.path / "out")._repr_html_()
     assert "<table>" in page and "&lt;b&gt;" in page and "<b>" not in page

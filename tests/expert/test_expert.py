@@ -1,12 +1,16 @@
 import json
+from random import Random
 
 import numpy as np
 import pytest
 
 from arena import make_view
+from arena.expert.features import encode
 from arena.expert.judge import WEIGHTS, choose
 from tests.helpers import ROOT
 from training.expert import MIXED_PLAY, SELF_PLAY, train
+from training.network import Network
+from training.selfplay import self_play
 
 FLAWS = {
     "stand or propose": "def propose(self, view): return False",
@@ -47,6 +51,31 @@ def test_training_is_seeded_and_makes_a_file_like_the_shipped_one(tmp_path):
     assert all((first[layer] == second[layer]).all() for layer in first)
     assert {k: v.shape for k, v in first.items()} == {k: v.shape for k, v in shipped.items()}
     assert WEIGHTS.stat().st_size < 2_000_000
+    train(tmp_path / "untrained.npz", SELF_PLAY._replace(rounds=0), resume=False)
+    untrained = np.load(tmp_path / "untrained.npz")
+    assert all((first[layer] != untrained[layer]).mean() > 0.5 for layer in first)
+
+
+def test_fitting_teaches_a_network_which_card_to_play():
+    with np.load(WEIGHTS) as shipped:
+        sizes = [[len(shipped[f"{name}0"]) - 1, 32, 1] for name in ("exchange", "play")]
+    exchange, play = (Network(size, np.random.default_rng(0)) for size in sizes)
+    _, lessons = self_play(exchange, play, 1500, 0.1, 0, Random(1))
+    Random(1).shuffle(lessons)
+    unseen, taught = lessons[:2000], lessons[2000:]
+
+    def regret():
+        """What the cards that it prefers lose against the best ones."""
+        choices = (play.predict(encode(lesson.rows, True)).argmax() for lesson in unseen)
+        pairs = zip(unseen, choices, strict=True)
+        return sum(max(lesson.chances) - lesson.chances[choice] for lesson, choice in pairs)
+
+    before = regret()
+    inputs = encode([row for lesson in taught for row in lesson.rows], True)
+    labels = np.array([label for lesson in taught for label in lesson.labels()], np.float32)
+    for _ in range(10):
+        play.fit(inputs, labels, [len(lesson.rows) for lesson in taught], rate=5e-3)
+    assert regret() < 0.75 * before
 
 
 def test_review_finds_planted_flaws(desk):

@@ -1,0 +1,51 @@
+"""For `replay --log`: what one bot printed during one game."""
+
+from contextlib import closing
+
+from arena.authoring.bench import describe, stored_host
+from arena.errors import ConfigError
+from arena.hosting.process import Fault
+from arena.match.pairing import Player
+from arena.match.records import Record
+from arena.results.logs import bot_log
+from arena.results.lookup import find_bot
+from arena.results.remarks import Remarks, stored_remarks
+from arena.results.store import Store
+
+_ASKED_AGAIN = (
+    "No output of {} is marked as this game's, so it was asked again, in a new process. "
+    "Marks are missing for games in flight, and once the log is full."
+)
+
+
+def find_remarks(store: Store, record: Record, name: str) -> tuple[Remarks, str]:
+    """With a note on where they come from, if they are not simply those of the game."""
+    name = name if name in record.bots else find_bot(store, name)
+    if name not in record.bots:
+        raise ConfigError(f"{name} did not play in {record.id}: {' and '.join(record.bots)} did.")
+    player = record.players[record.bots.index(name)]
+    if remarks := stored_remarks(store.folder, player, record.id):
+        return remarks, ""
+    logs = bot_log(store.folder, name, player.version), bot_log(store.folder, name)
+    if any(log.exists() for log in logs) and (remarks := _ask_again(store, record, player)):
+        return remarks, _ASKED_AGAIN.format(name)
+    return {}, f"{name} printed nothing in this game."
+
+
+def _ask_again(store: Store, record: Record, player: Player) -> Remarks:
+    entry, remarks = store.entries[player], Remarks()
+    with closing(stored_host(store)) as host:
+        for step, asked, hand, request, then in record.decisions():
+            if asked != player or then is None:  # a fault's own log is stored with it
+                continue
+            try:
+                bot = host.player(entry, 0)
+                host.take_logs()  # of its start
+                now = bot.ask(hand, request)
+            except Fault as fault:
+                host.dismiss(entry, 0, fault)
+                return remarks | {step: "\n".join(["[This time it faulted.]", *describe(fault)])}
+            text = b"".join(host.take_logs().values()).decode(errors="backslashreplace")
+            if text:
+                remarks[step] = text.rstrip("\n") + f"\n[This time it said {now}.]" * (now != then)
+    return remarks

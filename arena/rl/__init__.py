@@ -1,0 +1,61 @@
+"""Learning to play: environments, and the encoding that they share with a trained bot.
+
+Only the environments need the extra `rl`, so that a bot's process can import this package.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from arena.errors import ArenaError
+from arena.rl.encoding import ACTIONS, FEATURES, action_mask, action_of, index_of, observation
+
+if TYPE_CHECKING:
+    from arena.api.players import AnyBot, AnyRules
+    from arena.rl.against import AgainstBot
+    from arena.rl.self_play import SelfPlay
+
+__all__ = [
+    "ACTIONS",
+    "FEATURES",
+    "action_mask",
+    "action_of",
+    "aec_env",
+    "gym_env",
+    "index_of",
+    "observation",
+]
+
+
+def aec_env(
+    rules: "AnyRules" = "standard", *, episode: str = "game", render_mode: str | None = None
+) -> "SelfPlay":
+    """A PettingZoo environment with both players as agents. An episode is a "game" or a "hand"."""
+    with _extra():
+        from arena.rl.self_play import SelfPlay
+
+    return SelfPlay(rules, episode, render_mode)
+
+
+def gym_env(
+    opponent: "AnyBot" = "builtin:hoyle",
+    rules: "AnyRules" = "standard",
+    *,
+    episode: str = "game",
+    render_mode: str | None = None,
+) -> "AgainstBot":
+    """A Gymnasium environment against any bot that `arena.play` takes."""
+    with _extra():
+        from arena.rl.against import AgainstBot
+
+    return AgainstBot(opponent, rules, episode, render_mode)
+
+
+@contextmanager
+def _extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ArenaError(
+            f'this environment needs {error.name}: in the checkout, `pip install ".[rl]"`.'
+        ) from None

@@ -1,0 +1,122 @@
+import shutil
+from functools import partial
+
+import numpy as np
+import pytest
+from gymnasium.error import ResetNeeded
+from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv
+from pettingzoo.test import api_test, seed_test
+
+import arena
+from arena import Bot, ConfigError
+from arena.rl import ACTIONS, aec_env, gym_env, index_of, observation
+from tests.helpers import PLAIN, ROOT
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*(not having a spec|probably should be|all zeros)")
+
+
+@pytest.mark.parametrize("episode", ["game", "hand"])
+@pytest.mark.parametrize("rules", ["standard", "casual", "additive", {"target": 1}])
+def test_the_libraries_own_checks(rules, episode):
+    make = partial(aec_env, rules, episode=episode)
+    api_test(make(), num_cycles=200)
+    seed_test(make)
+    check_env(gym_env("builtin:random", rules, episode=episode, render_mode="ansi"))
+
+
+def rewards(env, bot, episodes):
+    for seed in range(episodes):
+        bits, info = env.reset(seed=seed)
+        over = False
+        while not over:
+            assert (bits == observation(view := env.view())).all() and len(view.legal) > 1
+            assert (info["action_mask"] == env.action_masks()).all()
+            bits, reward, over, _, info = env.step(index_of(arena.ask(bot, view), view))
+            assert over or not reward
+        yield reward, env.view()
+
+
+def test_the_reward_is_the_game_or_the_points_of_the_hand():
+    hoyle = arena.load_bot("builtin:hoyle")
+    games = list(rewards(gym_env("builtin:random"), hoyle, 100))
+    assert all(reward == (1 if view.score[0] >= 5 else -1) for reward, view in games)
+    assert sum(reward for reward, _ in games) > 40
+    hands = list(rewards(gym_env("builtin:random", episode="hand"), hoyle, 100))
+    assert all(reward == view.score[0] - view.score[1] for reward, view in hands)
+    assert all(sum(view.tricks) == 5 for _, view in hands)
+    assert 30 < sum(view.dealer for _, view in hands) < 70
+
+
+def test_each_agent_of_a_self_play_game_gets_its_own_view_and_reward():
+    env, bot, got = aec_env(), Bot(), {}
+    env.reset(seed=3)
+    for agent in env.agent_iter():
+        seen, got[agent], over, _, _ = env.last()
+        view = env.view(agent)
+        assert (seen["observation"] == observation(view)).all()
+        assert not set(view.hand) & set(env.view(f"player_{1 - int(agent[-1])}").hand)
+        assert got[agent] == (0 if not over else 1 if view.score[0] >= 5 else -1)
+        env.step(None if over else index_of(arena.ask(bot, view), view))
+    assert sorted(got.values()) == [-1, 1]
+
+
+def test_a_masked_action_forfeits():
+    env = gym_env(episode="hand")
+    _, info = env.reset(seed=1)
+    with pytest.raises(ValueError, match="from 0 to 42"):
+        env.step(43)
+    _, reward, over, _, info = env.step(info["action_mask"].argmin())
+    assert (reward, over, info["illegal"]) == (-4, True, True)
+    env = aec_env()
+    env.reset(seed=1)
+    offender = env.agent_selection
+    env.step(ACTIONS.index("play 0"))
+    assert env.rewards[offender] == -1 == -max(env.rewards.values())
+    assert all(env.terminations.values())
+
+
+def test_vector_environments_agree_with_any_kind_of_opponent(tmp_path):
+    (tmp_path / "plain.py").write_text(PLAIN)
+
+    def history(kind, opponent):
+        envs, seen = kind([partial(gym_env, opponent, episode="hand")] * 2), []
+        _, info = envs.reset(seed=5)
+        for _ in range(40):
+            bits, reward, _, _, info = envs.step(info["action_mask"].argmax(axis=1))
+            assert not info["illegal"].any()
+            seen.append((bits.tobytes(), reward.tolist()))
+        envs.close()
+        return seen
+
+    here = history(SyncVectorEnv, lambda view: view.legal[0])
+    assert here == history(AsyncVectorEnv, tmp_path / "plain.py")
+    assert here != history(SyncVectorEnv, "builtin:hoyle")
+
+
+def test_an_opponent_hears_of_every_hand():
+    heard = []
+
+    class Listener(Bot):
+        def hand_over(self, view):
+            heard.append(view.game_over)
+
+    ended = list(rewards(gym_env(Listener), Bot(), 5))
+    assert sum(heard) == len(ended) < len(heard)
+
+
+def test_wrong_calls_are_explained():
+    with pytest.raises(ConfigError, match='"game" or "hand"'):
+        aec_env(episode="trick")
+    with pytest.raises(ConfigError, match="render_mode"):
+        gym_env(render_mode="rgb_array")
+    with pytest.raises(ResetNeeded):
+        gym_env().step(0)
+
+
+def test_the_examples_bot_plays_whatever_weights_it_is_given(desk):
+    shutil.copytree(ROOT / "examples/ppo/policy", desk.path / "policy")
+    inputs, rng = gym_env().observation_space.shape[0], np.random.default_rng(1)
+    shapes = (inputs, 8), 8, (8, 8), 8, (8, len(ACTIONS)), len(ACTIONS)
+    np.savez(desk.path / "policy/weights.npz", *(rng.normal(size=shape) for shape in shapes))
+    assert arena.play(desk.path / "policy", Bot, games=4).games == 4
