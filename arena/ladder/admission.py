@@ -1,4 +1,4 @@
-"""When an entrant may upload, or go back to a version."""
+"""When an entrant may upload, go back to a version, or be renamed."""
 
 import math
 import time
@@ -31,6 +31,13 @@ def check_activation(roll: Roll, version: Version) -> None:
     check_open(roll)
     if version.status is not Status.ACCEPTED:
         words = f"Version {version.number} is {version.status}, and only an accepted one can play."
+        raise Refused(HTTPStatus.CONFLICT, words)
+
+
+def check_renaming(roll: Roll, entrant: Entrant) -> None:
+    """The final's decks follow from the names."""
+    if roll.is_closed and entrant.active:
+        words = "After the deadline a name stays, or that entrant's final would be played again."
         raise Refused(HTTPStatus.CONFLICT, words)
 
 

@@ -6,6 +6,8 @@ from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
+import msgspec
+
 from arena.config.load import Config
 from arena.ladder.climbing import BENCHED
 from arena.ladder.news import Board
@@ -20,7 +22,7 @@ from arena.tournament.field import Tournament
 from arena.tournament.runner import Watcher
 from arena.workers.pool import Pool
 
-FOLDER, MARKS, STANDINGS = "final", "marks.csv", "ranking.json"
+FOLDER, MARKS, STANDINGS = "final", "marks.csv", "standings.json"
 
 
 def final_config(config: Config, roll: Roll, board: Board) -> Config:
@@ -69,4 +71,4 @@ def play_final(config: Config, ladder: Path, pool: Pool, watcher: Watcher) -> No
         standings = replace(standings, left_out=tuple(left_out))
         write_whole(folder / PAGE, report_page(store, standings, tournament.results))
         write_whole(folder / MARKS, render_ranking(standings, "csv", with_left_out=True) + "\n")
-        write_whole(folder / STANDINGS, render_ranking(standings, "json") + "\n")
+        write_whole(folder / STANDINGS, msgspec.json.encode(standings).decode())

@@ -79,4 +79,4 @@ def _model(letter: str) -> str:
 
     family = {letter} | listed(letter)
     family = family.union(*map(listed, family))
-    return min(family, key=lambda like: (not like.isascii(), not like.islower(), len(like), like))
+    return min(family, key=lambda c: (not c.isascii(), not c.islower(), not c.isalpha(), len(c), c))

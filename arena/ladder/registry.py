@@ -148,6 +148,7 @@ class Registry:
 
     def rename(self, entrant: Entrant, text: str) -> None:
         with self._changing() as roll:
+            admission.check_renaming(roll, entrant)
             others = (name for name, one in roll.by_name.items() if one.id != entrant.id)
             self._set("entrants", entrant.id, name=names.allowed(text, others))
 

@@ -1,0 +1,118 @@
+"""Every route, as the owner of what it names, as another entrant and as nobody."""
+
+import io
+import json
+import re
+import zipfile
+
+from arena.ladder.site.app import ROUTERS
+from tests.helpers import wait_for
+from tests.ladder.served import fragile
+
+PUBLIC, OWN, ORGANISERS = (200, 200, 200), (200, 404, 401), (403, 403, 401)
+READS = {
+    "/": PUBLIC,
+    "/start": PUBLIC,
+    "/starters/{language}.zip": PUBLIC,
+    "/assets/{name}": PUBLIC,
+    "/join": PUBLIC,
+    "/bots/{id}": PUBLIC,
+    "/games": PUBLIC,
+    "/games/{id}": PUBLIC,
+    "/final": PUBLIC,
+    "/final/report.html": PUBLIC,
+    "/final/marks.csv": PUBLIC,
+    "/final/games/{id}": PUBLIC,
+    "/api/v1/ranking": PUBLIC,
+    "/api/v1/games/{id}": PUBLIC,
+    "/api/v1/final/games/{id}": PUBLIC,
+    "/enter/{token}": (401, 401, 401),
+    "/me": (200, 200, 401),
+    "/api/v1/me": (200, 200, 401),
+    "/submissions/{id}": OWN,
+    "/submissions/{id}/review": OWN,
+    "/api/v1/submissions/{id}": OWN,
+    "/api/v1/submissions/{id}/log": OWN,
+    "/api/v1/submissions/{id}/files": OWN,
+    "/organiser": ORGANISERS,
+    "/organiser/log": ORGANISERS,
+    "/organiser/entrants/{id}": ORGANISERS,
+}
+WRITES = {
+    "/join": (403, 403, 403),
+    "/leave": (303, 303, 303),
+    "/api/v1/submissions": (400, 400, 401),  # with no file
+    "/submissions/{id}/activate": (303, 404, 401),
+    "/api/v1/submissions/{id}/activate": OWN,
+    **{f"/organiser/{verb}": ORGANISERS for verb in ("invite", "pause", "resume", "deadline")},
+    **{
+        f"/organiser/entrants/{{id}}/{verb}": ORGANISERS
+        for verb in ("reissue", "revoke", "rename", "hide", "show", "remove")
+    },
+}
+PRIVATE = "secret-code", "dear-diary", "last-words"
+
+
+def text_of(response):
+    if response.headers.get("content-type") != "application/zip":
+        return f"{response.headers}{response.text}"
+    with zipfile.ZipFile(io.BytesIO(response.content)) as archive:
+        return "".join(archive.read(name).decode() for name in archive.namelist())
+
+
+def test_no_route_is_left_out():
+    routes = {(*route.methods, route.path) for router in ROUTERS for route in router.routes}
+    assert routes == {("GET", path) for path in READS} | {("POST", path) for path in WRITES}
+
+
+def test_what_each_may_do_and_see(serve, desk):
+    ladder = serve(seed="the-secret-seed", ladder={"final": {"games": 200, "top": 1}})
+    owner, other = ladder.invite("Ada", "Bo")
+    people = owner, other, ladder.nobody
+    version, ada = owner.submit(fragile(every=500))["id"], ladder.id_of("Ada")
+    wait_for(lambda: ladder.ranking().get("Ada", {}).get("faults"), 180)
+    ladder.pause()
+    ids = {"submissions": version, "entrants": ada, "bots": ada}
+
+    def address(route):
+        id = next((id for word, id in ids.items() if f"/{word}/" in route), "")
+        return route.format(id=id, language="python", name="ladder.js", token="ea0")
+
+    for route, statuses in WRITES.items():
+        assert tuple(one.post(address(route)).status_code for one in people) == statuses, route
+
+    browser = ladder.person(None)
+    browser.get(ladder.organiser.link)
+    for route in WRITES:
+        for said in {"Origin": "http://elsewhere.test"}, {"Sec-Fetch-Site": "same-site"}, {}:
+            refused = browser.post(address(route), headers=said)
+            assert refused.status_code == 403 and "did not come from" in refused.text, route
+    assert browser.post("/organiser/pause", headers={"Origin": ladder.url}).is_redirect
+    assert other.get("/final/marks.csv").status_code == 404
+
+    ladder.play_the_final()
+    for word, folder in ("final/games", ladder.folder / "final"), ("games", ladder.folder):
+        ids[word] = next(game["id"] for game in desk.games(folder) if game["forfeit"])
+    seen = {one: "" for one in (*people, ladder.organiser)}
+    for route, statuses in READS.items():
+        answers = {one: one.get(address(route)) for one in seen}
+        assert tuple(answers[one].status_code for one in people) == statuses, route
+        if statuses in (OWN, ORGANISERS):
+            assert answers[ladder.organiser].status_code == 200, route
+        for one, answer in answers.items():
+            seen[one] += text_of(answer)
+            policy = answer.headers["content-security-policy"]
+            assert policy.startswith("default-src 'none'") and "unsafe" not in policy
+    for one, text in seen.items():
+        may_see = one in (owner, ladder.organiser)
+        assert [word in text for word in PRIVATE] == [may_see] * 3
+        assert set(re.findall(r"ea[0-9a-f]{48}", text)) <= {one.token}
+        assert "the-secret-seed" not in text
+    for game in "games", "final/games":
+        assert "last-words" in owner.get(f"/api/v1/{game}/{ids[game]}").json()["words"]
+
+    kept = b"".join(file.read_bytes() for file in ladder.folder.rglob("*") if file.is_file())
+    for one in owner, other, ladder.organiser:
+        assert one.token.encode() not in kept + ladder.stderr.encode()
+    printed = desk.arena("rank", ladder.folder, "--format", "json").stdout
+    assert json.loads(printed) == other.get("/api/v1/ranking").json()
