@@ -47,7 +47,9 @@ def test_managing_entrants(serve, desk):
     wait_for((ladder.folder / "final.old-1").exists)
 
     token = desk.arena("invite", ladder.folder, "--organiser").stdout.split()[1].split(",")[1]
-    statuses = [ladder.person(t).get("/organiser").status_code for t in (ladder.organiser.token, token)]
+    statuses = [
+        ladder.person(t).get("/organiser").status_code for t in (ladder.organiser.token, token)
+    ]
     assert statuses == [401, 200]
 
 

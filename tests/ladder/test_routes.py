@@ -93,7 +93,7 @@ def test_what_each_may_do_and_see(serve, desk):
     ladder.play_the_final()
     for word, folder in ("final/games", ladder.folder / "final"), ("games", ladder.folder):
         ids[word] = next(game["id"] for game in desk.games(folder) if game["forfeit"])
-    seen = {one: "" for one in (*people, ladder.organiser)}
+    seen = dict.fromkeys((*people, ladder.organiser), "")
     for route, statuses in READS.items():
         answers = {one: one.get(address(route)) for one in seen}
         assert tuple(answers[one].status_code for one in people) == statuses, route
