@@ -14,12 +14,14 @@ from tests.helpers import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "organising.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "organising.md", "learning.md"])
 def test_a_tutorial(desk, page):
     """A block that opens with "# FILE" is that file. Each shown line of output must appear."""
     env = desk.env | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{desk.env['PATH']}"}
     ran = 0
     for kind, block in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", (ROOT / "docs" / page).read_text()):
+        if kind == "pycon":
+            continue
         if kind != "console":
             desk.write(block.splitlines()[0].removeprefix("# "), block)
             continue
@@ -37,7 +39,7 @@ def test_a_tutorial(desk, page):
 
 
 def test_the_transcripts():
-    parser, runner = doctest.DocTestParser(), doctest.DocTestRunner()
+    parser, runner = doctest.DocTestParser(), doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
     for page in PAGES:
         text = "\n".join(re.findall(r"(?ms)^```pycon\n(.*?)^```", page.read_text()))
         runner.run(parser.get_doctest(text, {}, page.name, str(page), 0))

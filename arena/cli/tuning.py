@@ -9,6 +9,7 @@ from typer import Argument, Context, Option
 from arena.cli.options import (
     BotPath,
     Fresh,
+    Luck,
     Memory,
     Move,
     Out,
@@ -33,6 +34,7 @@ def tune(
     ],
     more: Annotated[list[str] | None, Argument(metavar="", hidden=True)] = None,
     games: Annotated[str, Option(metavar="N", help="All that may be played.")] = "100,000",
+    luck: Luck = None,
     form: TextOrJson = "table",
     out: Out = None,
     fresh: Fresh = False,

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from arena.engine.cards import names
 from arena.engine.hand import Hand
+from arena.luck.scores import chances
 from arena.match.played import FaultKind, unpack
 from arena.match.records import Record
 from arena.report import story
@@ -49,15 +50,18 @@ def mirror_of(store: Store, record: Record) -> Record | None:
 
 
 def game_data(
-    record: Record, mirror: Record | None = None, words_of: Container[str] = ()
+    record: Record, mirror: Record | None = None, words_of: Container[str] = (), luck: bool = True
 ) -> GameData:
     """JSON for the viewer, to embed or to serve: about 2 kB.
 
     A fault's words may hold a bot's cards or code, so they are given only for the bots named in
     `words_of`: nobody for the public, the owner's bot, or `record.bots` for the organiser.
-    `bots` is the only place with names, so a caller may put others there.
+    `bots` is the only place with names, so a caller may put others there. `luck` adds the
+    chance at each step, which takes several times as long as all the rest.
     """
     forfeit, frames = record.played.forfeit, _frames(record)
+    if luck and record.played.packed:
+        _add_chances(frames, record)
     data = GameLine.of(record)._asdict() | {"frames": _packed(frames)}
     if forfeit and record.bots[forfeit.seat] in words_of:
         data["words"] = fault_words(forfeit.kind, forfeit.detail)
@@ -111,6 +115,15 @@ def _frames(record: Record) -> list[Frame]:
         frames.append(state | {"step": True, "told": [sentence], "points": []})
     frames[-1]["points"].append(story.ending(record.played.winner, record.score, bool(forfeit)))
     return frames
+
+
+def _add_chances(frames: list[Frame], record: Record) -> None:
+    """Seat 0's, in percent."""
+    odds, winner = chances(record), record.played.winner
+    deals, steps = iter(odds.dealt), iter(odds.steps.values())
+    for frame in frames:  # only a forfeit is a step with no chance of its own
+        frame["chance"] = round(100 * next(steps if frame.get("step") else deals, winner == 0))
+    frames[-1]["luck"] = story.luck(winner, odds.cards)
 
 
 def _frame(hand: Hand, number: int, told: list[str], points: list[str]) -> Frame:

@@ -94,7 +94,8 @@ def report_page(
     }
     chosen = chosen_games(store, standings, results, faults, owner)
     records = (store.record(*game) for game in chosen)
-    games = [game_data(one, mirror_of(store, one), words_of) for one in records if one]
+    luck = standings.adjusted
+    games = [game_data(one, mirror_of(store, one), words_of, luck) for one in records if one]
     template = templates().get_template("report.html")
     place = {bot: number for number, bot in enumerate(ranked)} | {owner: -1}
 

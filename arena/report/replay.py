@@ -3,14 +3,20 @@
 import os
 import re
 import sys
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from wcwidth import wcswidth
+
 from arena.engine.cards import names
+from arena.luck.scores import chances
 from arena.match.records import Record
 from arena.report import story
+from arena.report.tables import WIDTH
 from arena.text import printable, quoted_log
 
+_CHANCE_AT = 74  # the column
 _SYMBOLS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 
 
@@ -47,14 +53,18 @@ def replay(record: Record, remarks: Mapping[int, str] | None = None) -> Iterator
     remarks = remarks or {}
     tell, last, score = Teller(record.bots), 0, (0, 0)
     yield tell(f"Game {record.id}: {{0}} against {{1}}", bold=True)
+    yield tell("On the right is the chance that {0} wins, for one who sees both hands.")
+    odds = chances(record)
     for number, (dealt, steps) in enumerate(record.hands(), 1):
         yield ""
-        yield tell(f"Hand {number}, at {score[0]}–{score[1]}. {story.deal(dealt)}.", bold=True)
+        heading = f"Hand {number}, at {score[0]}–{score[1]}. {story.deal(dealt)}."
+        yield _with_chance(tell(heading, bold=True), odds.dealt[number - 1])
         for seat in 1 - dealt.dealer, dealt.dealer:
             yield tell(f"      {story.cards(names(dealt.held[seat]))}  {{{seat}}}")
         yield from (tell(f"   => {line}", bold=True) for line in story.points(dealt))
         for last, before, action, after in steps:
-            yield tell(f"{last:>5} {story.step(before, action, after)}")
+            told = tell(f"{last:>5} {story.step(before, action, after)}")
+            yield _with_chance(told, odds.steps[last])
             yield from (f"      | {line}" for line in printable(remarks.get(last, "")).splitlines())
             yield from (tell(f"   => {line}", bold=True) for line in story.points(after, before))
         score = steps[-1].after.score if steps else dealt.score
@@ -65,6 +75,12 @@ def replay(record: Record, remarks: Mapping[int, str] | None = None) -> Iterator
             forfeit.detail
         )
         yield from quoted_log(forfeit.log)
+    yield textwrap.fill(tell(story.luck(record.played.winner, odds.cards) + "."), WIDTH)
     yield tell(
         story.ending(record.played.winner, record.score, forfeited=bool(forfeit)) + ".", bold=True
     )
+
+
+def _with_chance(line: str, chance: float) -> str:
+    width = wcswidth(re.sub(r"\x1b\[\d+m", "", line))
+    return f"{line}{' ' * (_CHANCE_AT - width)}{chance:>6.0%}"

@@ -90,6 +90,15 @@ def ending(winner: int, score: tuple[int, int], forfeited: bool = False) -> str:
     return f"{{{winner}}} won the game {how}"
 
 
+def luck(winner: int, cards: float) -> str:
+    """`cards` is seat 0's real result less its adjusted one."""
+    gift = round(100 * (-cards if winner else cards))
+    return (
+        f"From an even start to the win is 50 points of chance: the cards gave {{{winner}}} "
+        f"{gift:+d}, and the play {50 - gift:+d}"
+    ).replace("-", "−")
+
+
 def position(hand: Hand) -> list[str]:
     """What the player whose turn it is has to go on."""
     view = hand.view()

@@ -26,6 +26,7 @@ from arena import __version__, text
 from arena.report import tables
 from arena.report.frames import FAULTS, GameData, fault_words
 from arena.report.names import short_names
+from arena.report.ranking import ADJUSTED
 
 _FOLDER = Path(__file__).with_name("assets")
 
@@ -86,6 +87,7 @@ def templates(*folders: Path) -> Environment:
         "thousands": "{:,}".format,
     }
     jinja.globals |= {
+        "ADJUSTED": ADJUSTED,
         "ASSETS": ASSETS,
         "FAULTS": FAULTS,
         "assets": None,

@@ -46,7 +46,7 @@ def noticing_damage(folder: Path) -> Iterator[None]:
 def connect(folder: Path, create: bool = False) -> sqlite3.Connection:
     address = f"{(folder / STORE_FILE).resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
     db = sqlite3.connect(address, uri=True, timeout=120, isolation_level=None)
-    db.create_function("crc32", 1, zlib.crc32, deterministic=True)
+    db.create_function("crc32", 2, zlib.crc32, deterministic=True)
     return db
 
 

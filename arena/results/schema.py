@@ -5,11 +5,12 @@ is nothing in the file that the seals do not cover.
 """
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 FORMAT = 2
 APPLICATION = 0x45434152  # "ECAR"
+_ODD = 0x1E3779B1, 0x05EBCA77, 0x42B2AE3D, 0x27D4EB2F, 0x165667B1
 
 
 @dataclass(frozen=True)
@@ -26,19 +27,28 @@ class Table:
     @property
     def sound(self) -> str:
         """A condition that holds for a row which is as it was written."""
-        return f"{self.name}.seal IS {_seal(f'{self.name}.{column}' for column in self.columns)}"
+        return f"{self.name}.seal IS {self.seal([f'{self.name}.{c}' for c in self.columns])}"
+
+    def seal(self, values: Sequence[str]) -> str:
+        text = " || '/' || ".join(f"ifnull({value}, '')" for value in values)
+        return f"crc32(CAST({text} AS BLOB), 0)"
 
     def write(self, db: sqlite3.Connection, rows: Iterable[tuple[object, ...]], verb: str) -> None:
         """`verb` is INSERT or REPLACE."""
         values = [f"?{number}" for number, _ in enumerate(self.columns, 1)]
         db.executemany(
-            f"{verb} INTO {self.name} VALUES ({', '.join(values)}, {_seal(values)})", rows
+            f"{verb} INTO {self.name} VALUES ({', '.join(values)}, {self.seal(values)})", rows
         )
 
 
-def _seal(values: Iterable[str]) -> str:
-    text = " || '/' || ".join(f"ifnull({value}, '')" for value in values)
-    return f"crc32(CAST({text} AS BLOB))"
+class _Games(Table):
+    def seal(self, values: Sequence[str]) -> str:
+        """Every command checks every game, and to spell the numbers would take most of its time."""
+        *whole, packed, adjusted = values
+        numbers = *whole, f"ifnull({adjusted}, 1 << 30)"
+        mixed = " + ".join(f"{n} * {odd}" for n, odd in zip(numbers, _ODD, strict=True))
+        is_text = f"(max({', '.join(numbers)}) >= '')"  # which would count as 0
+        return f"crc32({packed}, {mixed} + {is_text})"
 
 
 SETTINGS = Table("settings", "key", "value", "SELECT * FROM {old}settings")
@@ -49,7 +59,7 @@ PLAYERS = Table(
     "SELECT id, name, version, 0, entry, ranked FROM {old}bots",
 )
 CLOCKS = Table("clocks", "player", "times", "SELECT id, clock FROM {old}bots WHERE clock NOT NULL")
-GAMES = Table(
+GAMES = _Games(
     "games",
     "first, second, number",
     "winner, packed, adjusted",
@@ -92,7 +102,7 @@ def migrate_format_1(db: sqlite3.Connection) -> None:
     for table in TABLES:
         db.execute(
             f"WITH old ({', '.join(table.columns)}) AS ({table.format_1.format(old='old_')}) "
-            f"INSERT INTO {table.name} SELECT *, {_seal(table.columns)} FROM old"
+            f"INSERT INTO {table.name} SELECT *, {table.seal(table.columns)} FROM old"
         )
     for name in _TABLES_OF_FORMAT_1:
         db.execute(f"DROP TABLE old_{name}")

@@ -89,7 +89,7 @@ class Skill(NamedTuple):
 def tally_of(field: Sequence[Player], results: Results) -> Tally:
     """Bots are numbered by their places in `field`."""
     index = {player: number for number, player in enumerate(field)}
-    rows = ((index[two.first], index[two.second], results[two]) for two in sorted(results))
+    rows = ((index[first], index[second], games) for (first, second), games in results.items())
     return Tally.of(len(field), rows)
 
 
@@ -112,8 +112,8 @@ def stored_standings(
     results, field = store.outcomes(store.counted), set(store.field)
     if store.settings.luck == "adjusted":
         _adjust_the_rest(store, results, note)
-    among_them = {two: games for two, games in results.items() if field.issuperset(two)}
-    return standings_of(store, results), among_them
+    standings = standings_of(store, results)
+    return standings, {two: games for two, games in results.items() if field.issuperset(two)}
 
 
 def _adjust_the_rest(store: Store, results: Results, note: Callable[[str], None]) -> None:

@@ -134,4 +134,4 @@ def _luck(tally: Tally, counts: Ints, rng: np.random.Generator) -> Iterator[Floa
             np.bincount((rows + bots).ravel(), shifts.ravel(), len(again) * tally.bots)
             for bots in (tally.first, tally.second)
         )
-        yield (first - second).reshape(len(again), tally.bots)
+        yield np.asarray(first - second, np.float64).reshape(len(again), tally.bots)

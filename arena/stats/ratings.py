@@ -15,6 +15,7 @@ MODEL = trueskill.TrueSkill(tau=0, draw_probability=0)
 MU, SIGMA, BETA = float(MODEL.mu), float(MODEL.sigma), float(MODEL.beta)
 ELO = 400 / math.log(10)  # points for one unit of log odds
 _FARTHEST = 12.0  # the package raises on a greater surprise, in standard deviations
+_FINENESS = 200  # points of the table for each standard deviation
 _DAMPING = 0.5
 _PART = 4096  # pairings
 _SIGNS = np.array([[1.0], [-1.0]])  # for the winner and the loser
@@ -119,16 +120,21 @@ def information(leads: Floats) -> tuple[Floats, Floats]:
 
 
 def _corrections(leads: Floats) -> tuple[Floats, Floats]:
-    grid, v, w = _correction_table()
-    return np.interp(leads, grid, v), np.interp(leads, grid, w)
+    """Interpolated. The grid is even, so a place in it needs no search."""
+    places = (np.clip(leads, -_FARTHEST, _FARTHEST) + _FARTHEST) * _FINENESS
+    below = places.astype(np.intp)
+    v, w = (
+        values[below] + (places - below) * steps[below] for values, steps in _correction_table()
+    )
+    return v, w
 
 
 @cache
-def _correction_table() -> tuple[Floats, Floats, Floats]:
+def _correction_table() -> list[tuple[Floats, Floats]]:
     """The package's two update functions, tabulated so that they apply to whole arrays."""
-    grid = np.linspace(-_FARTHEST, _FARTHEST, 4801)
-    v, w = (np.array([f(lead, 0) for lead in grid.tolist()]) for f in (MODEL.v_win, MODEL.w_win))
-    return grid, v, w
+    grid = np.linspace(-_FARTHEST, _FARTHEST, int(2 * _FARTHEST * _FINENESS) + 1).tolist()
+    tables = (np.array([f(lead, 0) for lead in grid]) for f in (MODEL.v_win, MODEL.w_win))
+    return [(values, np.diff(values, append=values[-1])) for values in tables]
 
 
 def elo(tally: Tally) -> Floats:

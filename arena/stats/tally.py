@@ -1,6 +1,6 @@
 """The results of every pairing, counted. Bots are numbered from 0."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
@@ -27,11 +27,18 @@ class Tally:
     @staticmethod
     def of(bots: int, pairings: Iterable[tuple[int, int, Outcomes]]) -> "Tally":
         """The outcomes are all adjusted, or none is."""
-        begun = [pairing for pairing in pairings if pairing[2]]
-        rows = ((a, b, *games.wins, *games.pairs) for a, b, games in begun)
-        table = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 7)
-        sums = [_sums(games) for _, _, games in begun if isinstance(games, AdjustedOutcomes)]
-        adjusted = np.array(sums) if sums else None
+        sums = []
+
+        def numbers() -> Iterator[tuple[int, ...]]:
+            for first, second, games in pairings:
+                if games:
+                    yield first, second, *games.wins, *games.pairs
+                    if isinstance(games, AdjustedOutcomes):
+                        sums.append(_sums(games))
+
+        table = np.fromiter(chain.from_iterable(numbers()), np.int64).reshape(-1, 7)
+        order = np.lexsort((table[:, 1], table[:, 0]))  # on which resampling and rounding depend
+        table, adjusted = table[order], np.array(sums)[order] if sums else None
         return Tally(bots, table[:, 0], table[:, 1], table[:, 2:4], table[:, 4:], adjusted)
 
     @property
@@ -56,6 +63,8 @@ class Tally:
 
     def among(self, bots: list[int]) -> "Tally":
         """Only the games that these played each other. They are numbered by their places here."""
+        if bots == list(range(self.bots)):
+            return self
         place = np.full(self.bots, -1)
         place[bots] = np.arange(len(bots))
         first, second = place[self.first], place[self.second]

@@ -37,6 +37,18 @@ BOT = "{path: careless.py, options: {care: 0, word: 'no'}}"
 FLAGS = "--seed", "1", "--move", "10s"
 
 
+def test_adjusted_scores_narrow_the_interval_and_the_real_wins_are_told_too(desk):
+    desk.write("careless.py", CARELESS)
+    command = "tune", BOT, "--against", "builtin:greedy", "--games", 3000, "--param", "care=0..3"
+    raw, fair = (
+        json.loads(desk.arena(*command, *FLAGS, "--format", "json", "--luck", luck).stdout)
+        for luck in ("raw", "adjusted")
+    )
+    assert fair["gained"] and fair["start_raw_win_rate"] == raw["start_win_rate"]
+    assert np.ptp(fair["gain_interval"]) < np.ptp(raw["gain_interval"])
+    assert "Real wins" in desk.arena(*command, *FLAGS, "--luck", "adjusted").stdout
+
+
 def test_it_mends_a_bot_and_confirms_that_on_new_deals(desk):
     desk.write("careless.py", CARELESS)
     command = "tune", BOT, "--against", "builtin:greedy", "builtin:hoyle", "--games", 3000, *FLAGS

@@ -2,13 +2,16 @@
 
 import csv
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
 
+from arena.stats.adjusted import WIN
 from tests.helpers import DATA, Desk, by_name
+from tests.report.conftest import browser, visit  # noqa: F401
 
 BOTS = "builtin:hoyle", "builtin:greedy", "builtin:random"
 SLOW = """\
@@ -86,6 +89,29 @@ def test_every_table_has_the_real_wins_and_says_which_figure_is_which(adjusted):
     assert sum(v["adjusted_win_rate"] for v in met) / 2 == pytest.approx(hoyle["win_rate"])
     assert "real win %" in adjusted.arena("rank", "results/cup", "--cross").stdout
     assert "Adj %" in adjusted.arena("rank", "results/cup", "--bot", "hoyle").stdout
+
+
+def test_a_replay_gives_the_chance_at_each_step_and_the_share_of_the_cards(adjusted):
+    game, score = adjusted.games()[0], stored_scores(adjusted)[0] / WIN
+    told = adjusted.arena("replay", "results/cup", game["id"]).stdout
+    shown = re.findall(r"(?m)^ *\d+ .* (\d+)%$", told)
+    assert len(shown) == sum(len(hand["actions"]) for hand in game["hands"])
+    assert int(shown[-1]) == 100 * (game["winner"] == 0)
+    earned = round(100 * (1 - score if game["winner"] else score)) - 50
+    assert f"and the play {earned:+d}." in " ".join(told.split()).replace("−", "-")
+
+
+def test_the_page_has_both_win_rates_and_the_chances_but_not_in_a_players_view(adjusted, visit):  # noqa: F811
+    page, best = visit(adjusted.path / "results/cup/report.html"), adjusted.standings["ranking"][0]
+    headings, row = (page.locator(f".ranking {cells}").all_inner_texts() for cells in ("th", "td"))
+    cells = {heading: cell.partition(" ")[0] for heading, cell in zip(headings, row, strict=False)}
+    assert cells["Adj %"] == f"{100 * best['win_rate']:.1f}"
+    assert cells["Win %"] == f"{100 * best['raw_win_rate']:.1f}"
+    page.click(".last")
+    assert re.search(r"wins: (0|100)%", page.inner_text(".chance"))
+    assert "the cards gave" in page.inner_text(".told")
+    page.select_option(".view", "0")
+    assert page.is_hidden(".chance") and "the cards gave" not in page.inner_text(".told")
 
 
 def test_a_store_of_the_first_format_is_adjusted_and_left_as_it_is(desk):

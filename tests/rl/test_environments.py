@@ -30,7 +30,8 @@ def rewards(env, bot, episodes):
         bits, info = env.reset(seed=seed)
         over = False
         while not over:
-            assert (bits == observation(view := env.view())).all() and len(view.legal) > 1
+            view = env.view()
+            assert (bits == observation(view)).all() and len(view.legal) > 1
             assert (info["action_mask"] == env.action_masks()).all()
             bits, reward, over, _, info = env.step(index_of(arena.ask(bot, view), view))
             assert over or not reward

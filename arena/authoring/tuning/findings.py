@@ -22,11 +22,11 @@ class Estimate(NamedTuple):
     margin: float  # 95%
 
     @staticmethod
-    def of(scores: Scores) -> "Estimate":
+    def of(scores: Scores, least: float = -1) -> "Estimate":
         """One more pair at each extreme is imagined, so that a few pairs never look certain."""
         variance = (float(scores.var()) * len(scores) + 0.5) / (len(scores) + 1)
         margin = _Z * math.sqrt(variance / len(scores))
-        return Estimate(float(scores.mean()), margin)
+        return Estimate(max(min(float(scores.mean()), 1), least), margin)
 
     def interval(self, least: float = 0) -> tuple[float, float]:
         return max(self.mean - self.margin, least), min(self.mean + self.margin, 1)
@@ -66,6 +66,7 @@ class Findings:
     start_win_rate: Estimate
     gain: Estimate
     ends: Mapping[Parameter, Ends]
+    raw_win_rates: tuple[float, float] | None  # tuned and at first, if the others are adjusted
 
     @property
     def gained(self) -> bool:
@@ -79,7 +80,7 @@ class Findings:
         return f"Nothing was gained: the tuned options are {how}. Keep those that you have."
 
     def as_json(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        return {
+        facts = {
             "bot": self.bot.name,
             "opponents": self.opponents,
             "options": self.options,
@@ -96,6 +97,10 @@ class Findings:
             "games": self.games,
             "confirming_games": self.confirming_games,
         }
+        if self.raw_win_rates:
+            facts["luck"] = "adjusted"
+            facts["raw_win_rate"], facts["start_raw_win_rate"] = self.raw_win_rates
+        return facts
 
     def render(self, form: str, given: Mapping[str, Any]) -> str:
         """`given` has the keys that a config needs for this bot, but for its options."""
@@ -103,12 +108,13 @@ class Findings:
         if form == "json":
             return json.dumps(facts, indent=2)
         games = count(self.confirming_games, "new game")
+        new, old = self.raw_win_rates or (None, None)
         lines = [
             textwrap.fill(self.sentence, WIDTH),
             textwrap.fill(f"Each played {games} against {', '.join(self.opponents)}:", WIDTH),
-            f"  Tuned     {_rate(self.win_rate)}",
-            f"  At first  {_rate(self.start_win_rate)}",
-            f"  Gain      {self.gain.points} points",
+            f"  Tuned     {_rate(self.win_rate, new)}",
+            f"  At first  {_rate(self.start_win_rate, old)}",
+            f"  Gain      {self.gain.points} points" + ", adjusted for luck" * (new is not None),
             "",
             self._table().text(),
             *(textwrap.fill(remark, WIDTH) for remark in self._remarks()),
@@ -142,5 +148,6 @@ class Findings:
                 yield f"{each.name} is at an end of its range. A wider one may hold better."
 
 
-def _rate(rate: Estimate) -> str:
-    return f"{percent(rate.mean)}% (95%: {percent_span(rate.interval())})"
+def _rate(rate: Estimate, raw: float | None) -> str:
+    real = "" if raw is None else f", adjusted for luck. Real wins: {percent(raw)}%"
+    return f"{percent(rate.mean)}% (95%: {percent_span(rate.interval())}){real}"

@@ -25,12 +25,18 @@ class Trial:
         self.wanted = InOrder(dict.fromkeys(pairings, games.stop))
         self.wanted.start = games.start
 
-    def scores(self, setting: Player, results: Results) -> Scores:
-        """The opponents had the same cards, so a pair of deals counts once for them all."""
+    def scores(self, setting: Player, results: Results, raw: bool = False) -> Scores:
+        """The opponents had the same cards, so a pair of deals counts once for them all.
+
+        They are adjusted if the results are, unless they are wanted `raw`.
+        """
 
         def against(opponent: Player) -> Scores:
             outcomes = results[Pairing.of(setting, opponent)]
-            scores = np.array([outcomes.pair(number // 2).score for number in self.games[::2]])
+            pairs = range(self.games.start // 2, self.games.stop // 2)
+            scores = np.array(
+                [outcomes.pair(n).score if raw else outcomes.pair_score(n) for n in pairs]
+            )
             return scores if setting < opponent else 1 - scores
 
         return sum(map(against, self._opponents), np.zeros(1)) / len(self._opponents)

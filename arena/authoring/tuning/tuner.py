@@ -125,11 +125,20 @@ class Tuner:
             opponents=[opponent.name for opponent in self._opponents],
             games=self._games,
             confirming_games=budget.confirming * len(self._opponents),
-            win_rate=Estimate.of(new),
-            start_win_rate=Estimate.of(old),
+            win_rate=Estimate.of(new, least=0),
+            start_win_rate=Estimate.of(old, least=0),
             gain=Estimate.of(new - old),
             ends=ends,
+            raw_win_rates=self._raw_win_rates(tuned),
         )
+
+    def _raw_win_rates(self, tuned: Player) -> tuple[float, float] | None:
+        if self._store.settings.luck != "adjusted":
+            return None
+        trial = Trial([], self._opponents, range(self._budget.confirming))
+        results = self._tournament.runner.results
+        new, old = (trial.scores(one, results, raw=True) for one in (tuned, self._start))
+        return float(new.mean()), float(old.mean())
 
     def _probe(
         self, found: Options, scores: Scores

@@ -200,7 +200,9 @@ if (!customElements.get("arena-viewer")) {
       if (seat < 0 && differs && frame.step === differs) {
         lines.push(element("p", "fork", "This is the first step where the mirrored game differs."));
       }
+      if (seat < 0 && frame.luck) lines.push(this.#sentence("luck", frame.luck));
       this.#part("told").replaceChildren(...lines);
+      this.#drawChance(at);
       this.#part("differs").hidden = seat >= 0 || !differs;
       this.#part("differs").textContent = seat < 0 && differs ? `First difference: step ${differs}` : "";
 
@@ -209,6 +211,17 @@ if (!customElements.get("arena-viewer")) {
       Object.assign(this.#part("slider"), { max: last, value: at });
       this.#part("first").disabled = this.#part("back").disabled = at === 0;
       this.#part("last").disabled = this.#part("next").disabled = at === last;
+    }
+
+    // It comes from both hands, so neither player's view has it.
+    #drawChance(at) {
+      const chances = this.#seat < 0 ? this.#everyFrame.map((frame) => frame.chance) : [];
+      this.#part("chance").hidden = chances[0] === undefined;
+      if (this.#part("chance").hidden) return;
+      const points = chances.map((chance, index) => `${(100 * index) / (chances.length - 1)},${100 - chance}`);
+      this.#part("whole").setAttribute("points", points.join(" "));
+      this.#part("so-far").setAttribute("points", points.slice(0, at + 1).join(" "));
+      this.#part("chance p").replaceChildren("Chance that ", this.#name(0), " wins: ", element("b", "", `${chances[at]}%`));
     }
 
     #drawTable(frame) {
