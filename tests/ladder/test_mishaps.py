@@ -46,7 +46,7 @@ def test_a_full_disk_refuses_uploads_and_leaves_the_site_readable(serve, desk):
     ladder.wait_for_games("house")
     filler = Path(f"/proc/{ladder.process.pid}/root{desk.path}/disk/filler")
     with pytest.raises(OSError) as full, filler.open("wb", 0) as file:
-        while True:
+        for _ in range(100):
             file.write(bytes(1 << 20))
     assert full.value.errno == errno.ENOSPC
 
