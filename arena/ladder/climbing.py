@@ -50,7 +50,7 @@ class Climbing:
     def wanted(self, results: Results, caught_up: bool) -> Wanted:
         roll = self.follow()
         self._matchmaker.finish(results)
-        self.rate_if_due(results, at_once=caught_up)
+        self._rate_if_due(results, at_once=caught_up)
         if roll.paused or self.is_over(roll) or not uploads.has_room(self._store.folder):
             return {}
         return self._matchmaker.wanted(results, max(len(self._crew.workers()), 1))
@@ -85,16 +85,20 @@ class Climbing:
             self._followed = roll
         return roll
 
-    def rate_if_due(self, results: Results, at_once: bool = False) -> None:
+    def rate(self, results: Results) -> None:
+        began = time.monotonic()
+        board = Board(*rate(self._store, results))
+        rows = {row.bot: row for row in board.standings.ranking}
+        forms = {player: Form.of(rows[player.name]) for player in self._store.field}
+        self._matchmaker.learn(forms, results)
+        self._publish(board)
+        self._is_stale = self._field_is_stale = False
+        self._rated_at = time.monotonic()
+        self._rating_took = self._rated_at - began
+
+    def _rate_if_due(self, results: Results, at_once: bool) -> None:
         is_awaited = self._field_is_stale or self._matchmaker.unrated
         pause = self._rating_took * _HURRIED if is_awaited else max(self._rating_took * _CALM, 1)
-        began = time.monotonic()
-        if (self._is_stale or is_awaited) and (at_once or began > self._rated_at + pause):
-            board = Board(*rate(self._store, results))
-            rows = {row.bot: row for row in board.standings.ranking}
-            forms = {player: Form.of(rows[player.name]) for player in self._store.field}
-            self._matchmaker.learn(forms, results)
-            self._publish(board)
-            self._is_stale = self._field_is_stale = False
-            self._rated_at = time.monotonic()
-            self._rating_took = self._rated_at - began
+        is_due = at_once or time.monotonic() > self._rated_at + pause
+        if is_due and (self._is_stale or is_awaited):
+            self.rate(results)

@@ -47,6 +47,7 @@ class Contest(Watcher):
         self._terminal = terminal
         self._site: Child | None = None
         self._climbing = Climbing(config, store, registry, crew, self._publish)
+        self._climbing.follow()
         self._runner = Runner(store, crew, self)
         self._phase, self._trouble = Phase.RESTING, ""
         self._told: Activity | None = None
@@ -54,8 +55,7 @@ class Contest(Watcher):
         self._lately: deque[tuple[float, int]] = deque()  # when games were stored, and how many
         self._final: tuple[Roll, Board, Config, str] | None = None
         self._under_way = ""  # the line-up of the final that is being played
-        self._climbing.follow()
-        self._climbing.rate_if_due(self._runner.results, at_once=True)
+        self._climbing.rate(self._runner.results)
 
     def run(self, site: Child) -> NoReturn:
         self._site = site
@@ -98,6 +98,8 @@ class Contest(Watcher):
             raise _Halted
 
     def _step(self) -> None:
+        if self._runner.prepare():
+            self._climbing.rate(self._runner.results)
         wanted = self._climbing.wanted(self._runner.results, caught_up=True)
         roll = self._registry.roll()
         if not roll.is_closed:

@@ -144,9 +144,9 @@ class Store:
         """Whether there are any, ranked or not."""
         return bool(self._db.execute("SELECT 1 FROM games LIMIT 1").fetchall())
 
-    def outcomes(self, field: Field, luck: str | None = None) -> dict[Pairing, Outcomes]:
-        """With the adjusted scores that are stored, if `luck` or else the settings ask for them."""
-        return self._outcomes(field, "1", luck)
+    def outcomes(self, field: Field) -> dict[Pairing, Outcomes]:
+        """With the adjusted scores that are stored, if the settings ask for them."""
+        return self._outcomes(field, "1")
 
     def outcomes_of(self, player: Player) -> dict[Pairing, Outcomes]:
         """Its counted games. They are found without reading those of any other pairing."""
@@ -261,10 +261,8 @@ class Store:
             if first in players and second in players:
                 yield Pairing(players[first], players[second]), rest
 
-    def _outcomes(
-        self, field: Field, only: str, luck: str | None = None
-    ) -> dict[Pairing, Outcomes]:
-        if (luck or self.settings.luck) == "adjusted":
+    def _outcomes(self, field: Field, only: str) -> dict[Pairing, Outcomes]:
+        if self.settings.luck == "adjusted":
             return self._adjusted_outcomes(field, only)
         query = (
             "SELECT first, second, group_concat(2 * number + winner) "

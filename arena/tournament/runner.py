@@ -38,8 +38,9 @@ class Runner:
     """A format may want games of any player whom the store has entered, at any time."""
 
     def __init__(self, store: Store, pool: Pool, watcher: Watcher) -> None:
-        self.results = store.outcomes(store.entries, "raw")  # of every version, ranked or not
-        self._adjusting = False
+        self.results = store.outcomes(store.entries)  # of every version, ranked or not
+        self._adjusting = store.settings.luck == "adjusted"
+        self._is_prepared = False
         self._store = store
         self._pool = pool
         self._watcher = watcher
@@ -58,10 +59,9 @@ class Runner:
         return unfit
 
     def play(self, format: Format) -> None:
-        settings = self._store.settings
-        if settings.luck == "adjusted" and not self._adjusting:
-            self._start_adjusting()
-        games = Games(self._store.entries, settings.lot, self._pool.seconds, self._adjusting)
+        self.prepare()
+        lot = self._store.settings.lot
+        games = Games(self._store.entries, lot, self._pool.seconds, self._adjusting)
         caught_up = False
         while True:
             self._plan(games, wanted := format.wanted(self.results, caught_up))
@@ -73,8 +73,19 @@ class Runner:
         for result in wind_down(self._pool):
             self._keep_logs(result)
 
-    def _start_adjusting(self) -> None:
-        """Games that were stored without their adjusted scores get them first."""
+    def prepare(self) -> bool:
+        """Bring `results` in line with the setting for luck, once. Whether they changed."""
+        if self._is_prepared:
+            return False
+        adjusting = self._store.settings.luck == "adjusted"
+        changed = (adjusting and self._adjust_stored_games()) or adjusting != self._adjusting
+        if changed:
+            self.results.update(self._store.outcomes(self._store.entries))
+        self._adjusting, self._is_prepared = adjusting, True
+        return changed
+
+    def _adjust_stored_games(self) -> bool:
+        """Whether any were stored without their adjusted scores."""
         done, (total, pages) = 0, self._store.unadjusted(self._store.entries)
         if total:
             self._watcher.note(f"Taking the luck out of {count(total, 'stored game')}.")
@@ -82,8 +93,7 @@ class Runner:
                 self._store.add_scores(series for result in results for series in result.played)
                 done += sum(result.count for result in results)
                 self._watcher.progress(done, total)
-        self.results.update(self._store.outcomes(self._store.entries))
-        self._adjusting = True
+        return bool(total)
 
     def _serve(self, format: Format, games: Games, wanted: Wanted) -> None:
         unsaved: list[Result] = []
