@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo ladder test lint benchmark
+.PHONY: demo ladder test quick lint benchmark
 
 demo: .venv/installed
 	$(BIN)/arena run configs/demo.yaml
@@ -11,6 +11,9 @@ ladder: .venv/installed-ladder
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n 2
+
+quick: .venv/installed-dev
+	$(BIN)/pytest -q -n 2 $(addprefix tests/,engine match sdk stats rl api tournament/test_run.py)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,1 +1,1 @@
-"""Results with the luck of the cards taken out, from records alone. docs/luck.md has the method."""
+"""Results with the luck of the cards taken out, from records alone, as docs/rating.md tells."""
