@@ -86,6 +86,11 @@ class Process:
     def status(self) -> int | None:
         return self._child.poll()
 
+    @property
+    def is_deaf(self) -> bool:
+        """While its input is full, nothing that it writes is taken for a reply."""
+        return bool(self._unsent)
+
     def send(self, data: bytes) -> None:
         """Whatever the pipe cannot take now follows during the next `exchange`."""
         data = self._unsent + data
@@ -125,7 +130,7 @@ class Process:
             if not message and (gone or self._output not in self._open):
                 raise Fault(FaultKind.CRASH, "it ended or closed its output")
             if turn and (cost > seconds or turn.wall > _hard_cap(seconds)):
-                late = "it stopped reading its input" if self._unsent else "it did not answer"
+                late = "it stopped reading its input" if self.is_deaf else "it did not answer"
                 raise Fault(FaultKind.TIMEOUT, f"{late} within {seconds:g} s")
             if message:
                 if turn:

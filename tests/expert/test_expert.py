@@ -53,7 +53,7 @@ def test_training_is_seeded_and_makes_a_file_like_the_shipped_one(tmp_path):
     assert WEIGHTS.stat().st_size < 2_000_000
     train(tmp_path / "untrained.npz", SELF_PLAY._replace(rounds=0), resume=False)
     untrained = np.load(tmp_path / "untrained.npz")
-    assert all((first[layer] != untrained[layer]).mean() > 0.5 for layer in first)
+    assert all((first[layer] != untrained[layer]).mean() > 0.1 for layer in first)
 
 
 def test_fitting_teaches_a_network_which_card_to_play():

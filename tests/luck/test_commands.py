@@ -9,6 +9,8 @@ from contextlib import closing
 
 import pytest
 
+from arena.luck.scores import adjusted_scores
+from arena.results.store import Store
 from arena.stats.adjusted import WIN
 from tests.helpers import DATA, Desk, by_name
 from tests.report.conftest import browser, visit  # noqa: F401
@@ -92,7 +94,11 @@ def test_every_table_has_the_real_wins_and_says_which_figure_is_which(adjusted):
 
 
 def test_a_replay_gives_the_chance_at_each_step_and_the_share_of_the_cards(adjusted):
-    game, score = adjusted.games()[0], stored_scores(adjusted)[0] / WIN
+    game = adjusted.games()[0]
+    with closing(Store(adjusted.path / "results/cup")) as store:
+        (score,) = adjusted_scores([store.record(store.pairings(store.field)[0], 0)])
+    assert score in stored_scores(adjusted)
+    score /= WIN
     told = adjusted.arena("replay", "results/cup", game["id"]).stdout
     shown = re.findall(r"(?m)^ *\d+ .* (\d+)%$", told)
     assert len(shown) == sum(len(hand["actions"]) for hand in game["hands"])
@@ -103,7 +109,8 @@ def test_a_replay_gives_the_chance_at_each_step_and_the_share_of_the_cards(adjus
 
 def test_the_page_has_both_win_rates_and_the_chances_but_not_in_a_players_view(adjusted, visit):  # noqa: F811
     page, best = visit(adjusted.path / "results/cup/report.html"), adjusted.standings["ranking"][0]
-    headings, row = (page.locator(f".ranking {cells}").all_inner_texts() for cells in ("th", "td"))
+    headings = page.locator(".ranking th").all_inner_texts()
+    row = page.locator(".ranking tbody td").all_inner_texts()
     cells = {heading: cell.partition(" ")[0] for heading, cell in zip(headings, row, strict=False)}
     assert cells["Adj %"] == f"{100 * best['win_rate']:.1f}"
     assert cells["Win %"] == f"{100 * best['raw_win_rate']:.1f}"
