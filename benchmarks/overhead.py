@@ -249,7 +249,7 @@ def crowd() -> None:
         store.add((series(Pairing(*two)) for two in combinations(store.field, 2)), [])
     usage = watched(ARENA, "rank", "results/cup")
     show(
-        "arena rank on 1,000 bots against playing 2,000 games", "≤ 4", [usage.seconds], [yardstick]
+        "arena rank on 1,000 bots against playing 2,000 games", "≤ 3", [usage.seconds], [yardstick]
     )
     print(f"the same: {usage.megabytes:.0f} megabytes (target < 300)")
 

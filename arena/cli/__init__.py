@@ -1,5 +1,6 @@
 """The commands: each parses, calls and prints. Each imports what it needs only when it runs."""
 
+import gc
 import sys
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -63,6 +64,7 @@ def _arena(
 
 def main() -> None:
     prepare_streams()
+    gc.set_threshold(50_000)  # results and games in flight are many objects, and hold no cycles
     try:
         app(prog_name="arena")
     except (ArenaError, OSError) as error:

@@ -59,33 +59,36 @@ def certainty(tally: Tally, shown: Ratings | None = None, fit: Ratings | None = 
 
 def _covariance(tally: Tally, mu: Floats) -> Floats:
     """Of the means, as a sandwich: the model's curvature around the spread that pairs show."""
+    weights, dispersion = _weights(tally, mu)
+    prior = np.eye(tally.bots) * (_UNIT / SIGMA) ** 2
+    inverse = np.linalg.inv(tally.laplacian(weights) + prior)
+    spread = inverse @ (tally.laplacian(weights * dispersion) + prior) @ inverse
+    # The normal approximation is too bold on a handful of pairs.
+    pairs = tally.pairs.sum(axis=1)
+    few = 2 * np.pi / (tally.by_bot(pairs, pairs) + 1) ** 2
+    return np.asarray(_UNIT**2 * (spread + np.diag(few)))
+
+
+def _weights(tally: Tally, mu: Floats) -> tuple[Floats, Floats]:
+    """What each pairing tells by the model, and how much more its pairs vary than that expects."""
     per_game, variance = information((mu[tally.first] - mu[tally.second]) / _UNIT)
-    games = tally.wins.sum(axis=1)
+    games, pairs = tally.wins.sum(axis=1), tally.pairs.sum(axis=1)
     # Far out the model is so flat that a perfect score would seem to say nothing. So it is taken
     # no further than where a bot expects a quarter of an upset in all its games.
     played = tally.by_bot(games, games)
     least = 0.25 / (np.minimum(played[tally.first], played[tally.second]) + 1)
     weights = games * per_game * np.maximum(least / variance, 1)
-    pairs = tally.pairs.sum(axis=1)
     # The squares of the wins in a pair, against those of independent games. One imagined upset
     # keeps the ratio near 1 until a pairing has shown enough to say otherwise.
     imagined = 1 if tally.adjusted is None else IMAGINED
-    dispersion = (tally.spread + imagined) / (2 * variance * np.maximum(pairs - 1, 0) + 1)
-    prior = np.eye(tally.bots) * (_UNIT / SIGMA) ** 2
-    inverse = np.linalg.inv(tally.laplacian(weights) + prior)
-    spread = inverse @ (tally.laplacian(weights * dispersion) + prior) @ inverse
-    # The normal approximation is too bold on a handful of pairs.
-    few = 2 * np.pi / (tally.by_bot(pairs, pairs) + 1) ** 2
-    return np.asarray(_UNIT**2 * (spread + np.diag(few)))
+    return weights, (tally.spread + imagined) / (2 * variance * np.maximum(pairs - 1, 0) + 1)
 
 
 def win_rate_intervals(tally: Tally) -> Floats:
     """The low and the high end for each bot, by resampling the pairs within each pairing."""
     if tally.adjusted is not None:
         return _adjusted_intervals(tally)
-    whole = tally.pairs.sum(axis=1) > 0
-    counts = tally.pairs[whole][:, [0, 2, 1]]  # won, split and lost
-    tally = Tally(tally.bots, tally.first[whole], tally.second[whole], tally.wins[whole], counts)
+    counts = tally.pairs[:, [0, 2, 1]]  # won, split and lost
     sizes = counts.sum(axis=1)
     points = counts[:, 0] + counts[:, 1] / 2
     pairs, won = tally.by_bot(sizes, sizes), tally.by_bot(points, sizes - points)
@@ -118,7 +121,8 @@ def _luck(tally: Tally, counts: Ints, rng: np.random.Generator) -> Iterator[Floa
     """How many more pairs each bot wins than it did: a row for each resample, some at a time."""
     sizes = counts.sum(axis=1)
     # Drawing n − 1 of n pairs gives the right variance. One pair shows none, so it gets a coin's.
-    shares = np.where(sizes[:, None] > 1, counts / sizes[:, None], [0.25, 0.5, 0.25])
+    shares = counts / np.maximum(sizes, 1)[:, None]
+    shares[sizes < 2] = 0.25, 0.5, 0.25
     drawn, middle = np.maximum(sizes - 1, 1), shares[:, 0] + shares[:, 1] / 2
     resamples = min(_DRAWS // max(len(sizes), 1), _MOST)
     if resamples < _FEWEST:  # each bot then has so many pairings that their sum is normal

@@ -4,6 +4,7 @@ import signal
 import sqlite3
 import time
 from contextlib import closing, suppress
+from functools import partial
 from random import Random
 
 import psutil
@@ -35,7 +36,8 @@ def stored(desk):
 def test_ctrl_c_stops_in_the_middle_of_a_slow_move(desk):
     bots = "builtin:greedy", "builtin:hoyle", desk.misbehaving("stubborn")
     desk.config(*bots, limits={"move": 100}, workers=1)
-    running = desk.start("run", "cup.yaml", start_new_session=True)
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    running = desk.start("run", "cup.yaml", start_new_session=True, preexec_fn=heed)
     wait_for(lambda: stored(desk))
     os.killpg(running.pid, signal.SIGINT)
     out, err = running.communicate(timeout=30)
