@@ -106,11 +106,12 @@ def rank(
 ) -> None:
     """Print the ranking, also while a run goes on."""
     from dataclasses import replace
+    from functools import partial
 
     from arena.report.profile import profiles, render_profile
     from arena.report.ranking import render_cross, trouble
     from arena.results.lookup import find_bot
-    from arena.results.standings import stored_standings
+    from arena.results.standings import rate, stored_results, stored_standings
     from arena.text import printable
 
     if cross and bot is not None:
@@ -119,12 +120,14 @@ def rank(
         raise ConfigError("--with-left-out goes with the ranking, not with --cross or --bot.")
     with opened(folder) as store:
         store.settings = replace(store.settings, luck=luck or store.settings.luck)
-        standings, outcomes = stored_standings(store, lambda text: print(text, file=sys.stderr))
+        note = partial(print, file=sys.stderr)
         if bot is not None:
-            print(render_profile(profiles(store, standings, outcomes)[find_bot(store, bot)], form))
+            found = profiles(store, *stored_standings(store, note))
+            print(render_profile(found[find_bot(store, bot)], form))
         elif cross:
-            print(render_cross(standings, outcomes, form))
+            print(render_cross(*stored_standings(store, note), form))
         else:
+            standings, _ = rate(store, stored_results(store, note))
             _print_ranking(standings, form, elo, with_left_out)
             if form == "table" and (lines := list(trouble(store, standings))):
                 print(printable("\n".join(["", *lines])))

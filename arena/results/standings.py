@@ -105,13 +105,19 @@ def rated_online(field: Sequence[Player], results: Results) -> ratings.Ratings:
     return ratings.online(len(field), games, shares)
 
 
+def stored_results(store: Store, note: Callable[[str], None] = lambda text: None) -> Results:
+    """Of all the counted players."""
+    results = store.outcomes(store.counted)
+    if store.settings.luck == "adjusted":
+        _adjust_the_rest(store, results, note)
+    return results
+
+
 def stored_standings(
     store: Store, note: Callable[[str], None] = lambda text: None
 ) -> tuple[Standings, Results]:
     """With the games that the ranked players have played each other."""
-    results, field = store.outcomes(store.counted), set(store.field)
-    if store.settings.luck == "adjusted":
-        _adjust_the_rest(store, results, note)
+    results, field = stored_results(store, note), set(store.field)
     standings = standings_of(store, results)
     return standings, {two: games for two, games in results.items() if field.issuperset(two)}
 
@@ -145,8 +151,11 @@ def rate(store: Store, results: Results) -> tuple[Standings, dict[Player, Skill]
     wins = tally.by_bot(tally.wins[:, 0], tally.wins[:, 1])
     games = wins + tally.by_bot(tally.wins[:, 1], tally.wins[:, 0])
     credit = np.clip(tally.by_bot(*tally.credit.T), 0, games)
+    online = rated_online(counted, results) if settings.ranking == "online" else None
+    luck = "raw" if results and tally.adjusted is None else settings.luck
+    del results  # in a large field they are half the memory, and the caller may not need them
     fit = ratings.converged(tally)
-    shown = rated_online(counted, results) if settings.ranking == "online" else fit
+    shown = online or fit
     (mu, sigma), rating = shown, shown.rating[: len(field)]
     kept = _best_known(tally, len(field))
     core = tally.among(kept)
@@ -154,7 +163,6 @@ def rate(store: Store, results: Results) -> tuple[Standings, dict[Player, Skill]
     elo = ratings.elo(core)[: len(field)]
     elo -= elo.mean() if field else 0
     alpha, intervals = alpha_at(settings.look), win_rate_intervals(tally)
-    luck = "raw" if results and tally.adjusted is None else settings.luck
     names = [player.name for player in field]
     ranges = sure.rank_ranges(alpha).tolist()
     faults: Counter[str] = Counter()

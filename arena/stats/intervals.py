@@ -60,13 +60,13 @@ def certainty(tally: Tally, shown: Ratings | None = None, fit: Ratings | None = 
 def _covariance(tally: Tally, mu: Floats) -> Floats:
     """Of the means, as a sandwich: the model's curvature around the spread that pairs show."""
     weights, dispersion = _weights(tally, mu)
-    prior = np.eye(tally.bots) * (_UNIT / SIGMA) ** 2
-    inverse = np.linalg.inv(tally.laplacian(weights) + prior)
-    spread = inverse @ (tally.laplacian(weights * dispersion) + prior) @ inverse
+    prior = (_UNIT / SIGMA) ** 2
+    inverse = np.linalg.inv(tally.laplacian(weights, prior))
+    spread = inverse @ tally.laplacian(weights * dispersion, prior) @ inverse
     # The normal approximation is too bold on a handful of pairs.
     pairs = tally.pairs.sum(axis=1)
-    few = 2 * np.pi / (tally.by_bot(pairs, pairs) + 1) ** 2
-    return np.asarray(_UNIT**2 * (spread + np.diag(few)))
+    spread[np.diag_indices(tally.bots)] += 2 * np.pi / (tally.by_bot(pairs, pairs) + 1) ** 2
+    return np.asarray(_UNIT**2 * spread)
 
 
 def _weights(tally: Tally, mu: Floats) -> tuple[Floats, Floats]:
@@ -88,16 +88,16 @@ def win_rate_intervals(tally: Tally) -> Floats:
     """The low and the high end for each bot, by resampling the pairs within each pairing."""
     if tally.adjusted is not None:
         return _adjusted_intervals(tally)
-    counts = tally.pairs[:, [0, 2, 1]]  # won, split and lost
-    sizes = counts.sum(axis=1)
-    points = counts[:, 0] + counts[:, 1] / 2
-    pairs, won = tally.by_bot(sizes, sizes), tally.by_bot(points, sizes - points)
+    wins, losses, splits = tally.pairs.T
+    won = tally.by_bot(wins + splits / 2, losses + splits / 2)
+    pairs = tally.by_bot(*[tally.pairs.sum(axis=1)] * 2)
     rng = np.random.default_rng(0)
-    luck = np.concatenate(list(_luck(tally, counts, rng)))
+    sampled = np.concatenate([np.clip(won + luck, 0, pairs) for luck in _luck(tally, rng)])
 
     # Jeffreys's half a win and half a loss keep a width at 0% and 100%.
-    for_it, against = rng.gamma(0.5, size=(2, *luck.shape))
-    sampled = (np.clip(won + luck, 0, pairs) + for_it) / (pairs + for_it + against)
+    for_it, against = rng.gamma(0.5, size=(2, *sampled.shape))
+    sampled += for_it
+    sampled /= pairs + for_it + against
     low, high = np.quantile(sampled, [ALPHA / 2, 1 - ALPHA / 2], axis=0)
     return np.stack([np.where(won > 0, low, 0), np.where(won < pairs, high, 1)], axis=1)
 
@@ -117,11 +117,11 @@ def _adjusted_intervals(tally: Tally) -> Floats:
     return np.clip(np.stack([won - reach, won + reach], axis=1) / played[:, None], 0, 1)
 
 
-def _luck(tally: Tally, counts: Ints, rng: np.random.Generator) -> Iterator[Floats]:
+def _luck(tally: Tally, rng: np.random.Generator) -> Iterator[Floats]:
     """How many more pairs each bot wins than it did: a row for each resample, some at a time."""
-    sizes = counts.sum(axis=1)
+    sizes = tally.pairs.sum(axis=1)
     # Drawing n − 1 of n pairs gives the right variance. One pair shows none, so it gets a coin's.
-    shares = counts / np.maximum(sizes, 1)[:, None]
+    shares = tally.pairs[:, [0, 2, 1]] / np.maximum(sizes, 1)[:, None]  # won, split and lost
     shares[sizes < 2] = 0.25, 0.5, 0.25
     drawn, middle = np.maximum(sizes - 1, 1), shares[:, 0] + shares[:, 1] / 2
     resamples = min(_DRAWS // max(len(sizes), 1), _MOST)

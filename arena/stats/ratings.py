@@ -144,7 +144,7 @@ def elo(tally: Tally) -> Floats:
     for _ in range(100):
         expected = 1 / (1 + np.exp(strength[tally.second] - strength[tally.first]))
         surplus = wins - games * expected
-        curvature = tally.laplacian(games * expected * (1 - expected)) + prior * np.eye(tally.bots)
+        curvature = tally.laplacian(games * expected * (1 - expected), prior)
         step = np.linalg.solve(curvature, tally.by_bot(surplus, -surplus) - prior * strength)
         strength += np.clip(step, -1, 1)
         if abs(step).max(initial=0) < 1e-8:

@@ -79,8 +79,8 @@ class Tally:
         total = sum(np.bincount(bot, values.astype(float), self.bots) for bot, values in sides)
         return np.asarray(total, np.float64)
 
-    def laplacian(self, weights: Floats) -> Floats:
-        matrix = np.diag(self.by_bot(weights, weights))
+    def laplacian(self, weights: Floats, prior: float) -> Floats:
+        matrix = np.diag(self.by_bot(weights, weights) + prior)
         matrix[self.first, self.second] = matrix[self.second, self.first] = -weights
         return matrix
 
