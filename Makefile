@@ -10,7 +10,7 @@ ladder: .venv/installed-ladder
 	$(BIN)/arena serve
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 3 --dist worksteal
 
 quick: .venv/installed-dev
 	$(BIN)/pytest -q -n 2 $(addprefix tests/,engine match sdk stats rl api tournament/test_run.py)

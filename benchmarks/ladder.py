@@ -97,12 +97,13 @@ def placing() -> None:
 
 def fill(games: int) -> None:
     """A ladder of 200 entrants with ten versions each."""
-    tournament(2)
+    tournament(200)
     Path("results/cup").rename(FOLDER)
     rng, quota = Random(1), Quota(VERSIONS, "day")
     with closing(Store(FOLDER, writing=True)) as store, closing(Registry(FOLDER, True)) as registry:
         game = next(store.records(store.pairings(store.field)[0])).played
         model, players = store.entries[store.field[0]], []
+        move = store.clock(store.field[0]).mean or 0  # matchmaking goes by a bot's known pace
         registry.invite(f"team{n:03}" for n in range(ENTRANTS))
         for number in range(VERSIONS):
             for entrant in registry.roll().entrants.values():
@@ -115,7 +116,10 @@ def fill(games: int) -> None:
         def series(pairing: Pairing) -> Series:
             odds = ([strength[player] for player in pairing.seated(n)] for n in range(20))
             winners = (rng.choices((0, 1), weights)[0] for weights in odds)
-            return Series(pairing, [Played(n, won, game.packed) for n, won in enumerate(winners)])
+            played = Series(pairing, [Played(n, won, game.packed) for n, won in enumerate(winners)])
+            for clock in played.clocks:
+                clock.add_batch(280 * move, 280)
+            return played
 
         pairings: set[Pairing] = set()
         while 20 * len(pairings) < games:  # versions meet those of about their own time
