@@ -70,11 +70,13 @@ def game_data(
     return data
 
 
+def with_symbols(text: str) -> str:
+    """With its cards written as the page writes them."""
+    return re.sub(r"\b[7-9TAJQK][CDHS]\b", lambda card: card[0].translate(_SYMBOLS), text)
+
+
 def fault_words(kind: FaultKind, detail: str) -> str:
-    """On one line, with an illegal move's cards written as the page writes cards."""
-    if kind is FaultKind.ILLEGAL:
-        detail = re.sub(r"\b[7-9TAJQK][CDHS]\b", lambda card: card[0].translate(_SYMBOLS), detail)
-    return one_line(detail, 1000)
+    return one_line(with_symbols(detail) if kind is FaultKind.ILLEGAL else detail, 1000)
 
 
 def _first_difference(record: Record, mirror: Record) -> int | None:

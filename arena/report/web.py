@@ -24,7 +24,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from arena import __version__, text
 from arena.report import tables
-from arena.report.frames import FAULTS, GameData, fault_words
+from arena.report.frames import FAULTS, GameData, fault_words, with_symbols
 from arena.report.names import short_names
 from arena.report.ranking import ADJUSTED
 
@@ -85,6 +85,7 @@ def templates(*folders: Path) -> Environment:
         "percent_span": tables.percent_span,
         "short_names": short_names,
         "thousands": "{:,}".format,
+        "with_symbols": with_symbols,
     }
     jinja.globals |= {
         "ADJUSTED": ADJUSTED,
