@@ -72,7 +72,7 @@ def _config(*bots: Described, rules: str | Mapping[str, Any] = "standard") -> Co
     def spelled(value: Described) -> str:
         return as_config(value) if isinstance(value, Mapping) else os.fspath(value)
 
-    return config_from_flags(list(map(spelled, bots)), {"rules": spelled(rules)})
+    return config_from_flags(list(map(spelled, bots)), {"rules": spelled(rules)}, "an argument")
 
 
 def _is_builtin(bot: Described) -> bool:

@@ -38,8 +38,8 @@ def likely_fix(fault: Fault, host: Host, entry: Entry) -> str:
     if fault.kind is FaultKind.TIMEOUT:
         return _be_in_time(fault, host.about(entry))
     if fault.kind is FaultKind.ILLEGAL:
-        if 'said "null"' in fault.detail:
-            return "return the choice from the method."
+        if host.about(entry).name:
+            return "return the choice from the method, and choose among `view.legal`."
         return "choose one of the request's `legal` actions."
     if fault.kind is FaultKind.PROTOCOL:
         return "answer each request once, with its own `id`, and print the rest to standard error."

@@ -125,7 +125,7 @@ class ToldDuel(Duel):
             if facts.get(key) is not None:
                 saved = facts[key] - self.games
                 more = f"about {count(saved, 'more game')}" if saved > 0 else "no more games"
-                lines.append(f"  {other} would have needed {more}.")
+                lines.append(f"  {other} would have needed {more}, for an interval this narrow.")
         return "\n".join(lines)
 
 

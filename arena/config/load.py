@@ -139,9 +139,11 @@ def load_ladder(path: Path | None) -> Config:
     return replace(config, sandbox=mode, file=str(path.resolve()) if path else None)
 
 
-def config_from_flags(bots: Sequence[str], flags: Mapping[str, str | None]) -> Config:
+def config_from_flags(
+    bots: Sequence[str], flags: Mapping[str, str | None], source: str = "the command line"
+) -> Config:
     """Flags have the names and the spellings of a config's keys and limits."""
-    document = Document("the command line", numbered=False)
+    document = Document(source, numbered=False)
     found = {key: Node(text, "text", 0) for key, text in flags.items() if text is not None}
     if rules := flags.get("rules"):
         found["rules"] = document.parse(rules)

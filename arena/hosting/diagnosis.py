@@ -8,6 +8,7 @@ import os
 import re
 import signal
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -223,6 +224,10 @@ def _left_out(scene: Scene, path: Path) -> str:
     there = [os.path.lexists(folder / path) for folder in (Path(scene.entry.source), scene.stored)]
     if there == [True, False]:
         return f"{path} was left out of the copy"
+    with suppress(OSError, ValueError):
+        for file in (scene.stored / path).parent.iterdir():
+            if file.name != path.name and file.name.lower() == path.name.lower():
+                return f"its file is called {file.name}, and here the case of letters counts"
     clutter = next(filter(is_clutter, path.parts), None)  # it may have been in an archive
     return f"{clutter} is left out of the copy" if clutter else ""
 

@@ -21,6 +21,7 @@ _HEADINGS = (
     ["(first|given) ?names?|forename|prénom|vorname", "(last|family|sur) ?name|nom|nachname"],
     ["students?|participants?|players?|nom|user ?name|login"],
 )
+_NOBODY = "Points Possible", "Student, Test"  # rows of Canvas's gradebook
 
 
 class Invitation(NamedTuple):
@@ -92,6 +93,7 @@ def _names(rows: list[list[str]]) -> list[str]:
             raise _wrong('The roster has several columns. Head the one with the names "name".')
         columns = [0]
     found = [" ".join(row[n] for n in columns if n < len(row)).strip() for row in rows]
+    found = [name for name in found if name not in _NOBODY]
     is_teams = bool(columns == [column("team ?(name)?")])  # which has a row for each member
     return list(filter(None, dict.fromkeys(found) if is_teams else found))
 

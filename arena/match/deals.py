@@ -6,7 +6,6 @@ Stored games keep no decks, so nothing here may ever change.
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from hashlib import blake2b, sha256, shake_256
-from itertools import count
 from operator import itemgetter
 from struct import Struct
 
@@ -52,7 +51,20 @@ class Deals:
 
     def seeds(self, seat: int) -> Iterator[int]:
         """One for each request that the seat gets in a game."""
-        for page in count():
-            words = shake_256(b"%b%d/%d" % (self._seed_key, seat, page)).digest(64)
-            for word in _SEEDS.unpack(words):
-                yield word >> 1
+        return _Seeds(b"%b%d" % (self._seed_key, seat))
+
+
+class _Seeds(Iterator[int]):
+    """Not a generator, so that a game in play can be copied and pickled."""
+
+    def __init__(self, key: bytes) -> None:
+        self._key = key
+        self._pages = 0
+        self._words: list[int] = []
+
+    def __next__(self) -> int:
+        if not self._words:
+            page = shake_256(b"%b/%d" % (self._key, self._pages)).digest(64)
+            self._words += _SEEDS.unpack(page)[::-1]
+            self._pages += 1
+        return self._words.pop() >> 1

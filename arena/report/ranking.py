@@ -129,8 +129,8 @@ def trouble(store: Store, standings: Standings) -> Iterator[str]:
         kinds = ", ".join(f"{found.games:,} {found.kind}" for found in faults)
         games = count(sum(found.games for found in faults), "game")
         yield f"{bot} forfeited {games} ({kinds}): {main.detail}"
-        if main.kind is FaultKind.TIMEOUT and "did not answer" in main.detail:
-            yield "  What it loads belongs in __init__, or before `ready`, under limits.startup."
+        if main.kind is FaultKind.TIMEOUT:
+            yield "  If it loads anything, that belongs in __init__, or before `ready`."
         yield f"  To ask it again: arena debug {shlex.quote(str(store.folder))} {main.example}"
         yield from _log_line(store, bot)
     for out in standings.left_out:

@@ -74,7 +74,8 @@ def replay(record: Record, remarks: Mapping[int, str] | None = None) -> Iterator
         yield tell(f"{{{forfeit.seat}}} forfeited{where} ({forfeit.kind}): ") + printable(
             forfeit.detail
         )
-        yield from quoted_log(forfeit.log)
+        if forfeit.log:
+            yield from ("  The end of its log:", *quoted_log(forfeit.log))
     yield textwrap.fill(tell(story.luck(record.played.winner, odds.cards) + "."), WIDTH)
     yield tell(
         story.ending(record.played.winner, record.score, forfeited=bool(forfeit)) + ".", bold=True

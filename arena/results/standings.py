@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -86,6 +86,12 @@ class Skill(NamedTuple):
         return self.mu - 3 * self.sigma
 
 
+def among(field: Iterable[Player], results: Results) -> Results:
+    """Without the games of anyone else, such as a bot that has left."""
+    players = set(field)
+    return {two: games for two, games in results.items() if players.issuperset(two)}
+
+
 def tally_of(field: Sequence[Player], results: Results) -> Tally:
     """Bots are numbered by their places in `field`."""
     index = {player: number for number, player in enumerate(field)}
@@ -117,9 +123,8 @@ def stored_standings(
     store: Store, note: Callable[[str], None] = lambda text: None
 ) -> tuple[Standings, Results]:
     """With the games that the ranked players have played each other."""
-    results, field = stored_results(store, note), set(store.field)
-    standings = standings_of(store, results)
-    return standings, {two: games for two, games in results.items() if field.issuperset(two)}
+    results = stored_results(store, note)
+    return standings_of(store, results), among(store.field, results)
 
 
 def _adjust_the_rest(store: Store, results: Results, note: Callable[[str], None]) -> None:

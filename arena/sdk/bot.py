@@ -1,6 +1,7 @@
 """The class that a Python bot extends."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from types import MappingProxyType
 from typing import Any, Self, TypeVar
 
@@ -54,7 +55,7 @@ class Bot:
         """Called after each hand, with `view.points` and `view.game_over`."""
 
     def act_many(self, views: Sequence[View]) -> Sequence[object]:
-        """For a stateless bot: an action for each view, spelled as in `legal`."""
+        """An action for each view, spelled as in `legal`. Only a stateless bot gets several."""
         return [decide(self, view) for view in views]
 
 
@@ -71,6 +72,8 @@ def create(kind: type[Kind], options: Mapping[str, Any], rules: Rules) -> Kind:
 
 def ask(bot: Bot, view: View) -> str:
     """What a bot does at this view, whatever the phase, spelled as in `view.legal`."""
+    if not isinstance(bot, Bot):
+        raise TypeError(f"{bot!r} is not an object of a Bot: make one, or call arena.load_bot")
     return spell(answerer(bot)([view])[0])
 
 
@@ -83,22 +86,33 @@ def is_stateless(kind: type) -> bool:
 
 
 def answerer(bot: Bot) -> Callable[[Sequence[View]], Sequence[object]]:
-    """A stateless class's `act_many` answers, except where a subclass has overridden a method."""
+    """`act_many` answers, except where a subclass has overridden a method.
+
+    In a bot that has such methods and is not stateless, it may be any helper of that name.
+    """
     kinds = type(bot).__mro__
     below = kinds[: 1 + next(n for n, kind in enumerate(kinds) if "act_many" in vars(kind))]
-    if below[-1] is Bot or not any(map(is_stateless, below)):
-        return lambda views: [decide(bot, view) for view in views]
-    own = {phase for phase, name in METHODS.items() if any(name in vars(k) for k in below[:-1])}
+    if below[-1] is Bot or (_overridden(below[-1:]) and not any(map(is_stateless, below))):
+        return partial(_answer_singly, bot)
+    return partial(_answer_together, bot, _overridden(below[:-1]))
 
-    def answer(views: Sequence[View]) -> list[object]:
-        asked = [view for view in views if view.phase not in own]
-        actions = list(bot.act_many(asked)) if asked else []
-        if len(actions) != len(asked):
-            raise ValueError("act_many must return one action for each view")
-        given = iter(actions)
-        return [decide(bot, view) if view.phase in own else next(given) for view in views]
 
-    return answer
+def _overridden(kinds: Sequence[type]) -> set[str]:
+    return {phase for phase, name in METHODS.items() if any(name in vars(kind) for kind in kinds)}
+
+
+def _answer_singly(bot: Bot, views: Sequence[View]) -> list[object]:
+    return [decide(bot, view) for view in views]
+
+
+def _answer_together(bot: Bot, but_for: set[str], views: Sequence[View]) -> list[object]:
+    asked = [view for view in views if view.phase not in but_for]
+    answered = bot.act_many(asked) if asked else []
+    actions = [] if answered is None else list(answered)
+    if len(actions) != len(asked):
+        raise ValueError("act_many must return one action for each view")
+    given = iter(actions)
+    return [decide(bot, view) if view.phase in but_for else next(given) for view in views]
 
 
 def decide(bot: Bot, view: View) -> object:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from os.path import commonpath
 from pathlib import PurePosixPath
 
 from arena.submissions import (
@@ -107,11 +108,22 @@ class _Search:
         if self._build and recipe.build and kind is not Kind.MANIFEST:
             raise Unfit(f'{self._label} has a "build:", but no "command:" to start what it builds.')
         notes = list(recipe.notes)
-        if found:
-            name, *others = (PurePosixPath(other).name for other in [path, *found])
-            rivals = f"{self._label} plays {name}, but {_some(others)} may be meant."
-            notes.append(f"{rivals} A bot.yaml with a command settles it.")
+        if rivals := list(found) or self._elsewhere(files, path, kind):
+            shared = commonpath([path, *rivals])
+            name, *others = (other[len(shared) :].lstrip("/") for other in [path, *rivals])
+            doubt = f"{self._label} plays {name}, but {_some(others)} may be meant."
+            notes.append(f"{doubt} A bot.yaml with a command settles it.")
         return replace(recipe, build=self._build or recipe.build, notes=tuple(notes))
+
+    def _elsewhere(self, files: Files, path: str, kind: Kind) -> list[str]:
+        """Bots in other folders. The one nearest the top may be a starter that was handed out."""
+        written = Kind.SCRIPT, Kind.NOTEBOOK  # a jar or a program may be built from the others
+        root = _root(files, path, kind)
+        if kind not in written or not root or scripts.module_in_package(path, files):
+            return []
+        outside = (name for name in candidates.in_view(files) if not name.startswith(f"{root}/"))
+        found = candidates.nearest({name: files[name] for name in outside}, self._spool, False)
+        return [name for name, its in found.items() if its in written]
 
     def _choose(self, found: Candidates) -> str:
         best = list(found)

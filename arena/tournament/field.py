@@ -11,6 +11,7 @@ from arena.hosting.entry import Entry
 from arena.match.pairing import Player
 from arena.match.played import FaultKind
 from arena.results.settings import Settings
+from arena.results.standings import among
 from arena.results.store import Field, Results, Store
 from arena.text import quoted_log
 from arena.tournament.formats import Gauntlet, RoundRobin, Settling
@@ -36,8 +37,7 @@ class Tournament:
     @property
     def results(self) -> Results:
         """Those of the ranked players."""
-        field = set(self.store.field)
-        return {two: games for two, games in self.runner.results.items() if field.issuperset(two)}
+        return among(self.store.field, self.runner.results)
 
     @contextmanager
     def until_interrupted(self) -> Iterator[None]:

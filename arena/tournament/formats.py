@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import Protocol
 
 from arena.match.pairing import Pairing, Player
-from arena.results.standings import tally_of
+from arena.results.standings import among, tally_of
 from arena.results.store import Results, Store
 from arena.stats import settling
 from arena.stats.adjusted import AdjustedOutcomes, Evidence, Margins
@@ -61,7 +61,8 @@ class Settling:
 
     def _look(self, field: Sequence[Player], results: Results) -> None:
         look = self._store.settings.look or 1
-        ranges = certainty(tally_of(field, results)).rank_ranges(settling.alpha_at(look))
+        tally = tally_of(field, among(field, results))
+        ranges = certainty(tally).rank_ranges(settling.alpha_at(look))
         contenders = {field[bot] for bot in settling.contenders(ranges, self._top)}
         played = {pairing: len(results[pairing]) for pairing in self._sizes}
         more = settling.next_sizes(played, contenders, self._max_games)

@@ -122,6 +122,10 @@ def test_a_bot_that_cannot_play_is_refused_at_once(desk):
         flags = "--against", "builtin:random", "--param", "care=0..3"
         told = desk.arena("tune", bot, *flags, *FLAGS, status=1).stderr
         assert cause in told and "If it needs options" in told
+    desk.write("whole.py", CARELESS.replace('self.options["care"]', 'self.options["n"] & 3'))
+    flags = "--against", "builtin:random", "--param", "n=0.0..3", *FLAGS
+    told = desk.arena("tune", "{path: whole.py, options: {n: 9}}", *flags, status=1).stderr
+    assert "no game was finished" in told and "TypeError: unsupported operand" in told
 
 
 @pytest.mark.parametrize(
@@ -129,6 +133,7 @@ def test_a_bot_that_cannot_play_is_refused_at_once(desk):
     [
         ("x", "NAME=LOW..HIGH"),
         ("x=1...2", "NAME=LOW..HIGH"),
+        ("x=0..1,y=0..1", "NAME=LOW..HIGH"),
         ("x=2..1", "lower end"),
         ("x=a..1", '"a" is not a number'),
         ("x=0..1e999", "is not a number"),

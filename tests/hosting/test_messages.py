@@ -40,6 +40,7 @@ def test_how_it_ended(desk, sandbox):
         "empty": ("", "it ended with exit status 0 before it answered the greeting"),
         "hungry": ("bytearray(1 << 31)", "limits.memory is 1,024 MB"),
         "needy": ("import absent", "a package must be named in requirements.txt"),
+        "capital": ("import Helper", "its file is called helper.py"),
         "dotted": ("open('.venv/model')", ".venv/model was left out of the copy"),
         "linked": ("open('model')", "model lies behind a link"),
         "terms": (BOLD.replace("(Bot)", f"({'+'.join(['Bot'] * 400)})"), "line 3: TypeError"),
@@ -47,6 +48,7 @@ def test_how_it_ended(desk, sandbox):
     for name, (source, _) in cases.items():
         desk.write(f"{name}/bot.py", source)
     (desk.path / "linked/model").symlink_to(desk.write("dotted/.venv/model", "").with_name("no"))
+    desk.write("capital/helper.py", "")
     desk.write("absent/bot.yaml", "command: no-such-runtime bot.x")
     expected = {name: words for name, (_, words) in cases.items()} | {
         "absent": "no-such-runtime is not among its files, and is not installed",

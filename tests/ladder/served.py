@@ -56,7 +56,8 @@ class Served:
             self.process.communicate(timeout=60)
         finally:
             self.process.kill()
-        assert self.process.returncode == 0 and "Traceback" not in self.stderr, self.stderr
+        assert self.process.returncode == 0, self.stderr
+        assert not re.search("Traceback|DeprecationWarning", self.stderr), self.stderr
 
     def kill(self):
         self.process.kill()

@@ -38,6 +38,7 @@ def test_a_class_has_no_false_namesakes():
         "\ufeffName,Email\r\nZoë Roy,z@x\r\n,\r\n Bo  Li ,b@x".encode(),
         "sep=;\rID;Prénom;Nom\r1;Zoë;Roy\r2;Bo;Li\r".encode("cp1252"),
         "Last name\tFirst_Name\nRoy\tZoë\nLi\tBo\n".encode("utf-16"),
+        "Student,ID\n    Points Possible,\nZoë Roy,1\nBo Li,2\n".encode(),
         'Student,Team\na,"Zoë Roy"\nb,Zoë Roy\nc,Bo Li\n'.encode(),
     ],
 )

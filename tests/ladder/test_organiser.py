@@ -41,6 +41,8 @@ def test_managing_entrants(serve, desk):
     assert marks.keys() == {"Bo", "Idle", "greedy", "house"}
     assert marks["Bo"]["games"] == "20" and "no accepted upload" in marks["Idle"].values()
     assert "played again" in act("rename", "Rude", name="Cy").text
+    act("hide", "Rude")
+    wait_for(lambda: "house" in (now := bo.get("/final/marks.csv").text) and "Bo" not in now)
 
     ladder.move_deadline("2999-01-01")
     assert bo.get("/final/marks.csv").status_code == 404

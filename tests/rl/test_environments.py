@@ -1,4 +1,6 @@
+import pickle
 import shutil
+from copy import deepcopy
 from functools import partial
 
 import numpy as np
@@ -121,3 +123,17 @@ def test_the_examples_bot_plays_whatever_weights_it_is_given(desk):
     shapes = (inputs, 8), 8, (8, 8), 8, (8, len(ACTIONS)), len(ACTIONS)
     np.savez(desk.path / "policy/weights.npz", *(rng.normal(size=shape) for shape in shapes))
     assert arena.play(desk.path / "policy", Bot, games=4).games == 4
+
+
+@pytest.mark.parametrize("copy", [deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_in_the_middle_of_a_game_goes_on_alike(copy):
+    def play_on(env):
+        steps = [env.step(env.action_masks().argmax())]
+        while not steps[-1][2]:
+            steps.append(env.step(env.action_masks().argmax()))
+        return [(seen.tolist(), reward) for seen, reward, *_ in steps]
+
+    env = gym_env("builtin:random")
+    env.reset(seed=1)
+    env.step(env.action_masks().argmax())
+    assert play_on(copy(env)) == play_on(env)

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from arena import Bot, make_view
+from arena import Bot, ask, make_view
 from tests.helpers import by_name
 
 
@@ -56,3 +56,21 @@ def test_a_bot_gets_its_options_and_rules_and_hears_of_every_hand(desk):
         g["score"][g["bots"].index("learner")] for g in games
     )
     assert len(set(tags)) == 1 and "greedy" not in tags[0]
+
+
+def test_act_many_answers_for_a_class_that_has_nothing_else():
+    class Net(Bot):
+        def act_many(self, views):
+            return [view.legal[-1] for view in views]
+
+    class Helped(Bot):
+        def act_many(self):
+            return "QH"
+
+        def play(self, view):
+            return self.act_many()
+
+    view = make_view("8H QH KH 7C TS", turned="8S", lead="JH")
+    assert (ask(Net(), view), ask(Helped(), view)) == ("KH", "QH")
+    with pytest.raises(TypeError, match="not an object of a Bot"):
+        ask(Net, view)

@@ -118,6 +118,13 @@ def test_a_second_candidate_gets_a_warning_but_a_helper_does_not(desk):
     )
 
 
+def test_a_bot_in_another_folder_is_a_rival_unless_it_is_only_for_tests(desk):
+    files = {"hw/starter/bot.py": BOLD, "hw/tests/dummy.py": BOLD}
+    assert taken(desk, files, "alone").notes == ()
+    (note,) = taken(desk, files | {"hw/mine/agent/smart.py": BOLD}).notes
+    assert "plays starter/bot.py, but mine/agent/smart.py may be meant" in note
+
+
 def test_a_script_that_the_main_file_starts_is_no_rival(desk):
     assert taken(desk, {"main.py": LAUNCHER, "x.py": PLAIN}).notes == ()
 

@@ -135,3 +135,5 @@ def test_until_settled_spends_games_only_on_contenders(desk):
     sizes = Counter(tuple(sorted(game["bots"])) for game in desk.games())
     assert sizes["plain", "random"] < sizes["greedy", "hoyle"]
     assert desk.run("--until-settled") == standings == desk.run()
+    desk.config("builtin:hoyle", "builtin:random", "plain.py", games=40)
+    assert by_name(desk.run("--until-settled")).keys() == {"hoyle", "random", "plain"}

@@ -34,7 +34,7 @@ class Parameter(NamedTuple):
         if value is None:
             return 0.5
         place = (value - self.low + self.whole / 2) / (self.high - self.low + self.whole)
-        return min(max(place, 0), 1)
+        return min(max(place, 0.0), 1.0)
 
 
 def read_parameters(texts: Sequence[str], options: Mapping[str, Any]) -> list[Parameter]:
@@ -53,7 +53,7 @@ def read_parameters(texts: Sequence[str], options: Mapping[str, Any]) -> list[Pa
 
 
 def _read(text: str, options: Mapping[str, Any]) -> Parameter:
-    parts = re.fullmatch(r"\s*(\S.*?)\s*=\s*([^\s=]+?)\s*\.\.\s*(?!\.\.)([^\s=]+)\s*", text)
+    parts = re.fullmatch(r"\s*([^\s=][^=]*?)\s*=\s*([^\s=]+?)\s*\.\.\s*(?!\.\.)([^\s=]+)\s*", text)
     if not parts or "..." in text:
         raise ValueError("write NAME=LOW..HIGH, such as trumps=0..5 or daring=0.0..1.0")
     name, low, high = parts[1], _number(parts[2]), _number(parts[3])

@@ -70,13 +70,15 @@ class Tuner:
         yield from self._confirm(found)
 
     def _try_out(self) -> Generator[Trial, None, None]:
-        """Where every game is forfeited, any options would seem as good as any others."""
         first = self._budget.confirming
         yield from self._play([self._start], first, BLOCK, "starting")
+        self._check_finished([self._start], first)
+
+    def _check_finished(self, settings: Sequence[Player], first: int) -> None:
+        """Where every game is forfeited, any options would seem as good as any others."""
         for opponent in self._opponents:
-            games = list(
-                self._store.records(Pairing.of(self._start, opponent), first, first + BLOCK)
-            )
+            pairings = (Pairing.of(setting, opponent) for setting in settings)
+            games = list(chain(*(self._store.records(p, first, first + BLOCK) for p in pairings)))
             if all(game.played.forfeit for game in games) and (lost := games[0].played.forfeit):
                 name = games[0].bots[lost.seat]
                 lines = [f"no game was finished. {name} forfeited ({lost.kind}): {lost.detail}"]
@@ -105,6 +107,8 @@ class Tuner:
             first = budget.confirming + generation * budget.candidate
             status = f"generation {generation + 1} of {budget.generations}{lately}"
             scores = yield from self._play(candidates, first, budget.candidate, status)
+            if not generation:
+                self._check_finished(candidates, first)
             rates = [float(each.mean()) for each in scores]
             search.tell([(place, -rate) for place, rate in zip(places, rates, strict=True)])
             means.append(search.mean.copy())

@@ -33,15 +33,26 @@ _HEADERS = {
 
 
 def make_app(site: Site) -> FastAPI:
-    prefix = urlsplit(site.plan.ladder.url).path
-    app = FastAPI(openapi_url=None, root_path=prefix, redirect_slashes=False)
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.site = site
     for router in ROUTERS:
         app.include_router(router)
     for kind in Refused, HTTPException, ClientDisconnect, OSError, sqlite3.OperationalError:
         app.add_exception_handler(kind, _explain)
     app.add_middleware(_WithHeaders)
+    app.add_middleware(_UnderPrefix, prefix=urlsplit(site.plan.ladder.url).path)
     return app
+
+
+class _UnderPrefix:
+    """Unlike uvicorn's `root_path`, this works whether or not the proxy takes the prefix off."""
+
+    def __init__(self, app: ASGIApp, prefix: str) -> None:
+        self._app = app
+        self._prefix = prefix
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._app({**scope, "root_path": self._prefix}, receive, send)
 
 
 class _WithHeaders:
