@@ -63,7 +63,8 @@ def explained(folder: Path) -> Iterator[None]:
         if isinstance(error, BrokenPipeError):
             raise
         full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        if full or "disk" in str(error):
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # without its finer cause
+        if full or code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
             raise ArenaError(
                 f"cannot write to {folder}: the disk is full or failing ({error}). The games "
                 "stored so far are safe: free some space, and run the same command again."
