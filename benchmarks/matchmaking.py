@@ -56,7 +56,7 @@ class Simulated:
 
     def rank(self, name: str) -> int:
         own = self.rating(self.active[name])
-        return 1 + sum(self.rating(other) > own for other in self.active.values())
+        return 1 + len([other for other in self.active.values() if self.rating(other) > own])
 
     def play(self, pairing: Pairing, games: int) -> None:
         lead = self.skills[pairing.first] - self.skills[pairing.second]
