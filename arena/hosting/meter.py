@@ -84,7 +84,7 @@ class Meter:
         self.paused = False
         self.family.send(signal.SIGCONT)
         before = min(max(self._paused_at - self.paid, 0), self.patrol.most_debt)
-        debt = before + self.family.computed - self._paused_at
+        debt = before + (self.family.computed - self._paused_at)
         self.paid = self.family.computed - debt
         return debt
 
