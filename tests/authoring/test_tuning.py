@@ -123,9 +123,11 @@ def test_a_bot_that_cannot_play_is_refused_at_once(desk):
         told = desk.arena("tune", bot, *flags, *FLAGS, status=1).stderr
         assert cause in told and "If it needs options" in told
     desk.write("whole.py", CARELESS.replace('self.options["care"]', 'self.options["n"] & 3'))
-    flags = "--against", "builtin:random", "--param", "n=0.0..3", *FLAGS
+    flags = "--against", "builtin:random", "--param", "n=0.0..3", *FLAGS, "--out", "out"
     told = desk.arena("tune", "{path: whole.py, options: {n: 9}}", *flags, status=1).stderr
     assert "no game was finished" in told and "TypeError: unsupported operand" in told
+    with closing(sqlite3.connect(desk.path / "out/arena.db")) as db:
+        assert db.execute("SELECT count(*) FROM games").fetchone()[0] <= 7 * 20
 
 
 @pytest.mark.parametrize(

@@ -106,9 +106,10 @@ class Tuner:
             candidates = [self._enter(self._options_at(place)) for place in places]
             first = budget.confirming + generation * budget.candidate
             status = f"generation {generation + 1} of {budget.generations}{lately}"
-            scores = yield from self._play(candidates, first, budget.candidate, status)
-            if not generation:
+            if not generation:  # a crash costs a new process, so find out from a few games
+                yield Trial(candidates, self._opponents, range(first, first + BLOCK))
                 self._check_finished(candidates, first)
+            scores = yield from self._play(candidates, first, budget.candidate, status)
             rates = [float(each.mean()) for each in scores]
             search.tell([(place, -rate) for place, rate in zip(places, rates, strict=True)])
             means.append(search.mean.copy())
