@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests fill the cores, where numpy's threads would only spin while they wait for each other.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q
 
 .PHONY: demo ladder test quick lint benchmark
 
@@ -10,10 +12,10 @@ ladder: .venv/installed-ladder
 	$(BIN)/arena serve
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n 3 --dist worksteal
+	$(PYTEST) -n 3 --dist worksteal
 
 quick: .venv/installed-dev
-	$(BIN)/pytest -q -n 2 $(addprefix tests/,engine match sdk stats rl api tournament/test_run.py)
+	$(PYTEST) -n 2 $(addprefix tests/,engine match sdk stats rl api tournament/test_run.py)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
