@@ -86,7 +86,8 @@ class Keeper:
         self._patrol.meters.add(process.meter)
 
     def stop(self, process: Process, grace: float) -> None:
-        process.wait(grace)
+        if grace > 0:  # else it would race the kill to flush a reply that it had held back
+            process.wait(grace)
         process.kill()
         self._patrol.meters.discard(process.meter)
         launch = self.running.pop(process)
