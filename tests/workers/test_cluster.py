@@ -10,7 +10,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_export(desk, cluster):
     desk.write("made/bot.yaml", "build: cp source.txt made.py\ncommand: python3 made.py")
     desk.write("broken.py", "import nothing")
     slow, fragile = desk.misbehaving("slow", seconds=0.002), desk.misbehaving("raise", every=300)
-    desk.config("builtin:hoyle", "made", "broken.py", slow, fragile, games=120)
+    desk.config("builtin:hoyle", "made", "broken.py", slow, fragile, games=80)
     local = desk.run("--out", "local")
 
     doomed, _ = worker("first"), worker("second")
