@@ -30,7 +30,7 @@ RANGES = "stand=0.0..8 refuse=0.0..8 trump=0.0..2 keep=7..15 draw=1..5 length=-2
 BADLY_SET = {"stand": 1.0, "refuse": 7.0, "trump": 0.2, "keep": 10, "draw": 1, "length": -1.5}
 # From tuning a good guess for 400,000 games.
 BEST_KNOWN = {"stand": 3.56, "refuse": 3.33, "trump": 1.17, "keep": 15, "draw": 1, "length": 0.98}
-CANDIDATE = 500  # games for each of random search's, as for the tuner's
+CANDIDATE = 500  # games for each of random search's
 
 Options = dict[str, float]
 

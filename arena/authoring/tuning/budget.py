@@ -8,8 +8,8 @@ from arena.match.pairing import BLOCK
 
 _CONFIRMING, _PROBING = 0.14, 0.06  # shares of the games; the search has the rest
 _FEWEST_GENERATIONS, _MOST_GENERATIONS = 5, 100
-# A process takes as long to start as a quick bot needs for 100 to 200 games.
-_WORTH_A_START = 500
+# More generations find more, but a start costs a quick bot as much as 100 to 200 games.
+_WORTH_A_START = 300
 
 
 class Budget(NamedTuple):
