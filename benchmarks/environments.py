@@ -16,7 +16,7 @@ from time import process_time
 from typing import Any
 
 import rlcard
-from pettingzoo.classic import gin_rummy_v4, leduc_holdem_v4, texas_holdem_v4
+from pettingzoo.classic import leduc_holdem_v4, texas_holdem_v4
 
 from arena.rl import aec_env, gym_env
 
@@ -72,7 +72,6 @@ def main() -> None:
         "gym_env against random": gymnasium_steps(gym_env("builtin:random")),
         "PettingZoo Leduc hold'em": pettingzoo_steps(leduc_holdem_v4.env()),
         "PettingZoo Texas hold'em": pettingzoo_steps(texas_holdem_v4.env()),
-        "PettingZoo gin rummy": pettingzoo_steps(gin_rummy_v4.env()),
         **{
             f"RLCard {name}": rlcard_steps(name)
             for name in ("leduc-holdem", "limit-holdem", "uno", "gin-rummy", "bridge")
