@@ -96,7 +96,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["quality", "starts"])
     parser.add_argument("--games", type=int, help="default: 100,000 for quality, else 40,000")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3, 4, 5, 6])
     parser.add_argument("--workers", default="auto")
     arguments = parser.parse_args()
     if arguments.part == "quality":
