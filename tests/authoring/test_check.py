@@ -22,7 +22,8 @@ def test_each_starter_is_fit_and_beats_random(desk, language, program):
     desk.arena("new", "mine", "--lang", language)
     told = desk.arena("check", "mine", "--rules", "additive").stdout
     assert "the same request gets the same answer" in told and "mine is fit to enter" in told
-    duel = json.loads(desk.arena("duel", "mine", "builtin:random", "--format", "json").stdout)
+    flags = "--format", "json", "--workers", 1
+    duel = json.loads(desk.arena("duel", "mine", "builtin:random", *flags).stdout)
     assert duel["verdict"] == "better"
     assert not any(game["forfeit"] for game in desk.games("results/mine-vs-random"))
 
