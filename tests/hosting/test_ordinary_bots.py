@@ -1,6 +1,7 @@
 import pytest
 
 from tests.helpers import BOLD, PLAIN, by_name, need, need_sandbox
+from tests.submissions.handing_in import JAVA
 
 SPELLER = PLAIN.replace(
     'message["legal"][0]',
@@ -44,22 +45,7 @@ def test_bots_that_trip_runners_up(desk, sandbox):
 
 def test_java_starts_under_the_memory_limit(desk):
     need("javac")
-    desk.write(
-        "jvm/Bot.java",
-        """\
-        public class Bot {
-            public static void main(String[] arguments) {
-                var input = new java.util.Scanner(System.in);
-                input.nextLine();
-                System.out.println("{\\"type\\":\\"ready\\"}");
-                for (int id = 1; input.hasNextLine(); id++) {
-                    var action = input.nextLine().split("legal\\":.")[1].split(",")[0];
-                    System.out.println("{\\"id\\":" + id + ",\\"action\\":" + action + "}");
-                }
-            }
-        }
-        """,
-    )
+    desk.write("jvm/Bot.java", JAVA.replace("Player", "Bot"))
     desk.write("jvm/bot.yaml", "build: javac Bot.java\ncommand: java Bot")
     desk.config("jvm", "builtin:random", limits={"move": 10, "startup": 30, "memory": "512MB"})
     assert desk.run("--strict")["games"] == 4
