@@ -15,7 +15,7 @@ import numpy as np
 from arena import Bot, Card, View, load_bot
 from arena.engine.rules import PRESETS, Rules
 from arena.luck.scores import adjusted_scores
-from arena.match.deals import Lot
+from arena.match.deals import DealSource
 from arena.match.pairing import BLOCK, Pairing, Player, side_in
 from arena.match.played import FaultKind, Forfeit
 from arena.match.records import Record
@@ -63,12 +63,12 @@ def make(name: str) -> Bot:
 
 def play(names: tuple[str, str], rules: Rules, games: int, at_once: int = 200) -> Iterator[Record]:
     """As in a run, each bot is there once for each seat, and so never sees a deck twice."""
-    lot, pairing = Lot(f"benchmark {rules}"), Pairing(*map(Player, names))
+    deal_source, pairing = DealSource(f"benchmark {rules}"), Pairing(*map(Player, names))
     bots = {(side, seat): make(names[side]) for side in (0, 1) for seat in (0, 1)}
     answer = {place: answerer(bot) for place, bot in bots.items()}
     for start in range(0, games, at_once):
         numbers = range(start, min(start + at_once, games))
-        tables = {n: Table(rules, lot.deals(pairing, n // 2), names) for n in numbers}
+        tables = {n: Table(rules, deal_source.deals(pairing, n // 2), names) for n in numbers}
         playing, forfeits = {n: table for n, table in tables.items() if table.hand.legal}, {}
         while playing:
             asked: dict[tuple[int, int], list[int]] = {}
@@ -87,7 +87,8 @@ def play(names: tuple[str, str], rules: Rules, games: int, at_once: int = 200) -
                     if n in forfeits or not tables[n].hand.legal:
                         del playing[n]
         yield from (
-            Record(pairing, t.played(n, forfeits.get(n)), rules, lot) for n, t in tables.items()
+            Record(pairing, t.played(n, forfeits.get(n)), rules, deal_source)
+            for n, t in tables.items()
         )
 
 

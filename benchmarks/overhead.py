@@ -26,8 +26,8 @@ from typing import Any
 
 import psutil
 
-from arena.hosting.commands import command_line
-from arena.hosting.machine import cores
+from arena.hosting.limiting.machine import cores
+from arena.hosting.starting.commands import command_line
 from arena.match.pairing import Pairing
 from arena.match.played import Played, Series
 from arena.results.store import Store

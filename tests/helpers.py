@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from arena.hosting import sandbox
+from arena.hosting.starting import sandbox
 from arena.stats.outcomes import Outcomes
 
 ROOT = Path(__file__).parents[1]

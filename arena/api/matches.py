@@ -12,7 +12,7 @@ from arena.api.players import AnyBot, AnyRules, Contestant, contestant, read_rul
 from arena.config.load import MAX_GAMES
 from arena.engine.rules import Rules
 from arena.errors import ConfigError
-from arena.match.deals import Lot
+from arena.match.deals import DealSource
 from arena.match.pairing import Pairing, Player
 from arena.match.records import Record
 from arena.match.table import Table
@@ -53,7 +53,7 @@ class Match:
             ]
             for name, its in zip(self.names, (self._pairs, self._pairs.reversed()), strict=True)
         ]
-        return notebook.html_table(tables.Table(["Bot", "Games", "Win %", "95% range"], rows))
+        return notebook.html_table(tables.TextTable(["Bot", "Games", "Win %", "95% range"], rows))
 
     @cached_property
     def records(self) -> list[notebook.GameRecord]:
@@ -72,13 +72,13 @@ def play(
 ) -> Match:
     if not 1 <= index(games) <= MAX_GAMES:
         raise ConfigError(f"games: {games} is not a whole number from 1 to {MAX_GAMES:,}.")
-    lot = Lot(secrets.token_hex(16) if seed is None else str(seed))
+    deal_source = DealSource(secrets.token_hex(16) if seed is None else str(seed))
     rules = read_rules(rules)
     with closing(contestant(first, rules)) as one, closing(contestant(second, rules)) as other:
         both = _names(names, one, other)
         bots = dict(zip(map(Player, both), (one, other), strict=True))
         pairs = (index(games) + 1) // 2
-        return Match(both, lot.seed, list(_play_pairs(bots, pairs, rules, lot)))
+        return Match(both, deal_source.seed, list(_play_pairs(bots, pairs, rules, deal_source)))
 
 
 def _names(given: Sequence[str] | None, one: Contestant, other: Contestant) -> tuple[str, str]:
@@ -90,22 +90,22 @@ def _names(given: Sequence[str] | None, one: Contestant, other: Contestant) -> t
 
 
 def _play_pairs(
-    bots: dict[Player, Contestant], pairs: int, rules: Rules, lot: Lot
+    bots: dict[Player, Contestant], pairs: int, rules: Rules, deal_source: DealSource
 ) -> Iterator[Record]:
     pairing = Pairing.of(*bots)
     at_once = _AT_ONCE if all(bot.stateless for bot in bots.values()) else 1
     for start in range(0, pairs, at_once):
         numbers = range(start, min(start + at_once, pairs))
-        deals = [lot.deals(pairing, pair) for pair in numbers]
+        deals = [deal_source.deals(pairing, pair) for pair in numbers]
         halves = []
         for half in 0, 1:
             seated = pairing.seated(half)
-            tags = lot.tag(seated[0].name), lot.tag(seated[1].name)
+            tags = deal_source.tag(seated[0].name), deal_source.tag(seated[1].name)
             halves.append([Table(rules, luck, tags) for luck in deals])
             _play_out(halves[half], [bots[player] for player in seated])
         for pair, *both in zip(numbers, *halves, strict=True):
             for number, table in enumerate(both, 2 * pair):
-                yield Record(pairing, table.played(number), rules, lot)
+                yield Record(pairing, table.played(number), rules, deal_source)
 
 
 def _play_out(games: Sequence[Table], seated: Sequence[Contestant]) -> None:

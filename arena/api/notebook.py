@@ -9,12 +9,12 @@ from tabulate import tabulate
 from arena.match.records import Record
 from arena.report.frames import game_data
 from arena.report.ranking import ranking_table, verdict
-from arena.report.tables import Table
+from arena.report.tables import TextTable
 from arena.report.web import viewer_snippet
 from arena.results import standings
 
 
-def html_table(table: Table, caption: str = "") -> str:
+def html_table(table: TextTable, caption: str = "") -> str:
     cells = tabulate(table.rows, table.headers, "html", disable_numparse=True)
     words = f"<p>{escape(caption)}</p>" if caption else ""
     # Without these classes, a name with a $ would be set as a formula.

@@ -16,9 +16,9 @@ from arena.engine.hand import IllegalAction
 from arena.engine.rules import Rules
 from arena.engine.view import View
 from arena.errors import ArenaError, ConfigError
-from arena.hosting.conversation import Conversation
 from arena.hosting.entry import Entry
-from arena.hosting.process import Fault
+from arena.hosting.talking.conversation import Conversation
+from arena.hosting.talking.process import Fault
 from arena.match.table import Table
 from arena.sdk import loader
 from arena.sdk.bot import Bot, answerer, create, is_stateless, wants_events

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from arena.hosting.about import About
-from arena.hosting.building import BuildFault
-from arena.hosting.diagnosis import malformed
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
-from arena.hosting.process import Fault
+from arena.hosting.starting.about import About
+from arena.hosting.starting.building import BuildFault
+from arena.hosting.starting.diagnosis import malformed
+from arena.hosting.talking.process import Fault
 from arena.match.played import FaultKind
 from arena.sdk.bot import Bot
 from arena.text import one_line

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from arena.config.load import Config
 from arena.hosting.host import Host
-from arena.hosting.process import Fault
 from arena.hosting.setup import Setup
+from arena.hosting.talking.process import Fault
 from arena.results.store import Store
 from arena.text import printable, quoted_log
 from arena.tournament.opening import setup_for

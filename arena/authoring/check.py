@@ -13,8 +13,8 @@ from arena.engine.hand import Hand
 from arena.engine.rules import Rules
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
-from arena.hosting.packages import lock_file, read_lock
-from arena.hosting.process import Fault
+from arena.hosting.starting.packages import lock_file, read_lock
+from arena.hosting.talking.process import Fault
 from arena.match.table import Message, hand_over, request
 from arena.report import story
 from arena.report.replay import Teller

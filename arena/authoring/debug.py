@@ -7,10 +7,10 @@ from dataclasses import replace
 from arena.authoring.bench import describe, scratch_host, stored_host
 from arena.config.load import config_from_flags
 from arena.errors import ConfigError
-from arena.hosting.conversation import hello
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
-from arena.hosting.process import Fault
+from arena.hosting.talking.conversation import hello
+from arena.hosting.talking.process import Fault
 from arena.match.played import FaultKind
 from arena.match.records import Decision, Record
 from arena.report import story

@@ -9,9 +9,9 @@ from arena.engine.actions import either
 from arena.engine.hand import Hand, IllegalAction
 from arena.engine.view import View
 from arena.errors import ArenaError
-from arena.hosting.conversation import Conversation
-from arena.hosting.process import Fault
-from arena.match.deals import Deals, Lot
+from arena.hosting.talking.conversation import Conversation
+from arena.hosting.talking.process import Fault
+from arena.match.deals import Deals, DealSource
 from arena.match.table import Step, Table
 from arena.report import story
 from arena.report.replay import Teller
@@ -53,10 +53,10 @@ def play(config: Config) -> None:
 
 class _Sitting:
     def __init__(self, config: Config, bot: Conversation) -> None:
-        rules, lot = config.rules, Lot(config.seed or secrets.token_hex(16))
-        deals = Deals(lot.seed, ("", ""), 0)
+        rules, deal_source = config.rules, DealSource(config.seed or secrets.token_hex(16))
+        deals = Deals(deal_source.seed, ("", ""), 0)
         dealer = next(deals.seeds(YOU)) % 2
-        self._table = Table(rules, deals, (lot.tag(""), ""), dealer, watch=self._tell_step)
+        self._table = Table(rules, deals, (deal_source.tag(""), ""), dealer, watch=self._tell_step)
         self._bot = bot
         self._tell = Teller(["You", config.bots[0].name])
         trump = "With none, you must trump." * rules.must_trump

@@ -11,7 +11,7 @@ from arena.match.pairing import Player
 from arena.match.records import Decision
 from arena.report import story
 from arena.report.replay import Teller
-from arena.report.tables import Table
+from arena.report.tables import TextTable
 from arena.results.lookup import find_bot
 from arena.results.store import Store
 from arena.text import count, printable
@@ -109,7 +109,7 @@ def render_review(found: Review, store: Store, form: str, most: int) -> str:
     total = sum(kind["loss_per_game"] for kind in kinds.values())
     rows.append(("all", f"{len(found.judgements):,}", f"{100 * total:.2f}%"))
     lines = [f"{found.bot}, in a sample of {count(found.games, 'game')}", ""]
-    lines += [Table(["Decision", "Count", "Winning chance lost a game"], rows).text(), ""]
+    lines += [TextTable(["Decision", "Count", "Winning chance lost a game"], rows).text(), ""]
     for j, line in zip(worst, debug, strict=True):
         lines += [f"-{100 * j.loss:.1f}%: it chose {j.action}; better is {j.better}"]
         lines += [f"  {j.position}", f"  {line}", ""]

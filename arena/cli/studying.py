@@ -62,11 +62,11 @@ def replay(
             write_whole(page := Path(folder, f"game-{record.id}.html"), replay_page(store, record))
             print(page)
         elif log is not None:
-            from arena.authoring.remarks import find_remarks
+            from arena.authoring.step_logs import find_step_logs
             from arena.text import printable
 
-            remarks, note = find_remarks(store, record, log)
-            print(*replay(record, remarks), sep="\n", flush=True)
+            step_logs, note = find_step_logs(store, record, log)
+            print(*replay(record, step_logs), sep="\n", flush=True)
             if note:
                 print(printable(note), file=sys.stderr)
         else:

@@ -16,9 +16,9 @@ from arena.documents.document import Document, spelled
 from arena.documents.nodes import Node
 from arena.engine.rules import BONUSES, MAX_TARGET, PRESETS, Rules
 from arena.errors import ConfigError, suggest
-from arena.hosting import sandbox
 from arena.hosting.entry import Entry, Limits
-from arena.hosting.machine import cores
+from arena.hosting.limiting.machine import cores
+from arena.hosting.starting import sandbox
 from arena.submissions.intake import Submission
 
 MAX_GAMES = 100_000_000

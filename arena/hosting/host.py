@@ -3,14 +3,14 @@
 import math
 import time
 
-from arena.hosting import sandbox
-from arena.hosting.about import About
-from arena.hosting.conversation import Conversation, hello
 from arena.hosting.entry import Entry
-from arena.hosting.keeper import Keeper
-from arena.hosting.process import Fault
 from arena.hosting.setup import Setup
-from arena.hosting.spawner import GRACE, Logs, Spawner
+from arena.hosting.starting import sandbox
+from arena.hosting.starting.about import About
+from arena.hosting.starting.spawner import GRACE, Logs, Spawner
+from arena.hosting.starting.supervisor import Supervisor
+from arena.hosting.talking.conversation import Conversation, hello
+from arena.hosting.talking.process import Fault
 from arena.match.played import FaultKind
 
 MAX_ALIVE = 32
@@ -22,8 +22,8 @@ class Host:
     def __init__(self, setup: Setup, attached: bool = False) -> None:
         self.setup = setup
         self.sandboxed = sandbox.applies(setup.sandbox)
-        self._keeper = Keeper(setup.limits)
-        self._spawner = Spawner(setup, self._keeper, attached)
+        self._supervisor = Supervisor(setup.limits)
+        self._spawner = Spawner(setup, self._supervisor, attached)
         self._players: dict[tuple[str, str, int], Conversation] = {}  # least recently used first
         self.paces: dict[str, float] = {}  # seconds a move, for the versions that are stateless
 
@@ -34,7 +34,7 @@ class Host:
         if player is None:
             if len(self._players) >= MAX_ALIVE:
                 oldest = self._players.pop(next(iter(self._players)))
-                self._keeper.stop(oldest.process, GRACE)
+                self._supervisor.stop(oldest.process, GRACE)
             player = self._start(entry)
         self._players[key] = player
         return player
@@ -51,24 +51,24 @@ class Host:
         return self._spawner.take_logs()
 
     def pause_all(self) -> None:
-        self._keeper.pause_all()
+        self._supervisor.pause_all()
 
     def stop_all(self) -> None:
         deadline = time.monotonic() + GRACE
-        for process in self._keeper.running:
+        for process in self._supervisor.running:
             process.close_input()
-        for process in list(self._keeper.running):
-            self._keeper.stop(process, deadline - time.monotonic())
+        for process in list(self._supervisor.running):
+            self._supervisor.stop(process, deadline - time.monotonic())
         self._players.clear()
 
     def close(self) -> None:
         self.stop_all()
-        self._keeper.close()
+        self._supervisor.close()
 
     def _start(self, entry: Entry) -> Conversation:
         limits = self.setup.limits
         process = self._spawner.start(entry)
-        attached = self._keeper.running[process].attached
+        attached = self._supervisor.running[process].attached
         player = Conversation(process, math.inf if attached else limits.move)
         try:
             player.greet(
@@ -79,5 +79,5 @@ class Host:
                 fault.detail = f"it did not answer the greeting within {limits.startup:g} s"
             self._spawner.explain(fault, process, entry)
             raise
-        self._keeper.patrol(process)
+        self._supervisor.patrol(process)
         return player

@@ -7,7 +7,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from arena.hosting.machine import cores
+from arena.hosting.limiting.machine import cores
 from arena.ladder import uploads
 from arena.ladder.children import Child
 from arena.ladder.registry import Registry

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from arena.config.load import Config
 from arena.errors import ArenaError, ConfigError
-from arena.hosting import sandbox
+from arena.hosting.starting import sandbox
 from arena.ladder import roster
 from arena.ladder.children import Child
 from arena.ladder.contest import Contest, SiteEnded

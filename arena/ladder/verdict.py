@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from arena.authoring.check import check_on
 from arena.errors import ArenaError
-from arena.hosting import workspace
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
 from arena.hosting.setup import Setup
+from arena.hosting.starting import workspace
 from arena.ladder import children
 from arena.submissions.copies import keep_copy
 from arena.submissions.files import Unfit

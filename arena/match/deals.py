@@ -21,7 +21,7 @@ def _key(seed: str, *purpose: str) -> bytes:
 
 
 @dataclass(frozen=True)
-class Lot:
+class DealSource:
     """All the luck of a tournament."""
 
     seed: str = field(repr=False)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from arena.engine.game import Game
 from arena.engine.hand import Hand
 from arena.engine.rules import Rules
-from arena.match.deals import Deals, Lot
+from arena.match.deals import Deals, DealSource
 from arena.match.pairing import Pairing, Player
 from arena.match.played import Played, unpack
 from arena.match.table import Message, Step, Table, take_step
@@ -29,7 +29,7 @@ class Record:
     pairing: Pairing
     played: Played
     rules: Rules
-    lot: Lot
+    deal_source: DealSource
 
     def __repr__(self) -> str:
         return f"<Record {self.id}: {' against '.join(self.bots)}, score {self.score}>"
@@ -54,7 +54,7 @@ class Record:
 
     @property
     def deals(self) -> Deals:
-        return self.lot.deals(self.pairing, self.played.number // 2)
+        return self.deal_source.deals(self.pairing, self.played.number // 2)
 
     def hands(self) -> Iterator[tuple[Hand, list[Step]]]:
         """Each hand as it was dealt, and its steps, played again on the engine."""
@@ -65,7 +65,7 @@ class Record:
 
     def decisions(self) -> Iterator[Decision]:
         """Every request of the game, as the referee sent it."""
-        first, second = map(self.lot.tag, self.bots)
+        first, second = map(self.deal_source.tag, self.bots)
         table = Table(self.rules, self.deals, (first, second))
         actions = [action for hand in unpack(self.played.packed) for _, action in hand.actions]
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from arena.match.habits import Clock, Habits
 from arena.match.pairing import Player
 from arena.report.ranking import Versus, head_to_head
-from arena.report.tables import Table, markdown, percent, spreadsheet
+from arena.report.tables import TextTable, markdown, percent, spreadsheet
 from arena.results.standings import Standings
 from arena.results.store import FaultCount, Results, Store
 from arena.text import duration, printable
@@ -97,8 +97,8 @@ def render_profile(profile: Profile, form: str) -> str:
         for name, v in met.items()
     ]
     tables = (
-        Table(["Opponent", "Games", "Wins", "Win %", *["Adj %"] * adjusted], results),
-        Table(["Habit", "Figure"], profile.lines()),
+        TextTable(["Opponent", "Games", "Wins", "Win %", *["Adj %"] * adjusted], results),
+        TextTable(["Habit", "Figure"], profile.lines()),
     )
     if form == "markdown":
         return "\n\n".join([f"## {markdown(profile.bot)}", *(t.markdown() for t in tables)])

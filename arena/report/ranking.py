@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from arena.match.played import FaultKind
-from arena.report.tables import WIDTH, Table, markdown, percent, percent_span, span, spreadsheet
+from arena.report.tables import WIDTH, TextTable, markdown, percent, percent_span, span, spreadsheet
 from arena.results.logs import bot_log
 from arena.results.standings import Standings
 from arena.results.store import FaultCount, Results, Store
@@ -65,7 +65,7 @@ def render_ranking(
     return "\n\n".join([table.markdown(), *map(markdown, [words, *notes])])
 
 
-def ranking_table(standings: Standings, elo: bool) -> Table:
+def ranking_table(standings: Standings, elo: bool) -> TextTable:
     headers = ["Rank", "Range", "Bot", "Rating", "μ", "σ", *["Elo"] * elo]
     rows = [
         [
@@ -80,7 +80,7 @@ def ranking_table(standings: Standings, elo: bool) -> Table:
         for row in standings.ranking
     ]
     headers += ["Games", "Win %", *["Adj %"] * standings.adjusted, "95% range", "Faults", "Move"]
-    return Table(headers, rows, words=[2])
+    return TextTable(headers, rows, words=[2])
 
 
 def _ranking_csv(standings: Standings, elo: bool, with_left_out: bool) -> str:
@@ -179,5 +179,5 @@ def _cross_tables(rates: dict[str, list[float | None]], form: str) -> Iterator[s
             [number, bot, *map(percent, row[start : start + at_once])]
             for number, (bot, row) in zip(numbers, rates.items(), strict=True)
         ]
-        table = Table(["#", "Bot", *numbers[start : start + at_once]], rows, words=[1])
+        table = TextTable(["#", "Bot", *numbers[start : start + at_once]], rows, words=[1])
         yield table.text() if form == "table" else table.markdown()

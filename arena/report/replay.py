@@ -48,9 +48,9 @@ class Teller:
         return f"\x1b[31m{card}\x1b[39m" if suit in "DH" else card
 
 
-def replay(record: Record, remarks: Mapping[int, str] | None = None) -> Iterator[str]:
-    """`remarks` are what a bot printed, by step."""
-    remarks = remarks or {}
+def replay(record: Record, step_logs: Mapping[int, str] | None = None) -> Iterator[str]:
+    """`step_logs` are what a bot printed, by step."""
+    step_logs = step_logs or {}
     tell, last, score = Teller(record.bots), 0, (0, 0)
     yield tell(f"Game {record.id}: {{0}} against {{1}}", bold=True)
     yield tell("On the right is the chance that {0} wins, for one who sees both hands.")
@@ -65,7 +65,9 @@ def replay(record: Record, remarks: Mapping[int, str] | None = None) -> Iterator
         for last, before, action, after in steps:
             told = tell(f"{last:>5} {story.step(before, action, after)}")
             yield _with_chance(told, odds.steps[last])
-            yield from (f"      | {line}" for line in printable(remarks.get(last, "")).splitlines())
+            yield from (
+                f"      | {line}" for line in printable(step_logs.get(last, "")).splitlines()
+            )
             yield from (tell(f"   => {line}", bold=True) for line in story.points(after, before))
         score = steps[-1].after.score if steps else dealt.score
     yield ""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from arena.match.pairing import Pairing
 from arena.match.played import Played, WrittenHand, unpack
-from arena.report.tables import WIDTH, Table, percent, spreadsheet
+from arena.report.tables import WIDTH, TextTable, percent, spreadsheet
 from arena.results.store import Store
 
 MAX_PAIRS = 100  # of a pairing. More would hardly change its figure
@@ -64,7 +64,7 @@ def render_similar(found: list[Likeness], least: float, form: str) -> str:
         figures = [[*likeness.bots, likeness.agreement, likeness.hands] for likeness in found]
         return spreadsheet([["bot", "other", "agreement", "hands"], *figures])
     rows = [[*like.bots, percent(like.agreement), f"{like.hands:,}"] for like in found]
-    table = Table(["Bot", "Other", "Agreement %", "Hands"], rows, words=[0, 1])
+    table = TextTable(["Bot", "Other", "Agreement %", "Hands"], rows, words=[0, 1])
     shown = table.text() if form == "table" else table.markdown()
     nothing = f"No two bots agree in {least:.0%} of their hands or more."
     return f"{shown if found else nothing}\n\n{textwrap.fill(HINT, WIDTH)}"

@@ -15,7 +15,7 @@ WIDTH = 80
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     headers: Sequence[str]
     rows: Sequence[Sequence[str]]
     words: Sequence[int] = (0,)  # the columns that hold text and not figures

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from arena.hosting.spawner import MAX_LOG
+from arena.hosting.starting.spawner import MAX_LOG
 from arena.text import file_name, printable
 
 

@@ -48,10 +48,10 @@ class Salvage(Store):
         if self._format == 1:
             schema.show_format_1(self._db)
 
-    def _select(self, table: schema.Table, only: str = "1") -> list[Any]:
+    def _select(self, table: schema.SqlTable, only: str = "1") -> list[Any]:
         return super()._select(table, self._sound(table))
 
-    def _sound(self, table: schema.Table) -> str:
+    def _sound(self, table: schema.SqlTable) -> str:
         return table.sound if self._format > 1 else "1"
 
 

@@ -14,7 +14,7 @@ _ODD = 0x1E3779B1, 0x05EBCA77, 0x42B2AE3D, 0x27D4EB2F, 0x165667B1
 
 
 @dataclass(frozen=True)
-class Table:
+class SqlTable:
     name: str
     key: str
     rest: str
@@ -41,7 +41,7 @@ class Table:
         )
 
 
-class _Games(Table):
+class _Games(SqlTable):
     def seal(self, values: Sequence[str]) -> str:
         """Every command checks every game, and to spell the numbers would take most of its time."""
         *whole, packed, adjusted = values
@@ -51,28 +51,30 @@ class _Games(Table):
         return f"crc32({packed}, {mixed} + {is_text})"
 
 
-SETTINGS = Table("settings", "key", "value", "SELECT * FROM {old}settings")
-PLAYERS = Table(
+SETTINGS = SqlTable("settings", "key", "value", "SELECT * FROM {old}settings")
+PLAYERS = SqlTable(
     "players",
     "id",
     "name, version, edition, entry, ranked",
     "SELECT id, name, version, 0, entry, ranked FROM {old}bots",
 )
-CLOCKS = Table("clocks", "player", "times", "SELECT id, clock FROM {old}bots WHERE clock NOT NULL")
+CLOCKS = SqlTable(
+    "clocks", "player", "times", "SELECT id, clock FROM {old}bots WHERE clock NOT NULL"
+)
 GAMES = _Games(
     "games",
     "first, second, number",
     "winner, packed, adjusted",
     "SELECT *, NULL FROM {old}games",
 )
-FAULTS = Table(
+FAULTS = SqlTable(
     "faults",
     "first, second, number",
     "seat, kind, detail, request, log",
     "SELECT * FROM {old}faults",
 )
-HABITS = Table("habits", "bot, opponent", "counts", "SELECT * FROM {old}habits")
-EXTENSIONS = Table("extensions", "first, second", "games", "SELECT * FROM {old}extensions")
+HABITS = SqlTable("habits", "bot, opponent", "counts", "SELECT * FROM {old}habits")
+EXTENSIONS = SqlTable("extensions", "first, second", "games", "SELECT * FROM {old}extensions")
 TABLES = SETTINGS, PLAYERS, CLOCKS, GAMES, FAULTS, HABITS, EXTENSIONS
 _TABLES_OF_FORMAT_1 = "settings", "bots", "games", "faults", "habits", "extensions"
 

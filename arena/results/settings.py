@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from arena.engine.rules import Rules
 from arena.hosting.entry import Limits
-from arena.match.deals import Lot
+from arena.match.deals import DealSource
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,5 +28,5 @@ class Settings:
     look: int = 0  # how often settling has looked at the table
 
     @property
-    def lot(self) -> Lot:
-        return Lot(self.seed, shared=self.deals == "shared")
+    def deal_source(self) -> DealSource:
+        return DealSource(self.seed, shared=self.deals == "shared")

@@ -223,7 +223,7 @@ class Store:
         elif self._format == 1:
             schema.show_format_1(self._db)
 
-    def _select(self, table: schema.Table, only: str = "1") -> list[Any]:
+    def _select(self, table: schema.SqlTable, only: str = "1") -> list[Any]:
         query = f"SELECT {table.key}, {table.rest} FROM {table.name} WHERE {only}"
         return self._db.execute(query).fetchall()
 
@@ -307,10 +307,12 @@ class Store:
             "ORDER BY number LIMIT ?"
         )
         rows = self._db.execute(query, (*self._key(pairing), start, stop, most)).fetchall()
-        rules, lot, records = self.settings.rules, self.settings.lot, []
+        rules, deal_source, records = self.settings.rules, self.settings.deal_source, []
         for number, winner, packed, seat, kind, *words in rows:
             forfeit = Forfeit(seat, FaultKind(kind), *words) if kind else None
-            records.append(Record(pairing, Played(number, winner, packed, forfeit), rules, lot))
+            records.append(
+                Record(pairing, Played(number, winner, packed, forfeit), rules, deal_source)
+            )
         return records
 
     def _write_games(self, series: Series, verb: str) -> None:

@@ -5,7 +5,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from arena.bots import FILES
-from arena.hosting.commands import PACKAGE
+from arena.hosting.starting.commands import PACKAGE
 
 # Edited since a release, and still playing move for move as it did: stored games stay its own.
 _RELEASED_AS = {

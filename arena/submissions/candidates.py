@@ -8,7 +8,7 @@ from itertools import groupby
 from os.path import commonpath
 from pathlib import PurePosixPath
 
-from arena.hosting.commands import SCRIPT_SUFFIXES
+from arena.hosting.starting.commands import SCRIPT_SUFFIXES
 from arena.submissions import archives, cargo, java, notebooks, recipes
 from arena.submissions.files import MAX_TEXT, File, Files, Unfit, inside, is_paper
 from arena.submissions.scripts import Scripts

@@ -10,8 +10,8 @@ from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
-from arena.hosting.commands import SCRIPT_SUFFIXES
 from arena.hosting.entry import Entry
+from arena.hosting.starting.commands import SCRIPT_SUFFIXES
 from arena.submissions import archives, built_in, entry_point, notebooks, platforms, recipes
 from arena.submissions.candidates import FIXED_NAMES, MANIFESTS, may_hold_bot
 from arena.submissions.files import (

@@ -9,9 +9,9 @@ from time import monotonic
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from arena.hosting import index
 from arena.hosting.entry import Entry
-from arena.hosting.packages import Lock, lock_file, own_version, read_lock, write_lock
+from arena.hosting.starting import index
+from arena.hosting.starting.packages import Lock, lock_file, own_version, read_lock, write_lock
 from arena.submissions.requirements import read_requirements
 
 

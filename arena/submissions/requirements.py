@@ -12,8 +12,8 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from arena.hosting.commands import python_command
 from arena.hosting.entry import Entry
+from arena.hosting.starting.commands import python_command
 from arena.text import one_line
 
 MAX_BYTES = 256 << 10  # of a file; of a script, this much of its start is read

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from arena.config.load import Config
 from arena.errors import ConfigError
-from arena.hosting import family, sandbox
-from arena.hosting.machine import cores
+from arena.hosting.limiting import process_tree
+from arena.hosting.limiting.machine import cores
 from arena.hosting.setup import Setup
+from arena.hosting.starting import sandbox
 from arena.results.folder import claimed, explained, move_aside
 from arena.results.store import Store
 from arena.submissions.copies import keep_copy
@@ -74,7 +75,11 @@ def warn_without_sandbox(mode: str, watcher: Watcher) -> None:
 
 def _check_machine(config: Config, watcher: Watcher) -> None:
     warn_without_sandbox(config.sandbox, watcher)
-    risk = "" if family.VISIBLE else ", and bots may run out of time through no fault of their own"
+    risk = (
+        ""
+        if process_tree.VISIBLE
+        else ", and bots may run out of time through no fault of their own"
+    )
     if config.workers > cores():
         watcher.note(f"There are more workers ({config.workers}) than cores ({cores()}){risk}.")
     elif risk and os.getloadavg()[0] > cores() - config.workers + 0.5:

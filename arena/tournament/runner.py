@@ -9,7 +9,7 @@ from arena.hosting.entry import Entry
 from arena.match.pairing import BLOCK, Block, Player
 from arena.match.played import Series, streaks_after
 from arena.results import logs
-from arena.results.remarks import keep_remarks
+from arena.results.step_logs import keep_step_logs
 from arena.results.store import Store
 from arena.stats.adjusted import AdjustedOutcomes
 from arena.stats.outcomes import Outcomes
@@ -60,8 +60,8 @@ class Runner:
 
     def play(self, format: Format) -> None:
         self.prepare()
-        lot = self._store.settings.lot
-        games = Games(self._store.entries, lot, self._pool.seconds, self._adjusting)
+        deal_source = self._store.settings.deal_source
+        games = Games(self._store.entries, deal_source, self._pool.seconds, self._adjusting)
         caught_up = False
         while True:
             self._plan(games, wanted := format.wanted(self.results, caught_up))
@@ -145,4 +145,4 @@ class Runner:
         for (name, version), data in result.logs.items():
             logs.append_bot_log(self._store.folder, name, version, data)
         for series in result.played:
-            keep_remarks(self._store.folder, series)
+            keep_step_logs(self._store.folder, series)

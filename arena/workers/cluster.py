@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from arena import __version__
 from arena.errors import ArenaError
-from arena.hosting import packages, sandbox
 from arena.hosting.setup import Setup
+from arena.hosting.starting import packages, sandbox
 from arena.submissions import copies
 from arena.workers import remote
 from arena.workers.jobs import Job, Result

@@ -7,7 +7,7 @@ from itertools import islice
 
 from arena.errors import ArenaError
 from arena.hosting.entry import Entry
-from arena.match.deals import Lot
+from arena.match.deals import DealSource
 from arena.match.pairing import Block, Pairing, Player
 from arena.match.records import Record
 from arena.workers.jobs import Job, Result
@@ -61,11 +61,15 @@ class Games:
     """
 
     def __init__(
-        self, bots: Mapping[Player, Entry], lot: Lot, seconds: float, adjust: bool = False
+        self,
+        bots: Mapping[Player, Entry],
+        deal_source: DealSource,
+        seconds: float,
+        adjust: bool = False,
     ) -> None:
         self._adjust = adjust
         self._bots = bots
-        self._lot = lot
+        self._deal_source = deal_source
         self._seconds = seconds
         self._appetite: dict[Hashable, float] = {}  # games for each job
         self._running: dict[Hashable, list[Block]] = {}
@@ -107,7 +111,7 @@ class Games:
             self._waiting -= block.games
         self._running[worker] = blocks
         bots = {player: self._bots[player] for block in blocks for player in block.pairing}
-        return Job(bots, blocks, self._lot, self._seconds, self._adjust)
+        return Job(bots, blocks, self._deal_source, self._seconds, self._adjust)
 
     def settle(self, worker: Hashable, job: Job, result: Result | None) -> None:
         del self._running[worker]

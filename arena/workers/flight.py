@@ -6,10 +6,10 @@ referee asks again singly, in a new process.
 
 from collections.abc import Mapping, Sequence
 
-from arena.hosting.conversation import Conversation
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
-from arena.hosting.process import Fault
+from arena.hosting.talking.conversation import Conversation
+from arena.hosting.talking.process import Fault
 from arena.match.habits import Clock
 from arena.match.pairing import side_in
 from arena.match.table import Table

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
-from arena.hosting.process import Fault
-from arena.hosting.spawner import Logs
-from arena.match.deals import Lot
+from arena.hosting.starting.spawner import Logs
+from arena.hosting.talking.process import Fault
+from arena.match.deals import DealSource
 from arena.match.pairing import Block, Player
 from arena.match.played import FaultKind, Series
 from arena.match.records import Record
@@ -26,7 +26,7 @@ class Job:
 
     bots: dict[Player, Entry]
     blocks: list[Block] = field(default_factory=list)
-    lot: Lot = field(default_factory=lambda: Lot(""))
+    deal_source: DealSource = field(default_factory=lambda: DealSource(""))
     seconds: float = 0
     adjust: bool = False  # whether the blocks' games get adjusted scores
     stored: list[Record] = field(default_factory=list)  # of one pairing
@@ -76,12 +76,14 @@ def _play(job: Job, host: Host, result: Result, deadline: float) -> None:
         if result.played and monotonic() > deadline:
             result.unplayed += blocks
             continue
-        referee = Referee(host, pairing, job.bots, job.lot)
+        referee = Referee(host, pairing, job.bots, job.deal_source)
         result.unplayed += referee.play(list(blocks), deadline)
         result.played.append(series := referee.series)
         if job.adjust:
             host.pause_all()  # or they could think on, at nobody's cost
-            records = [Record(pairing, game, host.setup.rules, job.lot) for game in series.games]
+            records = [
+                Record(pairing, game, host.setup.rules, job.deal_source) for game in series.games
+            ]
             series.games = _adjusted(records).games
 
 

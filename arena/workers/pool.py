@@ -144,4 +144,4 @@ def _serve(pipe: Connection, setup: Setup, arena: int, log_file: Path | None) ->
 def _exit_with(arena: int) -> None:
     while os.getppid() == arena:
         time.sleep(0.1)
-    os._exit(1)  # the janitor ends the bots
+    os._exit(1)  # the reaper ends the bots

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
 from time import monotonic
 
-from arena.hosting.conversation import Conversation
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
-from arena.hosting.process import Fault
-from arena.match.deals import Lot
+from arena.hosting.talking.conversation import Conversation
+from arena.hosting.talking.process import Fault
+from arena.match.deals import DealSource
 from arena.match.habits import count_hands
 from arena.match.pairing import Block, Pairing, Player, side_in
 from arena.match.played import Forfeit, Played, Series, skipped, streaks_after
@@ -26,14 +26,16 @@ class Referee:
     """
 
     def __init__(
-        self, host: Host, pairing: Pairing, bots: Mapping[Player, Entry], lot: Lot
+        self, host: Host, pairing: Pairing, bots: Mapping[Player, Entry], deal_source: DealSource
     ) -> None:
         self.series = Series(pairing)
         self._host = host
         self._pairing = pairing
         self._entries = bots[pairing.first], bots[pairing.second]
-        self._tags = lot.tag(pairing.first.name), lot.tag(pairing.second.name)
-        self._deals = lru_cache(maxsize=1)(partial(lot.deals, pairing))  # a pair shares them
+        self._tags = deal_source.tag(pairing.first.name), deal_source.tag(pairing.second.name)
+        self._deals = lru_cache(maxsize=1)(
+            partial(deal_source.deals, pairing)
+        )  # a pair shares them
         self._flight = Flight(host, self._entries, self.series.clocks)
         self._flown: dict[int, Table] = {}
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from arena.hosting import packages
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
 from arena.hosting.setup import Setup
+from arena.hosting.starting import packages
 from arena.submissions import copies
 from arena.workers.jobs import Job, Result, perform
 

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from arena.hosting.family import VISIBLE
-from arena.hosting.machine import cores
-from arena.hosting.meter import Allowance, Meter, Patrol
+from arena.hosting.limiting.machine import cores
+from arena.hosting.limiting.meter import Allowance, Meter, OffTurnMonitor
+from arena.hosting.limiting.process_tree import VISIBLE
 from tests.helpers import DATA, PLAIN, by_name, need, need_sandbox, wait_for
 
 SPIN = "import time\nend = time.time() + 280\nwhile time.time() < end: pass"
@@ -111,7 +111,7 @@ def test_the_debt_from_before_a_pause_is_bounded_and_that_from_waking_up_is_not(
 
     bot = subprocess.Popen([sys.executable, "-c", SPIN], start_new_session=True)
     try:
-        meter = Meter(bot.pid, Allowance(10, 1 << 30), Patrol(move_limit=0.1))
+        meter = Meter(bot.pid, Allowance(10, 1 << 30), OffTurnMonitor(move_limit=0.1))
         computes(0.2)
         meter.look_off_turn()
         assert meter.paused and 0.05 <= meter.resume() < 0.1

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from arena.hosting.machine import cores
+from arena.hosting.limiting.machine import cores
 
 V1 = {"cpu,cpuacct/cpu.cfs_period_us": "100000\n"}
 

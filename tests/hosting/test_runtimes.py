@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.hosting import runtimes, sandbox
+from arena.hosting.starting import runtimes, sandbox
 from tests.helpers import PLAIN, ROOT, need, need_sandbox
 
 MAIN = "from arena.cli import main; main()"

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from arena.hosting import sandbox
+from arena.hosting.starting import sandbox
 from tests.helpers import PLAIN, need_sandbox
 
 PROBE = """\

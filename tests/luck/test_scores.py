@@ -123,7 +123,9 @@ def test_a_forfeit_throws_away_all_the_chance_that_was_left():
     (game, _) = play(("hoyle", "greedy"), Rules(), 2)
 
     def with_forfeit(played):
-        return adjusted_scores([Record(game.pairing, played, game.rules, game.lot)])[0] / WIN
+        return (
+            adjusted_scores([Record(game.pairing, played, game.rules, game.deal_source)])[0] / WIN
+        )
 
     table = Table(game.rules, game.deals, game.bots)
     table.answer("propose")

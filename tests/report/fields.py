@@ -58,7 +58,7 @@ def make_field(folder, names, games=2, faults=None, left_out=(), opponents=None)
 
 def _play(settings, pairing, number, care, due):
     names = [player.name for player in pairing.seated(number)]
-    table = Table(settings.rules, settings.lot.deals(pairing, number // 2), ("", ""))
+    table = Table(settings.rules, settings.deal_source.deals(pairing, number // 2), ("", ""))
     rng = Random(pairing.game_id(number))
     while (hand := table.hand).legal:
         name = names[hand.turn]

@@ -11,7 +11,7 @@ from arena.authoring.tuning.entry import flow
 from arena.authoring.tuning.parameters import Parameter
 from arena.authoring.tuning.trial import Scores
 from arena.hosting.entry import Entry
-from arena.report.tables import WIDTH, Table, percent, percent_span
+from arena.report.tables import WIDTH, TextTable, percent, percent_span
 from arena.text import count, printable
 
 _Z = 1.959964
@@ -56,7 +56,7 @@ class Ends(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Findings:
+class TuningReport:
     bot: Entry  # as it was given
     options: Mapping[str, Any]
     opponents: Sequence[str]
@@ -124,7 +124,7 @@ class Findings:
         ]
         return printable("\n".join(lines))
 
-    def _table(self) -> Table:
+    def _table(self) -> TextTable:
         rows = [
             [
                 each.name,
@@ -136,7 +136,7 @@ class Findings:
             ]
             for each, ends in self.ends.items()
         ]
-        return Table(["Option", "Range", "At first", "Tuned", "If lowest", "If highest"], rows)
+        return TextTable(["Option", "Range", "At first", "Tuned", "If lowest", "If highest"], rows)
 
     def _remarks(self) -> Iterator[str]:
         for each, ends in self.ends.items():

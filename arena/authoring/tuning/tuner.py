@@ -13,7 +13,7 @@ import numpy as np
 from cmaes import CMA
 
 from arena.authoring.tuning.budget import Budget
-from arena.authoring.tuning.findings import Ends, Estimate, Findings
+from arena.authoring.tuning.findings import Ends, Estimate, TuningReport
 from arena.authoring.tuning.parameters import Parameter
 from arena.authoring.tuning.trial import Scores, Trial, Trials
 from arena.errors import ArenaError
@@ -35,7 +35,7 @@ class Tuner:
     `tell` hears what is going on, and how many games are to follow those in play.
     """
 
-    findings: Findings
+    findings: TuningReport
 
     def __init__(
         self,
@@ -124,7 +124,7 @@ class Tuner:
         ranked = [self._store.entries[player] for player in (tuned, *self._store.field)]
         challengers = self._start.name, tuned.name
         self._store.rank(ranked, replace(self._store.settings, challengers=challengers))
-        self.findings = Findings(
+        self.findings = TuningReport(
             bot=self._bot,
             options={**self._bot.options, **found},
             opponents=[opponent.name for opponent in self._opponents],

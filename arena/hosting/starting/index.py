@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from arena.hosting.commands import PYTHON
+from arena.hosting.starting.commands import PYTHON
 from arena.text import one_line
 
 _NO_SOLUTION = 1  # uv's exit status, where 2 is for a failure of the network or the disk

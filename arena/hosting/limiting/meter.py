@@ -10,7 +10,7 @@ import signal
 from time import perf_counter
 from typing import NamedTuple
 
-from arena.hosting.family import Family
+from arena.hosting.limiting.process_tree import ProcessTree
 
 
 class Allowance(NamedTuple):
@@ -19,11 +19,11 @@ class Allowance(NamedTuple):
     wrappers: int = 0  # processes that are the sandbox's, and not the bot's
 
 
-class Patrol:
+class OffTurnMonitor:
     """Pauses the bots of one worker that compute while it is not their turn."""
 
     def __init__(self, move_limit: float) -> None:
-        self.spell = min(max(move_limit / 20, 0.001), 0.02)  # seconds
+        self.poll_interval = min(max(move_limit / 20, 0.001), 0.02)  # seconds
         self.most_debt = move_limit / 2
         self.due = 0.0
         self.meters: set[Meter] = set()
@@ -32,12 +32,12 @@ class Patrol:
         for meter in self.meters:
             if meter is not on_turn:
                 meter.look_off_turn()
-        self.due = perf_counter() + self.spell
+        self.due = perf_counter() + self.poll_interval
 
 
 class Meter:
-    def __init__(self, pid: int, allowance: Allowance, patrol: Patrol) -> None:
-        self.family = Family(pid)
+    def __init__(self, pid: int, allowance: Allowance, patrol: OffTurnMonitor) -> None:
+        self.family = ProcessTree(pid)
         self.patrol = patrol
         self.paid = 0.0  # the processor time that its turns have accounted for
         self.paused = False
@@ -65,7 +65,7 @@ class Meter:
     def look_off_turn(self) -> None:
         busy = self.look()
         self.paid = min(self.paid, self.family.computed)  # time that it did not use is not saved up
-        if busy and (self.unpaid > self.patrol.spell / 4 or self.family.lost_one):
+        if busy and (self.unpaid > self.patrol.poll_interval / 4 or self.family.lost_one):
             self.pause()
 
     def pause(self) -> None:
@@ -108,7 +108,7 @@ class Turn:
         elapsed, self._looked = now - self._looked, now
         computed, self._computed = max(family.computed - self._computed, 0), family.computed
         # If this look came late, the bot may have been waiting for the arena.
-        spell = min(elapsed, meter.patrol.spell * (1 if answered else 4))
+        spell = min(elapsed, meter.patrol.poll_interval * (1 if answered else 4))
         self.wall += max(spell, min(computed, elapsed))
         waited = family.waited()
         if family.lost_one:

@@ -15,10 +15,10 @@ from itertools import count
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
 
-from arena.hosting import janitor
 from arena.hosting.entry import Limits
-from arena.hosting.meter import Allowance, Meter, Patrol
-from arena.hosting.process import Process
+from arena.hosting.limiting import reaper
+from arena.hosting.limiting.meter import Allowance, Meter, OffTurnMonitor
+from arena.hosting.talking.process import Process
 
 # RLIMIT_DATA, since Node and Java reserve far more address space than they use.
 # When the machine itself runs short, the kernel should choose a bot and not the arena.
@@ -39,22 +39,22 @@ class Launch:
     folder: Path
     env: dict[str, str]
     memory: int
-    scratch: Path  # from `Keeper.new_scratch`
+    scratch: Path  # from `Supervisor.new_scratch`
     attached: bool = False
     building: bool = False
 
 
-class Keeper:
+class Supervisor:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._patrol = Patrol(limits.move)
+        self._patrol = OffTurnMonitor(limits.move)
         self.running: dict[Process, Launch] = {}
         self._mark = secrets.token_hex(8)
         self._scratch = Path(tempfile.mkdtemp(prefix="arena-"))
         self._numbers = count()
         self._since = time.time() - 60  # the clock that dates processes is coarse
-        self._janitor = Popen(
-            [sys.executable, "-P", janitor.__file__, self._mark, self._scratch],
+        self._reaper = Popen(
+            [sys.executable, "-P", reaper.__file__, self._mark, self._scratch],
             stdin=PIPE,
             stdout=DEVNULL,
             stderr=DEVNULL,
@@ -75,10 +75,10 @@ class Keeper:
             # One more than it may have, and the sandbox's own, so that passing the limit shows.
             words += ["/bin/sh", "-c", _FEW, str(allowance.processes + 2)]
         meter = partial(Meter, allowance=allowance, patrol=self._patrol)
-        env = launch.env | {janitor.MARK: self._mark_of(launch)}
+        env = launch.env | {reaper.MARK: self._mark_of(launch)}
         process = Process(words + launch.words, launch.folder, env, log, meter, launch.attached)
         self.running[process] = launch
-        self._tell_janitor(f"+{process.pid}")
+        self._tell_reaper(f"+{process.pid}")
         return process
 
     def patrol(self, process: Process) -> None:
@@ -91,9 +91,9 @@ class Keeper:
         process.kill()
         self._patrol.meters.discard(process.meter)
         launch = self.running.pop(process)
-        self._tell_janitor(f"-{process.pid}")
+        self._tell_reaper(f"-{process.pid}")
         if not launch.wrapper:
-            janitor.kill_marked(self._mark_of(launch), self._since)
+            reaper.kill_marked(self._mark_of(launch), self._since)
         shutil.rmtree(launch.scratch, ignore_errors=True)
 
     def pause_all(self) -> None:
@@ -103,10 +103,10 @@ class Keeper:
             meter.pause()
 
     def close(self) -> None:
-        janitor.kill_marked(self._mark, self._since)
+        reaper.kill_marked(self._mark, self._since)
         shutil.rmtree(self._scratch, ignore_errors=True)
-        self._janitor.kill()
-        self._janitor.communicate()
+        self._reaper.kill()
+        self._reaper.communicate()
 
     def _mark_of(self, launch: Launch) -> str:
         return f"{self._mark}-{launch.scratch.name}-"
@@ -117,10 +117,10 @@ class Keeper:
             processes, memory = max(processes, _BUILD_PROCESSES), max(memory, launch.memory)
         return Allowance(processes, memory, wrappers=2 if launch.wrapper else 0)
 
-    def _tell_janitor(self, line: str) -> None:
-        assert self._janitor.stdin
+    def _tell_reaper(self, line: str) -> None:
+        assert self._reaper.stdin
         with suppress(BrokenPipeError):
-            self._janitor.stdin.write(f"{line}\n".encode())
+            self._reaper.stdin.write(f"{line}\n".encode())
 
 
 def _kernel_counts_processes() -> bool:

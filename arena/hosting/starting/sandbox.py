@@ -9,8 +9,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.hosting import runtimes
-from arena.hosting.commands import PYTHON, search_path
+from arena.hosting.starting import runtimes
+from arena.hosting.starting.commands import PYTHON, search_path
 
 MODES = "auto", "required", "off"
 FOLDER, PACKAGES, SCRATCH = "/bot", "/packages", "/tmp"  # as a sandboxed bot sees them

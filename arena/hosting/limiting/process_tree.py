@@ -10,7 +10,7 @@ VISIBLE = os.path.exists("/proc/thread-self/children")  # noqa: PTH110
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 
 
-class Family:
+class ProcessTree:
     """The figures are those of the last `update`. Where nothing is `VISIBLE` they stay 0."""
 
     def __init__(self, root: int) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-PACKAGE = Path(__file__).resolve().parents[1]
+PACKAGE = Path(__file__).resolve().parents[2]
 SCRIPT_SUFFIXES = ".py", ".js", ".mjs", ".cjs"
 # Without the ".." of `../venv/bin/python`. The last link stays: it is what makes a venv one.
 PYTHON = Path(sys.executable).parent.resolve() / Path(sys.executable).name

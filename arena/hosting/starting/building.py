@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
-from arena.hosting import workspace
-from arena.hosting.process import Fault, Process
+from arena.hosting.starting import workspace
+from arena.hosting.talking.process import Fault, Process
 from arena.match.played import FaultKind
 
 MAX_BYTES = 2 << 30  # that a build may add to its folder

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from arena.hosting import sandbox
+from arena.hosting.starting import sandbox
 
 _STORED = "/.stored"
 _COPIED_BYTES = 32 << 20  # in the sandbox, where the copy takes memory

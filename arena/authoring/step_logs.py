@@ -4,12 +4,12 @@ from contextlib import closing
 
 from arena.authoring.bench import describe, stored_host
 from arena.errors import ConfigError
-from arena.hosting.process import Fault
+from arena.hosting.talking.process import Fault
 from arena.match.pairing import Player
 from arena.match.records import Record
 from arena.results.logs import bot_log
 from arena.results.lookup import find_bot
-from arena.results.remarks import Remarks, stored_remarks
+from arena.results.step_logs import StepLogs, stored_step_logs
 from arena.results.store import Store
 
 _ASKED_AGAIN = (
@@ -18,22 +18,22 @@ _ASKED_AGAIN = (
 )
 
 
-def find_remarks(store: Store, record: Record, name: str) -> tuple[Remarks, str]:
+def find_step_logs(store: Store, record: Record, name: str) -> tuple[StepLogs, str]:
     """With a note on where they come from, if they are not simply those of the game."""
     name = name if name in record.bots else find_bot(store, name)
     if name not in record.bots:
         raise ConfigError(f"{name} did not play in {record.id}: {' and '.join(record.bots)} did.")
     player = record.players[record.bots.index(name)]
-    if remarks := stored_remarks(store.folder, player, record.id):
-        return remarks, ""
+    if step_logs := stored_step_logs(store.folder, player, record.id):
+        return step_logs, ""
     logs = bot_log(store.folder, name, player.version), bot_log(store.folder, name)
-    if any(log.exists() for log in logs) and (remarks := _ask_again(store, record, player)):
-        return remarks, _ASKED_AGAIN.format(name)
+    if any(log.exists() for log in logs) and (step_logs := _ask_again(store, record, player)):
+        return step_logs, _ASKED_AGAIN.format(name)
     return {}, f"{name} printed nothing in this game."
 
 
-def _ask_again(store: Store, record: Record, player: Player) -> Remarks:
-    entry, remarks = store.entries[player], Remarks()
+def _ask_again(store: Store, record: Record, player: Player) -> StepLogs:
+    entry, step_logs = store.entries[player], StepLogs()
     with closing(stored_host(store)) as host:
         for step, asked, hand, request, then in record.decisions():
             if asked != player or then is None:  # a fault's own log is stored with it
@@ -44,8 +44,10 @@ def _ask_again(store: Store, record: Record, player: Player) -> Remarks:
                 now = bot.ask(hand, request)
             except Fault as fault:
                 host.dismiss(entry, 0, fault)
-                return remarks | {step: "\n".join(["[This time it faulted.]", *describe(fault)])}
+                return step_logs | {step: "\n".join(["[This time it faulted.]", *describe(fault)])}
             text = b"".join(host.take_logs().values()).decode(errors="backslashreplace")
             if text:
-                remarks[step] = text.rstrip("\n") + f"\n[This time it said {now}.]" * (now != then)
-    return remarks
+                step_logs[step] = text.rstrip("\n") + f"\n[This time it said {now}.]" * (
+                    now != then
+                )
+    return step_logs

@@ -11,7 +11,7 @@ from msgspec.json import Encoder, encode
 from arena.engine.hand import Hand, IllegalAction
 from arena.engine.rules import Rules
 from arena.hosting.entry import Entry, Limits
-from arena.hosting.process import Fault, Process
+from arena.hosting.talking.process import Fault, Process
 from arena.match.played import FaultKind
 from arena.match.table import Message, Table
 

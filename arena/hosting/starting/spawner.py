@@ -7,13 +7,21 @@ from collections.abc import Callable
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from arena.hosting import building, commands, diagnosis, packages, runtimes, sandbox, workspace
-from arena.hosting.about import About, read_about
-from arena.hosting.building import BuildFault
 from arena.hosting.entry import Entry
-from arena.hosting.keeper import Keeper, Launch
-from arena.hosting.process import Fault, Process
 from arena.hosting.setup import Setup
+from arena.hosting.starting import (
+    building,
+    commands,
+    diagnosis,
+    packages,
+    runtimes,
+    sandbox,
+    workspace,
+)
+from arena.hosting.starting.about import About, read_about
+from arena.hosting.starting.building import BuildFault
+from arena.hosting.starting.supervisor import Launch, Supervisor
+from arena.hosting.talking.process import Fault, Process
 from arena.match.played import FaultKind
 from arena.text import one_line
 
@@ -28,8 +36,8 @@ Logs = dict[tuple[str, str], bytes]  # by name and version
 class Spawner:
     """With `attached`, an SDK bot has the terminal, for debugging."""
 
-    def __init__(self, setup: Setup, keeper: Keeper, attached: bool = False) -> None:
-        self._setup, self._keeper, self._attached = setup, keeper, attached
+    def __init__(self, setup: Setup, supervisor: Supervisor, attached: bool = False) -> None:
+        self._setup, self._supervisor, self._attached = setup, supervisor, attached
         self.sandboxed = sandbox.applies(setup.sandbox)
         self._logs: dict[tuple[str, str], bytearray] = defaultdict(bytearray)
         self._packages: dict[str, tuple[Path | None, packages.Lock]] = {}  # by version
@@ -91,8 +99,8 @@ class Spawner:
 
     def _stop(self, process: Process) -> str:
         """The end of its log, without the paths that are new for each process."""
-        launch = self._keeper.running[process]
-        self._keeper.stop(process, 0)
+        launch = self._supervisor.running[process]
+        self._supervisor.stop(process, 0)
         folder = sandbox.FOLDER if self.sandboxed else launch.folder.resolve()
         tail = self._listeners[process].completed(process.tail)
         return diagnosis.relative(tail, str(folder), launch.env["TMPDIR"])
@@ -139,7 +147,7 @@ class Spawner:
         attached: bool = False,
     ) -> Process:
         memory = max(self._setup.limits.memory, building.MEMORY if builds else 0)
-        folder, scratch = self._folder(entry), self._keeper.new_scratch()
+        folder, scratch = self._folder(entry), self._supervisor.new_scratch()
         is_python = words[0] == str(commands.PYTHON)
         env = self._environment(entry, scratch, memory, is_python)
         if is_python:
@@ -154,7 +162,7 @@ class Spawner:
         kind, what = (BuildFault, "build") if builds else (Fault, "command")
         listener = diagnosis.Listener(log)
         try:
-            process = self._keeper.start(launch, listener)
+            process = self._supervisor.start(launch, listener)
         except ValueError:
             raise kind(
                 FaultKind.CRASH, f"its {what} or env has a character that none may have"

@@ -12,9 +12,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.hosting import runtimes, sandbox
 from arena.hosting.clutter import is_clutter
 from arena.hosting.entry import Entry
+from arena.hosting.starting import runtimes, sandbox
 from arena.text import one_line
 
 _FRAME = re.compile(r'File "(?:\./)*([^/<"][^"]*)", line (\d+)')

@@ -5,19 +5,19 @@ from pathlib import Path
 
 import msgspec
 
-from arena.hosting.spawner import MAX_LOG
+from arena.hosting.starting.spawner import MAX_LOG
 from arena.match.pairing import Player
 from arena.match.played import Series
 from arena.results.logs import bot_log
 
-Remarks = dict[int, str]  # by step
+StepLogs = dict[int, str]  # by step
 
 
 def _file(folder: Path, player: Player) -> Path:
     return bot_log(folder, player.name, player.version).with_suffix(".steps")
 
 
-def keep_remarks(folder: Path, series: Series) -> None:
+def keep_step_logs(folder: Path, series: Series) -> None:
     """A line for each game, until there is as much as a log may hold."""
     for (number, seat), printed in series.printed.items():
         path = _file(folder, series.pairing.seated(number)[seat])
@@ -30,10 +30,10 @@ def keep_remarks(folder: Path, series: Series) -> None:
                 file.write(b"\n" + msgspec.json.encode([series.pairing.game_id(number), texts]))
 
 
-def stored_remarks(folder: Path, player: Player, game_id: str) -> Remarks | None:
+def stored_step_logs(folder: Path, player: Player, game_id: str) -> StepLogs | None:
     path = _file(folder, player)
     for line in reversed(path.read_bytes().splitlines() if path.exists() else []):
         if line.startswith(b'["%b"' % game_id.encode()):
             with suppress(msgspec.DecodeError):  # a kill may have cut it short
-                return msgspec.json.decode(line, type=tuple[str, Remarks])[1]
+                return msgspec.json.decode(line, type=tuple[str, StepLogs])[1]
     return None

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from arena.hosting import index
-from arena.hosting.building import make_once
 from arena.hosting.entry import Entry
+from arena.hosting.starting import index
+from arena.hosting.starting.building import make_once
 
 
 @dataclass(frozen=True)

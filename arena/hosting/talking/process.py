@@ -13,7 +13,7 @@ from typing import Any
 from msgspec import DecodeError
 from msgspec.json import decode
 
-from arena.hosting.meter import Meter, Turn
+from arena.hosting.limiting.meter import Meter, Turn
 from arena.match.played import FaultKind
 from arena.text import one_line
 
@@ -107,8 +107,8 @@ class Process:
         debt = meter.resume() if meter.paused else 0.0
         turn, volume, gone, began = None, 0, False, perf_counter()
         self.send(data)
-        look_at = began + patrol.spell
-        patience = 0.0 if self._lines else patrol.spell
+        look_at = began + patrol.poll_interval
+        patience = 0.0 if self._lines else patrol.poll_interval
         while True:
             volume += self._read(patience)
             if volume > MAX_OUTPUT:
@@ -122,7 +122,7 @@ class Process:
                 meter.paid += cost
             elif message or now >= look_at:
                 turn = turn or Turn(meter, began, debt)
-                cost, look_at = turn.charge(now, bool(message)), now + patrol.spell
+                cost, look_at = turn.charge(now, bool(message)), now + patrol.poll_interval
                 patrol.sweep(meter)
 
             if meter.excess:

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from arena import bots
-from arena.hosting.commands import PACKAGE, PYTHON, search_path
+from arena.hosting.starting.commands import PACKAGE, PYTHON, search_path
 
 _SYSTEM_PREFIXES = Path("/"), Path("/usr"), Path("/usr/local")
 _SYSTEM = """

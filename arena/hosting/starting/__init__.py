@@ -1,0 +1,1 @@
+"""From an entry to a running process: its packages, build, sandbox and command."""

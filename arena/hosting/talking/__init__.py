@@ -1,0 +1,1 @@
+"""The pipes to a bot, and the protocol that is spoken over them."""
