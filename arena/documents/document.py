@@ -9,7 +9,8 @@ from typing import TypeVar
 
 import yaml
 
-from arena.documents.nodes import Node, decode, describe, tree
+from arena.decoding import decode
+from arena.documents.nodes import Node, describe, tree
 from arena.errors import ConfigError, suggest
 from arena.text import one_line
 

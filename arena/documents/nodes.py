@@ -4,7 +4,6 @@ PyYAML's own reading turns `no` into false and `010` into 8, and drops a repeate
 word. So only its parser is used, and each key's reader decides what the text means.
 """
 
-import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -47,19 +46,6 @@ class Node:
     @property
     def pairs(self) -> "list[tuple[Node, Node]]":
         return [pair for pair in self.value if isinstance(pair, tuple)]
-
-
-def decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", "replace")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
 
 
 def _refusal(problem: str, event: yaml.Event) -> yaml.MarkedYAMLError:

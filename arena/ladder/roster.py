@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from http import HTTPStatus
 from typing import NamedTuple
 
-from arena.documents.nodes import decode
+from arena.decoding import decode
 from arena.ladder import names
 from arena.ladder.refusal import Refused
 from arena.ladder.registry import Registry

@@ -1,6 +1,5 @@
 """Referees exported records again, trusting nothing in them."""
 
-import codecs
 import io
 from collections.abc import Iterator
 from functools import partial
@@ -8,6 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from arena.decoding import encoding_of
 from arena.engine.cards import DECK
 from arena.engine.game import Game
 from arena.engine.hand import Hand, IllegalAction
@@ -16,6 +16,7 @@ from arena.match.played import FaultKind
 from arena.match.records import FORMAT
 
 MAX_LINE = 1 << 20  # characters: several times the longest game
+_SAMPLE = 64  # bytes that show the encoding of a file, which may be too large to read at once
 Score = tuple[int, int]
 
 
@@ -43,8 +44,8 @@ class _Record(msgspec.Struct):
 
 def verify(source: io.BufferedReader) -> Iterator[str | None]:
     """For each record, what is first wrong with it, or None."""
-    wide = source.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # PowerShell's >
-    lines = io.TextIOWrapper(source, "utf-16" if wide else "utf-8-sig", "replace")
+    encoding = encoding_of(source.peek()[:_SAMPLE])
+    lines = io.TextIOWrapper(source, encoding, "replace")
     for number, line in enumerate(iter(partial(lines.readline, MAX_LINE), ""), 1):
         place = f"line {number}"
         if len(line) == MAX_LINE:
@@ -52,11 +53,13 @@ def verify(source: io.BufferedReader) -> Iterator[str | None]:
             while line and not line.endswith("\n"):
                 line = lines.readline(MAX_LINE)
             continue
+        line = line.removeprefix("\ufeff")
         if not line.strip():
             continue
         try:
             record = msgspec.json.decode(line, type=_Record)
-            place += f", game {record.id}" * bool(record.id)
+            if record.id:
+                place += f", game {record.id}"
             _check(record)
         except (msgspec.DecodeError, RecursionError) as error:
             yield f"{place}: not a game record: {error}"
@@ -91,7 +94,8 @@ def _play(record: _Record, rules: Rules) -> Score:
         except ValueError as error:
             raise ValueError(f"hand {index + 1}, deck: {error}") from None
 
-    score, step = record.start_score, 0
+    score = record.start_score
+    step = 0
     game = Game(rules, decks=deck, dealer=0, score=score)
     for index, written in enumerate(record.hands):
         place = f"hand {index + 1}"
@@ -116,7 +120,8 @@ def _play(record: _Record, rules: Rules) -> Score:
 
 
 def _check_ending(record: _Record, winner: int | None) -> None:
-    if forfeit := record.forfeit:
+    forfeit = record.forfeit
+    if forfeit:
         if forfeit.kind not in list(FaultKind) or winner is not None:
             why = f'"{forfeit.kind}" is no kind of fault' if winner is None else "the game was over"
             raise ValueError(f"forfeit: {why}")

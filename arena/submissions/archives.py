@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import IO, Any, NamedTuple
 
+from arena.decoding import decode, encoding_of
 from arena.hosting import clutter
 from arena.submissions import files
 from arena.submissions.files import CHUNK, MAX_BYTES, MAX_FILES, Chunks, File, Files, Unfit
@@ -34,9 +35,8 @@ _DAMAGE = (
 )
 _MAX_INDEX = 32 << 20  # bytes of a zip's list of members, which is read at once
 _ENCRYPTED, _UTF8 = 0x1, 0x800  # a zip member's flags
-_CODE_PAGES = "cp850", "cp1252", "cp866", "cp932", "gbk"
-# A row of accents, a sign that is half of a wide character, or half-width kana.
-_MISREAD = re.compile(r"[\x80-\u024f]{3}|[\x80-\u04ff][@[^`{|]|[\uff61-\uff9f]")
+# Of names that are not in UTF-8. Latin-1 stands for cp1252, whose extra signs are cp850's letters.
+_CODE_PAGES = "latin_1", "cp850", "cp932", "cp866", "gbk"
 _LINK = "is a link. Put the file itself in the archive"
 _DEVICE = "is a device or a pipe, not a file"
 
@@ -134,8 +134,7 @@ def _zip_members(content: Any, label: str) -> Iterator[Member]:
         with _blaming(label), archive.open(info) as data:
             yield from _chunks(data)
 
-    for info in archive.infolist():
-        name = info.filename if info.flag_bits & _UTF8 else _legacy_name(info)
+    for info, name in zip(archive.infolist(), _zip_names(archive.infolist()), strict=True):
         kind = stat.S_IFMT(info.external_attr >> 16)
         if not name.endswith(("/", "\\")) and kind != stat.S_IFDIR:
             yield _member(name, File(info.file_size, partial(read, info)), _zip_flaw(info))
@@ -163,7 +162,7 @@ def _tar_members(stream: Any, label: str, spool: Spool, limit: int) -> Iterator[
             size += info.size + len(info.name)
             if info.size < 0 or size > limit or number > MAX_FILES:
                 raise _swollen(label, limit)
-            name = _decoded(info.name.encode(errors="surrogateescape"))
+            name = decode(info.name.encode(errors="surrogateescape"), _CODE_PAGES)
             if info.isfile() and (data := archive.extractfile(info)):
                 yield _member(name, File(info.size, spool.add(_chunks(data)).chunks), None)
             elif not info.isdir():
@@ -184,34 +183,32 @@ def _member(name: str, file: File, flaw: str | None) -> Member:
     return Member("/".join(parts), file, flaw)
 
 
-def _legacy_name(info: zipfile.ZipInfo) -> str:
-    raw = info.orig_filename.encode("cp437")
+def _zip_names(infos: list[zipfile.ZipInfo]) -> list[str]:
+    """The members' names. Those in no stated encoding share one, which is easier to tell."""
+    stated = [_stated_name(info) for info in infos]
+    unstated = [_raw_name(info) for info, name in zip(infos, stated, strict=True) if not name]
+    encoding = encoding_of(b"\n".join(unstated), _CODE_PAGES)
+    return [
+        name or _raw_name(info).decode(encoding, "replace")
+        for info, name in zip(infos, stated, strict=True)
+    ]
+
+
+def _stated_name(info: zipfile.ZipInfo) -> str | None:
+    """A member's name, if there is no doubt about its encoding."""
+    if info.flag_bits & _UTF8 or info.orig_filename.isascii():
+        return info.filename
     # Info-ZIP and WinRAR add the name in UTF-8: a tag, a size, a version and the old name's CRC.
-    checksum = re.escape(zlib.crc32(raw).to_bytes(4, "little"))
-    if raw.isascii() or not (field := re.search(rb"(?s)up(..)\x01" + checksum, info.extra)):
-        return _decoded(raw)
+    checksum = re.escape(zlib.crc32(_raw_name(info)).to_bytes(4, "little"))
+    field = re.search(rb"(?s)up(..)\x01" + checksum, info.extra)
+    if not field:
+        return None
     size = int.from_bytes(field[1], "little") - 5
-    return _decoded(info.extra[field.end() : field.end() + size])
+    return info.extra[field.end() : field.end() + size].decode(errors="replace")
 
 
-def _decoded(raw: bytes) -> str:
-    """A name in UTF-8, or else in the first code page in which it looks like words."""
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        if b"/" in raw:
-            return "/".join(map(_decoded, raw.split(b"/")))
-    readings = [raw.decode(page, "replace") for page in _CODE_PAGES]
-    return next(filter(_looks_like_words, readings), readings[0])
-
-
-def _looks_like_words(text: str) -> bool:
-    for before, letter in zip(f" {text}", text, strict=False):
-        if not letter.isascii() and (
-            not letter.isalpha() or (before.islower() and letter.isupper())
-        ):
-            return False
-    return not _MISREAD.search(text)
+def _raw_name(info: zipfile.ZipInfo) -> bytes:
+    return info.orig_filename.encode("cp437")  # which is how zipfile has decoded it
 
 
 def _without_clutter(found: list[Member]) -> list[Member]:

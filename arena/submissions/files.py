@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from arena.decoding import decode
 from arena.hosting.clutter import is_clutter
 
 MAX_BYTES = 1 << 30
@@ -60,7 +61,7 @@ class File:
 
     def text(self) -> str:
         """Its start. A link has none: it could lead to a secret."""
-        return "" if self.link else self.start(MAX_TEXT).decode("utf-8-sig", "replace")
+        return "" if self.link else decode(self.start(MAX_TEXT))
 
     @property
     def is_program(self) -> bool:

@@ -6,8 +6,9 @@ import shlex
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
+from arena.decoding import encoding_of
 from arena.submissions import archives
-from arena.submissions.files import File, Files, Unfit
+from arena.submissions.files import MAX_TEXT, File, Files, Unfit
 from arena.submissions.recipes import MAIN, Recipe, as_argument, code_of, has_main
 from arena.submissions.spool import Spool
 
@@ -39,7 +40,8 @@ def recipe(files: Files, main: str, sources: Iterable[str]) -> Recipe:
     resources = [RESOURCES] if any(name.startswith(RESOURCES) for name in files) else []
     jars = sorted(name for name in files if name.endswith(".jar"))
     path = ":".join([_CLASSES, ".", *resources, *jars])
-    encoding = "ISO-8859-1" if any("\ufffd" in files[name].text() for name in used) else "UTF-8"
+    is_utf8 = all(encoding_of(files[name].start(MAX_TEXT)) == "utf_8" for name in used)
+    encoding = "UTF-8" if is_utf8 else "ISO-8859-1"
     build = ["javac", "-encoding", encoding, "-cp", path, "-d", _CLASSES, *map(as_argument, used)]
     return Recipe(files, ("java", "-cp", path, start), shlex.join(build))
 

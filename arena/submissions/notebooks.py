@@ -1,12 +1,12 @@
 """A Jupyter notebook as a script: its code cells, without magics and without what it can spare."""
 
-import codecs
 import re
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 import msgspec
 
+from arena.decoding import decode
 from arena.submissions import pruning, scripts
 from arena.submissions.files import File, Files, Unfit
 from arena.submissions.recipes import Recipe
@@ -118,11 +118,11 @@ def _read(name: str, file: File) -> _Contents:
 
 
 def _cells(name: str, file: File) -> list[_Cell]:
-    data = file.start(MAX_BYTES).removeprefix(codecs.BOM_UTF8)
+    text = decode(file.start(MAX_BYTES))
     if name.endswith(".py"):
-        return [_Cell("code", code) for code in _PROMPT.split(data.decode(errors="replace"))]
+        return [_Cell("code", code) for code in _PROMPT.split(text)]
     try:
-        return msgspec.json.decode(data, type=_Notebook).cells
+        return msgspec.json.decode(text, type=_Notebook).cells
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise Unfit(f"{name} is damaged, or is not a Jupyter notebook: {error}.") from None
 

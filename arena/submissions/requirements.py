@@ -1,6 +1,5 @@
 """The packages that a bot asks for, in requirements.txt, pyproject.toml or inline metadata."""
 
-import codecs
 import re
 import sys
 import tomllib
@@ -12,6 +11,7 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
+from arena.decoding import decode
 from arena.hosting.entry import Entry
 from arena.hosting.starting.commands import python_command
 from arena.text import one_line
@@ -62,8 +62,7 @@ def _files(copy: Path, entry: Entry) -> Iterator[Path]:
 def _lines(file: Path) -> list[str]:
     with file.open("rb") as content:
         data = content.read(MAX_BYTES + 1)
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as PowerShell saves it
-    text = data.decode("utf-16" if wide else "utf-8-sig", "replace").replace("\r\n", "\n")
+    text = decode(data).replace("\r\n", "\n")
     if file.suffix == ".py":
         block = _INLINE.match(text, max(text.find("# /// script"), 0))
         toml = re.sub(r"(?m)^# ?", "", block[1]) if block else ""

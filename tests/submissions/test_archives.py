@@ -58,6 +58,7 @@ def test_an_archive_is_the_same_bot_as_its_folder(desk, name, content):
         ("João Øster", "cp850"),
         ("données", "cp1252"),
         ("Müller", "cp1252"),
+        ("Müller", "cp850"),
         ("Иванов", "cp866"),
         ("データ", "cp932"),
         ("数据", "gbk"),
