@@ -127,7 +127,7 @@ def fill(games: int) -> None:
             other = players[(one + rng.randrange(1, ENTRANTS)) % len(players)]
             pairings.add(Pairing.of(players[one], other))
         store.add(map(series, sorted(pairings)), [True])
-        store.rank([], replace(store.settings, ladder=True))
+        store.rank([], replace(store.settings, count_retired=True))
     with closing(sqlite3.connect(FOLDER / "arena.db")) as db, db:  # the two that made the model
         for table, column in ("games", "first"), ("habits", "bot"), ("clocks", "player"):
             db.execute(f"DELETE FROM {table} WHERE {column} IN (1, 2)")

@@ -75,7 +75,7 @@ def play(names: tuple[str, str], rules: Rules, games: int, at_once: int = 200) -
             for n, table in playing.items():
                 asked.setdefault((side_in(table.hand.turn, n), table.hand.turn), []).append(n)
             for place, waiting in asked.items():
-                views = [View(tables[n].request(), rules) for n in waiting]
+                views = [View(tables[n].question().request, rules) for n in waiting]
                 for n, action in zip(waiting, answer[place](views), strict=True):
                     if isinstance(bots[place], Erratic):
                         for event in tables[n].events(place[1]):

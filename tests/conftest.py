@@ -10,6 +10,10 @@ settings.register_profile("quick", derandomize=True, deadline=None, database=Non
 settings.load_profile("quick")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: left out of `make test`, and run by `make test-all`")
+
+
 @pytest.fixture
 def desk(tmp_path):
     desk = Desk(tmp_path)

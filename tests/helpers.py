@@ -5,13 +5,18 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import textwrap
 import time
+from contextlib import chdir
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 import pytest
+from typer.testing import CliRunner
 
+from arena.cli import app
 from arena.hosting.starting import sandbox
 from arena.stats.outcomes import Outcomes
 
@@ -67,6 +72,7 @@ class Desk:
         self.path = path
         (path / ".tmp").mkdir()
         self.env = os.environ | {"TMPDIR": str(path / ".tmp")}
+        self._usual_env = self.env.copy()
 
     def write(self, name, text):
         file = self.path / name
@@ -75,7 +81,7 @@ class Desk:
         return file
 
     def config(self, *bots, **settings):
-        config = {"games": 4, "seed": 1, "workers": 2, "limits": {"move": 10}, "bots": bots}
+        config = {"games": 4, "seed": 1, "workers": "inline", "limits": {"move": 10}, "bots": bots}
         return self.write("cup.yaml", json.dumps(config | settings, indent=1, ensure_ascii=False))
 
     def misbehaving(self, mode, name=None, **options):
@@ -89,6 +95,19 @@ class Desk:
         return subprocess.Popen(command, cwd=self.path, env=self.env, text=True, **streams | more)
 
     def arena(self, *arguments, status=0, typed="", **more):
+        """A command, run in this process unless the test has changed its environment or streams."""
+        if more or self.env != self._usual_env:
+            return self.spawn(*arguments, status=status, typed=typed, **more)
+        with chdir(self.path), patch.object(tempfile, "tempdir", self.env["TMPDIR"]):
+            words = list(map(str, arguments))
+            done = CliRunner().invoke(
+                app, words, typed, self.env, catch_exceptions=False, prog_name="arena"
+            )
+        assert done.exit_code == status, done.stdout + done.stderr
+        return subprocess.CompletedProcess(arguments, status, done.stdout, done.stderr)
+
+    def spawn(self, *arguments, status=0, typed="", **more):
+        """A command in a process of its own."""
         process = self.start(*arguments, stdin=subprocess.PIPE, **more)
         try:
             out, err = process.communicate(typed, timeout=300)

@@ -8,10 +8,11 @@ from operator import index
 from typing import SupportsIndex
 
 from arena.api import notebook
-from arena.api.players import AnyBot, AnyRules, Contestant, contestant, read_rules
-from arena.config.load import MAX_GAMES
+from arena.api.players import AnyBot, AnyRules, Contestant, contestant, faults_as_errors, read_rules
+from arena.config.read import MAX_GAMES
 from arena.engine.rules import Rules
 from arena.errors import ConfigError
+from arena.match import driver
 from arena.match.deals import DealSource
 from arena.match.pairing import Pairing, Player
 from arena.match.records import Record
@@ -101,7 +102,7 @@ def _play_pairs(
         for half in 0, 1:
             seated = pairing.seated(half)
             tags = deal_source.tag(seated[0].name), deal_source.tag(seated[1].name)
-            halves.append([Table(rules, luck, tags) for luck in deals])
+            halves.append([Table(rules, pair_deals, tags) for pair_deals in deals])
             _play_out(halves[half], [bots[player] for player in seated])
         for pair, *both in zip(numbers, *halves, strict=True):
             for number, table in enumerate(both, 2 * pair):
@@ -109,10 +110,9 @@ def _play_pairs(
 
 
 def _play_out(games: Sequence[Table], seated: Sequence[Contestant]) -> None:
-    playing = games
-    while playing := [table for table in playing if table.hand.legal]:
-        seat = playing[0].hand.turn
-        seated[seat].move([table for table in playing if table.hand.turn == seat], seat)
-    for table in games:
-        for seat, bot in enumerate(seated):
-            bot.end_game(table, seat)
+    with faults_as_errors():
+        seats = [bot.seat(number) for number, bot in enumerate(seated)]
+        if len(games) == 1:
+            driver.play(games[0], seats)
+        else:
+            driver.play_together(games, seats)

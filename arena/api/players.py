@@ -1,4 +1,4 @@
-"""Any kind of bot, as something that takes its turns at tables in this process."""
+"""Any kind of bot that the Python API takes, as a source of seats."""
 
 import os
 import sys
@@ -9,19 +9,19 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
+from arena.api.object_seat import FunctionBot, ObjectSeat
 from arena.api.spelling import as_config
 from arena.authoring.bench import describe, scratch_host
-from arena.config.load import Config, config_from_flags
-from arena.engine.hand import IllegalAction
 from arena.engine.rules import Rules
 from arena.engine.view import View
 from arena.errors import ArenaError, ConfigError
 from arena.hosting.entry import Entry
-from arena.hosting.talking.conversation import Conversation
+from arena.hosting.seat import ProcessSeat
 from arena.hosting.talking.process import Fault
-from arena.match.table import Table
+from arena.match.seat import Seat
 from arena.sdk import loader
-from arena.sdk.bot import Bot, answerer, create, is_stateless, wants_events
+from arena.sdk.bot import Bot, create
+from arena.tournament.loading import ResolvedConfig, config_from_flags
 
 Described = str | os.PathLike[str] | Mapping[str, Any]  # as in a config's `bots`
 AnyBot = Bot | type[Bot] | Callable[[View], object] | Described
@@ -29,32 +29,41 @@ AnyRules = Rules | str | Mapping[str, Any]
 
 
 class Contestant(Protocol):
+    """A bot that is ready to play, in this process or in processes of its own."""
+
     name: str
-    stateless: bool
+    stateless: bool  # whether its seats may be asked about many games at once
 
-    def move(self, tables: Sequence[Table], seat: int) -> None:
-        """Take one turn at each table. Only a stateless bot gets more than one."""
-
-    def end_game(self, table: Table, seat: int) -> None: ...
+    def seat(self, number: int) -> Seat:
+        """Its seat for the next game. Make it and play it within `faults_as_errors`."""
 
     def close(self) -> None: ...
+
+
+@contextmanager
+def faults_as_errors() -> Iterator[None]:
+    """Outside a tournament nobody forfeits: a fault is an error for the caller."""
+    try:
+        yield
+    except Fault as fault:
+        raise ArenaError(f"{fault.bot} faulted. " + "\n".join(describe(fault))) from None
 
 
 def contestant(bot: AnyBot, rules: Rules) -> Contestant:
     if isinstance(bot, Bot):
         if bot.rules != rules:
             bot.rules = rules
-        return _Local(type(bot).__name__, [bot, bot])
+        return _InProcess(type(bot).__name__, [bot, bot])
     if isinstance(bot, type) and issubclass(bot, Bot):
-        return _Local.of(bot.__name__, bot, bot.options, rules)
+        return _InProcess.of_class(bot.__name__, bot, bot.options, rules)
     if isinstance(bot, str | os.PathLike | Mapping):
         config = replace(_config(bot), rules=rules)
         entry = config.bots[0]
         if _is_builtin(bot):
-            return _Local.of(entry.name, _class_of(entry), entry.options, rules)
+            return _InProcess.of_class(entry.name, _class_of(entry), entry.options, rules)
         return _Hosted(config)
     if callable(bot) and not isinstance(bot, type):
-        return _Local(getattr(bot, "__name__", type(bot).__name__), [_Function(bot)] * 2)
+        return _InProcess(getattr(bot, "__name__", type(bot).__name__), [FunctionBot(bot)] * 2)
     raise TypeError(
         f'{bot!r} is not a bot: give a Bot, its class, a function of a view or "builtin:NAME"'
     )
@@ -68,7 +77,7 @@ def load_bot(bot: str | os.PathLike[str], options: Mapping[str, Any], rules: Any
     return create(_class_of(_config(bot).bots[0]), options, read_rules(rules))
 
 
-def _config(*bots: Described, rules: str | Mapping[str, Any] = "standard") -> Config:
+def _config(*bots: Described, rules: str | Mapping[str, Any] = "standard") -> ResolvedConfig:
     def spelled(value: Described) -> str:
         return as_config(value) if isinstance(value, Mapping) else os.fspath(value)
 
@@ -102,80 +111,41 @@ def _load(script: Path, digest: str) -> type[Bot]:
         sys.path[:] = search_path  # its neighbours must not hide the caller's modules
 
 
-class _Function(Bot):
-    def __init__(self, function: Callable[[View], Any]) -> None:
-        self._function = function
-
-    def _call(self, view: View) -> Any:
-        return self._function(view)
-
-    propose = accept = discard = declare_king = play = _call
-
-
-class _Local:
-    """`bots` are by seat. Whatever they raise passes through."""
+class _InProcess:
+    """A bot that is an object in this process. `bots` are by seat."""
 
     def __init__(self, name: str, bots: Sequence[Bot]) -> None:
         self.name = name
-        self._bots = bots
-        self._answerers = list(map(answerer, bots))
-        self._wants_events = wants_events(type(bots[0]))
-        self.stateless = is_stateless(type(bots[0])) and not self._wants_events
+        self._seats = [ObjectSeat(name, bot) for bot in bots]
+        self.stateless = self._seats[0].stateless
 
     @staticmethod
-    def of(name: str, kind: type[Bot], options: Mapping[str, Any], rules: Rules) -> "_Local":
+    def of_class(
+        name: str, kind: type[Bot], options: Mapping[str, Any], rules: Rules
+    ) -> "_InProcess":
         """One object for each seat, as a tournament has one process for each."""
-        return _Local(name, [create(kind, options, rules) for _ in range(2)])
+        return _InProcess(name, [create(kind, options, rules) for _ in range(2)])
 
-    def move(self, tables: Sequence[Table], seat: int) -> None:
-        self._tell(tables[0], seat)
-        views = [View(table.request(), table.hand.rules) for table in tables]
-        for table, action in zip(tables, self._answerers[seat](views), strict=True):
-            try:
-                table.answer(action)
-            except IllegalAction as error:
-                error.add_note(f"{self.name} was asked {table.hand.view()}")
-                raise
-
-    def end_game(self, table: Table, seat: int) -> None:
-        self._tell(table, seat)
+    def seat(self, number: int) -> Seat:
+        return self._seats[number]
 
     def close(self) -> None:
         """An object needs no ending."""
 
-    def _tell(self, table: Table, seat: int) -> None:
-        if self._wants_events:
-            for event in table.events(seat):
-                self._bots[seat].hand_over(View(event, table.hand.rules))
-
 
 class _Hosted:
-    """In processes of its own, under a tournament's default limits. A fault is an error."""
+    """A bot in processes of its own, under a tournament's default limits."""
 
     stateless = False
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: ResolvedConfig) -> None:
         self._entry = config.bots[0]
         self.name = self._entry.name
         self._closing = ExitStack()
         self._host = self._closing.enter_context(scratch_host(config))
 
-    def move(self, tables: Sequence[Table], seat: int) -> None:
-        with self._player(seat) as player:
-            for table in tables:
-                player.move(table)
-
-    def end_game(self, table: Table, seat: int) -> None:
-        with self._player(seat) as player:
-            player.end_game(table, seat)
+    def seat(self, number: int) -> Seat:
+        return ProcessSeat(self._host, self._entry, number)
 
     def close(self) -> None:
         self._closing.close()
-
-    @contextmanager
-    def _player(self, seat: int) -> Iterator[Conversation]:
-        try:
-            yield self._host.player(self._entry, seat)
-        except Fault as fault:
-            self._host.dismiss(self._entry, seat, fault)
-            raise ArenaError(f"{self.name} faulted. " + "\n".join(describe(fault))) from None

@@ -9,13 +9,13 @@ from typing import Any
 
 from arena.api import notebook
 from arena.api.spelling import as_config
-from arena.config.load import Config, config_from_text, load_config, read_workers
-from arena.config.names import Stored
+from arena.config.read import read_workers
 from arena.errors import ConfigError
 from arena.report.publish import publish
-from arena.results.lookup import stored_sources
+from arena.results.lookup import StoredSources, stored_sources
 from arena.results.standings import Standings
 from arena.text import file_name
+from arena.tournament.loading import ResolvedConfig, config_from_text, load_config
 from arena.tournament.opening import running
 from arena.tournament.runner import Watcher
 
@@ -32,13 +32,13 @@ def prepare(
     out: str | PathLike[str] | None,
     workers: int | str | None,
     fresh: bool,
-) -> tuple[Config, Path]:
+) -> tuple[ResolvedConfig, Path]:
     """The config with any override, and its results folder."""
 
     def folder(name: str) -> Path:
         return Path(out or Path("results", file_name(name)))
 
-    def stored(name: str) -> Stored:
+    def stored(name: str) -> StoredSources:
         return {} if fresh else stored_sources(folder(name))
 
     if isinstance(given, Mapping):

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from arena.config.load import Config
 from arena.hosting.host import Host
 from arena.hosting.setup import Setup
 from arena.hosting.talking.process import Fault
 from arena.results.store import Store
 from arena.text import printable, quoted_log
+from arena.tournament.loading import ResolvedConfig
 from arena.tournament.opening import setup_for
 
 
 @contextmanager
-def scratch_host(config: Config, attached: bool = False) -> Iterator[Host]:
+def scratch_host(config: ResolvedConfig, attached: bool = False) -> Iterator[Host]:
     with (
         tempfile.TemporaryDirectory(prefix="arena-") as folder,
         closing(Host(setup_for(config, Path(folder)), attached)) as host,

@@ -7,7 +7,6 @@ from time import monotonic
 
 from arena.authoring.advice import likely_fix, warnings
 from arena.authoring.bench import describe, scratch_host
-from arena.config.load import Config
 from arena.engine.cards import DECK
 from arena.engine.hand import Hand
 from arena.engine.rules import Rules
@@ -15,10 +14,11 @@ from arena.hosting.entry import Entry
 from arena.hosting.host import Host
 from arena.hosting.starting.packages import lock_file, read_lock
 from arena.hosting.talking.process import Fault
-from arena.match.table import Message, hand_over, request
+from arena.match.table import hand_over, question
 from arena.report import story
 from arena.report.replay import Teller
 from arena.text import count, duration, one_line
+from arena.tournament.loading import ResolvedConfig
 
 _SECONDS = 2.0  # after which a slow bot gets only positions of a kind that it has not had
 _QUICK = 0.002  # seconds a move, below which games in flight save much of the time
@@ -70,7 +70,7 @@ def traits(hand: Hand) -> frozenset[str]:
     return frozenset(trait for trait, holds in held.items() if holds)
 
 
-def check(config: Config) -> Findings:
+def check(config: ResolvedConfig) -> Findings:
     with scratch_host(config) as host:
         return check_on(host, config.bots[0], config.seed or "check")
 
@@ -90,13 +90,12 @@ class _Trial:
     def __init__(self, host: Host, entry: Entry, seed: str, findings: Findings) -> None:
         self._host, self._entry, self._seed, self._findings = host, entry, seed, findings
         self._hand: Hand | None = None
-        self._events: list[Message] = []  # they go with the next request
         self.seat = 0
 
     def run(self) -> None:
         limits, note = self._host.setup.limits, self._findings.add
         hands, finished = positions(self._host.setup.rules, self._seed)
-        player = self._host.player(self._entry, 0)
+        player = self._host.conversation(self._entry, 0)
         note(
             "ok",
             f"starts in {duration(player.process.took)}; the limit is {duration(limits.startup)}",
@@ -108,7 +107,8 @@ class _Trial:
             note("warn", problem)
         for warning in warnings(self._host.about(self._entry)):
             note("warn", *warning)
-        self._events = [hand_over(hand, 0, _OPPONENT) for hand in finished * player.wants_events]
+        if player.wants_events:
+            player.tell([hand_over(hand, 0, _OPPONENT) for hand in finished])
 
         answers, times, seen, began = {}, [], set[str](), monotonic()
         for index, hand in enumerate(hands):
@@ -155,10 +155,10 @@ class _Trial:
         self._hand, chosen = None, list(answers)[: min(most, 50)]
         if len(chosen) < 2:
             return
-        player = self._host.player(self._entry, self.seat)
-        requests = [request(hands[index], index, _OPPONENT) for index in chosen]
+        player = self._host.conversation(self._entry, self.seat)
+        questions = [question(hands[index], index, _OPPONENT) for index in chosen]
         try:
-            together = player.ask_many([hands[index] for index in chosen], requests)
+            together = player.ask_many(questions)
         except Fault:
             self._findings.add(
                 "FAIL", "it says that it is stateless, but fails on many requests at once"
@@ -174,10 +174,9 @@ class _Trial:
             )
 
     def _ask(self, hand: Hand, seed: int) -> str:
-        player = self._host.player(self._entry, self.seat)
+        player = self._host.conversation(self._entry, self.seat)
         self._hand = hand
-        events, self._events = self._events, []
-        return player.ask(hand, request(hand, seed, _OPPONENT), events)
+        return player.ask(question(hand, seed, _OPPONENT))
 
     def context(self, fault: Fault) -> list[str]:
         lines = []

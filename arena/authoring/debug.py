@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager, closing
 from dataclasses import replace
 
 from arena.authoring.bench import describe, scratch_host, stored_host
-from arena.config.load import config_from_flags
 from arena.errors import ConfigError
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
@@ -17,6 +16,7 @@ from arena.report import story
 from arena.report.replay import Teller
 from arena.results.store import Store
 from arena.text import printable, quoted_log
+from arena.tournament.loading import config_from_flags
 
 
 def find_decision(record: Record, step: int | None) -> Decision:
@@ -62,7 +62,7 @@ def ask_again(store: Store, decision: Decision, other: str | None) -> tuple[bool
     entry, opened = _host_for(store, store.entries[decision.player], other)
     with opened as host:
         try:
-            action = host.player(entry, 0).ask(decision.hand, decision.request)
+            action = host.conversation(entry, 0).ask(decision.question)
         except Fault as fault:
             host.dismiss(entry, 0, fault)
             if fault.kind is FaultKind.CRASH and not fault.log:

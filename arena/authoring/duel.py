@@ -8,7 +8,6 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from arena.config.load import Config
 from arena.engine.rules import Rules
 from arena.hosting.entry import Limits
 from arena.report.tables import percent, percent_span
@@ -17,14 +16,15 @@ from arena.results.store import Results
 from arena.stats.adjusted import Evidence
 from arena.stats.sprt import Test, Verdict, elo_of
 from arena.text import count, file_name, printable
-from arena.tournament.field import Tournament
 from arena.tournament.formats import Duel, Wanted
+from arena.tournament.loading import ResolvedConfig
+from arena.tournament.tournament import Tournament
 
 # Seconds for a move of each bot. A game then takes several times as long as adjusting it.
 _SLOW_MOVES = 0.0005
 
 
-def default_folder(config: Config) -> Path:
+def default_folder(config: ResolvedConfig) -> Path:
     """Other settings get another folder, so that a change of flags is never refused."""
     folder, limits = file_name(config.name), config.limits
     if (config.rules, limits, config.seed) == (Rules(), Limits(), None):

@@ -4,18 +4,20 @@ import re
 import secrets
 
 from arena.authoring.bench import describe, scratch_host
-from arena.config.load import Config
 from arena.engine.actions import either
 from arena.engine.hand import Hand, IllegalAction
 from arena.engine.view import View
 from arena.errors import ArenaError
-from arena.hosting.talking.conversation import Conversation
+from arena.hosting.seat import ProcessSeat
 from arena.hosting.talking.process import Fault
+from arena.match import driver
 from arena.match.deals import Deals, DealSource
-from arena.match.table import Step, Table
+from arena.match.seat import Seat
+from arena.match.table import Question, Step, Table
 from arena.report import story
 from arena.report.replay import Teller
 from arena.text import printable
+from arena.tournament.loading import ResolvedConfig
 
 YOU, BOT = 0, 1
 _HELP = """\
@@ -37,41 +39,37 @@ class Quit(Exception):
     pass
 
 
-def play(config: Config) -> None:
+def play(config: ResolvedConfig) -> None:
     entry = config.bots[0]
     with scratch_host(config) as host:
         try:
-            _Sitting(config, host.player(entry, BOT)).play()
+            _Person(config).play(ProcessSeat(host, entry, BOT))
         except Quit:
             print("You left the table.")
         except Fault as fault:
-            host.dismiss(entry, BOT, fault)
             raise ArenaError(
                 "\n".join([f"{entry.name} forfeits the game.", *describe(fault)])
             ) from None
 
 
-class _Sitting:
-    def __init__(self, config: Config, bot: Conversation) -> None:
-        rules, deal_source = config.rules, DealSource(config.seed or secrets.token_hex(16))
+class _Person(Seat):
+    """The seat of a person at a terminal, who is told each step as it happens."""
+
+    def __init__(self, config: ResolvedConfig) -> None:
+        rules = config.rules
+        deal_source = DealSource(config.seed or secrets.token_hex(16))
         deals = Deals(deal_source.seed, ("", ""), 0)
         dealer = next(deals.seeds(YOU)) % 2
         self._table = Table(rules, deals, (deal_source.tag(""), ""), dealer, watch=self._tell_step)
-        self._bot = bot
         self._tell = Teller(["You", config.bots[0].name])
-        trump = "With none, you must trump." * rules.must_trump
+        trump = "With none, you must trump." if rules.must_trump else ""
         self._help = _HELP.format(target=rules.target, trump=trump, bonus=_BONUS[rules.bonus])
 
-    def play(self) -> None:
+    def play(self, opponent: Seat) -> None:
         table = self._table
         print(self._help)
         self._tell_deal((0, 0))
-        while not table.hand.over:
-            if table.hand.turn == BOT:
-                self._bot.move(table)
-            else:
-                table.answer(self._ask(table.hand))
-        self._bot.end_game(table, BOT)
+        driver.play(table, [self, opponent])
         self._say(f"\n{story.ending(table.played(0).winner, table.hand.score)}.", bold=True)
 
     def _tell_deal(self, score: tuple[int, int]) -> None:
@@ -89,7 +87,8 @@ class _Sitting:
         if after.over and after.winner is None:
             self._tell_deal(after.score)
 
-    def _ask(self, hand: Hand) -> str:
+    def act(self, question: Question) -> str:
+        hand = question.hand
         view = hand.view()
         numbered = view.hand if view.phase in ("play", "discard") else view.legal
         held = "  ".join(f"{n}:[{card}]" for n, card in enumerate(view.hand, 1))
@@ -98,7 +97,7 @@ class _Sitting:
         self._say(f"You hold {shown}  ([{view.turned}] turned{tricks})")
         while True:
             try:
-                typed = input(self._tell(_question(view)) + " > ").strip()
+                typed = input(self._tell(_prompt(view)) + " > ").strip()
             except EOFError:
                 raise Quit from None
             queens = view.phase in ("play", "discard") and any(c[0] == "Q" for c in view.hand)
@@ -121,7 +120,7 @@ class _Sitting:
         print(self._tell(sentence, bold))
 
 
-def _question(view: View) -> str:
+def _prompt(view: View) -> str:
     if view.phase == "play":
         task = f"Answer [{view.lead}] with" if view.lead else "Lead"
         return f"{task} {either([f'[{card}]' for card in view.legal])}"

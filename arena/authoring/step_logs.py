@@ -35,19 +35,22 @@ def find_step_logs(store: Store, record: Record, name: str) -> tuple[StepLogs, s
 def _ask_again(store: Store, record: Record, player: Player) -> StepLogs:
     entry, step_logs = store.entries[player], StepLogs()
     with closing(stored_host(store)) as host:
-        for step, asked, hand, request, then in record.decisions():
-            if asked != player or then is None:  # a fault's own log is stored with it
+        for decision in record.decisions():
+            step = decision.step
+            if (
+                decision.player != player or decision.action is None
+            ):  # a fault's own log is stored with it
                 continue
             try:
-                bot = host.player(entry, 0)
+                bot = host.conversation(entry, 0)
                 host.take_logs()  # of its start
-                now = bot.ask(hand, request)
+                now = bot.ask(decision.question)
             except Fault as fault:
                 host.dismiss(entry, 0, fault)
                 return step_logs | {step: "\n".join(["[This time it faulted.]", *describe(fault)])}
             text = b"".join(host.take_logs().values()).decode(errors="backslashreplace")
             if text:
-                step_logs[step] = text.rstrip("\n") + f"\n[This time it said {now}.]" * (
-                    now != then
-                )
+                step_logs[step] = text.rstrip("\n")
+            if text and now != decision.action:
+                step_logs[step] += f"\n[This time it said {now}.]"
     return step_logs

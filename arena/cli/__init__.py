@@ -3,7 +3,7 @@
 import gc
 import sys
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
 from typer.core import TyperGroup
@@ -21,7 +21,24 @@ _GROUPS: dict[str, Mapping[Any, str]] = {
 }
 
 
-class _ByUser(TyperGroup):
+def _report(error: Exception) -> NoReturn:
+    from arena.text import printable
+
+    print(f"Error: {printable(str(error))}", file=sys.stderr)
+    sys.exit(2 if isinstance(error, ConfigError) else 1)
+
+
+class _Commands(TyperGroup):
+    """Lists the commands by their users, and turns the errors that they raise into messages."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # the reader has left, and typer exits quietly
+        except (ArenaError, OSError) as error:
+            _report(error)
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for title, commands in _GROUPS.items():
             with formatter.section(title):
@@ -32,7 +49,7 @@ class _ByUser(TyperGroup):
 
 # Plain help, because loading rich would double the time that it takes to appear.
 app = typer.Typer(
-    cls=_ByUser,
+    cls=_Commands,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     no_args_is_help=True,
@@ -67,10 +84,7 @@ def main() -> None:
     gc.set_threshold(50_000)  # results and games in flight are many objects, and hold no cycles
     try:
         app(prog_name="arena")
-    except (ArenaError, OSError) as error:
-        from arena.text import printable
-
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, ConfigError) else 1)
+    except ArenaError as error:  # standard output has failed, on --help or --version
+        _report(error)
     finally:
         gc.freeze()  # Python's last collection would add a tenth to a short command

@@ -27,10 +27,10 @@ def serve(
 ) -> None:
     """Run a ladder: a site where people upload bots, and see them ranked."""
     _need_the_extra()
-    from arena.config.load import load_ladder
     from arena.ladder import serving
     from arena.report.progress import Progress
     from arena.text import file_name, printable
+    from arena.tournament.loading import load_ladder
 
     config = load_ladder(file)
     folder = out or Path("results", file_name(config.name))

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Context, Exit, Option
 
 if TYPE_CHECKING:
-    from arena.config.load import Config
     from arena.results.store import Store
+    from arena.tournament.loading import ResolvedConfig
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A results folder.")]
 GameId = Annotated[str, Argument(metavar="GAME", help="A game's id, as `arena games` lists it.")]
@@ -49,9 +49,9 @@ Sandbox = Annotated[
 ]
 
 
-def flagged(context: Context, *bots: str, **more: str) -> "Config":
+def flagged(context: Context, *bots: str, **more: str) -> "ResolvedConfig":
     """The config that a command's flags describe."""
-    from arena.config.load import config_from_flags
+    from arena.tournament.loading import config_from_flags
 
     keys = "rules", "seed", "workers", "move", "startup", "memory", "sandbox", "luck"
     return config_from_flags(bots, {key: context.params.get(key) for key in keys} | more)

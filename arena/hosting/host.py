@@ -17,32 +17,42 @@ MAX_ALIVE = 32
 
 
 class Host:
-    """With `attached`, an SDK bot has the terminal and no clock, for debugging."""
+    """Starts bots and keeps their processes from one game to the next.
+
+    With `attached`, an SDK bot has the terminal and no clock, for debugging.
+    """
 
     def __init__(self, setup: Setup, attached: bool = False) -> None:
         self.setup = setup
         self.sandboxed = sandbox.applies(setup.sandbox)
+        self.paces: dict[str, float] = {}  # seconds a move, for the versions that are stateless
         self._supervisor = Supervisor(setup.limits)
         self._spawner = Spawner(setup, self._supervisor, attached)
-        self._players: dict[tuple[str, str, int], Conversation] = {}  # least recently used first
-        self.paces: dict[str, float] = {}  # seconds a move, for the versions that are stateless
+        # By name, version and seat, with the least recently used first.
+        self._alive: dict[tuple[str, str, int], Conversation] = {}
 
-    def player(self, entry: Entry, seat: int) -> Conversation:
-        """The process that plays this seat for this bot. It never plays the other seat."""
+    def conversation(self, entry: Entry, seat: int) -> Conversation:
+        """With the process that plays this seat for this bot. It never plays the other seat."""
         key = entry.name, entry.version, seat
-        player = self._players.pop(key, None)
-        if player is None:
-            if len(self._players) >= MAX_ALIVE:
-                oldest = self._players.pop(next(iter(self._players)))
+        conversation = self._alive.pop(key, None)
+        if conversation is None:
+            if len(self._alive) >= MAX_ALIVE:
+                oldest = self._alive.pop(next(iter(self._alive)))
                 self._supervisor.stop(oldest.process, GRACE)
-            player = self._start(entry)
-        self._players[key] = player
-        return player
+            try:
+                conversation = self._start(entry)
+            except Fault as fault:
+                fault.bot = entry.name
+                raise
+        self._alive[key] = conversation
+        return conversation
 
     def dismiss(self, entry: Entry, seat: int, fault: Fault) -> None:
         """End the process that faulted, and add to the fault what its log says."""
-        if player := self._players.pop((entry.name, entry.version, seat), None):
-            self._spawner.explain(fault, player.process, entry)
+        fault.bot = entry.name
+        conversation = self._alive.pop((entry.name, entry.version, seat), None)
+        if conversation:
+            self._spawner.explain(fault, conversation.process, entry)
 
     def about(self, entry: Entry) -> About:
         return self._spawner.about(entry)
@@ -59,7 +69,7 @@ class Host:
             process.close_input()
         for process in list(self._supervisor.running):
             self._supervisor.stop(process, deadline - time.monotonic())
-        self._players.clear()
+        self._alive.clear()
 
     def close(self) -> None:
         self.stop_all()
@@ -69,9 +79,9 @@ class Host:
         limits = self.setup.limits
         process = self._spawner.start(entry)
         attached = self._supervisor.running[process].attached
-        player = Conversation(process, math.inf if attached else limits.move)
+        conversation = Conversation(process, math.inf if attached else limits.move)
         try:
-            player.greet(
+            conversation.greet(
                 hello(entry, self.setup.rules, limits), math.inf if attached else limits.startup
             )
         except Fault as fault:
@@ -79,5 +89,5 @@ class Host:
                 fault.detail = f"it did not answer the greeting within {limits.startup:g} s"
             self._spawner.explain(fault, process, entry)
             raise
-        self._supervisor.patrol(process)
-        return player
+        self._supervisor.monitor(process)
+        return conversation

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 
-from arena.config.load import Config
 from arena.ladder import uploads
 from arena.ladder.benching import Benching
 from arena.ladder.crew import Crew
@@ -17,8 +16,9 @@ from arena.ladder.roll import Roll
 from arena.match.played import Series
 from arena.results.standings import rate
 from arena.results.store import Results, Store
-from arena.tournament.field import settings_for
 from arena.tournament.formats import Wanted
+from arena.tournament.loading import ResolvedConfig
+from arena.tournament.tournament import settings_for
 
 BENCHED = "benched, because it kept faulting"
 # Workers wait while the ratings are worked out. So the time between two ratings is at least
@@ -29,7 +29,7 @@ _HURRIED, _CALM = 2, 12
 class Climbing:
     def __init__(
         self,
-        config: Config,
+        config: ResolvedConfig,
         store: Store,
         registry: Registry,
         crew: Crew,
@@ -41,7 +41,9 @@ class Climbing:
         self._publish = publish
         self._matchmaker = Matchmaker(Random(secrets.token_bytes()))
         self._benching = Benching()
-        self._settings = replace(settings_for(config, store.settings, {}), ladder=True, games=0)
+        self._settings = replace(
+            settings_for(config, store.settings, {}), count_retired=True, games=0
+        )
         self._has_a_cut = config.ladder.final.finalists is not None
         self._followed: Roll | None = None
         self._is_stale = self._field_is_stale = True

@@ -5,7 +5,6 @@ import time
 from collections import deque
 from typing import NoReturn
 
-from arena.config.load import Config
 from arena.errors import ArenaError
 from arena.ladder import final, uploads
 from arena.ladder.children import Child
@@ -18,7 +17,9 @@ from arena.match.played import Series
 from arena.results.database import Damaged
 from arena.results.folder import explained, move_aside
 from arena.results.store import Store
+from arena.tournament.loading import ResolvedConfig
 from arena.tournament.runner import Runner, Watcher
+from arena.workers.dispatch import Dispatcher
 
 _TICK, _RETRY = 0.2, 5.0  # seconds
 _ROOM_FOR = 15.0  # seconds from an upload, in which its check takes a worker's place
@@ -38,7 +39,12 @@ class Contest(Watcher):
     """The runner calls `progress` several times a second, and so does every wait here."""
 
     def __init__(
-        self, config: Config, store: Store, registry: Registry, crew: Crew, terminal: Watcher
+        self,
+        config: ResolvedConfig,
+        store: Store,
+        registry: Registry,
+        crew: Crew,
+        terminal: Watcher,
     ) -> None:
         self._config = config
         self._store = store
@@ -53,7 +59,7 @@ class Contest(Watcher):
         self._told: Activity | None = None
         self._told_at = 0.0
         self._lately: deque[tuple[float, int]] = deque()  # when games were stored, and how many
-        self._final: tuple[Roll, Board, Config, str] | None = None
+        self._final: tuple[Roll, Board, ResolvedConfig, str] | None = None
         self._under_way = ""  # the line-up of the final that is being played
         self._climbing.rate(self._runner.results)
 
@@ -98,7 +104,7 @@ class Contest(Watcher):
             raise _Halted
 
     def _step(self) -> None:
-        if self._runner.prepare():
+        if Dispatcher(self._crew).run(self._runner.adjusting()):
             self._climbing.rate(self._runner.results)
         wanted = self._climbing.wanted(self._runner.results, caught_up=True)
         roll = self._registry.roll()
@@ -134,7 +140,7 @@ class Contest(Watcher):
         if old := move_aside(self._store.folder / final.FOLDER):
             self.note(f"The ladder is open again. The earlier final is now in {old}.")
 
-    def _lineup(self, roll: Roll) -> tuple[Config, str]:
+    def _lineup(self, roll: Roll) -> tuple[ResolvedConfig, str]:
         if not self._final or self._final[:2] != (roll, self.board):
             config = final.final_config(self._config, roll, self.board)
             self._final = roll, self.board, config, final.lineup(config)

@@ -1,9 +1,11 @@
 """The ladder's workers, which outlive their pool, and make room for checks."""
 
 from collections.abc import Callable, Hashable
+from typing import Any
 
-from arena.workers.jobs import Job, Result
-from arena.workers.pool import LocalPool, Pool
+from arena.workers.jobs import Job, PlayJob
+from arena.workers.local import LocalPool
+from arena.workers.pool import Ended, Pool
 
 
 class Crew:
@@ -13,7 +15,7 @@ class Crew:
         self.checks = 0  # on this machine. Each takes a worker's place, but one always plays
         self._open_pool = open_pool
         self._open: Pool | None = open_pool()
-        self._jobs: dict[Hashable, Job] = {}
+        self._jobs: dict[Hashable, Job[Any]] = {}
         self.seconds = self._open.seconds
 
     @property
@@ -23,8 +25,9 @@ class Crew:
 
     def doings(self) -> list[list[tuple[str, str]]]:
         """For each worker, the pairings of its job."""
-        jobs = (self._jobs.get(w, Job({})) for w in (self._open.workers() if self._open else []))
-        return [list(dict.fromkeys(block.pairing.names for block in job.blocks)) for job in jobs]
+        jobs = (self._jobs.get(w) for w in (self._open.workers() if self._open else []))
+        each = (job.blocks if isinstance(job, PlayJob) else [] for job in jobs)
+        return [list(dict.fromkeys(block.pairing.names for block in blocks)) for blocks in each]
 
     def workers(self) -> list[Hashable]:
         workers = self._pool.workers()
@@ -35,11 +38,11 @@ class Crew:
     def started(self) -> list[Hashable]:
         return self._pool.started()
 
-    def submit(self, worker: Hashable, job: Job) -> None:
+    def submit(self, worker: Hashable, job: Job[Any]) -> None:
         self._jobs[worker] = job
         self._pool.submit(worker, job)
 
-    def collect(self) -> list[tuple[Hashable, Result | None]]:
+    def collect(self) -> Ended:
         ended = self._pool.collect()
         for worker, _ in ended:
             self._jobs.pop(worker, None)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import msgspec
 
-from arena.config.load import Config
 from arena.ladder.climbing import BENCHED
 from arena.ladder.news import Board
 from arena.ladder.roll import Roll
@@ -18,14 +17,15 @@ from arena.report.ranking import render_ranking
 from arena.results.folder import claimed
 from arena.results.standings import LeftOut, standings_of
 from arena.results.store import Store
-from arena.tournament.field import Tournament
+from arena.tournament.loading import ResolvedConfig
 from arena.tournament.runner import Watcher
+from arena.tournament.tournament import Tournament
 from arena.workers.pool import Pool
 
 FOLDER, MARKS, STANDINGS = "final", "marks.csv", "standings.json"
 
 
-def final_config(config: Config, roll: Roll, board: Board) -> Config:
+def final_config(config: ResolvedConfig, roll: Roll, board: Board) -> ResolvedConfig:
     """With a row for every entrant who is not hidden: as a bot, or as left out."""
     terms, bots, left_out = config.ladder.final, [], {}
     ranks = {row.bot: row.rank for row in board.standings.ranking}
@@ -48,7 +48,7 @@ def final_config(config: Config, roll: Roll, board: Board) -> Config:
     )
 
 
-def lineup(config: Config) -> str:
+def lineup(config: ResolvedConfig) -> str:
     """Differs when the final's result could."""
     bots = [(entry.name, entry.version) for entry in config.bots]
     return sha256(
@@ -56,7 +56,7 @@ def lineup(config: Config) -> str:
     ).hexdigest()
 
 
-def play_final(config: Config, ladder: Path, pool: Pool, watcher: Watcher) -> None:
+def play_final(config: ResolvedConfig, ladder: Path, pool: Pool, watcher: Watcher) -> None:
     """Goes on where an earlier call was stopped."""
     folder, terms = ladder / FOLDER, config.ladder.final
     with claimed(folder), closing(Store(folder, writing=True)) as store:

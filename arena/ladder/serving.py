@@ -9,7 +9,6 @@ from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
 
-from arena.config.load import Config
 from arena.errors import ArenaError, ConfigError
 from arena.hosting.starting import sandbox
 from arena.ladder import roster
@@ -20,14 +19,15 @@ from arena.ladder.registry import Registry
 from arena.ladder.site import Plan, run_site
 from arena.results.folder import claimed, explained
 from arena.results.store import Store
+from arena.tournament.loading import ResolvedConfig
 from arena.tournament.opening import check_unchanged, open_pool, setup_for
 from arena.tournament.runner import Watcher
+from arena.workers.local import FORKS
 from arena.workers.log import WORKERS_LOG, workers_log
-from arena.workers.pool import FORKS
 
 
 def serve(
-    config: Config,
+    config: ResolvedConfig,
     folder: Path,
     address: tuple[str, int],
     cluster: str | None,
@@ -43,7 +43,7 @@ def serve(
         stack.enter_context(claimed(folder))
         listener = stack.enter_context(_listen(*address))
         store = stack.enter_context(closing(Store(folder, writing=True)))
-        if store.has_games() and not store.settings.ladder:
+        if store.has_games() and not store.settings.count_retired:
             raise ConfigError(f"{folder} holds a tournament. Choose another folder with --out.")
         check_unchanged(config, store)
         registry = stack.enter_context(closing(Registry(folder, create=True)))
@@ -68,7 +68,7 @@ def serve(
             raise ArenaError(f"the site's process ended with status {ended}.") from None
 
 
-def _check_sandbox(config: Config, terminal: Watcher) -> None:
+def _check_sandbox(config: ResolvedConfig, terminal: Watcher) -> None:
     if config.sandbox == "off":
         terminal.note("The sandbox is off: anyone who can upload can do all that this user can.")
     elif obstacle := sandbox.obstacle():

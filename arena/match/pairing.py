@@ -5,10 +5,12 @@ the even game, and the second player in the odd one.
 """
 
 import re
+from collections.abc import Sequence
 from hashlib import sha256
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 BLOCK = 20  # games. Fixed, so that which games are skipped never depends on the workers.
+T = TypeVar("T")
 
 
 class Player(NamedTuple):
@@ -45,7 +47,13 @@ class Pairing(NamedTuple):
         return f"{self.code}-{number // 2}{'ab'[number % 2]}"
 
     def seated(self, number: int) -> tuple[Player, Player]:
-        return (self.second, self.first) if number % 2 else (self.first, self.second)
+        return by_seat(self, number)
+
+
+def by_seat(by_player: Sequence[T], number: int) -> tuple[T, T]:
+    """Something of the first and the second player, in the order of their seats in this game."""
+    first, second = by_player
+    return (second, first) if number % 2 else (first, second)
 
 
 def side_in(seat: int, number: int) -> int:

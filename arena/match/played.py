@@ -52,7 +52,8 @@ class Series:
     games: list[Played] = field(default_factory=list)
     habits: tuple[Habits, Habits] = field(default_factory=lambda: (Counter(), Counter()))
     clocks: tuple[Clock, Clock] = field(default_factory=lambda: (Clock(), Clock()))
-    printed: dict[tuple[int, int], dict[int, bytes]] = field(default_factory=dict)  # game and seat
+    # What the bots printed: by game number and seat, and then by step.
+    step_logs: dict[tuple[int, int], dict[int, bytes]] = field(default_factory=dict)
 
 
 class WrittenHand(NamedTuple):

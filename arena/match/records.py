@@ -11,17 +11,23 @@ from arena.engine.rules import Rules
 from arena.match.deals import Deals, DealSource
 from arena.match.pairing import Pairing, Player
 from arena.match.played import Played, unpack
-from arena.match.table import Message, Step, Table, take_step
+from arena.match.table import Message, Question, Step, Table, take_step
 
 FORMAT = 1
 
 
 class Decision(NamedTuple):
+    """A question of a stored game, and its answer."""
+
     step: int
     player: Player
     hand: Hand
     request: Message
     action: str | None  # None where the bot faulted
+
+    @property
+    def question(self) -> Question:
+        return Question(self.hand, self.request)
 
 
 @dataclass(frozen=True, repr=False)
@@ -70,8 +76,9 @@ class Record:
         actions = [action for hand in unpack(self.played.packed) for _, action in hand.actions]
 
         def decision(action: str | None) -> Decision:
-            hand = table.hand.copy()
-            return Decision(table.steps + 1, self.players[hand.turn], hand, table.request(), action)
+            asked = table.question()
+            player = self.players[asked.hand.turn]
+            return Decision(asked.step, player, asked.hand.copy(), asked.request, action)
 
         while table.steps < len(actions):
             yield decision(actions[table.steps])

@@ -1,12 +1,7 @@
-"""One game as a referee holds it: it gives out requests and takes actions, with no I/O.
-
-Pipes, people, replays and bots in this process all drive it in the same way:
-
-    while table.hand.legal:
-        table.answer(ask(table.hand.turn, table.request()))
-"""
+"""A table: one game in play. It makes the questions, takes the answers and keeps the record."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from arena.engine.game import Game
@@ -18,7 +13,18 @@ from arena.match.played import Forfeit, Played, pack_action, pack_end
 Message = dict[str, Any]
 
 
+@dataclass(slots=True)
+class Question:
+    """What the player on turn is asked."""
+
+    hand: Hand  # with both players' cards, for judging the answer
+    request: Message  # all that the player may be shown
+    step: int = 0  # its number in the game, or 0 outside a game
+
+
 class Step(NamedTuple):
+    """One action of a game, and the hand before and after it."""
+
     number: int  # counts every action of the game, from 1
     before: Hand
     action: str
@@ -32,12 +38,12 @@ def take_step(game: Game, number: int, action: str) -> Step:
     return Step(number, before, action, hand.copy())
 
 
-def request(hand: Hand, seed: int, opponent: str) -> Message:
-    """The `act` message for the player whose turn it is, without its id."""
-    message = hand.fields(hand.turn)
-    message["seed"] = seed
-    message["opponent"] = opponent
-    return message
+def question(hand: Hand, seed: int, opponent: str, step: int = 0) -> Question:
+    """The question for the player on turn. Its request is the `act` message, without an id."""
+    request = hand.fields(hand.turn)
+    request["seed"] = seed
+    request["opponent"] = opponent
+    return Question(hand, request, step)
 
 
 def hand_over(hand: Hand, seat: int, opponent: str) -> Message:
@@ -48,7 +54,11 @@ def hand_over(hand: Hand, seat: int, opponent: str) -> Message:
 
 
 class Table:
-    """`tags` are by seat. Forced steps are taken unasked, and `watch` hears of every step."""
+    """One game in play. A step with only one legal action is taken without asking.
+
+    `tags` are what each seat's opponent knows it by. `watch` hears of every step.
+    With `one_hand`, play stops when the first hand is over.
+    """
 
     def __init__(
         self,
@@ -57,30 +67,34 @@ class Table:
         tags: tuple[str, str],
         dealer: int = 0,
         watch: Callable[[Step], None] | None = None,
+        one_hand: bool = False,
     ) -> None:
         self.game = Game(rules, decks=deals.deck, dealer=dealer)
-        self.hand = self.game.hand  # the hand in play; it has no legal action once the game is over
+        self.hand = self.game.hand  # the hand in play; it has no legal action once play is over
         self.steps = 0
         self._tags = tags
         self._seeds = deals.seeds(0), deals.seeds(1)
         self._watch = watch
-        self._request: Message | None = None
+        self._one_hand = one_hand
+        self._question: Question | None = None
         self._packed = bytearray()
-        self._told = [0, 0]  # how many hands each seat has had the event for
+        self._hands_told = [0, 0]  # by seat
 
-    def request(self) -> Message:
-        """The same, however often it is asked for, until it is answered."""
-        if self._request is None:
+    def question(self) -> Question:
+        """The open question. It stays the same until it is answered."""
+        if self._question is None:
             seat = self.hand.turn
-            self._request = request(self.hand, next(self._seeds[seat]), self._tags[1 - seat])
-        return self._request
+            seed = next(self._seeds[seat])
+            self._question = question(self.hand, seed, self._tags[1 - seat], self.steps + 1)
+        return self._question
 
     def answer(self, action: object) -> None:
         """Take an action in any spelling. An `IllegalAction` leaves the game as it was."""
-        game, hand = self.game, self.hand
+        game = self.game
+        hand = self.hand
         if type(action) is not str or action not in hand.legal:
             action = hand.check(action)
-        self._request = None
+        self._question = None
         while True:
             self.steps += 1
             self._packed += pack_action(hand.turn, action)
@@ -88,7 +102,7 @@ class Table:
                 self._watch(take_step(game, self.steps, action))
             else:
                 game.apply(action)
-            if game.hand is not hand:
+            if game.hand is not hand and not self._one_hand:
                 self._packed += pack_end(hand.score)
                 self.hand = hand = game.hand
             if len(hand.legal) != 1:
@@ -96,9 +110,9 @@ class Table:
             action = hand.legal[0]
 
     def events(self, seat: int) -> list[Message]:
-        """For the hands that have ended since this seat was last told."""
-        ended = [hand for hand in self.game.hands[self._told[seat] :] if hand.over]
-        self._told[seat] += len(ended)
+        """The events for the hands that have ended since this was last called for the seat."""
+        ended = [hand for hand in self.game.hands[self._hands_told[seat] :] if hand.over]
+        self._hands_told[seat] += len(ended)
         return [hand_over(hand, seat, self._tags[1 - seat]) for hand in ended]
 
     def played(self, number: int, forfeit: Forfeit | None = None) -> Played:

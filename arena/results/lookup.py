@@ -2,15 +2,17 @@
 
 import sqlite3
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 
-from arena.config.names import Stored, clean_name
+from arena.config.names import clean_name
 from arena.errors import ArenaError, ConfigError, suggest
 from arena.match.pairing import parse_game_id
 from arena.match.records import Record
 from arena.results.store import Store
+
+StoredSources = Mapping[str, str]  # the source of each name that has games in a results folder
 
 
 def find_bot(store: Store, text: str, retired: bool = False, or_left_out: bool = False) -> str:
@@ -40,7 +42,7 @@ def _loosely(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-def stored_sources(folder: Path) -> Stored:
+def stored_sources(folder: Path) -> StoredSources:
     """The names that have games in a folder, each with the source of its latest version."""
     try:
         with closing(Store(folder)) as store:

@@ -6,6 +6,8 @@ from arena.engine.rules import Rules
 from arena.hosting.entry import Limits
 from arena.match.deals import DealSource
 
+STORED_AS = {"count_retired": "ladder"}  # the fields whose key in the store is another
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
@@ -24,7 +26,7 @@ class Settings:
     sandboxed: tuple[bool, ...] = ()  # as it applied, on any machine in any run
     config: str | None = None
     left_out: dict[str, str] = field(default_factory=dict)  # the reason, by name
-    ladder: bool = False  # then the games of retired versions still count
+    count_retired: bool = False  # whether games of versions that are no longer ranked still count
     look: int = 0  # how often settling has looked at the table
 
     @property

@@ -19,7 +19,7 @@ def _file(folder: Path, player: Player) -> Path:
 
 def keep_step_logs(folder: Path, series: Series) -> None:
     """A line for each game, until there is as much as a log may hold."""
-    for (number, seat), printed in series.printed.items():
+    for (number, seat), printed in series.step_logs.items():
         path = _file(folder, series.pairing.seated(number)[seat])
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("ab") as file:

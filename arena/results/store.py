@@ -18,7 +18,7 @@ from arena.match.played import FaultKind, Forfeit, Played, Series, is_well_forme
 from arena.match.records import Record
 from arena.results import database, schema
 from arena.results.database import Damaged, noticing_damage, transaction
-from arena.results.settings import Settings
+from arena.results.settings import STORED_AS, Settings
 from arena.stats.adjusted import AdjustedOutcomes
 from arena.stats.outcomes import Outcomes
 
@@ -78,7 +78,9 @@ class Store:
         self._by_name: dict[str, dict[str, Player]] = defaultdict(dict)
         self.entries, field = {}, []
         try:
-            values = {key: json.loads(value) for key, value in self._select(schema.SETTINGS)}
+            fields = {key: name for name, key in STORED_AS.items()}
+            rows = self._select(schema.SETTINGS)
+            values = {fields.get(key, key): json.loads(value) for key, value in rows}
             self.settings = msgspec.convert(values, Settings)
             for number, name, version, edition, entry, ranked in self._select(schema.PLAYERS):
                 player = Player(name, version, edition)
@@ -91,7 +93,7 @@ class Store:
     @property
     def counted(self) -> tuple[Player, ...]:
         """Those whose games are evidence for the ranking: the field, and then any retired ones."""
-        retired = self.entries.keys() - self.field if self.settings.ladder else ()
+        retired = self.entries.keys() - self.field if self.settings.count_retired else ()
         return (*self.field, *sorted(retired))
 
     def player_for(self, entry: Entry) -> Player:
@@ -147,6 +149,10 @@ class Store:
     def outcomes(self, field: Field) -> dict[Pairing, Outcomes]:
         """With the adjusted scores that are stored, if the settings ask for them."""
         return self._outcomes(field, "1")
+
+    def no_outcomes(self) -> Outcomes:
+        """Those of a pairing that has no games yet, of the kind that `outcomes` gives."""
+        return AdjustedOutcomes() if self.settings.luck == "adjusted" else Outcomes()
 
     def outcomes_of(self, player: Player) -> dict[Pairing, Outcomes]:
         """Its counted games. They are found without reading those of any other pairing."""
@@ -247,7 +253,8 @@ class Store:
         schema.PLAYERS.write(self._db, rows, "REPLACE")
 
     def _set(self, settings: Settings) -> None:
-        rows = [(key, json.dumps(value)) for key, value in asdict(settings).items()]
+        values = asdict(settings).items()
+        rows = [(STORED_AS.get(name, name), json.dumps(value)) for name, value in values]
         schema.SETTINGS.write(self._db, rows, "REPLACE")
         self.settings = settings
 

@@ -4,8 +4,10 @@ from typing import Any, SupportsIndex
 
 import gymnasium
 
-from arena.api.players import AnyBot, AnyRules, contestant, read_rules
+from arena.api.players import AnyBot, AnyRules, contestant, faults_as_errors, read_rules
 from arena.engine.view import View
+from arena.match import driver
+from arena.match.seat import Seat
 from arena.rl.encoding import ACTIONS, Bits, action_mask, observation
 from arena.rl.episode import RENDER_MODES, Episode, check_choices, observation_space
 
@@ -26,12 +28,15 @@ class AgainstBot(gymnasium.Env[Bits, SupportsIndex]):
         self._rules = read_rules(rules)
         self._kind = episode
         self._opponent = contestant(opponent, self._rules)
+        self._seats: list[Seat | None] = [None, None]  # the driver stops for the learner's
         self._now: tuple[Episode, View] | None = None
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Bits, Info]:
         super().reset(seed=seed)
         while True:  # it may end before the learner has had any choice
             episode = Episode(self._rules, self._kind, self.np_random)
+            with faults_as_errors():
+                self._seats[1 - _SEAT] = self._opponent.seat(1 - _SEAT)
             self._let_opponent_play(episode)
             if not episode.over:
                 return self._observe(episode)
@@ -66,11 +71,11 @@ class AgainstBot(gymnasium.Env[Bits, SupportsIndex]):
         return self._now
 
     def _let_opponent_play(self, episode: Episode) -> None:
-        while not episode.over:
-            if episode.hand.turn == _SEAT:
-                return
-            self._opponent.move([episode.table], 1 - _SEAT)
-        self._opponent.end_game(episode.table, 1 - _SEAT)
+        with faults_as_errors():
+            if episode.offender is None:
+                driver.play(episode.table, self._seats)
+            else:
+                driver.end_game(episode.table, self._seats)
 
     def _observe(self, episode: Episode) -> tuple[Bits, Info]:
         view = episode.view(_SEAT)

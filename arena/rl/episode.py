@@ -24,13 +24,15 @@ class Episode:
 
     def __init__(self, rules: Rules, kind: str, luck: np.random.Generator) -> None:
         key = int(luck.integers(1 << 62))
-        self.table = Table(rules, Deals(str(key), (), 0), ("seat 0", "seat 1"), dealer=key & 1)
+        deals = Deals(str(key), (), 0)
+        tags = "seat 0", "seat 1"
+        self.table = Table(rules, deals, tags, dealer=key & 1, one_hand=kind == "hand")
         self.offender: int | None = None  # the seat that chose a masked action
         self._kind = kind
 
     @property
     def hand(self) -> Hand:
-        return self.table.hand if self._kind == "game" else self.table.game.hands[0]
+        return self.table.hand
 
     @property
     def over(self) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from arena.config.load import Config
 from arena.errors import ConfigError
 from arena.hosting.limiting import process_tree
 from arena.hosting.limiting.machine import cores
@@ -15,17 +14,25 @@ from arena.results.folder import claimed, explained, move_aside
 from arena.results.store import Store
 from arena.submissions.copies import keep_copy
 from arena.submissions.packages import lock_packages
-from arena.tournament.field import Tournament
+from arena.tournament.loading import ResolvedConfig
 from arena.tournament.runner import Watcher
+from arena.tournament.tournament import Tournament
+from arena.workers.inline import InlinePool
+from arena.workers.local import FORKS, LocalPool
 from arena.workers.log import WORKERS_LOG, workers_log
-from arena.workers.pool import FORKS, LocalPool, Pool
+from arena.workers.pool import Pool
 
+LADDER_FILE = "ladder.db"
 _OLD_DECKS = "With the same seed the same decks are dealt again, and a bot may have seen them."
 
 
 @contextmanager
 def running(
-    config: Config, folder: Path, watcher: Watcher, fresh: bool = False, cluster: str | None = None
+    config: ResolvedConfig,
+    folder: Path,
+    watcher: Watcher,
+    fresh: bool = False,
+    cluster: str | None = None,
 ) -> Iterator[Tournament]:
     """Claim the folder, and end every worker and bot on the way out."""
     for note in config.notes:
@@ -33,14 +40,17 @@ def running(
     if not cluster:
         _check_machine(config, watcher)
     with explained(folder), ExitStack() as stack:
-        if fresh and (old := move_aside(folder)):
+        if (folder / LADDER_FILE).exists():
+            raise _holds_a_ladder(folder)
+        old = move_aside(folder) if fresh else None
+        if old:
             watcher.note(f"The old results are now in {old}.")
             if config.seed:
                 watcher.note(_OLD_DECKS)
         stack.enter_context(claimed(folder))
         store = stack.enter_context(closing(Store(folder, writing=True)))
-        if store.settings.ladder:
-            raise ConfigError(f"{folder} holds a ladder. Choose another folder with --out.")
+        if store.settings.count_retired:
+            raise _holds_a_ladder(folder)
         check_unchanged(config, store)
         stack.enter_context(workers_log(folder / WORKERS_LOG, FORKS))
         pool = open_pool(config, setup_for(config, folder), folder, cluster, watcher)
@@ -48,16 +58,18 @@ def running(
 
 
 def open_pool(
-    config: Config, setup: Setup, folder: Path, cluster: str | None, watcher: Watcher
+    config: ResolvedConfig, setup: Setup, folder: Path, cluster: str | None, watcher: Watcher
 ) -> Pool:
     if cluster:
         from arena.workers.cluster import connect
 
         return connect(cluster, setup, watcher.note)
+    if not config.workers:
+        return InlinePool(setup)
     return LocalPool(config.workers, setup, folder / WORKERS_LOG)
 
 
-def setup_for(config: Config, folder: Path) -> Setup:
+def setup_for(config: ResolvedConfig, folder: Path) -> Setup:
     """Copy the bots into `folder`, and say how to run the copies."""
     copies, secret = folder.resolve() / "bots", [Path(config.file)] if config.file else []
     for submission in config.submissions:
@@ -73,7 +85,11 @@ def warn_without_sandbox(mode: str, watcher: Watcher) -> None:
         watcher.note(f"Bots run without a sandbox, because {sandbox.obstacle()}.")
 
 
-def _check_machine(config: Config, watcher: Watcher) -> None:
+def _holds_a_ladder(folder: Path) -> ConfigError:
+    return ConfigError(f"{folder} holds a ladder. Choose another folder with --out.")
+
+
+def _check_machine(config: ResolvedConfig, watcher: Watcher) -> None:
     warn_without_sandbox(config.sandbox, watcher)
     risk = (
         ""
@@ -86,7 +102,7 @@ def _check_machine(config: Config, watcher: Watcher) -> None:
         watcher.note(f"Other programs are keeping this machine busy{risk}.")
 
 
-def check_unchanged(config: Config, store: Store) -> None:
+def check_unchanged(config: ResolvedConfig, store: Store) -> None:
     stored = store.settings
     if not store.has_games():
         return
@@ -102,7 +118,7 @@ def check_unchanged(config: Config, store: Store) -> None:
     if config.seed and config.seed != stored.seed:
         changes.append("the seed is another")
     if changes:
-        fresh = "" if stored.ladder else " Or start anew with --fresh."
+        fresh = "" if stored.count_retired else " Or start anew with --fresh."
         raise ConfigError(
             f"{store.folder} holds games played under other settings: {'; '.join(changes)}. "
             f"Change that back, or choose another folder with --out.{fresh}"

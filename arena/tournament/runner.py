@@ -1,9 +1,10 @@
-"""Plays the games that a format wants and the store does not have yet."""
+"""The runner: it plays the games that a format wants and the store does not have yet."""
 
 import math
 from collections.abc import Mapping
 from functools import reduce
 from time import monotonic
+from typing import Any
 
 from arena.hosting.entry import Entry
 from arena.match.pairing import BLOCK, Block, Player
@@ -11,20 +12,20 @@ from arena.match.played import Series, streaks_after
 from arena.results import logs
 from arena.results.step_logs import keep_step_logs
 from arena.results.store import Store
-from arena.stats.adjusted import AdjustedOutcomes
-from arena.stats.outcomes import Outcomes
 from arena.text import count
 from arena.tournament import schedule
 from arena.tournament.formats import Format, Wanted
-from arena.workers.dispatch import Adjustments, Games, Trials, dispatch, wind_down
-from arena.workers.jobs import Result, Unfit
+from arena.workers.dispatch import Dispatcher, Task
+from arena.workers.jobs import AdjustJob, PlayedBlocks, PlayJob, Result, StartFailure, StartJob
 from arena.workers.pool import Pool
+from arena.workers.queues import GameQueue, JobQueue, StopQueue
 
 _SAVE_EVERY = 0.25  # seconds
+_SLOW_START = 3.0  # seconds after which the user is told that bots are being started
 
 
 class Watcher:
-    """Hears how a run is going. This one keeps quiet."""
+    """Hears how a run is going. This base class ignores it all."""
 
     def note(self, text: str) -> None: ...
 
@@ -35,91 +36,139 @@ class Watcher:
 
 
 class Runner:
-    """A format may want games of any player whom the store has entered, at any time."""
+    """Plays formats into one store. A format may want games of any player that the store knows.
+
+    The methods that end in -ing give tasks, which do nothing until a dispatcher serves them.
+    """
 
     def __init__(self, store: Store, pool: Pool, watcher: Watcher) -> None:
-        self.results = store.outcomes(store.entries)  # of every version, ranked or not
-        self._adjusting = store.settings.luck == "adjusted"
-        self._is_prepared = False
         self._store = store
         self._pool = pool
         self._watcher = watcher
+        self.reload()
 
-    def try_starting(self, bots: Mapping[Player, Entry]) -> dict[Player, Unfit]:
-        """Those that do not start. They need not have been entered."""
-        unfit: dict[Player, Unfit] = {}
-        slow_after = monotonic() + 3
-        for results in dispatch(self._pool, Trials(bots)):
-            if monotonic() > slow_after:
-                self._watcher.note(f"Building and starting {count(len(bots), 'bot')}.")
-                slow_after = math.inf
-            for result in results:
-                unfit |= result.unfit
-                self._keep_logs(result)
-        return unfit
+    def reload(self) -> None:
+        """Read `results` from the store: those of every version, ranked or not."""
+        self.results = self._store.outcomes(self._store.entries)
+        self._luck_of_results = self._store.settings.luck
+        self._all_are_adjusted = False
 
     def play(self, format: Format) -> None:
-        self.prepare()
-        deal_source = self._store.settings.deal_source
-        games = Games(self._store.entries, deal_source, self._pool.seconds, self._adjusting)
+        """Play a format to its end, and let the bots exit."""
+        dispatcher = Dispatcher(self._pool)
+        dispatcher.run(self.playing(format))
+        dispatcher.run(self.stopping())
+
+    def starting(self, bots: Mapping[Player, Entry]) -> Task[dict[Player, StartFailure]]:
+        """Start each bot once, and return those that fail. They need not be in the store."""
+        failures: dict[Player, StartFailure] = {}
+
+        def on_result(job: StartJob, result: Result[StartFailure | None]) -> None:
+            self._keep_logs(result)
+            if result.value:
+                failures[job.player] = result.value
+
+        queue = JobQueue(map(StartJob, bots, bots.values()), on_result)
+        tell_at = monotonic() + _SLOW_START
+        while queue.busy:
+            yield queue
+            if monotonic() > tell_at:
+                self._watcher.note(f"Building and starting {count(len(bots), 'bot')}.")
+                tell_at = math.inf
+        return failures
+
+    def playing(self, format: Format) -> Task[None]:
+        """Play until the format has all its games and wants no more."""
+        yield from self.adjusting()
+        queue = GameQueue(self._play_job)
         caught_up = False
         while True:
-            self._plan(games, wanted := format.wanted(self.results, caught_up))
-            if caught_up and not games:
-                break
-            caught_up = not games
-            if games:
-                self._serve(format, games, wanted)
-        for result in wind_down(self._pool):
-            self._keep_logs(result)
+            wanted = format.wanted(self.results, caught_up)
+            self._plan(queue, wanted)
+            if queue.busy:
+                yield from self._serving(format, queue, wanted)
+                caught_up = False
+            elif caught_up:
+                return
+            else:
+                caught_up = True
 
-    def prepare(self) -> bool:
-        """Bring `results` in line with the setting for luck, once. Whether they changed."""
-        if self._is_prepared:
-            return False
-        adjusting = self._store.settings.luck == "adjusted"
-        changed = (adjusting and self._adjust_stored_games()) or adjusting != self._adjusting
+    def adjusting(self) -> Task[bool]:
+        """Bring `results` in line with the setting for luck, and return whether they changed.
+
+        With adjusted luck, stored games that have no adjusted score get one.
+        """
+        luck = self._store.settings.luck
+        changed = luck != self._luck_of_results
+        if luck == "adjusted" and not self._all_are_adjusted:
+            changed |= yield from self._adjusting_stored_games()
         if changed:
-            self.results.update(self._store.outcomes(self._store.entries))
-        self._adjusting, self._is_prepared = adjusting, True
+            self.reload()
+        self._all_are_adjusted = luck == "adjusted"
         return changed
 
-    def _adjust_stored_games(self) -> bool:
-        """Whether any were stored without their adjusted scores."""
-        done, (total, pages) = 0, self._store.unadjusted(self._store.entries)
-        if total:
-            self._watcher.note(f"Taking the luck out of {count(total, 'stored game')}.")
-            for results in dispatch(self._pool, Adjustments(pages)):
-                self._store.add_scores(series for result in results for series in result.played)
-                done += sum(result.count for result in results)
-                self._watcher.progress(done, total)
-        return bool(total)
+    def stopping(self) -> Task[None]:
+        """Let every worker's bots exit, to collect the last of their logs."""
+        queue = StopQueue(self._pool, self._keep_logs)
+        while queue.busy:
+            yield queue
 
-    def _serve(self, format: Format, games: Games, wanted: Wanted) -> None:
-        unsaved: list[Result] = []
-        done, saved_at = 0, 0.0
-        for results in dispatch(self._pool, games):
-            unsaved += results
-            done += sum(result.count for result in results)
-            if unsaved and (not games.running or monotonic() > saved_at + _SAVE_EVERY):
-                self._save(unsaved)
-                unsaved, saved_at = [], monotonic()
-            if not unsaved and (latest := format.wanted(self.results, False)) is not wanted:
-                self._plan(games, wanted := latest)
-            self._watcher.progress(done, done + games.left)
+    def _adjusting_stored_games(self) -> Task[bool]:
+        total, pages = self._store.unadjusted(self._store.entries)
+        if not total:
+            return False
+        self._watcher.note(f"Taking the luck out of {count(total, 'stored game')}.")
+        done = 0
 
-    def _plan(self, games: Games, wanted: Wanted) -> None:
-        lacking, running = schedule.lacking(wanted, self.results), games.running
+        def on_result(job: AdjustJob, result: Result[Series]) -> None:
+            nonlocal done
+            self._store.add_scores([result.value])
+            done += len(job.records)
+
+        queue = JobQueue(map(AdjustJob, pages), on_result)
+        while queue.busy:
+            self._watcher.progress(done, total)
+            yield queue
+        self._watcher.progress(done, total)
+        return True
+
+    def _serving(self, format: Format, queue: GameQueue, wanted: Wanted) -> Task[None]:
+        """Store games as they come, and follow the format, until the queue is empty."""
+        saved = 0
+        save_at = 0.0
+        while queue.busy:
+            self._report_progress(queue, saved)
+            yield queue
+            if queue.finished and (not queue.running or monotonic() > save_at):
+                saved += self._save(queue.finished)
+                queue.finished.clear()
+                save_at = monotonic() + _SAVE_EVERY
+            if queue.finished:  # a new plan would ask for the unsaved games again
+                continue
+            latest = format.wanted(self.results, False)
+            if latest is not wanted:
+                wanted = latest
+                self._plan(queue, wanted)
+        self._report_progress(queue, saved)
+
+    def _report_progress(self, queue: GameQueue, saved: int) -> None:
+        done = saved + sum(result.value.games for result in queue.finished)
+        self._watcher.progress(done, done + queue.games_left)
+
+    def _plan(self, queue: GameQueue, wanted: Wanted) -> None:
+        """Queue the wanted games that are neither stored nor being played."""
+        lacking = schedule.lacking(wanted, self.results)
+        running = queue.running
         unfinished = {pairing: wanted[pairing] for pairing in lacking}
         if isinstance(wanted, schedule.InOrder):
             unfinished = schedule.InOrder(unfinished)
             unfinished.start = wanted.start
         batches = schedule.batches(unfinished, self.results, {block.place for block in running})
-        taken = sum(block.games for block in running if block.pairing in lacking)
-        games.plan(
+        being_played = sum(block.games for block in running if block.pairing in lacking)
+        queue.plan(
             unfinished,
             (list(map(self._with_streaks, batch)) for batch in batches),
-            max(sum(lacking.values()) - taken, 0),
+            max(sum(lacking.values()) - being_played, 0),
         )
 
     def _with_streaks(self, block: Block) -> Block:
@@ -129,20 +178,27 @@ class Runner:
         earlier = self._store.records(block.pairing, block.start // BLOCK * BLOCK, block.start)
         return block._replace(streaks=reduce(streaks_after, (r.played for r in earlier), (0, 0)))
 
-    def _save(self, results: list[Result]) -> None:
-        played = [series for result in results for series in result.played]
+    def _play_job(self, blocks: list[Block]) -> PlayJob:
+        settings = self._store.settings
+        bots = {player: self._store.entries[player] for block in blocks for player in block.pairing}
+        then_adjust = settings.luck == "adjusted"
+        return PlayJob(blocks, bots, settings.deal_source, self._pool.seconds, then_adjust)
+
+    def _save(self, results: list[Result[PlayedBlocks]]) -> int:
+        """Store played games and their logs, and say how many games they were."""
+        played = [series for result in results for series in result.value.played]
         self._store.add(played, (result.sandboxed for result in results))
         for series in played:
-            none = AdjustedOutcomes() if self._adjusting else Outcomes()
-            outcomes = self.results.setdefault(series.pairing, none)
+            outcomes = self.results.setdefault(series.pairing, self._store.no_outcomes())
             for game in series.games:
                 outcomes.add(game.number, game.winner, game.adjusted, bool(game.forfeit))
         self._watcher.stored(played)
         for result in results:
             self._keep_logs(result)
+        for series in played:
+            keep_step_logs(self._store.folder, series)
+        return sum(len(series.games) for series in played)
 
-    def _keep_logs(self, result: Result) -> None:
+    def _keep_logs(self, result: Result[Any]) -> None:
         for (name, version), data in result.logs.items():
             logs.append_bot_log(self._store.folder, name, version, data)
-        for series in result.played:
-            keep_step_logs(self._store.folder, series)

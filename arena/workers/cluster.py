@@ -17,6 +17,7 @@ from arena.hosting.starting import packages, sandbox
 from arena.submissions import copies
 from arena.workers import remote
 from arena.workers.jobs import Job, Result
+from arena.workers.pool import TICK, Ended
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -43,13 +44,16 @@ class ClusterPool:
     seconds = 2.0
 
     def __init__(self, client: "Client", setup: Setup, note: Callable[[str], None]) -> None:
-        self._client, self._setup, self._note = client, setup, note
+        self._client = client
+        self._setup = setup
+        self._note = note
         self._slots: dict[Hashable, str] = {}  # a random name for each thread, and its address
         self._has: dict[str, set[str]] = {}  # by address: the copies and locks that are there
         self._refused: dict[str, str] = {}
-        self._running: dict[Hashable, Future[Result]] = {}
+        self._running: dict[Hashable, Future[Result[Any]]] = {}
         self._ended: SimpleQueue[Hashable] = SimpleQueue()
-        self._surveyed, self._waiting = 0.0, False
+        self._surveyed = 0.0
+        self._waiting = False
 
     def workers(self) -> list[Hashable]:
         if monotonic() > self._surveyed + 0.5:
@@ -59,16 +63,16 @@ class ClusterPool:
     def started(self) -> list[Hashable]:
         return list(self._slots)
 
-    def submit(self, worker: Hashable, job: Job) -> None:
+    def submit(self, worker: Hashable, job: Job[Any]) -> None:
         address = self._slots[worker]
         with suppress(OSError):  # the worker has gone, and the next survey will say so
-            for digest in {entry.digest for entry in job.bots.values()} - self._has[address]:
+            for digest in {entry.digest for entry in job.entries} - self._has[address]:
                 if not self._call(address, remote.has_files, digest):
                     self._call(
                         address, remote.take_files, digest, copies.pack(self._setup.copies / digest)
                     )
                 self._has[address].add(digest)
-            for entry in job.bots.values():
+            for entry in job.entries:
                 file = packages.lock_file(self._setup.copies, entry)
                 if file.name not in self._has[address] and file.exists():
                     self._call(address, remote.take_lock, entry, packages.read_lock(file))
@@ -78,11 +82,11 @@ class ClusterPool:
         future.add_done_callback(lambda _: self._ended.put(worker))
         self._running[worker] = future
 
-    def collect(self) -> list[tuple[Hashable, Result | None]]:
+    def collect(self) -> Ended:
         with suppress(Empty):
-            self._ended.get(timeout=0.2)
+            self._ended.get(timeout=TICK)
         self.workers()  # notices the ones that have gone
-        ended: list[tuple[Hashable, Result | None]] = []
+        ended: Ended = []
         for worker, future in list(self._running.items()):
             if future.done() or worker not in self._slots:
                 del self._running[worker]
@@ -96,7 +100,7 @@ class ClusterPool:
             )
         self._client.close(timeout=1)
 
-    def _result(self, worker: Hashable, future: "Future[Result]") -> Result | None:
+    def _result(self, worker: Hashable, future: "Future[Result[Any]]") -> Result[Any] | None:
         from distributed import KilledWorker
 
         if future.status == "error" and not isinstance(error := future.exception(), KilledWorker):

@@ -1,9 +1,11 @@
-"""What a worker is asked to do, and does. Jobs and results are plain values."""
+"""The jobs that a worker does, one type for each. Jobs and their results can be pickled."""
 
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass
 from itertools import groupby
 from time import monotonic
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
@@ -15,79 +17,156 @@ from arena.match.played import FaultKind, Series
 from arena.match.records import Record
 from arena.workers.referee import Referee
 
+T = TypeVar("T")
+
+
+class Job(ABC, Generic[T]):
+    """One piece of work for a worker, which gives a value of type T."""
+
+    @abstractmethod
+    def run(self, host: Host) -> T: ...
+
+    @property
+    @abstractmethod
+    def title(self) -> str:
+        """What it runs, to finish "a worker was lost while it ran …"."""
+
+    @property
+    def key(self) -> Hashable:
+        """The same for every attempt at this work."""
+        return self.title
+
+    @property
+    def entries(self) -> Collection[Entry]:
+        """The bots whose files the worker needs."""
+        return ()
+
 
 @dataclass
-class Job:
-    """Play the blocks in order, for about `seconds`.
+class Result(Generic[T]):
+    """A job's value, and what the worker noted while it ran."""
 
-    Without blocks, adjust the `stored` games, or else try to start the bots. With none of these,
-    end all bots that are running.
-    """
-
-    bots: dict[Player, Entry]
-    blocks: list[Block] = field(default_factory=list)
-    deal_source: DealSource = field(default_factory=lambda: DealSource(""))
-    seconds: float = 0
-    adjust: bool = False  # whether the blocks' games get adjusted scores
-    stored: list[Record] = field(default_factory=list)  # of one pairing
+    value: T
+    seconds: float
+    logs: Logs
+    sandboxed: bool
 
 
-class Unfit(NamedTuple):
+def perform(job: Job[T], host: Host) -> Result[T]:
+    began = monotonic()
+    value = job.run(host)
+    host.pause_all()  # nobody watches the bots between jobs
+    return Result(value, monotonic() - began, host.take_logs(), host.sandboxed)
+
+
+class StartFailure(NamedTuple):
+    """Why a bot does not start."""
+
     kind: FaultKind
     reason: str
     log: str
 
 
 @dataclass
-class Result:
-    sandboxed: bool
-    played: list[Series] = field(default_factory=list)
-    unplayed: list[Block] = field(default_factory=list)
-    unfit: dict[Player, Unfit] = field(default_factory=dict)
-    logs: Logs = field(default_factory=dict)
-    seconds: float = 0
+class StartJob(Job[StartFailure | None]):
+    """Build and start a bot, to see whether it can play."""
+
+    player: Player
+    entry: Entry
+
+    def run(self, host: Host) -> StartFailure | None:
+        try:
+            host.conversation(self.entry, seat=0)
+        except Fault as fault:
+            return StartFailure(fault.kind, fault.detail, fault.log)
+        return None
 
     @property
-    def count(self) -> int:
+    def title(self) -> str:
+        return self.player.name
+
+    @property
+    def entries(self) -> Collection[Entry]:
+        return [self.entry]
+
+
+class StopJob(Job[None]):
+    """Let all of a worker's bots exit, which brings the last of their logs."""
+
+    def run(self, host: Host) -> None:
+        host.stop_all()
+
+    @property
+    def title(self) -> str:
+        return "the stopping of its bots"
+
+
+@dataclass
+class AdjustJob(Job[Series]):
+    """Take the luck out of some played games of one pairing."""
+
+    records: list[Record]
+
+    def run(self, host: Host) -> Series:
+        from arena.luck.scores import adjusted_series  # its tables take a moment to make
+
+        host.pause_all()  # or they could think on, at nobody's cost
+        return adjusted_series(self.records)
+
+    @property
+    def title(self) -> str:
+        return f"the adjusting of game {self.records[0].id}"
+
+
+class PlayedBlocks(NamedTuple):
+    """What came of a `PlayJob`."""
+
+    played: list[Series]
+    unplayed: list[Block]
+
+    @property
+    def games(self) -> int:
         return sum(len(series.games) for series in self.played)
 
 
-def perform(job: Job, host: Host) -> Result:
-    result, began = Result(host.sandboxed), monotonic()
-    if job.blocks:
-        _play(job, host, result, began + job.seconds)
-    elif job.stored:
-        result.played.append(_adjusted(job.stored))
-    elif not job.bots:
-        host.stop_all()
-    else:
-        for player, entry in job.bots.items():
-            try:
-                host.player(entry, seat=0)
-            except Fault as fault:
-                result.unfit[player] = Unfit(fault.kind, fault.detail, fault.log)
-    host.pause_all()
-    result.logs, result.seconds = host.take_logs(), monotonic() - began
-    return result
+@dataclass
+class PlayJob(Job[PlayedBlocks]):
+    """Play blocks in order for about `seconds`, and give back those that there was no time for."""
 
+    blocks: list[Block]
+    bots: dict[Player, Entry]
+    deal_source: DealSource
+    seconds: float
+    then_adjust: bool = False  # in the same trip, so that no game is stored without its score
 
-def _play(job: Job, host: Host, result: Result, deadline: float) -> None:
-    for pairing, blocks in groupby(job.blocks, key=lambda block: block.pairing):
-        if result.played and monotonic() > deadline:
-            result.unplayed += blocks
-            continue
-        referee = Referee(host, pairing, job.bots, job.deal_source)
-        result.unplayed += referee.play(list(blocks), deadline)
-        result.played.append(series := referee.series)
-        if job.adjust:
-            host.pause_all()  # or they could think on, at nobody's cost
-            records = [
-                Record(pairing, game, host.setup.rules, job.deal_source) for game in series.games
-            ]
-            series.games = _adjusted(records).games
+    def run(self, host: Host) -> PlayedBlocks:
+        deadline = monotonic() + self.seconds
+        played: list[Series] = []
+        unplayed: list[Block] = []
+        for pairing, blocks in groupby(self.blocks, key=lambda block: block.pairing):
+            if played and monotonic() > deadline:
+                unplayed += blocks
+                continue
+            referee = Referee(host, pairing, self.bots, self.deal_source)
+            unplayed += referee.play(list(blocks), deadline)
+            played.append(referee.series)
+            if self.then_adjust:
+                self._adjust(referee.series, host)
+        return PlayedBlocks(played, unplayed)
 
+    @property
+    def title(self) -> str:
+        return " and ".join(self.blocks[0].pairing.names)
 
-def _adjusted(records: list[Record]) -> Series:
-    from arena.luck.scores import adjusted_series  # its tables take a moment to make
+    @property
+    def key(self) -> Hashable:
+        return self.blocks[0]
 
-    return adjusted_series(records)
+    @property
+    def entries(self) -> Collection[Entry]:
+        return self.bots.values()
+
+    def _adjust(self, series: Series, host: Host) -> None:
+        rules = host.setup.rules
+        records = [Record(series.pairing, game, rules, self.deal_source) for game in series.games]
+        series.games = AdjustJob(records).run(host).games

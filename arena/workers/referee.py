@@ -1,4 +1,4 @@
-"""The games of one pairing, between bot processes."""
+"""The referee: it plays one pairing's games between bot processes, and turns faults to forfeits."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -7,23 +7,21 @@ from time import monotonic
 
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
-from arena.hosting.talking.conversation import Conversation
+from arena.hosting.seat import ProcessSeat
 from arena.hosting.talking.process import Fault
+from arena.match import driver
 from arena.match.deals import DealSource
 from arena.match.habits import count_hands
-from arena.match.pairing import Block, Pairing, Player, side_in
+from arena.match.pairing import Block, Pairing, Player, by_seat
 from arena.match.played import Forfeit, Played, Series, skipped, streaks_after
 from arena.match.table import Table
-from arena.workers.flight import Flight
+from arena.workers.flight import Flights
 
 log = logging.getLogger("arena")
 
 
 class Referee:
-    """Games end one at a time and in order, even if a flight has brought them on before.
-
-    So faults and skips are the same with and without games in flight.
-    """
+    """Adds games to `series` one at a time and in order, also those that a flight has played."""
 
     def __init__(
         self, host: Host, pairing: Pairing, bots: Mapping[Player, Entry], deal_source: DealSource
@@ -31,13 +29,12 @@ class Referee:
         self.series = Series(pairing)
         self._host = host
         self._pairing = pairing
-        self._entries = bots[pairing.first], bots[pairing.second]
-        self._tags = deal_source.tag(pairing.first.name), deal_source.tag(pairing.second.name)
-        self._deals = lru_cache(maxsize=1)(
-            partial(deal_source.deals, pairing)
-        )  # a pair shares them
-        self._flight = Flight(host, self._entries, self.series.clocks)
-        self._flown: dict[int, Table] = {}
+        self._entries = [bots[player] for player in pairing]
+        self._tags = [deal_source.tag(player.name) for player in pairing]
+        # The two games of a pair share their deals.
+        self._deals = lru_cache(maxsize=1)(partial(deal_source.deals, pairing))
+        self._flights = Flights(host, self._entries, self.series.clocks)
+        self._flown: dict[int, Table] = {}  # the games of the last flight, by number
 
     def play(self, blocks: Sequence[Block], deadline: float) -> list[Block]:
         """Play at least one game, and return what is left when the time is up."""
@@ -49,65 +46,67 @@ class Referee:
                     seconds = deadline - monotonic()
                     if games and seconds < 0:
                         return [Block(self._pairing, number, stop, streaks), *blocks[index + 1 :]]
-                    if size := self._flight.size(seconds):
-                        ahead = numbers[len(games) : len(games) + size]
-                        self._flown = {number: self._table(number) for number in ahead}
-                        self._flight.advance(self._flown)
+                    self._fly(numbers[len(games) : len(games) + self._flights.size(seconds)])
                 table = self._flown.pop(number, None)
                 games.append(skipped(number, streaks) or self._finish(number, table))
                 streaks = streaks_after(streaks, games[-1])
         return []
 
-    def _table(self, number: int) -> Table:
-        tags = self._tags[::-1] if number % 2 else self._tags
-        return Table(self._host.setup.rules, self._deals(number // 2), tags)
+    def _fly(self, numbers: Sequence[int]) -> None:
+        if numbers:
+            self._flown = {number: self._new_table(number) for number in numbers}
+            self._flights.play(self._flown)
+
+    def _new_table(self, number: int) -> Table:
+        return Table(self._host.setup.rules, self._deals(number // 2), by_seat(self._tags, number))
 
     def _finish(self, number: int, table: Table | None) -> Played:
+        """Play whatever a flight has left of a game."""
         if table and not table.hand.legal:
             game = table.played(number)
         else:
-            table = table or self._table(number)
+            table = table or self._new_table(number)
             game = self._play_singly(number, table)
         if game.packed:
-            habits = self.series.habits
-            count_hands(table.game.hands, habits[::-1] if number % 2 else habits)
-        if lost := game.forfeit:
-            name, game_id = (
-                self._pairing.seated(number)[lost.seat].name,
-                self._pairing.game_id(number),
-            )
-            log.warning("%s lost game %s (%s): %s", name, game_id, lost.kind, lost.detail)
+            count_hands(table.game.hands, by_seat(self.series.habits, number))
+        if game.forfeit:
+            self._flights.allowed = False
+            self._log_forfeit(number, game.forfeit)
         return game
 
     def _play_singly(self, number: int, table: Table) -> Played:
-        entries = self._entries[::-1] if number % 2 else self._entries
-        bots: list[Conversation] = []
-        times: tuple[list[float], list[float]] = [], []
-        seat, forfeit, flown = 0, None, table.steps
+        keep_step_logs = table.steps == 0  # a flight's steps have none, so they would be partial
+        seats: list[ProcessSeat] = []
         try:
-            for seat, entry in enumerate(entries):
-                bots.append(self._host.player(entry, seat))
-                bots[seat].new_game()
-            while table.hand.legal:
-                seat = table.hand.turn
-                try:
-                    times[seat].append(bots[seat].move(table))
-                except Fault as fault:
-                    if not bots[seat].may_blame_an_earlier_game:
-                        raise
-                    self._host.dismiss(entries[seat], seat, fault)
-                    bots[seat] = self._host.player(entries[seat], seat)
+            for seat, entry in enumerate(by_seat(self._entries, number)):
+                seats.append(ProcessSeat(self._host, entry, seat))
         except Fault as fault:
-            self._host.dismiss(entries[seat], seat, fault)
-            forfeit = Forfeit(seat, fault.kind, fault.detail, fault.request, fault.log)
-        for place, bot in enumerate(bots):
-            self.series.clocks[side_in(place, number)].add(times[place])
-            self._flight.note_pace(entries[place], bot, times[place])
-            if (printed := bot.take_printed()) and not flown:
-                self.series.printed[number, place] = printed
-            if not forfeit or place != forfeit.seat:
-                bot.end_game(table, place)
-        if forfeit:
-            self._flight.ground()
-        game = table.played(number, forfeit)
-        return game if len(bots) == 2 else game._replace(packed=b"")  # nothing was dealt
+            undealt = table.played(number, _forfeit(len(seats), fault))
+            return undealt._replace(packed=b"")
+        forfeit = None
+        try:
+            driver.play(table, seats)
+        except Fault as fault:
+            forfeit = _forfeit(table.hand.turn, fault)
+            others = [None if n == forfeit.seat else seat for n, seat in enumerate(seats)]
+            driver.end_game(table, others)
+        self._take_notes(number, seats, keep_step_logs)
+        return table.played(number, forfeit)
+
+    def _take_notes(self, number: int, seats: Sequence[ProcessSeat], keep_step_logs: bool) -> None:
+        clocks = by_seat(self.series.clocks, number)
+        for index, seat in enumerate(seats):
+            clocks[index].add(seat.times)
+            self._flights.note_pace(seat)
+            step_logs = seat.take_step_logs()
+            if step_logs and keep_step_logs:
+                self.series.step_logs[number, index] = step_logs
+
+    def _log_forfeit(self, number: int, forfeit: Forfeit) -> None:
+        name = self._pairing.seated(number)[forfeit.seat].name
+        game_id = self._pairing.game_id(number)
+        log.warning("%s lost game %s (%s): %s", name, game_id, forfeit.kind, forfeit.detail)
+
+
+def _forfeit(seat: int, fault: Fault) -> Forfeit:
+    return Forfeit(seat, fault.kind, fault.detail, fault.request, fault.log)

@@ -35,7 +35,7 @@ def take_lock(entry: Entry, lock: packages.Lock, dask_worker: Any) -> None:
     packages.write_lock(packages.lock_file(_copies(dask_worker), entry), lock)
 
 
-def work(slot: Hashable, setup: Setup, job: Job) -> Result:
+def work(slot: Hashable, setup: Setup, job: Job[Any]) -> Result[Any]:
     from distributed import get_worker
 
     if waiting := _hosts.pop(slot, None):

@@ -12,8 +12,8 @@ from arena.authoring.tuning.budget import share_out
 from arena.authoring.tuning.entry import flow, keys_of
 from arena.authoring.tuning.findings import Estimate
 from arena.authoring.tuning.parameters import read_parameters
-from arena.config.load import config_from_flags
 from arena.results.store import Store
+from arena.tournament.loading import config_from_flags
 from tests.helpers import PLAIN, wait_for
 from tests.workers.conftest import cluster  # noqa: F401
 

@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 import pytest
 
 from arena.config.ladder import Final, Quota, moment, spelled_moment
-from arena.config.load import load_ladder
 from arena.errors import ConfigError
+from arena.tournament.loading import load_ladder
 
 
 def test_a_ladder_is_safe_unless_told_otherwise(desk):

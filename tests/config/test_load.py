@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from arena import ConfigError, Rules
-from arena.config.load import config_from_flags, load_config
 from arena.hosting.entry import Limits
+from arena.tournament.loading import config_from_flags, load_config
 from tests.helpers import PLAIN, ROOT
 
 CLEAN = """\

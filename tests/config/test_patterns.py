@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from arena import ConfigError
-from arena.config.load import load_config
+from arena.tournament.loading import load_config
 from tests.helpers import BOLD, PLAIN, by_name
 from tests.submissions.handing_in import Link, tarred, zipped
 

@@ -6,7 +6,7 @@ import pytest
 
 import arena
 from arena import ConfigError
-from arena.config.load import config_from_flags
+from arena.tournament.loading import config_from_flags
 from tests.helpers import BOLD, PLAIN, need
 
 

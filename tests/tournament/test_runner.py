@@ -1,7 +1,7 @@
 from itertools import combinations
 
-from arena.config.load import load_config
 from arena.match.pairing import Pairing
+from arena.tournament.loading import load_config
 from arena.tournament.opening import running
 from arena.tournament.runner import Watcher
 

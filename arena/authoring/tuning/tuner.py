@@ -21,7 +21,7 @@ from arena.match.pairing import BLOCK, Pairing, Player
 from arena.report.ranking import main_fault
 from arena.report.tables import percent
 from arena.text import count, quoted_log
-from arena.tournament.field import Tournament
+from arena.tournament.tournament import Tournament
 
 _SIGMA = 0.3  # how widely the first generation spreads, as a share of each range
 _MARGIN = 0.1  # beyond each end, where the end itself is played. Without it none ever would be

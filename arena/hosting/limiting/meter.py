@@ -36,9 +36,9 @@ class OffTurnMonitor:
 
 
 class Meter:
-    def __init__(self, pid: int, allowance: Allowance, patrol: OffTurnMonitor) -> None:
-        self.family = ProcessTree(pid)
-        self.patrol = patrol
+    def __init__(self, pid: int, allowance: Allowance, monitor: OffTurnMonitor) -> None:
+        self.tree = ProcessTree(pid)
+        self.monitor = monitor
         self.paid = 0.0  # the processor time that its turns have accounted for
         self.paused = False
         self.excess = ""  # the limit that it was ended for passing, in words
@@ -47,32 +47,32 @@ class Meter:
 
     @property
     def unpaid(self) -> float:
-        return self.family.computed - self.paid
+        return self.tree.computed - self.paid
 
     def look(self) -> bool:
         """Whether it has done anything. It is ended at once if it has passed a limit."""
-        if self.excess or not self.family.update():
+        if self.excess or not self.tree.update():
             return False
         processes, memory, wrappers = self._allowance
-        if self.family.size > processes + wrappers:
+        if self.tree.size > processes + wrappers:
             self.excess = f"it ran more than {processes} processes and threads (limits.processes)"
-        elif self.family.holds_more_than(memory):
+        elif self.tree.holds_more_than(memory):
             self.excess = f"its processes held more than {memory >> 20} MB (limits.total_memory)"
         if self.excess:
-            self.family.send(signal.SIGKILL)
+            self.tree.send(signal.SIGKILL)
         return True
 
     def look_off_turn(self) -> None:
         busy = self.look()
-        self.paid = min(self.paid, self.family.computed)  # time that it did not use is not saved up
-        if busy and (self.unpaid > self.patrol.poll_interval / 4 or self.family.lost_one):
+        self.paid = min(self.paid, self.tree.computed)  # time that it did not use is not saved up
+        if busy and (self.unpaid > self.monitor.poll_interval / 4 or self.tree.lost_one):
             self.pause()
 
     def pause(self) -> None:
-        self.family.send(signal.SIGSTOP)
+        self.tree.send(signal.SIGSTOP)
         if not self.paused:
             self.look()
-            self.paused, self._paused_at = True, self.family.computed
+            self.paused, self._paused_at = True, self.tree.computed
 
     def resume(self) -> float:
         """What it owes for computing off turn, which the next move pays.
@@ -82,10 +82,10 @@ class Meter:
         """
         self.look()
         self.paused = False
-        self.family.send(signal.SIGCONT)
-        before = min(max(self._paused_at - self.paid, 0), self.patrol.most_debt)
-        debt = before + (self.family.computed - self._paused_at)
-        self.paid = self.family.computed - debt
+        self.tree.send(signal.SIGCONT)
+        before = min(max(self._paused_at - self.paid, 0), self.monitor.most_debt)
+        debt = before + (self.tree.computed - self._paused_at)
+        self.paid = self.tree.computed - debt
         return debt
 
 
@@ -103,20 +103,20 @@ class Turn:
 
     def charge(self, now: float, answered: bool = False) -> float:
         """The cost of the move so far."""
-        meter, family = self._meter, self._meter.family
+        meter, tree = self._meter, self._meter.tree
         meter.look()
         elapsed, self._looked = now - self._looked, now
-        computed, self._computed = max(family.computed - self._computed, 0), family.computed
+        computed, self._computed = max(tree.computed - self._computed, 0), tree.computed
         # If this look came late, the bot may have been waiting for the arena.
-        spell = min(elapsed, meter.patrol.poll_interval * (1 if answered else 4))
+        spell = min(elapsed, meter.monitor.poll_interval * (1 if answered else 4))
         self.wall += max(spell, min(computed, elapsed))
-        waited = family.waited()
-        if family.lost_one:
+        waited = tree.waited()
+        if tree.lost_one:
             self._idle += max(spell - computed, 0)  # how that process spent the time is unknown
-        elif not family.wants_a_core():
+        elif not tree.wants_a_core():
             self._idle += max(spell - computed - (0 if self._first else waited), 0)
         self._first = False
         return min(max(meter.unpaid, 0) + self._idle, self.wall + self._debt)
 
     def end(self) -> None:
-        self._meter.paid = self._meter.family.computed
+        self._meter.paid = self._meter.tree.computed

@@ -1,55 +1,69 @@
-"""A small process that outlives a worker just long enough to end that worker's bots.
+"""The reaper: the one way in which children are ended when their parent dies.
 
-It reads "+GROUP" and "-GROUP" lines until its input closes, which even `kill -9` brings about.
-It is run by its path, and imports next to nothing until then.
+It is a small process that waits for a pipe from the parent to close, which even `kill -9` brings
+about. Workers, bots and the ladder's site all have one over them.
 """
 
 import os
 import sys
-import time
+from contextlib import suppress
+from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
+from typing import IO
+from weakref import WeakSet
 
-MARK = "ARENA_PROCESS"  # in every bot's environment, so that children who move away are found
-SIGKILL = 9
+from arena.hosting.limiting import reaping
 
-
-def kill_group(group: int) -> None:
-    try:
-        os.killpg(group, SIGKILL)
-    except (ProcessLookupError, PermissionError):
-        return
+_pipes = WeakSet[IO[bytes]]()
 
 
-def kill_marked(mark: str, since: float) -> None:
-    """End the processes whose mark starts with `mark`. None of them is older than `since`."""
-    import psutil
+def _close_pipes() -> None:
+    for pipe in _pipes:
+        pipe.close()
 
-    for _ in range(100):  # some may have forked meanwhile
-        found = False
-        for process in psutil.process_iter():
-            try:
-                young = process.create_time() > since
-                if young and process.environ().get(MARK, "").startswith(mark):
-                    found = True
-                    process.kill()
-            except (psutil.Error, OSError):
-                continue
-        if not found:
+
+os.register_at_fork(after_in_child=_close_pipes)  # or a forked child would keep them open
+
+
+class Reaper:
+    """Kills the watched processes and their groups if this process dies before `close`.
+
+    It then also kills whatever has `mark` in its environment, and removes the folder `scratch`.
+    """
+
+    def __init__(self, mark: str = "", scratch: Path | None = None) -> None:
+        self._arguments = mark, str(scratch or "")
+        self._process: Popen[bytes] | None = None
+
+    def start(self) -> None:
+        """Start its process, unless that runs already. Call it before starting a child."""
+        if self._process:
             return
-        time.sleep(0.005)
+        self._process = Popen(
+            [sys.executable, "-P", reaping.__file__, *self._arguments],
+            stdin=PIPE,
+            stdout=DEVNULL,
+            stderr=DEVNULL,
+            bufsize=0,
+            start_new_session=True,  # out of the reach of Ctrl-C
+        )
+        assert self._process.stdin
+        _pipes.add(self._process.stdin)
 
+    def watch(self, pid: int) -> None:
+        self._tell(f"+{pid}")
 
-def main(mark: str, scratch: str) -> None:
-    groups: set[int] = set()
-    for line in sys.stdin:
-        (groups.add if line[0] == "+" else groups.discard)(int(line[1:]))
-    for group in groups:
-        kill_group(group)
-    kill_marked(mark, since=0)
+    def forget(self, pid: int) -> None:
+        self._tell(f"-{pid}")
 
-    import shutil
+    def close(self) -> None:
+        """End its process, which then kills nothing."""
+        if self._process:
+            self._process.kill()
+            self._process.communicate()
+        self._process = None
 
-    shutil.rmtree(scratch, ignore_errors=True)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+    def _tell(self, line: str) -> None:
+        assert self._process and self._process.stdin
+        with suppress(BrokenPipeError):
+            self._process.stdin.write(f"{line}\n".encode())

@@ -16,7 +16,8 @@ MODES = "auto", "required", "off"
 FOLDER, PACKAGES, SCRATCH = "/bot", "/packages", "/tmp"  # as a sandboxed bot sees them
 SCRATCH_BYTES = 256 << 20
 
-_ISOLATE = "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent"
+# The reaper ends a sandbox. --die-with-parent would end it with the thread that started it.
+_ISOLATE = "--unshare-all", "--unshare-user", "--cap-drop", "ALL"
 _SEAL = "--remount-ro", "/dev", "--remount-ro", "/"
 _APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 _MAX_LINKS = 40  # on the way to one file, as in the kernel

@@ -4,20 +4,18 @@ import os
 import re
 import secrets
 import shutil
-import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
 from pathlib import Path
-from subprocess import DEVNULL, PIPE, Popen
 
 from arena.hosting.entry import Limits
-from arena.hosting.limiting import reaper
+from arena.hosting.limiting import reaping
 from arena.hosting.limiting.meter import Allowance, Meter, OffTurnMonitor
+from arena.hosting.limiting.reaper import Reaper
 from arena.hosting.talking.process import Process
 
 # RLIMIT_DATA, since Node and Java reserve far more address space than they use.
@@ -47,20 +45,14 @@ class Launch:
 class Supervisor:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._patrol = OffTurnMonitor(limits.move)
+        self._monitor = OffTurnMonitor(limits.move)
         self.running: dict[Process, Launch] = {}
         self._mark = secrets.token_hex(8)
         self._scratch = Path(tempfile.mkdtemp(prefix="arena-"))
         self._numbers = count()
         self._since = time.time() - 60  # the clock that dates processes is coarse
-        self._reaper = Popen(
-            [sys.executable, "-P", reaper.__file__, self._mark, self._scratch],
-            stdin=PIPE,
-            stdout=DEVNULL,
-            stderr=DEVNULL,
-            bufsize=0,
-            start_new_session=True,
-        )
+        self._reaper = Reaper(self._mark, self._scratch)
+        self._reaper.start()
 
     def new_scratch(self) -> Path:
         """A folder for one process, which goes when that ends."""
@@ -74,39 +66,38 @@ class Supervisor:
         if launch.wrapper and _kernel_counts_processes():
             # One more than it may have, and the sandbox's own, so that passing the limit shows.
             words += ["/bin/sh", "-c", _FEW, str(allowance.processes + 2)]
-        meter = partial(Meter, allowance=allowance, patrol=self._patrol)
-        env = launch.env | {reaper.MARK: self._mark_of(launch)}
+        meter = partial(Meter, allowance=allowance, monitor=self._monitor)
+        env = launch.env | {reaping.MARK: self._mark_of(launch)}
         process = Process(words + launch.words, launch.folder, env, log, meter, launch.attached)
         self.running[process] = launch
-        self._tell_reaper(f"+{process.pid}")
+        self._reaper.watch(process.pid)
         return process
 
-    def patrol(self, process: Process) -> None:
+    def monitor(self, process: Process) -> None:
         """It has started, and from now on it has turns."""
-        self._patrol.meters.add(process.meter)
+        self._monitor.meters.add(process.meter)
 
     def stop(self, process: Process, grace: float) -> None:
         if grace > 0:  # else it would race the kill to flush a reply that it had held back
             process.wait(grace)
         process.kill()
-        self._patrol.meters.discard(process.meter)
+        self._monitor.meters.discard(process.meter)
         launch = self.running.pop(process)
-        self._tell_reaper(f"-{process.pid}")
+        self._reaper.forget(process.pid)
         if not launch.wrapper:
-            reaper.kill_marked(self._mark_of(launch), self._since)
+            reaping.kill_marked(self._mark_of(launch), self._since)
         shutil.rmtree(launch.scratch, ignore_errors=True)
 
     def pause_all(self) -> None:
         """For while nobody patrols."""
-        self._patrol.sweep()
-        for meter in self._patrol.meters:
+        self._monitor.sweep()
+        for meter in self._monitor.meters:
             meter.pause()
 
     def close(self) -> None:
-        reaper.kill_marked(self._mark, self._since)
+        reaping.kill_marked(self._mark, self._since)
         shutil.rmtree(self._scratch, ignore_errors=True)
-        self._reaper.kill()
-        self._reaper.communicate()
+        self._reaper.close()
 
     def _mark_of(self, launch: Launch) -> str:
         return f"{self._mark}-{launch.scratch.name}-"
@@ -116,11 +107,6 @@ class Supervisor:
         if launch.building:
             processes, memory = max(processes, _BUILD_PROCESSES), max(memory, launch.memory)
         return Allowance(processes, memory, wrappers=2 if launch.wrapper else 0)
-
-    def _tell_reaper(self, line: str) -> None:
-        assert self._reaper.stdin
-        with suppress(BrokenPipeError):
-            self._reaper.stdin.write(f"{line}\n".encode())
 
 
 def _kernel_counts_processes() -> bool:

@@ -32,7 +32,9 @@ class Fault(Exception):
 
     def __init__(self, kind: FaultKind, detail: str) -> None:
         super().__init__(kind, detail)
-        self.kind, self.detail = kind, one_line(detail)
+        self.kind = kind
+        self.detail = one_line(detail)
+        self.bot = ""  # its name
         self.log = ""  # the end of the bot's log
         self.request = ""
 
@@ -75,7 +77,7 @@ class Process:
         self._unsent = self._unfinished = self._tail = b""
         self._sink = log
         self.step = 0  # of the game in play, while there is just one
-        self.printed: dict[int, bytes] = {}  # by step
+        self._step_logs: dict[int, bytes] = {}  # by step
 
     @property
     def tail(self) -> str:
@@ -101,14 +103,14 @@ class Process:
 
     def exchange(self, data: bytes, word: bytes, wanted: Wanted, seconds: float) -> dict[str, Any]:
         """Send, and return the next JSON object that is `wanted`. Other lines go to the log."""
-        meter, patrol = self.meter, self.meter.patrol
-        if perf_counter() > patrol.due:
-            patrol.sweep()
+        meter, monitor = self.meter, self.meter.monitor
+        if perf_counter() > monitor.due:
+            monitor.sweep()
         debt = meter.resume() if meter.paused else 0.0
         turn, volume, gone, began = None, 0, False, perf_counter()
         self.send(data)
-        look_at = began + patrol.poll_interval
-        patience = 0.0 if self._lines else patrol.poll_interval
+        look_at = began + monitor.poll_interval
+        patience = 0.0 if self._lines else monitor.poll_interval
         while True:
             volume += self._read(patience)
             if volume > MAX_OUTPUT:
@@ -122,8 +124,8 @@ class Process:
                 meter.paid += cost
             elif message or now >= look_at:
                 turn = turn or Turn(meter, began, debt)
-                cost, look_at = turn.charge(now, bool(message)), now + patrol.poll_interval
-                patrol.sweep(meter)
+                cost, look_at = turn.charge(now, bool(message)), now + monitor.poll_interval
+                monitor.sweep(meter)
 
             if meter.excess:
                 raise Fault(FaultKind.CRASH, meter.excess)
@@ -181,6 +183,13 @@ class Process:
             raise Fault(FaultKind.PROTOCOL, _LONG_LINE)
         return None
 
+    def take_step_logs(self) -> dict[int, bytes]:
+        """What it has printed in the game that has just ended, by step."""
+        step_logs = self._step_logs
+        self._step_logs = {}
+        self.step = 0
+        return step_logs
+
     def close_input(self) -> None:
         if self.meter.paused:
             self.meter.resume()
@@ -195,13 +204,13 @@ class Process:
         while self.status is None and perf_counter() < deadline:
             self._log_output(patience=5 if self._open else 1)
             self.meter.look()
-            if perf_counter() > self.meter.patrol.due:
-                self.meter.patrol.sweep(self.meter)
+            if perf_counter() > self.meter.monitor.due:
+                self.meter.monitor.sweep(self.meter)
         return self.status is not None
 
     def kill(self) -> None:
-        self.meter.family.update()
-        self.meter.family.send(signal.SIGKILL)
+        self.meter.tree.update()
+        self.meter.tree.send(signal.SIGKILL)
         self._child.wait()
         self.close_input()
         self._log_output(patience=0)
@@ -227,7 +236,7 @@ class Process:
             self._tail = (self._tail + data)[-TAIL:]
             self._sink(data)
             if self.step:
-                self.printed[self.step] = (self.printed.get(self.step, b"") + data)[-TAIL:]
+                self._step_logs[self.step] = (self._step_logs.get(self.step, b"") + data)[-TAIL:]
 
 
 def _hard_cap(seconds: float) -> float:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from arena.config.load import Config
 from arena.errors import ArenaError
 from arena.hosting.entry import Entry
 from arena.match.pairing import Player
@@ -15,16 +14,20 @@ from arena.results.standings import among
 from arena.results.store import Field, Results, Store
 from arena.text import quoted_log
 from arena.tournament.formats import Gauntlet, RoundRobin, Settling
+from arena.tournament.loading import ResolvedConfig
 from arena.tournament.runner import Runner, Watcher
 from arena.tournament.schedule import lacking
-from arena.workers.jobs import Unfit
+from arena.workers.dispatch import Dispatcher, Task
+from arena.workers.jobs import StartFailure
 from arena.workers.pool import Pool
 
 _SLOW_STARTS = 3  # before a bot that has played is left out
 
 
 class Tournament:
-    def __init__(self, config: Config, store: Store, pool: Pool, watcher: Watcher) -> None:
+    """A config, its store and a runner. The methods that end in -ing give tasks."""
+
+    def __init__(self, config: ResolvedConfig, store: Store, pool: Pool, watcher: Watcher) -> None:
         self.config = config
         self.store = store
         self.runner = Runner(store, pool, watcher)
@@ -49,22 +52,10 @@ class Tournament:
         self._pool.close()
         if self.interrupted:  # it may have come in the middle of a write
             self.store.reload()
-            self.runner.results = self.store.outcomes(self.store.entries)
+            self.runner.reload()
 
     def admit(self) -> None:
-        """Make the bots that start the ranked field. Until then the ranking stays as it was."""
-        bots = {self.store.player_for(entry): entry for entry in self.config.bots}
-        left_out = dict(self.config.unfit)
-        for player, unfit in sorted(self._unfit(bots).items()):
-            del bots[player]
-            left_out[player.name] = unfit.reason
-            lines = f"{player.name} is left out: {unfit.reason}", *quoted_log(unfit.log)
-            self._watcher.note("\n".join(lines))
-        if not self._schedule(bots).sizes:
-            few = "no challenger" if len(bots) > 1 else "fewer than two bots"
-            reasons = "".join(f"\n  {name}: {why}" for name, why in sorted(left_out.items()))
-            raise ArenaError(f"{few} can play.{reasons}")
-        self.store.rank(bots.values(), settings_for(self.config, self.store.settings, left_out))
+        Dispatcher(self._pool).run(self.admitting())
 
     def play(self) -> None:
         self.admit()
@@ -72,34 +63,55 @@ class Tournament:
 
     def play_until_settled(self, top: int, max_games: int | None) -> None:
         self.admit()
+        self.runner.play(self.until_settled(top, max_games))
+
+    def admitting(self) -> Task[None]:
+        """Make the bots that start the ranked field. Until then the ranking stays as it was."""
+        bots = {self.store.player_for(entry): entry for entry in self.config.bots}
+        left_out = dict(self.config.unfit)
+        failures = yield from self._starting(bots)
+        for player, failure in sorted(failures.items()):
+            del bots[player]
+            left_out[player.name] = failure.reason
+            lines = f"{player.name} is left out: {failure.reason}", *quoted_log(failure.log)
+            self._watcher.note("\n".join(lines))
+        if not self._schedule(bots).sizes:
+            few = "no challenger" if len(bots) > 1 else "fewer than two bots"
+            reasons = "".join(f"\n  {name}: {why}" for name, why in sorted(left_out.items()))
+            raise ArenaError(f"{few} can play.{reasons}")
+        self.store.rank(bots.values(), settings_for(self.config, self.store.settings, left_out))
+
+    def until_settled(self, top: int, max_games: int | None) -> Settling:
+        """The format that plays the admitted bots' schedule, and then until the top is sure."""
         sizes = self._schedule(self.store.field).sizes
         max_games = max_games or 100 * self.config.games * len(sizes)
-        self.runner.play(Settling(sizes, self.store, top, max_games, self._watcher.note))
+        return Settling(sizes, self.store, top, max_games, self._watcher.note)
 
     def _schedule(self, field: Field) -> RoundRobin:
         """With the games that an earlier look at the standings has asked for."""
-        games, challengers = self.config.games, self.config.challengers
+        games = self.config.games
+        challengers = self.config.challengers
         schedule = Gauntlet(field, games, challengers) if challengers else RoundRobin(field, games)
         for pairing, size in self.store.extensions(field).items():
             if pairing in schedule.sizes:
                 schedule.sizes[pairing] = max(games, size)
         return schedule
 
-    def _unfit(self, bots: dict[Player, Entry]) -> dict[Player, Unfit]:
-        """Only those that have games to play are tried."""
+    def _starting(self, bots: dict[Player, Entry]) -> Task[dict[Player, StartFailure]]:
+        """Start the bots that have games to play, and return those that fail."""
         unfinished = lacking(self._schedule(bots).sizes, self.runner.results)
         due = sorted({player for pairing in unfinished for player in pairing})
-        veterans = {player for pairing in self.runner.results for player in pairing}
-        unfit: dict[Player, Unfit] = {}
+        have_played = {player for pairing in self.runner.results for player in pairing}
+        failures: dict[Player, StartFailure] = {}
         for _ in range(_SLOW_STARTS):
-            unfit = {player: why for player, why in unfit.items() if player not in due}
-            unfit |= self.runner.try_starting({player: bots[player] for player in due})
-            slow = {player for player, why in unfit.items() if why.kind is FaultKind.TIMEOUT}
-            due = sorted(slow & veterans)
-        return unfit
+            failures = {player: why for player, why in failures.items() if player not in due}
+            failures |= yield from self.runner.starting({player: bots[player] for player in due})
+            slow = {player for player, why in failures.items() if why.kind is FaultKind.TIMEOUT}
+            due = sorted(slow & have_played)
+        return failures
 
 
-def settings_for(config: Config, stored: Settings, left_out: dict[str, str]) -> Settings:
+def settings_for(config: ResolvedConfig, stored: Settings, left_out: dict[str, str]) -> Settings:
     return replace(
         stored,
         name=config.name,

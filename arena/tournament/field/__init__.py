@@ -1,0 +1,1 @@
+"""The field: the bots of a config, each found, taken in and given a distinct name."""

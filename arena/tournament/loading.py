@@ -1,0 +1,91 @@
+"""Loading a config with its bots. Problems with the values and with the bots are told together."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from pathlib import Path
+
+from arena.config import read
+from arena.config.read import Config
+from arena.documents.document import Document
+from arena.hosting.entry import Entry
+from arena.results.lookup import StoredSources
+from arena.submissions.intake import Submission
+from arena.tournament.field.build import build_field, find_challengers
+from arena.tournament.field.locate import Locator
+
+# Given a tournament's name, the bots that have played in it. Asked only where a name is in doubt.
+AskStored = Callable[[str], StoredSources]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResolvedConfig(Config):
+    """A config whose bots have been found, taken in and named."""
+
+    bots: tuple[Entry, ...]
+    submissions: tuple[Submission, ...] = field(compare=False, repr=False)  # the files of `bots`
+    unfit: dict[str, str]  # the reason, for each submission that cannot be run at all
+    challengers: tuple[str, ...]  # none in a round robin
+
+
+def _nobody_stored(name: str) -> StoredSources:
+    return {}
+
+
+def load_config(path: Path, stored: AskStored = _nobody_stored) -> ResolvedConfig:
+    document = Document(str(path))
+    return _resolve_tournament(document, read.from_file(document, path), _beside(path), stored)
+
+
+def config_from_text(text: str, stored: AskStored) -> ResolvedConfig:
+    """With no file, paths start from the working directory."""
+    document = Document("the config", numbered=False)
+    return _resolve_tournament(document, read.from_text(document, text), Locator(Path()), stored)
+
+
+def load_ladder(path: Path | None) -> ResolvedConfig:
+    document = Document(str(path or "the ladder"))
+    locator = _beside(path) if path else Locator(Path())
+    config = _resolve(document, read.for_ladder(document, path), locator, _nobody_stored)
+    document.check()
+    return config
+
+
+def config_from_flags(
+    bots: Sequence[str], flags: Mapping[str, str | None], source: str = "the command line"
+) -> ResolvedConfig:
+    document = Document(source, numbered=False)
+    values = read.from_flags(document, bots, flags)
+    config = _resolve(document, values, Locator(Path()), _nobody_stored)
+    if len(config.bots) != len(bots) and not document.problems:
+        document.complain(0, "each argument must name one bot, not a pattern for several.")
+    document.check()
+    return config
+
+
+def _beside(config_file: Path) -> Locator:
+    return Locator(config_file.parent, without=[config_file.resolve()])
+
+
+def _resolve_tournament(
+    document: Document, values: Config, locator: Locator, stored: AskStored
+) -> ResolvedConfig:
+    config = _resolve(document, values, locator, stored)
+    if not document.problems and len(config.bots) + len(config.unfit) < 2:
+        document.complain(config.bots_line, 'a tournament needs at least two "bots:".')
+    document.check()
+    return config
+
+
+def _resolve(
+    document: Document, config: Config, locator: Locator, stored: AskStored
+) -> ResolvedConfig:
+    found = build_field(document, config, locator, cache(partial(stored, config.name)))
+    config = replace(config, notes=(*config.notes, *found.notes))
+    return ResolvedConfig(
+        **vars(config),
+        bots=tuple(submission.entry for submission in found.submissions),
+        submissions=tuple(found.submissions),
+        unfit=found.unfit,
+        challengers=find_challengers(document, config.challenger_patterns, found.names),
+    )

@@ -1,0 +1,47 @@
+"""The inline pool: the arena's own process as the only worker, where a debugger can follow it."""
+
+import time
+from collections.abc import Hashable
+from typing import Any
+
+from arena.hosting.host import Host
+from arena.hosting.setup import Setup
+from arena.workers.jobs import Job, perform
+from arena.workers.pool import TICK, Ended
+
+_WORKER = 0
+
+
+class InlinePool:
+    """A job is done when its result is collected. Bots still have processes of their own."""
+
+    seconds = 0.5
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._host: Host | None = None
+        self._job: Job[Any] | None = None
+
+    def workers(self) -> list[Hashable]:
+        return [_WORKER]
+
+    def started(self) -> list[Hashable]:
+        return [_WORKER] if self._host else []
+
+    def submit(self, worker: Hashable, job: Job[Any]) -> None:
+        self._job = job
+
+    def collect(self) -> Ended:
+        job = self._job
+        if job is None:
+            time.sleep(TICK)
+            return []
+        self._job = None
+        self._host = self._host or Host(self._setup)
+        return [(_WORKER, perform(job, self._host))]
+
+    def close(self) -> None:
+        if self._host:
+            self._host.close()
+        self._host = None
+        self._job = None
