@@ -28,8 +28,8 @@ import psutil
 
 from arena.config.ladder import Quota
 from arena.ladder.client import Client
-from arena.ladder.matchmaking import PLACED
-from arena.ladder.registry import Registry
+from arena.ladder.registry.database import Registry
+from arena.ladder.service.matchmaking import PLACED
 from arena.match.pairing import Pairing
 from arena.match.played import Played, Series
 from arena.results.store import Store
@@ -106,10 +106,10 @@ def fill(games: int) -> None:
         move = store.clock(store.field[0]).mean or 0  # matchmaking goes by a bot's known pace
         registry.invite(f"team{n:03}" for n in range(ENTRANTS))
         for number in range(VERSIONS):
-            for entrant in registry.roll().entrants.values():
+            for entrant in registry.snapshot().entrants.values():
                 entry = replace(model, name=entrant.key, options={"version": number})
                 added = registry.add_upload(entrant, "bot.py", quota, lambda id: None)
-                registry.judge(registry.roll().versions[added], "", entry)
+                registry.judge(registry.snapshot().versions[added], "", entry)
                 players.append(store.enter(entry))
         strength = {player: rng.lognormvariate(0, 0.3) for player in players}
 

@@ -10,7 +10,7 @@ from itertools import count
 from random import Random
 from statistics import NormalDist, fmean, stdev
 
-from arena.ladder.matchmaking import Form, Matchmaker
+from arena.ladder.service.matchmaking import Form, Matchmaker
 from arena.match.pairing import Pairing, Player
 from arena.results.standings import tally_of
 from arena.stats.intervals import certainty

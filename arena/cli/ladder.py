@@ -27,7 +27,7 @@ def serve(
 ) -> None:
     """Run a ladder: a site where people upload bots, and see them ranked."""
     _need_the_extra()
-    from arena.ladder import serving
+    from arena.ladder.service import serving
     from arena.report.progress import Progress
     from arena.text import file_name, printable
     from arena.tournament.loading import load_ladder
@@ -59,8 +59,8 @@ def invite(
 ) -> None:
     """Print a personal link to a ladder for each name, as CSV."""
     _need_the_extra()
-    from arena.ladder import roster
-    from arena.ladder.registry import Registry
+    from arena.ladder.registry import roster
+    from arena.ladder.registry.database import Registry
     from arena.results.folder import explained
 
     wanted = names or []
@@ -73,7 +73,7 @@ def invite(
     if not (wanted or organiser):
         raise ConfigError("give some names, or --roster FILE.")
     with explained(folder), closing(Registry(folder)) as registry:
-        url = registry.roll().url
+        url = registry.snapshot().url
         invited, present = roster.invite(registry, wanted, url, reissue)
         if organiser:
             token = registry.new_organiser_token(revoke_others=True)

@@ -1,8 +1,8 @@
 import pytest
 
-from arena.ladder.names import allowed
-from arena.ladder.refusal import Refused
-from arena.ladder.roster import read_roster
+from arena.ladder.registry.names import allowed
+from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.roster import read_roster
 
 TAKEN = "Alice", "team-01", "Zoë"
 

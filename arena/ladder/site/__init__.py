@@ -6,8 +6,8 @@ from pathlib import Path
 
 from arena.config.ladder import Ladder
 from arena.hosting.setup import Setup
-from arena.ladder import children
-from arena.ladder.news import Board
+from arena.ladder.service import children
+from arena.ladder.status import Board
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def run_site(plan: Plan, board: Board, listener: int) -> None:
 
     site = Site(plan, board)
     children.listen(site.hear)
-    site.examiner.start()
+    site.check_queue.start()
     # No access log, since a personal link holds a token.
     config = uvicorn.Config(
         make_app(site), access_log=False, log_level="error", server_header=False

@@ -6,9 +6,9 @@ from http import HTTPStatus
 from fastapi import APIRouter, Response
 from starlette.concurrency import run_in_threadpool
 
-from arena.ladder import admission, names
-from arena.ladder.refusal import Refused
-from arena.ladder.registry import hashed
+from arena.ladder.registry import admission, names
+from arena.ladder.registry.database import hashed
+from arena.ladder.registry.refusal import Refused
 from arena.ladder.site.rendering import page
 from arena.ladder.site.visit import Anyone, Visit
 
@@ -18,9 +18,9 @@ router = APIRouter()
 @router.get("/enter/{token}")
 async def enter(visit: Anyone, token: str) -> Response:
     """The link is traded for a cookie, and so leaves the address bar."""
-    if hashed(token) in visit.roll.organisers:
+    if hashed(token) in visit.snapshot.organisers:
         return visit.redirect("organiser", token)
-    if hashed(token) in visit.roll.by_token:
+    if hashed(token) in visit.snapshot.by_token:
         return visit.redirect("me", token)
     words = "This link is not valid, or has been replaced. The organiser can give you a new one."
     raise Refused(HTTPStatus.UNAUTHORIZED, words)
@@ -55,7 +55,7 @@ def _admit(visit: Visit, code: str) -> None:
     site, ladder = visit.site, visit.site.plan.ladder
     if ladder.join == "invite":
         raise Refused(HTTPStatus.FORBIDDEN, "This ladder is by invitation: ask the organiser.")
-    admission.check_open(visit.roll)
+    admission.check_open(visit.snapshot)
     site.guesses.check(visit.address)
     given, right = (hashed(names.tidy(text).casefold()) for text in (code, ladder.code))
     if ladder.join == "code" and not secrets.compare_digest(given, right):

@@ -13,13 +13,14 @@ from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
-from arena.ladder import admission, final, names, uploads
-from arena.ladder.news import Board
-from arena.ladder.refusal import Refused
-from arena.ladder.roll import Entrant, Roll, Version
+from arena.ladder.registry import admission, names, uploads
+from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Version
+from arena.ladder.service import final
 from arena.ladder.site.rendering import unless_known
 from arena.ladder.site.state import public_standings
 from arena.ladder.site.visit import Anyone, Visit
+from arena.ladder.status import Board
 from arena.report.ranking import render_ranking
 from arena.results.logs import bot_log
 
@@ -28,7 +29,7 @@ router = APIRouter(prefix="/api/v1")
 
 @router.get("/ranking")
 async def ranking(visit: Anyone) -> Response:
-    return unless_known(visit, _ranking_json(visit.board, visit.roll), "application/json")
+    return unless_known(visit, _ranking_json(visit.board, visit.snapshot), "application/json")
 
 
 @router.get("/me")
@@ -45,7 +46,7 @@ async def upload(visit: Anyone) -> Response:
     entrant, site = _uploader(visit), visit.site
     folder, ladder = site.plan.folder, site.plan.ladder
     async with site.uploading[entrant.id]:  # or one entrant could fill the disk with halves
-        admission.check_upload(site.registry.roll(), entrant, ladder.uploads)
+        admission.check_upload(site.registry.snapshot(), entrant, ladder.uploads)
         uploads.check_room(folder, 0)
         async with visit.form(ladder.size, "an upload") as form:
             if not isinstance(file := form.get("file"), UploadFile) or not file.filename:
@@ -56,21 +57,21 @@ async def upload(visit: Anyone) -> Response:
             added = await run_in_threadpool(
                 site.registry.add_upload, entrant, name, ladder.uploads, keep
             )
-    site.examiner.wake()
-    roll = site.registry.roll()
-    return JSONResponse(_facts(roll, roll.versions[added]), HTTPStatus.ACCEPTED)
+    site.check_queue.wake()
+    snapshot = site.registry.snapshot()
+    return JSONResponse(_facts(snapshot, snapshot.versions[added]), HTTPStatus.ACCEPTED)
 
 
 @router.get("/submissions/{id}")
 async def submission(visit: Anyone, id: str) -> Response:
-    return JSONResponse(_facts(visit.roll, visit.own_version(id)))
+    return JSONResponse(_facts(visit.snapshot, visit.own_version(id)))
 
 
 @router.post("/submissions/{id}/activate")
 def activate(visit: Anyone, id: str) -> Response:
     visit.site.registry.activate(version := visit.own_version(id))
-    roll = visit.site.registry.roll()
-    return JSONResponse(_facts(roll, roll.versions[version.id]))
+    snapshot = visit.site.registry.snapshot()
+    return JSONResponse(_facts(snapshot, snapshot.versions[version.id]))
 
 
 @router.get("/submissions/{id}/log")
@@ -95,7 +96,7 @@ def files(visit: Anyone, id: str) -> Response:
 def upload_refusal(visit: Visit, entrant: Entrant) -> str | None:
     """Why this entrant cannot upload now, if so."""
     try:
-        admission.check_upload(visit.roll, entrant, visit.site.plan.ladder.uploads)
+        admission.check_upload(visit.snapshot, entrant, visit.site.plan.ladder.uploads)
         uploads.check_room(visit.site.plan.folder, 0)
     except Refused as refusal:
         return str(refusal)
@@ -104,7 +105,7 @@ def upload_refusal(visit: Visit, entrant: Entrant) -> str | None:
 
 def play_logs(visit: Visit, version: Version) -> Iterator[str]:
     """What it wrote on the ladder, and in the final."""
-    folder, entrant = visit.site.plan.folder, visit.roll.entrants[version.entrant]
+    folder, entrant = visit.site.plan.folder, visit.snapshot.entrants[version.entrant]
     for home, name in (folder, entrant.key), (folder / final.FOLDER, entrant.name):
         if version.entry and (path := bot_log(home, name, version.entry.version)).exists():
             yield path.read_text("utf-8", "replace")
@@ -122,24 +123,24 @@ def _uploader(visit: Visit) -> Entrant:
     visit.need_token()
     if visit.entrant:
         return visit.entrant
-    entrant = visit.roll.by_name.get(names.tidy(visit.request.query_params.get("for", "")))
+    entrant = visit.snapshot.by_name.get(names.tidy(visit.request.query_params.get("for", "")))
     if not entrant or entrant.house:
         words = "The organiser has no bot. Add ?for=NAME to upload for an entrant."
         raise Refused(HTTPStatus.BAD_REQUEST, words)
     return entrant
 
 
-def _facts(roll: Roll, version: Version) -> dict[str, Any]:
+def _facts(snapshot: RegistrySnapshot, version: Version) -> dict[str, Any]:
     return {
         "id": version.id,
         "version": version.number,
         "status": version.status,
         "reason": version.reason,
-        "active": roll.entrants[version.entrant].active == version.id,
+        "active": snapshot.entrants[version.entrant].active == version.id,
         "benched": version.benched or None,
     }
 
 
 @lru_cache(maxsize=1)
-def _ranking_json(board: Board, roll: Roll) -> str:
-    return render_ranking(public_standings(board, roll), "json")
+def _ranking_json(board: Board, snapshot: RegistrySnapshot) -> str:
+    return render_ranking(public_standings(board, snapshot), "json")

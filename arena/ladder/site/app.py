@@ -12,12 +12,12 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from arena.ladder.refusal import Refused
+from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.uploads import DISK_FULL
 from arena.ladder.site import accounts, api, games, organising, public, versions
 from arena.ladder.site.rendering import page
 from arena.ladder.site.state import Site
 from arena.ladder.site.visit import Visit
-from arena.ladder.uploads import DISK_FULL
 
 ROUTERS = [part.router for part in (api, public, games, accounts, versions, organising)]
 _HEADERS = {

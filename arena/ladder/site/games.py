@@ -11,9 +11,9 @@ from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 
 from arena.errors import ConfigError
-from arena.ladder import final
-from arena.ladder.refusal import Refused
-from arena.ladder.roll import Entrant
+from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.snapshot import Entrant
+from arena.ladder.service import final
 from arena.ladder.site.rendering import page
 from arena.ladder.site.state import public_standings
 from arena.ladder.site.visit import Anyone, Visit, number
@@ -32,15 +32,15 @@ _NO_GAME = HTTPStatus.NOT_FOUND, "There is no such game."
 
 @router.get("/games")
 def games(visit: Anyone) -> Response:
-    query, roll = dict(visit.request.query_params), visit.roll
-    ranked = [roll.by_name[row.bot] for row in public_standings(visit.board, roll).ranking]
+    query, snapshot = dict(visit.request.query_params), visit.snapshot
+    ranked = [snapshot.by_name[row.bot] for row in public_standings(visit.board, snapshot).ranking]
     entrant, opponent = (
         visit.known_entrant(query[key]) if query.get(key) else None for key in ("bot", "opponent")
     )
     entrant = entrant or next((one for one in ranked if one != opponent), None)
-    version = roll.versions.get(number(query.get("version", "")))
+    version = snapshot.versions.get(number(query.get("version", "")))
     if not (version and entrant and version.entrant == entrant.id):
-        version = roll.active(entrant) if entrant else None
+        version = snapshot.active(entrant) if entrant else None
     result = query.get("result", "") if query.get("result") in _RESULTS else ""
     turn, lines = min(number(query.get("page", "")), 10_000), []
     if player := visit.board.player(version):
@@ -142,7 +142,7 @@ def _ladder_game(visit: Visit, game_id: str) -> GameData:
         pairing = _index.find(store, code) if code else None
         if not (record := pairing and store.record(pairing, game)):
             raise Refused(*_NO_GAME)
-        own = [key for key, one in visit.roll.by_key.items() if visit.may_see(one)]
+        own = [key for key, one in visit.snapshot.by_key.items() if visit.may_see(one)]
         names = list(map(visit.name_of, record.bots))
         return game_data(record, mirror_of(store, record), own) | {"bots": names}
 
@@ -150,7 +150,7 @@ def _ladder_game(visit: Visit, game_id: str) -> GameData:
 
 
 def _final_game(visit: Visit, game_id: str) -> GameData:
-    if not (visit.roll.final and visit.roll.is_closed):
+    if not (visit.snapshot.final and visit.snapshot.is_closed):
         raise Refused(*_NO_GAME)
     with closing(Store(visit.site.plan.folder / final.FOLDER, audited=True)) as store:
         try:
@@ -170,7 +170,7 @@ def _final_game(visit: Visit, game_id: str) -> GameData:
 def _has_uploaded(visit: Visit, player: Player) -> bool:
     if not visit.entrant or visit.entrant.name != player.name:
         return False
-    entries = (version.entry for version in visit.roll.versions_of(visit.entrant))
+    entries = (version.entry for version in visit.snapshot.versions_of(visit.entrant))
     return any(entry and entry.version == player.version for entry in entries)
 
 

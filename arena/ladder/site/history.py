@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from arena.ladder.roll import Entrant, Version
+from arena.ladder.registry.snapshot import Entrant, Version
 from arena.ladder.site.visit import Visit
 from arena.results.standings import Skill, Standing
 
@@ -20,7 +20,7 @@ def rated(visit: Visit, version: Version) -> Rated:
 
 def history(visit: Visit, entrant: Entrant) -> list[Rated]:
     """The newest first."""
-    return [rated(visit, version) for version in reversed(visit.roll.versions_of(entrant))]
+    return [rated(visit, version) for version in reversed(visit.snapshot.versions_of(entrant))]
 
 
 def standing_of(visit: Visit, entrant: Entrant) -> Standing | None:

@@ -10,9 +10,9 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
 from arena.config.ladder import moment
-from arena.ladder import roster
-from arena.ladder.refusal import Refused
-from arena.ladder.roll import Entrant
+from arena.ladder.registry import roster
+from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.snapshot import Entrant
 from arena.ladder.site.rendering import page
 from arena.ladder.site.versions import entrants_page
 from arena.ladder.site.visit import Organiser, Visit
@@ -29,7 +29,7 @@ def overview(visit: Organiser) -> Response:
         visit,
         "organiser.html",
         "Organiser",
-        checking=visit.site.examiner.checking.copy(),
+        checking=visit.site.check_queue.checking.copy(),
         free=shutil.disk_usage(visit.site.plan.folder).free,
         ranks={row.bot: row.rank for row in visit.board.standings.ranking},
     )

@@ -11,15 +11,15 @@ from fastapi import APIRouter, Response
 from markupsafe import Markup
 
 from arena.authoring import scaffold
-from arena.ladder import final
-from arena.ladder.news import Board
-from arena.ladder.refusal import Refused
-from arena.ladder.roll import Roll
+from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.snapshot import RegistrySnapshot
+from arena.ladder.service import final
 from arena.ladder.site.api import zipped
 from arena.ladder.site.history import history, standing_of
 from arena.ladder.site.rendering import ASSETS, Links, page, templates, unless_known
 from arena.ladder.site.state import public_standings
 from arena.ladder.site.visit import Anyone, Visit
+from arena.ladder.status import Board
 from arena.match.pairing import Player
 from arena.report.profile import Profile, profile_of
 from arena.report.publish import PAGE
@@ -36,7 +36,10 @@ _REPORT_POLICY = (
 
 @router.get("/")
 async def ranking(visit: Anyone) -> Response:
-    standings, table = public_standings(visit.board, visit.roll), _table(visit.board, visit.roll)
+    standings, table = (
+        public_standings(visit.board, visit.snapshot),
+        _table(visit.board, visit.snapshot),
+    )
     return page(visit, "ranking.html", visit.site.plan.name, standings=standings, table=table)
 
 
@@ -59,7 +62,7 @@ def starter(language: str) -> Response:
 @router.get("/bots/{id}")
 def bot(visit: Anyone, id: str) -> Response:
     entrant = visit.known_entrant(id)
-    player = visit.board.player(visit.roll.active(entrant))
+    player = visit.board.player(visit.snapshot.active(entrant))
     profile = player and visit.site.games.read(lambda store: _profile(visit, store, player))
     versions = [row for row in history(visit, entrant) if row.skill]
     row = standing_of(visit, entrant)
@@ -77,7 +80,7 @@ def bot(visit: Anyone, id: str) -> Response:
 @router.get("/final")
 def the_final(visit: Anyone) -> Response:
     standings = None
-    if visit.roll.final and visit.roll.is_closed:
+    if visit.snapshot.final and visit.snapshot.is_closed:
         standings = msgspec.json.decode(_of_the_final(visit, final.STANDINGS), type=Standings)
     words = standings and verdict(standings)
     return page(visit, "final.html", "The final", standings=standings, verdict=words)
@@ -103,10 +106,10 @@ async def asset(visit: Anyone, name: str) -> Response:
 
 
 @lru_cache(maxsize=1)
-def _table(board: Board, roll: Roll) -> Markup:
+def _table(board: Board, snapshot: RegistrySnapshot) -> Markup:
     """The same for every reader, so it is made once for each rating."""
-    values = {"rows": public_standings(board, roll).ranking, "links": Links("./", roll)}
-    return Markup(templates().get_template("table.html").render(values, roll=roll))
+    values = {"rows": public_standings(board, snapshot).ranking, "links": Links("./", snapshot)}
+    return Markup(templates().get_template("table.html").render(values, snapshot=snapshot))
 
 
 def _profile(visit: Visit, store: Store, player: Player) -> Profile:
@@ -125,6 +128,6 @@ def _profile(visit: Visit, store: Store, player: Player) -> Profile:
 
 
 def _of_the_final(visit: Visit, name: str) -> str:
-    if not (visit.roll.final and visit.roll.is_closed):
+    if not (visit.snapshot.final and visit.snapshot.is_closed):
         raise Refused(HTTPStatus.NOT_FOUND, "The final has not been played yet.")
     return Path(visit.site.plan.folder, final.FOLDER, name).read_text("utf-8")

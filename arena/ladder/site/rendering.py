@@ -14,8 +14,8 @@ from jinja2 import Environment
 
 from arena import text
 from arena.config.ladder import spelled_moment
-from arena.ladder.matchmaking import is_provisional
-from arena.ladder.roll import Roll
+from arena.ladder.registry.snapshot import RegistrySnapshot
+from arena.ladder.service.matchmaking import is_provisional
 from arena.ladder.site.visit import Visit
 from arena.report import web
 
@@ -29,9 +29,9 @@ ASSETS = web.ASSETS | {
 class Links:
     """As the report's parts ask for them. A `version` is that of the bot whose page it is."""
 
-    def __init__(self, root: str, roll: Roll, version: int | None = None) -> None:
+    def __init__(self, root: str, snapshot: RegistrySnapshot, version: int | None = None) -> None:
         self._root = root
-        self._roll = roll
+        self._roll = snapshot
         self._version = version
 
     def bot(self, name: str) -> str | None:
@@ -70,9 +70,9 @@ def page(visit: Visit, template: str, title: str, status: int = 200, **values: A
         "root": visit.root,
         "assets": f"{visit.root}assets",
         "plan": visit.site.plan,
-        "roll": visit.roll,
+        "snapshot": visit.snapshot,
         "activity": visit.site.activity,
-        "links": Links(visit.root, visit.roll),
+        "links": Links(visit.root, visit.snapshot),
     }
     html = templates().get_template(template).render(common | values)
     return unless_known(visit, html, "text/html", status)

@@ -1,4 +1,4 @@
-"""What the site knows: the roll, the latest news of the play, and the stored games."""
+"""What the site knows: the snapshot, the latest news of the play, and the stored games."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -9,13 +9,13 @@ from typing import TypeVar
 
 from anyio import Lock
 
-from arena.ladder.examiner import Examiner
-from arena.ladder.news import Activity, Board, Phase
-from arena.ladder.registry import Registry
-from arena.ladder.roll import Roll
+from arena.ladder.registry.database import Registry
+from arena.ladder.registry.snapshot import RegistrySnapshot
+from arena.ladder.service.check import Terms
+from arena.ladder.service.check_queue import CheckQueue
 from arena.ladder.site import Plan
 from arena.ladder.site.throttle import Throttle
-from arena.ladder.verdict import Terms
+from arena.ladder.status import Activity, Board, State
 from arena.results.standings import LeftOut, Standings
 from arena.results.store import Store
 
@@ -26,10 +26,10 @@ class Site:
     def __init__(self, plan: Plan, board: Board) -> None:
         self.plan = plan
         self.board = board
-        self.activity = Activity(Phase.RESTING)
+        self.activity = Activity(State.RESTING)
         self.registry = Registry(plan.folder)
         terms = Terms(plan.setup, plan.packages, plan.ladder.size)
-        self.examiner = Examiner(plan.folder, self.registry, terms)
+        self.check_queue = CheckQueue(plan.folder, self.registry, terms)
         self.games = Reader(self)
         self.reviews = Reader(self)  # they take seconds, for which no replay should wait
         self.uploading: dict[int, Lock] = defaultdict(Lock)  # by entrant
@@ -63,9 +63,9 @@ class Reader:
 
 
 @lru_cache(maxsize=1)
-def public_standings(board: Board, roll: Roll) -> Standings:
+def public_standings(board: Board, snapshot: RegistrySnapshot) -> Standings:
     """With the names of today, and without anyone who was hidden since it was rated."""
-    names = {one.key: one.name for one in roll.entrants.values() if one.is_public}
+    names = {one.key: one.name for one in snapshot.entrants.values() if one.is_public}
     rows, left_out = board.standings.ranking, board.standings.left_out
     return replace(
         board.standings,

@@ -6,7 +6,7 @@ import time
 from collections import deque
 from http import HTTPStatus
 
-from arena.ladder.refusal import Refused
+from arena.ladder.registry.refusal import Refused
 from arena.text import count
 
 

@@ -7,9 +7,9 @@ from fastapi import APIRouter, Response
 
 from arena.authoring.review import CAVEAT, Review, review_of
 from arena.errors import ArenaError
-from arena.ladder import admission, roster
-from arena.ladder.refusal import Refused
-from arena.ladder.roll import Entrant
+from arena.ladder.registry import admission, roster
+from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.snapshot import Entrant
 from arena.ladder.site.api import play_logs, upload_refusal
 from arena.ladder.site.games import game_lines
 from arena.ladder.site.history import history, rated, standing_of
@@ -32,7 +32,7 @@ def me(visit: Anyone) -> Response:
 @router.get("/submissions/{id}")
 def submission(visit: Anyone, id: str) -> Response:
     version = visit.own_version(id)
-    entrant, faults, lost = visit.roll.entrants[version.entrant], [], []
+    entrant, faults, lost = visit.snapshot.entrants[version.entrant], [], []
     if player := visit.board.player(version):
         faults = visit.site.games.read(lambda store: store.faults([player]))
         lost = game_lines(visit, player, None, "lost-both", 0, 6)
@@ -46,7 +46,7 @@ def submission(visit: Anyone, id: str) -> Response:
         faults=faults,
         lost=lost,
         log="".join(play_logs(visit, version))[-_LOG_END:],
-        links=Links(visit.root, visit.roll, version.id),
+        links=Links(visit.root, visit.snapshot, version.id),
     )
 
 
@@ -78,7 +78,7 @@ def entrants_page(visit: Visit, entrant: Entrant) -> Response:
         row=standing_of(visit, entrant),
         versions=history(visit, entrant),
         refusal=upload_refusal(visit, entrant),
-        left=quota.uploads - len(admission.recent_uploads(visit.roll, entrant, quota)),
+        left=quota.uploads - len(admission.recent_uploads(visit.snapshot, entrant, quota)),
         link=visit.entrant and roster.link(visit.url, visit.token),
     )
 

@@ -12,11 +12,11 @@ from fastapi import Depends, Request, Response
 from starlette.datastructures import FormData
 from starlette.types import Message
 
-from arena.ladder.news import Board
-from arena.ladder.refusal import Refused
-from arena.ladder.registry import hashed
-from arena.ladder.roll import Entrant, Roll, Version
+from arena.ladder.registry.database import hashed
+from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Version
 from arena.ladder.site.state import Site
+from arena.ladder.status import Board
 from arena.text import size
 
 _ENVELOPE = 16 << 10  # bytes around a file in a form
@@ -28,13 +28,13 @@ class Visit:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.site: Site = request.app.state.site
-        self.board: Board = self.site.board  # first, so that the roll has all who are on it
-        self.roll: Roll = self.site.registry.roll()
+        self.board: Board = self.site.board  # first, so that the snapshot has all who are on it
+        self.snapshot: RegistrySnapshot = self.site.registry.snapshot()
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
         self._is_bearer = scheme.lower() == "bearer"
         self.token = given.strip() if self._is_bearer else request.cookies.get(self._cookie, "")
-        self.entrant: Entrant | None = self.roll.by_token.get(hashed(self.token))
-        self.is_organiser = hashed(self.token) in self.roll.organisers
+        self.entrant: Entrant | None = self.snapshot.by_token.get(hashed(self.token))
+        self.is_organiser = hashed(self.token) in self.snapshot.organisers
         self.path = request.url.path.removeprefix(self._prefix_in_path) or "/"
         # Every address is relative, so the site works under any prefix.
         self.root = "../" * (self.path.count("/") - 1) or "./"
@@ -61,22 +61,22 @@ class Visit:
     def own_version(self, text: str) -> Version:
         """Someone else's looks just like one that does not exist."""
         self.need_token()
-        version = self.roll.versions.get(number(text))
-        if not version or not self.may_see(self.roll.entrants[version.entrant]):
+        version = self.snapshot.versions.get(number(text))
+        if not version or not self.may_see(self.snapshot.entrants[version.entrant]):
             raise Refused(HTTPStatus.NOT_FOUND, "You have no such submission.")
         return version
 
     def known_entrant(self, text: str) -> Entrant:
-        entrant = self.roll.entrants.get(number(text))
+        entrant = self.snapshot.entrants.get(number(text))
         if not entrant or not (entrant.is_public or self.may_see(entrant)):
             raise Refused(HTTPStatus.NOT_FOUND, "There is no such bot on this ladder.")
         return entrant
 
     def name_of(self, key: str) -> str:
-        entrant = self.roll.by_key.get(key)
+        entrant = self.snapshot.by_key.get(key)
         if not entrant:  # it has joined and played while this request was being answered
             return "(a new entrant)"
-        return entrant.name if self.may_see(entrant) else self.roll.public_name(key)
+        return entrant.name if self.may_see(entrant) else self.snapshot.public_name(key)
 
     def refuse_other_sites(self) -> None:
         """A browser sends the cookie with a form from anywhere, but also says where that was."""

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from arena.ladder.climbing import BENCHED
-from arena.ladder.news import Board
-from arena.ladder.roll import Roll
+from arena.ladder.registry.snapshot import RegistrySnapshot
+from arena.ladder.service.format import BENCHED
+from arena.ladder.status import Board
 from arena.report.page import report_page
 from arena.report.publish import PAGE, write_whole
 from arena.report.ranking import render_ranking
@@ -25,19 +25,23 @@ from arena.workers.pool import Pool
 FOLDER, MARKS, STANDINGS = "final", "marks.csv", "standings.json"
 
 
-def final_config(config: ResolvedConfig, roll: Roll, board: Board) -> ResolvedConfig:
+def final_config(
+    config: ResolvedConfig, snapshot: RegistrySnapshot, board: Board
+) -> ResolvedConfig:
     """With a row for every entrant who is not hidden: as a bot, or as left out."""
     terms, bots, left_out = config.ladder.final, [], {}
     ranks = {row.bot: row.rank for row in board.standings.ranking}
-    entrants = [roll.entrants[id] for id in roll.playing if not roll.entrants[id].house]
+    entrants = [snapshot.entrants[id] for id in snapshot.playing if not snapshot.entrants[id].house]
     best = sorted(entrants, key=lambda one: ranks.get(one.key, math.inf))[: terms.finalists]
-    for entrant in roll.entrants.values():
-        if entrant.id in roll.playing and (entrant.house or entrant in best):
-            bots.append(replace(roll.playing[entrant.id], name=entrant.name))
-        elif entrant.id in roll.playing:
+    for entrant in snapshot.entrants.values():
+        if entrant.id in snapshot.playing and (entrant.house or entrant in best):
+            bots.append(replace(snapshot.playing[entrant.id], name=entrant.name))
+        elif entrant.id in snapshot.playing:
             left_out[entrant.name] = f"not among the ladder's best {terms.finalists} entrants"
         elif entrant.is_public and not entrant.house:
-            left_out[entrant.name] = BENCHED if roll.is_benched(entrant) else "no accepted upload"
+            left_out[entrant.name] = (
+                BENCHED if snapshot.is_benched(entrant) else "no accepted upload"
+            )
     return replace(
         config,
         name=f"{config.name}: the final",

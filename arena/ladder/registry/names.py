@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from http import HTTPStatus
 
 from arena.bots import FILES
-from arena.ladder.refusal import Refused
+from arena.ladder.registry.refusal import Refused
 from arena.text import one_line
 
 MAX_NAME = 60

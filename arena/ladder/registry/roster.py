@@ -8,9 +8,9 @@ from http import HTTPStatus
 from typing import NamedTuple
 
 from arena.decoding import decode
-from arena.ladder import names
-from arena.ladder.refusal import Refused
-from arena.ladder.registry import Registry
+from arena.ladder.registry import names
+from arena.ladder.registry.database import Registry
+from arena.ladder.registry.refusal import Refused
 from arena.report.tables import spreadsheet
 
 MAX_BYTES = 1 << 20
@@ -53,7 +53,7 @@ def invite(
     registry: Registry, wanted: Sequence[str], url: str, reissue: bool = False
 ) -> tuple[list[Invitation], list[str]]:
     """Also returns those who keep the link that they have, so that a roster may grow."""
-    present = {name: one for name, one in registry.roll().by_name.items() if not one.house}
+    present = {name: one for name, one in registry.snapshot().by_name.items() if not one.house}
     tidied = [names.tidy(name) for name in wanted]
     if twice := next((name for name in tidied if tidied.count(name) > 1), None):
         raise _wrong(f'"{twice}" is listed twice. Tell the two apart, or leave one out.')

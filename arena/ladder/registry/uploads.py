@@ -7,8 +7,8 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import BinaryIO
 
-from arena.ladder.refusal import Refused
-from arena.ladder.roll import Version
+from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.snapshot import Version
 
 _RESERVE = 64 << 20  # bytes that stay free, for the databases' journals
 DISK_FULL = "The ladder's disk is full, so it takes nothing in for now. Please tell the organiser."

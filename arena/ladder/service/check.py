@@ -12,7 +12,7 @@ from arena.hosting.entry import Entry
 from arena.hosting.host import Host
 from arena.hosting.setup import Setup
 from arena.hosting.starting import workspace
-from arena.ladder import children
+from arena.ladder.service import children
 from arena.submissions.copies import keep_copy
 from arena.submissions.files import Unfit
 from arena.submissions.intake import HandedIn, Submission, take
@@ -31,7 +31,7 @@ class Terms(NamedTuple):
     size: int
 
 
-class Verdict(NamedTuple):
+class CheckResult(NamedTuple):
     reason: str
     entry: Entry | None = None  # if it is accepted
 
@@ -42,7 +42,7 @@ class Postponed(NamedTuple):
     why: str
 
 
-def examine(file: Path, name: str, terms: Terms) -> Verdict | Postponed:
+def examine(file: Path, name: str, terms: Terms) -> CheckResult | Postponed:
     children.listen()
     try:
         submission = take(HandedIn.at(file))
@@ -52,13 +52,13 @@ def examine(file: Path, name: str, terms: Terms) -> Verdict | Postponed:
         entry = replace(submission.entry, name=name)
         verdict = _try(replace(submission, entry=entry), terms)
     except Unfit as error:
-        verdict = Verdict(f"FAIL  {error}")
+        verdict = CheckResult(f"FAIL  {error}")
     except (ArenaError, OSError) as error:
         return Postponed(str(error))
     return verdict._replace(reason=printable(verdict.reason)[:_MAX_WORDS])
 
 
-def _try(submission: Submission, terms: Terms) -> Verdict:
+def _try(submission: Submission, terms: Terms) -> CheckResult:
     """It is built where the workers will look for it, so that they need not build it again."""
     entry, copies = submission.entry, terms.setup.copies
     copies.mkdir(exist_ok=True)
@@ -73,4 +73,4 @@ def _try(submission: Submission, terms: Terms) -> Verdict:
             workspace.remove(copies / entry.digest)
             workspace.remove(copies / f"built-{entry.program}")
     lines = [*(f"warn  {note}" for note in submission.notes), *findings.lines]
-    return Verdict("\n".join(lines), entry if findings.passed else None)
+    return CheckResult("\n".join(lines), entry if findings.passed else None)

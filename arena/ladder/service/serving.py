@@ -11,11 +11,11 @@ from pathlib import Path
 
 from arena.errors import ArenaError, ConfigError
 from arena.hosting.starting import sandbox
-from arena.ladder import roster
-from arena.ladder.children import Child
-from arena.ladder.contest import Contest, SiteEnded
-from arena.ladder.crew import Crew
-from arena.ladder.registry import Registry
+from arena.ladder.registry import roster
+from arena.ladder.registry.database import Registry
+from arena.ladder.service.children import Child
+from arena.ladder.service.contest import Contest, SiteEnded
+from arena.ladder.service.pool import ReopeningPool
 from arena.ladder.site import Plan, run_site
 from arena.results.folder import claimed, explained
 from arena.results.store import Store
@@ -50,9 +50,9 @@ def serve(
         setup, local = setup_for(config, folder), _url(address[0], listener)
         registry.configure(config.ladder.url or local, config.ladder.closes, config.bots)
         stack.enter_context(workers_log(folder / WORKERS_LOG, FORKS))
-        crew = Crew(partial(open_pool, config, setup, folder, cluster, terminal))
-        stack.callback(crew.close)
-        contest = Contest(config, store, registry, crew, terminal)
+        pool = ReopeningPool(partial(open_pool, config, setup, folder, cluster, terminal))
+        stack.callback(pool.close)
+        contest = Contest(config, store, registry, pool, terminal)
 
         plan = Plan(config.name, folder.resolve(), config.ladder, setup, config.packages)
         descriptor = listener.fileno()
@@ -101,6 +101,6 @@ def _organisers_link(registry: Registry, folder: Path) -> str:
     with suppress(sqlite3.OperationalError):  # a full disk must not keep the site from starting
         journal, out = os.environ.get("JOURNAL_STREAM"), os.fstat(1)
         if journal != f"{out.st_dev}:{out.st_ino}":
-            link = roster.link(registry.roll().url, registry.new_organiser_token())
+            link = roster.link(registry.snapshot().url, registry.new_organiser_token())
             return f"The organiser's link, to keep to yourself: {link}"
     return f"For the organiser's link, run: arena invite {folder} --organiser"

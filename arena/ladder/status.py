@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
-from arena.ladder.roll import Version
+from arena.ladder.registry.snapshot import Version
 from arena.match.pairing import Player
 from arena.results.standings import Skill, Standings
 
@@ -23,7 +23,7 @@ class Board:
         return {(player.name, player.version): player for player in self.skills}
 
 
-class Phase(StrEnum):
+class State(StrEnum):
     PLAYING = "playing"
     RESTING = "resting"
     PAUSED = "paused"
@@ -34,7 +34,7 @@ class Phase(StrEnum):
 
 @dataclass(frozen=True)
 class Activity:
-    phase: Phase
+    phase: State
     pace: float = 0  # games a second
     workers: list[list[tuple[str, str]]] = field(default_factory=list)  # each one's pairings
     final: tuple[int, int] = (0, 0)  # its games so far, and those asked for

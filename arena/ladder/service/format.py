@@ -1,4 +1,4 @@
-"""The ladder as a format: it follows the roll, rates the versions, and asks the matchmaker."""
+"""The ladder as a format: it follows the snapshot, rates the versions, and asks the matchmaker."""
 
 import secrets
 import time
@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 
-from arena.ladder import uploads
-from arena.ladder.benching import Benching
-from arena.ladder.crew import Crew
-from arena.ladder.matchmaking import Form, Matchmaker
-from arena.ladder.news import Board
-from arena.ladder.registry import Registry
-from arena.ladder.roll import Roll
+from arena.ladder.registry import uploads
+from arena.ladder.registry.database import Registry
+from arena.ladder.registry.snapshot import RegistrySnapshot
+from arena.ladder.service.benching import Benching
+from arena.ladder.service.matchmaking import Form, Matchmaker
+from arena.ladder.service.pool import ReopeningPool
+from arena.ladder.status import Board
 from arena.match.played import Series
 from arena.results.standings import rate
 from arena.results.store import Results, Store
@@ -26,18 +26,18 @@ BENCHED = "benched, because it kept faulting"
 _HURRIED, _CALM = 2, 12
 
 
-class Climbing:
+class LadderFormat:
     def __init__(
         self,
         config: ResolvedConfig,
         store: Store,
         registry: Registry,
-        crew: Crew,
+        pool: ReopeningPool,
         publish: Callable[[Board], None],
     ) -> None:
         self._store = store
         self._registry = registry
-        self._crew = crew
+        self._pool = pool
         self._publish = publish
         self._matchmaker = Matchmaker(Random(secrets.token_bytes()))
         self._benching = Benching()
@@ -45,22 +45,22 @@ class Climbing:
             settings_for(config, store.settings, {}), count_retired=True, games=0
         )
         self._has_a_cut = config.ladder.final.finalists is not None
-        self._followed: Roll | None = None
+        self._followed: RegistrySnapshot | None = None
         self._is_stale = self._field_is_stale = True
         self._rated_at = self._rating_took = 0.0
 
     def wanted(self, results: Results, caught_up: bool) -> Wanted:
-        roll = self.follow()
+        snapshot = self.follow()
         self._matchmaker.finish(results)
         self._rate_if_due(results, at_once=caught_up)
-        if roll.paused or self.is_over(roll) or not uploads.has_room(self._store.folder):
+        if snapshot.paused or self.is_over(snapshot) or not uploads.has_room(self._store.folder):
             return {}
-        return self._matchmaker.wanted(results, max(len(self._crew.workers()), 1))
+        return self._matchmaker.wanted(results, max(len(self._pool.workers()), 1))
 
-    def is_over(self, roll: Roll) -> bool:
+    def is_over(self, snapshot: RegistrySnapshot) -> bool:
         """Uploads from just before the deadline get a verdict, and a place if that counts."""
         needs_places = self._has_a_cut and self._matchmaker.is_placing
-        return roll.is_closed and not (roll.queue or needs_places)
+        return snapshot.is_closed and not (snapshot.queue or needs_places)
 
     def stored(self, played: list[Series]) -> None:
         self._is_stale = True
@@ -68,14 +68,14 @@ class Climbing:
             if player in self._store.field:
                 self._registry.bench(self._store.entries[player], why)
 
-    def follow(self) -> Roll:
+    def follow(self) -> RegistrySnapshot:
         """Rank the versions that are active now."""
-        roll, store = self._registry.roll(), self._store
-        if roll is not self._followed:
-            active = sorted(roll.playing, key=lambda id: roll.entrants[id].active or 0)
-            entries = [roll.playing[entrant] for entrant in active]
-            public = (entrant for entrant in roll.entrants.values() if entrant.is_public)
-            benched = {entrant.key: BENCHED for entrant in public if roll.is_benched(entrant)}
+        snapshot, store = self._registry.snapshot(), self._store
+        if snapshot is not self._followed:
+            active = sorted(snapshot.playing, key=lambda id: snapshot.entrants[id].active or 0)
+            entries = [snapshot.playing[entrant] for entrant in active]
+            public = (entrant for entrant in snapshot.entrants.values() if entrant.is_public)
+            benched = {entrant.key: BENCHED for entrant in public if snapshot.is_benched(entrant)}
             settings = replace(self._settings, left_out=benched, sandboxed=store.settings.sandboxed)
             if (
                 set(map(store.player_for, entries)) != set(store.field)
@@ -84,8 +84,8 @@ class Climbing:
                 store.rank(entries, settings)
                 self._is_stale = self._field_is_stale = True
             self._matchmaker.seat(list(map(store.player_for, entries)))
-            self._followed = roll
-        return roll
+            self._followed = snapshot
+        return snapshot
 
     def rate(self, results: Results) -> None:
         began = time.monotonic()

@@ -24,9 +24,9 @@ import msgspec
 from arena.config.ladder import Quota, moment, spelled_moment
 from arena.errors import ConfigError
 from arena.hosting.entry import Entry
-from arena.ladder import admission, names
-from arena.ladder.refusal import Refused
-from arena.ladder.roll import Entrant, Roll, Status, Version
+from arena.ladder.registry import admission, names
+from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Status, Version
 from arena.results.database import transaction
 
 FILE = "ladder.db"
@@ -67,7 +67,7 @@ class Registry:
             file.touch(0o600)
         self._db = sqlite3.connect(file, timeout=60, isolation_level=None, check_same_thread=False)
         self._lock = threading.RLock()
-        self._read: tuple[object, Roll] | None = None
+        self._read: tuple[object, RegistrySnapshot] | None = None
         self._db.execute("PRAGMA synchronous = EXTRA")
         found = self._db.execute("PRAGMA user_version").fetchone()[0]
         if found > _FORMAT:
@@ -78,7 +78,7 @@ class Registry:
     def close(self) -> None:
         self._db.close()
 
-    def roll(self) -> Roll:
+    def snapshot(self) -> RegistrySnapshot:
         """The same object until something has changed."""
         with self._lock:
             stamp = self._db.execute("PRAGMA data_version").fetchone(), self._db.total_changes
@@ -92,13 +92,13 @@ class Registry:
 
     def configure(self, url: str, closes: datetime | None, house: Sequence[Entry]) -> None:
         """At each start. A deadline that the organiser moved stands until the config's changes."""
-        with self._changing() as roll:
+        with self._changing() as snapshot:
             self._switch("url", url)
             if self._switch("configured", spelled_moment(closes) if closes else ""):
                 self._switch("closes", spelled_moment(closes) if closes else "")
             for entry in house:
-                self._keep_house_bot(roll, entry)
-            for entrant in roll.entrants.values():
+                self._keep_house_bot(snapshot, entry)
+            for entrant in snapshot.entrants.values():
                 if entrant.house and entrant.active and entrant.key not in {e.name for e in house}:
                     self._set("entrants", entrant.id, active=None)
 
@@ -124,13 +124,13 @@ class Registry:
     def invite(self, wanted: Iterable[str]) -> dict[str, str]:
         """A token for each name. If one name is refused, nobody is invited."""
         tokens: dict[str, str] = {}
-        with self._changing() as roll:
-            keys = set(roll.by_key)
+        with self._changing() as snapshot:
+            keys = set(snapshot.by_key)
             for text in wanted:
-                if len(roll.by_name) + len(tokens) >= MAX_ENTRANTS:
+                if len(snapshot.by_name) + len(tokens) >= MAX_ENTRANTS:
                     full = f"The ladder is at its limit of {MAX_ENTRANTS:,} entrants."
                     raise Refused(HTTPStatus.CONFLICT, full)
-                name = names.allowed(text, [*roll.by_name, *tokens])
+                name = names.allowed(text, [*snapshot.by_name, *tokens])
                 spellings = (f"{name} #{number}" if number > 1 else name for number in count(1))
                 keys.add(key := next(key for key in spellings if key not in keys))
                 tokens[name] = _new_token()
@@ -147,9 +147,9 @@ class Registry:
             self._set("entrants", entrant.id, token=None)
 
     def rename(self, entrant: Entrant, text: str) -> None:
-        with self._changing() as roll:
-            admission.check_renaming(roll, entrant)
-            others = (name for name, one in roll.by_name.items() if one.id != entrant.id)
+        with self._changing() as snapshot:
+            admission.check_renaming(snapshot, entrant)
+            others = (name for name, one in snapshot.by_name.items() if one.id != entrant.id)
             self._set("entrants", entrant.id, name=names.allowed(text, others))
 
     def hide(self, entrant: Entrant, hidden: bool) -> None:
@@ -164,9 +164,9 @@ class Registry:
         self, entrant: Entrant, file: str, quota: Quota, keep: Callable[[int], None]
     ) -> int:
         """Its id. `keep` is given that, and must put the file on the disk."""
-        with self._changing() as roll:
-            admission.check_upload(roll, entrant, quota)
-            keep(version := self._add_version(roll, entrant.id, file))
+        with self._changing() as snapshot:
+            admission.check_upload(snapshot, entrant, quota)
+            keep(version := self._add_version(snapshot, entrant.id, file))
         return version
 
     def judge(self, version: Version, reason: str, entry: Entry | None) -> None:
@@ -175,15 +175,15 @@ class Registry:
             self._judge(version.entrant, version.id, reason, entry)
 
     def activate(self, version: Version) -> None:
-        with self._changing() as roll:
-            admission.check_activation(roll, version)
+        with self._changing() as snapshot:
+            admission.check_activation(snapshot, version)
             self._activate(version.entrant, version.id)
 
     def bench(self, entry: Entry, why: str) -> None:
         """If it is active, the version that was so before it plays in its place."""
-        with self._changing() as roll:
-            entrant = roll.by_key[entry.name]
-            own = [version for version in roll.versions_of(entrant) if version.entry]
+        with self._changing() as snapshot:
+            entrant = snapshot.by_key[entry.name]
+            own = [version for version in snapshot.versions_of(entrant) if version.entry]
             same = {v.id for v in own if v.entry and v.entry.version == entry.version}
             for version in same:
                 self._set("versions", version, benched=why)
@@ -193,15 +193,15 @@ class Registry:
                 self._set("entrants", entrant.id, active=before and before.id)
 
     @contextmanager
-    def _changing(self) -> Iterator[Roll]:
+    def _changing(self) -> Iterator[RegistrySnapshot]:
         with self._lock, transaction(self._db):
-            yield self.roll()
+            yield self.snapshot()
 
-    def _load(self) -> Roll:
+    def _load(self) -> RegistrySnapshot:
         entrants = [Entrant(*row) for row in self._db.execute("SELECT * FROM entrants")]
         versions = [_version(*row) for row in self._db.execute("SELECT * FROM versions")]
         switches = dict(self._db.execute("SELECT * FROM switches"))
-        return Roll(
+        return RegistrySnapshot(
             entrants={entrant.id: entrant for entrant in entrants},
             versions={version.id: version for version in versions},
             organisers=frozenset(row[0] for row in self._db.execute("SELECT * FROM organisers")),
@@ -211,18 +211,18 @@ class Registry:
             final=switches.get("final", ""),
         )
 
-    def _keep_house_bot(self, roll: Roll, entry: Entry) -> None:
-        known = roll.by_key.get(entry.name) or roll.by_name.get(entry.name)
+    def _keep_house_bot(self, snapshot: RegistrySnapshot, entry: Entry) -> None:
+        known = snapshot.by_key.get(entry.name) or snapshot.by_name.get(entry.name)
         if known and not known.house:
             raise ConfigError(f'an entrant is called "{entry.name}". Give that bot another name.')
-        if known and (active := roll.active(known)) and active.entry == entry:
+        if known and (active := snapshot.active(known)) and active.entry == entry:
             return
         name = entry.name
         entrant = known.id if known else self._add("entrants", key=name, name=name, house=True)
-        self._judge(entrant, self._add_version(roll, entrant, ""), "", entry)
+        self._judge(entrant, self._add_version(snapshot, entrant, ""), "", entry)
 
-    def _add_version(self, roll: Roll, entrant: int, file: str) -> int:
-        number = 1 + sum(version.entrant == entrant for version in roll.versions.values())
+    def _add_version(self, snapshot: RegistrySnapshot, entrant: int, file: str) -> int:
+        number = 1 + sum(version.entrant == entrant for version in snapshot.versions.values())
         facts = {"entrant": entrant, "number": number, "uploaded": time.time(), "file": file}
         return self._add("versions", **facts, status=Status.QUEUED)
 

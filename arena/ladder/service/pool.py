@@ -8,7 +8,7 @@ from arena.workers.local import LocalPool
 from arena.workers.pool import Ended, Pool
 
 
-class Crew:
+class ReopeningPool:
     """A pool that opens again when it is used after `close`, and knows what each worker does."""
 
     def __init__(self, open_pool: Callable[[], Pool]) -> None:

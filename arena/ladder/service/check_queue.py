@@ -8,11 +8,11 @@ from contextlib import closing
 from pathlib import Path
 
 from arena.hosting.limiting.machine import cores
-from arena.ladder import uploads
-from arena.ladder.children import Child
-from arena.ladder.registry import Registry
-from arena.ladder.roll import Version
-from arena.ladder.verdict import Postponed, Terms, Verdict, examine
+from arena.ladder.registry import uploads
+from arena.ladder.registry.database import Registry
+from arena.ladder.registry.snapshot import Version
+from arena.ladder.service.check import CheckResult, Postponed, Terms, examine
+from arena.ladder.service.children import Child
 
 SLOW = 5.0  # seconds after which a check no longer keeps another from starting
 _PAUSE = 10.0  # before a check that the machine failed is tried again
@@ -20,7 +20,7 @@ _FAILED = "FAIL  it could not be checked: that took too long, or needed too much
 log = logging.getLogger("arena")
 
 
-class Examiner:
+class CheckQueue:
     """Several checks run at once, but each entrant's one at a time, so that the last one plays."""
 
     def __init__(self, folder: Path, registry: Registry, terms: Terms) -> None:
@@ -47,12 +47,14 @@ class Examiner:
             self._woken.wait(0.5)
 
     def _start_checks(self) -> None:
-        under_way = self.checking.copy()  # before the roll, or one that just ended would look new
-        roll, heard = self._registry.roll(), set[int]()
-        for version in roll.queue if uploads.has_room(self._folder) else ():
+        under_way = (
+            self.checking.copy()
+        )  # before the snapshot, or one that just ended would look new
+        snapshot, heard = self._registry.snapshot(), set[int]()
+        for version in snapshot.queue if uploads.has_room(self._folder) else ():
             if version.entrant not in heard and version.id not in under_way and self._has_a_place():
                 self.checking[version.id] = time.monotonic()
-                arguments = version, roll.entrants[version.entrant].key
+                arguments = version, snapshot.entrants[version.entrant].key
                 threading.Thread(target=self._check, args=arguments, daemon=True).start()
             heard.add(version.entrant)
 
@@ -67,7 +69,7 @@ class Examiner:
         patience = 3 * limits.build + 5 * limits.startup + 100 * limits.move + 120
         try:
             with closing(Child(examine, file, name, self._terms)) as child:
-                verdict = child.result(patience) or Verdict(_FAILED)
+                verdict = child.result(patience) or CheckResult(_FAILED)
             if isinstance(verdict, Postponed):
                 raise OSError(verdict.why)
             self._registry.judge(version, *verdict)

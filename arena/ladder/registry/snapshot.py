@@ -49,7 +49,7 @@ class Version:
 
 
 @dataclass(frozen=True, eq=False)
-class Roll:
+class RegistrySnapshot:
     entrants: dict[int, Entrant]
     versions: dict[int, Version]  # in the order of upload
     organisers: frozenset[str]  # their tokens' hashes

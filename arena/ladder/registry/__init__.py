@@ -1,0 +1,1 @@
+"""The registry: people, versions and settings, in SQLite. It knows no web and no workers."""

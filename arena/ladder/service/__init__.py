@@ -1,0 +1,1 @@
+"""The service: the process that checks uploads and plays the games."""
