@@ -7,12 +7,17 @@ import json
 
 import numpy as np
 
-from arena.luck.playouts import SAMPLES, Position, Stage, play_out
-from arena.luck.values import ENDINGS
+from arena import Hand, Rules
+from arena.batch.convert import from_hands
+from arena.batch.playing import play_out
+from arena.engine.cards import DECK
+from arena.luck.samples import sample
+from arena.luck.values import ENDINGS, REFERENCE
 
 DECKS = 500  # at once
 ROUNDS = 60  # for each rank that may be turned
 ROLES = None, "elder", "dealer"
+PLACES = np.array([1, 2, 0])  # in ROLES, of the elder, the dealer and nobody
 RESULTS = np.array([0, 1, 1, 2, 2, 3])  # by the elder's tricks, as in `engine.chances.ENDINGS`
 
 
@@ -21,11 +26,15 @@ def endings(min_discard: int, rounds: int = ROUNDS) -> list[list[object]]:
     counts = np.zeros((4, 3, 4), np.int64)  # the fourth king is the turned one
     cards = np.tile(np.uint32(1) << np.arange(32, dtype=np.uint32), (DECKS, 1))
     for rank in [*range(8)] * rounds:
-        dealt = Position(0, 0, 0, 1 << rank, 0, 5, 5, Stage.PROPOSE, 21)
-        king, vulnerable, tricks = play_out(
-            np.tile(dealt, (DECKS, 1)), rng.permuted(cards, axis=1), min_discard, SAMPLES
+        others = DECK[:rank] + DECK[rank + 1 :]
+        dealt = Hand(
+            [*others[:10], DECK[rank], *others[10:]], Rules(dealer_min_discard=min_discard)
         )
-        np.add.at(counts, (king + 3 * (rank == 7), vulnerable, RESULTS[tricks]), 1)
+        positions = from_hands([dealt]).take(np.zeros(DECKS, np.intp))
+        hands = sample(positions, positions.turned, rng.permuted(cards, axis=1))
+        play_out(hands, REFERENCE)
+        king = np.where(DECK[rank] == "KC", 3, PLACES[hands.king])
+        np.add.at(counts, (king, PLACES[hands.vulnerable()], RESULTS[hands.tricks[0]]), 1)
     return [
         [king, vulnerable, *counts[k, v].tolist()]
         for k, king in enumerate([*ROLES, "turned"])

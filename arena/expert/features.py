@@ -9,20 +9,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.engine.cards import BIT, SUITS, bits
-from arena.engine.rules import BONUSES
+from arena.engine.rules import BONUSES, Rules
 from arena.engine.view import View, possible_bits
 
 # Six sets of cards, three words of flags, and the trump suit.
 Row = tuple[int, ...]
-_EXCHANGE_SETS, _PLAY_SETS = 3, 6
-_WORDS = ("stand", "propose", "refuse", "accept", "declare", "conceal")
+COLUMNS = 10
+_EXCHANGE_SETS = 3  # how many of the sets each network reads
+_PLAY_SETS = 6
+WORDS = ("stand", "propose", "refuse", "accept", "declare", "conceal")
 _WHO = {None: 0, "me": 1, "opponent": 2}
 _LENGTH = np.array([byte.bit_count() for byte in range(256)], np.uint8)
 
 
 def rows(view: View, actions: Sequence[str]) -> list[Row]:
+    """A row for each action: the cards kept, moved and gone, the lead, the opponent's played
+    and possible cards, the flags of the standing, the history and the action, and trumps.
+    """
     seen = view.fields
-    hand, trump = bits(seen["hand"]), SUITS.index(seen["trump"])
+    hand = bits(seen["hand"])
+    trump = SUITS.index(seen["trump"])
     gone = bits(seen["discarded"]) | BIT[seen["turned"]]
     context = _standing(view), _history(view)
     if seen["phase"] == "play":
@@ -34,21 +40,28 @@ def rows(view: View, actions: Sequence[str]) -> list[Row]:
     if seen["phase"] == "discard":
         thrown = [0 if action == "none" else bits(action.split()) for action in actions]
         return [(hand - t, t, gone, 0, 0, 0, *context, 64 << t.bit_count(), trump) for t in thrown]
-    return [(hand, 0, gone, 0, 0, 0, *context, 1 << _WORDS.index(a), trump) for a in actions]
+    return [(hand, 0, gone, 0, 0, 0, *context, 1 << WORDS.index(a), trump) for a in actions]
 
 
-def _standing(view: View) -> int:
-    """The score and the rules."""
-    seen, rules = view.fields, view.rules
-    mine, theirs = (min(rules.target - points, 6) - 1 for points in seen["score"])
-    return int(
-        1 << mine
-        | 1 << 6 + theirs
-        | 1 << 12 + BONUSES.index(rules.bonus)
+def rule_flags(rules: Rules) -> int:
+    """The rules' part of the standing."""
+    return (
+        1 << 12 + BONUSES.index(rules.bonus)
         | rules.bonus_stacks << 15
         | rules.must_trump << 16
         | rules.announce_count << 17
         | min(rules.dealer_min_discard, 3) << 18
+    )
+
+
+def _standing(view: View) -> int:
+    """The score and the rules."""
+    seen = view.fields
+    mine, theirs = (min(view.rules.target - points, 6) - 1 for points in seen["score"])
+    return int(
+        rule_flags(view.rules)
+        | 1 << mine
+        | 1 << 6 + theirs
         | 1 << 20 + seen["dealer"]
         | _WHO[seen["vulnerable"]] << 22
         | _WHO[seen["king"]] << 24
@@ -68,11 +81,13 @@ def _history(view: View) -> int:
     return int(flags | (1 << scarce) - 1 << 25)
 
 
-def encode(batch: Sequence[Row], playing: bool) -> NDArray[np.uint8]:
+def encode(batch: Sequence[Row] | NDArray[np.uint32], playing: bool) -> NDArray[np.uint8]:
+    """The rows as zeros and ones, with the suits in their standard order."""
     table = np.array(batch, "<u4")
     sets = _PLAY_SETS if playing else _EXCHANGE_SETS
     suits = table.view(np.uint8).reshape(len(table), -1, 4)[:, :sets]
-    kept, moved = suits[:, 0], suits[:, 1]
+    kept = suits[:, 0]
+    moved = suits[:, 1]
 
     weight = _LENGTH[kept].astype(np.int64) << 24 | kept.astype(np.int64) << 16 | suits[:, 2]
     if playing:

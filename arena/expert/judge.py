@@ -15,6 +15,7 @@ from arena.expert.features import Row, encode, rows
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 GRID = 4096  # weights and activations are whole multiples of 1 / GRID
+_AT_ONCE = 512  # rows, so that their activations stay in the processor's cache
 
 
 def choose(view: View) -> str:
@@ -22,7 +23,7 @@ def choose(view: View) -> str:
 
 
 def choose_many(views: Sequence[View]) -> list[str]:
-    """Each network is run once for all the views."""
+    """The expert's action for each view. Each network is run once for all of them."""
     options = [candidates(view) for view in views]
     chosen = [actions[0] for actions in options]
     for playing in False, True:
@@ -32,31 +33,45 @@ def choose_many(views: Sequence[View]) -> list[str]:
             if len(options[place]) > 1 and (view.fields["phase"] == "play") == playing
         ]
         batch = [row for place in places for row in rows(views[place], options[place])]
-        scores = iter(_scores(batch, playing).tolist() if batch else ())
+        outputs = iter(scores(batch, playing).tolist() if batch else ())
         for place in places:
             middle, reach = scale(views[place])
-            values = [middle + reach * next(scores) for _ in options[place]]
+            values = [middle + reach * next(outputs) for _ in options[place]]
             chosen[place] = options[place][values.index(max(values))]
     return chosen
 
 
 def chances(view: View, actions: Sequence[str]) -> NDArray[np.float64]:
+    """The chance of the game after each action. An estimate may stray a little past 0 or 1."""
     middle, reach = scale(view)
-    return middle + reach * _scores(rows(view, actions), view.phase == "play")
+    return middle + reach * scores(rows(view, actions), view.phase == "play")
 
 
-def _scores(batch: Sequence[Row], playing: bool) -> NDArray[np.float64]:
-    values: NDArray[np.float64] = encode(batch, playing).astype(np.float64)
-    *hidden, output = _layers("play" if playing else "exchange")
-    for layer in hidden:
-        # On the grid every sum is exact, so all machines agree even on the closest choice.
-        values = np.floor(np.maximum(values @ layer[:-1] + layer[-1], 0) * GRID) / GRID
-    return np.asarray((values @ output[:-1] + output[-1])[:, 0], np.float64)
+def scores(batch: Sequence[Row] | NDArray[np.uint32], playing: bool) -> NDArray[np.float64]:
+    """A network's output for each row, which `scale` turns into a chance."""
+    first, *hidden, output = _layers("play" if playing else "exchange")
+    results = np.zeros(len(batch))
+    for start in range(0, len(batch), _AT_ONCE):
+        part = slice(start, start + _AT_ONCE)
+        # All is in whole numbers and every sum is exact, so machines agree on the closest choice.
+        sums = encode(batch[part], playing).astype(np.float32) @ first[:-1]
+        sums += first[-1]
+        values = np.maximum(sums, 0, out=sums).astype(np.float64)
+        for layer in hidden:
+            values = values @ layer[:-1]
+            values += layer[-1] * GRID
+            np.floor(np.maximum(values, 0, out=values), out=values)
+        results[part] = (values @ output[:-1] / GRID + output[-1])[:, 0]
+    return results
 
 
 def scale(view: View) -> tuple[float, float]:
-    """A network says +1 for the chance after winning one point, and −1 after losing one."""
-    (mine, theirs), deal = view.score, not view.dealer
+    """The chance that a network's 0 stands for, and what each unit adds to it.
+
+    It says +1 for the chance after winning one point, and −1 for that after losing one.
+    """
+    mine, theirs = view.score
+    deal = not view.dealer
     high = winning_chance((mine + 1, theirs), deal, view.rules)
     low = winning_chance((mine, theirs + 1), deal, view.rules)
     return (high + low) / 2, (high - low) / 2
@@ -66,8 +81,7 @@ def candidates(view: View) -> Sequence[str]:
     """The legal actions, less those that another one plainly outdoes."""
     legal: Sequence[str] = view.fields["legal"]
     if view.phase == "king":
-        # The point is worth more than the secret, unless it cannot change the game at all.
-        return ["conceal" if stakes(view, king="me") == stakes(view) else "declare"]
+        return ["declare" if king_matters(view) else "conceal"]
     if view.phase != "discard":
         return legal
     plain = [[c for c in view.fields["hand"] if c[1] == s] for s in SUITS if s != view.trump]
@@ -76,8 +90,17 @@ def candidates(view: View) -> Sequence[str]:
     return [discard for discard in legal if discard in sensible] or legal
 
 
+def king_matters(view: View) -> bool:
+    """Whether the king's point can change the game. If so, it is worth more than the secret."""
+    return stakes(view, king="me") != stakes(view)
+
+
 @cache
-def _layers(network: str) -> list[NDArray[np.float64]]:
-    """Each layer's weights, with its biases as the last row."""
+def _layers(network: str) -> list[NDArray[np.floating]]:
+    """Each layer's weights, with its biases as the last row.
+
+    The first is times `GRID`, and so are all activations. Its sums are exact in single precision.
+    """
     with np.load(WEIGHTS) as stored:
-        return [stored[name] / GRID for name in sorted(stored) if name.startswith(network)]
+        first, *others = (stored[name] for name in sorted(stored) if name.startswith(network))
+    return [first.astype(np.float32), *(layer / GRID for layer in others)]

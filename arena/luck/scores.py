@@ -19,7 +19,7 @@ _SMOOTH = 256  # samples for a chance that is shown by itself
 
 
 class Chances(NamedTuple):
-    """Of seat 0, in one game."""
+    """Seat 0's chance of one game, as it went."""
 
     dealt: list[float]  # after each deal
     steps: dict[int, float]  # after each step, by its number
@@ -28,7 +28,7 @@ class Chances(NamedTuple):
 
 
 def adjusted_scores(records: Sequence[Record]) -> list[int]:
-    """Seat 0's, out of `WIN`. They may lie below 0 or above it. The games share their rules."""
+    """Seat 0's score in each game, out of `WIN`, or even outside it. The games share rules."""
     if not records:
         return []
     gains = _Gains(records[0].rules)
@@ -44,7 +44,7 @@ def adjusted_series(records: Sequence[Record]) -> Series:
 
 
 def chances(record: Record) -> Chances:
-    """As a spectator would put them, who sees both hands but not the stock."""
+    """A game's chances for a spectator who sees both hands but not the stock."""
     hands = list(record.hands())
     steps = [step for _, steps in hands for step in steps]
     after = _open_values(record.rules, [step.after for step in steps])
@@ -67,7 +67,7 @@ def _open_values(rules: Rules, hands: list[Hand]) -> list[float]:
 
 
 class _Gains:
-    """An action gains the value after it less that before, over the same samples.
+    """What the actions of some games gained: the value after each less that before it.
 
     A card stays unseen until its holder has to act: no decision can have depended on it, so to
     average over it favours nobody. What the value does in between is the luck that is left out.
@@ -105,7 +105,8 @@ class _Gains:
             if hand.played:  # all is seen, so the gains of the remaining cards add up to one
                 game.apply(action)
                 continue
-            phase, seen = hand.phase, seen | _shown(hand)
+            phase = hand.phase
+            seen |= _shown(hand)
             if action == "declare":  # as the reference does
                 game.apply(action)
                 continue
@@ -129,4 +130,5 @@ def _shown(hand: Hand) -> int:
 
     In the play that includes the king of trumps, since its holder would have been asked.
     """
-    return hand.held[hand.turn] | BIT["K" + hand.turned[1]] * (hand.phase is Phase.PLAY)
+    king = BIT["K" + hand.turned[1]] if hand.phase is Phase.PLAY else 0
+    return hand.held[hand.turn] | king

@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 
 from arena import Hand, Rules
-from arena.engine.cards import ALL_BITS, BIT, DECK, SUITS, bits, names
+from arena.batch.convert import from_actions, from_hands
+from arena.batch.playing import choose
+from arena.engine.cards import ALL_BITS, BIT, DECK, bits
 from arena.engine.rules import PRESETS
-from arena.luck import reference, values
+from arena.luck import values
 from arena.luck.scores import adjusted_scores, chances
 from arena.luck.values import Valuer, after_hand
 from arena.match.played import FaultKind, Forfeit, Played
@@ -27,34 +29,17 @@ VARIANTS = [
 ]
 
 
-def reference_action(hand, style):
-    shift, styles = 8 * SUITS.index(hand.turned[1]), np.array([style])
-
-    def turned(cards, by):
-        return (int(cards) >> by | int(cards) << 32 - by) & ALL_BITS
-
-    held = np.array([turned(hand.held[hand.turn], shift)], np.uint32)
-    if hand.phase == "propose":
-        return "propose" if reference.proposes(held, styles) else "stand"
-    if hand.phase == "respond":
-        return "accept" if reference.accepts(held, styles) else "refuse"
-    if hand.phase == "king":
-        return "declare"
-    if hand.phase == "discard":
-        fewest = hand.rules.dealer_min_discard if hand.turn == hand.dealer else 1
-        cards = reference.discards(held, fewest, np.array([len(hand.stock)]))
-    elif hand.lead:
-        cards, _ = reference.answers(held, np.array([turned(BIT[hand.lead], shift)], np.uint32))
-    else:
-        cards = reference.leads(held, reference.lead_styles(styles))
-    return " ".join(names(turned(cards[0], 32 - shift))) or "none"
+def reference_action(hand):
+    batch = from_hands([hand])
+    (action,) = choose(values.REFERENCE, batch, np.arange(1))
+    return hand.legal[from_actions(hand.legal, batch.trump).tolist().index(action)]
 
 
 @pytest.mark.parametrize("rules", VARIANTS)
 def test_a_playout_is_what_the_engine_makes_of_the_references_actions(rules, monkeypatch):
     """From any point of a random hand. The one sample is the deck as it lay."""
     as_it_lay = np.arange(31)[:, None, None].repeat(32, axis=1)
-    monkeypatch.setattr("arena.luck.playouts._orders", lambda samples: as_it_lay)
+    monkeypatch.setattr("arena.luck.samples._orders", lambda samples: as_it_lay)
     rng, valuer, expected = Random(1), Valuer(rules, samples=1), []
     while len(expected) < 300:
         score = rng.randrange(rules.target), rng.randrange(rules.target)
@@ -67,7 +52,7 @@ def test_a_playout_is_what_the_engine_makes_of_the_references_actions(rules, mon
             continue
         valuer.add(hand, ALL_BITS - bits(hand.stock))
         while not hand.over:
-            action, from_the_back = reference_action(hand, 0), hand.turn == hand.dealer
+            action, from_the_back = reference_action(hand), hand.turn == hand.dealer
             way = -1 if from_the_back and hand.phase == "discard" else 1
             hand.stock = hand.stock[::way]
             hand.apply(action)
