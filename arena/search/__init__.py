@@ -1,1 +1,109 @@
-"""A kit for bots that search."""
+"""A kit for bots that search, as docs/search.md tells. It uses nothing but the view."""
+
+from collections.abc import Iterable
+from operator import index
+from random import Random
+from typing import Any, SupportsIndex
+
+import numpy as np
+
+from arena.batch.cards import Numbers
+from arena.batch.hands import Hands
+from arena.batch.playing import Policy
+from arena.batch.policies import POLICIES
+from arena.engine.actions import either, spell, why_illegal
+from arena.engine.hand import Hand, IllegalAction
+from arena.engine.view import View
+from arena.expert.judge import chances
+from arena.search.estimates import Estimate, estimate
+from arena.search.sampling import as_hands, uniform_deals
+from arena.search.weighting import weighted_deals
+
+__all__ = ["Estimate", "action_values", "deals", "rollouts"]
+
+MAX_DEALS = 100_000
+Seed = SupportsIndex | str | None
+
+
+def action_values(view: View) -> dict[Any, float]:
+    """The expert's estimate of my chance of the game after each action of `view.legal`."""
+    _check_turn(view)
+    values = chances(view, view.fields["legal"]).clip(0, 1)
+    return dict(zip(view.legal, values.tolist(), strict=True))
+
+
+def deals(
+    view: View,
+    count: SupportsIndex = 200,
+    *,
+    seed: Seed = None,
+    weighted: bool = False,
+    policy: str = "quick",
+) -> list[Hand]:
+    """Random hands that fit all that the view shows. I am seat 0 in each.
+
+    With `weighted`, a deal is the likelier the better `policy` explains how the opponent
+    exchanged. Without `seed`, the view's is used.
+    """
+    hands, copies = _sample(view, count, seed, weighted, _policy(policy))
+    return as_hands(view, hands.take(np.arange(len(hands)).repeat(copies)))
+
+
+def rollouts(
+    view: View,
+    count: SupportsIndex = 200,
+    *,
+    seed: Seed = None,
+    weighted: bool = False,
+    policy: str = "quick",
+    actions: Iterable[str | Iterable[str]] | None = None,
+) -> dict[Any, Estimate]:
+    """My chance of the game after each action, when `policy` plays out the hand for both sides.
+
+    Every action is tried on the same deals, which are those of `deals`. `actions` are the ones
+    to try, by default all of `view.legal`.
+    """
+    player = _policy(policy)
+    hands, copies = _sample(view, count, seed, weighted, player)
+    tried = view.legal if actions is None else _legal(view, actions)
+    return estimate(hands, copies, tried, player)
+
+
+def _sample(
+    view: View, count: SupportsIndex, seed: Seed, weighted: bool, policy: Policy
+) -> tuple[Hands, Numbers]:
+    """Distinct samples, and how many of the `count` deals each one stands for."""
+    _check_turn(view)
+    size = index(count)
+    if not 1 <= size <= MAX_DEALS:
+        raise ValueError(f"count must be from 1 to {MAX_DEALS:,}, not {size:,}")
+    if seed is None:
+        seed = view.seed
+    entropy = Random(seed if isinstance(seed, str) else index(seed)).getrandbits(128)
+    rng = np.random.Generator(np.random.PCG64(entropy))
+    if weighted:
+        return weighted_deals(view, size, policy, rng)
+    return uniform_deals(view, size, rng), np.ones(size, np.intp)
+
+
+def _policy(name: str) -> Policy:
+    if not isinstance(name, str) or name.removeprefix("builtin:") not in POLICIES:
+        raise ValueError(f"policy must be {either(list(POLICIES))}, not {name!r}")
+    return POLICIES[name.removeprefix("builtin:")]
+
+
+def _legal(view: View, actions: Iterable[str | Iterable[str]]) -> list[str]:
+    """The actions as `view.legal` has them, each once."""
+    if isinstance(actions, str):
+        raise TypeError(f"actions must be a list of actions, such as [{actions!r}]")
+    legal = {action: action for action in view.legal}
+    spelled = dict.fromkeys(map(spell, actions))
+    for action in spelled:
+        if action not in legal:
+            raise IllegalAction(why_illegal(view, action))
+    return [legal[action] for action in spelled]
+
+
+def _check_turn(view: View) -> None:
+    if not view.legal:
+        raise ValueError("the view must be of a player whose turn it is")
