@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Context, Exit, Option
 
-from arena.cli import studying, tuning
+from arena.cli import playing, studying, tuning
 from arena.cli.options import (
     BotPath,
     Fresh,
@@ -137,28 +137,8 @@ def duel(
     raise interrupted(fresh) if tournament.interrupted else Exit(_DUEL_STATUS[match.verdict])
 
 
-def play(
-    context: Context,
-    bot: BotPath,
-    rules: Rules = None,
-    seed: Seed = None,
-    move: Move = None,
-    startup: Startup = None,
-    memory: Memory = None,
-    sandbox: Sandbox = None,
-) -> None:
-    """Play a game yourself, against a bot."""
-    from arena.authoring.play import play
-    from arena.report.progress import Progress
-    from arena.tournament.opening import warn_without_sandbox
-
-    config = flagged(context, bot)
-    warn_without_sandbox(config.sandbox, Progress())
-    play(config)
-
-
 COMMANDS = {
-    play: "arena play builtin:hoyle",
+    playing.play: "arena play builtin:hoyle",
     new: "arena new mybot --lang python",
     check: "arena check mybot",
     duel: "arena duel mybot builtin:hoyle",
