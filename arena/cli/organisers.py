@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from arena.cli.marks import marks
 from arena.cli.options import Elo, Folder, Format, Fresh, Luck, Out, Workers, interrupted, opened
 from arena.errors import ConfigError
 
 if TYPE_CHECKING:
     from arena.results.standings import Standings
+    from arena.results.store import Store
 
 WithLeftOut = Annotated[
     bool, Option("--with-left-out", help="In CSV, add the bots that were left out, and why.")
@@ -82,6 +84,8 @@ def run(
         progress.close()
         standings = publish(tournament.store, tournament.results, page=not tournament.interrupted)
         _print_ranking(standings, form, elo, with_left_out)
+        if config.marks:
+            _print_marks(tournament.store, form)
         lines = list(trouble(tournament.store, standings))
     if lines:
         print(
@@ -141,6 +145,21 @@ def _print_ranking(standings: "Standings", form: str, elo: bool, with_left_out: 
         print(missing_rows(standings), file=sys.stderr)
 
 
+def _print_marks(store: "Store", form: str) -> None:
+    """A second table would spoil CSV and JSON, so those only say where the marks are."""
+    import shlex
+
+    from arena.report.marks import render_marks, warnings
+    from arena.results.marks import mark_sheet
+
+    sheet = mark_sheet(store)
+    if form in ("table", "markdown"):
+        print(f"\n{render_marks(sheet, form)}", flush=True)
+    command = f"arena marks {shlex.quote(str(store.folder))} --out marks.csv"
+    for line in *warnings(sheet, form), f"To save the marks: {command}":
+        print(line, file=sys.stderr)
+
+
 def similar(
     folder: Folder,
     form: Format = "table",
@@ -195,6 +214,7 @@ COMMANDS = {
     init: "arena init my-cup",
     run: "arena run config.yaml",
     rank: "arena rank results/config --cross",
+    marks: "arena marks results/config --out marks.csv",
     similar: "arena similar results/config",
     report: "arena report results/config",
 }

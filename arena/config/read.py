@@ -11,6 +11,7 @@ from typing import Any
 from arena.config import values
 from arena.config.bots import BotSpec, read_bots
 from arena.config.ladder import Ladder, read_ladder
+from arena.config.marks import MarkSpec, read_marks
 from arena.config.names import clean_name
 from arena.documents.document import Document, spelled
 from arena.documents.nodes import Node
@@ -36,6 +37,7 @@ _KEYS = (
     "packages",
     "limits",
     "bots",
+    "marks",
     "ladder",
 )
 _FOR_A_LADDER = """
@@ -66,6 +68,7 @@ class Config:
     bot_specs: tuple[BotSpec, ...]
     bots_line: int = field(compare=False)  # for problems with the bots as a whole
     challenger_patterns: tuple[Node, ...] = field(compare=False)  # none in a round robin
+    mark_specs: tuple[MarkSpec, ...]
     rules: Rules
     games: int  # for each pairing; even
     seed: str | None
@@ -150,11 +153,13 @@ def _read(document: Document, found: dict[str, Node], default_name: str) -> Conf
     if games % 2:
         games += 1
         notes.append(f"games was rounded up to {games}, because games come in pairs.")
+    bot_specs = read_bots(document, found["bots"])
     return Config(
         name=document.read(found, "name", clean_name, "") or clean_name(default_name),
-        bot_specs=read_bots(document, found["bots"]),
+        bot_specs=bot_specs,
         bots_line=found["bots"].line,
         challenger_patterns=_challenger_patterns(document, found),
+        mark_specs=read_marks(document, found.get("marks"), bot_specs),
         rules=_rules(document, found.get("rules")),
         games=games,
         seed=document.read(found, "seed", str, None),

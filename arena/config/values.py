@@ -24,7 +24,7 @@ _BYTES = {"": 1, "b": 1} | {
 BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-def _number(text: str) -> float | None:
+def number(text: str) -> float | None:
     if re.fullmatch(_GROUPED, text):
         text = re.sub(r"[^\d.]", "", text)
     text = text.lower().replace(",", ".")
@@ -33,18 +33,19 @@ def _number(text: str) -> float | None:
 
 def _measure(text: str, units: dict[str, float] | dict[str, int]) -> float | None:
     figure = text.lower().rstrip("abcdefghijklmnopqrstuvwxyz")
-    number, unit = _number(figure.strip()), text[len(figure) :].lower()
-    return number * units[unit] if number is not None and unit in units else None
+    amount = number(figure.strip())
+    unit = text[len(figure) :].lower()
+    return amount * units[unit] if amount is not None and unit in units else None
 
 
 def whole(low: int, high: int) -> Callable[[str], int]:
     def read(text: str) -> int:
         if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text):
             raise ValueError(f'"{text}" can be read in two ways. Write it without the point.')
-        number = _number(text)
-        if number is None or not low <= number <= high or number % 1:
+        value = number(text)
+        if value is None or not low <= value <= high or value % 1:
             raise ValueError(f'"{text}" is not a whole number from {low:,} to {high:,}.')
-        return int(number)
+        return int(value)
 
     return read
 

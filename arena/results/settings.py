@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from arena.engine.rules import Rules
 from arena.hosting.entry import Limits
 from arena.match.deals import DealSource
+from arena.results.mark_scheme import MarkScheme
 
 STORED_AS = {"count_retired": "ladder"}  # the fields whose key in the store is another
 
@@ -28,6 +29,7 @@ class Settings:
     left_out: dict[str, str] = field(default_factory=dict)  # the reason, by name
     count_retired: bool = False  # whether games of versions that are no longer ranked still count
     look: int = 0  # how often settling has looked at the table
+    marks: MarkScheme = field(default_factory=MarkScheme, repr=False)
 
     @property
     def deal_source(self) -> DealSource:

@@ -18,6 +18,7 @@ from arena.match.played import FaultKind, Forfeit, Played, Series, is_well_forme
 from arena.match.records import Record
 from arena.results import database, schema
 from arena.results.database import Damaged, noticing_damage, transaction
+from arena.results.mark_scheme import MarkScheme
 from arena.results.settings import STORED_AS, Settings
 from arena.stats.adjusted import AdjustedOutcomes
 from arena.stats.outcomes import Outcomes
@@ -113,6 +114,10 @@ class Store:
             before, self.field = self.field, tuple(sorted(map(self._enter, entries)))
             self._write_players({*before, *self.field})
             self._set(settings)
+
+    def set_marks(self, marks: MarkScheme) -> None:
+        with transaction(self._db):
+            self._set(replace(self.settings, marks=marks))
 
     def extend(self, wanted: Mapping[Pairing, int], look: int) -> None:
         """Note the games that a look at the standings asks for, so that a later run plays them."""

@@ -24,6 +24,7 @@ class Exported(NamedTuple):
     prefix: str  # tells entrants of one name apart. It holds an id, and is never published
     names: tuple[str, ...]  # what the entrant called the file; none for a folder of files
     is_upload: bool  # and not a text that was typed into the platform
+    id: str | None  # what the platform's gradebook knows the entrant by
 
 
 def read_names(names: Iterable[str]) -> dict[str, Exported]:
@@ -48,7 +49,7 @@ def read_name(name: str) -> Exported | None:
         # In anonymous marking, the number is all the name that there is.
         entrant = f"{person} {number}" if person == "Participant" and number else person
         return Exported(
-            entrant.strip(" _") or person, prefix, (rest,) if rest else (), plugin == "file"
+            entrant.strip(" _") or person, prefix, (rest,) if rest else (), plugin == "file", number
         )
     canvas = _CANVAS.fullmatch(name)
     if not canvas or _TIMESTAMP.search(name[: canvas.end("file") + 1]):
@@ -56,7 +57,7 @@ def read_name(name: str) -> Exported | None:
     entrant = canvas["alias"] or canvas["name"]
     prefix = "_".join(filter(None, [entrant, canvas["user"], ""]))
     names = _original_names(canvas["rest"] or f"{canvas['note']}.html")
-    return Exported(entrant, prefix, names, bool(canvas["file"]))
+    return Exported(entrant, prefix, names, bool(canvas["file"]), canvas["user"])
 
 
 def _is_unmistakable(name: str) -> bool:

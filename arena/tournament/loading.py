@@ -10,9 +10,11 @@ from arena.config.read import Config
 from arena.documents.document import Document
 from arena.hosting.entry import Entry
 from arena.results.lookup import StoredSources
+from arena.results.mark_scheme import Person
 from arena.submissions.intake import Submission
 from arena.tournament.field.build import build_field, find_challengers
 from arena.tournament.field.locate import Locator
+from arena.tournament.yardsticks import ResolvedMark, find_marks, find_people
 
 # Given a tournament's name, the bots that have played in it. Asked only where a name is in doubt.
 AskStored = Callable[[str], StoredSources]
@@ -23,9 +25,11 @@ class ResolvedConfig(Config):
     """A config whose bots have been found, taken in and named."""
 
     bots: tuple[Entry, ...]
-    submissions: tuple[Submission, ...] = field(compare=False, repr=False)  # the files of `bots`
+    submissions: tuple[Submission, ...] = field(compare=False, repr=False)  # also of yardsticks
     unfit: dict[str, str]  # the reason, for each submission that cannot be run at all
     challengers: tuple[str, ...]  # none in a round robin
+    marks: tuple[ResolvedMark, ...]
+    people: tuple[Person, ...] = field(repr=False)  # whose bots are marked, without their players
 
 
 def _nobody_stored(name: str) -> StoredSources:
@@ -71,7 +75,8 @@ def _resolve_tournament(
     document: Document, values: Config, locator: Locator, stored: AskStored
 ) -> ResolvedConfig:
     config = _resolve(document, values, locator, stored)
-    if not document.problems and len(config.bots) + len(config.unfit) < 2:
+    fewest = 1 if config.marks else 2
+    if not document.problems and len(config.bots) + len(config.unfit) < fewest:
         document.complain(config.bots_line, 'a tournament needs at least two "bots:".')
     document.check()
     return config
@@ -82,10 +87,13 @@ def _resolve(
 ) -> ResolvedConfig:
     found = build_field(document, config, locator, cache(partial(stored, config.name)))
     config = replace(config, notes=(*config.notes, *found.notes))
+    marks = find_marks(document, config, locator)
     return ResolvedConfig(
         **vars(config),
         bots=tuple(submission.entry for submission in found.submissions),
-        submissions=tuple(found.submissions),
+        submissions=(*found.submissions, *(mark.submission for mark in marks)),
         unfit=found.unfit,
         challengers=find_challengers(document, config.challenger_patterns, found.names),
+        marks=marks,
+        people=find_people(found, marks) if marks else (),
     )

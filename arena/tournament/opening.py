@@ -74,7 +74,8 @@ def setup_for(config: ResolvedConfig, folder: Path) -> Setup:
     copies, secret = folder.resolve() / "bots", [Path(config.file)] if config.file else []
     for submission in config.submissions:
         keep_copy(submission, copies)
-    lock_packages(config.bots, copies, config.packages, config.limits.build)
+    entries = (*config.bots, *(mark.yardstick for mark in config.marks))
+    lock_packages(entries, copies, config.packages, config.limits.build)
     sources = [submission.home.resolve() for submission in config.submissions]
     private = {folder.resolve(), *secret, *(path.parent for path in secret), *sources}
     return Setup(config.rules, config.limits, config.sandbox, copies, tuple(private))

@@ -15,6 +15,7 @@ from arena.results.store import Field, Results, Store
 from arena.text import quoted_log
 from arena.tournament.formats import Gauntlet, RoundRobin, Settling
 from arena.tournament.loading import ResolvedConfig
+from arena.tournament.marking import marking
 from arena.tournament.runner import Runner, Watcher
 from arena.tournament.schedule import lacking
 from arena.workers.dispatch import Dispatcher, Task
@@ -59,10 +60,12 @@ class Tournament:
 
     def play(self) -> None:
         self.admit()
+        self._mark()
         self.runner.play(self._schedule(self.store.field))
 
     def play_until_settled(self, top: int, max_games: int | None) -> None:
         self.admit()
+        self._mark()
         self.runner.play(self.until_settled(top, max_games))
 
     def admitting(self) -> Task[None]:
@@ -75,7 +78,7 @@ class Tournament:
             left_out[player.name] = failure.reason
             lines = f"{player.name} is left out: {failure.reason}", *quoted_log(failure.log)
             self._watcher.note("\n".join(lines))
-        if not self._schedule(bots).sizes:
+        if not self._schedule(bots).sizes and not (bots and self.config.marks):
             few = "no challenger" if len(bots) > 1 else "fewer than two bots"
             reasons = "".join(f"\n  {name}: {why}" for name, why in sorted(left_out.items()))
             raise ArenaError(f"{few} can play.{reasons}")
@@ -86,6 +89,16 @@ class Tournament:
         sizes = self._schedule(self.store.field).sizes
         max_games = max_games or 100 * self.config.games * len(sizes)
         return Settling(sizes, self.store, top, max_games, self._watcher.note)
+
+    def _mark(self) -> None:
+        """Before the ranking's games, so that a yardstick that fails does so at once."""
+        players = {player.name: player for player in self.store.field}
+        left_out = self.store.settings.left_out
+        people = [
+            replace(one, player=players.get(one.entrant), reason=left_out.get(one.entrant, ""))
+            for one in self.config.people
+        ]
+        Dispatcher(self._pool).run(marking(self.runner, self.store, self.config.marks, people))
 
     def _schedule(self, field: Field) -> RoundRobin:
         """With the games that an earlier look at the standings has asked for."""

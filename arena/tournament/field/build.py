@@ -15,7 +15,7 @@ from arena.errors import suggest
 from arena.results.lookup import StoredSources
 from arena.submissions.entry_point import SeveralBots
 from arena.submissions.files import Unfit
-from arena.submissions.intake import Links, Submission, take
+from arena.submissions.intake import HandedIn, Links, Submission, take
 from arena.text import one_line
 from arena.tournament.field import names
 from arena.tournament.field.locate import Locator
@@ -33,6 +33,7 @@ class FoundField:
     notes: list[str] = field(default_factory=list)
     # Every name, and what an entrant's file or folder is called, each with the name that it means.
     names: dict[str, str] = field(default_factory=dict)
+    handed_in: dict[str, HandedIn] = field(default_factory=dict)  # by name, fit or not
 
 
 @dataclass
@@ -72,6 +73,7 @@ def build_field(
             return result
     found = _without_repeats(found)
     _settle_names(document, found, stored, result)
+    result.handed_in = {bot.claim.name: bot.claim.thing for bot in found}
     for bot in found:
         try:
             submission = _take(bot, locator, strangers)

@@ -1,0 +1,55 @@
+"""`arena marks`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from arena.cli.options import Folder, opened
+from arena.errors import ConfigError
+
+if TYPE_CHECKING:
+    from arena.results.marks import MarkSheet
+
+_FORMS_BY_SUFFIX = {".json": "json", ".md": "markdown", ".txt": "table"}
+
+
+def marks(
+    folder: Folder,
+    form: Annotated[
+        Literal["table", "markdown", "csv", "json", "moodle", "canvas"] | None,
+        Option(
+            "--format",
+            case_sensitive=False,
+            help="moodle and canvas are for their gradebooks. [default: table; for a file, csv]",
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a file, which Excel opens as it is.")
+    ] = None,
+) -> None:
+    """Print everyone's mark, with the evidence."""
+    from arena.report.marks import marks_file, render_marks, warnings
+
+    if out and out.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise ConfigError(f"{out} would be a workbook. Call it {out.stem}.csv, which Excel opens.")
+    sheet = _read_sheet(folder)
+    if out:
+        chosen = form or _FORMS_BY_SUFFIX.get(out.suffix.lower(), "csv")
+        out.write_bytes(marks_file(sheet, chosen))
+        print(f"Wrote {out}.", file=sys.stderr)
+    else:
+        chosen = form or "table"
+        print(render_marks(sheet, chosen), flush=True)
+    for warning in warnings(sheet, chosen):
+        print(warning, file=sys.stderr)
+
+
+def _read_sheet(folder: Path) -> "MarkSheet":
+    from arena.results.marks import mark_sheet
+
+    with opened(folder) as store:
+        if not store.settings.marks.thresholds:
+            raise ConfigError(f'{folder} has no marks. Add "marks:" to its config, and run it.')
+        return mark_sheet(store)

@@ -1,0 +1,91 @@
+"""From a config's `marks` to the bots that they are measured against, and the people to mark."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from arena.config.marks import MarkSpec
+from arena.config.names import clean_name
+from arena.config.read import Config
+from arena.documents.document import Document
+from arena.hosting.entry import Entry
+from arena.results.mark_scheme import YARDSTICK, Person
+from arena.submissions import platforms
+from arena.submissions.intake import HandedIn, Submission
+from arena.tournament.field.build import FoundField, build_field
+from arena.tournament.field.locate import Locator
+
+
+@dataclass(frozen=True)
+class ResolvedMark:
+    """A mark whose yardstick has been found. That is a player of its own, and is never ranked."""
+
+    mark: str | int | float
+    wins: float
+    submission: Submission = field(repr=False)
+
+    @property
+    def yardstick(self) -> Entry:
+        return self.submission.entry
+
+
+def find_marks(document: Document, config: Config, locator: Locator) -> tuple[ResolvedMark, ...]:
+    """Each yardstick is found apart from `bots`, so that no entrant sways its name or its decks."""
+    marks: list[ResolvedMark] = []
+    for spec in config.mark_specs:
+        submission = _find_yardstick(document, config, spec, locator)
+        if not submission:
+            continue
+        entry = replace(submission.entry, name=_name_for(submission.entry, marks))
+        for earlier in marks:
+            if earlier.yardstick.name == entry.name and earlier.wins >= spec.wins:
+                document.complain(
+                    spec.line,
+                    f'nobody could get "{earlier.mark}", since "{spec.mark}" comes after it and '
+                    "asks for no more. List the marks from low to high.",
+                )
+        marks.append(ResolvedMark(spec.mark, spec.wins, replace(submission, entry=entry)))
+    return tuple(marks)
+
+
+def find_people(found: FoundField, marks: Sequence[ResolvedMark]) -> tuple[Person, ...]:
+    """Everyone but the house: built-in bots and the yardsticks' files. They have no player yet."""
+    house = {(mark.submission.home.resolve(), mark.yardstick.digest) for mark in marks}
+    house_names = {
+        submission.entry.name
+        for submission in found.submissions
+        if submission.entry.identity
+        or (submission.home.resolve(), submission.entry.digest) in house
+    }
+    return tuple(
+        _person(name, thing) for name, thing in found.handed_in.items() if name not in house_names
+    )
+
+
+def _person(entrant: str, thing: HandedIn) -> Person:
+    exported = platforms.read_name(thing.source.name)
+    name = clean_name(thing.name) if thing.entrant else entrant
+    return Person(name, exported.id if exported else None, entrant, player=None)
+
+
+def _find_yardstick(
+    document: Document, config: Config, spec: MarkSpec, locator: Locator
+) -> Submission | None:
+    found = build_field(document, replace(config, bot_specs=(spec.against,)), locator, dict)
+    if len(found.handed_in) > 1:
+        document.complain(spec.line, f"against: {spec.against.path} matches several bots.")
+        return None
+    for reason in found.unfit.values():
+        document.complain(spec.line, f"against: {reason}")
+    return next(iter(found.submissions), None)
+
+
+def _name_for(entry: Entry, earlier: Sequence[ResolvedMark]) -> str:
+    names = {mark.yardstick.version: mark.yardstick.name for mark in earlier}
+    if entry.version in names:
+        return names[entry.version]
+    name = YARDSTICK + entry.name
+    number = 1
+    while name in names.values():
+        number += 1
+        name = f"{YARDSTICK}{entry.name}-{number}"
+    return name
