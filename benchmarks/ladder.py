@@ -29,7 +29,7 @@ import psutil
 from arena.config.ladder import Quota
 from arena.ladder.client import Client
 from arena.ladder.registry.database import Registry
-from arena.ladder.service.matchmaking import PLACED
+from arena.ladder.status import PLACED
 from arena.match.pairing import Pairing
 from arena.match.played import Played, Series
 from arena.results.store import Store

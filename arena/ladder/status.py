@@ -1,18 +1,55 @@
-"""What the process that plays tells the site. It needs no room on a disk."""
+"""What the service tells the site. It goes through a pipe, and so needs no room on a disk."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from arena.ladder.registry.snapshot import Version
-from arena.match.pairing import Player
-from arena.results.standings import Skill, Standings
+from arena.match.pairing import Pairing, Player
+from arena.results.standings import Skill, Standing, Standings, rate
+from arena.results.store import Results, Store
+
+CHALLENGES = "challenges"
+
+
+class Goal(NamedTuple):
+    """A rating is known well enough at this sigma, or after so many games whatever its sigma."""
+
+    sigma: float
+    games: int
+
+    def lacks(self, sigma: float, games: int) -> float:
+        """About how many games are still needed."""
+        needed = max(games, 1) * ((sigma / self.sigma) ** 2 - 1)
+        return max(min(needed, self.games - games), 0)
+
+
+PLACED = Goal(sigma=0.5, games=600)
+
+
+def is_provisional(skill: Skill | Standing) -> bool:
+    return PLACED.lacks(skill.sigma, skill.games) > 0
+
+
+def challenge_folder(ladder: Path, challenge: int) -> Path:
+    """The results folder of one challenge."""
+    return ladder / CHALLENGES / str(challenge)
 
 
 @dataclass(frozen=True, eq=False)
 class Board:
+    """The ratings at one moment."""
+
     standings: Standings  # with entrants' keys for names
     skills: dict[Player, Skill]  # of every version that has played or does
+    wins: dict[Pairing, tuple[int, int]]  # the first player's, and the second's
+
+    @staticmethod
+    def of(store: Store, results: Results) -> "Board":
+        standings, skills = rate(store, results)
+        return Board(standings, skills, {pairing: games.wins for pairing, games in results.items()})
 
     def player(self, version: Version | None) -> Player | None:
         entry = version.entry if version else None
@@ -24,6 +61,8 @@ class Board:
 
 
 class State(StrEnum):
+    """What the ladder is doing, as its pages say it."""
+
     PLAYING = "playing"
     RESTING = "resting"
     PAUSED = "paused"
@@ -32,10 +71,25 @@ class State(StrEnum):
     FINISHED = "finished"
 
 
+class TimeUse(NamedTuple):
+    """How much of the workers' time one entrant's bot takes."""
+
+    share: float  # of all the bots' recent thinking time
+    seconds: float  # for its moves in one game
+
+
 @dataclass(frozen=True)
 class Activity:
+    """What the service is doing at one moment."""
+
     phase: State
     pace: float = 0  # games a second
     workers: list[list[tuple[str, str]]] = field(default_factory=list)  # each one's pairings
     final: tuple[int, int] = (0, 0)  # its games so far, and those asked for
     trouble: str = ""  # for the organiser
+    checking: frozenset[int] = frozenset()  # versions' ids
+    postponed: dict[int, str] = field(default_factory=dict)  # why a check will be tried again
+    time_use: dict[str, TimeUse] = field(default_factory=dict)  # by the entrant's key
+    final_seconds: tuple[float, float] | None = None  # the least and the most that it would take
+    # The challenges that are being played, by id: what `arena duel --format json` would print.
+    challenges: dict[int, dict[str, Any]] = field(default_factory=dict)

@@ -14,7 +14,6 @@ from arena.ladder.service.matchmaking import Form, Matchmaker
 from arena.ladder.service.pool import ReopeningPool
 from arena.ladder.status import Board
 from arena.match.played import Series
-from arena.results.standings import rate
 from arena.results.store import Results, Store
 from arena.tournament.formats import Wanted
 from arena.tournament.loading import ResolvedConfig
@@ -89,7 +88,7 @@ class LadderFormat:
 
     def rate(self, results: Results) -> None:
         began = time.monotonic()
-        board = Board(*rate(self._store, results))
+        board = Board.of(self._store, results)
         rows = {row.bot: row for row in board.standings.ranking}
         forms = {player: Form.of(rows[player.name]) for player in self._store.field}
         self._matchmaker.learn(forms, results)

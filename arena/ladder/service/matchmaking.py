@@ -13,36 +13,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.ladder.status import PLACED, Goal
 from arena.match.pairing import Pairing, Player
-from arena.results.standings import Skill, Standing
+from arena.results.standings import Standing
 from arena.results.store import Results
 from arena.stats.ratings import MU, SIGMA
 from arena.tournament.schedule import InOrder, lacking
 
-
-class Goal(NamedTuple):
-    """A rating is known well enough at this sigma, or after so many games whatever its sigma."""
-
-    sigma: float
-    games: int
-
-    def lacks(self, sigma: float, games: int) -> float:
-        """About how many games are still needed."""
-        needed = max(games, 1) * ((sigma / self.sigma) ** 2 - 1)
-        return max(min(needed, self.games - games), 0)
-
-
-PLACED, FINE = Goal(0.5, 600), Goal(0.07, 15_000)
+FINE = Goal(0.07, 15_000)
 _COHORT, _GUESTS = 8, 4  # newcomers in one heat, and their opponents
 _NEIGHBOURS, _WAITING, _STRANGERS = 9, 2, 1  # beside the bot that a regular heat is for
 _HEAT = 30.0  # seconds of one worker's time
 _BOUT = 0.1, 0.6  # seconds for one pairing: from about what a process takes to start
 _OVERTAKING = 3  # how much time newcomers may take, for each second that the others get
 _MOVES, _REFEREE, _UNKNOWN = 14, 0.0003, 0.02  # a bot's in a game; seconds a game, and a move
-
-
-def is_provisional(skill: Skill | Standing) -> bool:
-    return PLACED.lacks(skill.sigma, skill.games) > 0
 
 
 class Form(NamedTuple):

@@ -15,8 +15,8 @@ from jinja2 import Environment
 from arena import text
 from arena.config.ladder import spelled_moment
 from arena.ladder.registry.snapshot import RegistrySnapshot
-from arena.ladder.service.matchmaking import is_provisional
 from arena.ladder.site.visit import Visit
+from arena.ladder.status import is_provisional
 from arena.report import web
 
 _HERE = Path(__file__).parent
