@@ -165,13 +165,15 @@ def similar(
     form: Format = "table",
     least: Annotated[
         float, Option("--min", min=0, max=1, metavar="SHARE", help="The least agreement to list.")
-    ] = 0.6,
+    ] = 0.9,
 ) -> None:
     """List bots that play alike, as a hint of copying."""
-    from arena.report.similar import HINT, render_similar, similar
+    from arena.report.progress import Progress
+    from arena.similarity.folder import find_similar
+    from arena.similarity.table import HINT, render_similar
 
-    with opened(folder) as store:
-        print(render_similar(similar(store, least), least, form), flush=True)
+    with opened(folder) as store, closing(Progress("positions")) as progress:
+        print(render_similar(find_similar(store, progress, least), least, form), flush=True)
     if form in ("csv", "json"):
         print(HINT, file=sys.stderr)
 

@@ -7,13 +7,20 @@ from time import monotonic
 from arena.text import printable
 from arena.tournament.runner import Watcher
 
-_LINE_EVERY = 10.0  # seconds
+# Seconds between two updates.
+_BAR_EVERY = 0.1
+_LINE_EVERY = 10.0
 
 
 class Progress(Watcher):
-    def __init__(self) -> None:
+    """Shows how far a piece of work is. `unit` names what is counted, and may be changed."""
+
+    def __init__(self, unit: str = "games") -> None:
+        self.unit = unit
         self._status = ""
-        self._began = self._shown = 0.0
+        self._may_stop_early = True
+        self._began = 0.0  # or 0 between two pieces of work
+        self._shown = 0.0
         self._bar = None
         if sys.stderr.isatty():
             from rich import progress
@@ -31,9 +38,10 @@ class Progress(Watcher):
             )
             self._task = self._bar.add_task("")
 
-    def set_status(self, text: str) -> None:
-        """Shown in place of the time left, by a run that may stop at any moment."""
+    def set_status(self, text: str, may_stop_early: bool = True) -> None:
+        """Words to show with the count. A run that may stop early shows no time left."""
         self._status = text
+        self._may_stop_early = may_stop_early
 
     def note(self, text: str) -> None:
         self.close()
@@ -42,15 +50,12 @@ class Progress(Watcher):
     def progress(self, done: int, total: int) -> None:
         now = monotonic()
         if not done and not self._began:
-            self._began = self._shown = now
-        if done < total and now < self._shown + (0.1 if self._bar else _LINE_EVERY):
+            self._began = now
+            self._shown = now
+        if done < total and now < self._shown + (_BAR_EVERY if self._bar else _LINE_EVERY):
             return
-        self._shown, pace = now, done / max(now - self._began, 1e-3)
-        words = f"{done:,}/{total:,} games, {pace:,.{0 if pace >= 10 else 1}f} games/s"
-        if self._status:
-            words += f", {self._status}"
-        elif 0 < done < total:
-            words += f", {timedelta(seconds=round((total - done) / pace))} left"
+        self._shown = now
+        words = self._words(done, total, pace=done / max(now - self._began, 1e-3))
         if done == total:
             self._began = 0
             self.note(words)
@@ -65,3 +70,12 @@ class Progress(Watcher):
     def close(self) -> None:
         if self._bar and self._bar.live.is_started:
             self._bar.stop()
+
+    def _words(self, done: int, total: int, pace: float) -> str:
+        decimals = 0 if pace >= 10 else 1
+        parts = [f"{done:,}/{total:,} {self.unit}", f"{pace:,.{decimals}f} {self.unit}/s"]
+        if self._status:
+            parts.append(self._status)
+        if 0 < done < total and not (self._status and self._may_stop_early):
+            parts.append(f"{timedelta(seconds=round((total - done) / pace))} left")
+        return ", ".join(parts)

@@ -1,0 +1,66 @@
+"""The search for copies in a results folder, for a command that has no workers of its own."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from arena.hosting.entry import Entry
+from arena.hosting.limiting.machine import cores
+from arena.hosting.setup import Setup
+from arena.hosting.starting import sandbox
+from arena.results.store import Store
+from arena.similarity.answers import KeptAnswers
+from arena.similarity.asking import asking
+from arena.similarity.matches import LEAST, Likeness, in_order, likenesses, unanswered
+from arena.similarity.mirrored import likenesses_in_games
+from arena.similarity.positions import POSITIONS
+from arena.text import count
+from arena.tournament.opening import warn_without_sandbox
+from arena.tournament.runner import Watcher
+from arena.workers.dispatch import Dispatcher
+from arena.workers.local import LocalPool
+from arena.workers.log import WORKERS_LOG
+
+
+def find_similar(store: Store, watcher: Watcher, least: float = LEAST) -> list[Likeness]:
+    """Among the ranked bots, which are asked first if their answers are not kept yet."""
+    field = [store.entries[player] for player in store.field]
+    kept = KeptAnswers(store)
+    setup = _setup(store)
+    unasked = [entry for entry in field if not kept.of(entry)]
+    runnable = _runnable(unasked, setup, watcher)
+    if runnable:
+        watcher.note(f"Putting {POSITIONS} positions to {count(len(runnable), 'bot')}.")
+        warn_without_sandbox(setup.sandbox, watcher)
+    entries = [entry for entry in field if kept.of(entry)] + runnable
+    with closing(LocalPool(cores(), setup, store.folder / WORKERS_LOG)) as pool:
+        Dispatcher(pool).run(asking(kept, entries, pool.seconds, watcher))
+
+    found = likenesses(kept, field, least)
+    names = unanswered(kept, field)
+    if names:
+        listed = ", ".join(names)
+        watcher.note(f"For lack of answers, these are compared by their games alone: {listed}.")
+        found += likenesses_in_games(store, names, least)
+    return in_order(found)
+
+
+def _runnable(entries: Sequence[Entry], setup: Setup, watcher: Watcher) -> list[Entry]:
+    if entries and setup.sandbox == "required" and sandbox.obstacle():
+        watcher.note(f"No bot is asked without its sandbox, and {sandbox.obstacle()}.")
+        return []
+    present = [entry for entry in entries if (setup.copies / entry.digest).is_dir()]
+    if len(present) < len(entries):
+        lacking = count(len(entries) - len(present), "bot")
+        watcher.note(f"{setup.copies} lacks the files of {lacking}.")
+    return present
+
+
+def _setup(store: Store) -> Setup:
+    """For the copies of the bots that the folder keeps."""
+    settings = store.settings
+    folder = store.folder.resolve()
+    private = [folder, Path(settings.config).parent] if settings.config else [folder]
+    # Bots that have only ever run in the sandbox are not let out of it on another machine.
+    mode = "required" if settings.sandboxed == (True,) else settings.sandbox
+    return Setup(settings.rules, settings.limits, mode, folder / "bots", tuple(private))
