@@ -16,7 +16,7 @@ from arena.ladder.registry.database import Registry
 from arena.ladder.service.children import Child
 from arena.ladder.service.contest import Contest, SiteEnded
 from arena.ladder.service.pool import ReopeningPool
-from arena.ladder.site import Plan, run_site
+from arena.ladder.site import SiteConfig, run_site
 from arena.results.folder import claimed, explained
 from arena.results.store import Store
 from arena.tournament.loading import ResolvedConfig
@@ -54,9 +54,11 @@ def serve(
         stack.callback(pool.close)
         contest = Contest(config, store, registry, pool, terminal)
 
-        plan = Plan(config.name, folder.resolve(), config.ladder, setup, config.packages)
+        site_config = SiteConfig(
+            config.name, folder.resolve(), config.ladder, setup, config.packages
+        )
         descriptor = listener.fileno()
-        site = Child(run_site, plan, contest.board, descriptor, fds=[descriptor])
+        site = Child(run_site, site_config, contest.board, descriptor, fds=[descriptor])
         stack.callback(site.close)
         listener.close()  # or each worker would inherit it, and hold the port
         say(f"The ladder is at {local}" + f" and {config.ladder.url}" * bool(config.ladder.url))

@@ -11,7 +11,7 @@ from arena.ladder.status import Board
 
 
 @dataclass(frozen=True)
-class Plan:
+class SiteConfig:
     """All that the site is told of the config."""
 
     name: str
@@ -21,17 +21,17 @@ class Plan:
     packages: frozenset[str] | None
 
 
-def run_site(plan: Plan, board: Board, listener: int) -> None:
+def run_site(config: SiteConfig, board: Board, listener: int) -> None:
     import uvicorn  # here, so that the process that plays does without
 
     from arena.ladder.site.app import make_app
     from arena.ladder.site.state import Site
 
-    site = Site(plan, board)
-    children.listen(site.hear)
+    site = Site(config, board)
+    children.listen(site.receive_status)
     site.check_queue.start()
     # No access log, since a personal link holds a token.
-    config = uvicorn.Config(
+    settings = uvicorn.Config(
         make_app(site), access_log=False, log_level="error", server_header=False
     )
-    uvicorn.Server(config).run([socket.socket(fileno=listener)])
+    uvicorn.Server(settings).run([socket.socket(fileno=listener)])

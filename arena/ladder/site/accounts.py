@@ -9,57 +9,102 @@ from starlette.concurrency import run_in_threadpool
 from arena.ladder.registry import admission, names
 from arena.ladder.registry.database import hashed
 from arena.ladder.registry.refusal import Refused
+from arena.ladder.site.context import Anyone, RequestContext
+from arena.ladder.site.forms import FormRoute, ask_first
 from arena.ladder.site.rendering import page
-from arena.ladder.site.visit import Anyone, Visit
 
-router = APIRouter()
+router = APIRouter(route_class=FormRoute)
+_NEED_LINK = "You will need your personal link to get back in."
 
 
 @router.get("/enter/{token}")
-async def enter(visit: Anyone, token: str) -> Response:
+async def enter(context: Anyone, token: str) -> Response:
     """The link is traded for a cookie, and so leaves the address bar."""
-    if hashed(token) in visit.snapshot.organisers:
-        return visit.redirect("organiser", token)
-    if hashed(token) in visit.snapshot.by_token:
-        return visit.redirect("me", token)
+    owner, home = _account(context, token)
+    if not context.is_signed_in or _account(context, context.token)[0] == owner:
+        return context.redirect(home, token)
+    return page(
+        context,
+        "question.html",
+        "Change accounts?",
+        question=f"{_signed_in_as(context)} This link is that of {owner}. {_NEED_LINK}",
+        button=f"Sign in as {owner}",
+        action="enter",
+        fields={"token": token},
+        back="me",
+    )
+
+
+@router.post("/enter")
+async def change_accounts(context: Anyone) -> Response:
+    (token,) = await context.fields("token")
+    _, home = _account(context, token)
+    return context.redirect(home, token)
+
+
+@router.get("/join")
+async def join_form(context: Anyone) -> Response:
+    return page(context, "join.html", "Join the ladder")
+
+
+@router.post("/join")
+async def join(context: Anyone) -> Response:
+    name, code = await context.fields("name", "code")
+    _admit(context, code)
+    if context.is_signed_in:
+        words = f"{_signed_in_as(context)} Joining makes another account, and signs you out."
+        question = await ask_first(context, f"{words} {_NEED_LINK}", "Join again")
+        if question:
+            return question
+    context.site.joins.note(context.address)
+    (token,) = (await run_in_threadpool(context.site.registry.invite, [name])).values()
+    return context.redirect("me?joined", token)
+
+
+@router.get("/leave")
+async def leave_form(context: Anyone) -> Response:
+    if not context.is_signed_in:
+        return context.redirect("")
+    return page(
+        context,
+        "question.html",
+        "Sign out?",
+        question=f"{_signed_in_as(context)} {_NEED_LINK}",
+        button="Sign out",
+        action="leave",
+        fields={},
+        back="me",
+    )
+
+
+@router.post("/leave")
+async def leave(context: Anyone) -> Response:
+    return context.redirect("", token="")
+
+
+def _account(context: RequestContext, token: str) -> tuple[str, str]:
+    """Whose token it is, and the address of their own page."""
+    if hashed(token) in context.snapshot.organisers:
+        return "the organiser", "organiser"
+    entrant = context.snapshot.by_token.get(hashed(token))
+    if entrant:
+        return f'"{entrant.name}"', "me"
     words = "This link is not valid, or has been replaced. The organiser can give you a new one."
     raise Refused(HTTPStatus.UNAUTHORIZED, words)
 
 
-@router.get("/join")
-async def join_form(visit: Anyone) -> Response:
-    return page(visit, "join.html", "Join the ladder", name="", problem="")
+def _signed_in_as(context: RequestContext) -> str:
+    return f"You are signed in as {_account(context, context.token)[0]}."
 
 
-@router.post("/join")
-async def join(visit: Anyone) -> Response:
-    name, code = await visit.fields("name", "code")
-    try:
-        _admit(visit, code)
-        (token,) = (await run_in_threadpool(visit.site.registry.invite, [name])).values()
-    except Refused as refusal:
-        if refusal.retry_after:
-            raise
-        return page(
-            visit, "join.html", "Join the ladder", refusal.status, name=name, problem=refusal
-        )
-    return visit.redirect("me?joined", token)
-
-
-@router.post("/leave")
-async def leave(visit: Anyone) -> Response:
-    return visit.redirect("", token="")
-
-
-def _admit(visit: Visit, code: str) -> None:
-    site, ladder = visit.site, visit.site.plan.ladder
+def _admit(context: RequestContext, code: str) -> None:
+    site, ladder = context.site, context.site.config.ladder
     if ladder.join == "invite":
         raise Refused(HTTPStatus.FORBIDDEN, "This ladder is by invitation: ask the organiser.")
-    admission.check_open(visit.snapshot)
-    site.guesses.check(visit.address)
+    admission.check_open(context.snapshot)
+    site.guesses.check(context.address)
     given, right = (hashed(names.tidy(text).casefold()) for text in (code, ladder.code))
     if ladder.join == "code" and not secrets.compare_digest(given, right):
-        site.guesses.note(visit.address)
+        site.guesses.note(context.address)
         raise Refused(HTTPStatus.FORBIDDEN, "That is not the join code.")
-    site.joins.check(visit.address)
-    site.joins.note(visit.address)
+    site.joins.check(context.address)

@@ -17,9 +17,9 @@ from arena.ladder.registry import admission, names, uploads
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Version
 from arena.ladder.service import final
-from arena.ladder.site.rendering import unless_known
+from arena.ladder.site.context import Anyone, RequestContext
+from arena.ladder.site.rendering import with_etag
 from arena.ladder.site.state import public_standings
-from arena.ladder.site.visit import Anyone, Visit
 from arena.ladder.status import Board
 from arena.report.ranking import render_ranking
 from arena.results.logs import bot_log
@@ -28,27 +28,27 @@ router = APIRouter(prefix="/api/v1")
 
 
 @router.get("/ranking")
-async def ranking(visit: Anyone) -> Response:
-    return unless_known(visit, _ranking_json(visit.board, visit.snapshot), "application/json")
+async def ranking(context: Anyone) -> Response:
+    return with_etag(context, _ranking_json(context.board, context.snapshot), "application/json")
 
 
 @router.get("/me")
-async def me(visit: Anyone) -> Response:
-    entrant = _uploader(visit)
-    refusal = upload_refusal(visit, entrant)
+async def me(context: Anyone) -> Response:
+    entrant = _uploader(context)
+    refusal = upload_refusal(context, entrant)
     return JSONResponse(
-        {"name": entrant.name, "size": visit.site.plan.ladder.size, "refusal": refusal}
+        {"name": entrant.name, "size": context.site.config.ladder.size, "refusal": refusal}
     )
 
 
 @router.post("/submissions")
-async def upload(visit: Anyone) -> Response:
-    entrant, site = _uploader(visit), visit.site
-    folder, ladder = site.plan.folder, site.plan.ladder
+async def upload(context: Anyone) -> Response:
+    entrant, site = _uploader(context), context.site
+    folder, ladder = site.config.folder, site.config.ladder
     async with site.uploading[entrant.id]:  # or one entrant could fill the disk with halves
         admission.check_upload(site.registry.snapshot(), entrant, ladder.uploads)
         uploads.check_room(folder, 0)
-        async with visit.form(ladder.size, "an upload") as form:
+        async with context.form(ladder.size, "an upload") as form:
             if not isinstance(file := form.get("file"), UploadFile) or not file.filename:
                 raise Refused(HTTPStatus.BAD_REQUEST, 'Send the bot as a multipart field "file".')
             uploads.check_room(folder, file.size or 0)
@@ -63,28 +63,30 @@ async def upload(visit: Anyone) -> Response:
 
 
 @router.get("/submissions/{id}")
-async def submission(visit: Anyone, id: str) -> Response:
-    return JSONResponse(_facts(visit.snapshot, visit.own_version(id)))
+async def submission(context: Anyone, id: str) -> Response:
+    return JSONResponse(_facts(context.snapshot, context.own_version(id)))
 
 
 @router.post("/submissions/{id}/activate")
-def activate(visit: Anyone, id: str) -> Response:
-    visit.site.registry.activate(version := visit.own_version(id))
-    snapshot = visit.site.registry.snapshot()
+def activate(context: Anyone, id: str) -> Response:
+    context.site.registry.activate(version := context.own_version(id))
+    snapshot = context.site.registry.snapshot()
     return JSONResponse(_facts(snapshot, snapshot.versions[version.id]))
 
 
 @router.get("/submissions/{id}/log")
-def log(visit: Anyone, id: str) -> Response:
-    version = visit.own_version(id)
+def log(context: Anyone, id: str) -> Response:
+    version = context.own_version(id)
     parts = version.reason, version.benched and f"Benched. {version.benched}"
-    return PlainTextResponse("\n\n".join(filter(None, [*parts, *play_logs(visit, version)])) + "\n")
+    return PlainTextResponse(
+        "\n\n".join(filter(None, [*parts, *play_logs(context, version)])) + "\n"
+    )
 
 
 @router.get("/submissions/{id}/files")
-def files(visit: Anyone, id: str) -> Response:
-    version = visit.own_version(id)
-    path = uploads.path_of(visit.site.plan.folder, version)
+def files(context: Anyone, id: str) -> Response:
+    version = context.own_version(id)
+    path = uploads.path_of(context.site.config.folder, version)
     if not path.is_file():
         raise Refused(HTTPStatus.NOT_FOUND, "That version has no uploaded file.")
     headers = {"Content-Disposition": f'attachment; filename="version-{version.number}.zip"'}
@@ -93,19 +95,19 @@ def files(visit: Anyone, id: str) -> Response:
     return Response(zipped({path.name: path}), headers=headers, media_type="application/zip")
 
 
-def upload_refusal(visit: Visit, entrant: Entrant) -> str | None:
+def upload_refusal(context: RequestContext, entrant: Entrant) -> str | None:
     """Why this entrant cannot upload now, if so."""
     try:
-        admission.check_upload(visit.snapshot, entrant, visit.site.plan.ladder.uploads)
-        uploads.check_room(visit.site.plan.folder, 0)
+        admission.check_upload(context.snapshot, entrant, context.site.config.ladder.uploads)
+        uploads.check_room(context.site.config.folder, 0)
     except Refused as refusal:
         return str(refusal)
     return None
 
 
-def play_logs(visit: Visit, version: Version) -> Iterator[str]:
+def play_logs(context: RequestContext, version: Version) -> Iterator[str]:
     """What it wrote on the ladder, and in the final."""
-    folder, entrant = visit.site.plan.folder, visit.snapshot.entrants[version.entrant]
+    folder, entrant = context.site.config.folder, context.snapshot.entrants[version.entrant]
     for home, name in (folder, entrant.key), (folder / final.FOLDER, entrant.name):
         if version.entry and (path := bot_log(home, name, version.entry.version)).exists():
             yield path.read_text("utf-8", "replace")
@@ -119,11 +121,11 @@ def zipped(files: dict[str, Path]) -> bytes:
     return buffer.getvalue()
 
 
-def _uploader(visit: Visit) -> Entrant:
-    visit.need_token()
-    if visit.entrant:
-        return visit.entrant
-    entrant = visit.snapshot.by_name.get(names.tidy(visit.request.query_params.get("for", "")))
+def _uploader(context: RequestContext) -> Entrant:
+    context.need_token()
+    if context.entrant:
+        return context.entrant
+    entrant = context.snapshot.by_name.get(names.tidy(context.request.query_params.get("for", "")))
     if not entrant or entrant.house:
         words = "The organiser has no bot. Add ?for=NAME to upload for an entrant."
         raise Refused(HTTPStatus.BAD_REQUEST, words)

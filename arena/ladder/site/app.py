@@ -1,34 +1,39 @@
 """The routes put together, with the headers of every answer and the form of every error."""
 
 import math
-import sqlite3
 from http import HTTPStatus
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
-from starlette.datastructures import MutableHeaders
-from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from arena.ladder.registry.refusal import Refused
-from arena.ladder.registry.uploads import DISK_FULL
-from arena.ladder.site import accounts, api, games, organising, public, versions
+from arena.ladder.site import accounts, api, forms, games, organising, public, versions
+from arena.ladder.site.context import RequestContext
+from arena.ladder.site.errors import EXPECTED, as_refusal
 from arena.ladder.site.rendering import page
 from arena.ladder.site.state import Site
-from arena.ladder.site.visit import Visit
 
-ROUTERS = [part.router for part in (api, public, games, accounts, versions, organising)]
+ROUTERS = [
+    api.router,
+    public.router,
+    games.router,
+    accounts.router,
+    forms.router,
+    versions.router,
+    organising.router,
+]
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
         "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "same-origin",
+    "Referrer-Policy": "strict-origin",  # a page's address may hold a token
     "Cross-Origin-Resource-Policy": "same-origin",
-    "Cache-Control": "private, no-cache",
+    "Cache-Control": "no-store",  # or Back would show a private page after signing out
 }
 
 
@@ -37,22 +42,38 @@ def make_app(site: Site) -> FastAPI:
     app.state.site = site
     for router in ROUTERS:
         app.include_router(router)
-    for kind in Refused, HTTPException, ClientDisconnect, OSError, sqlite3.OperationalError:
+    for kind in EXPECTED:
         app.add_exception_handler(kind, _explain)
     app.add_middleware(_WithHeaders)
-    app.add_middleware(_UnderPrefix, prefix=urlsplit(site.plan.ladder.url).path)
+    app.add_middleware(_WithoutPrefix, prefix=urlsplit(site.config.ladder.url).path)
     return app
 
 
-class _UnderPrefix:
-    """Unlike uvicorn's `root_path`, this works whether or not the proxy takes the prefix off."""
+class _WithoutPrefix:
+    """Takes the prefix of `ladder.url` off a request's path, unless the proxy has done so."""
 
     def __init__(self, app: ASGIApp, prefix: str) -> None:
         self._app = app
-        self._prefix = prefix
+        self._prefix = unquote(prefix)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self._app({**scope, "root_path": self._prefix}, receive, send)
+        if scope["type"] == "http" and self._has_prefix(scope):
+            scope = {**scope, "path": scope["path"].removeprefix(self._prefix)}
+        await self._app(scope, receive, send)
+
+    def _has_prefix(self, scope: Scope) -> bool:
+        path = scope["path"]
+        if not self._prefix or not path.startswith(f"{self._prefix}/"):
+            return False
+        if "x-forwarded-prefix" in Headers(scope=scope):  # the proxy says that it took it off
+            return False
+        # Under the prefix /games, /games/ID is a route of ours, and /games/start is not.
+        return _is_routed(scope, path.removeprefix(self._prefix)) or not _is_routed(scope, path)
+
+
+def _is_routed(scope: Scope, path: str) -> bool:
+    routes = (route for router in ROUTERS for route in router.routes)
+    return any(route.matches({**scope, "path": path})[0] is Match.FULL for route in routes)
 
 
 class _WithHeaders:
@@ -71,29 +92,16 @@ class _WithHeaders:
 
 
 async def _explain(request: Request, error: Exception) -> Response:
-    refusal, visit = _as_refusal(error), Visit(request)
-    if visit.path.startswith("/api/"):
+    refusal = as_refusal(error)
+    context = RequestContext(request)
+    if context.is_api:
         response: Response = JSONResponse({"detail": str(refusal)}, refusal.status)
     else:
-        title = refusal.status.phrase.capitalize()
-        response = page(visit, "refused.html", title, refusal.status, words=str(refusal))
+        is_stranger = refusal.status is HTTPStatus.UNAUTHORIZED
+        title = "You are not signed in" if is_stranger else refusal.status.phrase.capitalize()
+        response = page(context, "refused.html", title, refusal.status, words=str(refusal))
     if refusal.status is HTTPStatus.UNAUTHORIZED:
         response.headers["WWW-Authenticate"] = "Bearer"
     if refusal.retry_after:
         response.headers["Retry-After"] = str(math.ceil(refusal.retry_after))
     return response
-
-
-def _as_refusal(error: Exception) -> Refused:
-    if isinstance(error, Refused):
-        return error
-    if isinstance(error, HTTPException):
-        is_missing = error.status_code == HTTPStatus.NOT_FOUND
-        words = "There is nothing at this address." if is_missing else error.detail
-        return Refused(HTTPStatus(error.status_code), words)
-    if isinstance(error, ClientDisconnect):
-        return Refused(HTTPStatus.BAD_REQUEST, "The request was cut short.")
-    why = str(error.strerror if isinstance(error, OSError) else error)  # without a path
-    if any(word in why.lower() for word in ("space", "disk", "quota", "too large")):
-        return Refused(HTTPStatus.INSUFFICIENT_STORAGE, DISK_FULL)
-    return Refused(HTTPStatus.SERVICE_UNAVAILABLE, f"The ladder cannot do that now: {why}.")

@@ -14,9 +14,9 @@ from arena.errors import ConfigError
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant
 from arena.ladder.service import final
+from arena.ladder.site.context import Anyone, RequestContext, number
 from arena.ladder.site.rendering import page
 from arena.ladder.site.state import public_standings
-from arena.ladder.site.visit import Anyone, Visit, number
 from arena.match.pairing import Pairing, Player, parse_game_id
 from arena.match.records import Record
 from arena.report.frames import GameData, GameLine, game_data, mirror_of
@@ -31,11 +31,13 @@ _NO_GAME = HTTPStatus.NOT_FOUND, "There is no such game."
 
 
 @router.get("/games")
-def games(visit: Anyone) -> Response:
-    query, snapshot = dict(visit.request.query_params), visit.snapshot
-    ranked = [snapshot.by_name[row.bot] for row in public_standings(visit.board, snapshot).ranking]
+def games(context: Anyone) -> Response:
+    query, snapshot = dict(context.request.query_params), context.snapshot
+    ranked = [
+        snapshot.by_name[row.bot] for row in public_standings(context.board, snapshot).ranking
+    ]
     entrant, opponent = (
-        visit.known_entrant(query[key]) if query.get(key) else None for key in ("bot", "opponent")
+        context.known_entrant(query[key]) if query.get(key) else None for key in ("bot", "opponent")
     )
     entrant = entrant or next((one for one in ranked if one != opponent), None)
     version = snapshot.versions.get(number(query.get("version", "")))
@@ -43,10 +45,10 @@ def games(visit: Anyone) -> Response:
         version = snapshot.active(entrant) if entrant else None
     result = query.get("result", "") if query.get("result") in _RESULTS else ""
     turn, lines = min(number(query.get("page", "")), 10_000), []
-    if player := visit.board.player(version):
-        lines = game_lines(visit, player, opponent, result, turn * _PAGE, _PAGE + 1)
+    if player := context.board.player(version):
+        lines = game_lines(context, player, opponent, result, turn * _PAGE, _PAGE + 1)
     return page(
-        visit,
+        context,
         "games.html",
         "Games",
         bots=[
@@ -63,27 +65,32 @@ def games(visit: Anyone) -> Response:
 
 
 @router.get("/games/{id}")
-def replay(visit: Anyone, id: str) -> Response:
-    return _replay(visit, _ladder_game(visit, id), "api/v1/games")
+def replay(context: Anyone, id: str) -> Response:
+    return _replay(context, _ladder_game(context, id), "api/v1/games")
 
 
 @router.get("/final/games/{id}")
-def final_replay(visit: Anyone, id: str) -> Response:
-    return _replay(visit, _final_game(visit, id), "api/v1/final/games")
+def final_replay(context: Anyone, id: str) -> Response:
+    return _replay(context, _final_game(context, id), "api/v1/final/games")
 
 
 @router.get("/api/v1/games/{id}")
-def game(visit: Anyone, id: str) -> Response:
-    return JSONResponse(_ladder_game(visit, id))
+def game(context: Anyone, id: str) -> Response:
+    return JSONResponse(_ladder_game(context, id))
 
 
 @router.get("/api/v1/final/games/{id}")
-def final_game(visit: Anyone, id: str) -> Response:
-    return JSONResponse(_final_game(visit, id))
+def final_game(context: Anyone, id: str) -> Response:
+    return JSONResponse(_final_game(context, id))
 
 
 def game_lines(
-    visit: Visit, player: Player, opponent: Entrant | None, result: str, skip: int, most: int
+    context: RequestContext,
+    player: Player,
+    opponent: Entrant | None,
+    result: str,
+    skip: int,
+    most: int,
 ) -> list[GameLine]:
     """Its opponents take turns, each with its latest games first."""
 
@@ -99,9 +106,9 @@ def game_lines(
         _index.pairings |= {pairing.code: pairing for pairing, _ in found}
         return [store.record(*game) for game in found]
 
-    lines = [GameLine.of(record) for record in visit.site.games.read(read) if record]
+    lines = [GameLine.of(record) for record in context.site.games.read(read) if record]
     return [
-        line._replace(bots=(visit.name_of(line.bots[0]), visit.name_of(line.bots[1])))
+        line._replace(bots=(context.name_of(line.bots[0]), context.name_of(line.bots[1])))
         for line in lines
     ]
 
@@ -136,23 +143,23 @@ class _Index:
 _index = _Index()
 
 
-def _ladder_game(visit: Visit, game_id: str) -> GameData:
+def _ladder_game(context: RequestContext, game_id: str) -> GameData:
     def read(store: Store) -> GameData:
         code, game = parse_game_id(game_id) or ("", 0)
         pairing = _index.find(store, code) if code else None
         if not (record := pairing and store.record(pairing, game)):
             raise Refused(*_NO_GAME)
-        own = [key for key, one in visit.snapshot.by_key.items() if visit.may_see(one)]
-        names = list(map(visit.name_of, record.bots))
+        own = [key for key, one in context.snapshot.by_key.items() if context.may_see(one)]
+        names = list(map(context.name_of, record.bots))
         return game_data(record, mirror_of(store, record), own) | {"bots": names}
 
-    return visit.site.games.read(read)
+    return context.site.games.read(read)
 
 
-def _final_game(visit: Visit, game_id: str) -> GameData:
-    if not (visit.snapshot.final and visit.snapshot.is_closed):
+def _final_game(context: RequestContext, game_id: str) -> GameData:
+    if not (context.snapshot.final and context.snapshot.is_closed):
         raise Refused(*_NO_GAME)
-    with closing(Store(visit.site.plan.folder / final.FOLDER, audited=True)) as store:
+    with closing(Store(context.site.config.folder / final.FOLDER, audited=True)) as store:
         try:
             record = find_game(store, game_id)
         except ConfigError:
@@ -162,18 +169,18 @@ def _final_game(visit: Visit, game_id: str) -> GameData:
     own = [
         player.name
         for player in record.players
-        if visit.is_organiser or _has_uploaded(visit, player)
+        if context.is_organiser or _has_uploaded(context, player)
     ]
     return game_data(record, mirror, own)
 
 
-def _has_uploaded(visit: Visit, player: Player) -> bool:
-    if not visit.entrant or visit.entrant.name != player.name:
+def _has_uploaded(context: RequestContext, player: Player) -> bool:
+    if not context.entrant or context.entrant.name != player.name:
         return False
-    entries = (version.entry for version in visit.snapshot.versions_of(visit.entrant))
+    entries = (version.entry for version in context.snapshot.versions_of(context.entrant))
     return any(entry and entry.version == player.version for entry in entries)
 
 
-def _replay(visit: Visit, game: GameData, source: str) -> Response:
-    source = f"{visit.root}{source}/{{id}}"
-    return page(visit, "game.html", " against ".join(game["bots"]), game=game, source=source)
+def _replay(context: RequestContext, game: GameData, source: str) -> Response:
+    source = f"{context.root}{source}/{{id}}"
+    return page(context, "game.html", " against ".join(game["bots"]), game=game, source=source)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from arena.ladder.registry.snapshot import Entrant, Version
-from arena.ladder.site.visit import Visit
+from arena.ladder.site.context import RequestContext
 from arena.results.standings import Skill, Standing
 
 
@@ -12,16 +12,16 @@ class Rated(NamedTuple):
     skill: Skill | None  # if it has played
 
 
-def rated(visit: Visit, version: Version) -> Rated:
-    player = visit.board.player(version)
-    skill = visit.board.skills[player] if player else None
+def rated(context: RequestContext, version: Version) -> Rated:
+    player = context.board.player(version)
+    skill = context.board.skills[player] if player else None
     return Rated(version, skill if skill and skill.games else None)
 
 
-def history(visit: Visit, entrant: Entrant) -> list[Rated]:
+def history(context: RequestContext, entrant: Entrant) -> list[Rated]:
     """The newest first."""
-    return [rated(visit, version) for version in reversed(visit.snapshot.versions_of(entrant))]
+    return [rated(context, version) for version in reversed(context.snapshot.versions_of(entrant))]
 
 
-def standing_of(visit: Visit, entrant: Entrant) -> Standing | None:
-    return next((row for row in visit.board.standings.ranking if row.bot == entrant.key), None)
+def standing_of(context: RequestContext, entrant: Entrant) -> Standing | None:
+    return next((row for row in context.board.standings.ranking if row.bot == entrant.key), None)

@@ -13,38 +13,39 @@ from arena.config.ladder import moment
 from arena.ladder.registry import roster
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant
+from arena.ladder.site.context import Organiser, RequestContext
+from arena.ladder.site.forms import FormRoute, result_page
 from arena.ladder.site.rendering import page
 from arena.ladder.site.versions import entrants_page
-from arena.ladder.site.visit import Organiser, Visit
 from arena.text import printable
 from arena.workers.log import WORKERS_LOG
 
-router = APIRouter(prefix="/organiser")
+router = APIRouter(prefix="/organiser", route_class=FormRoute)
 _LOG_END = 1 << 20  # bytes
 
 
 @router.get("")
-def overview(visit: Organiser) -> Response:
+def overview(context: Organiser) -> Response:
     return page(
-        visit,
+        context,
         "organiser.html",
         "Organiser",
-        checking=visit.site.check_queue.checking.copy(),
-        free=shutil.disk_usage(visit.site.plan.folder).free,
-        ranks={row.bot: row.rank for row in visit.board.standings.ranking},
+        checking=context.site.check_queue.checking.copy(),
+        free=shutil.disk_usage(context.site.config.folder).free,
+        ranks={row.bot: row.rank for row in context.board.standings.ranking},
     )
 
 
 @router.get("/log")
-def log(visit: Organiser) -> Response:
-    with (visit.site.plan.folder / WORKERS_LOG).open("rb") as file:
+def log(context: Organiser) -> Response:
+    with (context.site.config.folder / WORKERS_LOG).open("rb") as file:
         file.seek(max(file.seek(0, 2) - _LOG_END, 0))
         return PlainTextResponse(printable(file.read().decode(errors="replace")))
 
 
 @router.post("/invite")
-async def invite(visit: Organiser) -> Response:
-    async with visit.form(roster.MAX_BYTES, "a roster") as form:
+async def invite(context: Organiser) -> Response:
+    async with context.form(roster.MAX_BYTES, "a roster") as form:
         file, typed = form.get("roster"), form.get("names")
         lines = typed.splitlines() if isinstance(typed, str) else []
         wanted = [line for line in lines if line.strip()]
@@ -53,27 +54,27 @@ async def invite(visit: Organiser) -> Response:
     if not wanted:
         raise Refused(HTTPStatus.BAD_REQUEST, "Type some names, or choose a roster.")
     invited, present = await run_in_threadpool(
-        roster.invite, visit.site.registry, wanted, visit.url
+        roster.invite, context.site.registry, wanted, context.url
     )
-    return _invitations(visit, invited, present)
+    return _invitations(context, invited, present)
 
 
 @router.post("/pause")
-def pause(visit: Organiser) -> Response:
-    visit.site.registry.pause(True)
-    return visit.redirect("organiser")
+def pause(context: Organiser) -> Response:
+    context.site.registry.pause(True)
+    return context.redirect("organiser")
 
 
 @router.post("/resume")
-def resume(visit: Organiser) -> Response:
-    visit.site.registry.pause(False)
-    return visit.redirect("organiser")
+def resume(context: Organiser) -> Response:
+    context.site.registry.pause(False)
+    return context.redirect("organiser")
 
 
 @router.post("/deadline")
-async def move_deadline(visit: Organiser) -> Response:
+async def move_deadline(context: Organiser) -> Response:
     """`now` closes the ladder, and nothing leaves it open for good."""
-    (text,) = await visit.fields("closes")
+    (text,) = await context.fields("closes")
     try:
         if text.strip().lower() == "now":
             closes: datetime | None = datetime.now(UTC)
@@ -81,64 +82,66 @@ async def move_deadline(visit: Organiser) -> Response:
             closes = moment(text) if text.strip() else None
     except ValueError as error:
         raise Refused(HTTPStatus.BAD_REQUEST, str(error)) from None
-    await run_in_threadpool(visit.site.registry.move_deadline, closes)
-    return visit.redirect("organiser")
+    await run_in_threadpool(context.site.registry.move_deadline, closes)
+    return context.redirect("organiser")
 
 
 @router.get("/entrants/{id}")
-def entrant(visit: Organiser, id: str) -> Response:
-    return entrants_page(visit, visit.known_entrant(id))
+def entrant(context: Organiser, id: str) -> Response:
+    return entrants_page(context, context.known_entrant(id))
 
 
 @router.post("/entrants/{id}/reissue")
-def reissue(visit: Organiser, id: str) -> Response:
-    name = _person(visit, id).name
-    return _invitations(visit, *roster.invite(visit.site.registry, [name], visit.url, reissue=True))
+def reissue(context: Organiser, id: str) -> Response:
+    name = _person(context, id).name
+    return _invitations(
+        context, *roster.invite(context.site.registry, [name], context.url, reissue=True)
+    )
 
 
 @router.post("/entrants/{id}/revoke")
-def revoke(visit: Organiser, id: str) -> Response:
-    visit.site.registry.revoke(_person(visit, id))
-    return visit.redirect(f"organiser/entrants/{id}")
+def revoke(context: Organiser, id: str) -> Response:
+    context.site.registry.revoke(_person(context, id))
+    return context.redirect(f"organiser/entrants/{id}")
 
 
 @router.post("/entrants/{id}/rename")
-async def rename(visit: Organiser, id: str) -> Response:
-    (name,) = await visit.fields("name")
-    await run_in_threadpool(visit.site.registry.rename, _person(visit, id), name)
-    return visit.redirect(f"organiser/entrants/{id}")
+async def rename(context: Organiser, id: str) -> Response:
+    (name,) = await context.fields("name")
+    await run_in_threadpool(context.site.registry.rename, _person(context, id), name)
+    return context.redirect(f"organiser/entrants/{id}")
 
 
 @router.post("/entrants/{id}/hide")
-def hide(visit: Organiser, id: str) -> Response:
-    visit.site.registry.hide(visit.known_entrant(id), True)
-    return visit.redirect(f"organiser/entrants/{id}")
+def hide(context: Organiser, id: str) -> Response:
+    context.site.registry.hide(context.known_entrant(id), True)
+    return context.redirect(f"organiser/entrants/{id}")
 
 
 @router.post("/entrants/{id}/show")
-def show(visit: Organiser, id: str) -> Response:
-    visit.site.registry.hide(visit.known_entrant(id), False)
-    return visit.redirect(f"organiser/entrants/{id}")
+def show(context: Organiser, id: str) -> Response:
+    context.site.registry.hide(context.known_entrant(id), False)
+    return context.redirect(f"organiser/entrants/{id}")
 
 
 @router.post("/entrants/{id}/remove")
-def remove(visit: Organiser, id: str) -> Response:
-    visit.site.registry.remove(_person(visit, id))
-    return visit.redirect("organiser")
+def remove(context: Organiser, id: str) -> Response:
+    context.site.registry.remove(_person(context, id))
+    return context.redirect("organiser")
 
 
-def _person(visit: Visit, id: str) -> Entrant:
-    entrant = visit.known_entrant(id)
+def _person(context: RequestContext, id: str) -> Entrant:
+    entrant = context.known_entrant(id)
     if entrant.house or entrant.removed:
         why = "is one of the config's bots" if entrant.house else "has been removed"
         raise Refused(HTTPStatus.CONFLICT, f"{entrant.name} {why}.")
     return entrant
 
 
-def _invitations(visit: Visit, invited: list[roster.Invitation], present: list[str]) -> Response:
+def _invitations(
+    context: RequestContext, invited: list[roster.Invitation], present: list[str]
+) -> Response:
     csv = roster.as_csv(invited)
-    response = page(
-        visit, "invited.html", "Personal links", invited=invited, present=present, csv=csv
+    return result_page(
+        context, "invited.html", "Personal links", invited=invited, present=present, csv=csv
     )
-    response.headers["Cache-Control"] = "no-store"
-    return response

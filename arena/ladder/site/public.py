@@ -15,10 +15,10 @@ from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.service import final
 from arena.ladder.site.api import zipped
+from arena.ladder.site.context import Anyone, RequestContext
 from arena.ladder.site.history import history, standing_of
-from arena.ladder.site.rendering import ASSETS, Links, page, templates, unless_known
+from arena.ladder.site.rendering import ASSETS, Links, page, templates, with_etag
 from arena.ladder.site.state import public_standings
-from arena.ladder.site.visit import Anyone, Visit
 from arena.ladder.status import Board
 from arena.match.pairing import Player
 from arena.report.profile import Profile, profile_of
@@ -35,19 +35,19 @@ _REPORT_POLICY = (
 
 
 @router.get("/")
-async def ranking(visit: Anyone) -> Response:
+async def ranking(context: Anyone) -> Response:
     standings, table = (
-        public_standings(visit.board, visit.snapshot),
-        _table(visit.board, visit.snapshot),
+        public_standings(context.board, context.snapshot),
+        _table(context.board, context.snapshot),
     )
-    return page(visit, "ranking.html", visit.site.plan.name, standings=standings, table=table)
+    return page(context, "ranking.html", context.site.config.name, standings=standings, table=table)
 
 
 @router.get("/start")
-async def start(visit: Anyone) -> Response:
-    rules = asdict(visit.site.plan.setup.rules)
+async def start(context: Anyone) -> Response:
+    rules = asdict(context.site.config.setup.rules)
     return page(
-        visit, "start.html", "How to take part", rules=rules, languages=scaffold.languages()
+        context, "start.html", "How to take part", rules=rules, languages=scaffold.languages()
     )
 
 
@@ -60,14 +60,14 @@ def starter(language: str) -> Response:
 
 
 @router.get("/bots/{id}")
-def bot(visit: Anyone, id: str) -> Response:
-    entrant = visit.known_entrant(id)
-    player = visit.board.player(visit.snapshot.active(entrant))
-    profile = player and visit.site.games.read(lambda store: _profile(visit, store, player))
-    versions = [row for row in history(visit, entrant) if row.skill]
-    row = standing_of(visit, entrant)
+def bot(context: Anyone, id: str) -> Response:
+    entrant = context.known_entrant(id)
+    player = context.board.player(context.snapshot.active(entrant))
+    profile = player and context.site.games.read(lambda store: _profile(context, store, player))
+    versions = [row for row in history(context, entrant) if row.skill]
+    row = standing_of(context, entrant)
     return page(
-        visit,
+        context,
         "bot.html",
         entrant.name,
         entrant=entrant,
@@ -78,31 +78,33 @@ def bot(visit: Anyone, id: str) -> Response:
 
 
 @router.get("/final")
-def the_final(visit: Anyone) -> Response:
+def the_final(context: Anyone) -> Response:
     standings = None
-    if visit.snapshot.final and visit.snapshot.is_closed:
-        standings = msgspec.json.decode(_of_the_final(visit, final.STANDINGS), type=Standings)
+    if context.snapshot.final and context.snapshot.is_closed:
+        standings = msgspec.json.decode(_of_the_final(context, final.STANDINGS), type=Standings)
     words = standings and verdict(standings)
-    return page(visit, "final.html", "The final", standings=standings, verdict=words)
+    return page(context, "final.html", "The final", standings=standings, verdict=words)
 
 
 @router.get(f"/final/{PAGE}")
-def report(visit: Anyone) -> Response:
-    response = unless_known(visit, _of_the_final(visit, PAGE), "text/html")
+def report(context: Anyone) -> Response:
+    response = with_etag(context, _of_the_final(context, PAGE), "text/html")
     response.headers["Content-Security-Policy"] = _REPORT_POLICY
     return response
 
 
 @router.get(f"/final/{final.MARKS}")
-def marks(visit: Anyone) -> Response:
-    return Response(_of_the_final(visit, final.MARKS), media_type="text/csv")
+def marks(context: Anyone) -> Response:
+    return Response(_of_the_final(context, final.MARKS), media_type="text/csv")
 
 
 @router.get("/assets/{name}")
-async def asset(visit: Anyone, name: str) -> Response:
+async def asset(context: Anyone, name: str) -> Response:
     if name not in ASSETS:
         raise Refused(HTTPStatus.NOT_FOUND, "There is no such file.")
-    return unless_known(visit, ASSETS[name].text, ASSETS[name].media_type)
+    response = with_etag(context, ASSETS[name].text, ASSETS[name].media_type)
+    response.headers["Cache-Control"] = "max-age=300"
+    return response
 
 
 @lru_cache(maxsize=1)
@@ -112,22 +114,22 @@ def _table(board: Board, snapshot: RegistrySnapshot) -> Markup:
     return Markup(templates().get_template("table.html").render(values, snapshot=snapshot))
 
 
-def _profile(visit: Visit, store: Store, player: Player) -> Profile:
+def _profile(context: RequestContext, store: Store, player: Player) -> Profile:
     """An opponent's versions count as one. Opponents are in the order of rank."""
     wins, games = Counter[str](), Counter[str]()
     for pairing, outcomes in store.outcomes_of(player).items():
         side = pairing.index(player)
         wins[pairing[1 - side].name] += outcomes.wins[side]
         games[pairing[1 - side].name] += sum(outcomes.wins)
-    ranks = {row.bot: row.rank for row in visit.board.standings.ranking}
+    ranks = {row.bot: row.rank for row in context.board.standings.ranking}
     keys = sorted(games, key=lambda key: ranks.get(key, len(ranks) + 1))
-    met = {visit.name_of(key): Versus(wins[key], games[key]) for key in keys}
+    met = {context.name_of(key): Versus(wins[key], games[key]) for key in keys}
     habits = store.habits([player])[player]
     profile = profile_of(player.name, met, habits, store.clock(player), store.faults([player]))
-    return replace(profile, bot=visit.name_of(player.name))
+    return replace(profile, bot=context.name_of(player.name))
 
 
-def _of_the_final(visit: Visit, name: str) -> str:
-    if not (visit.snapshot.final and visit.snapshot.is_closed):
+def _of_the_final(context: RequestContext, name: str) -> str:
+    if not (context.snapshot.final and context.snapshot.is_closed):
         raise Refused(HTTPStatus.NOT_FOUND, "The final has not been played yet.")
-    return Path(visit.site.plan.folder, final.FOLDER, name).read_text("utf-8")
+    return Path(context.site.config.folder, final.FOLDER, name).read_text("utf-8")

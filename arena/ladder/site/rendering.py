@@ -15,14 +15,16 @@ from jinja2 import Environment
 from arena import text
 from arena.config.ladder import spelled_moment
 from arena.ladder.registry.snapshot import RegistrySnapshot
-from arena.ladder.site.visit import Visit
+from arena.ladder.site.context import RequestContext
 from arena.ladder.status import is_provisional
 from arena.report import web
 
 _HERE = Path(__file__).parent
+_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}
 ASSETS = web.ASSETS | {
-    name: web.Asset(kind, (_HERE / "assets" / name).read_text("utf-8"))
-    for name, kind in (("ladder.css", "text/css"), ("ladder.js", "text/javascript"))
+    file.name: web.Asset(_MEDIA_TYPES[file.suffix], file.read_text("utf-8"))
+    for file in (_HERE / "assets").iterdir()
+    if file.suffix in _MEDIA_TYPES
 }
 
 
@@ -31,15 +33,15 @@ class Links:
 
     def __init__(self, root: str, snapshot: RegistrySnapshot, version: int | None = None) -> None:
         self._root = root
-        self._roll = snapshot
+        self._snapshot = snapshot
         self._version = version
 
     def bot(self, name: str) -> str | None:
-        entrant = self._roll.by_name.get(name)
+        entrant = self._snapshot.by_name.get(name)
         return f"{self._root}bots/{entrant.id}" if entrant else None
 
     def games(self, bot: str, opponent: str = "", result: str = "") -> str | None:
-        own, other = (self._roll.by_name.get(name) for name in (bot, opponent))
+        own, other = (self._snapshot.by_name.get(name) for name in (bot, opponent))
         if not own or (opponent and not other):
             return None
         query = {"bot": own.id, "version": self._version, "opponent": other and other.id}
@@ -63,25 +65,33 @@ def templates() -> Environment:
     return jinja
 
 
-def page(visit: Visit, template: str, title: str, status: int = 200, **values: Any) -> Response:
+def page(
+    context: RequestContext, template: str, title: str, status: int = 200, **values: Any
+) -> Response:
     common = {
         "title": title,
-        "visit": visit,
-        "root": visit.root,
-        "assets": f"{visit.root}assets",
-        "plan": visit.site.plan,
-        "snapshot": visit.snapshot,
-        "activity": visit.site.activity,
-        "links": Links(visit.root, visit.snapshot),
+        "context": context,
+        "root": context.root,
+        "assets": f"{context.root}assets",
+        "config": context.site.config,
+        "snapshot": context.snapshot,
+        "activity": context.site.activity,
+        "links": Links(context.root, context.snapshot),
     }
     html = templates().get_template(template).render(common | values)
-    return unless_known(visit, html, "text/html", status)
+    if context.refused_form and 'id="refused"' not in html:  # that form has left the page
+        words = context.refused_form.problem
+        html = templates().get_template("refused.html").render(common, words=words)
+    response = with_etag(context, html, "text/html", status)
+    if not context.is_signed_in and context.page_id not in html:
+        response.headers["Cache-Control"] = "private, no-cache"
+    return response
 
 
-def unless_known(visit: Visit, body: str, kind: str, status: int = 200) -> Response:
-    """A live page asks again and again, and is mostly told that nothing has changed."""
+def with_etag(context: RequestContext, body: str, kind: str, status: int = 200) -> Response:
+    """A response with this body, or a 304 if the visitor has it already, as a live page may."""
     data = body.encode(errors="replace")
     tag = f'"{len(data):x}-{zlib.crc32(data):x}"'
-    if status == HTTPStatus.OK and tag in visit.request.headers.get("if-none-match", ""):
+    if status == HTTPStatus.OK and tag in context.request.headers.get("if-none-match", ""):
         return Response(None, HTTPStatus.NOT_MODIFIED, {"ETag": tag})
     return Response(data, status, {"ETag": tag}, kind)

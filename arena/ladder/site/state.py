@@ -1,4 +1,4 @@
-"""What the site knows: the snapshot, the latest news of the play, and the stored games."""
+"""What the site knows: the registry, the service's latest status, and the stored games."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -13,7 +13,8 @@ from arena.ladder.registry.database import Registry
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.service.check import Terms
 from arena.ladder.service.check_queue import CheckQueue
-from arena.ladder.site import Plan
+from arena.ladder.site import SiteConfig
+from arena.ladder.site.form_memory import FormMemory, Locks
 from arena.ladder.site.throttle import Throttle
 from arena.ladder.status import Activity, Board, State
 from arena.results.standings import LeftOut, Standings
@@ -23,24 +24,32 @@ T = TypeVar("T")
 
 
 class Site:
-    def __init__(self, plan: Plan, board: Board) -> None:
-        self.plan = plan
+    def __init__(self, config: SiteConfig, board: Board) -> None:
+        self.config = config
         self.board = board
         self.activity = Activity(State.RESTING)
-        self.registry = Registry(plan.folder)
-        terms = Terms(plan.setup, plan.packages, plan.ladder.size)
-        self.check_queue = CheckQueue(plan.folder, self.registry, terms)
+        self.registry = Registry(config.folder)
+        terms = Terms(config.setup, config.packages, config.ladder.size)
+        self.check_queue = CheckQueue(config.folder, self.registry, terms)
         self.games = Reader(self)
         self.reviews = Reader(self)  # they take seconds, for which no replay should wait
         self.uploading: dict[int, Lock] = defaultdict(Lock)  # by entrant
+        self.organisers_forms = FormMemory()
+        self.others_forms = FormMemory()
+        self.form_locks = Locks()
         self.guesses = Throttle("wrong codes", each=10, in_all=300, seconds=300)
         self.joins = Throttle("new entrants", each=100, in_all=1000, seconds=3600)
 
-    def hear(self, news: Board | Activity) -> None:
-        if isinstance(news, Board):
-            self.board = news
+    def receive_status(self, status: Board | Activity) -> None:
+        if isinstance(status, Board):
+            self.board = status
         else:
-            self.activity = news
+            self.activity = status
+
+    def close(self) -> None:
+        self.games.close()
+        self.reviews.close()
+        self.registry.close()
 
 
 class Reader:
@@ -55,8 +64,13 @@ class Reader:
         """The store knows every player of the board."""
         return self._thread.submit(lambda: query(self._current())).result()
 
+    def close(self) -> None:
+        if self._store:
+            self._thread.submit(self._store.close)
+        self._thread.shutdown()
+
     def _current(self) -> Store:
-        self._store = self._store or Store(self._site.plan.folder, audited=True)
+        self._store = self._store or Store(self._site.config.folder, audited=True)
         if len(self._store.entries) < len(self._site.board.skills):
             self._store.reload()
         return self._store

@@ -33,18 +33,19 @@
   }
 
   const sent = new Map(all("[data-live]").map((part) => [part.id, part.outerHTML]));
-  let version = "";
+  const pageId = document.querySelector("meta[name=page-id]")?.content ?? "";
+  let etag = "";
   let pressed = false; // a part that went between the press and the release would lose the click
   addEventListener("pointerdown", () => (pressed = true));
   for (const end of ["pointerup", "pointercancel", "contextmenu", "blur"]) addEventListener(end, () => (pressed = false));
 
   async function refresh() {
-    const response = await fetch(location.href, { cache: "no-cache" }).catch(() => null);
+    const response = await fetch(location.href, { cache: "no-store", headers: { "If-None-Match": etag, "X-Page-Id": pageId } }).catch(() => null);
     document.getElementById("away").hidden = Boolean(response) && response.status < 500;
-    if (!response?.ok || response.headers.get("ETag") === version) return;
+    if (!response?.ok) return;
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     if (pressed) return;
-    version = response.headers.get("ETag") ?? "";
+    etag = response.headers.get("ETag") ?? "";
     for (const old of all("[data-live]")) {
       const fresh = page.getElementById(old.id);
       if (!fresh || fresh.outerHTML === sent.get(old.id)) continue;
@@ -85,7 +86,8 @@
     request.send(new FormData(form));
   });
 
-  on("submit", "[data-confirm]", (form, event) => confirm(form.dataset.confirm) || event.preventDefault());
+  // A browser may bring a page back from memory, though its visitor has signed out since.
+  addEventListener("pageshow", ({ persisted }) => persisted && document.querySelector("meta[name=page-id], form[method=post]") && location.reload());
 
   on("click", ".copy button", (button) => {
     const box = button.previousElementSibling;

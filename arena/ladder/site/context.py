@@ -1,7 +1,10 @@
 """One request: who makes it, what they may see, and the forms that they send."""
 
+import secrets
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cached_property
 from hashlib import sha256
 from http import HTTPStatus
 from typing import Annotated
@@ -15,18 +18,21 @@ from starlette.types import Message
 from arena.ladder.registry.database import hashed
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Version
+from arena.ladder.site.form_memory import FormMemory, RefusedForm
 from arena.ladder.site.state import Site
 from arena.ladder.status import Board
 from arena.text import size
 
 _ENVELOPE = 16 << 10  # bytes around a file in a form
 _SILENCE = 60.0  # seconds after which an upload is given up
+_MAX_FIELDS = 50
 _YEAR = 365 * 86_400
 
 
-class Visit:
+class RequestContext:
     def __init__(self, request: Request) -> None:
         self.request = request
+        self.arrived = time.time()  # when its latest bytes did
         self.site: Site = request.app.state.site
         self.board: Board = self.site.board  # first, so that the snapshot has all who are on it
         self.snapshot: RegistrySnapshot = self.site.registry.snapshot()
@@ -35,31 +41,65 @@ class Visit:
         self.token = given.strip() if self._is_bearer else request.cookies.get(self._cookie, "")
         self.entrant: Entrant | None = self.snapshot.by_token.get(hashed(self.token))
         self.is_organiser = hashed(self.token) in self.snapshot.organisers
-        self.path = request.url.path.removeprefix(self._prefix_in_path) or "/"
+        self.path: str = request.scope["path"]
         # Every address is relative, so the site works under any prefix.
         self.root = "../" * (self.path.count("/") - 1) or "./"
 
     @property
+    def is_signed_in(self) -> bool:
+        return bool(self.entrant or self.is_organiser)
+
+    @property
+    def is_api(self) -> bool:
+        return self.path.startswith("/api/")
+
+    @cached_property
+    def page_id(self) -> str:
+        """For the forms of the page that answers. A live page keeps its id as it refreshes."""
+        return self.request.headers.get("x-page-id") or secrets.token_urlsafe(16)
+
+    @property
+    def form_memory(self) -> FormMemory:
+        """The organiser's is apart, so that no crowd can push new links out of it."""
+        return self.site.organisers_forms if self.is_organiser else self.site.others_forms
+
+    @cached_property
+    def refused_form(self) -> RefusedForm | None:
+        """The form from which the visitor was sent back to this page, if any."""
+        found = self.form_memory.refusals.get(self.request.query_params.get("refused", ""))
+        return found if found and found.token == self.token else None
+
+    @property
+    def typed(self) -> dict[str, str] | None:
+        """The text fields of the request's form, once that has been read."""
+        return getattr(self.request.state, "typed", None)
+
+    @property
     def url(self) -> str:
-        """The site's, for a link that is passed on."""
-        return self.site.plan.ladder.url or str(self.request.base_url).rstrip("/")
+        """The site's address, for a link that is passed on."""
+        return self.site.config.ladder.url or str(self.request.base_url).rstrip("/")
 
     @property
     def address(self) -> str:
         return self.request.client.host if self.request.client else ""
 
     def may_see(self, entrant: Entrant) -> bool:
-        """Its code, its logs and the words of its faults."""
+        """Whether the visitor may see this entrant's code, logs and the words of its faults."""
         return self.is_organiser or bool(self.entrant and self.entrant.id == entrant.id)
 
     def need_token(self) -> None:
-        if not (self.entrant or self.is_organiser):
-            wrong = "That token is not valid. The organiser can give you a new link."
-            missing = "Open your personal link first, or send its token as Authorization: Bearer."
-            raise Refused(HTTPStatus.UNAUTHORIZED, wrong if self.token else missing)
+        if self.is_signed_in:
+            return
+        if not self.is_api:
+            words = "Open your personal link first. The organiser can give you a new one."
+        elif self.token:
+            words = "That token is not valid. The organiser can give you a new link."
+        else:
+            words = "Send the token of your personal link as Authorization: Bearer."
+        raise Refused(HTTPStatus.UNAUTHORIZED, words)
 
     def own_version(self, text: str) -> Version:
-        """Someone else's looks just like one that does not exist."""
+        """The visitor's version with this id. Another's looks like one that does not exist."""
         self.need_token()
         version = self.snapshot.versions.get(number(text))
         if not version or not self.may_see(self.snapshot.entrants[version.entrant]):
@@ -93,35 +133,48 @@ class Visit:
         if not is_ours:
             raise Refused(HTTPStatus.FORBIDDEN, "That request did not come from this site's pages.")
 
+    def limited(self, most: int, too_large: Refused) -> Request:
+        """The request, with a body that is refused as soon as it passes `most` bytes."""
+        if number(self.request.headers.get("content-length", "")) > most:
+            raise too_large
+        room = most
+
+        async def receive() -> Message:
+            nonlocal room
+            message = await receive_in_time(self.request)
+            self.arrived = time.time()
+            room -= len(message.get("body", b""))
+            if room < 0:
+                raise too_large
+            return message
+
+        return Request(self.request.scope, receive)
+
     @asynccontextmanager
     async def form(self, most: int = 0, what: str = "a form") -> AsyncIterator[FormData]:
-        """It may have one file, of `most` bytes. More is refused as it arrives."""
+        """The request's form. It may have one file, of `most` bytes."""
         too_large = Refused(
             HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
             f"That is over the limit of {size(most or _ENVELOPE)} for {what}.",
         )
-        room = most + _ENVELOPE
-        if number(self.request.headers.get("content-length", "")) > room:
-            raise too_large
-
-        async def receive() -> Message:
-            nonlocal room
-            with anyio.move_on_after(_SILENCE):
-                message = await self.request.receive()
-                room -= len(message.get("body", b""))
-                if room < 0:
-                    raise too_large
-                return message
-            raise Refused(HTTPStatus.REQUEST_TIMEOUT, "Nothing arrived for a minute. Try again.")
-
-        async with Request(self.request.scope, receive).form(max_files=1, max_fields=10) as form:
+        request = self.limited(most + _ENVELOPE, too_large)
+        async with request.form(max_files=1, max_fields=_MAX_FIELDS) as form:
+            texts = {name: value for name, value in form.items() if isinstance(value, str)}
+            self.request.state.typed = texts
             if any(getattr(value, "size", 0) > most for _, value in form.multi_items()):
                 raise too_large
             yield form
 
+    async def text_fields(self) -> dict[str, str]:
+        if self.typed is None:
+            async with self.form():
+                pass
+        return self.typed or {}
+
     async def fields(self, *names: str) -> list[str]:
-        async with self.form() as form:
-            return [text if isinstance(text := form.get(name), str) else "" for name in names]
+        """The texts of these fields. One that is missing is empty."""
+        texts = await self.text_fields()
+        return [texts.get(name, "") for name in names]
 
     def redirect(self, to: str, token: str | None = None) -> Response:
         """With a token, the visitor is signed in by it. With an empty one, they are signed out."""
@@ -141,35 +194,36 @@ class Visit:
 
     @property
     def _cookie(self) -> str:
-        """Cookies know no ports, and two ladders may share a host."""
-        return "arena-" + sha256(self.site.plan.name.encode(errors="replace")).hexdigest()[:8]
+        """The cookie's name. Cookies know no ports, and two ladders may share a host."""
+        return "arena-" + sha256(self.site.config.name.encode(errors="replace")).hexdigest()[:8]
 
-    @property
-    def _prefix_in_path(self) -> str:
-        """A proxy may take the prefix off, or leave it on."""
-        prefix = self.request.scope.get("root_path", "")
-        return str(prefix) if self.request.url.path.startswith(f"{prefix}/") else ""
+
+async def receive_in_time(request: Request) -> Message:
+    """The next part of a request's body."""
+    with anyio.move_on_after(_SILENCE):
+        return await request.receive()
+    raise Refused(HTTPStatus.REQUEST_TIMEOUT, "Nothing arrived for a minute. Try again.")
 
 
 def number(text: str) -> int:
-    """0, which is nobody's id, for what is not one."""
+    """The whole number that the text spells, or else 0, which is nobody's id."""
     return int(text) if text.isascii() and text.isdigit() and len(text) < 19 else 0
 
 
-async def _visit(request: Request) -> Visit:
-    visit = Visit(request)
-    visit.refuse_other_sites()
-    return visit
+async def _context(request: Request) -> RequestContext:
+    context = RequestContext(request)
+    context.refuse_other_sites()
+    return context
 
 
-Anyone = Annotated[Visit, Depends(_visit)]
+Anyone = Annotated[RequestContext, Depends(_context)]
 
 
-async def _organiser(visit: Anyone) -> Visit:
-    visit.need_token()
-    if not visit.is_organiser:
+async def _organiser(context: Anyone) -> RequestContext:
+    context.need_token()
+    if not context.is_organiser:
         raise Refused(HTTPStatus.FORBIDDEN, "Only the organiser may do that.")
-    return visit
+    return context
 
 
-Organiser = Annotated[Visit, Depends(_organiser)]
+Organiser = Annotated[RequestContext, Depends(_organiser)]

@@ -1,0 +1,118 @@
+"""Forms that are safe to send twice and to reload.
+
+Each page that is rendered has a random id, which `pieces.form` puts in its forms' addresses. A
+`FormRoute` runs its handler once for each page and content, and answers every sending with a
+redirect, so that the browser never stands on a POST. Without an id, as from a script, a route
+answers as its handler does.
+"""
+
+from collections.abc import Callable, Coroutine
+from hashlib import sha256
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, Request, Response
+from fastapi.routing import APIRoute
+from starlette.types import Message
+
+from arena.ladder.registry.refusal import Refused
+from arena.ladder.site.context import Anyone, RequestContext, receive_in_time
+from arena.ladder.site.errors import EXPECTED, as_refusal
+from arena.ladder.site.form_memory import RefusedForm, ResultPage
+from arena.ladder.site.rendering import page
+
+router = APIRouter()
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+_COMPARED = 64 << 10  # bytes at the start of a form, by which it is told from another
+
+
+class FormRoute(APIRoute):
+    def get_route_handler(self) -> Handler:
+        handler = super().get_route_handler()
+
+        async def handle(request: Request) -> Response:
+            if request.method == "POST" and "page" in request.query_params:
+                return await _handle_once(handler, RequestContext(request))
+            return await handler(request)
+
+        return handle
+
+
+def result_page(context: RequestContext, template: str, title: str, **values: Any) -> Response:
+    """The page that answers a form. It gets an address of its own, for this visitor alone."""
+    if "page" not in context.request.query_params:
+        return page(context, template, title, **values)
+    key = context.form_memory.results.add(ResultPage(context.token, template, title, values))
+    return context.redirect(f"sent/{key}")
+
+
+async def ask_first(context: RequestContext, question: str, button: str) -> Response | None:
+    """A page that asks, and sends the form's text fields again. None once it was confirmed."""
+    fields = await context.text_fields()
+    if fields.get("confirmed"):
+        return None
+    return result_page(
+        context,
+        "question.html",
+        "Are you sure?",
+        question=question,
+        button=button,
+        action=context.path.removeprefix("/"),
+        fields=fields | {"confirmed": "yes"},
+        back=_page_of_form(context),
+    )
+
+
+@router.get("/sent/{key}")
+def sent(context: Anyone, key: str) -> Response:
+    result = context.form_memory.results.get(key)
+    if not result or result.token != context.token:
+        words = "This page is no longer kept. Opening it again has changed nothing."
+        raise Refused(HTTPStatus.NOT_FOUND, words)
+    return page(context, result.template, result.title, **result.values)
+
+
+async def _handle_once(handler: Handler, context: RequestContext) -> Response:
+    context.refuse_other_sites()
+    request, digest = await _with_digest(context.request)
+    page_id = request.query_params["page"]
+    key = sha256(repr((page_id, context.path, digest)).encode()).hexdigest()
+    async with context.site.form_locks.of(key):
+        answers = context.form_memory.answers
+        answer = answers.get(key)
+        if answer is None:
+            try:
+                answer = await handler(request)
+            except EXPECTED as error:  # it has changed nothing, so it may be tried again
+                return _back_to_the_form(context, as_refusal(error))
+            answers.put(key, answer)
+        return answer
+
+
+def _back_to_the_form(context: RequestContext, refusal: Refused) -> Response:
+    action = context.path.removeprefix("/")
+    refused = RefusedForm(context.token, action, context.typed or {}, str(refusal))
+    key = context.form_memory.refusals.add(refused)
+    return context.redirect(f"{_page_of_form(context)}?refused={key}#refused")
+
+
+def _page_of_form(context: RequestContext) -> str:
+    return quote(context.request.query_params.get("back", "").lstrip("/"))
+
+
+async def _with_digest(request: Request) -> tuple[Request, bytes]:
+    """The request with its body still to be read, and a hash of that body's start."""
+    received: list[Message] = []
+    start = b""
+    while len(start) < 2 * _COMPARED and (not received or received[-1].get("more_body")):
+        received.append(await receive_in_time(request))
+        start += received[-1].get("body", b"")
+    # A browser draws another boundary each time that it sends a file.
+    boundary = request.headers.get("content-type", "").partition("boundary=")[2]
+    content = start.replace(boundary.encode(), b"")[:_COMPARED]
+
+    async def receive() -> Message:
+        return received.pop(0) if received else await request.receive()
+
+    return Request(request.scope, receive), sha256(content).digest()
