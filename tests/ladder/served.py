@@ -1,11 +1,27 @@
-"""A real ladder on loopback, and the people who use it."""
+"""A ladder for a test, served on loopback or in this process, and the people who use it."""
 
 import json
 import re
+import shutil
 import subprocess
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from html import unescape
+from urllib.parse import urljoin
 
 import httpx
+from starlette.testclient import TestClient
 
+from arena.ladder.registry.database import Registry
+from arena.ladder.site import SiteConfig
+from arena.ladder.site.app import make_app
+from arena.ladder.site.state import Site
+from arena.ladder.status import Board
+from arena.results.standings import stored_results
+from arena.results.store import Store
+from arena.tournament.loading import load_ladder
+from arena.tournament.opening import setup_for
+from arena.tournament.tournament import settings_for
 from tests.helpers import ARENA, PLAIN, wait_for
 
 BROKEN = "from arena import Bot\n\nclass Broken(Bot):\n    def play(self, view)\n"
@@ -20,18 +36,93 @@ def fragile(every):
     return PLAIN.replace('== "act":', f'== "act":{fault}')
 
 
-class Served:
-    """`wrapper` is a command that ends by running its arguments."""
+class Ladder:
+    """What a test does to a ladder of either kind. `settings` are the keys of its config."""
 
-    def __init__(self, desk, *flags, wrapper=(), ladder=None, **settings):
+    def __init__(self, desk, ladder=None, out="results/cup", **settings):
         self.desk = desk
-        self.folder = desk.path / settings.pop("out", "results/cup")
-        self.port = 0
-        self._command = *wrapper, *ARENA, "serve", "cup.yaml", "--out", self.folder, *flags
+        self.folder = desk.path / out
         desk.write("house.py", PLAIN)
         config = {"bots": ["house.py", "builtin:greedy"], "workers": 1, "limits": {"move": 10}}
         ladder = {"final": {"games": 10}} | (ladder or {})
-        desk.write("cup.yaml", json.dumps(config | settings | {"ladder": ladder}))
+        self.settings = config | settings | {"ladder": ladder}
+        desk.write("cup.yaml", json.dumps(self.settings))
+
+    def invite(self, *names):
+        page = self.organiser.post("/organiser/invite", data={"names": "\n".join(names)}).text
+        return [self.person(token) for token in re.findall(r'/enter/(\w+)" aria', page)]
+
+    def ranking(self):
+        return {row["bot"]: row for row in self.nobody.get("/api/v1/ranking").json()["ranking"]}
+
+    def wait_for_games(self, name, games=1):
+        wait_for(lambda: self.ranking().get(name, {}).get("games", 0) >= games, 180)
+
+    def wait_for_words(self, words, path="/"):
+        wait_for(lambda: words in self.organiser.get(path).text, 180)
+
+    def pause(self):
+        self.organiser.post("/organiser/pause")
+        self.wait_for_words("Paused")
+
+    def resume(self):
+        self.organiser.post("/organiser/resume")
+
+    def move_deadline(self, closes):
+        assert self.organiser.post("/organiser/deadline", data={"closes": closes}).is_redirect
+
+    def play_the_final(self):
+        self.move_deadline("now")
+        self.resume()
+        self.wait_for_words("The final has ended")
+
+    def id_of(self, name):
+        page = self.organiser.get("/organiser").text
+        return re.search(rf'entrants/(\d+)">\s*<span><bdi>{name}<', page)[1]
+
+
+class InProcess(Ladder):
+    """The site in this process, on a real registry and store. Nothing is checked or played."""
+
+    url = "http://testserver"
+
+    def __init__(self, desk, copy_of=None, **settings):
+        super().__init__(desk, **settings)
+        if copy_of:
+            shutil.copytree(copy_of, self.folder, symlinks=True)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        config = load_ladder(desk.path / "cup.yaml")
+        self._stack = ExitStack()
+        self.registry = self._stack.enter_context(closing(Registry(self.folder, create=True)))
+        self.registry.configure(config.ladder.url or self.url, config.ladder.closes, config.bots)
+        with closing(Store(self.folder, writing=True)) as store:
+            if not copy_of:
+                terms = settings_for(config, store.settings, {})
+                store.rank(config.bots, replace(terms, count_retired=True))
+            board = Board.of(store, stored_results(store))
+        setup = setup_for(config, self.folder)
+        site_config = SiteConfig(config.name, self.folder, config.ladder, setup, config.packages)
+        self.site = self._stack.enter_context(closing(Site(site_config, board)))
+        self.app = make_app(self.site)
+        self.nobody = self._stack.enter_context(InProcessPerson(self.app, None))
+        self.organiser = self.person(self.registry.new_organiser_token())
+
+    def close(self):
+        self._stack.close()
+
+    def person(self, token):
+        person = InProcessPerson(self.app, token)
+        person.portal = self.nobody.portal  # one event loop for all, as in a server
+        return person
+
+
+class Served(Ladder):
+    """`arena serve` on loopback. `wrapper` is a command that ends by running its arguments."""
+
+    def __init__(self, desk, *flags, wrapper=(), **settings):
+        super().__init__(desk, **settings)
+        self.port = 0
+        self._command = *wrapper, *ARENA, "serve", "cup.yaml", "--out", self.folder, *flags
         self.start()
 
     def start(self):
@@ -71,48 +162,30 @@ class Served:
     def person(self, token):
         return Person(self.url, token)
 
-    def invite(self, *names):
-        page = self.organiser.post("/organiser/invite", data={"names": "\n".join(names)}).text
-        return [self.person(token) for token in re.findall(r'/enter/(\w+)" aria', page)]
 
-    def ranking(self):
-        return {row["bot"]: row for row in self.nobody.get("/api/v1/ranking").json()["ranking"]}
+class Visitor:
+    """What someone does at the site, over either kind of connection."""
 
-    def wait_for_games(self, name, games=1):
-        wait_for(lambda: self.ranking().get(name, {}).get("games", 0) >= games, 180)
+    def _sign_in(self, url, token):
+        self.token = token
+        self.link = f"{url}/enter/{token}"
+        if token:
+            self.headers["Authorization"] = f"Bearer {token}"
 
-    def wait_for_words(self, words, path="/"):
-        wait_for(lambda: words in self.organiser.get(path).text, 180)
+    def form(self, path, action):
+        """The address and the hidden fields of the first form for `action` on a page."""
+        page = self.get(path, follow_redirects=True)
+        found = re.search(rf'<form[^>]* action="([./]*{action}\?.*?)"(.*?)</form>', page.text, re.S)
+        assert found, f"{path} has no form for {action}"
+        hidden = re.findall(r'type="hidden" name="(.*?)" value="(.*?)"', found[2])
+        address = urljoin(str(page.url), unescape(found[1]))
+        return address, {name: unescape(value) for name, value in hidden}
 
-    def pause(self):
-        self.organiser.post("/organiser/pause")
-        self.wait_for_words("Paused")
-
-    def resume(self):
-        self.organiser.post("/organiser/resume")
-
-    def move_deadline(self, closes):
-        assert self.organiser.post("/organiser/deadline", data={"closes": closes}).is_redirect
-
-    def play_the_final(self):
-        self.move_deadline("now")
-        self.resume()
-        self.wait_for_words("The final has ended")
-
-    def id_of(self, name):
-        page = self.organiser.get("/organiser").text
-        return re.search(rf'entrants/(\d+)">\s*<span><bdi>{name}<', page)[1]
-
-
-class Person(httpx.Client):
-    def __init__(self, url, token):
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
-        # No connection is kept, so none is left to close, or to go stale over a restart.
-        limits = httpx.Limits(max_keepalive_connections=0)
-        super().__init__(
-            base_url=url, headers=headers, timeout=120, trust_env=False, verify=False, limits=limits
-        )
-        self.token, self.link = token, f"{url}/enter/{token}"
+    def send_form(self, form, **typed):
+        """Send what `form` found as a browser does, and return the page where that ends."""
+        address, hidden = form
+        headers = {"Sec-Fetch-Site": "same-origin"}
+        return self.post(address, data=hidden | typed, headers=headers, follow_redirects=True)
 
     def upload(self, content, name="bot.py"):
         return self.post("/api/v1/submissions", files={"file": (name, content)})
@@ -128,3 +201,17 @@ class Person(httpx.Client):
         response = self.upload(content, name)
         assert response.status_code == 202, response.text
         return self.verdict(response.json()["id"])
+
+
+class Person(Visitor, httpx.Client):
+    def __init__(self, url, token):
+        # No connection is kept, so none is left to close, or to go stale over a restart.
+        limits = httpx.Limits(max_keepalive_connections=0)
+        super().__init__(base_url=url, timeout=120, trust_env=False, verify=False, limits=limits)
+        self._sign_in(url, token)
+
+
+class InProcessPerson(Visitor, TestClient):
+    def __init__(self, app, token):
+        super().__init__(app, InProcess.url, follow_redirects=False)
+        self._sign_in(InProcess.url, token)

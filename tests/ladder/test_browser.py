@@ -84,7 +84,7 @@ def test_two_entrants_from_their_links_to_the_final(serve, window):
     organiser.click("text=Done")
     organiser.click("text=Close now")
     organiser.click("text=Resume play")
-    expect(public.locator("#news")).to_contain_text("The contest is over", **PATIENT)
+    expect(public.locator("#notice")).to_contain_text("The contest is over", **PATIENT)
     expect(ada.locator("#verdict")).to_contain_text("The ladder closed")
     expect(ada.locator(".drop")).to_be_hidden()
     public.click("text=see the final")

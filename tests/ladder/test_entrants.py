@@ -93,9 +93,9 @@ def test_a_version_that_keeps_faulting_gives_way_to_the_one_before(serve):
     assert "dear-diary" in ada.get(f"/api/v1/submissions/{faulty}/log").text
 
 
-def test_joining_by_a_code_under_a_prefix(serve):
+def test_joining_by_a_code_under_a_prefix(site):
     url = "https://example.org/ecarte"
-    ladder = serve(bots=[], ladder={"join": {"code": "Blue Moon"}, "url": url})
+    ladder = site(bots=[], ladder={"join": {"code": "Blue Moon"}, "url": url})
 
     def join(name, code):
         return ladder.person(None).post("/ecarte/join", data={"name": name, "code": code})

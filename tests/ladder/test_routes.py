@@ -6,8 +6,6 @@ import re
 import zipfile
 
 from arena.ladder.site.app import ROUTERS
-from tests.helpers import wait_for
-from tests.ladder.served import fragile
 
 PUBLIC, OWN, ORGANISERS = (200, 200, 200), (200, 404, 401), (403, 403, 401)
 READS = {
@@ -16,6 +14,8 @@ READS = {
     "/starters/{language}.zip": PUBLIC,
     "/assets/{name}": PUBLIC,
     "/join": PUBLIC,
+    "/leave": (200, 200, 303),
+    "/sent/{key}": (404, 404, 404),
     "/bots/{id}": PUBLIC,
     "/games": PUBLIC,
     "/games/{id}": PUBLIC,
@@ -40,6 +40,7 @@ READS = {
 }
 WRITES = {
     "/join": (403, 403, 403),
+    "/enter": (401, 401, 401),
     "/leave": (303, 303, 303),
     "/api/v1/submissions": (400, 400, 401),  # with no file
     "/submissions/{id}/activate": (303, 404, 401),
@@ -65,19 +66,22 @@ def test_no_route_is_left_out():
     assert routes == {("GET", path) for path in READS} | {("POST", path) for path in WRITES}
 
 
-def test_what_each_may_do_and_see(serve, desk):
-    ladder = serve(seed="the-secret-seed", ladder={"final": {"games": 200, "top": 1}})
-    owner, other = ladder.invite("Ada", "Bo")
-    people = owner, other, ladder.nobody
-    version, ada = owner.submit(fragile(every=500))["id"], ladder.id_of("Ada")
-    wait_for(lambda: ladder.ranking().get("Ada", {}).get("faults"), 180)
-    ladder.pause()
-    ids = {"submissions": version, "entrants": ada, "bots": ada}
+def addresses(ladder):
+    """For each route, an address that names something of Ada's. Also the ids that it uses."""
+    ada = ladder.registry.snapshot().by_name["Ada"]
+    ids = {"submissions": ada.active, "entrants": ada.id, "bots": ada.id}
 
     def address(route):
         id = next((id for word, id in ids.items() if f"/{word}/" in route), "")
-        return route.format(id=id, language="python", name="ladder.js", token="ea0")
+        return route.format(id=id, language="python", name="ladder.js", token="ea0", key="k")
 
+    return address, ids
+
+
+def test_what_each_may_do(played_site):
+    ladder = played_site
+    people = _, other, _ = ladder.ada, ladder.bo, ladder.nobody
+    address, _ = addresses(ladder)
     for route, statuses in WRITES.items():
         assert tuple(one.post(address(route)).status_code for one in people) == statuses, route
 
@@ -90,7 +94,11 @@ def test_what_each_may_do_and_see(serve, desk):
     assert browser.post("/organiser/pause", headers={"Origin": ladder.url}).is_redirect
     assert other.get("/final/marks.csv").status_code == 404
 
-    ladder.play_the_final()
+
+def test_what_each_may_see(finished_site, contest, desk):
+    ladder = finished_site
+    people = owner, other, _ = ladder.ada, ladder.bo, ladder.nobody
+    address, ids = addresses(ladder)
     for word, folder in ("final/games", ladder.folder / "final"), ("games", ladder.folder):
         ids[word] = next(game["id"] for game in desk.games(folder) if game["forfeit"])
     seen = dict.fromkeys((*people, ladder.organiser), "")
@@ -113,6 +121,6 @@ def test_what_each_may_do_and_see(serve, desk):
 
     kept = b"".join(file.read_bytes() for file in ladder.folder.rglob("*") if file.is_file())
     for one in owner, other, ladder.organiser:
-        assert one.token.encode() not in kept + ladder.stderr.encode()
+        assert one.token.encode() not in kept + contest.stderr.encode()
     printed = desk.arena("rank", ladder.folder, "--format", "json").stdout
     assert json.loads(printed) == other.get("/api/v1/ranking").json()
