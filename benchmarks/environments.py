@@ -1,7 +1,7 @@
 """Steps a second of the environments, beside the card games of PettingZoo and RLCard.
 
     pip install ".[benchmarks]"
-    python -m benchmarks.environments
+    OPENBLAS_NUM_THREADS=1 python -m benchmarks.environments
 
 A step is an observation with its mask, a random legal action, and the move. Deals are included.
 """
@@ -9,18 +9,19 @@ A step is an observation with its mask, a random legal action, and the move. Dea
 import argparse
 from collections.abc import Iterator
 from importlib.metadata import version
-from itertools import islice
 from random import Random
 from statistics import median
 from time import process_time
 from typing import Any
 
+import numpy as np
 import rlcard
 from pettingzoo.classic import leduc_holdem_v4, texas_holdem_v4
 
-from arena.rl import aec_env, gym_env
+from arena.rl import aec_env, gym_env, vector_env
 
-Steps = Iterator[None]
+Steps = Iterator[int]  # how many steps each call took
+ENVS = 4096
 _choose = Random(1).choice
 
 
@@ -32,18 +33,31 @@ def pettingzoo_steps(env: Any) -> Steps:
             if ended or cut:
                 env.step(None)
             else:
-                yield env.step(_choose(seen["action_mask"].nonzero()[0].tolist()))
+                env.step(_choose(seen["action_mask"].nonzero()[0].tolist()))
+                yield 1
         env.reset()
 
 
 def gymnasium_steps(env: Any) -> Steps:
-    """Only the learner's steps count."""
+    """The learner's steps alone."""
     _, info = env.reset(seed=1)
     while True:
         _, _, ended, _, info = env.step(_choose(info["action_mask"].nonzero()[0].tolist()))
         if ended:
             _, info = env.reset()
-        yield None
+        yield 1
+
+
+def vector_steps(opponent: str) -> Steps:
+    """The learners' steps alone, without those that only reset an environment."""
+    envs = vector_env(ENVS, opponent)
+    rng = np.random.default_rng(1)
+    _, info = envs.reset(seed=1)
+    while True:
+        masks = info["action_mask"]
+        lots = rng.integers(1, 1 << 15, masks.shape, np.int16)
+        _, _, ended, _, info = envs.step((lots * masks).argmax(axis=1))
+        yield ENVS - int(ended.sum())
 
 
 def rlcard_steps(name: str) -> Steps:
@@ -52,15 +66,18 @@ def rlcard_steps(name: str) -> Steps:
         state, _ = env.reset()
         while not env.is_over():
             state, _ = env.step(_choose(list(state["legal_actions"])))
-            yield None
+            yield 1
 
 
 def speed(steps: Steps, seconds: float) -> float:
-    """By processor time."""
-    done, began = 0, process_time()
-    while (took := process_time() - began) < seconds:
-        done += len(list(islice(steps, 50)))
-    return done / took
+    """Steps a second of processor time."""
+    done = 0
+    began = process_time()
+    while process_time() - began < seconds:
+        wanted = done + 50  # between looks at the clock
+        while done < wanted:
+            done += next(steps)
+    return done / (process_time() - began)
 
 
 def main() -> None:
@@ -68,6 +85,10 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=9)
     rounds = parser.parse_args().rounds
     games = {
+        **{
+            f"vector_env against {name}": vector_steps(f"builtin:{name}")
+            for name in ("random", "greedy", "hoyle", "expert")
+        },
         "aec_env": pettingzoo_steps(aec_env()),
         "gym_env against random": gymnasium_steps(gym_env("builtin:random")),
         "PettingZoo Leduc hold'em": pettingzoo_steps(leduc_holdem_v4.env()),
@@ -79,10 +100,10 @@ def main() -> None:
     }
     speeds = [{name: speed(steps, 0.2) for name, steps in games.items()} for _ in range(rounds)]
     print(f"PettingZoo {version('pettingzoo')}, RLCard {version('rlcard')}")
-    print(f"{'':<26}{'steps a second':>15}{'aec_env against it':>20}")
+    print(f"{'':<26}{'steps a second':>15}{'against RLCard Leduc':>22}")
     for name in games:
-        ratio = median(each["aec_env"] / each[name] for each in speeds)
-        print(f"{name:<26}{median(each[name] for each in speeds):>15,.0f}{ratio:>20.2f}")
+        ratio = median(each[name] / each["RLCard leduc-holdem"] for each in speeds)
+        print(f"{name:<26}{median(each[name] for each in speeds):>15,.0f}{ratio:>22.2f}")
 
 
 if __name__ == "__main__":

@@ -86,6 +86,11 @@ def either(preferred: Cards, otherwise: Cards) -> Cards:
     return preferred | otherwise * (preferred == 0)
 
 
+def of_least_worth(cards: Cards) -> Cards:
+    """The plain cards of the lowest rank, or else the lowest trump."""
+    return of_lowest_rank(either(cards & ~TRUMPS, cards))
+
+
 def first_listed(cards: Cards, trump: Numbers) -> Cards:
     """The card that comes first in a view's lists, by which the built-in bots break ties."""
     return rotate(lowest(unrotate(cards, trump)), trump)
@@ -95,8 +100,7 @@ def worst(cards: Cards, sizes: Numbers, trump: Numbers) -> Cards:
     """So many of the worst cards of each set: plain ones before trumps, and low before high."""
     chosen = np.zeros_like(cards)
     for taken in range(sizes.max(initial=0)):
-        left = cards ^ chosen
-        card = first_listed(of_lowest_rank(either(left & ~TRUMPS, left)), trump)
+        card = first_listed(of_least_worth(cards ^ chosen), trump)
         chosen |= card * (taken < sizes)
     return chosen
 

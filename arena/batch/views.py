@@ -165,6 +165,15 @@ class Views:
         return np.minimum(fewest, most), most
 
     @property
+    def forced(self) -> tuple[Flags, Cards]:
+        """Whether just one action is legal, and if so, which."""
+        playable = self.playable
+        fewest, most = self.discard_sizes
+        all_or_nothing = self.discarding & ((fewest == 5) | (most == 0))
+        one_card = self.in_tricks & (cards.count(playable) == 1)
+        return all_or_nothing | one_card, playable * (one_card | (fewest == 5))
+
+    @property
     def discarding(self) -> Flags:
         stage = self.stage
         return (stage == int(Stage.ELDER_DISCARDS)) | (stage == int(Stage.DEALER_DISCARDS))

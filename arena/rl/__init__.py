@@ -5,15 +5,19 @@ Only the environments need the extra `rl`, so that a bot's process can import th
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, SupportsIndex
 
 from arena.errors import ArenaError
 from arena.rl.encoding import ACTIONS, FEATURES, action_mask, action_of, index_of, observation
+from arena.rl.registration import register_with_gymnasium
 
 if TYPE_CHECKING:
+    from gymnasium.vector import AutoresetMode
+
     from arena.api.players import AnyBot, AnyRules
     from arena.rl.against import AgainstBot
     from arena.rl.self_play import SelfPlay
+    from arena.rl.vector import BatchFunction, VectorAgainst
 
 __all__ = [
     "ACTIONS",
@@ -24,7 +28,10 @@ __all__ = [
     "gym_env",
     "index_of",
     "observation",
+    "vector_env",
 ]
+
+register_with_gymnasium()
 
 
 def aec_env(
@@ -49,6 +56,25 @@ def gym_env(
         from arena.rl.against import AgainstBot
 
     return AgainstBot(opponent, rules, episode, render_mode)
+
+
+def vector_env(
+    num_envs: SupportsIndex,
+    opponent: "str | BatchFunction" = "builtin:hoyle",
+    rules: "AnyRules" = "standard",
+    *,
+    episode: str = "game",
+    autoreset_mode: "str | AutoresetMode" = "NextStep",
+) -> "VectorAgainst":
+    """A Gymnasium `VectorEnv` that plays so many of `gym_env`'s episodes at once, on arrays.
+
+    The opponent is `random`, `greedy`, `hoyle` or `expert`, as "builtin:NAME", or a function from
+    an array of observations and one of masks to an array of actions.
+    """
+    with _extra():
+        from arena.rl.vector import VectorAgainst
+
+    return VectorAgainst(num_envs, opponent, rules, episode, autoreset_mode)
 
 
 @contextmanager

@@ -4,18 +4,20 @@ from typing import Any, SupportsIndex
 
 import gymnasium
 
-from arena.api.players import AnyBot, AnyRules, contestant, faults_as_errors, read_rules
+from arena.api.players import AnyBot, AnyRules, faults_as_errors, read_rules
 from arena.engine.view import View
 from arena.match import driver
-from arena.match.seat import Seat
 from arena.rl.encoding import ACTIONS, Bits, action_mask, observation
 from arena.rl.episode import RENDER_MODES, Episode, check_choices, observation_space
+from arena.rl.opponent import Opponent
 
 Info = dict[str, Any]
 _SEAT = 0  # the learner's. Who deals first is drawn by lot
 
 
 class AgainstBot(gymnasium.Env[Bits, SupportsIndex]):
+    """A learner in seat 0, against any bot."""
+
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
 
     def __init__(
@@ -27,16 +29,14 @@ class AgainstBot(gymnasium.Env[Bits, SupportsIndex]):
         self.render_mode = render_mode
         self._rules = read_rules(rules)
         self._kind = episode
-        self._opponent = contestant(opponent, self._rules)
-        self._seats: list[Seat | None] = [None, None]  # the driver stops for the learner's
+        self._opponent = Opponent(opponent, self._rules, 1 - _SEAT)
         self._now: tuple[Episode, View] | None = None
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Bits, Info]:
         super().reset(seed=seed)
         while True:  # it may end before the learner has had any choice
             episode = Episode(self._rules, self._kind, self.np_random)
-            with faults_as_errors():
-                self._seats[1 - _SEAT] = self._opponent.seat(1 - _SEAT)
+            self._opponent.new_game()
             self._let_opponent_play(episode)
             if not episode.over:
                 return self._observe(episode)
@@ -52,7 +52,7 @@ class AgainstBot(gymnasium.Env[Bits, SupportsIndex]):
         return bits, episode.reward(_SEAT) if episode.over else 0.0, episode.over, False, info
 
     def action_masks(self) -> Bits:
-        """Under the name that sb3-contrib's MaskablePPO looks for."""
+        """The legal actions, under the name that sb3-contrib's MaskablePPO looks for."""
         return action_mask(self.view())
 
     def view(self) -> View:
@@ -72,10 +72,11 @@ class AgainstBot(gymnasium.Env[Bits, SupportsIndex]):
 
     def _let_opponent_play(self, episode: Episode) -> None:
         with faults_as_errors():
+            seats = None, self._opponent.seat()  # the driver stops for the learner's
             if episode.offender is None:
-                driver.play(episode.table, self._seats)
+                driver.play(episode.table, seats)
             else:
-                driver.end_game(episode.table, self._seats)
+                driver.end_game(episode.table, seats)
 
     def _observe(self, episode: Episode) -> tuple[Bits, Info]:
         view = episode.view(_SEAT)

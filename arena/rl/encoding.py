@@ -21,7 +21,8 @@ from arena.engine.view import View
 Bits = NDArray[np.int8]
 
 _WORDS = "stand", "propose", "refuse", "accept", "declare", "conceal"
-_PLAY, _DISCARD = len(_WORDS), len(_WORDS) + 5  # the first of each kind
+FIRST_PLAY = len(_WORDS)
+FIRST_DISCARD = FIRST_PLAY + 5
 _THROWN = [[slot for slot in range(5) if subset >> slot & 1] for subset in range(32)]
 ACTIONS = (
     *_WORDS,
@@ -29,17 +30,17 @@ ACTIONS = (
     *(f"discard {' '.join(map(str, slots)) or 'none'}" for slots in _THROWN),
 )
 
-_CARD = len(RANKS) + len(SUITS)
+CARD_BITS = len(RANKS) + len(SUITS)
 _SIZES = {
     "phase": 7,
     "dealer": 1,
-    "slots": 5 * _CARD,
-    "turned": _CARD,
-    "lead": _CARD,
+    "slots": 5 * CARD_BITS,
+    "turned": CARD_BITS,
+    "lead": CARD_BITS,
     "hand": 32,
     "discarded": 32,
     "gone": 32,
-    "played": 10 * (_CARD + 1),
+    "played": 10 * (CARD_BITS + 1),
     "score": 2 * 7,
     "tricks": 2 * 5,
     "stock": 21,
@@ -53,7 +54,7 @@ _AT = dict(zip(_SIZES, accumulate(_SIZES.values(), initial=0), strict=False))
 _SIZE = sum(_SIZES.values())
 FEATURES = MappingProxyType({name: slice(at, at + _SIZES[name]) for name, at in _AT.items()})
 
-_PHASES = {
+PHASES = {
     p: n for n, p in enumerate(["propose", "respond", "discard", "king", "play", "wait", "over"])
 }
 _ONES = b"\1" * 21
@@ -66,7 +67,7 @@ class _Frame:
         self.place = {card: (number - 8 * trump) % 32 for number, card in enumerate(DECK)}
         self.worth = {card: (n < 8, n % 8, n) for card, n in self.place.items()}
         self.bits = {
-            card: bytes(bit in (n % 8, 8 + n // 8) for bit in range(_CARD))
+            card: bytes(bit in (n % 8, 8 + n // 8) for bit in range(CARD_BITS))
             for card, n in self.place.items()
         }
 
@@ -76,8 +77,9 @@ _FRAMES = {suit: _Frame(number) for number, suit in enumerate(SUITS)}
 
 def observation(view: View) -> Bits:
     """What the view shows, as zeros and ones. `FEATURES` says where each part lies."""
-    seen, bits = view.fields, bytearray(_SIZE)
-    bits[_PHASES[seen["phase"]]] = 1
+    seen = view.fields
+    bits = bytearray(_SIZE)
+    bits[PHASES[seen["phase"]]] = 1
     bits[_AT["dealer"]] = seen["dealer"]
     _put_cards(bits, seen)
     _put_counts(bits, seen, view.rules.target)
@@ -89,20 +91,22 @@ def observation(view: View) -> Bits:
 
 def _put_cards(bits: bytearray, seen: Mapping[str, Any]) -> None:
     frame = _FRAMES[seen["trump"]]
-    place, spelled = frame.place, frame.bits
+    place = frame.place
+    spelled = frame.bits
     _put(bits, _AT["slots"], b"".join([spelled[card] for card in _slots(seen)]))
     _put(bits, _AT["turned"], spelled[seen["turned"]] + spelled.get(seen["lead"], b""))
     for name in "hand", "discarded":
         at = _AT[name]
         for card in seen[name]:
             bits[at + place[card]] = 1
-    gone, at = _AT["gone"], _AT["played"]
+    gone = _AT["gone"]
+    at = _AT["played"]
     bits[gone + place[seen["turned"]]] = 1
     for who, card in seen["played"]:
         bits[gone + place[card]] = 1
-        bits[at : at + _CARD] = spelled[card]
-        bits[at + _CARD] = who == "me"
-        at += _CARD + 1
+        bits[at : at + CARD_BITS] = spelled[card]
+        bits[at + CARD_BITS] = who == "me"
+        at += CARD_BITS + 1
 
 
 def _put_counts(bits: bytearray, seen: Mapping[str, Any], target: int) -> None:
@@ -124,13 +128,15 @@ def _put(bits: bytearray, at: int, some: bytes) -> None:
 
 def action_mask(view: View) -> Bits:
     """A one for each of `ACTIONS` that is legal."""
-    seen, mask = view.fields, bytearray(len(ACTIONS))
+    seen = view.fields
+    mask = bytearray(len(ACTIONS))
     legal = seen["legal"]
     if seen["phase"] == "play":
-        _put(mask, _PLAY, bytes([card in legal for card in _slots(seen)]))
+        _put(mask, FIRST_PLAY, bytes([card in legal for card in _slots(seen)]))
     elif seen["phase"] == "discard":  # any cards may go, so only their number can be wrong
-        fewest, most = len(_cards(legal[0])), len(_cards(legal[-1]))
-        _put(mask, _DISCARD, bytes([fewest <= len(slots) <= most for slots in _THROWN]))
+        fewest = len(_cards(legal[0]))
+        most = len(_cards(legal[-1]))
+        _put(mask, FIRST_DISCARD, bytes([fewest <= len(slots) <= most for slots in _THROWN]))
     else:
         for word in legal:
             mask[_WORDS.index(word)] = 1
@@ -139,25 +145,27 @@ def action_mask(view: View) -> Bits:
 
 def action_of(index: SupportsIndex, view: View) -> str:
     """One of `ACTIONS`, spelled as in `view.legal`. A masked one raises `IllegalAction`."""
-    number, seen = as_int(index), view.fields
+    number = as_int(index)
+    seen = view.fields
     if not 0 <= number < len(ACTIONS):
         raise ValueError(f"an action is a number from 0 to {len(ACTIONS) - 1}, not {number}")
     action = ACTIONS[number]
-    if number >= _DISCARD and seen["phase"] == "discard":
+    if number >= FIRST_DISCARD and seen["phase"] == "discard":
         slots = _slots(seen)
-        thrown = [slots[slot] for slot in _THROWN[number - _DISCARD]]
+        thrown = [slots[slot] for slot in _THROWN[number - FIRST_DISCARD]]
         action = " ".join(sorted(thrown, key=BIT.__getitem__)) or "none"
-    elif 0 <= number - _PLAY < len(seen["hand"]) and seen["phase"] == "play":
-        action = _slots(seen)[number - _PLAY]
+    elif 0 <= number - FIRST_PLAY < len(seen["hand"]) and seen["phase"] == "play":
+        action = _slots(seen)[number - FIRST_PLAY]
     return _checked(action, view)
 
 
 def index_of(action: str | Iterable[str], view: View) -> int:
     """The place in `ACTIONS` of a legal action, however it is spelled."""
-    spelled, slots = _checked(spell(action), view), _slots(view.fields)
+    spelled = _checked(spell(action), view)
+    slots = _slots(view.fields)
     if view.phase == "discard":
-        return _DISCARD + sum(1 << slots.index(card) for card in _cards(spelled))
-    return _PLAY + slots.index(spelled) if view.phase == "play" else _WORDS.index(spelled)
+        return FIRST_DISCARD + sum(1 << slots.index(card) for card in _cards(spelled))
+    return FIRST_PLAY + slots.index(spelled) if view.phase == "play" else _WORDS.index(spelled)
 
 
 def _checked(action: str, view: View) -> str:

@@ -1,4 +1,4 @@
-"""What both environments have in common: an episode at the referee's table, and its spaces."""
+"""What the environments have in common: an episode at the referee's table, and its spaces."""
 
 from typing import Any, SupportsIndex
 
@@ -16,11 +16,11 @@ from arena.report.replay import Teller
 from arena.rl.encoding import FEATURES, action_of
 
 RENDER_MODES = ["ansi", "human"]
-_FORFEIT = {"game": 1.0, "hand": 4.0}  # as much as can be lost by the rules
+FORFEIT = {"game": 1.0, "hand": 4.0}  # as much as can be lost by the rules
 
 
 class Episode:
-    """A game is worth 1 to its winner. A hand, dealt at 0–0, is worth the difference in points."""
+    """One game, worth 1 to its winner, or one hand at 0–0, worth the difference in points."""
 
     def __init__(self, rules: Rules, kind: str, luck: np.random.Generator) -> None:
         key = int(luck.integers(1 << 62))
@@ -42,16 +42,16 @@ class Episode:
         return self.hand.view(seat)
 
     def act(self, index: SupportsIndex, view: View) -> None:
-        """A masked action forfeits, as in a tournament. Libraries' checks send such actions."""
+        """Take an action. A masked one, such as libraries' checks send, forfeits."""
         try:
             self.table.answer(action_of(index, view))
         except IllegalAction:
             self.offender = self.hand.turn
 
     def reward(self, seat: int) -> float:
-        """Once it is over."""
+        """What the episode was worth to a seat, once it is over."""
         if self.offender is not None:
-            return -_FORFEIT[self._kind] if seat == self.offender else _FORFEIT[self._kind]
+            return -FORFEIT[self._kind] if seat == self.offender else FORFEIT[self._kind]
         if self._kind == "game":
             return 1.0 if self.hand.winner == seat else -1.0
         return float(self.hand.score[seat] - self.hand.score[1 - seat])
@@ -66,7 +66,7 @@ class Episode:
 
 
 def check_choices(episode: str, render_mode: str | None) -> None:
-    if episode not in _FORFEIT:
+    if episode not in FORFEIT:
         raise ConfigError(f'episode: choose "game" or "hand", not {episode!r}.')
     if render_mode not in (None, *RENDER_MODES):
         raise ConfigError(f'render_mode: choose "ansi", "human" or None, not {render_mode!r}.')

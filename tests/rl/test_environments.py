@@ -1,9 +1,14 @@
+import inspect
 import pickle
 import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from functools import partial
 
 import numpy as np
+import psutil
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
@@ -13,7 +18,7 @@ from pettingzoo.test import api_test, seed_test
 import arena
 from arena import Bot, ConfigError
 from arena.rl import ACTIONS, aec_env, gym_env, index_of, observation
-from tests.helpers import PLAIN, ROOT
+from tests.helpers import PLAIN, ROOT, need_sandbox
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(not having a spec|probably should be|all zeros)")
 
@@ -125,15 +130,52 @@ def test_the_examples_bot_plays_whatever_weights_it_is_given(desk):
     assert arena.play(desk.path / "policy", Bot, games=4).games == 4
 
 
-@pytest.mark.parametrize("copy", [deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
-def test_a_copy_in_the_middle_of_a_game_goes_on_alike(copy):
-    def play_on(env):
-        steps = [env.step(env.action_masks().argmax())]
-        while not steps[-1][2]:
-            steps.append(env.step(env.action_masks().argmax()))
-        return [(seen.tolist(), reward) for seen, reward, *_ in steps]
+def play_on(env):
+    steps = [env.step(env.action_masks().argmax())]
+    while not steps[-1][2]:
+        steps.append(env.step(env.action_masks().argmax()))
+    env.close()
+    return [(seen.tolist(), reward) for seen, reward, *_ in steps]
 
-    env = gym_env("builtin:random")
+
+def begun(opponent):
+    env = gym_env(opponent)
     env.reset(seed=1)
     env.step(env.action_masks().argmax())
+    return env
+
+
+@pytest.mark.parametrize("copy", [deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_in_the_middle_of_a_game_goes_on_alike(copy):
+    env = begun("builtin:random")
     assert play_on(copy(env)) == play_on(env)
+
+
+def test_a_pickle_with_any_opponent_goes_on_alike_in_another_process(tmp_path):
+    class Counting(Bot):
+        asked = 0
+
+        def play(self, view):
+            self.asked += 1
+            return view.legal[self.asked % len(view.legal)]
+
+    (tmp_path / "plain.py").write_text(PLAIN)
+    opponents = "builtin:hoyle", arena.load_bot("builtin:greedy"), tmp_path / "plain.py", Counting
+    envs = [begun(opponent) for opponent in (*opponents, lambda view: view.legal[-1])]
+    code = f"""
+import pickle, sys
+{inspect.getsource(play_on)}
+print([play_on(env) for env in pickle.load(sys.stdin.buffer)])
+"""
+    copies = pickle.dumps(pickle.loads(pickle.dumps(envs)))
+    told = subprocess.run([sys.executable, "-c", code], input=copies, capture_output=True)
+    assert told.stdout.decode().strip() == str(list(map(play_on, envs))), told.stderr
+
+
+def test_a_sandboxed_opponent_outlives_the_thread_that_started_it(tmp_path):
+    need_sandbox()
+    (tmp_path / "plain.py").write_text(PLAIN)
+    with ThreadPoolExecutor(1) as thread:
+        env = thread.submit(begun, tmp_path / "plain.py").result()
+    assert any(child.name() == "bwrap" for child in psutil.Process().children(recursive=True))
+    assert play_on(env) == play_on(begun(lambda view: view.legal[0]))

@@ -1,0 +1,124 @@
+"""The encoding of `encoding.py` for a whole batch at once. A test holds the two together."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from arena.batch import cards, discards
+from arena.batch.cards import Cards, Flags, Numbers
+from arena.batch.hands import Stage
+from arena.batch.views import Views
+from arena.rl.encoding import ACTIONS, CARD_BITS, FEATURES, FIRST_DISCARD, FIRST_PLAY, PHASES, Bits
+
+_SIZE = max(part.stop for part in FEATURES.values())
+_ONE = np.uint64(1)
+
+# By a card's number: its rank's bit and its suit's. The last is for no card.
+_CARDS = np.array([*(1 << n % 8 | 256 << n // 8 for n in range(32)), 0], np.uint64)
+# By stage: its phase, and its legal words.
+_STAGE_PHASES = "propose", "respond", "discard", "discard", "king", "play", "play", "over"
+_PHASES = np.array([PHASES[phase] for phase in _STAGE_PHASES], np.uint8)
+_STAGE_WORDS = {
+    Stage.PROPOSE: ("stand", "propose"),
+    Stage.RESPOND: ("refuse", "accept"),
+    Stage.KING: ("declare", "conceal"),
+}
+_WORDS = np.array(
+    [sum(1 << ACTIONS.index(word) for word in _STAGE_WORDS.get(stage, ())) for stage in Stage],
+    np.uint64,
+)
+# By n: the discards of fewer than n cards.
+_SMALLER_DISCARDS = np.array(
+    [sum(1 << FIRST_DISCARD + s for s in range(32) if s.bit_count() < n) for n in range(7)],
+    np.uint64,
+)
+# By action: whether it says yes, and the slots that it names.
+_SAYS_YES = np.isin(ACTIONS, ["propose", "accept", "declare"])
+_SLOTS = np.array([*[0] * FIRST_PLAY, *(1 << slot for slot in range(5)), *range(32)], np.uint8)
+
+
+class Encoded:
+    """Some views as numbers. It keeps nothing of the hands, which may then move on."""
+
+    def __init__(self, views: Views) -> None:
+        self._slots = _slots(views.hand)
+        self._legal = _legal(views, self._slots)
+        self._observations = np.zeros((_SIZE // 64 + 2, len(views)), np.uint64)
+        for place, bits in _parts(views, self._slots):
+            word, shift = divmod(place, 64)
+            bits = bits.astype(np.uint64, copy=False)
+            self._observations[word] |= bits << shift
+            self._observations[word + 1] |= bits >> 64 - shift
+
+    def observations(self) -> Bits:
+        return _unpack(self._observations, _SIZE)
+
+    def masks(self) -> Bits:
+        return _unpack(self._legal[None], len(ACTIONS))
+
+    def allows(self, indices: Numbers) -> Flags:
+        """Whether each view's mask has this one of `ACTIONS`."""
+        return self._legal >> indices.astype(np.uint64) & 1 != 0
+
+    def actions(self, indices: Numbers) -> Cards:
+        """One of `ACTIONS` for each view, as `Hands.step` takes them."""
+        return discards.cards_of(_SLOTS.take(indices), self._slots) | _SAYS_YES.take(indices)
+
+
+def _slots(hand: Cards) -> Cards:
+    slots = np.empty((5, len(hand)), np.uint32)
+    for slot in range(5):
+        slots[slot] = cards.lowest(cards.of_least_worth(hand))
+        hand = hand ^ slots[slot]
+    return slots
+
+
+def _legal(views: Views, slots: Cards) -> Numbers:
+    """A bit for each of `ACTIONS`."""
+    places = np.arange(FIRST_PLAY, FIRST_DISCARD, dtype=np.uint64)[:, None]
+    plays = cards.union((slots & views.playable != 0) << places)
+    fewest, most = views.discard_sizes
+    throws = _SMALLER_DISCARDS.take(most + 1) ^ _SMALLER_DISCARDS.take(fewest)
+    legal = _WORDS.take(views.stage) | plays * views.in_tricks | throws * views.discarding
+    return legal * views.my_turn
+
+
+def _parts(views: Views, slots: Cards) -> Iterator[tuple[int, Numbers]]:
+    """The pieces of an observation, each as its place and up to 64 bits."""
+    at = {name: part.start for name, part in FEATURES.items()}
+    waiting = np.where(views.over, PHASES["over"], PHASES["wait"]).astype(np.uint8)
+    yield at["phase"], _ONE << np.where(views.my_turn, _PHASES.take(views.stage), waiting)
+    yield at["dealer"], views.dealer
+    for slot, card in enumerate(slots):
+        yield at["slots"] + CARD_BITS * slot, _spelled(card)
+    yield at["turned"], _spelled(views.turned)
+    yield at["lead"], _spelled(views.lead)
+    yield at["hand"], views.hand
+    yield at["discarded"], views.discarded
+    yield at["gone"], views.played | views.turned
+    mine = views.played_by_me
+    for turn, card in enumerate(views.played_in_order):
+        was_mine = (card & mine != 0) * (_ONE << CARD_BITS)
+        yield at["played"] + (CARD_BITS + 1) * turn, _spelled(card) | was_mine
+    for side, (points, tricks) in enumerate(zip(views.score, views.tricks, strict=True)):
+        yield at["score"] + 7 * side, _ones(np.clip(views.rules.target - points, 0, 7))
+        yield at["tricks"] + 5 * side, _ones(tricks)
+    yield at["stock"], _ones(views.stock)
+    for place, sizes in enumerate(views.exchanges.reshape(6, -1)):
+        yield at["exchanges"] + 6 * place, _ONE << (sizes + 1).view(np.uint8) >> 1
+    yield at["offered"], (_ONE << views.offered.view(np.uint8)) & ~_ONE
+    for name in "ended_by", "vulnerable", "king":
+        yield at[name], getattr(views, name)  # me is 1, and the opponent 2
+
+
+def _spelled(card: Cards) -> Numbers:
+    return _CARDS.take(cards.number(card))
+
+
+def _ones(counts: Numbers) -> Numbers:
+    return (_ONE << counts.astype(np.uint8)) - _ONE
+
+
+def _unpack(words: Numbers, size: int) -> Bits:
+    octets = np.ascontiguousarray(words.T, "<u8").view(np.uint8)
+    return np.unpackbits(octets, axis=1, count=size, bitorder="little").view(np.int8)

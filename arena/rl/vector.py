@@ -1,0 +1,194 @@
+"""The Gymnasium vector environment: many learners against one opponent, on the batched engine."""
+
+from collections.abc import Callable
+from operator import index
+from typing import Any, SupportsIndex
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike
+
+from arena.api.players import AnyRules, read_rules
+from arena.batch import cards
+from arena.batch.cards import Cards, Flags, Floats, Numbers, Rows
+from arena.batch.hands import DEALER, ELDER, Hands
+from arena.batch.playing import Policy, choose
+from arena.batch.policies import BUILT_IN
+from arena.batch.views import Views
+from arena.engine.actions import either
+from arena.engine.hand import IllegalAction
+from arena.errors import ConfigError
+from arena.rl.array_encoding import Encoded
+from arena.rl.encoding import ACTIONS, Bits
+from arena.rl.episode import FORFEIT, check_choices, observation_space
+
+Info = dict[str, Any]
+BatchFunction = Callable[[Bits, Bits], ArrayLike]  # from observations and masks to actions
+_SEAT = 0  # the learner's. Who deals first is drawn by lot
+_AUTORESET_MODES = {mode.value: mode for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)}
+
+
+class VectorAgainst(VectorEnv[Bits, Any, Any]):
+    """Each of its environments has the episodes, observations and rewards of `AgainstBot`."""
+
+    def __init__(
+        self,
+        num_envs: SupportsIndex,
+        opponent: str | BatchFunction,
+        rules: AnyRules,
+        episode: str,
+        autoreset_mode: str | AutoresetMode,
+    ) -> None:
+        check_choices(episode, None)
+        self.num_envs = index(num_envs)
+        if self.num_envs < 1:
+            raise ConfigError(f"num_envs: give 1 or more, not {self.num_envs}.")
+        self.metadata = {"autoreset_mode": _autoreset_mode(autoreset_mode), "render_modes": []}
+        self.single_observation_space = observation_space()
+        self.single_action_space = spaces.Discrete(len(ACTIONS))
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._opponent = _opponent(opponent)
+        self._episode = episode
+        self._hands = Hands.undealt(read_rules(rules), self.num_envs)
+        self._all = np.arange(self.num_envs)
+        self._ended = np.zeros(self.num_envs, np.bool_)  # and waiting to be reset by the next step
+        self._shown: Encoded | None = None
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Bits, Info]:
+        if options:
+            raise ValueError(f"reset takes no options, and got {either(list(options))}")
+        super().reset(seed=seed)
+        self._ended[:] = False
+        self._start(self._all)
+        return self._observe(np.zeros(self.num_envs, np.bool_))
+
+    def step(self, actions: ArrayLike) -> tuple[Bits, Floats, Flags, Flags, Info]:
+        shown = self._current()
+        indices = _indices(actions, self.num_envs, "step")
+        playing = ~self._ended
+        illegal = playing & ~shown.allows(indices)
+        rows = np.flatnonzero(playing & ~illegal)
+        self._hands.step(rows, shown.actions(indices)[rows])
+        self._advance(rows)
+        ended = playing & self._hands.over() | illegal
+        rewards = np.where(illegal, -FORFEIT[self._episode], np.where(ended, self._results(), 0.0))
+
+        final: Info = {}
+        if self.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP:
+            final = self._final_observations(ended)
+            self._start(np.flatnonzero(ended))
+        else:
+            self._start(np.flatnonzero(self._ended))
+            self._ended = ended.copy()
+        observations, info = self._observe(illegal)
+        return observations, rewards, ended, np.zeros_like(ended), info | final
+
+    def action_masks(self) -> Bits:
+        """A row for each environment, with a one for each of `ACTIONS` that is legal."""
+        return self._current().masks()
+
+    def _current(self) -> Encoded:
+        if self._shown is None:
+            raise ResetNeeded("call reset() first")
+        return self._shown
+
+    def _learners(self, rows: Rows) -> Views:
+        return Views(self._hands, rows, self._learners_role(rows))
+
+    def _learners_role(self, rows: Rows) -> Numbers:
+        return np.where(self._hands.dealer[rows] == _SEAT, np.int8(DEALER), np.int8(ELDER))
+
+    def _observe(self, illegal: Flags) -> tuple[Bits, Info]:
+        self._shown = Encoded(self._learners(self._all))
+        info: Info = {"action_mask": self._shown.masks(), "illegal": illegal}
+        # Gymnasium wants to be told which environments have each key.
+        present = {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
+        return self._shown.observations(), info | present
+
+    def _final_observations(self, ended: Flags) -> Info:
+        rows = np.flatnonzero(ended)
+        final = np.full(self.num_envs, None, object)
+        final[rows] = np.fromiter(Encoded(self._learners(rows)).observations(), object, len(rows))
+        return {"final_obs": final, "_final_obs": ended, "final_info": {}, "_final_info": ended}
+
+    def _results(self) -> Numbers:
+        mine, theirs = self._learners(self._all).score
+        return np.sign(mine - theirs) if self._episode == "game" else mine - theirs
+
+    def _start(self, rows: Rows) -> None:
+        while len(rows):
+            dealer = cards.random_words(len(rows), self.np_random) & 1
+            self._hands.deal(rows, self._shuffle(rows), dealer, np.zeros((2, len(rows)), np.int8))
+            self._advance(rows)
+            rows = rows[self._hands.over(rows)]  # before the learner had any choice
+
+    def _shuffle(self, rows: Rows) -> Cards:
+        """Decks for these hands, which also get new seeds."""
+        self._hands.seed[rows] = cards.random_words(len(rows), self.np_random)
+        return cards.shuffle(np.full(len(rows), cards.ALL), self.np_random)
+
+    def _advance(self, rows: Rows) -> None:
+        """Play on until the learner has a choice, or the episode is over."""
+        hands = self._hands
+        while len(rows):
+            if self._episode == "game":
+                finished = rows[hands.over(rows) & ~hands.decided(rows)]
+                if len(finished):
+                    hands.deal_next(finished, self._shuffle(finished))
+            rows = rows[~hands.over(rows)]
+            forced, actions = Views(hands, rows).forced
+            opponents = ~forced & (hands.turn[rows] != self._learners_role(rows))
+            if opponents.any():
+                actions[opponents] = self._opponents_actions(rows[opponents])
+            moving = np.flatnonzero(forced | opponents)
+            rows = rows[moving]
+            hands.step(rows, actions[moving])
+
+    def _opponents_actions(self, rows: Rows) -> Cards:
+        if isinstance(self._opponent, Policy):
+            return choose(self._opponent, self._hands, rows)
+        shown = Encoded(Views(self._hands, rows))
+        answer = self._opponent(shown.observations(), shown.masks())
+        indices = _indices(answer, len(rows), "the opponent")
+        masked = indices[~shown.allows(indices)]
+        if len(masked):
+            raise IllegalAction(f"the opponent chose {ACTIONS[masked[0]]!r}, which was masked")
+        return shown.actions(indices)
+
+
+def _opponent(opponent: str | BatchFunction) -> Policy | BatchFunction:
+    policies = {f"builtin:{name}": policy for name, policy in BUILT_IN.items()}
+    if isinstance(opponent, str) and opponent.lower() in policies:
+        return policies[opponent.lower()]
+    if callable(opponent) and not isinstance(opponent, type):
+        return opponent
+    raise ConfigError(
+        f"opponent: {opponent!r} cannot play on arrays. Give {', '.join(policies)} or a function "
+        "from observations and masks to actions. gym_env takes any bot."
+    )
+
+
+def _autoreset_mode(mode: str | AutoresetMode) -> AutoresetMode:
+    name = mode.value if isinstance(mode, AutoresetMode) else mode
+    if name not in _AUTORESET_MODES:
+        raise ConfigError(f'autoreset_mode: choose "NextStep" or "SameStep", not {name!r}.')
+    return _AUTORESET_MODES[name]
+
+
+def _indices(actions: ArrayLike, size: int, source: str) -> Numbers:
+    indices = np.asarray(actions)
+    if indices.shape != (size,) or indices.dtype.kind not in "iu":
+        raise ValueError(
+            f"{source}: there must be {size} actions, as whole numbers, "
+            f"not an array of {indices.dtype} with the shape {indices.shape}"
+        )
+    outside = indices[(indices < 0) | (indices >= len(ACTIONS))]
+    if len(outside):
+        raise ValueError(
+            f"{source}: an action is a number from 0 to {len(ACTIONS) - 1}, not {outside[0]}"
+        )
+    return indices.astype(np.intp, copy=False)

@@ -1,0 +1,105 @@
+"""How far a local best response beats the expert (Lisý and Bowling, arXiv 1612.07547).
+
+    python -m benchmarks.best_response [--games 100]
+
+It knows that its opponent is the expert, and so has exact beliefs: it keeps just those guesses at
+the hidden cards with which the expert would have done all that the opponent did. At each close
+decision it tries the likely actions on those deals, with the expert playing on for both sides.
+
+A game takes several seconds, so counting wins would say little. Each departure from the expert's
+action is priced instead, on fresh deals. Over a game the prices add up to what it gains.
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from statistics import fmean, stdev
+
+import numpy as np
+
+from arena import Game, View, search
+from arena.batch.policies import POLICIES
+from arena.expert.judge import candidates, choose
+from arena.search.estimates import estimate
+from arena.search.weighting import EXACT, replay
+
+EXPERT = POLICIES["expert"]
+CLOSE = 0.02  # an action is tried if the expert puts it within this of its best
+MOST_ACTIONS = 3
+MOST_GUESSES = 6000
+# In the exchange and in the tricks: how many deals it wants, and how many the expert's own
+# estimate counts for, which keeps it from following noise.
+DEALS = {False: 800, True: 300}
+PRIOR = {False: 400, True: 50}
+
+Gains = dict[str, float]  # in one game, by phase
+
+
+def exact_values(
+    view: View, actions: Sequence[str], rng: np.random.Generator
+) -> tuple[int, dict[str, float]]:
+    """How many deals were found that fit the exact beliefs, and each action's mean over them."""
+    wanted = DEALS[view.phase == "play"]
+    found = 0
+    totals = dict.fromkeys(actions, 0.0)
+    guesses = wanted
+    left = MOST_GUESSES
+    while left and found < wanted:
+        hands, _ = replay(view, guesses, EXPERT, EXACT, rng)
+        hands = hands.take(np.arange(min(len(hands), wanted - found)))
+        if len(hands):
+            for action, value in estimate(hands, np.ones(len(hands)), actions, EXPERT).items():
+                totals[action] += value.mean * len(hands)
+        found += len(hands)
+        left -= guesses
+        guesses = min(left, 1 + (wanted - found) * (MOST_GUESSES - left) * 5 // (4 * found + 1))
+    return found, {action: total / max(found, 1) for action, total in totals.items()}
+
+
+def best_response(view: View, rng: np.random.Generator) -> str:
+    values = search.action_values(view)
+    ranked = sorted(candidates(view), key=lambda action: -values[action])[:MOST_ACTIONS]
+    close = [action for action in ranked if values[action] > values[ranked[0]] - CLOSE]
+    if len(close) == 1:
+        return close[0]
+    deals, means = exact_values(view, close, rng)
+    prior = PRIOR[view.phase == "play"]
+    return max(close, key=lambda action: deals * means[action] + prior * values[action])
+
+
+def priced_game(player: Callable[[View], str], seed: int) -> Gains:
+    """What seat 0 gains over playing as the expert, in the chance of a game against it."""
+    rng = np.random.default_rng([seed, 1])
+    game = Game(seed=f"priced {seed}", dealer=seed % 2)
+    gains: Gains = defaultdict(float)
+    while not game.over:
+        view = game.view()
+        usual = choose(view)
+        action = player(view) if game.turn == 0 else usual
+        if action != usual:
+            _, means = exact_values(view, [action, usual], rng)
+            gains[view.phase] += means[action] - means[usual]
+        game.apply(action)
+    return gains
+
+
+def report(games: Sequence[Gains]) -> None:
+    def points(gains: list[float]) -> str:
+        return f"{100 * fmean(gains):+.2f} ± {196 * stdev(gains) / len(gains) ** 0.5:.2f}"
+
+    print(f"points of win rate above 50%, with 95% margins, over {len(games)} games")
+    for phase in "propose", "respond", "discard", "play":
+        print(f"  {phase}: {points([game[phase] for game in games])}")
+    print(f"  in all: {points([sum(game.values()) for game in games])}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=100)
+    games = parser.parse_args().games
+    rng = np.random.default_rng(0)
+    report([priced_game(lambda view: best_response(view, rng), seed) for seed in range(games)])
+
+
+if __name__ == "__main__":
+    main()
