@@ -18,6 +18,7 @@ import numpy as np
 import rlcard
 from pettingzoo.classic import leduc_holdem_v4, texas_holdem_v4
 
+from arena.batch.cards import random_words
 from arena.rl import aec_env, gym_env, vector_env
 
 Steps = Iterator[int]  # how many steps each call took
@@ -48,16 +49,16 @@ def gymnasium_steps(env: Any) -> Steps:
         yield 1
 
 
-def vector_steps(opponent: str) -> Steps:
+def vector_steps(opponent: str, size: int = ENVS) -> Steps:
     """The learners' steps alone, without those that only reset an environment."""
-    envs = vector_env(ENVS, opponent)
+    envs = vector_env(size, opponent)
     rng = np.random.default_rng(1)
     _, info = envs.reset(seed=1)
     while True:
         masks = info["action_mask"]
-        lots = rng.integers(1, 1 << 15, masks.shape, np.int16)
-        _, _, ended, _, info = envs.step((lots * masks).argmax(axis=1))
-        yield ENVS - int(ended.sum())
+        lots = random_words(masks.size // 2, rng).view(np.int16).reshape(masks.shape)
+        _, _, ended, _, info = envs.step(((lots & 0x7FFF | 1) * masks).argmax(axis=1))
+        yield size - int(ended.sum())
 
 
 def rlcard_steps(name: str) -> Steps:
@@ -89,6 +90,8 @@ def main() -> None:
             f"vector_env against {name}": vector_steps(f"builtin:{name}")
             for name in ("random", "greedy", "hoyle", "expert")
         },
+        "against hoyle, 256 envs": vector_steps("builtin:hoyle", 256),
+        "against hoyle, 16,384 envs": vector_steps("builtin:hoyle", 16_384),
         "aec_env": pettingzoo_steps(aec_env()),
         "gym_env against random": gymnasium_steps(gym_env("builtin:random")),
         "PettingZoo Leduc hold'em": pettingzoo_steps(leduc_holdem_v4.env()),

@@ -33,6 +33,9 @@ class Stage(IntEnum):
     OVER = 7
 
 
+EXCHANGE = Stage.PROPOSE, Stage.RESPOND, Stage.ELDER_DISCARDS, Stage.DEALER_DISCARDS
+TRICKS = Stage.LEAD, Stage.ANSWER
+
 # The arrays of `Hands` and their types: first those with a row for each role, then the others.
 PAIRS = {
     "cards": np.uint32,
@@ -114,7 +117,7 @@ class Hands:
         return np.maximum(self.ended_by[rows], (self.exchanges[ELDER][rows] > 0) * np.int8(NOBODY))
 
     def waiting_for(self, stage: Stage) -> Rows:
-        return np.flatnonzero(self.stage == int(stage))
+        return (self.stage == int(stage)).nonzero()[0]
 
     def deal(self, rows: Rows, decks: Cards, dealer: Numbers, score: Numbers) -> None:
         """Start hands. `decks` has a column of `engine`'s bits for each, and `score` is by role."""
@@ -274,7 +277,7 @@ class Hands:
 
 
 def _where(flags: Flags, rows: Rows) -> Rows:
-    return rows.take(np.flatnonzero(flags))  # faster than `rows[flags]`
+    return rows.compress(flags)  # faster than `rows[flags]`
 
 
 @lru_cache(maxsize=16)

@@ -6,14 +6,13 @@ from functools import lru_cache
 import numpy as np
 
 from arena.batch.cards import Cards, Flags, Floats, Numbers, Rows
-from arena.batch.hands import DEALER, ELDER, Hands, Stage
+from arena.batch.hands import DEALER, ELDER, EXCHANGE, TRICKS, Hands, Stage
 from arena.batch.views import Views
 from arena.engine.chances import winning_chance
 from arena.engine.rules import Rules
 
 AT_ONCE = 16_000  # hands in a batch whose arrays stay in the processor's cache
-_EXCHANGE = Stage.PROPOSE, Stage.RESPOND, Stage.ELDER_DISCARDS, Stage.DEALER_DISCARDS
-_ROLES = dict(zip(_EXCHANGE, (ELDER, DEALER, ELDER, DEALER), strict=True))
+_ROLES = dict(zip(EXCHANGE, (ELDER, DEALER, ELDER, DEALER), strict=True))
 
 
 class Policy(ABC):
@@ -66,7 +65,7 @@ def play_out(hands: Hands, policy: Policy) -> None:
     The hands wait for each other, so that the tricks are played on whole arrays. For the same
     reason a hand goes on after a king has won its game, with no further change in the score.
     """
-    for stages in _EXCHANGE, (Stage.KING,), (Stage.LEAD, Stage.ANSWER):
+    for stages in EXCHANGE, (Stage.KING,), TRICKS:
         while (hands.stage <= int(stages[-1])).any():
             for stage in stages:
                 rows = hands.waiting_for(stage)

@@ -6,11 +6,12 @@ import numpy as np
 
 from arena.batch import cards
 from arena.batch.cards import TRUMPS, Cards, Flags, Numbers, Rows
-from arena.batch.hands import DEALER, ELDER, NOBODY, Hands, Stage
+from arena.batch.hands import DEALER, ELDER, NOBODY, TRICKS, Hands, Stage
 from arena.engine.rules import Rules
 
 NEITHER, ME, OPPONENT = range(3)  # the values of a *who*
 NO_ROUND = -1
+_PLACES = np.arange(45, -1, -5, dtype=np.uint64)[:, None]  # of ten cards in `Hands.order`
 
 
 class Views:
@@ -53,7 +54,7 @@ class Views:
     @cached_property
     def dealer(self) -> Flags:
         """True where I dealt."""
-        return np.broadcast_to(self._role == DEALER, len(self))
+        return np.full(len(self), self._role == DEALER)
 
     @property
     def trump(self) -> Numbers:
@@ -131,7 +132,7 @@ class Views:
         """Ten rows of single cards, with zeros for those still to come."""
         sizes = cards.count(self.played)
         order = self._hands.order[self._rows] << (5 * (10 - sizes)).astype(np.uint64)
-        numbers = np.array([order >> 5 * (9 - place) & 31 for place in range(10)], np.uint32)
+        numbers = (order >> _PLACES).astype(np.uint32) & 31
         return (np.arange(10, dtype=np.int8)[:, None] < sizes) << numbers
 
     @property
@@ -152,10 +153,11 @@ class Views:
         answered_me = (leads & self.played_by_me != 0) & (answers != 0)
         return self.unseen & ~cards.union(lacking * answered_me)
 
-    @property
+    @cached_property
     def playable(self) -> Cards:
         """In the tricks: the cards that are legal."""
-        return cards.answers(self.hand, self.lead, self.rules.must_trump)
+        lead = self.lead
+        return cards.answers(self.hand, lead, self.rules.must_trump) if lead.any() else self.hand
 
     @property
     def discard_sizes(self) -> tuple[Numbers, Numbers]:
@@ -164,14 +166,14 @@ class Views:
         fewest = 1 + self.dealer * np.int8(self.rules.dealer_min_discard - 1)
         return np.minimum(fewest, most), most
 
-    @property
-    def forced(self) -> tuple[Flags, Cards]:
-        """Whether just one action is legal, and if so, which."""
-        playable = self.playable
-        fewest, most = self.discard_sizes
-        all_or_nothing = self.discarding & ((fewest == 5) | (most == 0))
-        one_card = self.in_tricks & (cards.count(playable) == 1)
-        return all_or_nothing | one_card, playable * (one_card | (fewest == 5))
+    def forced(self, stage: Stage) -> tuple[Flags, Cards]:
+        """For views of one stage: whether just one action is legal, and if so, which."""
+        if stage in TRICKS:
+            return cards.count(self.playable) == 1, self.playable.copy()
+        if stage in (Stage.ELDER_DISCARDS, Stage.DEALER_DISCARDS):
+            fewest, most = self.discard_sizes
+            return (fewest == 5) | (most == 0), self.hand * (fewest == 5)
+        return np.zeros(len(self), np.bool_), np.zeros(len(self), np.uint32)
 
     @property
     def discarding(self) -> Flags:

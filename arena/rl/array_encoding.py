@@ -11,10 +11,10 @@ from arena.batch.views import Views
 from arena.rl.encoding import ACTIONS, CARD_BITS, FEATURES, FIRST_DISCARD, FIRST_PLAY, PHASES, Bits
 
 _SIZE = max(part.stop for part in FEATURES.values())
-_ONE = np.uint64(1)
+_ONE = np.uint32(1)
 
 # By a card's number: its rank's bit and its suit's. The last is for no card.
-_CARDS = np.array([*(1 << n % 8 | 256 << n // 8 for n in range(32)), 0], np.uint64)
+_CARDS = np.array([*(1 << n % 8 | 256 << n // 8 for n in range(32)), 0], np.uint32)
 # By stage: its phase, and its legal words.
 _STAGE_PHASES = "propose", "respond", "discard", "discard", "king", "play", "play", "over"
 _PHASES = np.array([PHASES[phase] for phase in _STAGE_PHASES], np.uint8)
@@ -43,12 +43,12 @@ class Encoded:
     def __init__(self, views: Views) -> None:
         self._slots = _slots(views.hand)
         self._legal = _legal(views, self._slots)
-        self._observations = np.zeros((_SIZE // 64 + 2, len(views)), np.uint64)
+        self._observations = np.zeros((_SIZE // 32 + 2, len(views)), np.uint32)
         for place, bits in _parts(views, self._slots):
-            word, shift = divmod(place, 64)
-            bits = bits.astype(np.uint64, copy=False)
+            word, shift = divmod(place, 32)
+            bits = bits.astype(np.uint32, copy=False)
             self._observations[word] |= bits << shift
-            self._observations[word + 1] |= bits >> 64 - shift
+            self._observations[word + 1] |= bits >> 32 - shift
 
     def observations(self) -> Bits:
         return _unpack(self._observations, _SIZE)
@@ -75,7 +75,7 @@ def _slots(hand: Cards) -> Cards:
 
 def _legal(views: Views, slots: Cards) -> Numbers:
     """A bit for each of `ACTIONS`."""
-    places = np.arange(FIRST_PLAY, FIRST_DISCARD, dtype=np.uint64)[:, None]
+    places = np.arange(FIRST_PLAY, FIRST_DISCARD, dtype=np.uint16)[:, None]
     plays = cards.union((slots & views.playable != 0) << places)
     fewest, most = views.discard_sizes
     throws = _SMALLER_DISCARDS.take(most + 1) ^ _SMALLER_DISCARDS.take(fewest)
@@ -84,7 +84,7 @@ def _legal(views: Views, slots: Cards) -> Numbers:
 
 
 def _parts(views: Views, slots: Cards) -> Iterator[tuple[int, Numbers]]:
-    """The pieces of an observation, each as its place and up to 64 bits."""
+    """The pieces of an observation, each as its place and up to 32 bits."""
     at = {name: part.start for name, part in FEATURES.items()}
     waiting = np.where(views.over, PHASES["over"], PHASES["wait"]).astype(np.uint8)
     yield at["phase"], _ONE << np.where(views.my_turn, _PHASES.take(views.stage), waiting)
@@ -120,5 +120,5 @@ def _ones(counts: Numbers) -> Numbers:
 
 
 def _unpack(words: Numbers, size: int) -> Bits:
-    octets = np.ascontiguousarray(words.T, "<u8").view(np.uint8)
+    octets = np.ascontiguousarray(words.T, words.dtype.newbyteorder("<")).view(np.uint8)
     return np.unpackbits(octets, axis=1, count=size, bitorder="little").view(np.int8)

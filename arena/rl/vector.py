@@ -1,6 +1,6 @@
 """The Gymnasium vector environment: many learners against one opponent, on the batched engine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from operator import index
 from typing import Any, SupportsIndex
 
@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 from arena.api.players import AnyRules, read_rules
 from arena.batch import cards
 from arena.batch.cards import Cards, Flags, Floats, Numbers, Rows
-from arena.batch.hands import DEALER, ELDER, Hands
-from arena.batch.playing import Policy, choose
+from arena.batch.hands import EXCHANGE, TRICKS, Hands, Stage
+from arena.batch.playing import Policy, decide
 from arena.batch.policies import BUILT_IN
 from arena.batch.views import Views
 from arena.engine.actions import either
@@ -27,12 +27,11 @@ from arena.rl.episode import FORFEIT, check_choices, observation_space
 
 Info = dict[str, Any]
 BatchFunction = Callable[[Bits, Bits], ArrayLike]  # from observations and masks to actions
-_SEAT = 0  # the learner's. Who deals first is drawn by lot
 _AUTORESET_MODES = {mode.value: mode for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)}
 
 
 class VectorAgainst(VectorEnv[Bits, Any, Any]):
-    """Each of its environments has the episodes, observations and rewards of `AgainstBot`."""
+    """Environments with the episodes of `AgainstBot`, in each of which the learner has seat 0."""
 
     def __init__(
         self,
@@ -73,7 +72,10 @@ class VectorAgainst(VectorEnv[Bits, Any, Any]):
         illegal = playing & ~shown.allows(indices)
         rows = np.flatnonzero(playing & ~illegal)
         self._hands.step(rows, shown.actions(indices)[rows])
-        self._advance(rows)
+        restarted = np.flatnonzero(self._ended)
+        if len(restarted):
+            self._deal_first(restarted)
+        self._advance(~illegal)
         ended = playing & self._hands.over() | illegal
         rewards = np.where(illegal, -FORFEIT[self._episode], np.where(ended, self._results(), 0.0))
 
@@ -82,7 +84,7 @@ class VectorAgainst(VectorEnv[Bits, Any, Any]):
             final = self._final_observations(ended)
             self._start(np.flatnonzero(ended))
         else:
-            self._start(np.flatnonzero(self._ended))
+            self._start(restarted[self._hands.over(restarted)])
             self._ended = ended.copy()
         observations, info = self._observe(illegal)
         return observations, rewards, ended, np.zeros_like(ended), info | final
@@ -100,7 +102,7 @@ class VectorAgainst(VectorEnv[Bits, Any, Any]):
         return Views(self._hands, rows, self._learners_role(rows))
 
     def _learners_role(self, rows: Rows) -> Numbers:
-        return np.where(self._hands.dealer[rows] == _SEAT, np.int8(DEALER), np.int8(ELDER))
+        return 1 - self._hands.dealer[rows]  # `DEALER` is 1
 
     def _observe(self, illegal: Flags) -> tuple[Bits, Info]:
         self._shown = Encoded(self._learners(self._all))
@@ -120,37 +122,63 @@ class VectorAgainst(VectorEnv[Bits, Any, Any]):
         return np.sign(mine - theirs) if self._episode == "game" else mine - theirs
 
     def _start(self, rows: Rows) -> None:
+        """Begin episodes, again and again if they end before the learner has had any choice."""
         while len(rows):
-            dealer = cards.random_words(len(rows), self.np_random) & 1
-            self._hands.deal(rows, self._shuffle(rows), dealer, np.zeros((2, len(rows)), np.int8))
-            self._advance(rows)
-            rows = rows[self._hands.over(rows)]  # before the learner had any choice
+            self._deal_first(rows)
+            self._advance(np.isin(self._all, rows))
+            rows = rows[self._hands.over(rows)]
+
+    def _deal_first(self, rows: Rows) -> None:
+        dealer = cards.random_words(len(rows), self.np_random) & 1
+        self._hands.deal(rows, self._shuffle(rows), dealer, np.zeros((2, len(rows)), np.int8))
 
     def _shuffle(self, rows: Rows) -> Cards:
         """Decks for these hands, which also get new seeds."""
         self._hands.seed[rows] = cards.random_words(len(rows), self.np_random)
         return cards.shuffle(np.full(len(rows), cards.ALL), self.np_random)
 
-    def _advance(self, rows: Rows) -> None:
-        """Play on until the learner has a choice, or the episode is over."""
-        hands = self._hands
-        while len(rows):
-            if self._episode == "game":
-                finished = rows[hands.over(rows) & ~hands.decided(rows)]
-                if len(finished):
-                    hands.deal_next(finished, self._shuffle(finished))
-            rows = rows[~hands.over(rows)]
-            forced, actions = Views(hands, rows).forced
-            opponents = ~forced & (hands.turn[rows] != self._learners_role(rows))
-            if opponents.any():
-                actions[opponents] = self._opponents_actions(rows[opponents])
-            moving = np.flatnonzero(forced | opponents)
-            rows = rows[moving]
-            hands.step(rows, actions[moving])
+    def _advance(self, moving: Flags) -> None:
+        """Play on until the learner has a choice, or the episode is over.
 
-    def _opponents_actions(self, rows: Rows) -> Cards:
+        The hands go through each stage together, since a call costs more than a hand does.
+        """
+        hands = self._hands
+        while moving.any():
+            self._play_stages(TRICKS, moving)
+            finished = np.flatnonzero(moving & (hands.stage == int(Stage.OVER)))
+            if self._episode == "hand":
+                moving[finished] = False
+            elif len(finished):
+                hands.deal_next(finished, self._shuffle(finished))
+            self._play_stages(EXCHANGE, moving)
+            self._play_stages([Stage.KING], moving)
+
+    def _play_stages(self, stages: Sequence[Stage], moving: Flags) -> None:
+        """Play until no moving hand is at these stages. A hand that must stop leaves `moving`."""
+        hands = self._hands
+        moving &= ~hands.decided()
+        while (moving & (hands.stage >= int(stages[0])) & (hands.stage <= int(stages[-1]))).any():
+            for stage in stages:
+                rows = (moving & (hands.stage == int(stage))).nonzero()[0]
+                if len(rows):
+                    moving[rows] = self._take_turns(stage, rows)
+        moving &= ~hands.decided()
+
+    def _take_turns(self, stage: Stage, rows: Rows) -> Flags:
+        """Take the steps that are forced or the opponent's, and say which those were."""
+        hands = self._hands
+        forced, actions = Views(hands, rows).forced(stage)
+        opponents = ~forced & (hands.turn[rows] != self._learners_role(rows))
+        if opponents.any():
+            actions[opponents] = self._opponents_actions(stage, rows.compress(opponents))
+        taken = forced | opponents
+        if taken.any():
+            hands.apply(stage, rows.compress(taken), actions.compress(taken))
+        return taken
+
+    def _opponents_actions(self, stage: Stage, rows: Rows) -> Cards:
         if isinstance(self._opponent, Policy):
-            return choose(self._opponent, self._hands, rows)
+            return decide(self._opponent, self._hands, stage, rows)
         shown = Encoded(Views(self._hands, rows))
         answer = self._opponent(shown.observations(), shown.masks())
         indices = _indices(answer, len(rows), "the opponent")

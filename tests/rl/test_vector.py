@@ -41,9 +41,10 @@ def test_the_encoding_on_arrays_is_the_released_one(rules):
     spelled = [action_of(index, hand.view()) for index, hand in zip(indices, hands, strict=True)]
     expected = from_actions(spelled, batch.trump)
     assert (encoded.actions(indices) == expected).all()
-    forced, actions = views.forced
-    assert forced.tolist() == [len(hand.legal) == 1 for hand in hands]
-    assert (actions[forced] == expected[forced]).all()
+    for stage, rows in batch.by_stage(everyone):
+        forced, actions = Views(batch, rows).forced(stage)
+        assert forced.tolist() == [len(hands[row].legal) == 1 for row in rows]
+        assert (actions[forced] == expected[rows][forced]).all()
 
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
