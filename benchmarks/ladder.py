@@ -18,6 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from http.client import HTTPConnection, HTTPException
+from io import BytesIO
 from pathlib import Path
 from random import Random
 from statistics import median, quantiles
@@ -28,7 +29,7 @@ import psutil
 
 from arena.config.ladder import Quota
 from arena.ladder.client import Client
-from arena.ladder.registry.database import Registry
+from arena.ladder.registry.registry import Registry
 from arena.ladder.status import PLACED
 from arena.match.pairing import Pairing
 from arena.match.played import Played, Series
@@ -74,7 +75,7 @@ def wait_for(condition: Callable[[], object]) -> None:
 def upload(address: str, name: str) -> tuple[float, float, float]:
     """Seconds until the verdict, a provisional rank, and a firm one."""
     with closing(Registry(FOLDER)) as registry:
-        token = registry.invite([name])[name]
+        token = registry.people.invite([name])[name]
     Path("new.py").write_text(f"{(BOTS / 'by_sdk.py').read_text()}# {name}\n")
     began = perf_counter()
     found = Client(f"http://{address}", token).submit(Path("new.py"), lambda note: None)
@@ -104,12 +105,12 @@ def fill(games: int) -> None:
         game = next(store.records(store.pairings(store.field)[0])).played
         model, players = store.entries[store.field[0]], []
         move = store.clock(store.field[0]).mean or 0  # matchmaking goes by a bot's known pace
-        registry.invite(f"team{n:03}" for n in range(ENTRANTS))
+        registry.people.invite(f"team{n:03}" for n in range(ENTRANTS))
         for number in range(VERSIONS):
             for entrant in registry.snapshot().entrants.values():
                 entry = replace(model, name=entrant.key, options={"version": number})
-                added = registry.add_upload(entrant, "bot.py", quota, lambda id: None)
-                registry.judge(registry.snapshot().versions[added], "", entry)
+                added = registry.versions.add(entrant, "bot.py", BytesIO(), quota)
+                registry.versions.judge(registry.snapshot().versions[added], "", entry)
                 players.append(store.enter(entry))
         strength = {player: rng.lognormvariate(0, 0.3) for player in players}
 

@@ -59,8 +59,8 @@ def invite(
 ) -> None:
     """Print a personal link to a ladder for each name, as CSV."""
     _need_the_extra()
-    from arena.ladder.registry import roster
-    from arena.ladder.registry.database import Registry
+    from arena.ladder.registry import roster, tokens
+    from arena.ladder.registry.registry import Registry
     from arena.results.folder import explained
 
     wanted = names or []
@@ -76,8 +76,8 @@ def invite(
         url = registry.snapshot().url
         invited, present = roster.invite(registry, wanted, url, reissue)
         if organiser:
-            token = registry.new_organiser_token(revoke_others=True)
-            invited.append(roster.Invitation("organiser", token, roster.link(url, token)))
+            token = registry.settings.new_organiser_token(revoke_others=True)
+            invited.append(roster.Invitation("organiser", token, tokens.link(url, token)))
     kept = f"These keep the links that they have, unless you add --reissue: {', '.join(present)}."
     if not invited:
         raise ArenaError(f"nobody is new. {kept}")

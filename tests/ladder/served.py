@@ -12,7 +12,7 @@ from urllib.parse import urljoin
 import httpx
 from starlette.testclient import TestClient
 
-from arena.ladder.registry.database import Registry
+from arena.ladder.registry.registry import Registry
 from arena.ladder.site import SiteConfig
 from arena.ladder.site.app import make_app
 from arena.ladder.site.state import Site
@@ -105,7 +105,7 @@ class InProcess(Ladder):
         self.site = self._stack.enter_context(closing(Site(site_config, board)))
         self.app = make_app(self.site)
         self.nobody = self._stack.enter_context(InProcessPerson(self.app, None))
-        self.organiser = self.person(self.registry.new_organiser_token())
+        self.organiser = self.person(self.registry.settings.new_organiser_token())
 
     def close(self):
         self._stack.close()

@@ -1,7 +1,7 @@
-"""When an entrant may upload, go back to a version, or be renamed."""
+"""When an entrant may upload, go back to a version, challenge, or be renamed."""
 
 import math
-import time
+from collections.abc import Sequence
 from http import HTTPStatus
 
 from arena.config.ladder import Quota, spelled_moment
@@ -12,26 +12,47 @@ from arena.text import count
 
 def recent_uploads(snapshot: RegistrySnapshot, entrant: Entrant, quota: Quota) -> list[Version]:
     """Those that count against the quota. Rejected ones do, since their checks cost as much."""
-    since = time.time() - quota.seconds
-    return [version for version in snapshot.versions_of(entrant) if version.uploaded > since]
+    since = snapshot.clock() - quota.seconds
+    return [one for one in snapshot.versions_of(entrant) if one.counted and one.uploaded > since]
 
 
-def check_upload(snapshot: RegistrySnapshot, entrant: Entrant, quota: Quota) -> None:
-    check_open(snapshot)
+def check_upload(
+    snapshot: RegistrySnapshot,
+    entrant: Entrant,
+    quota: Quota,
+    arrived: float | None = None,
+    practice: bool = False,
+) -> None:
+    if not practice:
+        check_open(snapshot, arrived)
     recent = recent_uploads(snapshot, entrant, quota)
-    if len(recent) >= quota.uploads:
-        wait = recent[-quota.uploads].uploaded + quota.seconds - time.time()
+    check_quota(quota, [version.uploaded for version in recent], snapshot.clock())
+
+
+def check_quota(quota: Quota, recent: Sequence[float], now: float) -> None:
+    if len(recent) >= quota.most:
+        wait = sorted(recent)[-quota.most] + quota.seconds - now
         minutes = math.ceil(wait / 60)
         then = count(minutes, "minute") if minutes < 120 else count(math.ceil(wait / 3600), "hour")
-        words = f"You have reached the limit of {quota}. You may upload again in {then}."
+        words = f"You have reached the limit of {quota}. You may {quota.of} again in {then}."
         raise Refused(HTTPStatus.TOO_MANY_REQUESTS, words, wait)
 
 
 def check_activation(snapshot: RegistrySnapshot, version: Version) -> None:
     check_open(snapshot)
-    if version.status is not Status.ACCEPTED:
-        words = f"Version {version.number} is {version.status}, and only an accepted one can play."
-        raise Refused(HTTPStatus.CONFLICT, words)
+    _check_playable(version)
+
+
+def check_challenge(snapshot: RegistrySnapshot, version: Version, opponent: Version) -> None:
+    _check_playable(snapshot.versions[version.id])
+    if opponent.id == version.id:
+        words = f"Version {version.number} cannot challenge itself. Choose another opponent."
+        raise Refused(HTTPStatus.BAD_REQUEST, words)
+    rival = snapshot.entrants[opponent.entrant]
+    if rival.id == version.entrant:
+        _check_playable(snapshot.versions[opponent.id])
+    elif not (rival.is_public and rival.active == opponent.id):
+        raise Refused(HTTPStatus.NOT_FOUND, "No such bot plays on this ladder.")
 
 
 def check_renaming(snapshot: RegistrySnapshot, entrant: Entrant) -> None:
@@ -41,8 +62,16 @@ def check_renaming(snapshot: RegistrySnapshot, entrant: Entrant) -> None:
         raise Refused(HTTPStatus.CONFLICT, words)
 
 
-def check_open(snapshot: RegistrySnapshot) -> None:
-    if snapshot.closes and snapshot.is_closed:
-        raise Refused(
-            HTTPStatus.FORBIDDEN, f"The ladder closed at {spelled_moment(snapshot.closes)}."
-        )
+def check_open(snapshot: RegistrySnapshot, when: float | None = None) -> None:
+    if snapshot.closes and snapshot.is_closed_at(snapshot.clock() if when is None else when):
+        words = f"The ladder closed at {spelled_moment(snapshot.closes)}."
+        raise Refused(HTTPStatus.FORBIDDEN, words)
+
+
+def _check_playable(version: Version) -> None:
+    if version.status is not Status.ACCEPTED:
+        words = f"Version {version.number} is {version.status}, and only an accepted one can play."
+        raise Refused(HTTPStatus.CONFLICT, words)
+    if version.discarded:
+        words = f"The file of version {version.number} made room for later ones. Upload it again."
+        raise Refused(HTTPStatus.CONFLICT, words)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cache, lru_cache
 from http import HTTPStatus
 
@@ -13,6 +13,7 @@ from arena.text import one_line
 MAX_NAME = 60
 _BLANKS = "\u115f\u1160\u3164\uffa0\u2800"  # letters and signs that show nothing
 _JOINERS = "\u200c\u200d"  # invisible, but Persian and Indic names are spelled with them
+_STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": "ae", "œ": "oe"})
 _UNSEEN = re.compile(f"[{_JOINERS}\u0300-\u036f\u17b4\u17b5\u180b-\u180f\ufe00-\ufe0f]")
 
 
@@ -44,6 +45,21 @@ def allowed(text: str, taken: Iterable[str]) -> str:
             why = "is taken" if name == other else "looks too much like a name that is taken"
             raise Refused(HTTPStatus.CONFLICT, f'"{name}" {why}. Choose another name.')
     return name
+
+
+def distinct(name: str, taken: Container[str]) -> str:
+    """A name that was given and not chosen, with a number if it is taken or reserved."""
+    found = name
+    number = 1
+    while found in taken or any(alike(found, other) for other in _reserved()):
+        number += 1
+        found = f"{name} ({number})"
+    return found
+
+
+def sort_key(name: str) -> tuple[str, str]:
+    """É sorts with E, and case does not count."""
+    return _UNSEEN.sub("", unicodedata.normalize("NFKD", name.casefold())).translate(_STROKED), name
 
 
 def alike(one: str, other: str) -> bool:

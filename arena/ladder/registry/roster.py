@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from arena.decoding import decode
 from arena.ladder.registry import names
-from arena.ladder.registry.database import Registry
 from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.registry import Registry
+from arena.ladder.registry.tokens import link
 from arena.report.tables import spreadsheet
 
 MAX_BYTES = 1 << 20
@@ -28,10 +29,6 @@ class Invitation(NamedTuple):
     name: str
     token: str
     link: str
-
-
-def link(url: str, token: str) -> str:
-    return f"{url}/enter/{token}"
 
 
 def read_roster(data: bytes, label: str) -> list[str]:
@@ -57,9 +54,13 @@ def invite(
     tidied = [names.tidy(name) for name in wanted]
     if twice := next((name for name in tidied if tidied.count(name) > 1), None):
         raise _wrong(f'"{twice}" is listed twice. Tell the two apart, or leave one out.')
-    tokens = registry.invite(name for name in tidied if name not in present)
+    tokens = registry.people.invite(name for name in tidied if name not in present)
     if reissue:
-        tokens |= {name: registry.reissue(present[name]) for name in tidied if name in present}
+        tokens |= {
+            name: registry.people.reissue(registry.snapshot().members(present[name])[0])
+            for name in tidied
+            if name in present
+        }
     invited = [Invitation(n, tokens[n], link(url, tokens[n])) for n in tidied if n in tokens]
     return invited, [name for name in tidied if name not in tokens]
 

@@ -1,11 +1,12 @@
 """Who is on the ladder and what they have uploaded, at one moment."""
 
-import time
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 from arena.hosting.entry import Entry
 
@@ -18,18 +19,36 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Entrant:
+    """A place in the ranking: of one person, of a team, or of one of the config's bots."""
+
     id: int
     key: str  # its name in the store, which never changes, since decks follow from it
     name: str
-    token: str | None  # a hash
     house: bool  # one of the config's own bots
+    team: bool  # its members have names of their own
     hidden: bool
     removed: bool
+    withdrawn: bool  # it has chosen that no version plays
     active: int | None  # a version's id
 
     @property
     def is_public(self) -> bool:
         return not (self.hidden or self.removed)
+
+
+@dataclass(frozen=True)
+class Person:
+    """A member of an entrant, with a link of their own. None of this is for a public page."""
+
+    id: int
+    entrant: int
+    name: str
+    listed_as: str  # the name that they were invited by
+    roster_id: str  # empty if the roster had none, as is the address
+    email: str
+    columns: dict[str, str] = field(hash=False)  # the roster's cells, by heading
+    token: str | None  # a hash, or None if their link is revoked
+    removed: bool
 
 
 @dataclass(frozen=True)
@@ -39,8 +58,14 @@ class Version:
     id: int
     entrant: int
     number: int  # among its entrant's
-    uploaded: float
+    uploaded: float  # when it arrived
+    uploader: int | None  # a person's id, or None for the organiser
     file: str
+    size: int
+    practice: bool  # it was uploaded to be tried, and plays only once it is activated
+    will_play: bool  # it is queued, and becomes active if it is accepted
+    counted: bool  # against the quota of uploads
+    discarded: bool  # its file has made room for later ones, so it cannot play again
     status: Status
     reason: str  # what the check said
     benched: str  # why, if it is
@@ -48,19 +73,44 @@ class Version:
     entry: Entry | None  # if it was accepted
 
 
+@dataclass(frozen=True)
+class Challenge:
+    """A duel that an entrant has asked for."""
+
+    id: int
+    entrant: int
+    version: int  # the entrant's own
+    against: int  # a version's id too
+    games: int | None  # None plays until a duel's test decides
+    asked: float
+    practice: bool  # it came with a practice upload, and does not count against the quota
+    result: dict[str, Any] | None = field(hash=False)  # once it has been played
+
+
 @dataclass(frozen=True, eq=False)
 class RegistrySnapshot:
     entrants: dict[int, Entrant]
+    people: dict[int, Person]
     versions: dict[int, Version]  # in the order of upload
+    open_challenges: dict[int, Challenge]  # those without a result, the oldest first
     organisers: frozenset[str]  # their tokens' hashes
     url: str
     paused: bool
     closes: datetime | None
     final: str  # stands for the line-up of the final, once that has ended
+    published: bool  # the organiser's switch: see `marks_published`
+    clock: Callable[[], float]
 
     @property
     def is_closed(self) -> bool:
-        return self.closes is not None and time.time() >= self.closes.timestamp()
+        return self.is_closed_at(self.clock())
+
+    def is_closed_at(self, when: float) -> bool:
+        return self.closes is not None and when >= self.closes.timestamp()
+
+    @property
+    def marks_published(self) -> bool:
+        return self.published and bool(self.final) and self.is_closed
 
     @cached_property
     def queue(self) -> list[Version]:
@@ -73,6 +123,15 @@ class RegistrySnapshot:
         return {version.entrant: version.entry for version in active if version and version.entry}
 
     @cached_property
+    def versions_in_use(self) -> set[int]:
+        """The ids of those that are active, queued or in an open challenge."""
+        found = {entrant.active for entrant in self.entrants.values() if entrant.active}
+        found.update(version.id for version in self.queue)
+        for challenge in self.open_challenges.values():
+            found.update([challenge.version, challenge.against])
+        return found
+
+    @cached_property
     def by_key(self) -> dict[str, Entrant]:
         return {entrant.key: entrant for entrant in self.entrants.values()}
 
@@ -81,18 +140,30 @@ class RegistrySnapshot:
         return {entrant.name: entrant for entrant in self.entrants.values() if not entrant.removed}
 
     @cached_property
+    def person_by_token(self) -> dict[str, Person]:
+        return {person.token: person for person in self.people.values() if person.token}
+
+    @cached_property
     def by_token(self) -> dict[str, Entrant]:
-        return {entrant.token: entrant for entrant in self.entrants.values() if entrant.token}
+        return {token: self.entrants[one.entrant] for token, one in self.person_by_token.items()}
 
     def active(self, entrant: Entrant) -> Version | None:
         return self.versions[entrant.active] if entrant.active else None
 
+    def members(self, entrant: Entrant) -> list[Person]:
+        return self._people_by_entrant.get(entrant.id, [])
+
     def versions_of(self, entrant: Entrant) -> list[Version]:
-        return self._by_entrant.get(entrant.id, [])
+        return self._versions_by_entrant.get(entrant.id, [])
+
+    def stored_bytes(self, entrant: Entrant) -> int:
+        return sum(version.size for version in self.versions_of(entrant) if not version.discarded)
 
     def is_benched(self, entrant: Entrant) -> bool:
-        """With no other version to play in its place."""
-        return not entrant.active and any(version.benched for version in self.versions_of(entrant))
+        """Whether it is benched with no other version to play in its place."""
+        if entrant.active or entrant.withdrawn:
+            return False
+        return any(version.benched for version in self.versions_of(entrant))
 
     def public_name(self, key: str) -> str:
         entrant = self.by_key[key]
@@ -101,7 +172,15 @@ class RegistrySnapshot:
         return f"({'removed' if entrant.removed else 'hidden'} entrant {entrant.id})"
 
     @cached_property
-    def _by_entrant(self) -> dict[int, list[Version]]:
+    def _people_by_entrant(self) -> dict[int, list[Person]]:
+        found = defaultdict(list)
+        for person in self.people.values():
+            if not person.removed:
+                found[person.entrant].append(person)
+        return found
+
+    @cached_property
+    def _versions_by_entrant(self) -> dict[int, list[Version]]:
         found = defaultdict(list)
         for version in self.versions.values():
             found[version.entrant].append(version)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from arena.hosting.limiting.machine import cores
 from arena.ladder.registry import uploads
-from arena.ladder.registry.database import Registry
+from arena.ladder.registry.registry import Registry
 from arena.ladder.registry.snapshot import Version
 from arena.ladder.service.check import CheckResult, Postponed, Terms, examine
 from arena.ladder.service.children import Child
@@ -72,7 +72,7 @@ class CheckQueue:
                 verdict = child.result(patience) or CheckResult(_FAILED)
             if isinstance(verdict, Postponed):
                 raise OSError(verdict.why)
-            self._registry.judge(version, *verdict)
+            self._registry.versions.judge(version, *verdict)
         except (sqlite3.Error, OSError) as error:
             log.warning("Upload %d will be checked again: %s", version.id, error)
             time.sleep(_PAUSE)

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from arena.errors import ArenaError
 from arena.ladder.registry import uploads
-from arena.ladder.registry.database import Registry
+from arena.ladder.registry.registry import Registry
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.service import final
 from arena.ladder.service.children import Child
@@ -132,16 +132,14 @@ class Contest(Watcher):
 
     def _play_final(self, snapshot: RegistrySnapshot) -> None:
         config, self._under_way = self._lineup(snapshot)
-        self._registry.note_final("")
+        self._registry.settings.note_final("")
         self._phase = State.FINAL
         final.play_final(config, self._store.folder, self._pool, self)
-        self._registry.note_final(self._under_way)
+        self._registry.settings.note_final(self._under_way)
         self.note(f"The final has ended: {snapshot.url}/final")
 
     def _put_away_the_final(self, snapshot: RegistrySnapshot) -> None:
         """After the deadline has been moved on. People may have seen its decks."""
-        if snapshot.final:
-            self._registry.note_final("")
         if old := move_aside(self._store.folder / final.FOLDER):
             self.note(f"The ladder is open again. The earlier final is now in {old}.")
 

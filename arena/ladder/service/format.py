@@ -7,7 +7,7 @@ from dataclasses import replace
 from random import Random
 
 from arena.ladder.registry import uploads
-from arena.ladder.registry.database import Registry
+from arena.ladder.registry.registry import Registry
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.service.benching import Benching
 from arena.ladder.service.matchmaking import Form, Matchmaker
@@ -65,7 +65,7 @@ class LadderFormat:
         self._is_stale = True
         for player, why in self._benching.offenders(played):
             if player in self._store.field:
-                self._registry.bench(self._store.entries[player], why)
+                self._registry.versions.bench(self._store.entries[player], why)
 
     def follow(self) -> RegistrySnapshot:
         """Rank the versions that are active now."""

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from arena.errors import ArenaError, ConfigError
 from arena.hosting.starting import sandbox
-from arena.ladder.registry import roster
-from arena.ladder.registry.database import Registry
+from arena.ladder.registry import tokens
+from arena.ladder.registry.registry import Registry
 from arena.ladder.service.children import Child
 from arena.ladder.service.contest import Contest, SiteEnded
 from arena.ladder.service.pool import ReopeningPool
@@ -103,6 +103,6 @@ def _organisers_link(registry: Registry, folder: Path) -> str:
     with suppress(sqlite3.OperationalError):  # a full disk must not keep the site from starting
         journal, out = os.environ.get("JOURNAL_STREAM"), os.fstat(1)
         if journal != f"{out.st_dev}:{out.st_ino}":
-            link = roster.link(registry.snapshot().url, registry.new_organiser_token())
+            link = tokens.link(registry.snapshot().url, registry.settings.new_organiser_token())
             return f"The organiser's link, to keep to yourself: {link}"
     return f"For the organiser's link, run: arena invite {folder} --organiser"

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Response
 from starlette.concurrency import run_in_threadpool
 
 from arena.ladder.registry import admission, names
-from arena.ladder.registry.database import hashed
 from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.tokens import hashed
 from arena.ladder.site.context import Anyone, RequestContext
 from arena.ladder.site.forms import FormRoute, ask_first
 from arena.ladder.site.rendering import page
@@ -57,7 +57,7 @@ async def join(context: Anyone) -> Response:
         if question:
             return question
     context.site.joins.note(context.address)
-    (token,) = (await run_in_threadpool(context.site.registry.invite, [name])).values()
+    (token,) = (await run_in_threadpool(context.site.registry.people.invite, [name])).values()
     return context.redirect("me?joined", token)
 
 

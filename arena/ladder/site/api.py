@@ -3,7 +3,7 @@
 import io
 import zipfile
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -53,9 +53,8 @@ async def upload(context: Anyone) -> Response:
                 raise Refused(HTTPStatus.BAD_REQUEST, 'Send the bot as a multipart field "file".')
             uploads.check_room(folder, file.size or 0)
             name = uploads.plain_name(file.filename)
-            keep = partial(uploads.keep, folder, name=name, content=file.file)
             added = await run_in_threadpool(
-                site.registry.add_upload, entrant, name, ladder.uploads, keep
+                site.registry.versions.add, entrant, name, file.file, ladder.uploads
             )
     site.check_queue.wake()
     snapshot = site.registry.snapshot()
@@ -69,7 +68,7 @@ async def submission(context: Anyone, id: str) -> Response:
 
 @router.post("/submissions/{id}/activate")
 def activate(context: Anyone, id: str) -> Response:
-    context.site.registry.activate(version := context.own_version(id))
+    context.site.registry.versions.activate(version := context.own_version(id))
     snapshot = context.site.registry.snapshot()
     return JSONResponse(_facts(snapshot, snapshot.versions[version.id]))
 

@@ -15,9 +15,9 @@ from fastapi import Depends, Request, Response
 from starlette.datastructures import FormData
 from starlette.types import Message
 
-from arena.ladder.registry.database import hashed
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Version
+from arena.ladder.registry.tokens import hashed
 from arena.ladder.site.form_memory import FormMemory, RefusedForm
 from arena.ladder.site.state import Site
 from arena.ladder.status import Board

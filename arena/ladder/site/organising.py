@@ -61,13 +61,13 @@ async def invite(context: Organiser) -> Response:
 
 @router.post("/pause")
 def pause(context: Organiser) -> Response:
-    context.site.registry.pause(True)
+    context.site.registry.settings.pause(True)
     return context.redirect("organiser")
 
 
 @router.post("/resume")
 def resume(context: Organiser) -> Response:
-    context.site.registry.pause(False)
+    context.site.registry.settings.pause(False)
     return context.redirect("organiser")
 
 
@@ -82,7 +82,7 @@ async def move_deadline(context: Organiser) -> Response:
             closes = moment(text) if text.strip() else None
     except ValueError as error:
         raise Refused(HTTPStatus.BAD_REQUEST, str(error)) from None
-    await run_in_threadpool(context.site.registry.move_deadline, closes)
+    await run_in_threadpool(context.site.registry.settings.move_deadline, closes)
     return context.redirect("organiser")
 
 
@@ -101,32 +101,33 @@ def reissue(context: Organiser, id: str) -> Response:
 
 @router.post("/entrants/{id}/revoke")
 def revoke(context: Organiser, id: str) -> Response:
-    context.site.registry.revoke(_person(context, id))
+    for person in context.snapshot.members(_person(context, id)):
+        context.site.registry.people.revoke(person)
     return context.redirect(f"organiser/entrants/{id}")
 
 
 @router.post("/entrants/{id}/rename")
 async def rename(context: Organiser, id: str) -> Response:
     (name,) = await context.fields("name")
-    await run_in_threadpool(context.site.registry.rename, _person(context, id), name)
+    await run_in_threadpool(context.site.registry.entrants.rename, _person(context, id), name)
     return context.redirect(f"organiser/entrants/{id}")
 
 
 @router.post("/entrants/{id}/hide")
 def hide(context: Organiser, id: str) -> Response:
-    context.site.registry.hide(context.known_entrant(id), True)
+    context.site.registry.entrants.hide(context.known_entrant(id), True)
     return context.redirect(f"organiser/entrants/{id}")
 
 
 @router.post("/entrants/{id}/show")
 def show(context: Organiser, id: str) -> Response:
-    context.site.registry.hide(context.known_entrant(id), False)
+    context.site.registry.entrants.hide(context.known_entrant(id), False)
     return context.redirect(f"organiser/entrants/{id}")
 
 
 @router.post("/entrants/{id}/remove")
 def remove(context: Organiser, id: str) -> Response:
-    context.site.registry.remove(_person(context, id))
+    context.site.registry.entrants.remove(_person(context, id))
     return context.redirect("organiser")
 
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from anyio import Lock
 
-from arena.ladder.registry.database import Registry
+from arena.ladder.registry.registry import Registry
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.service.check import Terms
 from arena.ladder.service.check_queue import CheckQueue

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 
 from arena.authoring.review import CAVEAT, Review, review_of
 from arena.errors import ArenaError
-from arena.ladder.registry import admission, roster
+from arena.ladder.registry import admission, tokens
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant
 from arena.ladder.site.api import play_logs, upload_refusal
@@ -69,7 +69,7 @@ def review(context: Anyone, id: str) -> Response:
 
 @router.post("/submissions/{id}/activate")
 def activate(context: Anyone, id: str) -> Response:
-    context.site.registry.activate(version := context.own_version(id))
+    context.site.registry.versions.activate(version := context.own_version(id))
     return context.redirect("me" if context.entrant else f"organiser/entrants/{version.entrant}")
 
 
@@ -83,8 +83,8 @@ def entrants_page(context: RequestContext, entrant: Entrant) -> Response:
         row=standing_of(context, entrant),
         versions=history(context, entrant),
         refusal=upload_refusal(context, entrant),
-        left=quota.uploads - len(admission.recent_uploads(context.snapshot, entrant, quota)),
-        link=context.entrant and roster.link(context.url, context.token),
+        left=quota.most - len(admission.recent_uploads(context.snapshot, entrant, quota)),
+        link=context.entrant and tokens.link(context.url, context.token),
     )
 
 

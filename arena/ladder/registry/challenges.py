@@ -1,0 +1,75 @@
+"""Challenges: duels that entrants ask for. A snapshot has only those without a result."""
+
+import json
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from arena.config.ladder import Quota
+from arena.ladder.registry import admission
+from arena.ladder.registry.database import Database
+from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.rows import read_challenge
+from arena.ladder.registry.snapshot import Challenge, Entrant, Version
+
+MAX_GAMES = 10_000
+
+
+class Challenges:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(
+        self, version: Version, against: Version, quota: Quota | None, games: int | None = None
+    ) -> int:
+        """Queue a challenge, and return its id. A quota of None means that they are off."""
+        if not quota:
+            raise Refused(HTTPStatus.FORBIDDEN, "The organiser has turned challenges off.")
+        if games is not None:
+            if not 2 <= games <= MAX_GAMES:
+                raise Refused(HTTPStatus.BAD_REQUEST, f"A challenge has 2 to {MAX_GAMES:,} games.")
+            games += games % 2  # whole pairs
+        with self._database.changing() as snapshot:
+            admission.check_challenge(snapshot, version, against)
+            recent = self.recent(snapshot.entrants[version.entrant], quota)
+            admission.check_quota(quota, [one.asked for one in recent], self._database.clock())
+            return self._insert(version, against.id, games=games)
+
+    def add_for_practice(self, version: Version, playing: int) -> None:
+        with self._database.changing():
+            self._insert(version, playing, practice=True)
+
+    def finish(self, id: int, result: Mapping[str, Any]) -> None:
+        with self._database.changing():
+            self._database.update("challenges", id, result=json.dumps(result))
+
+    def get(self, id: int) -> Challenge | None:
+        return next(iter(self._where("id = ?", id)), None)
+
+    def of(self, entrant: Entrant, limit: int = 50) -> list[Challenge]:
+        """The entrant's latest, the newest first."""
+        return self._where("entrant = ? ORDER BY id DESC LIMIT ?", entrant.id, limit)
+
+    def of_practice(self, version: Version) -> Challenge | None:
+        """The one that came with this practice upload."""
+        found = self._where("entrant = ? AND version = ? AND practice", version.entrant, version.id)
+        return next(iter(found), None)
+
+    def recent(self, entrant: Entrant, quota: Quota) -> list[Challenge]:
+        """Those that count against the quota."""
+        since = self._database.clock() - quota.seconds
+        return self._where("entrant = ? AND asked > ? AND NOT practice", entrant.id, since)
+
+    def _where(self, condition: str, *values: object) -> list[Challenge]:
+        rows = self._database.query(f"SELECT * FROM challenges WHERE {condition}", *values)
+        return [read_challenge(row) for row in rows]
+
+    def _insert(self, version: Version, against: int, **facts: object) -> int:
+        return self._database.insert(
+            "challenges",
+            entrant=version.entrant,
+            version=version.id,
+            against=against,
+            asked=self._database.clock(),
+            **facts,
+        )

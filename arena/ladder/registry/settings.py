@@ -1,0 +1,79 @@
+"""The ladder's settings: its address, its deadline, the state of its final, and its organisers."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from http import HTTPStatus
+
+from arena.ladder.registry import tokens
+from arena.ladder.registry.database import Database
+from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.rows import read_moment, stored_moment
+
+
+class Settings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def configure(self, url: str, closes: datetime | None) -> None:
+        """A deadline that the organiser moved stands until the config's own changes."""
+        with self._database.changing():
+            self._set("url", url)
+            if stored_moment(read_moment(self._get("configured"))) != stored_moment(closes):
+                self._set("configured", stored_moment(closes))
+                self.move_deadline(closes)
+
+    def pause(self, paused: bool) -> None:
+        with self._database.changing():
+            self._set("paused", "yes" if paused else "")
+
+    def move_deadline(self, closes: datetime | None) -> None:
+        """If that opens the ladder, its final no longer counts."""
+        with self._database.changing():
+            self._set("closes", stored_moment(closes))
+            if not self._database.snapshot().is_closed:
+                self._set("final", "")
+                self._set("published", "")
+
+    def note_final(self, lineup: str) -> None:
+        """The line-up of the final that has ended, or nothing while it must be worked out."""
+        with self._database.changing():
+            self._set("final", lineup)
+
+    def restore_final(self, closes: datetime, active: Mapping[int, int | None]) -> None:
+        """Go back to an earlier final's deadline, and to the version that each entrant had."""
+        with self._database.changing() as snapshot:
+            self._set("closes", stored_moment(closes))
+            self._set("final", "")
+            self._set("published", "")
+            self._database.query("UPDATE versions SET will_play = 0 WHERE will_play")
+            for entrant in snapshot.entrants.values():
+                if entrant.house:  # which of those play is the config's to say
+                    continue
+                version = active.get(entrant.id)
+                self._database.update("entrants", entrant.id, active=version)
+                if version:
+                    self._database.update("entrants", entrant.id, withdrawn=False)
+                    self._database.update("versions", version, benched="")
+
+    def publish_marks(self, published: bool) -> None:
+        with self._database.changing() as snapshot:
+            if published and not (snapshot.final and snapshot.is_closed):
+                raise Refused(HTTPStatus.CONFLICT, "There are no marks until the final has ended.")
+            self._set("published", "yes" if published else "")
+
+    def new_organiser_token(self, revoke_others: bool = False) -> str:
+        token = tokens.new_token()
+        with self._database.changing():
+            if revoke_others:
+                self._database.query("DELETE FROM organisers")
+            self._database.insert("organisers", token=tokens.hashed(token))
+        return token
+
+    def _get(self, key: str) -> str:
+        rows = self._database.query("SELECT value FROM settings WHERE key = ?", key)
+        return rows[0][0] if rows else ""
+
+    def _set(self, key: str, value: str) -> None:
+        """Nothing is written if nothing changes, so a ladder starts on a full disk."""
+        if value != self._get(key):
+            self._database.query("REPLACE INTO settings VALUES (?, ?)", key, value)
