@@ -36,7 +36,8 @@ class Bot:
 
     def discard(self, view: View) -> str | Iterable[str]:
         """The cards to throw. The default keeps trumps and kings, as far as the rules allow."""
-        fewest, most = _size(view.legal[0]), _size(view.legal[-1])
+        fewest = _size(view.legal[0])
+        most = _size(view.legal[-1])
         worst_first = sorted(view.hand, key=lambda card: _worth(card, view))
         weak = sum(card.suit != view.trump and card.rank < Rank.KING for card in view.hand)
         return worst_first[: min(max(weak, fewest), most)]
@@ -86,12 +87,14 @@ def is_stateless(kind: type) -> bool:
 
 
 def answerer(bot: Bot) -> Callable[[Sequence[View]], Sequence[object]]:
-    """`act_many` answers, except where a subclass has overridden a method.
+    """The function that gives a bot's actions for a list of views.
 
-    In a bot that has such methods and is not stateless, it may be any helper of that name.
+    That is its `act_many`, except in the phases whose methods a subclass overrides. In a class
+    that has methods for phases and is not stateless, `act_many` is taken for a mere helper.
     """
     kinds = type(bot).__mro__
-    below = kinds[: 1 + next(n for n, kind in enumerate(kinds) if "act_many" in vars(kind))]
+    defining = next(index for index, kind in enumerate(kinds) if "act_many" in vars(kind))
+    below = kinds[: defining + 1]  # the class that defines it, after its subclasses
     if below[-1] is Bot or (_overridden(below[-1:]) and not any(map(is_stateless, below))):
         return partial(_answer_singly, bot)
     return partial(_answer_together, bot, _overridden(below[:-1]))

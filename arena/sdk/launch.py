@@ -5,17 +5,24 @@
     launch.py ... -m MODULE         the same for a module
 
 The file runs once, as `__main__`, so that pickles and process pools find its classes as they do
-under `python FILE`. Only its `if __name__ == "__main__"` is false for a Bot.
+under `python FILE`. Only its `if __name__ == "__main__"` is false for a Bot, unless the file was
+made from a notebook.
 
 ARENA_PIPES names two descriptors to serve on, which leaves the terminal to a debugger.
 This is run by its path and imports little, so that a bot starts fast.
 """
 
+import _signal  # type: ignore[import-not-found]  # `signal` would load enum
 import io
 import os
 import sys
-from types import CodeType, ModuleType
+from types import CodeType, FrameType, ModuleType
 
+NOTEBOOK_HEADER = "# Made from a notebook."  # the first line of such a script
+NO_BOT = "There is no bot: "  # starts a line of the log that says why
+STACK_SIGNAL = _signal.SIGURG  # asks where the bot is, and ends it. Other programs ignore it
+STACK_HEADING = "The time ran out here (most recent call last):"
+_BOT_METHODS = {"propose", "accept", "discard", "declare_king", "play", "act_many"}
 _SDK = os.path.dirname(__file__)
 _LAZY_ANNOTATIONS = 0x1000000  # the compiler's flag for `from __future__ import annotations`
 _WAYS_TO_READ = b"stdin", b"input(", b"open(0", b"read(0"
@@ -25,7 +32,8 @@ class Script:
     """A Python file, compiled in two parts: up to where it asks if it is `__main__`, and on."""
 
     def __init__(self, path: str, name: str) -> None:
-        self.path, self.folder = path, os.path.dirname(path)
+        self.path = path
+        self.folder = os.path.dirname(path)
         with open(path, "rb") as file:
             self.source = file.read()
         self._whole = compile(self.source, path, "exec")
@@ -84,9 +92,20 @@ class Script:
                     return True
         return False
 
+    def why_no_bot(self) -> str | None:
+        """What is plainly wrong with a script that has ended without reading the greeting."""
+        if not self._whole.co_names:
+            return f"{os.path.basename(self.path)} is empty"
+        for name, value in vars(self.module).items():
+            is_own_class = isinstance(value, type) and value.__module__ == self.module.__name__
+            if is_own_class and _BOT_METHODS & vars(value).keys():
+                return not_a_subclass(name)
+        return None
+
     def _halves(self) -> tuple[CodeType, CodeType]:
         """Cut by text: a syntax tree costs a bot that holds a large table too much memory."""
-        lines = self.source.splitlines(keepends=True) if b"__main__" in self.source else []
+        is_cut = b"__main__" in self.source and not self.source.startswith(NOTEBOOK_HEADER.encode())
+        lines = self.source.splitlines(keepends=True) if is_cut else []
         asking = (n for n, line in enumerate(lines) if _asks_for_main(line))
         flags = self._whole.co_flags & _LAZY_ANNOTATIONS
         for cut in range(next(asking, -1), -1, -1):
@@ -101,6 +120,10 @@ class Script:
         return self._whole, compile("", self.path, "exec")
 
 
+def not_a_subclass(name: str) -> str:
+    return f"{name} is not a subclass of arena.Bot. Write `class {name}(Bot):`"
+
+
 def _asks_for_main(line: bytes) -> bool:
     code = line.partition(b"#")[0]
     return b"__name__" in code and b"__main__" in code
@@ -108,7 +131,8 @@ def _asks_for_main(line: bytes) -> bool:
 
 def _take_standard_streams() -> list[int]:
     """Keep the pipes for the protocol, so that whatever the bot prints goes to its log."""
-    if given := os.environ.get("ARENA_PIPES"):
+    given = os.environ.get("ARENA_PIPES")
+    if given:
         return list(map(int, given.split()))
     pipes = [os.dup(0), os.dup(1)]
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -138,18 +162,24 @@ def _open_script(words: list[str]) -> Script:
     sys.argv = [spec.origin, *words[2:]]
     script = Script(spec.origin, "__main__")
     script.folder = os.getcwd()
-    script.module.__spec__, script.module.__package__ = spec, spec.parent
+    script.module.__spec__ = spec
+    script.module.__package__ = spec.parent
     return script
 
 
 def _find_packages() -> None:
-    """PYTHONPATH has both, but a flag may turn that off, and it leaves out .pth files."""
-    if own := os.environ.get("ARENA_PACKAGES"):
+    """Put the bot's packages and the arena on the path.
+
+    PYTHONPATH has both, but a flag may turn that off, and it leaves out .pth files.
+    """
+    own = os.environ.get("ARENA_PACKAGES")
+    if own:
         import site
 
         sys.path.insert(0, own)
         site.addsitedir(own)
-    if (root := os.path.dirname(os.path.dirname(_SDK))) not in sys.path:
+    root = os.path.dirname(os.path.dirname(_SDK))
+    if root not in sys.path:
         sys.path.append(root)
 
 
@@ -176,13 +206,66 @@ def _load(script: Script, playing: bool) -> list[int] | None:
         script.run_tail(main=False)
     elif playing:
         script.run_tail(main=True)
-        if not (script.has_bot() and _greeting_is_unread()):
+        if not script.has_bot():
+            _say_why_no_bot(script)
+            return None
+        if not _greeting_is_unread():
             return None
         pipes = _take_standard_streams()
     else:
         return None
     os.write(pipes[1], b"\n")  # what it printed meanwhile may have left a line open
     return pipes
+
+
+def _say_why_no_bot(script: Script) -> None:
+    reason = script.why_no_bot()
+    if reason and not any(way in script.source for way in _WAYS_TO_READ) and _greeting_is_unread():
+        print(f"\n{NO_BOT}{reason}", file=sys.stderr)
+
+
+def _log(traceback: str, path: str) -> None:
+    """Write a traceback to the log. For a notebook it names cells, and not the script's lines."""
+    if os.path.isfile(path):
+        with open(path, encoding="utf-8", errors="replace") as file:
+            if file.read(len(NOTEBOOK_HEADER)) == NOTEBOOK_HEADER:
+                from arena.sdk.notebook import with_cells
+
+                traceback = with_cells(traceback, path, NOTEBOOK_HEADER + file.read())
+    os.write(2, traceback.encode(errors="backslashreplace"))
+
+
+def _log_stack_when_asked(path: str) -> None:
+    own_pid = os.getpid()
+
+    def log_stack(_: int, frame: FrameType | None) -> None:
+        if os.getpid() != own_pid:  # the bot has forked this one
+            return
+        lines: list[str] = []
+        while frame:
+            code = frame.f_code
+            if not code.co_filename.startswith(_SDK):
+                lines.append(
+                    f'  File "{code.co_filename}", line {frame.f_lineno}, in {code.co_name}'
+                )
+            frame = frame.f_back
+        if lines:
+            _log("\n".join(["", STACK_HEADING, *reversed(lines[:12]), ""]), path)
+        os._exit(1)
+
+    _signal.signal(STACK_SIGNAL, log_stack)
+
+
+def _log_error(error: Exception, path: str) -> None:
+    """Log a traceback that starts in the author's own file."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename.startswith(_SDK):
+        frames = frames.tb_next
+    # Not the traceback module, whose imports a bot's own token.py or keyword.py would hide.
+    text = sys.stderr = io.StringIO()
+    sys.__excepthook__(type(error), error.with_traceback(frames), frames)
+    sys.stderr = sys.__stderr__
+    _log(text.getvalue(), path)
 
 
 def main(mode: str, *words: str) -> None:
@@ -204,12 +287,10 @@ def main(mode: str, *words: str) -> None:
 
 
 if __name__ == "__main__":
+    script_path = os.path.abspath(sys.argv[2])
+    _log_stack_when_asked(script_path)
     try:
         main(*sys.argv[1:])
     except Exception as error:
-        # The traceback starts in the author's own file.
-        frames = error.__traceback__
-        while frames and frames.tb_frame.f_code.co_filename.startswith(_SDK):
-            frames = frames.tb_next
-        sys.excepthook(type(error), error.with_traceback(frames), frames)
+        _log_error(error, script_path)
         sys.exit(1)

@@ -4,6 +4,7 @@ import json
 from types import ModuleType
 
 from arena.sdk.bot import Bot
+from arena.sdk.notebook import CHOSEN_BOT
 
 ABOUT = "The Bot: "  # starts the line that `describe` writes
 
@@ -20,7 +21,8 @@ def load_bot(path: str, name: str) -> type[Bot]:
 
 
 def find_bot(module: ModuleType) -> type[Bot]:
-    if not (found := candidates(module)):
+    found = candidates(module)
+    if not found:
         raise TypeError("the file defines no subclass of arena.Bot")
     return found[-1]
 
@@ -32,18 +34,20 @@ def candidates(module: ModuleType) -> list[type[Bot]]:
         for value in vars(module).values()
         if isinstance(value, type) and issubclass(value, Bot) and value is not Bot
     ]
+    if any(kind is vars(module).get(CHOSEN_BOT) for kind in kinds):
+        return [vars(module)[CHOSEN_BOT]]
     own = [kind for kind in kinds if kind.__module__ in (module.__name__, "__mp_main__")]
-    found = own or [kind for kind in kinds if not _has_heir(kind, kinds)]
+    found = own or [kind for kind in kinds if not _has_subclass(kind, kinds)]
     public = [kind for kind in found if not kind.__name__.startswith("_")]
     return public or found
 
 
-def _has_heir(kind: type[Bot], kinds: list[type[Bot]]) -> bool:
+def _has_subclass(kind: type[Bot], kinds: list[type[Bot]]) -> bool:
     return any(other is not kind and issubclass(other, kind) for other in kinds)
 
 
 def describe(module: ModuleType) -> bytes:
-    """A line for `hosting.about`, which cannot look at the class from the arena's process."""
+    """A line about the class that plays, for the arena, which never imports a bot itself."""
     kind = find_bot(module)
     own = [base for base in kind.__mro__ if base not in Bot.__mro__]
     methods = [name for base in own for name, value in vars(base).items() if callable(value)]

@@ -19,7 +19,7 @@ def serve(kind: type[Bot], requests: BufferedReader, replies: BinaryIO) -> None:
     replies.write(json.dumps(ready).encode() + b"\n")
 
     answer = answerer(bot)
-    for messages in _arrivals(requests):
+    for messages in _batches(requests):
         views = []
         for message in messages:
             if message["type"] == "act":
@@ -29,9 +29,10 @@ def serve(kind: type[Bot], requests: BufferedReader, replies: BinaryIO) -> None:
         replies.write("".join(map(_reply, views, answer(views))).encode())
 
 
-def _arrivals(requests: BufferedReader) -> Iterator[list[dict[str, Any]]]:
+def _batches(requests: BufferedReader) -> Iterator[list[dict[str, Any]]]:
     """The messages that are there at once: for a stateless bot, those of many games."""
-    decode, rest = json.JSONDecoder().raw_decode, b""
+    decode = json.JSONDecoder().raw_decode
+    rest = b""
     while data := requests.read1(1 << 16):
         lines, _, rest = (rest + data).rpartition(b"\n")
         yield decode("[" + lines.decode().replace("\n", ",") + "]")[0]

@@ -92,7 +92,7 @@ def take(
         _check(recipe, label)
         content = digest(recipe.files)
         entry = Entry(handed.name, str(handed.source), content, recipe.command, recipe.build)
-        entry = replace(entry, identity=built_in.identity(handed.home, content))
+        entry = replace(entry, identity=recipe.identity or built_in.identity(handed.home, content))
     except OSError as error:
         name = Path(error.filename or label).name
         is_itself = name in (label, handed.source.name) or platforms.read_name(name)

@@ -29,6 +29,7 @@ class Recipe:
     command: tuple[str, ...] = ()
     build: str | None = None
     notes: tuple[str, ...] = ()
+    identity: str | None = None  # counts for the version in the place of the files' digest
 
 
 def read_command(document: Document, fields: dict[str, Node]) -> list[str]:

@@ -1,8 +1,10 @@
 import re
-import subprocess
 import sys
 import textwrap
+from types import ModuleType
+from unittest.mock import patch
 
+import numpy  # noqa: F401 (it cannot be loaded twice, and scripts' imports are undone)
 import pytest
 
 from arena.submissions.files import Unfit
@@ -17,6 +19,16 @@ BOOM = "raise SystemExit('this cell was run')"
 def script_of(desk, *cells, beside=None):
     submission = taken(desk, {"my bot.ipynb": notebook(*cells), **(beside or {})})
     return submission.files[submission.entry.command[0]].text()
+
+
+def value_of_bot(desk, monkeypatch, cells, beside):
+    script = script_of(desk, *cells, beside=beside)
+    main = ModuleType("__main__")
+    monkeypatch.chdir(desk.path / "entry")
+    monkeypatch.syspath_prepend(desk.path / "entry")
+    with patch.dict(sys.modules, __main__=main):
+        exec(script, vars(main))
+    return main.Mine().value()
 
 
 @pytest.mark.parametrize(
@@ -67,12 +79,151 @@ def script_of(desk, *cells, beside=None):
         ["with open('v.txt', 'w') as f:\n    f.write('2')", "W = int(open('v.txt').read())", USER],
     ],
 )
-def test_the_bot_has_what_it_needs_and_nothing_else_runs(desk, cells):
-    script = script_of(desk, *cells, beside={"w.txt": "2", "kit.py": KIT}) + "print(Mine().value())"
-    done = subprocess.run(
-        [sys.executable], input=script, cwd=desk.path / "entry", capture_output=True, text=True
+def test_the_bot_has_what_it_needs_and_nothing_else_runs(desk, monkeypatch, cells):
+    assert value_of_bot(desk, monkeypatch, cells, {"w.txt": "2", "kit.py": KIT}) == 2
+
+
+AGENT = """\
+import json, pickle, random, time
+import numpy as np
+import matplotlib.pyplot as plt
+from arena import Bot, play
+random.seed(0)
+ACTIONS = ["stand", "propose"]
+PATH = "w.json"
+
+class Agent:
+    def __init__(self, actions):
+        self.actions = actions
+        self.w = [random.random()]
+        self.memory = []
+    def act(self):
+        return random.choice(self.actions)
+    def learn(self, state):
+        self.memory.append(state)
+        self.w[0] += 1 / 0
+        return self.w[0]
+    def save(self, path):
+        with open(path, "w") as file:
+            json.dump(self.w, file)
+    def load(self, path):
+        with open(path) as file:
+            self.w = json.load(file)
+
+class Env:
+    def step(self, action):
+        self.state = [random.random()]
+        return self.state
+
+def draw(numbers):
+    figure, axes = plt.subplots()
+    axes.plot(np.convolve(numbers, np.ones(3)))
+    axes.set_title("loss")
+
+agent = Agent(ACTIONS)
+env = Env()
+"""
+TRAINING = (
+    "losses = []\nfor n in range(10**6):\n    losses.append(agent.learn(env.step(agent.act())))"
+)
+PLAYER = """\
+class Mine(Bot):
+    def __init__(self):
+        self.agent = agent
+        self.seen = []
+    def propose(self, view):
+        self.seen.append(view.hand)
+        return self.agent.act() == "propose"
+    def value(self):
+        return self.agent.w[0]
+"""
+AFTERWARDS = [
+    "draw(agent.w)\nplt.plot(losses)",
+    "import pandas as pd, seaborn\nseaborn.heatmap(pd.DataFrame(agent.w).rolling(2).mean())",
+    "result = play(Mine(), 'nobody', games=10**6)\nprint(result.win_rate)",
+    "import arena\nwins = [arena.play(Mine, 'nobody').wins for _ in range(99)]",
+    "from google.colab import files\nfiles.download(PATH)",
+    "for _ in range(600):\n    time.sleep(1 / 0)",
+]
+
+
+@pytest.mark.parametrize(
+    "loading",
+    [
+        "agent.save(PATH)\nagent.load(PATH)",
+        "agent.save(PATH)\nagent = Agent(ACTIONS)\nagent.load('w.json')",
+        "with open(PATH) as file:\n    agent.w = json.load(file)",
+        "import os\nif os.path.exists(PATH):\n    agent.load(PATH)",
+        "with open('a.pkl', 'wb') as f:\n    pickle.dump(agent, f)\n"
+        "with open('a.pkl', 'rb') as f:\n    agent = pickle.load(f)",
+    ],
+)
+def test_plots_trials_and_training_that_is_loaded_are_left_out(desk, monkeypatch, loading):
+    pickled = b"ccopyreg\n__newobj__\n(c__main__\nAgent\ntR(dVw\n(lI2\nasb."
+    cells = [AGENT, TRAINING, "draw(losses)", loading, PLAYER, *AFTERWARDS]
+    assert value_of_bot(desk, monkeypatch, cells, {"w.json": "[2]", "a.pkl": pickled}) == 2
+
+
+MODEL = """\
+import json
+class Model:
+    bar = 0
+    def fit(self):
+        self.bar = 2
+        self.w = 1
+    def load(self, path):
+        self.w = json.load(open(path))
+model = Model()
+"""
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [MODEL, "x = model.fit()", "model.load('w.txt')", "W = model.bar"],
+        [MODEL, "x = model.fit()", "W = model.w + 1", "model.load('w.txt')\nW *= model.w / 2"],
+        [MODEL, "x = model.fit()", "if 0:\n    model.load('w.txt')", "W = model.w + 1"],
+        [MODEL, "x = model.fit()", "model.names = open('w.txt').read()", "W = model.bar"],
+        [MODEL, "x = %time model.fit()", "W = model.bar"],
+        ["import counting", "x = counting.bump()", "W = counting.bump()"],
+        ["from counting import *", "x = bump()", "W = bump()"],
+        [
+            "from counting import SEEN",
+            "x = SEEN.append(2)",
+            "import counting\nW = counting.SEEN[0]",
+        ],
+        ["W = 0\nfor _ in 'ab':\n    W += 1\n    display(W)"],
+    ],
+)
+def test_what_the_bot_may_depend_on_is_run(desk, monkeypatch, cells):
+    counting = "n = 0\nSEEN = []\ndef bump():\n    global n\n    n += 1\n    return n"
+    beside = {"w.txt": "2", "counting.py": counting}
+    assert value_of_bot(desk, monkeypatch, [*cells, USER], beside) == 2
+
+
+def test_all_that_is_left_out_is_listed_by_cell(desk):
+    cells = ["%matplotlib inline\nW = 2\nprint(W)\nprint(W)", ("W = 3", "skip"), "%%bash\nls"]
+    submission = taken(desk, notebook(*cells, USER, BOOM, "no Python"), "a.ipynb")
+    assert submission.notes == (
+        "a.ipynb: cell 7 of a.ipynb is not valid Python (line 1: invalid syntax), and is left out.",
+        'a.ipynb: left out, since it is tagged "skip": cell 3.',
+        "a.ipynb: left out, since magics and shell commands are not run: cell 2 (line 1), cell 4.",
+        "a.ipynb: left out, since the bot does not depend on it: cell 2 (lines 3–4), cell 6.",
     )
-    assert done.stdout == "2\n", script + done.stderr
+
+
+def test_it_plays_as_under_run_all_and_errors_name_the_cell(desk):
+    guarded = "W = 0\nif __name__ == '__main__':\n    W = 2"
+    sparring = "class RandomBot(Bot):\n    pass\nMine.rival = RandomBot"
+    failing = "%%time\nprint()\nclass Mine(Bot):\n\n    def __init__(self):\n        1 / (W - 2)"
+    desk.write("a.ipynb", notebook("from arena import Bot", guarded, failing, sparring))
+    told = desk.arena("check", "a.ipynb", status=1).stdout
+    assert "crash: cell 4, line 6: ZeroDivisionError" in told and "notebook.py" not in told
+
+
+def test_a_notebook_keeps_the_version_that_an_earlier_release_gave_it(desk):
+    cells = "import random\nW = 2\nprint(W)", USER, "Mine().value()"
+    assert taken(desk, notebook(*cells), "a.ipynb").entry.version == "6b489ee030109a8a7cf4"
 
 
 def test_a_notebook_may_speak_the_protocol(desk):
@@ -135,10 +286,11 @@ def test_new_outputs_and_trials_are_no_new_version(desk):
         ("[" * 100_000, "not a Jupyter notebook"),
         (notebook("x = 1"), "no cell that defines a subclass of arena.Bot"),
         (notebook(BOLD, BOLD + "  def"), r"cell 3 of a.ipynb is not valid Python \(line 9"),
+        (notebook(BOLD.replace("(Bot)", "")), "Bold is not a subclass of arena.Bot"),
         (notebook("x = 1\n" * 2001, BOLD), "limit of 2,000 statements"),
         (notebook("#" * (5 << 20), BOLD), "limit of 4 MB"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_the_reason_when_it_cannot_play(desk, content, words):
     with pytest.raises(Unfit, match=words):

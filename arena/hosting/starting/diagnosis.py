@@ -15,9 +15,13 @@ from pathlib import Path
 from arena.hosting.clutter import is_clutter
 from arena.hosting.entry import Entry
 from arena.hosting.starting import runtimes, sandbox
+from arena.sdk.launch import NO_BOT
 from arena.text import one_line
 
-_FRAME = re.compile(r'File "(?:\./)*([^/<"][^"]*)", line (\d+)')
+_PYTHON_FRAME = re.compile(r'(?:File "(?:\./)*([^/<"][^"]*)"|(Cell \d+)), line (\d+)')
+# A frame of Node's in one of the bot's own files, and the place that it puts above an error.
+_NODE_FRAME = re.compile(r"(?m)^ +at (?:.* \()?(?!/|node:|node_modules/)([^()\n]+\.[cm]?js):(\d+):")
+_NODE_HEADING = re.compile(r"(?m)^(?!/|node:)(.+\.[cm]?js):(\d+)$")
 _ERROR = re.compile(
     r"^(?:[\w.]*(?:Error|Exception|Interrupt)\b|panic: |fatal error: | +what\(\): ).*", re.M
 )
@@ -73,15 +77,18 @@ class Listener:
 
 
 def relative(log: str, folder: str, home: str) -> str:
-    log = re.sub(rf"(?<![\w./]){re.escape(folder)}/", "", _COLOUR.sub("", log))
+    log = re.sub(rf"(?<![\w./])(file://)?{re.escape(folder)}/", "", _COLOUR.sub("", log))
     return log.replace(f"{home}/", f"{sandbox.SCRATCH}/")
 
 
 def crash(scene: Scene, log: str, status: int | None, greeted: bool) -> str:
     """`status` is None for a process that is still running."""
-    killer, error = _signal(status), _last_error(log)
+    killer = _signal(status)
+    error = _last_error(log)
     if error and killer in (None, signal.SIGABRT):
         return error + _reason(scene, error)
+    if status == 0 and not greeted and f"\n{NO_BOT}" in log:
+        return log.rpartition(NO_BOT)[2].strip()
     if _OUT_OF_MEMORY.search(log):
         return f"it reached the memory limit: {_limit(scene)}"
     if status in (_NOT_EXECUTABLE, _NOT_FOUND) and not greeted and log:
@@ -163,9 +170,24 @@ def _last_error(log: str) -> str:
     errors = _ERROR.findall(log) or [" ".join(panic) for panic in _RUST_PANIC.findall(log)]
     if not errors:
         return ""
-    frames = _FRAME.findall(log)
-    place = "{}, line {}: ".format(*frames[-1]) if frames else ""
-    return _steady(place + errors[-1].strip().removeprefix("what():").strip())
+    error = errors[-1].strip().removeprefix("what():").strip()
+    place = _python_place(log) or _node_place(log, errors[-1])
+    return _steady(f"{place}: {error}" if place else error)
+
+
+def _python_place(traceback: str) -> str:
+    """The last frame in one of the bot's own files, or in a cell of its notebook."""
+    frames = _PYTHON_FRAME.findall(traceback)
+    if not frames:
+        return ""
+    file, cell, line = frames[-1]
+    return f"{file or cell.lower()}, line {line}"
+
+
+def _node_place(log: str, error: str) -> str:
+    before, _, after = log.rpartition(error)
+    frames = _NODE_FRAME.findall(after)[:1] or _NODE_HEADING.findall(before)[-1:]
+    return "{}, line {}".format(*frames[0]) if frames else ""
 
 
 def _steady(words: str) -> str:
