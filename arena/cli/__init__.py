@@ -1,6 +1,7 @@
 """The commands: each parses, calls and prints. Each imports what it needs only when it runs."""
 
 import gc
+import os
 import sys
 from collections.abc import Mapping
 from typing import Annotated, Any, NoReturn
@@ -81,6 +82,8 @@ def _arena(
 
 def main() -> None:
     prepare_streams()
+    # numpy's threads wait by spinning, which is ruinous on the one core that a worker is kept to.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # results and games in flight are many objects, and hold no cycles
     try:
         app(prog_name="arena")

@@ -1,6 +1,7 @@
 """`arena marks`."""
 
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -47,9 +48,11 @@ def marks(
 
 
 def _read_sheet(folder: Path) -> "MarkSheet":
+    from arena.report.progress import Progress
     from arena.results.marks import mark_sheet
+    from arena.similarity.folder import find_similar, with_resemblances
 
-    with opened(folder) as store:
+    with opened(folder) as store, closing(Progress("positions")) as progress:
         if not store.settings.marks.thresholds:
             raise ConfigError(f'{folder} has no marks. Add "marks:" to its config, and run it.')
-        return mark_sheet(store)
+        return with_resemblances(mark_sheet(store), find_similar(store, progress))

@@ -16,7 +16,8 @@ from arena.workers.queues import JobQueue
 
 # Some built-in bots are slow. So each answers a sample first, and the rest only if a bot is close.
 _SAMPLE = 30
-_CLOSE = 21  # answers of the sample. Two bots that agree in 90% fall short once in 2,000 times
+_MAX_MISSES = 9  # two bots that agree in 90% of all positions have more once in 2,000 times
+_NEARLY = 2  # misses more than the closest reference has
 _AT_ONCE = 10  # questions in a reference's job
 
 
@@ -29,11 +30,7 @@ def asking(
         return
     references = *BUILT_IN, *STARTERS
     yield from _asking_references(kept, references, _SAMPLE)
-    close = [
-        reference
-        for reference in references
-        if any(_is_close(kept.of(reference), kept.of(entry)) for entry in entries)
-    ]
+    close = {name for entry in entries for name in _closest(kept, entry, references)}
     yield from _asking_references(kept, {*close, *STARTERS}, POSITIONS)
 
 
@@ -78,7 +75,16 @@ def _asking_references(kept: KeptAnswers, references: Iterable[str], size: int) 
         kept.keep(reference, [everything[number] for number in sorted(everything)])
 
 
-def _is_close(reference: Actions, bot: Actions) -> bool:
-    """A fault counts as an agreement, or a copy that often faults would be missed."""
-    pairs = list(zip(reference[:_SAMPLE], bot, strict=False))
-    return any(bot) and sum(action in (wanted, None) for wanted, action in pairs) >= _CLOSE
+def _closest(kept: KeptAnswers, entry: Entry, references: Iterable[str]) -> list[str]:
+    """The references that may turn out to be its closest, to judge by the sample."""
+    answers = kept.of(entry)[:_SAMPLE]
+    if not any(answers):
+        return []
+    misses = {name: _differences(answers, kept.of(name)) for name in references}
+    most = min(_MAX_MISSES, min(misses.values()) + _NEARLY)
+    return [name for name, missed in misses.items() if missed <= most]
+
+
+def _differences(bot: Actions, reference: Actions) -> int:
+    pairs = zip(bot, reference, strict=False)
+    return sum(action not in (other, None) for action, other in pairs)

@@ -1,17 +1,19 @@
 """The search for copies in a results folder, for a command that has no workers of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from arena.hosting.entry import Entry
 from arena.hosting.limiting.machine import cores
 from arena.hosting.setup import Setup
 from arena.hosting.starting import sandbox
+from arena.results.marks import MarkSheet, yardsticks_of
 from arena.results.store import Store
 from arena.similarity.answers import KeptAnswers
 from arena.similarity.asking import asking
-from arena.similarity.matches import LEAST, Likeness, in_order, likenesses, unanswered
+from arena.similarity.matches import LEAST, Likeness, in_order, likenesses, resemblances, unanswered
 from arena.similarity.mirrored import likenesses_in_games
 from arena.similarity.positions import POSITIONS
 from arena.text import count
@@ -23,8 +25,8 @@ from arena.workers.log import WORKERS_LOG
 
 
 def find_similar(store: Store, watcher: Watcher, least: float = LEAST) -> list[Likeness]:
-    """Among the ranked bots, which are asked first if their answers are not kept yet."""
-    field = [store.entries[player] for player in store.field]
+    """Among the ranked bots and the yardsticks. Those with no kept answers are asked first."""
+    field = _compared(store)
     kept = KeptAnswers(store)
     setup = _setup(store)
     unasked = [entry for entry in field if not kept.of(entry)]
@@ -43,6 +45,25 @@ def find_similar(store: Store, watcher: Watcher, least: float = LEAST) -> list[L
         watcher.note(f"For lack of answers, these are compared by their games alone: {listed}.")
         found += likenesses_in_games(store, names, least)
     return in_order(found)
+
+
+def with_resemblances(sheet: MarkSheet, found: Iterable[Likeness]) -> MarkSheet:
+    names = resemblances(found)
+    rows = [
+        replace(row, resembles=tuple(names.get(row.person.player.name, ())))
+        if row.person.player
+        else row
+        for row in sheet.rows
+    ]
+    return replace(sheet, rows=rows)
+
+
+def _compared(store: Store) -> list[Entry]:
+    """A yardstick that is also ranked, or is built in, is compared with under that name."""
+    field = [store.entries[player] for player in store.field]
+    ranked = {entry.version for entry in field}
+    yardsticks = map(store.entries.__getitem__, yardsticks_of(store.settings.marks.thresholds))
+    return field + [one for one in yardsticks if one.version not in ranked and not one.identity]
 
 
 def _runnable(entries: Sequence[Entry], setup: Setup, watcher: Watcher) -> list[Entry]:

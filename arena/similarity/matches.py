@@ -36,7 +36,7 @@ def likenesses(
     kept: KeptAnswers, entries: Collection[Entry], least: float = LEAST
 ) -> list[Likeness]:
     """The most alike first. It runs no bot, and leaves out those that have not answered."""
-    field = sorted(entries, key=lambda entry: entry.name)
+    field = sorted(filter(kept.of, entries), key=lambda entry: entry.name)
     entered = {f"builtin:{Path(entry.source).stem}" for entry in field if _is_built_in(entry)}
     references = [*STARTERS, *(name for name in BUILT_IN if name not in entered)]
     codes = _encoded([*map(kept.of, field), *map(kept.of, references)])

@@ -44,6 +44,7 @@ def test_every_person_has_a_row_and_the_house_has_none(course):
     }
     assert "No module named 'missing'" in rows["youngcy"]["note"]
     assert rows["crash"]["note"] == "It forfeited 80 games."  # 40 to each yardstick
+    assert (rows["Copy Cat"]["resembles"], rows["crash"]["resembles"]) == (["plain"], [])
     first, second = rows["Copy Cat"]["evidence"]
     assert (first["against"], first["win_rate"], first["reached"]) == ("plain", 0.5, True)
     assert (second["mark"], second["reached"]) == (80, False)
