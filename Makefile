@@ -1,21 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # The tests fill the cores, where numpy's threads would only spin while they wait for each other.
-PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 3 --dist worksteal
 
-.PHONY: demo ladder test quick lint benchmark
+.PHONY: demo play ladder test test-all lint benchmark
 
 demo: .venv/installed
 	$(BIN)/arena run configs/demo.yaml
+
+play: .venv/installed-ladder
+	$(BIN)/arena play builtin:expert --browser
 
 ladder: .venv/installed-ladder
 	$(BIN)/arena serve
 
 test: .venv/installed-dev
-	$(PYTEST) -n 3 --dist worksteal
+	$(PYTEST) -m "not slow"
 
-quick: .venv/installed-dev
-	$(PYTEST) -n 2 $(addprefix tests/,engine match sdk stats rl api tournament/test_run.py)
+test-all: .venv/installed-dev
+	$(PYTEST)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -31,7 +34,10 @@ benchmark: .venv/installed
 	$(BIN)/pip install -q -e .
 	touch $@
 
-.venv/installed-ladder: .venv/installed
+.venv/installed-play: .venv/installed-ladder
+	$(BIN)/arena play builtin:expert --browser
+
+ladder: .venv/installed
 	$(BIN)/pip install -q -e ".[ladder]"
 	touch $@
 

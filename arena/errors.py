@@ -23,6 +23,7 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     from difflib import get_close_matches  # a bot's process never needs it
 
     known = list(choices)
-    if close := get_close_matches(word, known, n=1):
+    close = get_close_matches(word, known, n=1)
+    if close:
         return f'Did you mean "{close[0]}"?'
     return f"Choose from: {', '.join(known[:12])}{', ...' if known[12:] else '.'}"

@@ -14,13 +14,21 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "slow: left out of `make test`, and run by `make test-all`")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "cluster" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture
 def desk(tmp_path):
     desk = Desk(tmp_path)
     yield desk
     for process in desk.processes():
         with suppress(psutil.NoSuchProcess):
-            process.kill()
+            if "reaping.py" not in " ".join(process.info["cmdline"] or []):  # it ends the bots
+                process.kill()
 
 
 @pytest.fixture(scope="session")

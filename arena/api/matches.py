@@ -84,7 +84,7 @@ def play(
 
 def _names(given: Sequence[str] | None, one: Contestant, other: Contestant) -> tuple[str, str]:
     if given is None:
-        return one.name, other.name + "-2" * (one.name == other.name)
+        return one.name, f"{other.name}-2" if other.name == one.name else other.name
     if isinstance(given, str) or not len(given) == len(set(given)) == 2:
         raise ConfigError(f"names: {given!r} is not two different names.")
     return given[0], given[1]

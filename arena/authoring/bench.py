@@ -25,7 +25,8 @@ def scratch_host(config: ResolvedConfig, attached: bool = False) -> Iterator[Hos
 
 def stored_host(store: Store, attached: bool = False) -> Host:
     """For the copies of the bots that a results folder keeps."""
-    settings, folder = store.settings, store.folder.resolve()
+    settings = store.settings
+    folder = store.folder.resolve()
     setup = Setup(settings.rules, settings.limits, settings.sandbox, folder / "bots", (folder,))
     return Host(setup, attached)
 

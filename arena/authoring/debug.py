@@ -24,7 +24,8 @@ def find_decision(record: Record, step: int | None) -> Decision:
     for decision in asked:
         if decision.step == step or (step is None and decision.action is None):
             return decision
-    if not asked and (forfeit := record.played.forfeit):
+    forfeit = record.played.forfeit
+    if not asked and forfeit:
         raise ConfigError(
             f"no bot was asked anything in game {record.id}. "
             f"{record.bots[forfeit.seat]} forfeited it: {forfeit.detail}"
@@ -41,7 +42,8 @@ def find_decision(record: Record, step: int | None) -> Decision:
 
 
 def introduction(record: Record, decision: Decision) -> list[str]:
-    tell, forfeit = Teller([decision.player.name]), record.played.forfeit
+    tell = Teller([decision.player.name])
+    forfeit = record.played.forfeit
     then = decision.action or (f"{forfeit.kind}: {printable(forfeit.detail)}" if forfeit else "")
     return [
         tell(f"Game {record.id}, step {decision.step}: {{0}}", bold=True),
@@ -77,7 +79,8 @@ def ask_again(store: Store, decision: Decision, other: str | None) -> tuple[bool
 def _host_for(
     store: Store, entry: Entry, other: str | None
 ) -> tuple[Entry, AbstractContextManager[Host]]:
-    limits, mode = store.settings.limits, store.settings.sandbox
+    limits = store.settings.limits
+    mode = store.settings.sandbox
     if other is None:
         return entry, closing(stored_host(store, attached=True))
     config = replace(

@@ -9,7 +9,8 @@ _STARTERS = Path(__file__).with_name("starters")
 
 
 def new_tournament(folder: Path) -> list[Path]:
-    config, bot = _STARTERS / "config.yaml", _STARTERS / "python" / "bot.py"
+    config = _STARTERS / "config.yaml"
+    bot = _STARTERS / "python" / "bot.py"
     return _write({folder / "config.yaml": config, folder / "my_bot.py": bot})
 
 

@@ -24,16 +24,20 @@ def find_step_logs(store: Store, record: Record, name: str) -> tuple[StepLogs, s
     if name not in record.bots:
         raise ConfigError(f"{name} did not play in {record.id}: {' and '.join(record.bots)} did.")
     player = record.players[record.bots.index(name)]
-    if step_logs := stored_step_logs(store.folder, player, record.id):
+    step_logs = stored_step_logs(store.folder, player, record.id)
+    if step_logs:
         return step_logs, ""
     logs = bot_log(store.folder, name, player.version), bot_log(store.folder, name)
-    if any(log.exists() for log in logs) and (step_logs := _ask_again(store, record, player)):
+    if any(log.exists() for log in logs):
+        step_logs = _ask_again(store, record, player)
+    if step_logs:
         return step_logs, _ASKED_AGAIN.format(name)
     return {}, f"{name} printed nothing in this game."
 
 
 def _ask_again(store: Store, record: Record, player: Player) -> StepLogs:
-    entry, step_logs = store.entries[player], StepLogs()
+    entry = store.entries[player]
+    step_logs = StepLogs()
     with closing(stored_host(store)) as host:
         for decision in record.decisions():
             step = decision.step

@@ -32,7 +32,9 @@ Out = Annotated[
     Path | None, Option(metavar="DIR", help="The results folder. [default: results/NAME]")
 ]
 Fresh = Annotated[bool, Option("--fresh", help="Move old results aside, and start anew.")]
-Workers = Annotated[str | None, Option(metavar="N", help="Games at once. [default: the cores]")]
+Workers = Annotated[
+    str | None, Option(metavar="N", help="Games at once, or inline. [default: the cores]")
+]
 
 Rules = Annotated[
     str | None,
@@ -58,7 +60,7 @@ def flagged(context: Context, *bots: str, **more: str) -> "ResolvedConfig":
 
 
 def interrupted(fresh: bool) -> Exit:
-    again = "the same command again" + " without --fresh" * fresh
+    again = "the same command again without --fresh" if fresh else "the same command again"
     print(f"Interrupted. To go on, run {again}.", file=sys.stderr)
     return Exit(130)
 

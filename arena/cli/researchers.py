@@ -51,7 +51,9 @@ def verify(
     from arena.match import verify as referee
     from arena.text import count, one_line
 
-    name, checked, wrong = "standard input" if file == Path("-") else str(file), 0, 0
+    name = "standard input" if file == Path("-") else str(file)
+    checked = 0
+    wrong = 0
     try:
         source = open(0 if file == Path("-") else file, "rb")  # noqa: SIM115, PTH123
     except OSError as error:

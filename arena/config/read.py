@@ -65,7 +65,7 @@ class Config:
     """A tournament's settings. docs/config.md describes them."""
 
     name: str
-    bot_specs: tuple[BotSpec, ...]
+    bot_specs: tuple[BotSpec, ...] = field(compare=False)  # as written
     bots_line: int = field(compare=False)  # for problems with the bots as a whole
     challenger_patterns: tuple[Node, ...] = field(compare=False)  # none in a round robin
     mark_specs: tuple[MarkSpec, ...]

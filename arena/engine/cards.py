@@ -58,7 +58,8 @@ class Card(str):
 
 def _mint(name: str) -> Card:
     card = str.__new__(Card, name)
-    card.rank, card.suit = Rank(7 + RANKS.index(name[0])), name[1]
+    card.rank = Rank(7 + RANKS.index(name[0]))
+    card.suit = name[1]
     return card
 
 

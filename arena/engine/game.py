@@ -1,7 +1,4 @@
-"""A game: hands with an alternating deal, until a player reaches the target.
-
-This is the only loop over hands. Referees, replays and `verify` all step through it.
-"""
+"""A game: hands with an alternating deal, until a player reaches the target."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial

@@ -14,7 +14,10 @@ from arena.engine.view import Phase, View
 
 _WHO = {0: "me", 1: "opponent", None: None}, {0: "opponent", 1: "me", None: None}
 _SEAT = {"me": 0, "opponent": 1, None: None}
-_PLAY, _DISCARD, _KING = Phase.PLAY, Phase.DISCARD, Phase.KING  # an enum is slow to look into
+# an enum is slow to look into
+_PLAY = Phase.PLAY
+_DISCARD = Phase.DISCARD
+_KING = Phase.KING
 
 
 class IllegalAction(ValueError):
@@ -57,9 +60,12 @@ class Hand:
         score: tuple[int, int] = (0, 0),
     ) -> None:
         self.deck = cards = _whole_deck(deck)
-        self.rules, self.dealer, self.score = rules, dealer, score
+        self.rules = rules
+        self.dealer = dealer
+        self.score = score
         self.held = _by_seat(dealer, bits(cards[5:10]), bits(cards[:5]))
-        self.turned, self.stock = cards[10], cards[11:]
+        self.turned = cards[10]
+        self.stock = cards[11:]
         self.trumps = SUIT_BITS[self.turned[1]]
         self._start_round()
         if max(score) >= rules.target:
@@ -82,25 +88,37 @@ class Hand:
         """
         if not view.legal:
             raise ValueError("the view must be of a player whose turn it is")
-        theirs, seen = parse(opponent), view.fields
+        theirs = parse(opponent)
+        seen = view.fields
         spare = [card for card in view.unseen if card not in theirs]
         pile = view.rng.sample(spare, view.stock) if stock is None else parse(stock)
         size = len(view.hand) - (view.lead is not None)
         if (len(theirs), len(pile)) != (size, view.stock):
             raise ValueError(f"the opponent holds {size} cards and the stock {view.stock}")
-        if known := sorted({*theirs}.difference(view.unseen) | {*pile}.difference(spare)):
+        known = sorted({*theirs}.difference(view.unseen) | {*pile}.difference(spare))
+        if known:
             raise ValueError(f"{' '.join(known)} cannot be there: the card is somewhere else")
 
         hand = cls.__new__(cls)
-        hand.rules, hand.dealer, hand.turn = view.rules, int(not view.dealer), 0
-        hand.phase, hand.legal = view.phase, tuple(seen["legal"])
-        hand.score, hand.tricks, hand.exchanges = view.score, view.tricks, view.exchanges
-        hand.turned, hand.trumps = seen["turned"], SUIT_BITS[view.trump]
-        hand.stock, hand.held = tuple(pile), (bits(view.hand), bits(theirs))
-        hand.discarded, hand.offered = (bits(view.discarded), 0), view.offered
+        hand.rules = view.rules
+        hand.dealer = int(not view.dealer)
+        hand.turn = 0
+        hand.phase = view.phase
+        hand.legal = tuple(seen["legal"])
+        hand.score = view.score
+        hand.tricks = view.tricks
+        hand.exchanges = view.exchanges
+        hand.turned = seen["turned"]
+        hand.trumps = SUIT_BITS[view.trump]
+        hand.stock = tuple(pile)
+        hand.held = (bits(view.hand), bits(theirs))
+        hand.discarded = (bits(view.discarded), 0)
+        hand.offered = view.offered
         hand.picked = bits(theirs[: view.offered or 0]) if view.phase is Phase.RESPOND else 0
-        hand.ended_by, hand.vulnerable = _SEAT[view.ended_by], _SEAT[view.vulnerable]
-        hand.king, hand.lead = _SEAT[view.king], seen["lead"]
+        hand.ended_by = _SEAT[view.ended_by]
+        hand.vulnerable = _SEAT[view.vulnerable]
+        hand.king = _SEAT[view.king]
+        hand.lead = seen["lead"]
         hand.played = tuple((int(who != "me"), card) for who, card in seen["played"])
         return hand
 
@@ -129,7 +147,8 @@ class Hand:
 
     def fields(self, seat: int) -> dict[str, Any]:
         """What one player knows, as the protocol spells it."""
-        who, step = _WHO[seat], -1 if seat else 1
+        who = _WHO[seat]
+        step = -1 if seat else 1
         # The phase would tell a waiting player that the opponent holds the king.
         acting = seat == self.turn or not self.legal
         return {
@@ -174,7 +193,8 @@ class Hand:
                 self.king = holder = int(self.held[1] & self._king_of_trumps != 0)
                 self._award(holder, 1, "king")
         elif action in ("stand", "refuse"):
-            self.ended_by, self.picked = self.turn, 0
+            self.ended_by = self.turn
+            self.picked = 0
             self.vulnerable = None if self.exchanges else self.turn
             self._end_exchange()
         elif action == "accept" and self.picked:
@@ -199,7 +219,8 @@ class Hand:
         self._ask(Phase.RESPOND, self.dealer, ("refuse", "accept"))
 
     def _ask_discard(self, seat: int, fewest: int) -> None:
-        held, most = names(self.held[seat]), min(5, len(self.stock))
+        held = names(self.held[seat])
+        most = min(5, len(self.stock))
         legal: list[str] = []
         for size in range(min(fewest, most), most + 1):
             legal += map(" ".join, combinations(held, size)) if size else ["none"]
@@ -212,19 +233,22 @@ class Hand:
             self.offered = None
             self._start_round()
         elif self.rules.announce_count:
-            self.picked, self.offered = cards, cards.bit_count()
+            self.picked = cards
+            self.offered = cards.bit_count()
             self._ask_answer()
         else:
             self._elder_draws(cards)
 
     def _elder_draws(self, cards: int) -> None:
         self._exchange(1 - self.dealer, cards)
-        self.picked, self.offered = 0, cards.bit_count()
+        self.picked = 0
+        self.offered = cards.bit_count()
         self._ask_discard(self.dealer, self.rules.dealer_min_discard)
 
     def _exchange(self, seat: int, cards: int) -> None:
         size = cards.bit_count()
-        drawn, self.stock = bits(self.stock[:size]), self.stock[size:]
+        drawn = bits(self.stock[:size])
+        self.stock = self.stock[size:]
         self.held = _add(self.held, seat, drawn - cards)
         self.discarded = _add(self.discarded, seat, cards)
 
@@ -244,16 +268,21 @@ class Hand:
         self._ask(_PLAY, seat, names(self.held[seat]))
 
     def _play(self, card: str) -> None:
-        seat, bit, lead = self.turn, BIT[card], self.lead
+        seat = self.turn
+        bit = BIT[card]
+        lead = self.lead
         first, second = self.held
         self.held = held = (first, second - bit) if seat else (first - bit, second)
         self.played += ((seat, card),)
         if lead is None:
-            self.lead, self.turn = card, 1 - seat
+            self.lead = card
+            self.turn = 1 - seat
             self.legal = names(answers(held[1 - seat], bit, self.trumps, self.rules.must_trump))
             return
         taker = seat if beats(bit, BIT[lead], self.trumps) else 1 - seat
-        self.lead, self.turn, self.legal = None, taker, names(held[taker])
+        self.lead = None
+        self.turn = taker
+        self.legal = names(held[taker])
         self.tricks = _add(self.tricks, taker, 1)
         if not self.legal:
             self._score_tricks()
@@ -279,7 +308,8 @@ def _whole_deck(deck: str | Iterable[str]) -> tuple[str, ...]:
     if isinstance(deck, tuple) and len(deck) == 32 and BIT.keys() == set(deck):
         return deck if type(deck[10]) is str else tuple(map(str, deck))
     cards = parse(deck)
-    if missing := names(ALL_BITS - bits(cards)):
+    missing = names(ALL_BITS - bits(cards))
+    if missing:
         raise ValueError(f"a deck has 32 cards, and this one lacks {' '.join(missing)}")
     return tuple(map(str, cards))
 

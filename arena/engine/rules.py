@@ -60,7 +60,8 @@ _SUIT_OF = {1 << index: 0xFF << (index & 24) for index in range(32)}
 
 def answers(held: int, lead: int, trumps: int, must_trump: bool) -> int:
     """The cards of `held` that may be played to `lead`. All are bit sets."""
-    if same_suit := held & _SUIT_OF[lead]:
+    same_suit = held & _SUIT_OF[lead]
+    if same_suit:
         return same_suit & -lead or same_suit
     return (must_trump and held & trumps) or held
 

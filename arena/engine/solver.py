@@ -28,7 +28,8 @@ def solve(
     """
     led = 0 if lead is None else BIT[Card(lead)]
     me, them, shift = _position(mine, theirs, trump, led)
-    led, must_trump = _rotate(led, shift), rules.must_trump
+    led = _rotate(led, shift)
+    must_trump = rules.must_trump
     results = {}
     for card in names(_rotate(answers(me, led, _TRUMPS, must_trump) if led else me, 32 - shift)):
         bit = _rotate(BIT[card], shift)
@@ -46,8 +47,10 @@ def best_tricks(leader: Cards, other: Cards, trump: str, rules: Rules = PRESETS[
 
 
 def _position(mine: Cards, theirs: Cards, trump: str, led: int) -> tuple[int, int, int]:
-    me, them = bits(parse(mine)), bits(parse(theirs))
-    if shared := names(me & them | (me | them) & led):
+    me = bits(parse(mine))
+    them = bits(parse(theirs))
+    shared = names(me & them | (me | them) & led)
+    if shared:
         raise ValueError(f"{' '.join(shared)} cannot be in two places")
     if not me.bit_count() == (them | led).bit_count() <= 5:
         raise ValueError("both players need the same number of cards, and at most five")

@@ -183,11 +183,14 @@ def unseen_bits(view: View) -> int:
 
 
 def possible_bits(view: View) -> int:
-    possible, trumps, played = unseen_bits(view), SUIT_BITS[view.trump], view.fields["played"]
+    possible = unseen_bits(view)
+    trumps = SUIT_BITS[view.trump]
+    played = view.fields["played"]
     for (leader, lead), (_, answer) in zip(played[::2], played[1::2], strict=False):
         if leader == "me":
             # Strike out the cards that would have been owed instead, for as long as there are any.
-            card, must_trump = BIT[answer], view.rules.must_trump
+            card = BIT[answer]
+            must_trump = view.rules.must_trump
             while not (owed := answers(possible | card, BIT[lead], trumps, must_trump)) & card:
                 possible -= owed
     return possible

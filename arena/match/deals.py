@@ -12,7 +12,8 @@ from struct import Struct
 from arena.engine.cards import DECK
 from arena.match.pairing import Pairing
 
-_SORT_KEYS, _SEEDS = Struct("<32Q"), Struct("<16I")
+_SORT_KEYS = Struct("<32Q")
+_SEEDS = Struct("<16I")
 
 
 def _key(seed: str, *purpose: str) -> bytes:

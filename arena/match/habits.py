@@ -20,7 +20,9 @@ def count_hands(hands: Iterable[Hand], habits: tuple[Habits, Habits]) -> None:
 
 
 def _count_hand(hand: Hand, before: tuple[int, int], habits: tuple[Habits, Habits]) -> None:
-    dealer, elder, score = habits[hand.dealer], habits[1 - hand.dealer], hand.score
+    dealer = habits[hand.dealer]
+    elder = habits[1 - hand.dealer]
+    score = hand.score
     dealer["dealer_hands"] += 1
     dealer["dealer_points"] += score[hand.dealer] - before[hand.dealer]
     elder["elder_hands"] += 1
@@ -31,7 +33,8 @@ def _count_hand(hand: Hand, before: tuple[int, int], habits: tuple[Habits, Habit
         elder["could_stand"] += 1
     if hand.exchanges or hand.ended_by == hand.dealer:
         dealer["could_refuse"] += 1
-    if (seat := hand.vulnerable) is not None:
+    seat = hand.vulnerable
+    if seat is not None:
         deed = "refused" if seat == hand.dealer else "stood"
         habits[seat][deed] += 1
         if max(hand.tricks) >= 3:  # a king may have ended the game first
@@ -44,12 +47,15 @@ class Clock:
     def __init__(
         self, buckets: dict[int, int] | None = None, total: float = 0, worst: float = 0
     ) -> None:
-        self.buckets, self.total, self.worst = Counter(buckets), total, worst
+        self.buckets = Counter(buckets)
+        self.total = total
+        self.worst = worst
 
     def add(self, times: Iterable[float]) -> None:
         times = [time for time in times if time > 0]
         self.buckets.update([round(_STEPS * power) for power in map(math.log2, times)])
-        self.total, self.worst = self.total + sum(times), max([self.worst, *times])
+        self.total = self.total + sum(times)
+        self.worst = max([self.worst, *times])
 
     def add_batch(self, seconds: float, moves: int) -> None:
         """Moves that were answered together each count for an equal share of the time."""
@@ -60,7 +66,8 @@ class Clock:
 
     def merge(self, other: "Clock") -> None:
         self.buckets.update(other.buckets)
-        self.total, self.worst = self.total + other.total, max(self.worst, other.worst)
+        self.total = self.total + other.total
+        self.worst = max(self.worst, other.worst)
 
     @property
     def moves(self) -> int:

@@ -15,7 +15,9 @@ MAX_STREAK = 5  # faults in a row, after which the rest of a block is skipped
 
 # Packed, a game is a byte for each word of each action. A hand ends with _END and its score.
 _WORDS = (*DECK, "stand", "propose", "refuse", "accept", "declare", "conceal", "none")
-_SEAT_1, _MORE, _END = 0x40, 0x80, 0x3F
+_SEAT_1 = 0x40
+_MORE = 0x80
+_END = 0x3F
 _CODES = [{word: bytes([code | seat]) for code, word in enumerate(_WORDS)} for seat in (0, _SEAT_1)]
 _PACKED = re.compile(rb"(?:[\x00-\x26\x40-\x66\x80-\x9f\xc0-\xdf]*\x3f..)*", re.DOTALL)
 
@@ -98,7 +100,8 @@ def is_well_formed(game: Played, target: int) -> bool:
 
 
 def unpack(packed: bytes) -> Iterator[WrittenHand]:
-    codes, earlier = iter(packed), ""
+    codes = iter(packed)
+    earlier = ""
     actions: list[tuple[int, str]] = []
     for code in codes:
         if code == _END:

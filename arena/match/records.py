@@ -64,7 +64,8 @@ class Record:
 
     def hands(self) -> Iterator[tuple[Hand, list[Step]]]:
         """Each hand as it was dealt, and its steps, played again on the engine."""
-        game, numbers = Game(self.rules, decks=self.deals.deck, dealer=0), count(1)
+        game = Game(self.rules, decks=self.deals.deck, dealer=0)
+        numbers = count(1)
         for written in unpack(self.played.packed):
             dealt = game.hand.copy()
             yield dealt, [take_step(game, next(numbers), action) for _, action in written.actions]
@@ -87,7 +88,8 @@ class Record:
             yield decision(None)
 
     def as_json(self) -> dict[str, Any]:
-        deals, forfeit = self.deals, self.played.forfeit
+        deals = self.deals
+        forfeit = self.played.forfeit
         return {
             "format": FORMAT,
             "id": self.id,

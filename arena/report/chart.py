@@ -31,12 +31,14 @@ def rating_chart(
     store: Store, standings: Standings, results: Results, most: int, owner: str = ""
 ) -> Chart | None:
     """Each point rates the first so many pairs of every pairing. The owner's line is labelled."""
-    field, online = store.field, store.settings.ranking == "online"
+    field = store.field
+    online = store.settings.ranking == "online"
     names = [player.name for player in field]
     pairs = max(map(len, results.values()), default=0) // 2
     if pairs < 2:
         return None
-    totals, history = [], []
+    totals = []
+    history = []
     for cut in np.unique(np.ceil(np.linspace(0, 1, POINTS + 1)[1:] ** 1.5 * pairs)).astype(int):
         early = {two: games.until(cut) for two, games in results.items()}
         tally = tally_of(field, early)
@@ -47,10 +49,8 @@ def rating_chart(
     ratings = np.array(history)[:, [names.index(bot) for bot in drawn]]
 
     ticks = _round_ticks(ratings.min(), ratings.max())
-    xs, ys = (
-        100 * np.array(totals) / max(totals[-1], 1),
-        np.interp(ratings, ticks[[0, -1]], [100, 0]),
-    )
+    xs = 100 * np.array(totals) / max(totals[-1], 1)
+    ys = np.interp(ratings, ticks[[0, -1]], [100, 0])
     lines = [
         Line(
             bot,

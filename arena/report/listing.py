@@ -13,7 +13,8 @@ def listing(records: Iterable[Record], names: Collection[str], form: str) -> Ite
 
 
 def _as_table(records: Iterable[Record], names: Collection[str]) -> Iterator[str]:
-    width, found = max(map(wcswidth, [*names, "Winner"])), False
+    width = max(map(wcswidth, [*names, "Winner"]))
+    found = False
 
     def line(game: str, winner: str, loser: str, result: str) -> str:
         both = "  ".join(name + " " * (width - wcswidth(name)) for name in (winner, loser))
@@ -23,7 +24,8 @@ def _as_table(records: Iterable[Record], names: Collection[str]) -> Iterator[str
         if not found:
             found = True
             yield line("Game", "Winner", "Loser", "Score")
-        winner, forfeit = record.played.winner, record.played.forfeit
+        winner = record.played.winner
+        forfeit = record.played.forfeit
         score = f"{record.score[winner]}–{record.score[1 - winner]}"
         result = f"forfeit ({forfeit.kind})" if forfeit else score
         yield line(record.id, record.bots[winner], record.bots[1 - winner], result)

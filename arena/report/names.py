@@ -11,7 +11,8 @@ _AFTER = 6  # letters kept from where a name parts from the one most like it
 
 def short_names(names: Iterable[str], width: int = 18) -> dict[str, str]:
     """Each name, cut to the part that tells it from the others. One that has none stays whole."""
-    ordered, cut = sorted(set(names)), {}
+    ordered = sorted(set(names))
+    cut = {}
     for place, name in enumerate(ordered):
         neighbours = [other for other in ordered[max(place - 1, 0) : place + 2] if other != name]
         shared = max((len(commonprefix([name, other])) for other in neighbours), default=0)  # noqa: RUF071

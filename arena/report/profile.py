@@ -47,7 +47,8 @@ def _shown(key: str, value: float | None) -> str:
 
 
 def profiles(store: Store, standings: Standings, outcomes: Results) -> dict[str, Profile]:
-    habits, faults = store.habits(store.field), store.faults(store.field)
+    habits = store.habits(store.field)
+    faults = store.faults(store.field)
     players = {player.name: player for player in store.field}
 
     def profile(player: Player, opponents: dict[str, Versus]) -> Profile:

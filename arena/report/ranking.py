@@ -39,7 +39,8 @@ def head_to_head(standings: Standings, results: Results) -> dict[str, dict[str, 
     """Each bot's results against each opponent that it has met, both in the order of rank."""
     met = {}
     for pairing, games in results.items():
-        (first, second), (won, lost) = pairing.names, games.wins
+        first, second = pairing.names
+        won, lost = games.wins
         rate = games.adjusted_rate if isinstance(games, AdjustedOutcomes) else None
         met[first, second] = Versus(won, won + lost, rate)
         met[second, first] = Versus(lost, won + lost, None if rate is None else 1 - rate)
@@ -84,8 +85,11 @@ def ranking_table(standings: Standings, elo: bool) -> TextTable:
 
 
 def _ranking_csv(standings: Standings, elo: bool, with_left_out: bool) -> str:
-    plain = "rank bot rating mu sigma games wins faults win_rate move_seconds" + " elo" * elo
-    plain += " luck raw_win_rate" * standings.adjusted
+    plain = "rank bot rating mu sigma games wins faults win_rate move_seconds"
+    if elo:
+        plain += " elo"
+    if standings.adjusted:
+        plain += " luck raw_win_rate"
     rows = [
         [*(getattr(row, key) for key in plain.split()), *row.win_rate_interval, *row.rank_range]
         for row in standings.ranking
@@ -112,7 +116,8 @@ def verdict(standings: Standings) -> str:
     """Whether first place is settled, in one sentence."""
     if not standings.games:
         return "No games have been played yet."
-    leader, more = standings.ranking[0].bot, standings.games_to_settle
+    leader = standings.ranking[0].bot
+    more = standings.games_to_settle
     if standings.settled:
         return f"First place is settled: {leader} is the best of this field, with 95% confidence."
     if more is None:
@@ -155,16 +160,16 @@ def render_cross(standings: Standings, results: Results, form: str) -> str:
     real = {
         bot: [row[name].rate if name in row else None for name in met] for bot, row in met.items()
     }
+    adjusted_columns = list(met) if standings.adjusted else []
     adjusted = {
-        bot: [row[name].adjusted if name in row else None for name in met] * standings.adjusted
+        bot: [row[name].adjusted if name in row else None for name in adjusted_columns]
         for bot, row in met.items()
     }
     if form == "csv":
-        headers = ["bot", *met, *[f"{name} (adjusted)" for name in met] * standings.adjusted]
+        headers = ["bot", *met, *(f"{name} (adjusted)" for name in adjusted_columns)]
         return spreadsheet([headers, *([bot, *real[bot], *adjusted[bot]] for bot in met)])
-    caption = (
-        f"Each row's {'real ' * standings.adjusted}win % against the bot with the column's number."
-    )
+    rate = "real win %" if standings.adjusted else "win %"
+    caption = f"Each row's {rate} against the bot with the column's number."
     parts = [*_cross_tables(real, form), caption]
     if standings.adjusted:
         parts += [*_cross_tables(adjusted, form), "The same, with the luck of the cards taken out."]

@@ -29,7 +29,8 @@ class TextTable:
         rows = [[one_line(cell) for cell in row] for row in (self.headers, *self.rows)]
         widths = [max(map(wcswidth, column)) for column in zip(*rows, strict=True)]
         gap = 2 if sum(widths) + 2 * (len(widths) - 1) <= WIDTH else 1
-        if (excess := sum(widths) + gap * (len(widths) - 1) - WIDTH) > 0:
+        excess = sum(widths) + gap * (len(widths) - 1) - WIDTH
+        if excess > 0:
             widest = max(self.words, key=widths.__getitem__)
             widths[widest] = max(widths[widest] - excess, 6)
             rows = [line for row in rows for line in _wrapped(row, widest, widths[widest])]

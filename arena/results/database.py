@@ -71,7 +71,9 @@ def format_of(folder: Path) -> int:
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorname != "SQLITE_NOTADB":
                 raise
-            application, version, pages = 0, 0, 1
+            application = 0
+            version = 0
+            pages = 1
     if not pages:
         return 0
     if application != schema.APPLICATION and not (folder / LOCK_FILE).exists():
@@ -91,11 +93,13 @@ def audit(db: sqlite3.Connection, folder: Path, sealed: bool) -> None:
     with transaction(db, "DEFERRED"):
         ((finding,),) = db.execute("PRAGMA main.quick_check(1)").fetchall()
         pages, size = (db.execute(f"PRAGMA page_{of}").fetchone()[0] for of in ("count", "size"))
-        if (lacking := pages * size - (folder / STORE_FILE).stat().st_size) > 0:
+        lacking = pages * size - (folder / STORE_FILE).stat().st_size
+        if lacking > 0:
             raise Damaged(folder, f"its last {lacking:,} bytes are missing")
     if finding != "ok":
         raise Damaged(folder, finding.splitlines()[-1])
     for table in schema.TABLES if sealed else ():
         query = f"SELECT count(*) FROM {table.name} WHERE NOT {table.sound}"
-        if changed := db.execute(query).fetchone()[0]:
+        changed = db.execute(query).fetchone()[0]
+        if changed:
             raise Damaged(folder, f"{changed:,} of its {table.name} changed after being written")

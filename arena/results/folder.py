@@ -30,7 +30,8 @@ def claimed(folder: Path) -> Iterator[None]:
     in_use = ArenaError(
         f"another run is using {folder}. `arena rank {folder}` shows how far it is."
     )
-    place, claim = folder.resolve(), object()
+    place = folder.resolve()
+    claim = object()
     if _claims.setdefault(place, claim) is not claim:
         raise in_use
     try:

@@ -20,7 +20,8 @@ def append_bot_log(folder: Path, name: str, version: str, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if data:
         with path.open("ab") as file:
-            if (room := MAX_LOG - file.tell()) > 0:
+            room = MAX_LOG - file.tell()
+            if room > 0:
                 text = printable(data[:room].decode(errors="backslashreplace")).encode()
                 file.write(text[:room] + b"\n[The log is full.]\n" * (len(text) >= room))
     latest = bot_log(folder, name)

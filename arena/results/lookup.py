@@ -23,7 +23,7 @@ def find_bot(store: Store, text: str, retired: bool = False, or_left_out: bool =
     if not found:
         raise ConfigError(f'{store.folder} ranks no bot called "{text}". {suggest(text, ranked)}')
     if len(found) > 1:
-        listed = ", ".join(found[:12]) + ", ..." * (len(found) > 12)
+        listed = ", ".join(found if len(found) <= 12 else [*found[:12], "..."])
         raise ConfigError(f'"{text}" fits several bots: {listed}. Give more of the name.')
     if found[0] not in ranked and not or_left_out:
         raise ConfigError(f"{found[0]} was left out: {left_out[found[0]]}")
@@ -90,12 +90,12 @@ def find_games(
         return not result or (record.played.winner == seat) == (result == "won")
 
     outcomes = store.outcomes(store.counted) if result == "lost-both" else {}
+
+    def is_of_a_decided_pair(record: Record) -> bool:
+        pair = outcomes[record.pairing].pair(record.played.number // 2)
+        return bool(pair.won or pair.lost)
+
     for pairing in store.pairings(store.counted):
         if set(names) <= set(pairing.names):
-            for record in filter(fits, store.records(pairing)):
-                if (
-                    result != "lost-both"
-                    or (pair := outcomes[pairing].pair(record.played.number // 2)).won
-                    or pair.lost
-                ):
-                    yield record
+            records = filter(fits, store.records(pairing))
+            yield from filter(is_of_a_decided_pair, records) if result == "lost-both" else records

@@ -22,7 +22,7 @@ _GAP = 2000  # games in a row that cannot be read, after which a pairing is take
 
 
 class Salvage(Store):
-    """Passes over every row whose seal is broken, and every page that SQLite refuses."""
+    """A store that passes over rows with a broken seal, and pages that SQLite refuses."""
 
     def sound_records(self) -> Iterator[Record]:
         for first, second in combinations(sorted(self.counted), 2):
@@ -35,13 +35,15 @@ class Salvage(Store):
             try:
                 found = self._page(pairing, number, 1 << 62, 1, sound)
             except (sqlite3.DatabaseError, ValueError):
-                number, failures = number + 1, failures + 1
+                number += 1
+                failures += 1
                 continue
             if not found or found[0].played.number < number:
                 return
             if is_well_formed(found[0].played, self.settings.rules.target):
                 yield found[0]
-            number, failures = found[0].played.number + 1, 0
+            number = found[0].played.number + 1
+            failures = 0
 
     def _open(self, writing: bool) -> None:
         self._db.execute("PRAGMA writable_schema = ON")  # or a file that was cut is refused whole
@@ -57,13 +59,15 @@ class Salvage(Store):
 
 def readable_records(folder: Path) -> Iterator[Record]:
     """Every ranked game. From a damaged store, all that are sound, and then an error."""
-    given, last = 0, None
+    given = 0
+    last = None
     try:
         with explained(folder), closing(Store(folder)) as store:
             for pairing in store.pairings(store.counted):
                 for record in store.records(pairing):
                     yield record
-                    given, last = given + 1, (pairing, record.played.number)
+                    given += 1
+                    last = (pairing, record.played.number)
     except Damaged as damage:
         with suppress(ArenaError), closing(Salvage(folder)) as salvage:
             for record in salvage.sound_records():

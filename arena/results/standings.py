@@ -71,7 +71,8 @@ class Standings:
         facts = asdict(self)
         for row, standing in zip(facts["ranking"], self.ranking, strict=True):
             if row.pop("luck") == "adjusted":
-                facts["luck"], row["raw_win_rate"] = "adjusted", standing.raw_win_rate
+                facts["luck"] = "adjusted"
+                row["raw_win_rate"] = standing.raw_win_rate
         return facts
 
 
@@ -151,7 +152,9 @@ def standings_of(store: Store, results: Results) -> Standings:
 
 def rate(store: Store, results: Results) -> tuple[Standings, dict[Player, Skill]]:
     """The ranking of the field, and the skill of every counted player, from all their games."""
-    field, counted, settings = store.field, store.counted, store.settings
+    field = store.field
+    counted = store.counted
+    settings = store.settings
     tally = tally_of(counted, results)
     wins = tally.by_bot(tally.wins[:, 0], tally.wins[:, 1])
     games = wins + tally.by_bot(tally.wins[:, 1], tally.wins[:, 0])
@@ -161,13 +164,15 @@ def rate(store: Store, results: Results) -> tuple[Standings, dict[Player, Skill]
     del results  # in a large field they are half the memory, and the caller may not need them
     fit = ratings.converged(tally)
     shown = online or fit
-    (mu, sigma), rating = shown, shown.rating[: len(field)]
+    mu, sigma = shown
+    rating = shown.rating[: len(field)]
     kept = _best_known(tally, len(field))
     core = tally.among(kept)
     sure = certainty(core, shown.among(kept), fit.among(kept)).of_first(len(field))
     elo = ratings.elo(core)[: len(field)]
     elo -= elo.mean() if field else 0
-    alpha, intervals = alpha_at(settings.look), win_rate_intervals(tally)
+    alpha = alpha_at(settings.look)
+    intervals = win_rate_intervals(tally)
     names = [player.name for player in field]
     ranges = sure.rank_ranges(alpha).tolist()
     faults: Counter[str] = Counter()

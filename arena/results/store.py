@@ -27,7 +27,8 @@ Field = Collection[Player]  # a query for games sees only those that these playe
 Results = Mapping[Pairing, Outcomes]
 
 _PAGE = 1000
-_pack, _unpack = msgspec.msgpack.encode, msgspec.msgpack.decode
+_pack = msgspec.msgpack.encode
+_unpack = msgspec.msgpack.decode
 
 
 class FaultCount(NamedTuple):
@@ -77,7 +78,8 @@ class Store:
         """Read the settings and the players again."""
         self._ids: dict[Player, int] = {}
         self._by_name: dict[str, dict[str, Player]] = defaultdict(dict)
-        self.entries, field = {}, []
+        self.entries = {}
+        field = []
         try:
             fields = {key: name for name, key in STORED_AS.items()}
             rows = self._select(schema.SETTINGS)
@@ -86,7 +88,8 @@ class Store:
             for number, name, version, edition, entry, ranked in self._select(schema.PLAYERS):
                 player = Player(name, version, edition)
                 self._know(player, number, msgspec.convert(json.loads(entry), Entry))
-                field += [player] * bool(ranked)
+                if ranked:
+                    field.append(player)
         except (ValueError, TypeError) as error:  # format 1 has no seals to notice it by
             raise Damaged(self.folder, f"its settings cannot be read ({error})") from None
         self.field = tuple(sorted(field))
@@ -111,7 +114,8 @@ class Store:
     def rank(self, entries: Iterable[Entry], settings: Settings) -> None:
         """From now on, rank just these. The games of any others stay stored."""
         with transaction(self._db):
-            before, self.field = self.field, tuple(sorted(map(self._enter, entries)))
+            before = self.field
+            self.field = tuple(sorted(map(self._enter, entries)))
             self._write_players({*before, *self.field})
             self._set(settings)
 
@@ -197,7 +201,8 @@ class Store:
         asked = set(field)
         rows = sorted(self._by_pairing(query, asked.union(self.counted)), key=lambda row: row[0])
         for two, (seat, kind, games, number, *words) in rows:
-            if (player := two.seated(number)[seat]) not in asked:
+            player = two.seated(number)[seat]
+            if player not in asked:
                 continue
             bot = player.name
             first = FaultCount(bot, FaultKind(kind), 0, two.game_id(number), *words)
@@ -319,7 +324,9 @@ class Store:
             "ORDER BY number LIMIT ?"
         )
         rows = self._db.execute(query, (*self._key(pairing), start, stop, most)).fetchall()
-        rules, deal_source, records = self.settings.rules, self.settings.deal_source, []
+        rules = self.settings.rules
+        deal_source = self.settings.deal_source
+        records = []
         for number, winner, packed, seat, kind, *words in rows:
             forfeit = Forfeit(seat, FaultKind(kind), *words) if kind else None
             records.append(

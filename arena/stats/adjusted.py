@@ -101,7 +101,8 @@ class AdjustedOutcomes(Outcomes):
 
     def until(self, pair: int) -> "AdjustedOutcomes":
         earlier = AdjustedOutcomes()
-        earlier._games, earlier._scores = self._games[: 2 * pair], self._scores[: 2 * pair]
+        earlier._games = self._games[: 2 * pair]
+        earlier._scores = self._scores[: 2 * pair]
         earlier._first_finished = self._first_finished
         return earlier
 

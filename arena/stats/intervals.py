@@ -13,7 +13,9 @@ from arena.stats.tally import Floats, Ints, Tally
 ALPHA = 0.05
 _DRAWS = 5_000_000  # in all, so that a large field takes fewer resamples
 _AT_ONCE = 100_000  # draws
-_FEWEST, _MOST = 200, 2000  # resamples
+# resamples
+_FEWEST = 200
+_MOST = 2000
 _UNIT = 2**0.5 * BETA  # the standard deviation of a game's luck, in points of skill
 
 
@@ -72,7 +74,8 @@ def _covariance(tally: Tally, mu: Floats) -> Floats:
 def _weights(tally: Tally, mu: Floats) -> tuple[Floats, Floats]:
     """What each pairing tells by the model, and how much more its pairs vary than that expects."""
     per_game, variance = information((mu[tally.first] - mu[tally.second]) / _UNIT)
-    games, pairs = tally.wins.sum(axis=1), tally.pairs.sum(axis=1)
+    games = tally.wins.sum(axis=1)
+    pairs = tally.pairs.sum(axis=1)
     # Far out the model is so flat that a perfect score would seem to say nothing. So it is taken
     # no further than where a bot expects a quarter of an upset in all its games.
     played = tally.by_bot(games, games)
@@ -105,7 +108,8 @@ def win_rate_intervals(tally: Tally) -> Floats:
 def _adjusted_intervals(tally: Tally) -> Floats:
     """These scores vary smoothly, so their mean is close to normal and needs no resampling."""
     assert tally.adjusted is not None
-    games, pairs = tally.wins.sum(axis=1), tally.pairs.sum(axis=1)
+    games = tally.wins.sum(axis=1)
+    pairs = tally.pairs.sum(axis=1)
     # One pair shows no spread, so its whole margin is taken for luck.
     squares = np.where(
         pairs > 1, tally.spread * pairs / np.maximum(pairs - 1, 1), tally.adjusted[:, 2]
@@ -123,7 +127,8 @@ def _luck(tally: Tally, rng: np.random.Generator) -> Iterator[Floats]:
     # Drawing n − 1 of n pairs gives the right variance. One pair shows none, so it gets a coin's.
     shares = tally.pairs[:, [0, 2, 1]] / np.maximum(sizes, 1)[:, None]  # won, split and lost
     shares[sizes < 2] = 0.25, 0.5, 0.25
-    drawn, middle = np.maximum(sizes - 1, 1), shares[:, 0] + shares[:, 1] / 2
+    drawn = np.maximum(sizes - 1, 1)
+    middle = shares[:, 0] + shares[:, 1] / 2
     resamples = min(_DRAWS // max(len(sizes), 1), _MOST)
     if resamples < _FEWEST:  # each bot then has so many pairings that their sum is normal
         variance = (shares[:, 0] + shares[:, 1] / 4 - middle**2) * sizes**2 / drawn

@@ -32,7 +32,8 @@ class Pairs(NamedTuple):
     def variance(self) -> float:
         """Of one pair's score. Until both have happened, a win and a loss are imagined."""
         imagined = 0 if self.won and self.lost else 2
-        total, decided = sum(self) + imagined, self.won + self.lost + imagined
+        total = sum(self) + imagined
+        decided = self.won + self.lost + imagined
         return decided / 4 / total - ((self.won - self.lost) / 2 / total) ** 2
 
     def interval(self) -> tuple[float, float]:

@@ -12,7 +12,9 @@ import trueskill
 from arena.stats.tally import Floats, Ints, Tally
 
 MODEL = trueskill.TrueSkill(tau=0, draw_probability=0)
-MU, SIGMA, BETA = float(MODEL.mu), float(MODEL.sigma), float(MODEL.beta)
+MU = float(MODEL.mu)
+SIGMA = float(MODEL.sigma)
+BETA = float(MODEL.beta)
 ELO = 400 / math.log(10)  # points for one unit of log odds
 _FARTHEST = 12.0  # the package raises on a greater surprise, in standard deviations
 _FINENESS = 200  # points of the table for each standard deviation
@@ -42,12 +44,14 @@ def online(
     A game is two bots, of which the first has won it, or else won its share. A share between 0
     and 1 mixes the updates for a win and for a loss.
     """
-    mu, variance = [MU] * bots, [SIGMA**2] * bots
+    mu = [MU] * bots
+    variance = [SIGMA**2] * bots
     for (one, other), share in zip(games, shares or repeat(1), strict=False):
         winner, loser, upset = (one, other, 1 - share) if share > 0.5 else (other, one, share)
         spread = 2 * BETA**2 + variance[winner] + variance[loser]
         lead = max(-_FARTHEST, min((mu[winner] - mu[loser]) / spread**0.5, _FARTHEST))
-        v, w = MODEL.v_win(lead, 0), MODEL.w_win(lead, 0)
+        v = MODEL.v_win(lead, 0)
+        w = MODEL.w_win(lead, 0)
         if upset:
             v -= upset * (v + MODEL.v_win(-lead, 0))
             w += max(upset, 0) * (MODEL.w_win(-lead, 0) - w)
@@ -61,7 +65,8 @@ def converged(tally: Tally) -> Ratings:
     """Expectation propagation over all games, where identical results share one message."""
     results = _Results.of(tally)
     # A Gaussian is its precision and its pull (precision × mean), with means measured from MU.
-    precision, mean = np.full(tally.bots, SIGMA**-2), np.zeros(tally.bots)
+    precision = np.full(tally.bots, SIGMA**-2)
+    mean = np.zeros(tally.bots)
     for _ in range(20_000 if results else 0):
         before = mean, precision
         sent = [part.send(precision, mean * precision) for part in results]
@@ -89,11 +94,15 @@ class _Results:
     @staticmethod
     def of(tally: Tally) -> list["_Results"]:
         """In parts that stay in the processor's cache."""
-        parts, rated = [], tally.rated
+        parts = []
+        rated = tally.rated
         for start in range(0, len(tally.wins), _PART):
             part = slice(start, start + _PART)
-            first, second, wins = tally.first[part], tally.second[part], rated[part]
-            players, times = np.block([[first, second], [second, first]]), wins.T.ravel()
+            first = tally.first[part]
+            second = tally.second[part]
+            wins = rated[part]
+            players = np.block([[first, second], [second, first]])
+            times = wins.T.ravel()
             parts.append(_Results(np.ascontiguousarray(players[:, times > 0]), times[times > 0]))
         return parts
 
@@ -139,7 +148,9 @@ def _correction_table() -> list[tuple[Floats, Floats]]:
 
 def elo(tally: Tally) -> Floats:
     """The best fit to all games, with a mean of 0. A weak prior keeps a perfect score finite."""
-    prior, strength, games = (ELO / 1000) ** 2, np.zeros(tally.bots), tally.wins.sum(axis=1)
+    prior = (ELO / 1000) ** 2
+    strength = np.zeros(tally.bots)
+    games = tally.wins.sum(axis=1)
     wins = tally.rated[:, 0]
     for _ in range(100):
         expected = 1 / (1 + np.exp(strength[tally.second] - strength[tally.first]))

@@ -28,7 +28,8 @@ def next_sizes(sizes: Mapping[Two, int], doubtful: Set[object], max_games: int) 
     theirs = {two: size for two, size in sizes.items() if not doubtful.isdisjoint(two)}
     if not theirs:
         return {}
-    smallest, room = min(theirs.values()), max_games - sum(sizes.values())
+    smallest = min(theirs.values())
+    room = max_games - sum(sizes.values())
     step = min(max(2, smallest * (GROWTH - 1)), room / len(theirs))
     size = smallest + 2 * int(step // 2)
     return {two: size for two in theirs if theirs[two] < size}

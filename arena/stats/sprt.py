@@ -44,11 +44,13 @@ class Test:
         return _best_fit(pairs, self.elo1) - _best_fit(pairs, self.elo0)
 
     def verdict(self, pairs: Evidence) -> Verdict:
-        if (level := _all_level(pairs)) is not None:
+        level = _all_level(pairs)
+        if level is not None:
             # Bots that far apart must differ in at least this share of the pairs.
             share = 2 * max(abs(score_of(elo) - 0.5) for elo in (self.elo0, self.elo1))
             return Verdict.NO_DIFFERENCE if (1 - share) ** level < self.beta else Verdict.UNDECIDED
-        llr, (low, high) = self.llr(pairs), self.bounds
+        llr = self.llr(pairs)
+        low, high = self.bounds
         if llr >= high:
             return Verdict.BETTER
         return Verdict.NOT_BETTER if llr <= low else Verdict.UNDECIDED
@@ -71,9 +73,11 @@ def _best_fit(pairs: Pairs, elo: float) -> float:
 
     The usual normal approximation stops too soon when nearly every pair is split.
     """
-    (won, lost, split), lead = pairs, abs(2 * score_of(elo) - 1)
+    won, lost, split = pairs
+    lead = abs(2 * score_of(elo) - 1)
     more, fewer = (won, lost) if elo >= 0 else (lost, won)
-    total, slope = sum(pairs) or 1, (won + lost) * (1 - lead) - 2 * lead * (fewer + split)
+    total = sum(pairs) or 1
+    slope = (won + lost) * (1 - lead) - 2 * lead * (fewer + split)
     rare = (slope + math.sqrt(slope**2 + 8 * total * fewer * lead * (1 - lead))) / (4 * total)
     outcomes = (more, rare + lead), (fewer, rare), (split, 1 - lead - 2 * rare)
     return sum(count * math.log(chance) for count, chance in outcomes if count)

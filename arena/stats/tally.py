@@ -38,7 +38,8 @@ class Tally:
 
         table = np.fromiter(chain.from_iterable(numbers()), np.int64).reshape(-1, 7)
         order = np.lexsort((table[:, 1], table[:, 0]))  # on which resampling and rounding depend
-        table, adjusted = table[order], np.array(sums)[order] if sums else None
+        table = table[order]
+        adjusted = np.array(sums)[order] if sums else None
         return Tally(bots, table[:, 0], table[:, 1], table[:, 2:4], table[:, 4:], adjusted)
 
     @property
@@ -67,7 +68,8 @@ class Tally:
             return self
         place = np.full(self.bots, -1)
         place[bots] = np.arange(len(bots))
-        first, second = place[self.first], place[self.second]
+        first = place[self.first]
+        second = place[self.second]
         kept = (first >= 0) & (second >= 0)
         adjusted = None if self.adjusted is None else self.adjusted[kept]
         counts = self.wins[kept], self.pairs[kept]

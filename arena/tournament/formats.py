@@ -76,7 +76,9 @@ class Duel:
     """Pairs until `test` decides whether `new` is better. Without one, just `games` of them."""
 
     def __init__(self, new: Player, old: Player, games: int, test: Test | None) -> None:
-        self.new, self.old, self.test = new, old, test
+        self.new = new
+        self.old = old
+        self.test = test
         self.pairs = Pairs()  # as `new` sees them
         self.margins: Margins | None = None  # the same pairs, if their scores are adjusted
         self._pairing = Pairing.of(new, old)
@@ -101,13 +103,14 @@ class Duel:
         """Pairs are counted one at a time and in order, so that workers cannot sway the verdict."""
         outcomes = results.get(self._pairing)
         while self.verdict is Verdict.UNDECIDED and self.games < self._most:
-            if not outcomes or not any(pair := outcomes.pair(self.games // 2)):
+            pair = outcomes.pair(self.games // 2) if outcomes else Pairs()
+            if not any(pair):
                 return self._sizes
-            first = self.new < self.old
+            new_is_first = self.new < self.old
             if isinstance(outcomes, AdjustedOutcomes):
                 margin = outcomes.margin(self.games // 2)
-                self.margins = (margin if first else margin.reversed()).plus(
+                self.margins = (margin if new_is_first else margin.reversed()).plus(
                     self.margins or Margins()
                 )
-            self.pairs = self.pairs.plus(pair if first else pair.reversed())
+            self.pairs = self.pairs.plus(pair if new_is_first else pair.reversed())
         return {}

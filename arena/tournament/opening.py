@@ -71,7 +71,8 @@ def open_pool(
 
 def setup_for(config: ResolvedConfig, folder: Path) -> Setup:
     """Copy the bots into `folder`, and say how to run the copies."""
-    copies, secret = folder.resolve() / "bots", [Path(config.file)] if config.file else []
+    copies = folder.resolve() / "bots"
+    secret = [Path(config.file)] if config.file else []
     for submission in config.submissions:
         keep_copy(submission, copies)
     entries = (*config.bots, *(mark.yardstick for mark in config.marks))

@@ -60,9 +60,11 @@ def _missing_blocks(
     unfinished = list(wanted)
     while unfinished := [pairing for pairing in unfinished if wanted[pairing] > begin]:
         for pairing in unfinished:
-            outcomes, end = results.get(pairing, _NONE), min(begin + _ROUND, wanted[pairing])
+            outcomes = results.get(pairing, _NONE)
+            end = min(begin + _ROUND, wanted[pairing])
             for first in range(begin, end, BLOCK):
                 stop = min(first + BLOCK, end)
-                if (start := first + outcomes.played(first, stop)) < stop:
+                start = first + outcomes.played(first, stop)
+                if start < stop:
                     yield Block(pairing, start, stop)
         begin += _ROUND

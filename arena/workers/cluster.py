@@ -103,7 +103,8 @@ class ClusterPool:
     def _result(self, worker: Hashable, future: "Future[Result[Any]]") -> Result[Any] | None:
         from distributed import KilledWorker
 
-        if future.status == "error" and not isinstance(error := future.exception(), KilledWorker):
+        error = future.exception() if future.status == "error" else None
+        if error and not isinstance(error, KilledWorker):
             raise ArenaError(f"the worker at {self._slots.get(worker)} failed: {error}")
         if future.status == "finished" and worker in self._slots:
             with suppress(TimeoutError):  # it has died with the result
@@ -140,25 +141,9 @@ class ClusterPool:
         self._waiting = not self._slots
 
     def _admit(self, address: str, threads: int) -> None:
-        def version() -> str:  # nested, so that it travels whole to a worker that lacks the arena
-            try:
-                return str(__import__("arena").__version__)
-            except (ImportError, AttributeError):
-                return "none"
-
         known = self._client.scheduler_info(n_workers=-1).get("workers", {})
         name = f"{known[address]['name']} ({address})" if address in known else address
-        mode, why = self._setup.sandbox, None
-        # Python first, by a function that travels by name: bytecode would crash another version.
-        if (python := self._call(address, get_python_version)) != get_python_version():
-            why = f"its Python is {python}, not {get_python_version()}"
-        elif (theirs := self._call(address, version)) != __version__:
-            why = f"its version of the arena is {theirs}, not {__version__}"
-        elif mode != "off" and (obstacle := self._call(address, sandbox.obstacle)):
-            if mode == "required":
-                why = f"the sandbox is required, but {obstacle}"
-            else:
-                self._note(f"Worker {name} runs bots without a sandbox, because {obstacle}.")
+        why = self._why_incompatible(address) or self._why_unsafe(address, name)
         if why:
             self._refused[address] = f"Worker {name} is refused: {why}."
             self._note(self._refused[address])
@@ -166,6 +151,32 @@ class ClusterPool:
             log.info("worker %s has joined", name)
             self._has[address] = set()
             self._slots |= {secrets.token_hex(8): address for _ in range(threads)}
+
+    def _why_incompatible(self, address: str) -> str | None:
+        def version() -> str:  # nested, so that it travels whole to a worker that lacks the arena
+            try:
+                return str(__import__("arena").__version__)
+            except (ImportError, AttributeError):
+                return "none"
+
+        # Python first, by a function that travels by name: bytecode would crash another version.
+        python = self._call(address, get_python_version)
+        if python != get_python_version():
+            return f"its Python is {python}, not {get_python_version()}"
+        arena = self._call(address, version)
+        if arena != __version__:
+            return f"its version of the arena is {arena}, not {__version__}"
+        return None
+
+    def _why_unsafe(self, address: str, name: str) -> str | None:
+        """A worker that has no sandbox is refused if one is required, and else warned of."""
+        mode = self._setup.sandbox
+        obstacle = None if mode == "off" else self._call(address, sandbox.obstacle)
+        if obstacle and mode == "required":
+            return f"the sandbox is required, but {obstacle}"
+        if obstacle:
+            self._note(f"Worker {name} runs bots without a sandbox, because {obstacle}.")
+        return None
 
     def _call(self, address: str, function: Callable[..., Any], *arguments: object) -> Any:
         return self._client.run(function, *arguments, workers=[address])[address]

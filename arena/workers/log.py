@@ -25,7 +25,8 @@ def append_to(file: Path) -> logging.Handler:
 @contextmanager
 def workers_log(file: Path, forked: bool) -> Iterator[None]:
     """Forked workers inherit a queue to the file. Others must each open it for themselves."""
-    log, handler = logging.getLogger("arena"), append_to(file)
+    log = logging.getLogger("arena")
+    handler = append_to(file)
     if forked:
         handler = queued = MultiProcessingHandler("arena", handler)
     log.setLevel(logging.INFO)

@@ -38,7 +38,8 @@ def take_lock(entry: Entry, lock: packages.Lock, dask_worker: Any) -> None:
 def work(slot: Hashable, setup: Setup, job: Job[Any]) -> Result[Any]:
     from distributed import get_worker
 
-    if waiting := _hosts.pop(slot, None):
+    waiting = _hosts.pop(slot, None)
+    if waiting:
         host, timer = waiting
         timer.cancel()
     else:
@@ -48,12 +49,14 @@ def work(slot: Hashable, setup: Setup, job: Job[Any]) -> Result[Any]:
         return perform(job, host)
     finally:
         timer = threading.Timer(0 if slot in _ended else _IDLE, _release, [slot])
-        timer.daemon, _hosts[slot] = True, (host, timer)
+        timer.daemon = True
+        _hosts[slot] = (host, timer)
         timer.start()
 
 
 def _release(slot: Hashable) -> None:
-    if waiting := _hosts.pop(slot, None):
+    waiting = _hosts.pop(slot, None)
+    if waiting:
         waiting[1].cancel()
         waiting[0].close()
 

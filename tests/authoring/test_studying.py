@@ -68,7 +68,7 @@ def test_debug_rebuilds_exactly_the_request_that_faulted(cup):
 
 def test_debug_asks_the_stored_bot_or_a_newer_one_that_may_stop_at_a_breakpoint(cup):
     game = listed(cup, "--fault", "crash")[0]
-    told = cup.arena("debug", "results/cup", game, status=1)
+    told = cup.spawn("debug", "results/cup", game, status=1)
     assert "In the game: crash: fragile.py, line 7" in told.stdout
     assert "Now:         crash" in told.stdout and "ValueError: no luck" in told.stderr
     hello, act = map(

@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 
 import psutil
@@ -51,6 +52,7 @@ def busy_machine():
             process.wait()
 
 
+@pytest.mark.slow
 def test_soak_a_busy_machine_and_bad_neighbours_give_the_export_of_a_quiet_run(desk):
     need_sandbox()
     modes = "honest", "learner", "busy-child", "busy-thread", "forker", "hoarder", "sore-loser"
@@ -61,6 +63,22 @@ def test_soak_a_busy_machine_and_bad_neighbours_give_the_export_of_a_quiet_run(d
         busy = desk.run("--workers", 3)
     assert set(faults(quiet)) == set(faults(busy)) == {"forker", "hoarder"}
     assert desk.export() == desk.export("quiet")
+
+
+def test_a_bot_that_sleeps_within_its_time_is_not_charged_for_the_arenas_stalls(desk):
+    nap = PLAIN.replace("json, sys", "json, sys, time").replace(
+        '"act":', '"act" and not time.sleep(0.07):'
+    )
+    desk.write("napper.py", nap)
+    desk.config("napper.py", "builtin:greedy", games=6, limits={"move": "100ms"})
+    arena = desk.start("run", "cup.yaml", "--strict")
+    wait_for(lambda: desk.running("napper.py"))
+    while arena.poll() is None:  # so it gets a moment of a core now and then, as under overload
+        arena.send_signal(signal.SIGSTOP)
+        time.sleep(0.025)
+        arena.send_signal(signal.SIGCONT)
+        time.sleep(0.0005)
+    assert arena.returncode == 0, arena.communicate()
 
 
 @pytest.mark.parametrize("sandbox", ["off", "required"])
@@ -113,9 +131,9 @@ def test_the_debt_from_before_a_pause_is_bounded_and_that_from_waking_up_is_not(
     try:
         meter = Meter(bot.pid, Allowance(10, 1 << 30), OffTurnMonitor(move_limit=0.1))
         computes(0.2)
-        meter.look_off_turn()
+        meter.check_off_turn()
         assert meter.paused and 0.05 <= meter.resume() < 0.1
-        meter.look_off_turn()
+        meter.check_off_turn()
         bot.send_signal(signal.SIGCONT)  # as a timer of its own could
         computes(0.2)
         assert meter.resume() > 0.2

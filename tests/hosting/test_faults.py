@@ -116,7 +116,11 @@ def test_starting_is_not_charged_to_the_first_move(desk):
 
 def test_a_stopped_arena_blames_nobody(desk):
     desk.config(
-        "builtin:hoyle", desk.misbehaving("slow", seconds=0.03), limits={"move": 1}, games=8
+        "builtin:hoyle",
+        desk.misbehaving("slow", seconds=0.03),
+        limits={"move": 1},
+        games=8,
+        workers=2,
     )
     arena = desk.start("run", "cup.yaml")
     wait_for(lambda: desk.running("misbehave.py") >= 2)

@@ -43,6 +43,7 @@ def test_bots_that_trip_runners_up(desk, sandbox):
     assert (desk.path / "results/cup/logs/talker.log").read_text().startswith("hello\n")
 
 
+@pytest.mark.slow
 def test_java_starts_under_the_memory_limit(desk):
     need("javac")
     desk.write("jvm/Bot.java", JAVA.replace("Player", "Bot"))
@@ -67,6 +68,7 @@ def test_a_build_runs_once_for_each_version_on_the_copy(desk):
     assert [file.read_text() for file in log.parent.glob("versions/made.*")] == ["built\n"] * 2
 
 
+@pytest.mark.slow
 def test_a_failed_or_endless_build_leaves_the_bot_out(desk):
     need("c++")
     desk.arena("new", "typo", "--lang", "cpp")

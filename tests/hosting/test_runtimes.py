@@ -41,6 +41,7 @@ def test_a_python_that_is_reached_through_links_and_dots(desk):
     assert "is fit to enter" in done.stdout, done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_node_and_java_can_hold_most_of_the_memory_limit(desk):
     need("node")
     need("javac")
@@ -103,6 +104,7 @@ def test_node_and_java_can_hold_most_of_the_memory_limit(desk):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_toolchain_builds(desk, program, files):
     need(program)
     for name, text in files.items():

@@ -30,6 +30,16 @@ def test_a_duel_keeps_its_error_rates(decisive):
     assert simulations.duels(test, 40, decisive, 3000)[0] > 0.93
 
 
+def test_alpha_bounds_a_false_better_and_beta_a_false_not_better():
+    test = sprt.Test(0, 40, alpha=0.01, beta=0.2)
+    assert test.bounds == pytest.approx((-1.599, 4.382), abs=0.001)
+    assert simulations.duels(test, 0, 0.3, 2000)[0] < 0.02
+    assert 0.78 < simulations.duels(test, 40, 0.3, 2000)[0] < 0.87
+    # Pairs that are all split rule out a difference at the risk beta: 0.885 ** 14 < 0.2.
+    assert test.verdict(Pairs(split=13)) == "undecided"
+    assert test.verdict(Pairs(split=14)) == "no difference"
+
+
 def test_intervals_and_rank_ranges_cover():
     rates, ranks = simulations.coverage([0, 0, -60, -300], games=100, runs=250)
     assert 0.93 <= rates <= 0.97 and ranks >= 0.93

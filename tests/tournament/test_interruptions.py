@@ -50,7 +50,7 @@ def test_ctrl_c_stops_in_the_middle_of_a_slow_move(desk):
 @pytest.mark.parametrize("kill", [os.kill, os.killpg])
 def test_nothing_outlives_a_killed_arena(desk, sandbox, kill):
     bots = desk.misbehaving("children", every=20), desk.misbehaving("stubborn", every=200)
-    desk.config(*bots, games=1000, limits={"move": 100}, sandbox=sandbox)
+    desk.config(*bots, games=1000, limits={"move": 100}, sandbox=sandbox, workers=2)
     running = desk.start("run", "cup.yaml", start_new_session=True)
     wait_for(lambda: len(desk.processes()) > 20)
     kill(running.pid, signal.SIGKILL)
@@ -59,17 +59,18 @@ def test_nothing_outlives_a_killed_arena(desk, sandbox, kill):
 
 
 def test_slow_games_are_stored_one_by_one(desk):
-    desk.config("builtin:hoyle", desk.misbehaving("slow", seconds=0.1), games=20)
+    desk.config("builtin:hoyle", desk.misbehaving("slow", seconds=0.1), games=20, workers=2)
     desk.start("run", "cup.yaml")
     assert wait_for(lambda: stored(desk)) < 4
 
 
 def test_a_killed_worker_is_replaced(desk):
-    desk.config("builtin:hoyle", desk.misbehaving("slow", seconds=0.001), games=200)
+    desk.config("builtin:hoyle", desk.misbehaving("slow", seconds=0.001), games=200, workers=2)
     desk.run("--out", "clean")
     running = desk.start("run", "cup.yaml")
     wait_for(lambda: stored(desk))
-    psutil.Process(running.pid).children()[0].kill()
+    arena = psutil.Process(running.pid)
+    next(child for child in arena.children() if child.cmdline() == arena.cmdline()).kill()
     running.communicate(timeout=120)
     assert (running.returncode, desk.export()) == (0, desk.export("clean"))
     assert "ended with status -9" in (desk.path / "results/cup/arena.log").read_text()
@@ -88,6 +89,7 @@ def test_a_full_disk_gives_a_clear_error_and_a_store_that_opens(desk):
     assert desk.run()["games"] == 2000
 
 
+@pytest.mark.slow
 def test_soak(desk):
     """SOAK=full runs the long form: 20 bots, half of them bad, and 20 kills."""
     size, kills, every = (10, 20, 1000) if os.environ.get("SOAK") == "full" else (4, 5, 150)
@@ -97,7 +99,7 @@ def test_soak(desk):
     kinds = "builtin:hoyle", "builtin:greedy", "builtin:random", "bold.py"
     honest = [{"name": f"honest{n}", "path": kinds[n % 4]} for n in range(size)]
     bad = [desk.misbehaving(mode, every=every) for mode in modes]
-    desk.config(*honest, *bad, games=games, limits={"move": 1, "memory": "200MB"})
+    desk.config(*honest, *bad, games=games, limits={"move": 1, "memory": "200MB"}, workers=2)
     began = time.monotonic()
     desk.run("--out", "clean")
     share, rng = (time.monotonic() - began) / kills, Random(1)

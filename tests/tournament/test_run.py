@@ -7,7 +7,7 @@ import pytest
 import arena
 from arena.hosting.host import MAX_ALIVE
 from arena.tournament import opening
-from arena.workers import pool
+from arena.workers import local
 from tests.helpers import ARENA, BOLD, PLAIN, by_name
 
 FIELD = "builtin:hoyle", "builtin:random", "bold.py", "plain.py"
@@ -103,7 +103,7 @@ def test_idle_processes_are_bounded(desk):
 
 @pytest.mark.parametrize("forks", [True, False])
 def test_from_python_with_forked_or_spawned_workers(desk, monkeypatch, forks):
-    for module in opening, pool:
+    for module in opening, local:
         monkeypatch.setattr(module, "FORKS", forks)
     standings = arena.run(desk.config(*FIELD, sandbox="off"), out=desk.path / "out", workers=1)
     saved = json.loads((desk.path / "out/ranking.json").read_text())

@@ -33,21 +33,32 @@ def batches(desk, name):
     return [int(line) for line in desk.log(name).split()]
 
 
-def test_the_export_is_that_of_one_game_at_a_time_whatever_goes_wrong(desk, cluster):
+def exported_singly(desk):
     field(desk, stateless=False)
-    desk.run("--out", "singly")
+    desk.run("--out", "singly", "--workers", 2)
     kinds = {(game["forfeit"] or {}).get("kind") for game in desk.games("singly")}
     assert kinds == {None, "crash", "illegal", "protocol", "timeout", "skipped"}
     assert "requests at once" not in desk.log("honest", "singly")
+    return desk.export("singly")
 
+
+def exported_from_flights(desk, folder, *flags):
     field(desk, stateless=True)
+    desk.run("--out", folder, *flags)
+    assert "requests at once" in desk.log("honest", folder)
+    return desk.export(folder)
+
+
+def test_the_export_is_that_of_one_game_at_a_time_whatever_goes_wrong(desk):
+    assert exported_from_flights(desk, "inline") == exported_singly(desk)
+
+
+def test_the_export_is_the_same_on_many_workers_and_on_a_cluster(desk, cluster):
     address, worker = cluster
     worker("far")
-    ways = {"one": ["--workers", 1], "four": ["--workers", 4], "dask": ["--cluster", address]}
-    for folder, flags in ways.items():
-        desk.run("--out", folder, *flags)
-        assert desk.export(folder) == desk.export("singly")
-        assert "requests at once" in desk.log("honest", folder)
+    expected = exported_singly(desk)
+    assert exported_from_flights(desk, "four", "--workers", 4) == expected
+    assert exported_from_flights(desk, "dask", "--cluster", address) == expected
 
 
 def test_act_many_gets_batches_only_against_a_stateless_opponent(desk):

@@ -11,11 +11,11 @@ _PAGE = os.sysconf("SC_PAGE_SIZE")
 
 
 class ProcessTree:
-    """The figures are those of the last `update`. Where nothing is `VISIBLE` they stay 0."""
+    """A process and its descendants, as of the last `update`. Unless `VISIBLE`, all stays 0."""
 
     def __init__(self, root: int) -> None:
-        self.computed = 0.0  # seconds of processor time
-        self.lost_one = False  # a process ended since the update before, with its last figures
+        self.cpu_time = 0.0  # seconds
+        self.lost_a_process = False  # in the last update; its last figures went with it
         self._root = root
         self._times: dict[int, int] = {}  # nanoseconds, by process
         self._threads: list[str] = []  # their folders
@@ -23,15 +23,17 @@ class ProcessTree:
 
     @property
     def size(self) -> int:
-        """Processes and threads."""
+        """How many threads its processes have in all."""
         return len(self._threads)
 
     def update(self) -> bool:
-        """Whether anything has happened. A family that has been idle costs next to nothing."""
-        self.lost_one = False
+        """Read the figures again, and say whether any process has run. If none has, it is quick."""
+        self.lost_a_process = False
         if not VISIBLE or (self._times and all(_time(p) == t for p, t in self._times.items())):
             return False
-        before, self._times, self._threads = self._times, {}, []
+        before = self._times
+        self._times = {}
+        self._threads = []
         unvisited = [self._root]
         while unvisited:
             pid = unvisited.pop()
@@ -41,11 +43,11 @@ class ProcessTree:
                 self._threads += threads
                 for thread in threads:
                     unvisited += map(int, _read(f"{thread}/children").split())
-        self.computed += sum(now - before.get(pid, 0) for pid, now in self._times.items()) / 1e9
-        self.lost_one = not before.keys() <= self._times.keys()
+        self.cpu_time += sum(now - before.get(pid, 0) for pid, now in self._times.items()) / 1e9
+        self.lost_a_process = not before.keys() <= self._times.keys()
         return True
 
-    def wants_a_core(self) -> bool:
+    def is_runnable(self) -> bool:
         """Whether any thread is running now, or waiting to."""
         stats = (_read(f"{thread}/stat") for thread in self._threads)
         return any(stat.rpartition(b") ")[2].startswith(b"R") for stat in stats)
@@ -58,14 +60,14 @@ class ProcessTree:
         return sum(now - before.get(thread, 0) for thread, now in self._waits.items()) / 1e9
 
     def holds_more_than(self, memory: int) -> bool:
-        """Pages that its processes share count once, and mapped files not at all."""
+        """Whether it uses more bytes. Shared pages count once, and mapped files not at all."""
         rough = {pid: _resident(pid) for pid in self._times}
         return sum(rough.values()) > memory and (
             sum(_own_share(pid) or resident for pid, resident in rough.items()) > memory
         )
 
     def send(self, number: signal.Signals) -> None:
-        """Also to those that have left the process group."""
+        """Send a signal to all its processes, also those that have left the process group."""
         with suppress(OSError):
             os.killpg(self._root, number)
         for pid in self._times:
@@ -86,13 +88,13 @@ def _resident(pid: int) -> int:
 
 
 def _own_share(pid: int) -> int:
-    """Exact, but slow. 0 where the kernel does not tell."""
+    """A process's bytes, with its share of shared pages. Slow, and 0 on some kernels."""
     sizes = re.findall(rb"Pss_(?:Anon|Shmem): +(\d+) kB", _read(f"/proc/{pid}/smaps_rollup"))
     return sum(map(int, sizes)) << 10
 
 
 def _read(path: str) -> bytes:
-    """Nothing, if the process has gone."""
+    """A file in /proc, or nothing if the process has gone."""
     data = b""
     try:
         file = os.open(path, os.O_RDONLY)

@@ -47,7 +47,8 @@ def command_line(build: str, folder: Path) -> list[str]:
 
 
 def size(folder: Path) -> int:
-    total, deepest = 0, str(folder).count(os.sep) + MAX_DEPTH
+    total = 0
+    deepest = str(folder).count(os.sep) + MAX_DEPTH
     try:
         for path, room in workspace.sizes(folder):
             total += room

@@ -61,7 +61,8 @@ def environment(home: str, memory: int) -> dict[str, str]:
 
 
 def python_command(command: Sequence[str], folder: Path) -> PythonCommand | None:
-    words, flags = list(command), []
+    words = list(command)
+    flags = []
     if _is_our_python(words[0], folder):
         del words[0]
         while words and (flag := _PYTHON_FLAG.fullmatch(words[0])):
@@ -77,11 +78,13 @@ def python_command(command: Sequence[str], folder: Path) -> PythonCommand | None
 
 def command_line(command: Sequence[str], folder: Path) -> list[str]:
     """The words to run in a bot's folder. Its own file wins over a program on PATH."""
-    if python := python_command(command, folder):
+    python = python_command(command, folder)
+    if python:
         return python.line("play")
     program, *arguments = command
     if _has_file(folder, program):
-        file, program = folder / program, _as_path(program)
+        file = folder / program
+        program = _as_path(program)
         if file.suffix in SCRIPT_SUFFIXES:
             return ["node", program, *arguments]
         if _is_bare_script(file, folder):

@@ -56,7 +56,8 @@ def needed_by(programs: tuple[str, ...]) -> frozenset[Path]:
     """For those of the words that name a program on PATH, such as a Node in the home folder."""
     paths = []
     for name in programs:
-        if found := shutil.which(name, path=toolchain_path()):
+        found = shutil.which(name, path=toolchain_path())
+        if found:
             real = Path(found).resolve()
             paths += [Path(found), *_within(Path("/usr/share"), name)]
             if real.parent.name == "bin":
@@ -75,7 +76,8 @@ def programs_in(lines: Iterable[str]) -> tuple[str, ...]:
 def toolchain_path() -> str:
     """PATH, with rustup's toolchain before its stand-ins, which need the user's home folder."""
     folders = search_path().split(os.pathsep)
-    if rustup := shutil.which("rustup", path=search_path()):
+    rustup = shutil.which("rustup", path=search_path())
+    if rustup:
         asked = subprocess.run(
             [rustup, "which", "rustc"],
             cwd="/",
@@ -91,7 +93,8 @@ def toolchain_path() -> str:
 
 
 def _installation(prefix: Path, program: str) -> list[Path]:
-    prefix, home = prefix.resolve(), Path.home().resolve()
+    prefix = prefix.resolve()
+    home = Path.home().resolve()
     if prefix in _SYSTEM_PREFIXES:
         return []
     if home.is_relative_to(prefix) or prefix == home / ".local":  # shared with all else of the user

@@ -13,7 +13,10 @@ from arena.hosting.starting import runtimes
 from arena.hosting.starting.commands import PYTHON, search_path
 
 MODES = "auto", "required", "off"
-FOLDER, PACKAGES, SCRATCH = "/bot", "/packages", "/tmp"  # as a sandboxed bot sees them
+# as a sandboxed bot sees them
+FOLDER = "/bot"
+PACKAGES = "/packages"
+SCRATCH = "/tmp"
 SCRATCH_BYTES = 256 << 20
 
 # The reaper ends a sandbox. --die-with-parent would end it with the thread that started it.
@@ -36,7 +39,8 @@ def obstacle() -> str | None:
         return "it needs Linux: run the arena in a Linux virtual machine"
     if not _bwrap():
         return "bubblewrap is not installed: try `sudo apt install bubblewrap`"
-    if not (words := _trial(str(PYTHON), "-I", "-c", "")):
+    words = _trial(str(PYTHON), "-I", "-c", "")
+    if not words:
         return None
     if not _trial("/bin/sh", "-c", ":"):
         return f"{PYTHON} does not start inside it ({words}): install the arena in a plain venv"

@@ -71,7 +71,7 @@ class Spawner:
             greeted = bool(fault.request)
             cause = process.meter.excess or diagnosis.crash(scene, fault.log, status, greeted)
             fault.detail = one_line(cause)
-        elif fault.kind is FaultKind.TIMEOUT and not process.is_deaf:
+        elif fault.kind is FaultKind.TIMEOUT and not process.is_not_reading:
             wrong = diagnosis.malformed(fault.log, fault.request)
             if wrong and not self.about(entry).name:  # what an SDK bot prints is never its reply
                 fault.detail = wrong

@@ -43,6 +43,8 @@ class Launch:
 
 
 class Supervisor:
+    """The processes of one host: it starts, pauses and stops them."""
+
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._monitor = OffTurnMonitor(limits.move)
@@ -74,7 +76,7 @@ class Supervisor:
         return process
 
     def monitor(self, process: Process) -> None:
-        """It has started, and from now on it has turns."""
+        """Watch a bot off its turn from now on: it has answered the greeting."""
         self._monitor.meters.add(process.meter)
 
     def stop(self, process: Process, grace: float) -> None:
@@ -89,8 +91,8 @@ class Supervisor:
         shutil.rmtree(launch.scratch, ignore_errors=True)
 
     def pause_all(self) -> None:
-        """For while nobody patrols."""
-        self._monitor.sweep()
+        """Pause every bot, for a time in which nobody checks on them."""
+        self._monitor.check()
         for meter in self._monitor.meters:
             meter.pause()
 
@@ -103,9 +105,11 @@ class Supervisor:
         return f"{self._mark}-{launch.scratch.name}-"
 
     def _allowance(self, launch: Launch) -> Allowance:
-        processes, memory = self._limits.processes, self._limits.all_memory
+        processes = self._limits.processes
+        memory = self._limits.all_memory
         if launch.building:
-            processes, memory = max(processes, _BUILD_PROCESSES), max(memory, launch.memory)
+            processes = max(processes, _BUILD_PROCESSES)
+            memory = max(memory, launch.memory)
         return Allowance(processes, memory, wrappers=2 if launch.wrapper else 0)
 
 

@@ -56,7 +56,8 @@ def sandboxed(stored: Path) -> tuple[list[str], list[str]]:
     The largest files of a large bot are not copied, but shown read-only.
     """
     rest = sorted(sizes(stored), key=lambda found: found[1])
-    total, large = sum(size for _, size in rest), list[str]()
+    total = sum(size for _, size in rest)
+    large = list[str]()
     while total > _COPIED_BYTES and len(large) < _MAX_MOUNTS and rest[-1][1] > _PAGE:
         path, size = rest.pop()
         total -= size

@@ -13,22 +13,24 @@ from typing import Any
 from msgspec import DecodeError
 from msgspec.json import decode
 
-from arena.hosting.limiting.meter import Meter, Turn
+from arena.hosting.limiting.meter import Meter
+from arena.hosting.limiting.move_timer import MoveTimer
 from arena.match.played import FaultKind
+from arena.match.table import Message
 from arena.text import one_line
 
 MAX_LINE = 64 << 10
 MAX_OUTPUT = 1 << 20  # for one request
 TAIL = 4 << 10
-_WORTH_A_LOOK = 0.002  # seconds: a shorter move has had no time to pass a limit by much
+_CHECK_AFTER = 0.002  # seconds: a shorter move has had no time to pass a limit by much
 _LONG_LINE = "it wrote a line of more than 64 KB"
 
 # True for the message that ends an exchange, None for one that is kept, and False for chatter.
-Wanted = Callable[[dict[str, Any]], bool | None]
+Wanted = Callable[[Message], bool | None]
 
 
 class Fault(Exception):
-    """`detail` goes into the game's record, so it holds nothing that varies between runs."""
+    """A bot's failure to answer. `detail` goes into the record, so it must not vary by run."""
 
     def __init__(self, kind: FaultKind, detail: str) -> None:
         super().__init__(kind, detail)
@@ -40,7 +42,7 @@ class Fault(Exception):
 
 
 class Process:
-    """With `attached`, the program keeps the terminal and is told where its pipes are."""
+    """A running program. With `attached`, it keeps the terminal and is told of its pipes."""
 
     def __init__(
         self,
@@ -51,15 +53,13 @@ class Process:
         meter: Callable[[int], Meter],
         attached: bool = False,
     ) -> None:
-        (stdin, self._input), (self._output, stdout), (self._errors, stderr) = (
-            os.pipe() for _ in range(3)
-        )
+        stdin, self._input = os.pipe()
+        self._output, stdout = os.pipe()
+        self._errors, stderr = os.pipe()
         streams: dict[str, Any] = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
         if attached:
-            streams, env = (
-                {"pass_fds": (stdin, stdout)},
-                {**env, "ARENA_PIPES": f"{stdin} {stdout}"},
-            )
+            streams = {"pass_fds": (stdin, stdout)}
+            env = {**env, "ARENA_PIPES": f"{stdin} {stdout}"}
         try:
             self._child = Popen(words, cwd=folder, env=env, start_new_session=True, **streams)
         finally:
@@ -74,7 +74,10 @@ class Process:
             self._poll.register(pipe, select.POLLIN)
         os.set_blocking(self._input, False)
         self._lines: deque[bytes] = deque()
-        self._unsent = self._unfinished = self._tail = b""
+        self._unfinished = b""  # the start of a line
+        self._unsent = b""
+        self._tail = b""
+        self._volume = 0  # bytes of output in this exchange
         self._sink = log
         self.step = 0  # of the game in play, while there is just one
         self._step_logs: dict[int, bytes] = {}  # by step
@@ -89,93 +92,123 @@ class Process:
         return self._child.poll()
 
     @property
-    def is_deaf(self) -> bool:
-        """While its input is full, nothing that it writes is taken for a reply."""
+    def is_not_reading(self) -> bool:
+        """Whether its input is full. Until that changes, nothing is taken for a reply."""
         return bool(self._unsent)
 
     def send(self, data: bytes) -> None:
-        """Whatever the pipe cannot take now follows during the next `exchange`."""
+        """Write without waiting. What the pipe cannot take follows in the next `exchange`."""
         data = self._unsent + data
         try:
             self._unsent = data[os.write(self._input, data) :]
         except (BlockingIOError, BrokenPipeError):
             self._unsent = data
 
-    def exchange(self, data: bytes, word: bytes, wanted: Wanted, seconds: float) -> dict[str, Any]:
-        """Send, and return the next JSON object that is `wanted`. Other lines go to the log."""
-        meter, monitor = self.meter, self.meter.monitor
-        if perf_counter() > monitor.due:
-            monitor.sweep()
-        debt = meter.resume() if meter.paused else 0.0
-        turn, volume, gone, began = None, 0, False, perf_counter()
+    def exchange(self, data: bytes, word: bytes, wanted: Wanted, seconds: float) -> Message:
+        """Send, and return the next JSON object that is `wanted`. Other lines go to the log.
+
+        Only lines that hold `word` are parsed. `seconds` is the limit on the move's cost.
+        """
+        meter = self.meter
+        monitor = meter.monitor
+        began = perf_counter()
+        debt = 0.0
+        if began > monitor.next_check or meter.paused:
+            debt = self._prepare_turn()
+            began = perf_counter()
+        self._volume = 0
         self.send(data)
-        look_at = began + monitor.poll_interval
-        patience = 0.0 if self._lines else monitor.poll_interval
+        message = self._receive(word, wanted, 0 if self._lines else monitor.poll_interval)
+        if not message:
+            message = self._wait_until(began + monitor.poll_interval, word, wanted)
+        elapsed = perf_counter() - began
+        if not message or elapsed > monitor.poll_interval:
+            return self._time_move(MoveTimer(meter, began, debt), message, word, wanted, seconds)
+
+        # Asking the kernel would take longer than a quick move, which is timed by the wall clock.
+        if elapsed > _CHECK_AFTER:
+            meter.check()
+        if meter.excess:
+            raise Fault(FaultKind.CRASH, meter.excess)
+        self.took = elapsed + debt
+        meter.paid += self.took
+        return message
+
+    def _prepare_turn(self) -> float:
+        """Check the bots that are off turn, wake this one, and return its debt."""
+        if perf_counter() > self.meter.monitor.next_check:
+            self.meter.monitor.check()
+        return self.meter.resume() if self.meter.paused else 0.0
+
+    def _time_move(
+        self, timer: MoveTimer, message: Message | None, word: bytes, wanted: Wanted, seconds: float
+    ) -> Message:
+        """The rest of an exchange that has outlasted the poll interval."""
+        monitor = self.meter.monitor
+        while not message:
+            sample_at = perf_counter() + monitor.poll_interval
+            timer.sample()
+            message = self._receive(word, wanted, patience=0)
+            if not message:
+                timer.no_answer_yet()
+                self._check_limits(timer.cost, timer.wall, seconds)
+                monitor.check(self.meter)
+                message = self._wait_until(sample_at, word, wanted)
+        self.took = timer.stop()
+        monitor.check(self.meter)
+        self._check_limits(self.took, timer.wall, seconds)
+        return message
+
+    def _check_limits(self, cost: float, wall: float, seconds: float) -> None:
+        if self.meter.excess:
+            raise Fault(FaultKind.CRASH, self.meter.excess)
+        if cost > seconds or wall > _hard_cap(seconds):
+            late = "it stopped reading its input" if self.is_not_reading else "it did not answer"
+            raise Fault(FaultKind.TIMEOUT, f"{late} within {seconds:g} s")
+
+    def _wait_until(self, deadline: float, word: bytes, wanted: Wanted) -> Message | None:
+        """The wanted message if it comes in time, or a `Fault` if it cannot come any more."""
         while True:
-            volume += self._read(patience)
-            if volume > MAX_OUTPUT:
-                raise Fault(FaultKind.PROTOCOL, "it wrote more than 1 MB for one request")
-            message = self._take(word, wanted)
-            now, cost = perf_counter(), 0.0
-            if message and not turn and now < look_at:
-                if now - began > _WORTH_A_LOOK:
-                    meter.look()
-                cost = now - began + debt
-                meter.paid += cost
-            elif message or now >= look_at:
-                turn = turn or Turn(meter, began, debt)
-                cost, look_at = turn.charge(now, bool(message)), now + monitor.poll_interval
-                monitor.sweep(meter)
-
-            if meter.excess:
-                raise Fault(FaultKind.CRASH, meter.excess)
-            if not message and (gone or self._output not in self._open):
-                raise Fault(FaultKind.CRASH, "it ended or closed its output")
-            if turn and (cost > seconds or turn.wall > _hard_cap(seconds)):
-                late = "it stopped reading its input" if self.is_deaf else "it did not answer"
-                raise Fault(FaultKind.TIMEOUT, f"{late} within {seconds:g} s")
-            if message:
-                if turn:
-                    turn.end()
-                self.took = cost
-                return message
-
             # Its children may hold the pipes open after it has gone. One more read empties them.
-            gone = self.status is not None
-            patience = 0 if gone else max(look_at - now, 0)
+            has_ended = self.status is not None or self._output not in self._open
+            patience = 0 if has_ended else max(deadline - perf_counter(), 0)
             if self._unsent:
                 self.send(b"")
                 patience = min(patience, 0.001)
+            message = self._receive(word, wanted, patience)
+            if has_ended and not message:
+                raise Fault(FaultKind.CRASH, self.meter.excess or "it ended or closed its output")
+            if message or perf_counter() >= deadline:
+                return message
 
-    def _read(self, patience: float) -> int:
-        """Wait for output, and say how many bytes came on standard output."""
-        volume = 0
+    def _receive(self, word: bytes, wanted: Wanted, patience: float) -> Message | None:
+        """Read once, waiting at most `patience` seconds, and look for the wanted message."""
+        lines = self._lines
         for pipe, _ in self._poll.poll(patience * 1000):
             data = os.read(pipe, MAX_LINE)
             if not data:
                 self._close(pipe)
             elif pipe == self._output:
-                volume = len(data)
-                self._lines += (self._unfinished + data).split(b"\n")
-                self._unfinished = self._lines.pop()
+                self._volume += len(data)
+                lines += (self._unfinished + data).split(b"\n")
+                self._unfinished = lines.pop()
             else:
                 self.log(data)
-        return volume
+        if self._volume > MAX_OUTPUT:
+            raise Fault(FaultKind.PROTOCOL, "it wrote more than 1 MB for one request")
 
-    def _take(self, word: bytes, wanted: Wanted) -> dict[str, Any] | None:
-        lines, chatter = self._lines, []
+        chatter = []
         try:
             while lines and not self._unsent:
-                if len(line := lines.popleft()) > MAX_LINE:
+                line = lines.popleft()
+                if len(line) > MAX_LINE:
                     raise Fault(FaultKind.PROTOCOL, _LONG_LINE)
-                if (
-                    word not in line
-                    or type(message := _parse(line)) is not dict
-                    or (verdict := wanted(message)) is False
-                ):
-                    chatter.append(line)
-                elif verdict:
+                message = _parse(line) if word in line else None
+                verdict = wanted(message) if message else False
+                if verdict:
                     return message
+                if verdict is False:
+                    chatter.append(line)
         finally:
             if chatter:
                 self.log(b"\n".join(chatter) + b"\n")
@@ -203,9 +236,9 @@ class Process:
         deadline = perf_counter() + seconds
         while self.status is None and perf_counter() < deadline:
             self._log_output(patience=5 if self._open else 1)
-            self.meter.look()
-            if perf_counter() > self.meter.monitor.due:
-                self.meter.monitor.sweep(self.meter)
+            self.meter.check()
+            if perf_counter() > self.meter.monitor.next_check:
+                self.meter.monitor.check(self.meter)
         return self.status is not None
 
     def kill(self) -> None:
@@ -227,7 +260,8 @@ class Process:
         self._lines.clear()
         self._unfinished = b""
         for pipe, _ in self._poll.poll(patience):
-            self.log(data := os.read(pipe, MAX_LINE))
+            data = os.read(pipe, MAX_LINE)
+            self.log(data)
             if not data:
                 self._close(pipe)
 
@@ -240,12 +274,14 @@ class Process:
 
 
 def _hard_cap(seconds: float) -> float:
-    """By the wall clock, however busy the machine is."""
+    """The most that a move may take by the wall clock, however busy the machine is."""
     return 10 * seconds + 5
 
 
-def _parse(line: bytes) -> object:
+def _parse(line: bytes) -> Message | None:
+    """A line's JSON object, or None if it is anything else."""
     try:
-        return decode(line.removeprefix(b"\xef\xbb\xbf"))
+        message = decode(line.removeprefix(b"\xef\xbb\xbf"))
     except (DecodeError, ValueError, RecursionError):
         return None
+    return message if type(message) is dict else None
