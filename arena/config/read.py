@@ -68,7 +68,7 @@ class Config:
     bot_specs: tuple[BotSpec, ...] = field(compare=False)  # as written
     bots_line: int = field(compare=False)  # for problems with the bots as a whole
     challenger_patterns: tuple[Node, ...] = field(compare=False)  # none in a round robin
-    mark_specs: tuple[MarkSpec, ...]
+    mark_specs: tuple[MarkSpec, ...] = field(compare=False)
     rules: Rules
     games: int  # for each pairing; even
     seed: str | None

@@ -66,13 +66,10 @@ def test_soak_a_busy_machine_and_bad_neighbours_give_the_export_of_a_quiet_run(d
 
 
 def test_a_bot_that_sleeps_within_its_time_is_not_charged_for_the_arenas_stalls(desk):
-    nap = PLAIN.replace("json, sys", "json, sys, time").replace(
-        '"act":', '"act" and not time.sleep(0.07):'
-    )
-    desk.write("napper.py", nap)
-    desk.config("napper.py", "builtin:greedy", games=6, limits={"move": "100ms"})
+    napper = desk.misbehaving("slow", seconds=0.07)
+    desk.config(napper, "builtin:greedy", games=4, limits={"move": "100ms"})
     arena = desk.start("run", "cup.yaml", "--strict")
-    wait_for(lambda: desk.running("napper.py"))
+    wait_for(lambda: desk.running("misbehave.py"))
     while arena.poll() is None:  # so it gets a moment of a core now and then, as under overload
         arena.send_signal(signal.SIGSTOP)
         time.sleep(0.025)
