@@ -1,6 +1,6 @@
 """How far a local best response beats the expert (Lisý and Bowling, arXiv 1612.07547).
 
-    python -m benchmarks.best_response [--games 100]
+    python -m benchmarks.best_response [--games 100] [--bot builtin:searcher]
 
 It knows that its opponent is the expert, and so has exact beliefs: it keeps just those guesses at
 the hidden cards with which the expert would have done all that the opponent did. At each close
@@ -8,16 +8,18 @@ decision it tries the likely actions on those deals, with the expert playing on 
 
 A game takes several seconds, so counting wins would say little. Each departure from the expert's
 action is priced instead, on fresh deals. Over a game the prices add up to what it gains.
+With --bot, that bot is priced in the same way. Set OPENBLAS_NUM_THREADS=1.
 """
 
 import argparse
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from statistics import fmean, stdev
 
 import numpy as np
 
-from arena import Game, View, search
+from arena import Game, View, ask, load_bot, search
 from arena.batch.policies import POLICIES
 from arena.expert.judge import candidates, choose
 from arena.search.estimates import estimate
@@ -70,12 +72,12 @@ def best_response(view: View, rng: np.random.Generator) -> str:
 def priced_game(player: Callable[[View], str], seed: int) -> Gains:
     """What seat 0 gains over playing as the expert, in the chance of a game against it."""
     rng = np.random.default_rng([seed, 1])
-    game = Game(seed=f"priced {seed}", dealer=seed % 2)
+    game = Game(seed=f"held-out {seed}", dealer=seed % 2)
     gains: Gains = defaultdict(float)
     while not game.over:
         view = game.view()
         usual = choose(view)
-        action = player(view) if game.turn == 0 else usual
+        action = player(view) if game.turn == 0 and len(view.legal) > 1 else usual
         if action != usual:
             _, means = exact_values(view, [action, usual], rng)
             gains[view.phase] += means[action] - means[usual]
@@ -96,9 +98,12 @@ def report(games: Sequence[Gains]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=100)
-    games = parser.parse_args().games
-    rng = np.random.default_rng(0)
-    report([priced_game(lambda view: best_response(view, rng), seed) for seed in range(games)])
+    parser.add_argument("--bot", help="a Python bot to price instead of the best response")
+    arguments = parser.parse_args()
+    player: Callable[[View], str] = partial(best_response, rng=np.random.default_rng(0))
+    if arguments.bot:
+        player = partial(ask, load_bot(arguments.bot))
+    report([priced_game(player, seed) for seed in range(arguments.games)])
 
 
 if __name__ == "__main__":

@@ -63,13 +63,15 @@ def make(name: str) -> Bot:
 
 def play(names: tuple[str, str], rules: Rules, games: int, at_once: int = 200) -> Iterator[Record]:
     """As in a run, each bot is there once for each seat, and so never sees a deck twice."""
-    deal_source, pairing = DealSource(f"benchmark {rules}"), Pairing(*map(Player, names))
+    deal_source = DealSource(f"benchmark {rules}")
+    pairing = Pairing(*map(Player, names))
     bots = {(side, seat): make(names[side]) for side in (0, 1) for seat in (0, 1)}
     answer = {place: answerer(bot) for place, bot in bots.items()}
     for start in range(0, games, at_once):
         numbers = range(start, min(start + at_once, games))
         tables = {n: Table(rules, deal_source.deals(pairing, n // 2), names) for n in numbers}
-        playing, forfeits = {n: table for n, table in tables.items() if table.hand.legal}, {}
+        playing = {n: table for n, table in tables.items() if table.hand.legal}
+        forfeits = {}
         while playing:
             asked: dict[tuple[int, int], list[int]] = {}
             for n, table in playing.items():

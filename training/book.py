@@ -30,13 +30,16 @@ def kind_of(view: View, stands: bool) -> str | None:
 
 
 def main() -> None:
-    rng, hoyle, expert = Random("book"), load_bot("builtin:hoyle"), load_bot("builtin:expert")
+    rng = Random("book")
+    hoyle = load_bot("builtin:hoyle")
+    expert = load_bot("builtin:expert")
     seen: dict[tuple[str, bool], list[tuple[bool, float, bool]]] = defaultdict(list)
     for _ in range(DEALS):
         hand = Hand(shuffled(rng))
         view = hand.view()
         stands = not hoyle.propose(view)
-        if (kind := kind_of(view, stands)) and len(seen[kind, stands]) < PER_KIND:
+        kind = kind_of(view, stands)
+        if kind and len(seen[kind, stands]) < PER_KIND:
             ends = [hand.copy(), hand]
             for end, action in zip(ends, ("stand", "propose"), strict=True):
                 end.apply(action)

@@ -11,7 +11,8 @@ ROLES = {0: "dealer", 1: "elder", None: None}
 
 
 def main() -> None:
-    rng, hoyle = Random("endings"), load_bot("builtin:hoyle")
+    rng = Random("endings")
+    hoyle = load_bot("builtin:hoyle")
     endings: dict[tuple[str | None, str | None], list[int]] = defaultdict(lambda: [0] * 4)
     for _ in range(HANDS):
         hand = play_out(Hand(shuffled(rng)), [hoyle, hoyle])

@@ -40,7 +40,8 @@ HIDDEN = [256, 128, 64]
 def practise(
     networks: list[Network], progress: float, book_share: float, seed: str
 ) -> list[Network]:
-    rng, (exchange, play) = Random(seed), networks
+    rng = Random(seed)
+    exchange, play = networks
     temperature = 0.015 + 0.1 * (1 - progress) ** 4
     rate = 1.5e-3 * (1 - progress) ** 1.5 + 1e-5
     played = self_play(exchange, play, HANDS, temperature, book_share, rng)
@@ -53,7 +54,8 @@ def practise(
 
 
 def train(path: Path, stage: Stage, resume: bool) -> None:
-    rng, row = np.random.default_rng(0), rows(make_view("7C 8C 9C TC AC", "7D"), ["7C"])
+    rng = np.random.default_rng(0)
+    row = rows(make_view("7C 8C 9C TC AC", "7D"), ["7C"])
     networks = [Network([encode(row, play).shape[1], *HIDDEN, 1], rng) for play in (False, True)]
     if resume:
         with np.load(path) as stored:

@@ -45,7 +45,8 @@ class Network:
 
     def _step(self, values: list[Floats], slope: Floats, rate: float) -> None:
         for index in reversed(range(len(self.layers))):
-            layer, below = self.layers[index], values[index]
+            layer = self.layers[index]
+            below = values[index]
             gradient = np.vstack([below.T @ slope, slope.sum(axis=0)])
             if index:
                 slope = (slope @ layer[:-1].T) * (below > 0)

@@ -26,6 +26,8 @@ _BOOK = load_bot("builtin:hoyle")
 
 @dataclass
 class Lesson:
+    """One decision to learn from: a row and a chance of the game for each of its actions."""
+
     rows: list[Row]
     scale: tuple[float, float]
     chances: list[float] = field(default_factory=list)
@@ -35,7 +37,7 @@ class Lesson:
         return [(chance - middle) / reach for chance in self.chances]
 
 
-class Table:
+class PracticeHand:
     """One hand, and each seat's decision that still waits for its label."""
 
     def __init__(self, rng: Random, book_share: float) -> None:
@@ -46,7 +48,8 @@ class Table:
         self.book_seat = rng.randrange(2) if book_share and rng.random() < book_share else None
 
     def label(self, seat: int, chance: float) -> None:
-        if lesson := self.waiting.pop(seat, None):
+        lesson = self.waiting.pop(seat, None)
+        if lesson:
             lesson.chances.append(chance)
 
     def goes_on(self) -> bool:
@@ -63,40 +66,51 @@ class Table:
 def self_play(
     exchange: Network, play: Network, hands: int, temperature: float, book_share: float, rng: Random
 ) -> tuple[list[Lesson], list[Lesson]]:
-    """All the hands advance together, so that the networks work on large batches."""
-    tables = [Table(rng, book_share) for _ in range(hands)]
-    exchange_lessons, play_lessons = [], []
-    while tables := [table for table in tables if table.goes_on()]:
-        if exchanging := [table for table in tables if table.hand.phase != "play"]:
+    """Lessons for each network, from hands that advance together to make large batches."""
+    practices = [PracticeHand(rng, book_share) for _ in range(hands)]
+    exchange_lessons: list[Lesson] = []
+    play_lessons: list[Lesson] = []
+    while True:
+        practices = [practice for practice in practices if practice.goes_on()]
+        if not practices:
+            return exchange_lessons, play_lessons
+        exchanging = [practice for practice in practices if practice.hand.phase != "play"]
+        if exchanging:
             exchange_lessons += _exchange_step(exchange, exchanging, temperature, rng)
         else:
-            play_lessons += _play_step(play, tables)
-    return exchange_lessons, play_lessons
+            play_lessons += _play_step(play, practices)
 
 
 def _exchange_step(
-    network: Network, tables: list[Table], temperature: float, rng: Random
+    network: Network, practices: list[PracticeHand], temperature: float, rng: Random
 ) -> list[Lesson]:
     lessons = []
-    for table, (view, actions, _, values) in zip(tables, _weigh(network, tables), strict=True):
+    for practice, (view, actions, _, values) in zip(
+        practices, _weigh(network, practices), strict=True
+    ):
         middle, reach = scale(view)
-        table.label(table.hand.turn, middle + reach * max(values))
+        practice.label(practice.hand.turn, middle + reach * max(values))
         if rng.random() < STRAY:
             action = rng.choice(view.legal)
         else:
             odds = [exp((value - max(values)) / temperature) for value in values]
             action = rng.choices(actions, odds)[0]
         lessons.append(Lesson(rows(view, [action]), (middle, reach)))
-        table.waiting[table.hand.turn] = lessons[-1]
-        table.hand.apply(action)
+        practice.waiting[practice.hand.turn] = lessons[-1]
+        practice.hand.apply(action)
     return lessons
 
 
-def _play_step(network: Network, tables: list[Table]) -> list[Lesson]:
+def _play_step(network: Network, practices: list[PracticeHand]) -> list[Lesson]:
     lessons = []
-    for table, (view, cards, batch, values) in zip(tables, _weigh(network, tables), strict=True):
-        hand, seat, chances = table.hand, table.hand.turn, stakes(view)
-        mine, theirs = names(hand.held[seat]), names(hand.held[1 - seat])
+    for practice, (view, cards, batch, values) in zip(
+        practices, _weigh(network, practices), strict=True
+    ):
+        hand = practice.hand
+        seat = practice.hand.turn
+        chances = stakes(view)
+        mine = names(hand.held[seat])
+        theirs = names(hand.held[1 - seat])
         tricks = solve(mine, theirs, view.trump, hand.lead, hand.rules)
         labels = [chances[hand.tricks[seat] + taken] for taken in tricks.values()]
         lessons.append(Lesson(batch, scale(view), labels))
@@ -105,9 +119,9 @@ def _play_step(network: Network, tables: list[Table]) -> list[Lesson]:
 
 
 def _weigh(
-    network: Network, tables: list[Table]
+    network: Network, practices: list[PracticeHand]
 ) -> list[tuple[View, list[str], list[Row], list[float]]]:
-    views = [table.hand.view() for table in tables]
+    views = [practice.hand.view() for practice in practices]
     choices = [list(candidates(view)) for view in views]
     batches = list(map(rows, views, choices))
     inputs = encode([row for batch in batches for row in batch], views[0].phase == "play")

@@ -84,8 +84,8 @@ def observation(view: View) -> Bits:
     _put_cards(bits, seen)
     _put_counts(bits, seen, view.rules.target)
     for name in "ended_by", "vulnerable", "king":
-        if who := seen[name]:
-            bits[_AT[name] + (who != "me")] = 1
+        if seen[name]:
+            bits[_AT[name] + (seen[name] != "me")] = 1
     return np.frombuffer(bits, np.int8)
 
 

@@ -43,7 +43,7 @@ def deals(
     """Random hands that fit all that the view shows. I am seat 0 in each.
 
     With `weighted`, a deal is the likelier the better `policy` explains how the opponent
-    exchanged. Without `seed`, the view's is used.
+    exchanged and played. Without `seed`, the view's is used.
     """
     hands, copies = _sample(view, count, seed, weighted, _policy(policy))
     return as_hands(view, hands.take(np.arange(len(hands)).repeat(copies)))

@@ -14,12 +14,14 @@ from arena.batch.cards import Cards, Floats, Numbers, Rows
 from arena.batch.hands import DEALER, ELDER, Hands, Stage
 from arena.batch.playing import Policy, decide
 from arena.batch.views import Views
-from arena.engine.cards import BIT, bits
+from arena.engine.cards import BIT, SUITS, bits
 from arena.engine.view import View, possible_bits, unseen_bits
 from arena.search.sampling import declared_king, opponents_role, played_by_opponent, uniform_deals
 
-_GUESSES = 4  # for each deal that is wanted
+_GUESSES = 8  # for each deal that is wanted
 _FEWEST_GUESSES = 400
+_MOST_GUESSES = 100_000  # to bound the memory
+_SHUFFLES = 8  # for each guess, where the opponent is known to lack some cards
 
 
 class Tolerance(NamedTuple):
@@ -31,7 +33,7 @@ class Tolerance(NamedTuple):
     card: float
 
 
-LENIENT = Tolerance(answer=1 / 16, discard=1 / 4, king=1 / 256, card=1)
+LENIENT = Tolerance(answer=1 / 32, discard=1 / 16, king=1 / 256, card=1 / 32)
 EXACT = Tolerance(answer=0, discard=0, king=0, card=0)  # for an opponent who is that policy
 
 
@@ -40,7 +42,7 @@ def weighted_deals(
 ) -> tuple[Hands, Numbers]:
     """Distinct samples, and how many of `size` deals each one stands for."""
     if list(_exchange(view)):
-        guesses = max(_GUESSES * size, _FEWEST_GUESSES)
+        guesses = min(max(_GUESSES * size, _FEWEST_GUESSES), _MOST_GUESSES)
         hands, weights = replay(view, guesses, policy, LENIENT, rng)
         if len(hands):
             copies = _resample(weights, size, rng)
@@ -54,7 +56,7 @@ def replay(
     view: View, guesses: int, policy: Policy, tolerance: Tolerance, rng: np.random.Generator
 ) -> tuple[Hands, Floats]:
     """Those of so many guesses that can have led to the view, with their weights."""
-    samples = _Replay(view, _deal(view, guesses, rng), policy, tolerance)
+    samples = _Replay(view, _deal(view, _decks(view, guesses, rng), rng), policy, tolerance, rng)
     for stage, said in _exchange(view):
         if stage in (Stage.PROPOSE, Stage.RESPOND):
             samples.answer(stage, said)
@@ -104,8 +106,8 @@ def _proposal(view: View, size: int, accepted: bool) -> list[tuple[Stage, int]]:
     return [propose, respond, discard] if accepted else [propose, respond]
 
 
-def _deal(view: View, guesses: int, rng: np.random.Generator) -> Hands:
-    """Fresh hands in which I get my real cards, and the opponent a guess."""
+def _decks(view: View, guesses: int, rng: np.random.Generator) -> Cards:
+    """Up to so many decks in which I get my real cards, and the opponent a guess."""
     opponent = opponents_role(view)
     draws = [(ELDER, 5), (DEALER, 5)]
     for mine, theirs in view.exchanges:
@@ -115,20 +117,28 @@ def _deal(view: View, guesses: int, rng: np.random.Generator) -> Hands:
     is_theirs = np.array([role == opponent for role, size in draws for _ in range(size)])
 
     known = played_by_opponent(view) | declared_king(view)
+    lacking = unseen_bits(view) & ~possible_bits(view)
     unknown = is_theirs.sum() - known.bit_count()
-    order = cards.shuffle(np.full(guesses, unseen_bits(view) & ~known, np.uint32), rng)
+    shuffles = min(_SHUFFLES * guesses, _MOST_GUESSES) if lacking else guesses
+    order = cards.shuffle(np.full(shuffles, unseen_bits(view) & ~known, np.uint32), rng)
     received = order[:unknown]
     if known:
         received = cards.shuffle(cards.union(received) | known, rng)
+    # They kept all of their last draw, so many guesses fail before a policy has to be asked.
+    last_draw = [size for role, size in draws if role == opponent and size][-1]
+    kept = np.flatnonzero(cards.union(received[-last_draw:]) & lacking == 0)[:guesses]
 
-    drawn = np.zeros((len(is_theirs), guesses), np.uint32)
-    drawn[is_theirs] = received
+    drawn = np.zeros((len(is_theirs), len(kept)), np.uint32)
+    drawn[is_theirs] = received[:, kept]
     drawn[~is_theirs] = [[BIT[card]] for card in _my_cards(view)]
-    turned = np.full((1, guesses), BIT[view.turned], np.uint32)
-    decks = np.concatenate([drawn[:10], turned, drawn[10:], order[unknown:]])
-    hands = Hands.undealt(view.rules, guesses)
-    hands.deal(np.arange(guesses), decks, np.array(not view.dealer), _score_before(view))
-    hands.seed = cards.random_words(guesses, rng)
+    turned = np.full((1, len(kept)), BIT[view.turned], np.uint32)
+    return np.concatenate([drawn[:10], turned, drawn[10:], order[unknown:, kept]])
+
+
+def _deal(view: View, decks: Cards, rng: np.random.Generator) -> Hands:
+    hands = Hands.undealt(view.rules, decks.shape[1])
+    hands.deal(np.arange(len(hands)), decks, np.array(not view.dealer), _score_before(view))
+    hands.seed = cards.random_words(len(hands), rng)
     return hands
 
 
@@ -147,16 +157,24 @@ def _score_before(view: View) -> Numbers:
 
 
 class _Replay:
-    """Samples that go through a view's steps together. Those left with no weight are dropped."""
+    """Samples that go through a view's steps together, with their weights."""
 
-    def __init__(self, view: View, hands: Hands, policy: Policy, tolerance: Tolerance) -> None:
+    def __init__(
+        self,
+        view: View,
+        hands: Hands,
+        policy: Policy,
+        tolerance: Tolerance,
+        rng: np.random.Generator,
+    ) -> None:
         self.hands = hands
         self.weights = np.ones(len(hands))
         self._view = view
         self._policy = policy
         self._tolerance = tolerance
+        self._rng = rng
         self._opponent = opponents_role(view)
-        self._trump = hands.trump[0]
+        self._trump = np.array([8 * SUITS.index(view.trump)], np.uint32)
         self._known = self._rotated(played_by_opponent(view) | declared_king(view))
         self._thrown = 0  # how many cards I have thrown
 
@@ -198,7 +216,7 @@ class _Replay:
     def play(self, who: str, name: str) -> None:
         stage = Stage.ANSWER if self.hands.lead.any() else Stage.LEAD
         card = self._rotated(BIT[name])
-        if who == "opponent" and self._tolerance.card < 1:
+        if who == "opponent":
             self._weigh(np.where(self._decide(stage) == card, 1, self._tolerance.card))
         self._apply(stage, card)
 
@@ -219,7 +237,10 @@ class _Replay:
         self.hands.apply(stage, self._rows, np.broadcast_to(actions, len(self.hands)))
 
     def _weigh(self, factors: Numbers) -> None:
-        self.weights = self.weights * factors
-        if not self.weights.all():
-            self.hands = self.hands.take(np.flatnonzero(self.weights))
-            self.weights = self.weights[self.weights > 0]
+        """Apply the factors, and spare the work on light samples: they survive by lot."""
+        weights = self.weights * factors
+        least = weights.sum() / max(len(weights), 1)
+        lots = cards.random_words(len(weights), self._rng) / 2**32
+        survivors = np.flatnonzero(weights > least * lots)
+        self.hands = self.hands.take(survivors)
+        self.weights = np.maximum(weights[survivors], least)

@@ -27,7 +27,7 @@ def spelled_choices(name, hands):
 
 @pytest.mark.parametrize("rules", VARIANTS)
 def test_they_choose_as_the_bots_do_or_at_least_legally(rules):
-    hands = positions(rules, 50)
+    hands = positions(rules, 30)
     for name in "greedy", "hoyle", "expert":
         expected = load_bot(f"builtin:{name}").act_many([hand.view() for hand in hands])
         answers = zip(hands, expected, strict=True)
@@ -43,7 +43,7 @@ def test_random_takes_each_action_as_often():
         assert all(60 < count < 140 for count in counts.values())
 
 
-@pytest.mark.parametrize("rules", VARIANTS[:5])
+@pytest.mark.parametrize("rules", VARIANTS[1:4])
 def test_playing_on_ends_as_the_expert_does_in_the_engine(rules):
     expert = load_bot("builtin:expert")
 

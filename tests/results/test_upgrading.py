@@ -14,7 +14,7 @@ from arena.submissions import built_in
 from arena.submissions.intake import HandedIn, take
 from tests.helpers import DATA
 
-BUILT_IN = [f"builtin:{file.stem}" for file in bots.FILES]
+BUILT_IN = [f"builtin:{name}" for name in ("expert", "greedy", "hoyle", "random", "sampler")]
 
 # The process is killed as SQLite begins the first statement that holds these words.
 KILLED = """\

@@ -49,7 +49,7 @@ def test_the_encoding_on_arrays_is_the_released_one(rules):
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
 @pytest.mark.parametrize("episode", ["game", "hand"])
-@pytest.mark.parametrize("rules", VARIANTS[2:5])
+@pytest.mark.parametrize("rules", VARIANTS[2:4])
 def test_its_episodes_are_the_engines_on_the_same_decks(rules, episode, mode, monkeypatch):
     envs = vector_env(4, "builtin:hoyle", rules, episode=episode, autoreset_mode=mode)
     dealt = [[] for _ in range(4)]

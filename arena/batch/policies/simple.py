@@ -10,7 +10,8 @@ from arena.batch.views import Views
 # By the byte of one suit: its highest card, and that card's rank from 0 (the seven) to 7.
 _TOP = np.array([1 << byte.bit_length() >> 1 for byte in range(256)], np.uint32)
 _TOP_RANK = np.array([byte.bit_length() - 1 for byte in range(256)], np.int8)
-_QUEEN, _KING = 6, 7
+_QUEEN = 6
+_KING = 7
 _QUEENS = np.uint32(0x40404040)
 _COURTS = np.uint32(0xE0E0E0E0)
 _PLAIN_SHIFTS = np.array([[8], [16], [24]], np.uint32)
