@@ -92,7 +92,7 @@ def report(games: Sequence[Gains]) -> None:
     print(f"points of win rate above 50%, with 95% margins, over {len(games)} games")
     for phase in "propose", "respond", "discard", "play":
         print(f"  {phase}: {points([game[phase] for game in games])}")
-    print(f"  in all: {points([sum(game.values()) for game in games])}")
+    print(f"  in all: {points([sum(game.values()) for game in games])}", flush=True)
 
 
 def main() -> None:
@@ -103,7 +103,11 @@ def main() -> None:
     player: Callable[[View], str] = partial(best_response, rng=np.random.default_rng(0))
     if arguments.bot:
         player = partial(ask, load_bot(arguments.bot))
-    report([priced_game(player, seed) for seed in range(arguments.games)])
+    games = []
+    for seed in range(arguments.games):
+        games.append(priced_game(player, seed))
+        if len(games) % 20 == 0 or len(games) == arguments.games:
+            report(games)
 
 
 if __name__ == "__main__":
