@@ -24,7 +24,7 @@ def file_name(name: str) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def duration(seconds: float) -> str:
@@ -35,7 +35,7 @@ def duration(seconds: float) -> str:
 
 
 def size(number: int) -> str:
-    """Of so many bytes, as a config spells it."""
+    """A number of bytes, as a config spells it."""
     power = min(max(number.bit_length() - 1, 10) // 10, 4)
     return f"{round(number / 1024**power, 1):g} {' KMGT'[power]}B"
 

@@ -1,7 +1,10 @@
 """A package index of wheels that the test makes."""
 
 import os
+import threading
 import zipfile
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 def local_index(desk):
@@ -29,3 +32,38 @@ def local_index(desk):
             wheel.writestr(f"{info}/RECORD", "")
 
     return add
+
+
+@contextmanager
+def served_index(desk):
+    """Serve the wheels of `local_index` over HTTP. The server's `status` decides each answer."""
+    folder = desk.path / "wheels"
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            name = self.path.strip("/").rpartition("/")[2]
+            links = [f'<a href="{w.name}">{w.name}</a>' for w in folder.glob(f"{name}-*.whl")]
+            body = (
+                (folder / name).read_bytes() if name.endswith(".whl") else "".join(links).encode()
+            )
+            self.send_response(self.server.status(self.path))
+            self.send_header("Content-Type", "text/html")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            if self.command == "GET":
+                self.wfile.write(body)
+
+        do_HEAD = do_GET
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        del desk.env["PIP_NO_INDEX"], desk.env["PIP_FIND_LINKS"]
+        desk.env["PIP_INDEX_URL"] = f"http://127.0.0.1:{server.server_port}/"
+        desk.env |= {"UV_HTTP_RETRIES": "0", "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
+        threading.Thread(target=server.serve_forever, args=[0.02]).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()

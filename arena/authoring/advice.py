@@ -1,20 +1,15 @@
 """What `check` tells an author to do about what it found."""
 
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
 from arena.hosting.starting.about import About
 from arena.hosting.starting.building import BuildFault
-from arena.hosting.starting.diagnosis import malformed
+from arena.hosting.starting.diagnosis import malformed, place_of_timeout, wrong_keys
 from arena.hosting.talking.process import Fault
 from arena.match.played import FaultKind
-from arena.sdk.bot import Bot
 from arena.text import one_line
-
-_METHODS = [name for name, value in vars(Bot).items() if callable(value) and name[0] != "_"]
-_PHASES = {"respond": "accept", "king": "declare_king"}  # whose methods have other names
 
 
 def warnings(about: About) -> Iterator[list[str]]:
@@ -25,24 +20,29 @@ def warnings(about: About) -> Iterator[list[str]]:
             f"{name} plays, and not {others}: it is the last subclass of Bot in the file",
             "Start the names of the others with an underscore.",
         ]
-    for method in about.methods:
-        close = get_close_matches(method.lower(), [*_METHODS, *_PHASES], n=1, cutoff=0.75)
-        meant = _PHASES.get(close[0], close[0]) if close else None
-        if meant and method not in _METHODS and meant not in about.methods:
-            yield [f'the arena never calls {name}.{one_line(method)}. Did you mean "{meant}"?']
+    for warning in about.warnings:
+        yield [one_line(warning)]
 
 
 def likely_fix(fault: Fault, host: Host, entry: Entry) -> str:
     if isinstance(fault, BuildFault):
         return "run the build command in a clean copy of the folder, with no network."
     if fault.kind is FaultKind.TIMEOUT:
+        if not fault.request and place_of_timeout(fault.log).startswith("cell "):
+            return (
+                "save what that cell makes to a file, load it from there, and tag the cell `skip`."
+            )
         return _be_in_time(fault, host.about(entry))
+    if fault.kind is FaultKind.PROTOCOL and wrong_keys(fault.log, fault.request):
+        return "spell the keys and the words of a reply as the protocol does, in lower case."
     if fault.kind is FaultKind.ILLEGAL:
         if host.about(entry).name:
             return "return the choice from the method, and choose among `view.legal`."
         return "choose one of the request's `legal` actions."
     if fault.kind is FaultKind.PROTOCOL:
         return "answer each request once, with its own `id`, and print the rest to standard error."
+    if fault.detail.startswith("cell "):
+        return "mend the error above. If the bot does not need that cell, tag it `skip`."
     return "mend the error above." if fault.log else "find why it ends before its input closes."
 
 

@@ -12,8 +12,10 @@ from arena.engine.hand import Hand
 from arena.engine.rules import Rules
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
+from arena.hosting.starting.diagnosis import place_of_timeout
 from arena.hosting.starting.packages import lock_file, read_lock
 from arena.hosting.talking.process import Fault
+from arena.match.played import FaultKind
 from arena.match.table import hand_over, question
 from arena.report import story
 from arena.report.replay import Teller
@@ -30,9 +32,13 @@ _OPPONENT = "0" * 12
 
 
 @dataclass
-class Findings:
+class CheckReport:
+    """What a check has found, as lines for the bot's author."""
+
     passed: bool = True
     lines: list[str] = field(default_factory=list)
+    move_seconds: float = 0.0  # the mean time of its answers
+    was_killed: bool = False  # by a SIGKILL that was not the arena's, as when memory runs short
 
     def add(self, mark: str, *lines: str) -> None:
         self.lines += [f"{mark:<5} {lines[0]}", *(f"      {line}" for line in lines[1:])]
@@ -40,15 +46,19 @@ class Findings:
 
 
 def positions(rules: Rules, seed: str) -> tuple[list[Hand], list[Hand]]:
-    """A few of each combination of traits, and finished hands: one that ends a game, one not."""
-    rng, kinds = Random(seed), Counter[frozenset[str]]()
-    found, finished = [], {}
+    """A few positions for each set of traits; and two finished hands, of which one ends a game."""
+    rng = Random(seed)
+    kinds = Counter[frozenset[str]]()
+    found = []
+    finished = {}
     scores = sorted({0, max(rules.target - 2, 0), rules.target - 1})
     for _ in range(600):
-        deck, score = tuple(rng.sample(DECK, 32)), (rng.choice(scores), rng.choice(scores))
-        hand, eager = Hand(deck, rules, score=score), rng.random() < 0.5
+        deck = tuple(rng.sample(DECK, 32))
+        hand = Hand(deck, rules, score=(rng.choice(scores), rng.choice(scores)))
+        eager = rng.random() < 0.5  # to exchange, which empties the stock
         while not hand.over:
-            if len(hand.legal) > 1 and kinds[kind := traits(hand)] < 3:
+            kind = traits(hand) if len(hand.legal) > 1 else None
+            if kind and kinds[kind] < 3:
                 kinds[kind] += 1
                 found.append(hand.copy())
             exchanging = eager and hand.phase in ("propose", "respond")
@@ -58,7 +68,8 @@ def positions(rules: Rules, seed: str) -> tuple[list[Hand], list[Hand]]:
 
 
 def traits(hand: Hand) -> frozenset[str]:
-    view, last = hand.view(), hand.rules.target - 1
+    view = hand.view()
+    last = hand.rules.target - 1
     held = {
         f"{view.phase} as {'dealer' if view.dealer else 'elder'}": True,
         f"{view.phase} on a low stock": view.stock < 5 and view.phase not in ("play", "king"),
@@ -70,36 +81,47 @@ def traits(hand: Hand) -> frozenset[str]:
     return frozenset(trait for trait, holds in held.items() if holds)
 
 
-def check(config: ResolvedConfig) -> Findings:
+def check(config: ResolvedConfig) -> CheckReport:
     with scratch_host(config) as host:
-        return check_on(host, config.bots[0], config.seed or "check")
+        report = check_on(host, config.bots[0], config.seed or "check")
+    notes = [f"warn  {one_line(note)}" for note in config.submissions[0].notes]
+    report.lines = notes + report.lines
+    return report
 
 
-def check_on(host: Host, entry: Entry, seed: str = "check") -> Findings:
-    findings = Findings()
-    trial = _Trial(host, entry, seed, findings)
+def check_on(host: Host, entry: Entry, seed: str = "check") -> CheckReport:
+    """Raises `PackageIndexError`, which is no verdict on the bot."""
+    report = CheckReport()
+    checking = _Check(host, entry, seed, report)
     try:
-        trial.run()
+        checking.run()
     except Fault as fault:
-        host.dismiss(entry, trial.seat, fault)
-        findings.add("FAIL", *describe(fault), *trial.context(fault))
-    return findings
+        host.dismiss(entry, checking.seat, fault)
+        summary, *log = describe(fault)
+        place = place_of_timeout(fault.log) if fault.kind is FaultKind.TIMEOUT else ""
+        if place:
+            summary += f". It was at {place}"
+        report.add("FAIL", summary, *log, *checking.context(fault))
+        report.was_killed = "it was killed by SIGKILL" in fault.detail
+    return report
 
 
-class _Trial:
-    def __init__(self, host: Host, entry: Entry, seed: str, findings: Findings) -> None:
-        self._host, self._entry, self._seed, self._findings = host, entry, seed, findings
+class _Check:
+    def __init__(self, host: Host, entry: Entry, seed: str, report: CheckReport) -> None:
+        self._host = host
+        self._entry = entry
+        self._seed = seed
+        self._report = report
         self._hand: Hand | None = None
         self.seat = 0
 
     def run(self) -> None:
-        limits, note = self._host.setup.limits, self._findings.add
+        limits = self._host.setup.limits
+        note = self._report.add
         hands, finished = positions(self._host.setup.rules, self._seed)
-        player = self._host.conversation(self._entry, 0)
-        note(
-            "ok",
-            f"starts in {duration(player.process.took)}; the limit is {duration(limits.startup)}",
-        )
+        conversation = self._host.conversation(self._entry, 0)
+        took = duration(conversation.process.took)
+        note("ok", f"starts in {took}; the limit is {duration(limits.startup)}")
         lock = read_lock(lock_file(self._host.setup.copies, self._entry))
         if lock.pins:
             note("ok", one_line(f"has {', '.join(lock.pins)}"))
@@ -107,15 +129,18 @@ class _Trial:
             note("warn", problem)
         for warning in warnings(self._host.about(self._entry)):
             note("warn", *warning)
-        if player.wants_events:
-            player.tell([hand_over(hand, 0, _OPPONENT) for hand in finished])
+        if conversation.wants_events:
+            conversation.tell([hand_over(hand, 0, _OPPONENT) for hand in finished])
 
-        answers, times, seen, began = {}, [], set[str](), monotonic()
+        answers = {}
+        times = []
+        seen = set[str]()
+        began = monotonic()
         for index, hand in enumerate(hands):
             if monotonic() < began + _SECONDS or not traits(hand) <= seen:
                 seen |= traits(hand)
                 answers[index] = self._ask(hand, index)
-                times.append(player.process.took)
+                times.append(conversation.process.took)
         note(
             "ok",
             f"answers {count(len(answers), 'position')} legally: every phase, and the rare ones",
@@ -125,58 +150,63 @@ class _Trial:
             note("ok", slowest)
         else:
             note("warn", slowest, "On a busier machine it may run out of time.")
-        quick = sum(times) / len(times) < min(_QUICK, limits.move / 100)
-        if not self._ask_again(hands, answers, player.stateless):
+        self._report.move_seconds = sum(times) / len(times)
+        quick = self._report.move_seconds < min(_QUICK, limits.move / 100)
+        if not self._ask_again(hands, answers, conversation.stateless):
             return
-        if player.stateless:
+        if conversation.stateless:
             self._ask_together(hands, answers, int(limits.move / 4 / max(times)))
-        elif quick and not player.wants_events:
+        elif quick and not conversation.wants_events:
             note("tip", *_COULD_BE_STATELESS)
 
     def _ask_again(self, hands: list[Hand], answers: dict[int, str], stateless: bool) -> bool:
-        """In a new process and in another order, so that memory and chance both show."""
-        self.seat, self._hand, began = 1, None, monotonic()
+        """Whether it gives the same answers in a new process, and in another order."""
+        self.seat = 1
+        self._hand = None
+        began = monotonic()
         for index, answer in reversed(answers.items()):
-            if (again := self._ask(hands[index], index)) != answer:
-                self._findings.add(
-                    "FAIL" if stateless else "warn",
-                    "it says that it is stateless, but " * stateless
-                    + f'the same request got "{answer}" and then "{again}"',
-                    "Its games cannot be repeated. Draw on view.rng, or the request's seed.",
-                )
+            again = self._ask(hands[index], index)
+            if again != answer:
+                problem = f'the same request got "{answer}" and then "{again}"'
+                advice = "Its games cannot be repeated. Draw on view.rng, or the request's seed."
+                if stateless:
+                    self._report.add("FAIL", f"it says that it is stateless, but {problem}", advice)
+                else:
+                    self._report.add("warn", problem, advice)
                 return False
             if monotonic() > began + _SECONDS:
                 break
-        self._findings.add("ok", "the same request gets the same answer")
+        self._report.add("ok", "the same request gets the same answer")
         return True
 
     def _ask_together(self, hands: list[Hand], answers: dict[int, str], most: int) -> None:
-        """As games in flight do, which is when `act_many` first gets more than one view."""
-        self._hand, chosen = None, list(answers)[: min(most, 50)]
+        """Send many requests at once, as games in flight do. Only that tests `act_many` fully."""
+        self._hand = None
+        chosen = list(answers)[: min(most, 50)]
         if len(chosen) < 2:
             return
-        player = self._host.conversation(self._entry, self.seat)
+        conversation = self._host.conversation(self._entry, self.seat)
         questions = [question(hands[index], index, _OPPONENT) for index in chosen]
         try:
-            together = player.ask_many(questions)
+            together = conversation.ask_many(questions)
         except Fault:
-            self._findings.add(
+            self._report.add(
                 "FAIL", "it says that it is stateless, but fails on many requests at once"
             )
             raise
         if together == [answers[index] for index in chosen]:
-            self._findings.add("ok", "it is stateless, so many of its games are played at once")
+            self._report.add("ok", "it is stateless, so many of its games are played at once")
         else:
-            self._findings.add(
+            self._report.add(
                 "FAIL",
                 "it says that it is stateless, but answers otherwise when requests come together",
                 "Each action must depend on its own view alone, and come in the same order.",
             )
 
     def _ask(self, hand: Hand, seed: int) -> str:
-        player = self._host.conversation(self._entry, self.seat)
+        conversation = self._host.conversation(self._entry, self.seat)
         self._hand = hand
-        return player.ask(question(hand, seed, _OPPONENT))
+        return conversation.ask(question(hand, seed, _OPPONENT))
 
     def context(self, fault: Fault) -> list[str]:
         lines = []

@@ -42,8 +42,9 @@ class Document:
             f"{self.name}, line {line}: {problem}" if self.numbered else f"{self.name}: {problem}"
             for line, problem in sorted(dict.fromkeys(self.problems), key=lambda found: found[0])
         ]
-        more = [f"and {len(lines) - 50} more"] * (len(lines) > 50)
-        return ConfigError("\n".join(lines[:50] + more))
+        if len(lines) > 50:
+            lines[50:] = [f"and {len(lines) - 50} more"]
+        return ConfigError("\n".join(lines))
 
     def load(self, path: Path) -> Node:
         try:
@@ -67,7 +68,8 @@ class Document:
         try:
             return tree(text)
         except yaml.YAMLError as error:
-            if tabs := [n for n, line in enumerate(text.split("\n"), 1) if re.match(r" *\t", line)]:
+            tabs = [n for n, line in enumerate(text.split("\n"), 1) if re.match(r" *\t", line)]
+            if tabs:
                 for line in tabs:
                     self.complain(line, "a tab in the indentation. Use spaces.")
                 return self.parse(re.sub(r"(?m)^[ \t]+", lambda run: run[0].expandtabs(2), text))
@@ -84,12 +86,13 @@ class Document:
         if node.kind != "mapping" and not node.empty:
             self.complain(node, 'expected lines of the form "key: value" here.')
         for key, value in node.pairs:
-            if not isinstance(key.value, str):
+            name = spell(key.value) if isinstance(key.value, str) else None
+            if name is None:
                 self.complain(key, "a key must be plain text.")
             elif key.value == "<<" and not key.quoted:
                 for source in value.items:
                     merged = self.mapping(source, spell) | merged
-            elif (name := spell(key.value)) in own:
+            elif name in own:
                 first = own[name][0].line
                 self.complain(key, f'"{key.value}" is repeated from line {first}. Keep one.')
             else:
@@ -102,7 +105,7 @@ class Document:
         for name, (key, value) in self.mapping(node, spelled).items():
             if name in known:
                 found[name] = value
-            elif not (value.anchored and value.kind != "text"):  # a home for shared settings
+            elif not (value.anchored and value.kind != "text"):  # it holds settings for aliases
                 self.complain(key, f'unknown key "{key.value}". {suggest(name, known)}')
         return {name: value for name, value in found.items() if not value.empty}
 

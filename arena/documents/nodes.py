@@ -12,6 +12,7 @@ import yaml
 
 MAX_DEPTH = 30
 MAX_VALUES = 200_000  # with every alias written out
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 _HINTS = {
     "alias": "Put a pattern that starts with * in quotes.",
     "escape": "Write a path with / or in single quotes.",
@@ -22,6 +23,8 @@ _HINTS = {
 
 @dataclass
 class Node:
+    """A piece of text, a list or a mapping."""
+
     value: "str | list[Node] | list[tuple[Node, Node]]"
     kind: str  # "text", "list" or "mapping"
     line: int
@@ -53,51 +56,69 @@ def _refusal(problem: str, event: yaml.Event) -> yaml.MarkedYAMLError:
 
 
 def tree(text: str) -> Node:
-    events: Iterator[yaml.Event] = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    anchors: dict[str | None, Node] = {}
-
-    def compose(event: yaml.Event, depth: int) -> Node:
-        line = event.start_mark.line + 1 if event.start_mark else 1
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in anchors:
-                raise _refusal(f"there is no anchor for the alias *{event.anchor}", event)
-            node = anchors[event.anchor]
-        elif isinstance(event, yaml.ScalarEvent):
-            node = Node(event.value, "text", line, bool(event.style or event.tag))
-            node.size += len(event.value) // 20
-        else:
-            node, children = Node([], "list", line), []
-            while depth <= MAX_DEPTH and not isinstance(
-                inner := next(events), yaml.CollectionEndEvent
-            ):
-                children.append(child := compose(inner, depth + 1))
-                node.size, node.depth = node.size + child.size, max(node.depth, child.depth + 1)
-                if node.size > MAX_VALUES:
-                    raise _refusal(
-                        f"over the limit of {MAX_VALUES:,} values, aliases included", inner
-                    )
-            node.value = children
-            if isinstance(event, yaml.MappingStartEvent):
-                node.kind, node.value = (
-                    "mapping",
-                    list(zip(children[::2], children[1::2], strict=True)),
-                )
-        if depth + node.depth > MAX_DEPTH:
-            raise _refusal(f"nested deeper than the limit of {MAX_DEPTH} levels", event)
-        if isinstance(event, yaml.NodeEvent) and event.anchor:
-            node.anchored, anchors[event.anchor] = True, node
-        return node
-
+    """The root of the one document in a text. Raises `yaml.YAMLError`."""
+    composer = _Composer(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
     root = Node("", "text", 1)
-    for event in events:
-        if isinstance(event, yaml.NodeEvent) and not (node := compose(event, 0)).empty:
-            if not root.empty:
-                raise _refusal("a second document starts here: remove the --- before it", event)
-            root = node
+    for event in composer.events:
+        if not isinstance(event, yaml.NodeEvent):
+            continue
+        node = composer.node(event, depth=0)
+        if node.empty:
+            continue
+        if not root.empty:
+            raise _refusal("a second document starts here: remove the --- before it", event)
+        root = node
     return root
 
 
+class _Composer:
+    """Makes nodes from the parser's events."""
+
+    def __init__(self, events: Iterator[yaml.Event]) -> None:
+        self.events = events
+        self._anchors: dict[str | None, Node] = {}
+
+    def node(self, event: yaml.Event, depth: int) -> Node:
+        """The node that starts with this event."""
+        if depth > MAX_DEPTH:
+            raise _refusal(_TOO_DEEP, event)
+        line = event.start_mark.line + 1 if event.start_mark else 1
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise _refusal(f"there is no anchor for the alias *{event.anchor}", event)
+            node = self._anchors[event.anchor]
+        elif isinstance(event, yaml.ScalarEvent):
+            node = Node(event.value, "text", line, quoted=bool(event.style or event.tag))
+            node.size += len(event.value) // 20
+        else:
+            node = self._collection(line, depth, isinstance(event, yaml.MappingStartEvent))
+        if depth + node.depth > MAX_DEPTH:  # through an alias
+            raise _refusal(_TOO_DEEP, event)
+        if isinstance(event, yaml.NodeEvent) and event.anchor:
+            node.anchored = True
+            self._anchors[event.anchor] = node
+        return node
+
+    def _collection(self, line: int, depth: int, is_mapping: bool) -> Node:
+        children: list[Node] = []
+        node = Node(children, "list", line)
+        for event in self.events:
+            if isinstance(event, yaml.CollectionEndEvent):
+                break
+            child = self.node(event, depth + 1)
+            children.append(child)
+            node.size += child.size
+            node.depth = max(node.depth, child.depth + 1)
+            if node.size > MAX_VALUES:
+                raise _refusal(f"over the limit of {MAX_VALUES:,} values, aliases included", event)
+        if is_mapping:
+            node.kind = "mapping"
+            node.value = list(zip(children[::2], children[1::2], strict=True))
+        return node
+
+
 def describe(error: yaml.YAMLError, text: str) -> tuple[int, str]:
+    """The line of a syntax error, and what to tell the user."""
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
         words = " ".join(filter(None, [error.problem, error.context]))
         unclosed = error.context_mark and re.search("quoted|flow|simple key", words)

@@ -18,6 +18,7 @@ import os
 import sys
 from types import CodeType, FrameType, ModuleType
 
+LAUNCHER = os.path.realpath(__file__)
 NOTEBOOK_HEADER = "# Made from a notebook."  # the first line of such a script
 NO_BOT = "There is no bot: "  # starts a line of the log that says why
 STACK_SIGNAL = _signal.SIGURG  # asks where the bot is, and ends it. Other programs ignore it
@@ -274,13 +275,15 @@ def main(mode: str, *words: str) -> None:
     pipes = _load(script, playing=mode == "play")
     if pipes is None:
         return
-    from arena.sdk.loader import describe, find_bot
+    from arena.sdk.loader import describe, find_bot, log_warnings
     from arena.sdk.serve import serve
 
     requests, replies = pipes
     with open(requests, "rb") as reader, open(replies, "wb", buffering=0) as writer:
         if mode == "play":
-            serve(find_bot(script.module), reader, writer)
+            kind = find_bot(script.module)
+            log_warnings(kind)
+            serve(kind, reader, writer)
         else:
             writer.write(describe(script.module))
             os._exit(0)  # so that nothing follows that line

@@ -1,12 +1,16 @@
 """From a Python file to the class that plays."""
 
 import json
+import sys
 from types import ModuleType
 
 from arena.sdk.bot import Bot
 from arena.sdk.notebook import CHOSEN_BOT
 
+WARNING = "Warning of the arena: "  # starts a line that `log_warnings` writes
 ABOUT = "The Bot: "  # starts the line that `describe` writes
+_METHODS = [name for name, value in vars(Bot).items() if callable(value) and name[0] != "_"]
+_PHASES = {"respond": "accept", "king": "declare_king"}  # whose methods have other names
 
 
 def load_bot(path: str, name: str) -> type[Bot]:
@@ -49,16 +53,33 @@ def _has_subclass(kind: type[Bot], kinds: list[type[Bot]]) -> bool:
 def describe(module: ModuleType) -> bytes:
     """A line about the class that plays, for the arena, which never imports a bot itself."""
     kind = find_bot(module)
-    own = [base for base in kind.__mro__ if base not in Bot.__mro__]
-    methods = [name for base in own for name, value in vars(base).items() if callable(value)]
     others = [other.__name__ for other in candidates(module) if other not in kind.__mro__]
-    used = {name for base in own for value in vars(base).values() for name in _names_in(value)}
-    about = {
-        "name": kind.__name__,
-        "others": others[:10],
-        "methods": sorted({name for name in methods if name[0] != "_"} - used)[:50],
-    }
+    about = {"name": kind.__name__, "others": others[:10], "warnings": _misspelt_methods(kind)}
     return f"\n{ABOUT}{json.dumps(about)}\n".encode()
+
+
+def log_warnings(kind: type[Bot]) -> None:
+    for warning in _misspelt_methods(kind):
+        print(f"\n{WARNING}{warning}", file=sys.stderr)
+
+
+def _misspelt_methods(kind: type[Bot]) -> list[str]:
+    """A warning for each method that nothing calls, and whose name is nearly one of `Bot`'s."""
+    own = [vars(base) for base in kind.__mro__ if base not in Bot.__mro__]
+    methods = {name for members in own for name, value in members.items() if callable(value)}
+    called = {name for members in own for value in members.values() for name in _names_in(value)}
+    unused = sorted(name for name in methods - called - set(_METHODS) if name[0] != "_")
+    warnings = []
+    for method in unused[:50]:
+        from difflib import get_close_matches  # most bots never need it
+
+        close = get_close_matches(method.lower(), [*_METHODS, *_PHASES], n=1, cutoff=0.75)
+        meant = _PHASES.get(close[0], close[0]) if close else None
+        if meant and meant not in methods:
+            warnings.append(
+                f'the arena never calls {kind.__name__}.{method}. Did you mean "{meant}"?'
+            )
+    return warnings
 
 
 def _names_in(value: object) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from io import BufferedReader
 from typing import Any, BinaryIO
 
@@ -33,7 +34,7 @@ def _batches(requests: BufferedReader) -> Iterator[list[dict[str, Any]]]:
     """The messages that are there at once: for a stateless bot, those of many games."""
     decode = json.JSONDecoder().raw_decode
     rest = b""
-    while data := requests.read1(1 << 16):
+    for data in iter(partial(requests.read1, 1 << 16), b""):
         lines, _, rest = (rest + data).rpartition(b"\n")
         yield decode("[" + lines.decode().replace("\n", ",") + "]")[0]
 

@@ -28,13 +28,15 @@ _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
-_FOREIGN = {b"Rar!": "RAR", b"7z\xbc\xaf": "7-Zip"}
+_UNSUPPORTED = {b"Rar!": "RAR", b"7z\xbc\xaf": "7-Zip"}
 _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
     *(EOFError, OSError, ValueError, OverflowError, RuntimeError),
 )
 _MAX_INDEX = 32 << 20  # bytes of a zip's list of members, which is read at once
-_ENCRYPTED, _UTF8 = 0x1, 0x800  # a zip member's flags
+# a zip member's flags
+_ENCRYPTED = 0x1
+_UTF8 = 0x800
 # Of names that are not in UTF-8. Latin-1 stands for cp1252, whose extra signs are cp850's letters.
 _CODE_PAGES = "latin_1", "cp850", "cp932", "cp866", "gbk"
 _LINK = "is a link. Put the file itself in the archive"
@@ -44,7 +46,7 @@ _DEVICE = "is a device or a pipe, not a file"
 class Member(NamedTuple):
     name: str
     file: File
-    flaw: str | None  # why it is refused, as the rest of a sentence about it
+    problem: str | None  # why it is refused, as the rest of a sentence about it
 
 
 def is_archive(name: str) -> bool:
@@ -62,33 +64,36 @@ def unpacked(archive: File, label: str, spool: Spool) -> Files:
 
 def accepted(found: list[Member], label: str) -> Files:
     """One bot's members as its files, unless any is refused."""
-    for name, _, flaw in found:
-        if flaw:
-            raise Unfit(f'in {label}, "{name[:100]}" {flaw}.')
+    for name, _, problem in found:
+        if problem:
+            raise Unfit(f'in {label}, "{name[:100]}" {problem}.')
         files.check_name(name, label)
     result = {member.name: member.file for member in found}
     files.check_size(result, label)
     for name in result:
-        if clash := next(filter(result.__contains__, _folders_of(name)), None):
+        clash = next(filter(result.__contains__, _folders_of(name)), None)
+        if clash:
             raise Unfit(f'in {label}, "{clash}" is both a file and a folder.')
     return result
 
 
 def members(archive: File, label: str, spool: Spool, limit: int) -> list[Member]:
-    """All but folders and clutter. No more than `limit` bytes are written to the spool."""
+    """An archive's members, without folders and clutter. At most `limit` bytes are spooled."""
     if archive.size > limit:
-        raise _swollen(label, limit)
+        raise _too_large(label, limit)
     start = archive.start(512)
-    for sign, kind in _FOREIGN.items():
-        if start.startswith(sign):
+    for signature, kind in _UNSUPPORTED.items():
+        if start.startswith(signature):
             raise Unfit(f"{label} is a {kind} archive, which cannot be opened. Hand in a zip.")
-    decompress = next((how for sign, how in _DECOMPRESSORS.items() if start.startswith(sign)), None)
+    decompress = next(
+        (how for signature, how in _DECOMPRESSORS.items() if start.startswith(signature)), None
+    )
     is_tar = decompress or start[257:262] == b"ustar"
     if not (is_tar or start.startswith(b"PK")):
         what = "not a zip or tar archive, whatever its name says" if start else "empty"
         raise Unfit(f"{label} is {what}.")
     content = spool.add(archive.chunks())
-    with _blaming(label):
+    with _reporting_damage(label):
         if is_tar:
             stream = decompress(content) if decompress else content
             found = list(_tar_members(stream, label, spool, limit))
@@ -97,22 +102,23 @@ def members(archive: File, label: str, spool: Spool, limit: int) -> list[Member]
     return _without_clutter(found)
 
 
-def _swollen(label: str, limit: int) -> Unfit:
+def _too_large(label: str, limit: int) -> Unfit:
     return Unfit(f"{label} unpacks to over the limit of {limit >> 30} GB or {MAX_FILES:,} files.")
 
 
 @contextmanager
-def _blaming(label: str) -> Iterator[None]:
+def _reporting_damage(label: str) -> Iterator[None]:
+    """Turn any error of a damaged archive into `Unfit`."""
     try:
         yield
     except Unfit:
         raise
-    except _DAMAGE:  # their words may quote a path with a learning platform's ids
+    except _DAMAGE:  # not in the library's words, which may quote a platform's ids
         raise Unfit(f"{label} is damaged or cut short. Pack it and hand it in again.") from None
 
 
-class _Bounded:
-    """A stream that refuses to be read in one gulp, as an archive's headers may ask."""
+class _LimitedReads:
+    """A stream that refuses a very large read, which an archive's headers may ask for."""
 
     def __init__(self, stream: Any, most: int) -> None:
         self._stream = stream
@@ -128,19 +134,19 @@ class _Bounded:
 
 
 def _zip_members(content: Any, label: str) -> Iterator[Member]:
-    archive = zipfile.ZipFile(_Bounded(content, _MAX_INDEX))
+    archive = zipfile.ZipFile(_LimitedReads(content, _MAX_INDEX))
 
     def read(info: zipfile.ZipInfo) -> Chunks:
-        with _blaming(label), archive.open(info) as data:
+        with _reporting_damage(label), archive.open(info) as data:
             yield from _chunks(data)
 
     for info, name in zip(archive.infolist(), _zip_names(archive.infolist()), strict=True):
         kind = stat.S_IFMT(info.external_attr >> 16)
         if not name.endswith(("/", "\\")) and kind != stat.S_IFDIR:
-            yield _member(name, File(info.file_size, partial(read, info)), _zip_flaw(info))
+            yield _member(name, File(info.file_size, partial(read, info)), _zip_problem(info))
 
 
-def _zip_flaw(info: zipfile.ZipInfo) -> str | None:
+def _zip_problem(info: zipfile.ZipInfo) -> str | None:
     kind = stat.S_IFMT(info.external_attr >> 16)
     if kind == stat.S_IFLNK:
         return _LINK
@@ -148,22 +154,23 @@ def _zip_flaw(info: zipfile.ZipInfo) -> str | None:
         return _DEVICE
     if info.flag_bits & _ENCRYPTED:
         return "needs a password. Zip it without one"
-    # Python puts no bound on what the other methods swell to in memory.
+    # Python puts no bound on the memory that the other methods take.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         return "is compressed in an unusual way. Zip it with the usual method, deflate"
     return None
 
 
 def _tar_members(stream: Any, label: str, spool: Spool, limit: int) -> Iterator[Member]:
-    """A compressed tar can only be read from its start, so its files are spooled as they pass."""
+    """The members of a tar. It can only be read from its start, so each is spooled at once."""
     size = 0
-    with tarfile.TarFile(fileobj=_Bounded(stream, CHUNK), encoding="utf-8") as archive:
+    with tarfile.TarFile(fileobj=_LimitedReads(stream, CHUNK), encoding="utf-8") as archive:
         for number, info in enumerate(archive):
             size += info.size + len(info.name)
             if info.size < 0 or size > limit or number > MAX_FILES:
-                raise _swollen(label, limit)
+                raise _too_large(label, limit)
             name = decode(info.name.encode(errors="surrogateescape"), _CODE_PAGES)
-            if info.isfile() and (data := archive.extractfile(info)):
+            data = archive.extractfile(info) if info.isfile() else None
+            if data:
                 yield _member(name, File(info.size, spool.add(_chunks(data)).chunks), None)
             elif not info.isdir():
                 yield _member(name, File.of(""), _LINK if info.issym() or info.islnk() else _DEVICE)
@@ -173,14 +180,14 @@ def _chunks(data: IO[bytes]) -> Iterator[bytes]:
     return iter(partial(data.read, CHUNK), b"")
 
 
-def _member(name: str, file: File, flaw: str | None) -> Member:
+def _member(name: str, file: File, problem: str | None) -> Member:
     name = unicodedata.normalize("NFC", name).replace("\\", "/").replace("\0", "")
     parts = [part for part in name.split("/") if part not in ("", ".")]
     if re.match(r"/|[A-Za-z]:/", name):
         return Member(name, file, "leads out of the archive")
     if ".." in parts or not parts:
-        flaw = "leads out of the archive"
-    return Member("/".join(parts), file, flaw)
+        problem = "leads out of the archive"
+    return Member("/".join(parts), file, problem)
 
 
 def _zip_names(infos: list[zipfile.ZipInfo]) -> list[str]:

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from arena.hosting.starting.commands import SCRIPT_SUFFIXES
 from arena.submissions import archives, cargo, java, notebooks, recipes
-from arena.submissions.files import MAX_TEXT, File, Files, Unfit, inside, is_paper
+from arena.submissions.files import MAX_TEXT, File, Files, Unfit, inside, is_document
 from arena.submissions.scripts import Scripts
 from arena.submissions.spool import Spool
 
@@ -30,7 +30,7 @@ _MISNAMED = re.compile(r"(?i)(?<=.)\.(py|js|ipynb|java|jar|cpp|rs)(\.txt|\.json)
 
 
 class Kind(IntEnum):
-    """Within a folder, the earlier kinds win."""
+    """A kind of file in which a bot may start. Within a folder, the earlier kinds win."""
 
     MANIFEST = auto()
     CARGO = auto()
@@ -57,7 +57,7 @@ def may_hold_bot(name: str, file: File) -> bool:
 
 
 def as_meant(name: str) -> str:
-    """Without what an editor or a browser did to it, as in BOT.PY and bot.ipynb.txt."""
+    """A name without what an editor or a browser did to it, as in BOT.PY and bot.ipynb.txt."""
     return _MISNAMED.sub(lambda match: f".{match[1].lower()}", name)
 
 
@@ -73,14 +73,14 @@ def is_aside(name: str) -> bool:
 
 def in_view(files: Files) -> dict[str, str]:
     """The paths among which to look, each also without the folders that wrap them all."""
-    paths = [path for path in files if not is_paper(path)]
+    paths = [path for path in files if not is_document(path)]
     wrapper = commonpath([path.rpartition("/")[0] for path in paths] or [""])
     unwrapped = {path: path[len(wrapper) :].lstrip("/") for path in paths}
     return {path: rest for path, rest in unwrapped.items() if not is_aside(rest)}
 
 
 def nearest(files: Files, spool: Spool, guessing: bool) -> Candidates:
-    """Those nearest the top that look like a bot, or when guessing, that could be started."""
+    """The files nearest the top that look like a bot. When guessing, any that can be started."""
     names: dict[str, list[str]] = defaultdict(list)
     for path in in_view(files):
         folder, slash, name = path.rpartition("/")
@@ -99,7 +99,7 @@ def nearest(files: Files, spool: Spool, guessing: bool) -> Candidates:
 
 
 class _Reader:
-    """Reads only so much of one submission's scripts, since it does so outside a bot's limits."""
+    """Reads a submission's scripts, up to a limit, since a bot's own limits do not apply here."""
 
     def __init__(self) -> None:
         self._left = 3 * MAX_TEXT
@@ -128,7 +128,8 @@ class _Folder:
         self._scripts = reader.scripts({name: files[name] for name in scripts})
 
     def bots(self) -> list[str]:
-        if manifests := [name for name in MANIFESTS if name in self.kinds]:
+        manifests = [name for name in MANIFESTS if name in self.kinds]
+        if manifests:
             return manifests[:1]
         names = [name for name in self.kinds if not _ASIDE_FILE.fullmatch(name)]
         if "main.py" in names and self._is_only_a_test("main.py"):
@@ -159,7 +160,8 @@ class _Folder:
             return name not in FIXED_NAMES, PurePosixPath(name).suffix not in _SUFFIXES, name
 
         for name in sorted(names, key=order)[:_MAX_FILES]:
-            file, suffix = self._files[name], PurePosixPath(name).suffix
+            file = self._files[name]
+            suffix = PurePosixPath(name).suffix
             if file.link and name not in FIXED_NAMES:
                 continue
             if is_manifest(name):
@@ -172,7 +174,7 @@ class _Folder:
                 yield name, Kind.PROGRAM
 
     def _is_only_a_test(self, name: str) -> bool:
-        """In doubt it is not, for then its games may be stored."""
+        """Whether a script only tests the bot. In doubt it does not: it may have stored games."""
         python = {other: file for other, file in self._files.items() if other.endswith(".py")}
         if python[name].link or not self._reader.can_read(python):
             return False
@@ -197,5 +199,5 @@ class _Folder:
                     return recipes.has_main(name, file)
                 case kind:
                     return kind is not Kind.PROGRAM
-        except Unfit:  # it is told if nothing better is found
+        except Unfit:  # the error comes again if this file is chosen for want of a better
             return False

@@ -63,7 +63,7 @@ def _programs(files: Files) -> dict[str, str]:
     project = _read(files)
     if not project.package:
         return {}
-    names = {path: found[1] for path in files if (found := _FOUND_BY_CARGO.fullmatch(path))}
+    names = {found[0]: found[1] for found in map(_FOUND_BY_CARGO.fullmatch, files) if found}
     if "src/main.rs" in files:
         names["src/main.rs"] = project.package.name
     for binary in project.bin:

@@ -20,7 +20,7 @@ _DRAFT = ".unfinished-"
 
 def keep_copy(submission: Submission, copies: Path) -> None:
     copy = copies / submission.entry.digest
-    _sweep(copies)
+    _remove_drafts(copies)
     if not copy.exists():
         with appearing_whole(copy) as draft:
             _write(submission, draft)
@@ -29,22 +29,34 @@ def keep_copy(submission: Submission, copies: Path) -> None:
 
 
 def _write(submission: Submission, folder: Path) -> None:
-    for name, file in submission.files.items():
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if file.link:
-            path.symlink_to(file.link)
-        else:
-            with path.open("wb") as content:
-                content.writelines(file.chunks())
-            path.chmod(file.mode & 0o777 | 0o600)
-    written = {name: File.at(folder / name) for name in submission.files}
-    if digest_of(written) != submission.entry.digest:
+    written = {}
+    # Where two names are one to the disk, as Bot.py and bot.py may be, the command's file wins.
+    for name in sorted(
+        submission.files, key=lambda name: (name not in submission.entry.command, name)
+    ):
+        with suppress(FileExistsError, NotADirectoryError):
+            _write_file(submission.files[name], folder, name)
+            written[name] = File.at(folder / name)
+    if digest_of(submission.files | written) != submission.entry.digest:
         source = submission.entry.source
         raise ArenaError(f"{source} changed while it was being copied. Run this again.")
     for name, file in written.items():
         if _is_shell_script_from_windows(name, file):
             (folder / name).write_bytes((folder / name).read_bytes().replace(b"\r\n", b"\n"))
+
+
+def _write_file(file: File, folder: Path, name: str) -> None:
+    """Never in the place of another file, and never through a link."""
+    path = folder / name
+    if any((folder / parent).is_symlink() for parent in Path(name).parents):
+        raise FileExistsError(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if file.link:
+        path.symlink_to(file.link)
+    else:
+        with path.open("xb") as content:
+            content.writelines(file.chunks())
+        path.chmod(file.mode & 0o777 | 0o600)
 
 
 def _is_shell_script_from_windows(name: str, file: File) -> bool:
@@ -68,7 +80,7 @@ def pack(copy: Path) -> bytes:
 
 
 def unpack(packed: bytes, copy: Path) -> None:
-    _sweep(copy.parent)
+    _remove_drafts(copy.parent)
     with appearing_whole(copy) as folder, tarfile.open(fileobj=io.BytesIO(packed)) as archive:
         archive.extraction_filter = getattr(tarfile, "tar_filter", None)  # since Python 3.11.4
         archive.extractall(folder)
@@ -89,12 +101,14 @@ def appearing_whole(folder: Path) -> Iterator[Path]:
             draft.rename(folder)
 
 
-def _sweep(parent: Path) -> None:
+def _remove_drafts(parent: Path) -> None:
     """Remove the drafts of killed processes. A living one holds a share of the lock."""
-    if drafts := list(parent.glob(f"{_DRAFT}*")):
-        with _locked(parent, fcntl.LOCK_EX | fcntl.LOCK_NB) as alone:
-            for draft in drafts if alone else []:
-                shutil.rmtree(draft, ignore_errors=True)
+    drafts = list(parent.glob(f"{_DRAFT}*"))
+    if not drafts:
+        return
+    with _locked(parent, fcntl.LOCK_EX | fcntl.LOCK_NB) as is_alone:
+        for draft in drafts if is_alone else []:
+            shutil.rmtree(draft, ignore_errors=True)
 
 
 @contextmanager

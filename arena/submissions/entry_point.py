@@ -16,7 +16,7 @@ from arena.submissions import (
     scripts,
 )
 from arena.submissions.candidates import FIXED_NAMES, MAIN_FILES, MANIFESTS, Candidates, Kind
-from arena.submissions.files import Files, Unfit, check_size, inside, is_paper
+from arena.submissions.files import Files, Unfit, check_size, inside, is_document
 from arena.submissions.recipes import Recipe
 from arena.submissions.spool import Spool
 
@@ -34,16 +34,17 @@ _LIKELY = (
 
 
 class SeveralBots(Unfit):
-    pass
+    """What was handed in as one bot holds several."""
 
 
 def find(files: Files, label: str, spool: Spool, build: str | None = None) -> Recipe:
-    """The bot nearest the top. Archives are opened, and guesses made, only while there is none."""
+    """The recipe of the bot nearest the top. Only if there is none are archives opened."""
     search = _Search(label, spool, build)
     stages = []
     while True:
-        _refuse_a_class(files, label)
-        if recipe := search.recipe(files, guessing=False):
+        _refuse_whole_export(files, label)
+        recipe = search.recipe(files, guessing=False)
+        if recipe:
             return recipe
         stages.append(files)
         packed = [name for name in candidates.in_view(files) if archives.is_archive(name)]
@@ -56,12 +57,14 @@ def find(files: Files, label: str, spool: Spool, build: str | None = None) -> Re
         files = _with_opened(files, packed, label, spool)
     as_meant = {candidates.as_meant(name): file for name, file in files.items()}
     for stage in *stages, as_meant:
-        if recipe := search.recipe(stage, guessing=True):
+        recipe = search.recipe(stage, guessing=True)
+        if recipe:
             return recipe
     raise _no_bot(files, label)
 
 
-def _refuse_a_class(files: Files, label: str) -> None:
+def _refuse_whole_export(files: Files, label: str) -> None:
+    """Refuse the export of a whole class, which was entered as one bot."""
     if files.keys().isdisjoint(FIXED_NAMES):
         top = {path.partition("/")[0] for path in candidates.in_view(files).values()}
         exported = platforms.read_names(top).values()
@@ -71,7 +74,7 @@ def _refuse_a_class(files: Files, label: str) -> None:
 
 
 def _with_opened(files: Files, packed: list[str], label: str, spool: Spool) -> Files:
-    """With a folder in the place of each archive."""
+    """The files, with a folder in the place of each of these archives."""
     files = dict(files)
     for name in packed:
         members = archives.unpacked(files.pop(name), PurePosixPath(name).name, spool)
@@ -83,20 +86,21 @@ def _with_opened(files: Files, packed: list[str], label: str, spool: Spool) -> F
 def _no_bot(files: Files, label: str) -> Unfit:
     names = sorted({PurePosixPath(name).name for name in files})
     contents = f"it holds only {_some(names)}." if names else "it is empty."
-    if not all(is_paper(name) or candidates.is_manifest(name) for name in names):
+    if not all(is_document(name) or candidates.is_manifest(name) for name in names):
         contents += " For another language, add a bot.yaml with a command."
     return Unfit(f"{label} has no bot.py or main.py, and no other bot: {contents}")
 
 
 def _some(names: list[str]) -> str:
-    return ", ".join(names[:4]) + f" and {len(names) - 4:,} more" * (len(names) > 4)
+    first = ", ".join(names[:4])
+    return f"{first} and {len(names) - 4:,} more" if len(names) > 4 else first
 
 
 class _Search:
     def __init__(self, label: str, spool: Spool, build: str | None) -> None:
         self._label = label
         self._spool = spool
-        self._build = build  # a given one
+        self._build = build  # from the config or a bot.yaml
 
     def recipe(self, files: Files, guessing: bool) -> Recipe | None:
         found = candidates.nearest(files, self._spool, guessing)
@@ -108,14 +112,15 @@ class _Search:
         if self._build and recipe.build and kind is not Kind.MANIFEST:
             raise Unfit(f'{self._label} has a "build:", but no "command:" to start what it builds.')
         notes = list(recipe.notes)
-        if rivals := list(found) or self._elsewhere(files, path, kind):
-            shared = commonpath([path, *rivals])
-            name, *others = (other[len(shared) :].lstrip("/") for other in [path, *rivals])
+        other_bots = list(found) or self._bots_elsewhere(files, path, kind)
+        if other_bots:
+            shared = commonpath([path, *other_bots])
+            name, *others = (other[len(shared) :].lstrip("/") for other in [path, *other_bots])
             doubt = f"{self._label} plays {name}, but {_some(others)} may be meant."
             notes.append(f"{doubt} A bot.yaml with a command settles it.")
         return replace(recipe, build=self._build or recipe.build, notes=tuple(notes))
 
-    def _elsewhere(self, files: Files, path: str, kind: Kind) -> list[str]:
+    def _bots_elsewhere(self, files: Files, path: str, kind: Kind) -> list[str]:
         """Bots in other folders. The one nearest the top may be a starter that was handed out."""
         written = Kind.SCRIPT, Kind.NOTEBOOK  # a jar or a program may be built from the others
         root = _root(files, path, kind)
@@ -142,7 +147,8 @@ class _Search:
         return best[0]
 
     def _recipe_for(self, files: Files, path: str, kind: Kind) -> Recipe:
-        if module := scripts.module_in_package(path, files):
+        module = scripts.module_in_package(path, files)
+        if module:
             root = "/".join(path.split("/")[: -len(module)])
             return Recipe(_seen_from(root, files), ("python3", "-m", ".".join(module)))
         root = _root(files, path, kind)
@@ -190,7 +196,7 @@ def _root(files: Files, path: str, kind: Kind) -> str:
         project = "/".join(folders[: folders.index("src")])
         for name in inside(files, project):
             is_beside = "/" in name and not name.startswith("src/")
-            is_data = is_beside and not (candidates.is_aside(name) or is_paper(name))
+            is_data = is_beside and not (candidates.is_aside(name) or is_document(name))
             if is_data or name.startswith((java.RESOURCES, "lib/", "libs/")):
                 return project
     if kind is Kind.SCRIPT:
@@ -212,6 +218,6 @@ def _seen_from(root: str, files: Files) -> Files:
     for path, file in sorted(files.items()):
         folder, slash, name = path.rpartition("/")
         is_above = root.startswith(folder + slash) and root != folder
-        if is_above and not (name in taken or is_paper(name) or archives.is_archive(name)):
+        if is_above and not (name in taken or is_document(name) or archives.is_archive(name)):
             found[name] = file
     return found

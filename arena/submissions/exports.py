@@ -10,7 +10,7 @@ from pathlib import Path
 from arena.submissions import archives, platforms
 from arena.submissions.archives import Member
 from arena.submissions.candidates import FIXED_NAMES
-from arena.submissions.files import File, Files, Unfit, check_name, is_paper
+from arena.submissions.files import File, Files, Unfit, check_name, is_document
 from arena.submissions.intake import HandedIn, stem
 from arena.submissions.platforms import Exported
 from arena.submissions.spool import Spool
@@ -19,14 +19,14 @@ MAX_BYTES = 16 << 30
 
 
 def in_archive(archive: Path, pattern: Sequence[str], spool: Spool) -> list[HandedIn]:
-    """The files and folders that the parts of a pattern match. A flaw counts against its owner."""
+    """The files and folders that a pattern matches. A refused member counts against its owner."""
     members = archives.members(File.at(archive.resolve()), archive.name, spool, MAX_BYTES)
     if len(pattern) == 1:
         pattern = [*_wrapping_folders(members, pattern[0]), *pattern]
     things: dict[str, list[Member]] = defaultdict(list)
     for member in members:
         parts = member.name.split("/")
-        if member.flaw and parts[0] in ("", ".."):  # it is nobody's
+        if member.problem and parts[0] in ("", ".."):  # it is nobody's
             things[member.name.strip("./").replace("/", "_") or "_"].append(member)
         elif len(parts) >= len(pattern) and all(map(matches, parts, pattern)):
             things["/".join(parts[: len(pattern)])].append(member)
@@ -34,14 +34,14 @@ def in_archive(archive: Path, pattern: Sequence[str], spool: Spool) -> list[Hand
 
 
 def matches(name: str, pattern: str) -> bool:
-    """As a shell does: a pattern passes over what is hidden."""
+    """Whether a name fits a pattern. As in a shell, a hidden name needs the dot spelled out."""
     hidden = name.startswith(".") and not pattern.startswith(".")
     return name == pattern or (fnmatchcase(name, pattern) and not hidden)
 
 
 def _wrapping_folders(members: list[Member], pattern: str) -> list[str]:
-    """Those around the whole class, as when a teacher zips the folder that holds it."""
-    paths = [m.name.split("/") for m in members if not (m.flaw or is_paper(m.name))]
+    """The folders around the whole class, as when a teacher zips the folder that holds it."""
+    paths = [m.name.split("/") for m in members if not (m.problem or is_document(m.name))]
     folders: list[str] = []
     while paths and all(len(path) > 1 and path[0] == paths[0][0] for path in paths):
         folder = paths[0][0]
@@ -69,7 +69,10 @@ def _thing(archive: Path, path: str, members: list[Member]) -> HandedIn:
 
 
 def by_entrant(things: Sequence[HandedIn], apart: Callable[[], Collection[str]]) -> list[HandedIn]:
-    """What a platform named becomes one bot for each entrant. The rest stays, as does `apart`."""
+    """Join the files that a platform has named into one bot for each entrant.
+
+    Other things stay as they are, and so do those whose names `apart` gives.
+    """
     names = platforms.read_names(thing.source.name for thing in things)
     groups: dict[Path, list[tuple[HandedIn, Exported]]] = defaultdict(list)
     kept_apart = apart() if names else ()
@@ -99,7 +102,7 @@ def by_entrant(things: Sequence[HandedIn], apart: Callable[[], Collection[str]])
 
 
 def _together(group: list[tuple[HandedIn, Exported]], label: str) -> Files:
-    """Under the names that the entrant gave them."""
+    """All of an entrant's files, under the names that the entrant gave them."""
     files: Files = {}
     for thing, exported in group:
         try:

@@ -14,13 +14,13 @@ from arena.hosting.clutter import is_clutter
 
 MAX_BYTES = 1 << 30
 MAX_FILES = 100_000
-MAX_DEPTH = 200  # Python's own tools for folders recurse
+MAX_DEPTH = 200  # of folders. Python's own tools recurse, and would fail on many more
 MAX_PATH = 2000  # bytes; the rest of the system's 4,096 is for the results folder
 MAX_PART = 255  # bytes between two slashes, on any common disk
 MAX_TEXT = 4 << 20  # bytes of a file that are read to tell what it is
 CHUNK = 1 << 16
 STORE_FILE = "arena.db"  # marks a results folder, which is never part of a bot
-_PAPERS = re.compile(
+_DOCUMENTS = re.compile(
     r"(?i)\..*|(readme|licen[cs]e)(\.txt)?|thumbs\.db|desktop\.ini"
     r"|.*\.(md|rst|pdf|docx?|odt|rtf|pptx?|pages|html?|png|jpe?g|gif|mp4|mov)"
 )
@@ -34,7 +34,7 @@ class Unfit(ValueError):
 
 @dataclass(frozen=True)
 class File:
-    """On a disk, in an archive, or made from a notebook."""
+    """One of a bot's files: on a disk, in an archive, or made from a notebook."""
 
     size: int
     chunks: Callable[[], Chunks]
@@ -55,17 +55,19 @@ class File:
     def start(self, size: int) -> bytes:
         data = bytearray()
         with closing(self.chunks()) as chunks:
-            while len(data) < size and (chunk := next(chunks, b"")):
+            for chunk in chunks:
                 data += chunk
+                if len(data) >= size:
+                    break
         return bytes(data[:size])
 
     def text(self) -> str:
-        """Its start. A link has none: it could lead to a secret."""
+        """The start of its text. A link has none, since it could lead to a secret."""
         return "" if self.link else decode(self.start(MAX_TEXT))
 
     @property
     def is_program(self) -> bool:
-        """Judged by content, since archives lose the executable bit and some disks give it all."""
+        """Whether it starts as a program does. Archives and some disks lose the executable bit."""
         start = b"" if self.link else self.start(4)
         signs = b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"
         return start.startswith(signs) and not start.startswith(b"#![")  # that is Rust
@@ -80,9 +82,9 @@ def _read(path: Path) -> Chunks:
             yield from iter(partial(content.read, CHUNK), b"")
 
 
-def is_paper(name: str) -> bool:
-    """Whether a file is for people to read, or hidden."""
-    return bool(_PAPERS.fullmatch(name.rpartition("/")[2]))
+def is_document(name: str) -> bool:
+    """Whether a file is a document, an image or hidden, and so holds no bot."""
+    return bool(_DOCUMENTS.fullmatch(name.rpartition("/")[2]))
 
 
 def inside(files: Files, folder: str) -> Files:
@@ -146,7 +148,8 @@ def digest(files: Files) -> str:
     total = hashlib.sha256()
     for name in sorted(files):
         total.update(os.fsencode(name) + b"\0")
-        if link := files[name].link:
+        link = files[name].link
+        if link:
             total.update(b"link " + os.fsencode(link) + b"\0")
         else:
             content = hashlib.sha256()

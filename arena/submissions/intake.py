@@ -22,7 +22,7 @@ from arena.submissions.files import (
     check_size,
     digest,
     inside,
-    is_paper,
+    is_document,
     listing,
 )
 from arena.submissions.recipes import Recipe
@@ -31,7 +31,7 @@ from arena.submissions.spool import Spool
 MAX_COMMAND = 100_000  # bytes. Linux takes no argument over 128 KB
 
 
-class Links(Enum):
+class LinkPolicy(Enum):
     """What to do with a link that would decide whose code plays."""
 
     FOLLOW = auto()
@@ -41,6 +41,8 @@ class Links(Enum):
 
 @dataclass(frozen=True)
 class HandedIn:
+    """A file or a folder that was entered as one bot, before anyone has looked inside."""
+
     name: str  # for the bot
     source: Path  # it may lead into an archive
     home: Path  # the file or folder on a disk that holds it, which no bot may read
@@ -52,10 +54,10 @@ class HandedIn:
 
     @classmethod
     def at(cls, path: Path, label: str = "", without: Collection[Path] = ()) -> "HandedIn":
-        """A file or a folder on a disk."""
+        """The file or the folder at this path."""
         label = label or path.name
         is_folder = os.path.isdir(path)  # noqa: PTH112 (never raises)
-        # Not resolved, which would take a link's other name.
+        # The path is not resolved, so that a link keeps its own name.
         name = Path(os.path.abspath(path)).name if is_folder else stem(path.name)  # noqa: PTH100
         files = partial(listing, path, without=without)
         return cls(name, path, path, label, files, is_folder, os.path.islink(path))  # noqa: PTH114
@@ -63,6 +65,8 @@ class HandedIn:
 
 @dataclass(frozen=True)
 class Submission:
+    """A bot that can be run, with its files."""
+
     entry: Entry
     files: Files = field(repr=False)
     home: Path
@@ -77,11 +81,15 @@ def take(
     handed: HandedIn,
     command: Sequence[str] = (),
     build: str | None = None,
-    links: Links = Links.REFUSE,
+    links: LinkPolicy = LinkPolicy.REFUSE,
     spool: Spool | None = None,
 ) -> Submission:
-    """Raises `Unfit`. A given command or build wins over the bot's own. Many may share a spool."""
-    label, notes = handed.label, list[str]()
+    """Find the bot in what was handed in, or raise `Unfit`.
+
+    A given command or build wins over the bot's own. Many calls may share a spool.
+    """
+    label = handed.label
+    notes = list[str]()
     try:
         if handed.through_link:
             notes += _about_link(label, links)
@@ -90,6 +98,7 @@ def take(
             notes += _about_link(f"{label}/{name}", links)
         recipe = _recipe(handed, files, tuple(command), build, spool or Spool())
         _check(recipe, label)
+        notes += _names_alike(recipe.files, label)
         content = digest(recipe.files)
         entry = Entry(handed.name, str(handed.source), content, recipe.command, recipe.build)
         entry = replace(entry, identity=recipe.identity or built_in.identity(handed.home, content))
@@ -101,15 +110,28 @@ def take(
     return Submission(entry, recipe.files, handed.home, (*notes, *recipe.notes))
 
 
-def _about_link(what: str, links: Links) -> list[str]:
-    if links is Links.REFUSE:
+def _names_alike(files: Files, label: str) -> list[str]:
+    """A warning if two files differ only in the case of their letters."""
+    first_of: dict[str, str] = {}
+    for name in sorted(files):
+        first = first_of.setdefault(name.casefold(), name)
+        if first != name:
+            return [
+                f"{label} has both {first} and {name}. On a disk that ignores the case of letters "
+                "it gets only one of them: rename one."
+            ]
+    return []
+
+
+def _about_link(what: str, links: LinkPolicy) -> list[str]:
+    if links is LinkPolicy.REFUSE:
         raise Unfit(f"{what} is a link, which could lead to someone else's files.")
     warning = f'{what} is a link. With "sandbox: required", a pattern leaves such a bot out.'
-    return [warning] if links is Links.WARN else []
+    return [warning] if links is LinkPolicy.WARN else []
 
 
 def _deciding_links(files: Files) -> list[str]:
-    """A bot.yaml that is a link, and a main file that is one to somewhere else."""
+    """The links that decide what plays: a bot.yaml, and a main file that leads out of the bot."""
     found = []
     top_decides = not files.keys().isdisjoint([*MANIFESTS, "bot.py"])
     for name, file in files.items():
@@ -150,17 +172,18 @@ def _mentions(command: tuple[str, ...], build: str | None, name: str) -> bool:
 
 
 def _unwrapped(files: Files, command: tuple[str, ...], build: str | None) -> Files:
-    """Without the folders around everything, unless the command counts on them."""
+    """The files without the folders around them all, unless the command names those."""
     text = " ".join([*command, build or ""])
     while True:
-        tops = {"".join(name.partition("/")[:2]) for name in files if not is_paper(name)}
-        if len(tops) != 1 or not (top := tops.pop()).endswith("/") or top in text:
+        tops = {"".join(name.partition("/")[:2]) for name in files if not is_document(name)}
+        top = tops.pop() if len(tops) == 1 else ""
+        if not top.endswith("/") or top in text:
             return files
         files = inside(files, top.removesuffix("/"))
 
 
 def _check(recipe: Recipe, label: str) -> None:
-    """Refuse what the system would, while it can still be told whose fault it is."""
+    """Refuse now what the system would refuse later, when it could not be put down to one bot."""
     check_size(recipe.files, label)
     for name, file in recipe.files.items():
         check_name(name, label)

@@ -23,7 +23,7 @@ def package_of(file: File) -> list[str]:
 
 
 def recipe(files: Files, main: str, sources: Iterable[str]) -> Recipe:
-    """`sources` are the files that may belong to the program, which starts in `main`."""
+    """The recipe for a program that starts in `main`. Any of `sources` may belong to it."""
     if not has_main(main, files[main]):
         raise Unfit(f"{main} has no class with a main method.")
     public, starts = _classes(code_of(files[main]))
@@ -47,7 +47,7 @@ def recipe(files: Files, main: str, sources: Iterable[str]) -> Recipe:
 
 
 def _used_by(main: str, others: list[str], files: Files) -> list[str]:
-    """It and the files whose classes it names, directly or not. A test beside them is not built."""
+    """`main` and the files whose classes it names, directly or not. So no test is built."""
     homes = {kind: name for name in sorted(others) for kind in _TYPE.findall(code_of(files[name]))}
     homes |= {PurePosixPath(name).stem: name for name in sorted(others)}
     used = [main]

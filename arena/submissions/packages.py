@@ -11,36 +11,50 @@ from packaging.utils import canonicalize_name
 
 from arena.hosting.entry import Entry
 from arena.hosting.starting import index
-from arena.hosting.starting.packages import Lock, lock_file, own_version, read_lock, write_lock
-from arena.submissions.requirements import read_requirements
+from arena.hosting.starting.packages import (
+    Lock,
+    lock_file,
+    not_allowed,
+    own_version,
+    read_lock,
+    write_lock,
+)
+from arena.submissions.requirements import Package, read_requirements
 
 
 def lock_packages(
     entries: Iterable[Entry], copies: Path, allowed: Collection[str] | None, seconds: float
 ) -> None:
-    """Write a lock beside the copy of each bot that asks for any. `allowed` None allows all."""
-    resolver = _Resolver(copies, seconds)
+    """Write a lock beside the copy of each bot that needs one. `allowed` None allows all.
+
+    Raises `PackageIndexError`, and then writes no lock for that bot.
+    """
+    only = None if allowed is None else tuple(sorted(allowed))
     for entry in entries:
-        requirements, problems = read_requirements(copies / entry.digest, entry)
-        versions, met, unmet = dict[str, str](), list[str](), list[str]()
-        for requirement in requirements:
-            if (own := _own_versions(requirement)) is not None:
-                versions |= own
-                met.append(str(requirement))
-            elif allowed is None or requirement.name in allowed:
-                unmet.append(str(requirement))
+        packages, problems = read_requirements(copies / entry.digest, entry)
+        versions: dict[str, str] = {}
+        met = []  # by the arena's own environment
+        unmet = []
+        for package in packages:
+            own = [choice for choice in package.choices if _own_versions(choice)]
+            if own:
+                versions |= _own_versions(own[0]) or {}
+                met.append(str(own[0]))
+            elif only is None or package.name in only:
+                unmet.append(package)
             else:
-                problems.append(f"the config's `packages` does not allow {requirement.name}")
-        chosen = resolver.resolve(sorted(set(unmet)), sorted(set(met))) if unmet else Lock()
+                problems.append(not_allowed(package.name, only))
+        chosen = _resolved(unmet, sorted(set(met)), copies, seconds) if unmet else Lock()
         versions |= dict(pin.split("==", 1) for pin in chosen.pins)
         pins = tuple(f"{name}=={version}" for name, version in sorted(versions.items()))
-        write_lock(lock_file(copies, entry), Lock(pins, (*problems, *chosen.problems)))
+        write_lock(lock_file(copies, entry), Lock(pins, (*chosen.problems, *problems), only))
 
 
 def _own_versions(wanted: Requirement) -> dict[str, str] | None:
-    """Of a package and all that it needs, if the arena's own environment has them."""
+    """The versions of a package and of all that it needs, if the arena's environment has them."""
     versions: dict[str, str] = {}
-    waiting, seen = [wanted], set[str]()
+    waiting = [wanted]
+    seen: set[str] = set()
     while waiting:
         requirement = waiting.pop()
         if str(requirement) in seen:
@@ -57,46 +71,48 @@ def _own_versions(wanted: Requirement) -> dict[str, str] | None:
     return versions
 
 
-class _Resolver:
-    """What it has chosen for a set stays chosen, so a bot plays all its games with the same."""
-
-    def __init__(self, copies: Path, seconds: float) -> None:
-        self._copies, self._seconds = copies, seconds
-        self._outage: Lock | None = None  # once is enough to wait for an index that is down
-
-    def resolve(self, requirements: list[str], constraints: list[str]) -> Lock:
-        key = sha256(repr((requirements, constraints)).encode()).hexdigest()[:20]
-        file = self._copies / f"resolved-{key}.json"
-        if (lock := read_lock(file)).pins:
-            return lock
-        if self._outage:
-            return self._outage
-        try:
-            lock = self._as_many_as_can_be(requirements, constraints)
-        except index.Unreachable as error:
-            self._outage = Lock(problems=(f"its packages were not installed: {error}",))
-            return self._outage
+def _resolved(
+    packages: list[Package], constraints: list[str], copies: Path, seconds: float
+) -> Lock:
+    """What is chosen for a set stays chosen, so that a bot plays all its games with the same."""
+    wanted = sorted(set(map(str, packages)))
+    key = sha256(repr((wanted, constraints)).encode()).hexdigest()[:20]
+    file = copies / f"resolved-{key}.json"
+    lock = read_lock(file)
+    if not lock.pins:
+        lock = _as_many_as_possible(packages, constraints, seconds)
         write_lock(file, lock)
-        return lock
+    return lock
 
-    def _as_many_as_can_be(self, requirements: list[str], constraints: list[str]) -> Lock:
-        """A `pip freeze` often lists some that exist only for its author's system."""
-        deadline = monotonic() + self._seconds
 
-        def attempt(some: list[str]) -> Lock:
-            try:
-                return Lock(tuple(index.resolve(some, constraints, deadline - monotonic())))
-            except index.Unreachable:
-                raise
-            except index.Unavailable as error:
-                what = some[0] if len(some) == 1 else "its packages"
-                return Lock(problems=(f"{what} could not be installed: {error}",))
+def _as_many_as_possible(packages: list[Package], constraints: list[str], seconds: float) -> Lock:
+    """Resolve all, or else those that can be. A `pip freeze` often has some for one system only."""
+    deadline = monotonic() + seconds
 
-        whole = attempt(requirements)
-        if whole.pins or len(requirements) == 1:
-            return whole
-        each = {one: attempt([one]) for one in requirements if monotonic() < deadline}
-        problems = [problem for lock in each.values() for problem in lock.problems]
-        usable = [one for one, lock in each.items() if lock.pins]
-        rest = attempt(usable) if usable else Lock()
-        return Lock(rest.pins, (*rest.problems, *problems[:10]) or whole.problems)
+    def attempt(lines: list[str]) -> Lock:
+        try:
+            return Lock(tuple(index.resolve(lines, constraints, deadline - monotonic())))
+        except index.Unavailable as error:
+            what = lines[0] if len(lines) == 1 else "its packages"
+            return Lock(problems=(f"{what} could not be installed: {error}",))
+
+    whole = attempt([str(package.choices[0]) for package in packages])
+    if whole.pins or sum(len(package.choices) for package in packages) == 1:
+        return whole
+    usable = []
+    problems: list[str] = []
+    for package in packages:
+        if monotonic() > deadline - seconds / 4:  # leave time for the last attempt
+            problems.insert(
+                0, f"{package.name} and those after it were not tried: {index.TOO_SLOW}"
+            )
+            break
+        for choice in map(str, package.choices):
+            single = attempt([choice])
+            if single.pins:
+                usable.append(choice)
+                break
+        else:
+            problems += single.problems
+    rest = attempt(usable) if usable else Lock()
+    return Lock(rest.pins, (*rest.problems, *problems[:10]))

@@ -16,6 +16,7 @@ _CANVAS = re.compile(
 )
 _TIMESTAMP = re.compile(r"_20\d\d[01]\d[0-3]\d_\d{4,6}_")
 _UPLOADED_AGAIN = re.compile(r"(?s)(.+?)(?:-\d{1,2})+(\.\w+)")  # bot.py becomes bot-1.py
+_UPLOADED_OFTEN = re.compile(r"-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")  # and later bot-UUID.py
 _KNOWN_BY_NAME = ".py", ".js", ".java", ".h", ".hpp", ".cpp", ".rs", ".yaml", ".yml", ".toml"
 
 
@@ -30,7 +31,8 @@ class Exported(NamedTuple):
 def read_names(names: Iterable[str]) -> dict[str, Exported]:
     """Those of a folder's names that a platform gave."""
     names = list(names)
-    found = {name: exported for name in names if (exported := read_name(name))}
+    readings = zip(names, map(read_name, names), strict=True)
+    found = {name: exported for name, exported in readings if exported}
     # Short numbers are as likely a researcher's parameters, unless they make up a whole class.
     doubtful = {name: found[name] for name in found if not _is_unmistakable(name)}
     prefixes = {exported.prefix for exported in doubtful.values()}
@@ -43,7 +45,8 @@ def read_names(names: Iterable[str]) -> dict[str, Exported]:
 def read_name(name: str) -> Exported | None:
     if len(name) > MAX_PART:
         return None
-    if moodle := _MOODLE.fullmatch(name):
+    moodle = _MOODLE.fullmatch(name)
+    if moodle:
         person, number, plugin, rest = moodle.groups()
         prefix = "_".join(filter(None, [person, number, "assignsubmission"]))
         # In anonymous marking, the number is all the name that there is.
@@ -66,7 +69,8 @@ def _is_unmistakable(name: str) -> bool:
 
 
 def _original_names(name: str) -> tuple[str, ...]:
-    """Data goes by both, since weights-2.npy may really be its name."""
+    """What the entrant called a file. Data keeps both names: weights-2.npy may be its own."""
+    name = _UPLOADED_OFTEN.sub("", name) or name
     again = _UPLOADED_AGAIN.fullmatch(name)
     if not again:
         return (name,)

@@ -19,12 +19,14 @@ MAIN = {
     **dict.fromkeys(C_SUFFIXES, re.compile(r"\b(int|auto|signed|int32_t)\s+main\s*\(")),
 }
 COMPILED_SUFFIXES = tuple(MAIN)
-# An unclosed one runs to the end, so that nothing is scanned twice.
+# An unclosed comment or string runs to the end, so that nothing is scanned twice.
 _COMMENT_OR_STRING = re.compile(r"""(?s)//[^\n]*|/\*.*?(?:\*/|\Z)|'\\?.'|"(?:[^"\\\n]|\\.)*+"?""")
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """A bot's files, and how they are built and started."""
+
     files: Files
     command: tuple[str, ...] = ()
     build: str | None = None
@@ -66,13 +68,13 @@ def code_of(file: File) -> str:
 
 
 def compiled(files: Files, main: str, sources: Iterable[str]) -> Recipe:
-    """C, C++ or Rust. `sources` may belong to the program, which starts in `main`."""
+    """The recipe for C, C++ or Rust. It starts in `main`, and any of `sources` may belong to it."""
     suffix = PurePosixPath(main).suffix.lower()
     if suffix == ".rs":
         build = ["rustc", "--edition", "2021", "-O", "--crate-name", "bot", "-o", _PROGRAM]
         return Recipe(files, (f"./{_PROGRAM}",), shlex.join([*build, as_argument(main)]))
-    kin = (".c",) if suffix == ".c" else C_SUFFIXES
-    others = sorted(name for name in sources if name.endswith(kin) and name != main)
+    suffixes = (".c",) if suffix == ".c" else C_SUFFIXES
+    others = sorted(name for name in sources if name.endswith(suffixes) and name != main)
     included = set(
         re.findall(r'#\s*include\s*"(?:[^"\n]{0,200}/)?([^"/\n]{1,200})"', files[main].text())
     )

@@ -1,113 +1,160 @@
-"""The packages that a bot asks for, in requirements.txt, pyproject.toml or inline metadata."""
+"""The packages that a bot asks for, in any of the files in which people list them."""
 
 import re
 import sys
-import tomllib
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from packaging.requirements import Requirement
-from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from arena.decoding import decode
 from arena.hosting.entry import Entry
 from arena.hosting.starting.commands import python_command
+from arena.submissions import package_lists
+from arena.submissions.package_lists import Listed, Unreadable
 from arena.text import one_line
 
-MAX_BYTES = 256 << 10  # of a file; of a script, this much of its start is read
-MAX_PACKAGES = 500
+MAX_PACKAGES = 500  # of a longer list, only those that the bot imports are installed
+_MAX_PROBLEMS = 10
+_MAX_SCANNED = 200  # files that are searched for imports
 # Under these names an index has strangers' packages, which would hide the real ones.
 _BUILT_IN = {*sys.stdlib_module_names, "arena", "ecarte-arena", "python"}
 # What people write for a package that is installed under another name.
 _MEANT = {"sklearn": "scikit-learn", "pytorch": "torch", "yaml": "pyyaml"}
-_LISTS = "requirements.txt", "requirement.txt", "pyproject.toml"
-_CONDA = re.compile(r" @ file:///\S+/work(/\S*)?(?=\s|$)")  # as `pip freeze` lists conda's packages
-_INLINE = re.compile(r"^# /// script *\n((?:#.*\n)*?)# /// *$", re.M)
+# Packages whose module cannot be guessed from their name.
+_MODULES = {"scikit-learn": "sklearn", "scikit-image": "skimage", "pillow": "pil", "attrs": "attr"}
+_MODULES |= {"opencv-python": "cv2", "opencv-python-headless": "cv2", "beautifulsoup4": "bs4"}
+_IMPORT = re.compile(rb"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))")
+_PICKLES = ".pkl", ".pickle", ".joblib"
 
 
-def read_requirements(copy: Path, entry: Entry) -> tuple[list[Requirement], list[str]]:
-    """Those that apply to this machine, each by its name alone; and why others were refused."""
-    found, problems = list[Requirement](), list[str]()
-    for file in _files(copy, entry):
-        try:
-            lines = _lines(file)
-        except (ValueError, RecursionError, TypeError, AttributeError) as error:
-            problems.append(f"{file.name} cannot be read: {one_line(str(error), 100)}")
-            continue
-        for line in lines:
-            try:
-                found += _requirement(line)
-            except (ValueError, RecursionError):
-                shown = one_line(line, 60)
-                problems.append(f'"{shown}" in {file.name} is refused: packages go by name only')
-    return found, problems[:10]
+@dataclass(frozen=True)
+class Package:
+    """One that a bot asks for. Any of the choices will do, and the first is the best."""
+
+    choices: tuple[Requirement, ...]
+
+    @property
+    def name(self) -> str:
+        return self.choices[0].name
+
+    def __str__(self) -> str:
+        return " || ".join(map(str, self.choices))
 
 
-def _files(copy: Path, entry: Entry) -> Iterator[Path]:
+def read_requirements(copy: Path, entry: Entry) -> tuple[list[Package], list[str]]:
+    """The packages for this machine, with those that the bot imports first; and any problems."""
+    reader = _Reader(copy.resolve())
+    for usual in True, False:
+        for file in _lists(reader.copy, entry, usual):
+            reader.read(file)
+        if reader.packages:
+            break
+    packages = sorted(reader.packages, key=lambda package: not reader.is_imported(package.name))
+    return packages, reader.problems[:_MAX_PROBLEMS]
+
+
+def _lists(copy: Path, entry: Entry, usual: bool) -> Iterator[Path]:
+    """The usual files, or else those that count only if the usual ones name nothing."""
     python = python_command(entry.command, copy)
     if not python and not any(copy.glob("*.py")):
         return
     scripts = [copy / python.words[0]] if python and python.words[0] != "-m" else []
     folders = dict.fromkeys([copy, *(script.parent for script in scripts)])
-    inside = [folder for folder in folders if folder.resolve().is_relative_to(copy.resolve())]
-    lists = [file for folder in inside for file in folder.glob("*") if file.name.lower() in _LISTS]
-    for file in *scripts, *sorted(lists):
-        # A link could put the words of a private file into a message.
-        if file.is_file() and file.resolve().is_relative_to(copy.resolve()):
+    inside = [folder for folder in folders if folder.resolve().is_relative_to(copy)]
+    names = package_lists.USUAL if usual else package_lists.OTHERS
+    lists = [file for folder in inside for file in folder.glob("*") if file.name.lower() in names]
+    for file in [*scripts, *sorted(lists)] if usual else sorted(lists):
+        if package_lists.is_inside(file, copy):
             yield file
 
 
-def _lines(file: Path) -> list[str]:
-    with file.open("rb") as content:
-        data = content.read(MAX_BYTES + 1)
-    text = decode(data).replace("\r\n", "\n")
-    if file.suffix == ".py":
-        block = _INLINE.match(text, max(text.find("# /// script"), 0))
-        toml = re.sub(r"(?m)^# ?", "", block[1]) if block else ""
-        lines = tomllib.loads(toml).get("dependencies", [])
-    elif len(data) > MAX_BYTES:
-        raise ValueError(f"it is over the limit of {MAX_BYTES >> 10} KB")
-    elif file.suffix.lower() == ".toml":
-        project = tomllib.loads(text)
-        poetry = project.get("tool", {}).get("poetry", {}).get("dependencies", {})
-        lines = project.get("project", {}).get("dependencies") or _from_poetry(poetry)
-    else:
-        bare = re.sub(r"(?m)(^|\s)#.*|--hash[= ]\S+", "", text.replace("\\\n", " "))
-        lines = [line.strip() for line in _CONDA.sub("", bare).splitlines() if line.strip()]
-    if not isinstance(lines, list) or len(lines) > MAX_PACKAGES:
-        raise ValueError(f"it must have a list of at most {MAX_PACKAGES} packages")
-    return list(map(str, lines))
+class _Reader:
+    def __init__(self, copy: Path) -> None:
+        self.copy = copy
+        self.packages: list[Package] = []
+        self.problems: list[str] = []
+
+    def read(self, file: Path) -> None:
+        try:
+            listed = package_lists.read(file, self.copy)
+        except Unreadable as error:
+            self.problems.append(f"{file.name} cannot be read: {one_line(str(error), 100)}")
+            return
+        is_too_long = len(listed) > MAX_PACKAGES
+        wanted = [
+            one
+            for one in listed
+            if not (is_too_long or one.is_from_conda) or self.is_imported(_name(one.choices[0]))
+        ]
+        if len(wanted) < len(listed):
+            why = f"has over {MAX_PACKAGES} packages" if is_too_long else "is conda's"
+            self.problems.append(
+                f"{file.name} {why}, so only those that the bot imports are installed. "
+                "To get another, list just what it needs in requirements.txt"
+            )
+        for one in wanted[:MAX_PACKAGES]:
+            self._add(one, file)
+
+    def _add(self, listed: Listed, file: Path) -> None:
+        try:
+            choices = [choice for choice in map(_requirement, listed.choices) if choice]
+        except (ValueError, RecursionError):
+            self.problems.append(
+                f'"{one_line(listed.choices[0], 60)}" in {file.name} is refused: packages go by '
+                "name only. Write NAME==VERSION, or put its code beside the bot"
+            )
+            return
+        if choices:
+            self.packages.append(Package(tuple(choices)))
+            if listed.had_address:
+                name = choices[0].name
+                self.problems.append(f"{name} is taken from the index, and not from its address")
+
+    def is_imported(self, package: str) -> bool:
+        module = _MODULES.get(package, package.replace("-", "_"))
+        bare = re.sub(r"^py(thon)?_?|_(python|cpu|gpu|base)$", "", module)
+        return module in self._imported or bare in self._imported
+
+    @cached_property
+    def _imported(self) -> set[str]:
+        """The modules that its scripts import and its pickles name, in lower case."""
+        words = []
+        for file in islice(self.copy.rglob("*.py"), _MAX_SCANNED):
+            for module, modules in _IMPORT.findall(self._start(file, 4 << 20)):
+                words += [module, *re.findall(rb"(?:^|,)\s*(\w+)", modules)]
+        pickles = (file for file in self.copy.rglob("*") if file.suffix in _PICKLES)
+        for file in islice(pickles, _MAX_SCANNED):
+            words += re.findall(rb"([a-z_]\w+)\.[\w.]+", self._start(file, 1000))
+        return {word.decode().lower() for word in words}
+
+    def _start(self, file: Path, size: int) -> bytes:
+        if not package_lists.is_inside(file, self.copy):
+            return b""
+        with file.open("rb") as content:
+            return content.read(size)
 
 
-def _from_poetry(dependencies: dict[str, Any]) -> list[str]:
-    lines = []
-    for name, wanted in dependencies.items():
-        table = wanted if isinstance(wanted, dict) else {"version": wanted}
-        version = str(table.get("version", "@ elsewhere")).strip()  # a path or a repository
-        if bound := re.fullmatch(r"\^ *((?:0\.)*\d+)(.*)|~ *(\d+(?:\.\d+)?)(.*)", version):
-            fixed, rest = bound[1] or bound[3], bound[2] or bound[4] or ""
-            version = f">={fixed}{rest},=={fixed}.*"
-        elif version[:1].isdigit():
-            version = f"=={version}"
-        if not table.get("optional"):
-            lines.append(f"{name}[{','.join(table.get('extras', []))}]{version * (version != '*')}")
-    return lines
+def _name(line: str) -> str:
+    name = canonicalize_name(re.split(r"[^\w.-]", line, maxsplit=1)[0])
+    return _MEANT.get(name, name)
 
 
-def _requirement(line: str) -> list[Requirement]:
-    requirement = Requirement(line)
+def _requirement(line: str) -> Requirement | None:
+    """None for one that is not for this machine. Raises `ValueError` unless it goes by name."""
+    # No index of packages has a local version, such as the +cu121 of torch==2.5.1+cu121.
+    requirement = Requirement(re.sub(r"(==[\d.]+)\+[\w.]+", r"\1", line))
     is_file = requirement.name.endswith((".whl", ".zip", ".tar.gz"))
-    if (
-        requirement.url
-        or is_file
-        or not re.fullmatch(r"[\w.*+!<>=~,-]*", str(requirement.specifier))
-    ):
+    is_plain = re.fullmatch(r"[\w.*+!<>=~,-]*", str(requirement.specifier))
+    if requirement.url or is_file or not is_plain:
         raise ValueError(line)
-    applies = not requirement.marker or requirement.marker.evaluate()
-    name = canonicalize_name(requirement.name)
-    if name == "sklearn":
-        requirement.specifier = SpecifierSet()  # the versions of that stand-in are all 0.0
-    requirement.name, requirement.marker = _MEANT.get(name, name), None
-    return [requirement] if applies and requirement.name not in _BUILT_IN else []
+    if requirement.marker and not requirement.marker.evaluate():
+        return None
+    if canonicalize_name(requirement.name) == "sklearn":  # all versions of that stand-in are 0.0
+        requirement = Requirement("sklearn")
+    requirement.name = _name(requirement.name)
+    requirement.marker = None
+    return None if requirement.name in _BUILT_IN else requirement

@@ -13,7 +13,7 @@ from arena.submissions.spool import Spool
 
 
 def at_revision(path: Path, revision: str, spool: Spool) -> HandedIn | None:
-    """None if neither the path nor the revision exists."""
+    """The bot at this path in a revision. None if neither the path nor the revision exists."""
     folder, name = (path, ".") if isdir(path) else (path.parent, path.name)  # noqa: PTH112
     try:
         tree = _git(folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}")

@@ -72,7 +72,8 @@ class Scripts:
 
     def helpers(self, name: str) -> set[str]:
         """The scripts that it imports, directly or not."""
-        found, new = set[str](), self._imports[name]
+        found = set[str]()
+        new = self._imports[name]
         while new:
             found |= new
             new = {other for helper in new for other in self._imports[helper]} - found
@@ -85,7 +86,8 @@ class Scripts:
         return [name for name in names if name not in imported] or names
 
     def is_bot(self, name: str) -> bool:
-        text, helpers = self._texts[name], [self._texts[other] for other in self.helpers(name)]
+        text = self._texts[name]
+        helpers = [self._texts[other] for other in self.helpers(name)]
         if defines_bot(text) or speaks_protocol(text):
             return True
         if _has_subclass(text) and any(map(defines_bot, helpers)):
@@ -103,8 +105,9 @@ class Scripts:
         }
 
     def may_play(self, name: str) -> bool:
-        """False only where nothing that it runs could answer the arena, as in a test."""
-        text, running = self._texts[name], self._what_runs(name)
+        """Whether anything that it runs could answer the arena. Nothing in a test does."""
+        text = self._texts[name]
+        running = self._what_runs(name)
         if _FAKES_INPUT.search(text):
             return defines_bot(text)
         only_imports = not re.sub("#.*", "", _IMPORT.sub("", text)).strip()
@@ -122,7 +125,8 @@ class Scripts:
         definitions: dict[str, list[str]] = defaultdict(list)
         for helper in self.helpers(name):
             for block in _BLOCK.split(self._texts[helper]):
-                if defined := _DEFINITION.match(block):
+                defined = _DEFINITION.match(block)
+                if defined:
                     definitions[defined[1]].append(block)
                 elif not block.startswith(("if __name__", '"""')):
                     running.append(block)

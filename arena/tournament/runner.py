@@ -7,6 +7,7 @@ from time import monotonic
 from typing import Any
 
 from arena.hosting.entry import Entry
+from arena.hosting.starting.about import warnings_in
 from arena.match.pairing import BLOCK, Block, Player
 from arena.match.played import Series, streaks_after
 from arena.results import logs
@@ -67,6 +68,8 @@ class Runner:
             self._keep_logs(result)
             if result.value:
                 failures[job.player] = result.value
+            for warning in warnings_in(result.logs.get((job.entry.name, job.entry.version), b"")):
+                self._watcher.note(f"{job.entry.name}: {warning}")
 
         queue = JobQueue(map(StartJob, bots, bots.values()), on_result)
         tell_at = monotonic() + _SLOW_START

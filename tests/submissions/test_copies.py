@@ -1,16 +1,29 @@
+from dataclasses import replace
+
 from arena.submissions.copies import appearing_whole, keep_copy
+from arena.submissions.files import File, digest
 from tests.helpers import PLAIN
-from tests.submissions.handing_in import taken
+from tests.submissions.handing_in import taken, zipped
 
 
 def test_a_script_runs_whatever_mode_it_had_when_it_was_first_copied(desk):
     files = {"bot.yaml": "command: ./run.sh", "run.sh": "python3 play.py", "play.py": PLAIN}
-    digest = taken(desk, files).entry.digest
+    stored = taken(desk, files).entry.digest
     desk.config("entry", "builtin:random")
     desk.run("--strict")
-    (desk.path / "results/cup/bots" / digest / "run.sh").chmod(0o644)
+    (desk.path / "results/cup/bots" / stored / "run.sh").chmod(0o644)
     desk.config("entry", "builtin:random", games=6)
     assert desk.run("--strict")["games"] == 6
+
+
+def test_two_names_that_are_one_to_the_disk_do_not_stop_the_copy(desk):
+    submission = taken(desk, zipped({"bot.py": PLAIN, "Bot.py": ""}), "a.zip")
+    assert "both Bot.py and bot.py" in submission.notes[0]
+    # To this disk, these names collide as Bot.py and BOT.PY/x would on one that ignores case.
+    files = {"./bot.py": File.of(""), "./bot.py/x": File.of(""), "bot.py": File.of(PLAIN)}
+    entry = replace(submission.entry, digest=digest(files))
+    keep_copy(replace(submission, entry=entry, files=files), desk.path / "bots")
+    assert (desk.path / "bots" / entry.digest / "bot.py").read_text() == PLAIN
 
 
 def test_the_drafts_of_killed_runs_go_but_not_one_that_is_being_written(desk):

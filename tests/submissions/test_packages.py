@@ -1,11 +1,17 @@
 import io
 import json
+import os
 import tarfile
+from unittest.mock import patch
 
 import pytest
 
+from arena.hosting.entry import Entry
+from arena.hosting.starting.index import PackageIndexError
+from arena.hosting.starting.packages import provide
+from arena.submissions.packages import lock_packages
 from tests.helpers import BOLD, PLAIN, need_sandbox
-from tests.wheels import local_index
+from tests.wheels import local_index, served_index
 
 
 def using(version):
@@ -55,7 +61,7 @@ def test_each_set_is_installed_once_and_recorded(desk, index, sandbox):
     assert "[Packages: deck==1.0, pips==0.3]" in (logs / "listed.log").read_text()
     assert "pywin32==306 could not be installed" in (logs / "frozen.log").read_text()
     locks = [json.loads(p.read_text()) for p in desk.path.glob("results/cup/bots/packages-*")]
-    assert {"pins": ["deck==2.0", "pips==0.3"], "problems": []} in locks
+    assert {"pins": ["deck==2.0", "pips==0.3"], "problems": [], "allowed": None} in locks
 
     index("deck", "3.0", "pips")
     assert play(desk, *bots, sandbox=sandbox, games=4) == {}
@@ -103,6 +109,74 @@ def test_the_config_restricts_them_but_not_what_is_there_already(desk, index):
     assert not installed(desk)
     reasons = play(desk, "one", "two", "met", packages=["deck"])
     assert list(reasons) == ["two"] and "`packages` does not allow pips" in reasons["two"]
+    assert "only deck, numpy and the standard library" in reasons["two"]
+
+
+def test_an_import_that_is_not_allowed_is_told_so_even_if_it_is_not_listed(desk):
+    desk.write("one.py", "import pips\n" + BOLD)
+    assert "does not allow pips, only deck, numpy" in play(desk, "one.py", packages=["deck"])["one"]
+
+
+def test_the_first_choice_that_the_index_has_is_installed(desk, index):
+    index("deck", "4.0", "pips")
+    desk.write("poet/pyproject.toml", '[tool.poetry.dependencies]\ndeck = "^1 || ^3"')
+    desk.write("poet/bot.py", using("1.0") + BOLD)
+    desk.write("address/requirements.txt", "deck @ https://x.invalid/deck-9%2Bcu1-py3-none-any.whl")
+    desk.write("address/bot.py", using("4.0") + BOLD)
+    desk.write("odd/requirements.txt", "deck==1.0\npips===a,b\npips===0.3+")
+    desk.write("odd/bot.py", using("1.0") + BOLD)
+    del desk.env["UV_NO_CONFIG"]
+    settings = "[pip]\ngenerate-hashes = true\nrequire-hashes = true\nno-strip-extras = true"
+    desk.env["UV_CONFIG_FILE"] = str(desk.write("uv.toml", settings))
+    assert play(desk, "poet", "address", "odd") == {}
+
+
+@pytest.fixture
+def lock_deck(desk, monkeypatch):
+    """Gives a function that resolves and installs the package `deck`, in this process."""
+    desk.write("bots/mine/requirements.txt", "deck")
+    desk.write("bots/mine/bot.py", "")
+    entry = Entry("mine", "mine", "mine", ("bot.py",))
+    monkeypatch.setattr("arena.hosting.starting.index._PAUSE", 0)
+
+    def lock():
+        with patch.dict(os.environ, desk.env, clear=True):
+            lock_packages([entry], desk.path / "bots", None, 60)
+            return provide(desk.path / "bots", entry, 60)[1]
+
+    return lock
+
+
+@pytest.mark.parametrize("status", [401, 403, 503])
+def test_an_index_that_fails_is_no_fault_of_the_bot(desk, index, lock_deck, status):
+    with served_index(desk) as server:
+        server.status = lambda path: status
+        with pytest.raises(PackageIndexError, match=rf"{status}.*No bot is at fault") as error:
+            lock_deck()
+        assert "127.0.0.1" not in str(error.value)
+        server.status = lambda path: 200
+        assert lock_deck().pins == ("deck==2.0", "pips==0.3")
+
+
+def test_an_index_is_tried_again_and_may_forbid_one_package(desk, index, lock_deck):
+    with served_index(desk) as server:
+        server.status = lambda path: 403 if "deck" in path else 200
+        assert "deck could not be installed" in lock_deck().problems[0]
+        failures = [503]
+        server.status = lambda path: failures.pop() if failures else 200
+        assert lock_deck().problems == () and not failures
+
+
+def test_a_cache_that_cannot_be_written_stops_a_run_and_leaves_nobody_out(desk, index):
+    desk.write("mine/requirements.txt", "deck")
+    desk.write("mine/bot.py", using("2.0") + BOLD)
+    desk.config("builtin:hoyle", "mine")
+    cache = desk.write("uv-cache", "a file in the place of the folder")
+    for command in ["run", "cup.yaml"], ["check", "mine"]:
+        told = desk.arena(*command, status=1)
+        assert "No bot is at fault" in told.stderr and "not fit" not in told.stdout
+    cache.unlink()
+    assert desk.run()["left_out"] == []
 
 
 def test_a_bot_that_starts_without_them_still_plays(desk, index):

@@ -4,15 +4,23 @@ from dataclasses import dataclass
 
 import msgspec
 
-from arena.sdk.loader import ABOUT
+from arena.sdk.loader import ABOUT, WARNING
+from arena.text import one_line
 
 
 @dataclass(frozen=True)
 class About:
     name: str = ""  # of the class that plays; a program has none
     others: tuple[str, ...] = ()  # classes that might have been meant
-    methods: tuple[str, ...] = ()  # public ones that its other methods do not call
-    loaded: bool = True  # if it was not, in time, then nothing is known
+    warnings: tuple[str, ...] = ()  # of methods that seem misspelt
+    loaded: bool = True  # False if it did not load in time, and then nothing is known
+
+
+def warnings_in(log: bytes) -> list[str]:
+    """The same warnings as `About` has, from the log of a bot that has started to play."""
+    lines = log.decode(errors="replace").splitlines()
+    found = dict.fromkeys(line.removeprefix(WARNING) for line in lines if line.startswith(WARNING))
+    return [one_line(warning) for warning in list(found)[:5]]
 
 
 def read_about(log: str) -> About:

@@ -15,7 +15,8 @@ from pathlib import Path
 from arena.hosting.clutter import is_clutter
 from arena.hosting.entry import Entry
 from arena.hosting.starting import runtimes, sandbox
-from arena.sdk.launch import NO_BOT
+from arena.hosting.starting.packages import Lock, not_allowed
+from arena.sdk.launch import NO_BOT, STACK_HEADING
 from arena.text import one_line
 
 _PYTHON_FRAME = re.compile(r'(?:File "(?:\./)*([^/<"][^"]*)"|(Cell \d+)), line (\d+)')
@@ -44,29 +45,32 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _WORDS = "ready|stand|propose|refuse|accept|declare|conceal|none"
 _BARE_REPLY = re.compile(rf'"?((([789TAJQK]|10)[CDHS] ?){{1,5}}|{_WORDS})"?', re.I)
 _SHELL_SIGNALS = 128  # a shell, and bubblewrap, add this to the number of a child's signal
-_NOT_EXECUTABLE, _NOT_FOUND = 126, 127
+_NOT_EXECUTABLE = 126
+_NOT_FOUND = 127
 
 
 @dataclass(frozen=True)
-class Scene:
+class Context:
     """Where a process ran."""
 
     entry: Entry
     stored: Path  # the files that it was given
     memory: int
     sandboxed: bool
-    lacking: tuple[str, ...]  # why it has not got all the packages that it asked for
+    lock: Lock  # of its packages
 
 
 class Listener:
-    """Passes a log on. Go says why it ends and then lists every goroutine, which fills the tail."""
+    """Passes a log on, and keeps Go's fatal error, which its goroutines push out of the tail."""
 
     def __init__(self, log: Callable[[bytes], None]) -> None:
-        self._log, self._fatal = log, b""
+        self._log = log
+        self._fatal = b""
 
     def __call__(self, data: bytes) -> None:
         self._log(data)
-        if (start := data.rfind(b"fatal error: ")) >= 0:
+        start = data.rfind(b"fatal error: ")
+        if start >= 0:
             self._fatal = data[start:][:200]
         elif 0 < len(self._fatal) < 200:
             self._fatal += data[:200]
@@ -77,59 +81,65 @@ class Listener:
 
 
 def relative(log: str, folder: str, home: str) -> str:
+    """The log without colours, and without the paths that are new for each process."""
     log = re.sub(rf"(?<![\w./])(file://)?{re.escape(folder)}/", "", _COLOUR.sub("", log))
     return log.replace(f"{home}/", f"{sandbox.SCRATCH}/")
 
 
-def crash(scene: Scene, log: str, status: int | None, greeted: bool) -> str:
-    """`status` is None for a process that is still running."""
+def crash(context: Context, log: str, status: int | None, greeted: bool) -> str:
+    """Why a bot has ended. `status` is None for a process that is still running."""
     killer = _signal(status)
     error = _last_error(log)
     if error and killer in (None, signal.SIGABRT):
-        return error + _reason(scene, error)
+        return error + _reason(context, error)
     if status == 0 and not greeted and f"\n{NO_BOT}" in log:
         return log.rpartition(NO_BOT)[2].strip()
     if _OUT_OF_MEMORY.search(log):
-        return f"it reached the memory limit: {_limit(scene)}"
+        return f"it reached the memory limit: {_limit(context)}"
     if status in (_NOT_EXECUTABLE, _NOT_FOUND) and not greeted and log:
-        words = complaint(log)
-        return f"its command did not start: {words}{_reason(scene, words)}"
-    words = f"it {ending(status)}" + ("" if greeted else " before it answered the greeting")
-    if status and not (greeted or killer) and (said := complaint(log)):
-        return f"{words}: {said}{_reason(scene, said)}"
+        words = error_line(log)
+        return f"its command did not start: {words}{_reason(context, words)}"
+    words = f"it {ending(status)}"
+    if not greeted:
+        words += " before it answered the greeting"
+    said = error_line(log)
+    if status and said and not (greeted or killer):
+        return f"{words}: {said}{_reason(context, said)}"
     if killer == signal.SIGSEGV:
         return f"{words}: a bad pointer, a full stack, or unchecked memory past limits.memory"
     return words
 
 
-def failed_build(scene: Scene, log: str, status: int) -> str:
-    words = complaint(log) or f"it {ending(status)}"
+def failed_build(context: Context, log: str, status: int) -> str:
+    words = error_line(log) or f"it {ending(status)}"
     if _NO_CRATE.search(words):
         return f"its build failed, since crates must be in its folder (`cargo vendor`): {words}"
-    if scene.sandboxed and _NO_NETWORK.search(log):
+    if context.sandboxed and _NO_NETWORK.search(log):
         return f"its build failed, since the sandbox has no network: {words}"
-    return f"its build failed: {words}{_reason(scene, words)}"
+    return f"its build failed: {words}{_reason(context, words)}"
 
 
 def ending(status: int | None) -> str:
     if status is None:
         return "closed its output"
-    if killer := _signal(status):
+    killer = _signal(status)
+    if killer:
         return f"was killed by {killer.name}"
     return f"ended with exit status {status}"
 
 
-def complaint(log: str) -> str:
+def error_line(log: str) -> str:
     """The line of a compiler or a shell that is most likely to say why it failed."""
     own = "\n".join(line for line in log.splitlines() if not line.startswith("Picked up JAVA"))
     lines = _COMPLAINT.findall(own) or own.strip().splitlines()[-1:]
     words = re.sub(r"^\S*stdbuf: failed to run command ", "", lines[0].strip()) if lines else ""
-    return _steady(words)
+    return _repeatable(words)
 
 
 def malformed(log: str, request: str) -> str:
     """What is wrong with a reply at the end of the log, if one is there that was not heard."""
     key = "action" if request else "ready"
+    log = _without_stack(log)
     last = log.rstrip().rpartition("\n")[2].strip()
     if _BARE_REPLY.fullmatch(last):
         return f"it wrote {last}, but a reply is one line of JSON"
@@ -139,8 +149,7 @@ def malformed(log: str, request: str) -> str:
     text = log[start:].strip()
     if request and not re.search(rf"\bid\W+{json.loads(request).get('id')}\b", text):
         return ""  # it is the echo of an earlier one
-    # An id counts the requests to one process, and so it varies.
-    shown = one_line(re.sub(r"(\bid\W+)\d+", r"\1…", " ".join(text.split())), 80)
+    shown = _shown(text)
     try:
         reply = json.loads(text)
     except (ValueError, RecursionError):
@@ -154,6 +163,42 @@ def malformed(log: str, request: str) -> str:
     if not log.endswith("\n"):
         return f"it wrote {shown} with no newline after it"
     return f"it wrote {shown} to standard error, but replies go to standard output"
+
+
+def wrong_keys(log: str, request: str) -> str:
+    """What is wrong with a last line that is a reply in all but the spelling of its keys."""
+    last = _without_stack(log).rstrip().rpartition("\n")[2]
+    try:
+        reply = json.loads(last)
+    except (ValueError, RecursionError):
+        return ""
+    if not isinstance(reply, dict) or "action" in reply or "legal" in reply:
+        return ""
+    lower = {key.lower(): value for key, value in reply.items()}
+    if not request:
+        is_meant = str(lower.get("type")).lower() == "ready" and "ready" not in last
+        return f'it wrote {_shown(last)}, but must write {{"type": "ready"}}' if is_meant else ""
+    asked = json.loads(request)
+    has_action = any(value in asked["legal"] for value in reply.values())
+    if has_action and (lower.get("id") == asked["id"] or "action" in lower):
+        return f'it wrote {_shown(last)}, but the keys of a reply are "id" and "action"'
+    return ""
+
+
+def place_of_timeout(log: str) -> str:
+    """The file and line at which a Python bot's time ran out. It varies, unlike a record."""
+    _, found, stack = log.rpartition(STACK_HEADING)
+    return one_line(_python_place(stack), 100) if found else ""
+
+
+def _without_stack(log: str) -> str:
+    before, found, _ = log.rpartition(f"\n{STACK_HEADING}")
+    return before if found else log
+
+
+def _shown(reply: str) -> str:
+    """A reply without its id, which counts the requests to one process, and so varies."""
+    return one_line(re.sub(r"(?i)(\bid\W+)\d+", r"\1…", " ".join(reply.split())), 80)
 
 
 def _signal(status: int | None) -> signal.Signals | None:
@@ -172,7 +217,7 @@ def _last_error(log: str) -> str:
         return ""
     error = errors[-1].strip().removeprefix("what():").strip()
     place = _python_place(log) or _node_place(log, errors[-1])
-    return _steady(f"{place}: {error}" if place else error)
+    return _repeatable(f"{place}: {error}" if place else error)
 
 
 def _python_place(traceback: str) -> str:
@@ -190,73 +235,89 @@ def _node_place(log: str, error: str) -> str:
     return "{}, line {}".format(*frames[0]) if frames else ""
 
 
-def _steady(words: str) -> str:
+def _repeatable(words: str) -> str:
+    """The words without memory addresses, which vary between runs."""
     return one_line(re.sub(r"0x[0-9a-f]{6,}", "0x…", words), 180)
 
 
-def _limit(scene: Scene) -> str:
-    return f"limits.memory is {scene.memory >> 20:,} MB"
+def _limit(context: Context) -> str:
+    return f"limits.memory is {context.memory >> 20:,} MB"
 
 
-def _reason(scene: Scene, error: str) -> str:
+def _reason(context: Context, error: str) -> str:
     """What the arena has to do with an error, in brackets."""
+    module = _NO_MODULE.search(error)
+    paths = _PATH.findall(error)
     reason = ""
     if _OUT_OF_MEMORY.search(error):
-        reason = f"it reached the memory limit: {_limit(scene)}"
-    elif module := _NO_MODULE.search(error):
-        reason = _no_module(scene, module[1])
-    elif _NO_FILE.search(error) and (paths := _PATH.findall(error)):
-        reason = _no_file(scene, "".join(paths[-1]))
-    elif scene.sandboxed and "Read-only file system" in error:
+        reason = f"it reached the memory limit: {_limit(context)}"
+    elif module:
+        reason = _no_module(context, module[1])
+    elif paths and _NO_FILE.search(error):
+        reason = _no_file(context, "".join(paths[-1]))
+    elif context.sandboxed and "Read-only file system" in error:
         reason = "in the sandbox it may write only to TMPDIR and beside itself, and no large file"
-    elif scene.sandboxed and _NO_NETWORK.search(error):
+    elif context.sandboxed and _NO_NETWORK.search(error):
         reason = "the sandbox has no network"
     return f" ({reason})" if reason else ""
 
 
-def _no_module(scene: Scene, name: str) -> str:
-    if scene.lacking:
-        named = [why for why in scene.lacking if name.lower().replace("_", "-") in why.lower()]
-        return (named or scene.lacking)[0]
-    if _is_one_file(scene):
+def _no_module(context: Context, name: str) -> str:
+    problems = context.lock.problems
+    named = [why for why in problems if name.lower().replace("_", "-") in why.lower()]
+    if named:
+        return named[0]
+    allowed = context.lock.allowed
+    is_allowed = allowed is None or name.lower().replace("_", "-") in allowed
+    if allowed is not None and not (
+        is_allowed or problems or _left_out(context, Path(f"{name}.py"))
+    ):
+        return not_allowed(name, allowed)
+    if problems:
+        return problems[0]
+    if _is_one_file(context):
         return "a file is copied alone: a bot with helpers or a requirements.txt must be a folder"
-    return _left_out(scene, Path(f"{name}.py")) or "a package must be named in requirements.txt"
+    return _left_out(context, Path(f"{name}.py")) or "a package must be named in requirements.txt"
 
 
-def _no_file(scene: Scene, name: str) -> str:
-    path, entry = Path(name), scene.entry
+def _no_file(context: Context, name: str) -> str:
+    path = Path(name)
+    entry = context.entry
     programs = runtimes.programs_in([*entry.command, entry.build or ""])
     if path.is_absolute() or ".." in path.parts:
-        if scene.sandboxed and (not path.is_absolute() or sandbox.hides(path, programs)):
+        if context.sandboxed and (not path.is_absolute() or sandbox.hides(path, programs)):
             return "the sandbox hides what lies outside the bot's own folder"
         return "" if path.is_absolute() else "only the bot's own folder is copied"
-    if reason := _left_out(scene, path):
+    reason = _left_out(context, path)
+    if reason:
         return reason
-    if name in programs and not path.suffix and not (scene.stored / path).exists():
+    if name in programs and not path.suffix and not (context.stored / path).exists():
         return f"{name} is not among its files, and is not installed on this machine"
-    if _is_one_file(scene):
+    if _is_one_file(context):
         return "a file is copied alone: a bot with helpers or data must be a folder"
     return ""
 
 
-def _left_out(scene: Scene, path: Path) -> str:
+def _left_out(context: Context, path: Path) -> str:
     # os.path, because pathlib raises for a name that is too long.
-    if any(os.path.islink(scene.stored / step) for step in (path, *path.parents)):  # noqa: PTH114
+    if any(os.path.islink(context.stored / step) for step in (path, *path.parents)):  # noqa: PTH114
         return f"{path} lies behind a link, which the copy does not follow"
-    there = [os.path.lexists(folder / path) for folder in (Path(scene.entry.source), scene.stored)]
+    there = [
+        os.path.lexists(folder / path) for folder in (Path(context.entry.source), context.stored)
+    ]
     if there == [True, False]:
         return f"{path} was left out of the copy"
     with suppress(OSError, ValueError):
-        for file in (scene.stored / path).parent.iterdir():
+        for file in (context.stored / path).parent.iterdir():
             if file.name != path.name and file.name.lower() == path.name.lower():
                 return f"its file is called {file.name}, and here the case of letters counts"
     clutter = next(filter(is_clutter, path.parts), None)  # it may have been in an archive
     return f"{clutter} is left out of the copy" if clutter else ""
 
 
-def _is_one_file(scene: Scene) -> bool:
-    """Not a folder of any name, nor an entrant's files that a learning platform has renamed."""
-    source = Path(scene.entry.source)
+def _is_one_file(context: Context) -> bool:
+    """Whether it was entered as a single file, and not as a folder or through a platform."""
+    source = Path(context.entry.source)
     if source.suffix == ".ipynb":
         return os.path.isfile(source)  # noqa: PTH113
-    return os.path.isfile(scene.stored / source.name) and not os.path.isdir(source)  # noqa: PTH112, PTH113
+    return os.path.isfile(context.stored / source.name) and not os.path.isdir(source)  # noqa: PTH112, PTH113

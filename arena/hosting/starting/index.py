@@ -6,21 +6,38 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from uv import find_uv_bin
+
+from arena.errors import ArenaError
 from arena.hosting.starting.commands import PYTHON
 from arena.text import one_line
 
-_NO_SOLUTION = 1  # uv's exit status, where 2 is for a failure of the network or the disk
+TOO_SLOW = "they took longer than limits.build. List only the packages that the bot imports"
+_NO_SOLUTION = 1  # uv's exit status, where 2 is mostly for a failure of the network or the disk
+_MACHINE_FAILED = re.compile(r"401 Unauthorized|Failed to fetch|os error|Network connectivity")
+_BAD_LINE = "Couldn't parse requirement"
+_FORBIDDEN = "403 Forbidden"
+_PAUSE = 1.0  # seconds before the second attempt. Within each, uv repeats a failed request too
+_PROBE_SECONDS = 30
+# These undo settings in a uv.toml that are meant for a project's own files.
+_COMPILE_FLAGS = "--no-header", "--no-annotate", "--no-generate-hashes", "--no-universal"
+_PIN = re.compile(r"(?m)^([\w.-]+)(?:\[.*\])?(==[^\s;]+)")
 
 
 class Unavailable(Exception):
-    """The packages cannot be had. Another selection of them may be."""
+    """The packages cannot be had, through the bot's own choice of them. Other packages may be."""
 
 
-class Unreachable(Unavailable):
-    pass
+class PackageIndexError(ArenaError):
+    """The index, or this machine's cache of it, does not work. No bot is at fault."""
+
+
+class _NoAnswer(Exception):
+    """uv has failed for a reason that may pass."""
 
 
 def resolve(requirements: Iterable[str], constraints: Iterable[str], seconds: float) -> list[str]:
@@ -29,23 +46,71 @@ def resolve(requirements: Iterable[str], constraints: Iterable[str], seconds: fl
         # A constraint has no extras.
         file.write("\n".join(re.sub(r"\[.*\]", "", line) for line in constraints) + "\n")
         file.flush()
-        flags = "--constraint", file.name, "--no-header", "--no-annotate"
-        pins = _uv(["compile", "-", *flags], requirements, seconds)
-    return [line for line in pins.splitlines() if re.fullmatch(r"[\w.-]+==\S+", line)]
+        words = ["compile", "-", "--constraint", file.name, *_COMPILE_FLAGS]
+        output = _uv(words, list(requirements), seconds)
+    return [name + version for name, version in _PIN.findall(output)]
 
 
 def install(pins: Iterable[str], folder: Path, seconds: float) -> None:
     # Copied, so that no bot can reach uv's cache; compiled, since no bot can write there.
-    flags = "--no-deps", "--link-mode=copy", "--compile-bytecode", "--quiet"
-    _uv(["install", "-r", "-", "--target", str(folder), *flags], pins, seconds)
+    flags = "--no-deps", "--no-require-hashes", "--link-mode=copy", "--compile-bytecode", "--quiet"
+    _uv(["install", "-r", "-", "--target", str(folder), *flags], list(pins), seconds)
 
 
-def _uv(words: list[str], lines: Iterable[str], seconds: float) -> str:
+def _uv(words: list[str], lines: list[str], seconds: float) -> str:
+    """The output of `uv pip`, which is tried a second time if the index or the cache fails."""
+    try:
+        return _attempt(words, lines, seconds)
+    except _NoAnswer:
+        time.sleep(_PAUSE)
+    try:
+        return _attempt(words, lines, seconds)
+    except _NoAnswer as error:
+        raise PackageIndexError(
+            f"packages cannot be installed, because this machine's package index or its cache "
+            f"does not work: {error}. No bot is at fault. Mend the settings of pip or uv, or wait, "
+            'and try again. With "packages: none" in a config, bots play without their packages.'
+        ) from None
+
+
+def _attempt(words: list[str], lines: list[str], seconds: float) -> str:
+    done = _run(words, lines, seconds)
+    if done is None:
+        if not _index_answers():
+            raise _NoAnswer("it gives no answer")
+        raise Unavailable(TOO_SLOW)
+    if not done.returncode:
+        return done.stdout
+    # The index's address is not for the entrants: it may hold a password.
+    said = re.sub(r"`?\w+://[^\s)]+", "the index", " ".join(done.stderr.split()))
+    # An index may forbid just one package, and must not let that one stop a tournament.
+    if _has_failed(done) or (_FORBIDDEN in said and not _index_answers()):
+        raise _NoAnswer(one_line(said.rpartition("hint: ")[2].removeprefix("error: "), 200))
+    raise Unavailable(one_line(said[max(said.find("Because"), 0) :], 200))
+
+
+def _has_failed(done: subprocess.CompletedProcess[str]) -> bool:
+    """Whether the network or the disk is to blame."""
+    if done.returncode in (0, _NO_SOLUTION):
+        return bool(done.returncode and _MACHINE_FAILED.search(done.stderr))
+    return _BAD_LINE not in done.stderr
+
+
+def _index_answers() -> bool:
+    """Whether it answers about an ordinary package, if only to say that it lacks it."""
+    done = _run(["compile", "-", "--refresh-package=pip"], ["pip"], _PROBE_SECONDS)
+    return bool(done and not _has_failed(done) and _FORBIDDEN not in done.stderr)
+
+
+def _run(
+    words: list[str], lines: list[str], seconds: float
+) -> subprocess.CompletedProcess[str] | None:
+    """None if it takes too long."""
     settings, flags = _pips_settings()
     flags += "--only-binary=:all:", f"--python={PYTHON}"
     try:
-        done = subprocess.run(
-            [PYTHON, "-m", "uv", "pip", *words, *flags],
+        return subprocess.run(
+            [find_uv_bin(), "pip", *words, *flags],
             input="\n".join(lines),
             env=settings | dict(os.environ) | {"NO_COLOR": "1", "UV_NO_WRAP": "1"},
             cwd="/",  # away from any project's settings
@@ -55,14 +120,7 @@ def _uv(words: list[str], lines: Iterable[str], seconds: float) -> str:
             timeout=max(seconds, 0),
         )
     except subprocess.TimeoutExpired:
-        raise Unavailable("they took longer than limits.build") from None
-    if done.returncode:
-        # The index's address is not for the entrants: it may hold a password.
-        said = re.sub(r"`?\w+://\S+", "the index", " ".join(done.stderr.split()))
-        if done.returncode != _NO_SOLUTION:
-            raise Unreachable(one_line(said.removeprefix("error: "), 200))
-        raise Unavailable(one_line(said[max(said.find("Because"), 0) :], 200))
-    return done.stdout
+        return None
 
 
 def _pips_settings() -> tuple[dict[str, str], list[str]]:
@@ -79,11 +137,12 @@ def _pips_settings() -> tuple[dict[str, str], list[str]]:
         "HTTPS_PROXY": pip.get("proxy"),
     }
     no_index = pip.get("no-index", "").lower() in ("1", "true", "yes", "on")
-    return {key: value for key, value in settings.items() if value}, ["--no-index"] * no_index
+    flags = ["--no-index"] if no_index else []
+    return {key: value for key, value in settings.items() if value}, flags
 
 
 def _location(link: str) -> str | None:
-    """pip passes over a folder that is not there, where uv would stop."""
+    """An address or a folder. None for a missing folder, which pip ignores and uv refuses."""
     if "://" in link:
         return link
     path = Path(link).expanduser().absolute()
@@ -91,7 +150,8 @@ def _location(link: str) -> str | None:
 
 
 def _pip_config() -> dict[str, str]:
-    home, named = Path.home(), os.environ.get("PIP_CONFIG_FILE")
+    home = Path.home()
+    named = os.environ.get("PIP_CONFIG_FILE")
     folders = [
         *(Path(path, "pip") for path in os.environ.get("XDG_CONFIG_DIRS", "/etc/xdg").split(":")),
         Path("/etc"),
@@ -105,7 +165,7 @@ def _pip_config() -> dict[str, str]:
     try:
         parser.read([] if named == os.devnull else files, encoding="utf-8")
     except (configparser.Error, UnicodeError):
-        raise Unreachable("pip's settings cannot be read: try `pip config list`") from None
+        raise PackageIndexError("pip's settings cannot be read: try `pip config list`.") from None
     sections = [parser[name] for name in ("global", "install") if name in parser]
     given = {key[4:].lower(): value for key, value in os.environ.items() if key.startswith("PIP_")}
     return {

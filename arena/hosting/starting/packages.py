@@ -1,7 +1,6 @@
 """A bot's Python packages on this machine: the versions chosen for it, and a folder of them."""
 
 import sysconfig
-from dataclasses import dataclass, replace
 from hashlib import sha256
 from importlib import metadata
 from pathlib import Path
@@ -13,15 +12,21 @@ from arena.hosting.starting import index
 from arena.hosting.starting.building import make_once
 
 
-@dataclass(frozen=True)
-class Lock:
-    """It is kept with the results, and every machine installs just these versions."""
+class Lock(msgspec.Struct, frozen=True):
+    """A bot's packages. It is kept with the results, and every machine installs these versions."""
 
     pins: tuple[str, ...] = ()  # NAME==VERSION
     problems: tuple[str, ...] = ()  # why it does not get all that it asked for
+    allowed: tuple[str, ...] | None = None  # the config's `packages`, unless it allows all
 
     def notes(self) -> list[str]:
-        return [f"Packages: {', '.join(self.pins)}"] * bool(self.pins) + list(self.problems)
+        pins = [f"Packages: {', '.join(self.pins)}"] if self.pins else []
+        return [*pins, *self.problems]
+
+
+def not_allowed(name: str, allowed: tuple[str, ...]) -> str:
+    others = ", ".join(dict.fromkeys([*allowed, "numpy"]))
+    return f"the config's `packages` does not allow {name}, only {others} and the standard library"
 
 
 def lock_file(copies: Path, entry: Entry) -> Path:
@@ -40,23 +45,36 @@ def write_lock(file: Path, lock: Lock) -> None:
 
 
 def own_version(name: str) -> str | None:
-    """Of a package in the arena's own environment, which every Python bot can import."""
+    """A package's version in the arena's own environment, which every Python bot can import."""
     try:
         return metadata.version(name)
     except metadata.PackageNotFoundError:
         return None
 
 
-def provide(copies: Path, entry: Entry, seconds: float) -> tuple[Path | None, Lock]:
-    """A folder with what the arena's own environment lacks, made once for all who lack the same."""
-    lock = read_lock(lock_file(copies, entry))
-    lacking = [pin for pin in lock.pins if own_version(pin.split("==")[0]) != pin.split("==")[1]]
-    if not lacking:
-        return None, lock
+def install_folder(copies: Path, lock: Lock) -> Path | None:
+    """Where what the arena's environment lacks is installed, once for all who lack the same."""
+    lacking = _lacking(lock)
     wanted = " ".join([str(sysconfig.get_config_var("SOABI")), *lacking])
-    folder = copies / f"installed-{sha256(wanted.encode()).hexdigest()[:20]}"
+    return copies / f"installed-{sha256(wanted.encode()).hexdigest()[:20]}" if lacking else None
+
+
+def provide(copies: Path, entry: Entry, seconds: float) -> tuple[Path | None, Lock]:
+    """Install a bot's packages if need be. Raises `PackageIndexError`."""
+    lock = read_lock(lock_file(copies, entry))
+    folder = install_folder(copies, lock)
+    if folder is None:
+        return None, lock
     try:
-        make_once(folder, lambda: index.install(lacking, folder, seconds))
+        make_once(folder, lambda: index.install(_lacking(lock), folder, seconds))
     except index.Unavailable as error:
-        return None, replace(lock, problems=(f"its packages were not installed: {error}",))
+        return None, Lock(lock.pins, (f"its packages were not installed: {error}",), lock.allowed)
     return folder, lock
+
+
+def _lacking(lock: Lock) -> list[str]:
+    return [pin for pin in lock.pins if pin != f"{_name(pin)}=={own_version(_name(pin))}"]
+
+
+def _name(pin: str) -> str:
+    return pin.partition("==")[0]

@@ -2,6 +2,8 @@
 
 import errno
 import os
+import signal
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -23,21 +25,43 @@ from arena.hosting.starting.building import BuildFault
 from arena.hosting.starting.supervisor import Launch, Supervisor
 from arena.hosting.talking.process import Fault, Process
 from arena.match.played import FaultKind
+from arena.sdk.launch import LAUNCHER, STACK_SIGNAL
 from arena.text import one_line
 
 MAX_LOG = 1 << 20
 GRACE = 0.3  # seconds in which to exit once the input has closed
-_LAST_WORDS = 1.0  # seconds in which to finish a traceback
+_TRACEBACK_SECONDS = 1.0  # in which a bot may finish writing one
 
 
 Logs = dict[tuple[str, str], bytes]  # by name and version
 
 
+def folders_of(copies: Path, entry: Entry) -> list[Path]:
+    """The folders in `copies` that a bot needs: its files, its build and its packages."""
+    lock = packages.read_lock(packages.lock_file(copies, entry))
+    folders = (
+        copies / entry.digest,
+        _own_folder(copies, entry),
+        packages.install_folder(copies, lock),
+    )
+    return [folder for folder in dict.fromkeys(folders) if folder]
+
+
+def _own_folder(copies: Path, entry: Entry) -> Path:
+    """The files that each of its processes gets a copy of."""
+    return copies / (f"built-{entry.program}" if entry.build else entry.digest)
+
+
 class Spawner:
-    """With `attached`, an SDK bot has the terminal, for debugging."""
+    """Builds and starts bots, and explains their faults.
+
+    With `attached`, an SDK bot has the terminal, for debugging.
+    """
 
     def __init__(self, setup: Setup, supervisor: Supervisor, attached: bool = False) -> None:
-        self._setup, self._supervisor, self._attached = setup, supervisor, attached
+        self._setup = setup
+        self._supervisor = supervisor
+        self._attached = attached
         self.sandboxed = sandbox.applies(setup.sandbox)
         self._logs: dict[tuple[str, str], bytearray] = defaultdict(bytearray)
         self._packages: dict[str, tuple[Path | None, packages.Lock]] = {}  # by version
@@ -51,7 +75,7 @@ class Spawner:
         return self._spawn(entry, words, self._logger(entry), attached=attached)
 
     def about(self, entry: Entry) -> About:
-        """It takes a process to find out whether a Python bot has a class, and which."""
+        """Which class of a Python bot plays. A process is started to find out."""
         python = commands.python_command(entry.command, self._built(entry))
         if python and entry.version not in self._abouts:
             process = self._spawn(entry, python.line("describe"), lambda _: None)
@@ -63,18 +87,33 @@ class Spawner:
     def explain(self, fault: Fault, process: Process, entry: Entry) -> None:
         """End the process that faulted, and add to the fault what its log and its end say."""
         if fault.kind is FaultKind.CRASH:
-            process.wait(_LAST_WORDS)
+            process.wait(_TRACEBACK_SECONDS)
+        elif fault.kind is FaultKind.TIMEOUT:
+            self._ask_for_stack(process)
         status = process.status
         fault.log = self._stop(process)
         if fault.kind is FaultKind.CRASH:
-            scene = self._scene(entry, self._setup.limits.memory)
+            context = self._context(entry, self._setup.limits.memory)
             greeted = bool(fault.request)
-            cause = process.meter.excess or diagnosis.crash(scene, fault.log, status, greeted)
+            cause = process.meter.excess or diagnosis.crash(context, fault.log, status, greeted)
             fault.detail = one_line(cause)
         elif fault.kind is FaultKind.TIMEOUT and not process.is_not_reading:
-            wrong = diagnosis.malformed(fault.log, fault.request)
+            wrong_keys = diagnosis.wrong_keys(fault.log, fault.request)
+            wrong = wrong_keys or diagnosis.malformed(fault.log, fault.request)
             if wrong and not self.about(entry).name:  # what an SDK bot prints is never its reply
                 fault.detail = wrong
+                if wrong_keys:
+                    fault.kind = FaultKind.PROTOCOL
+
+    def _ask_for_stack(self, process: Process) -> None:
+        """Have the launcher log where a Python bot is. It then ends the bot."""
+        if LAUNCHER not in self._supervisor.running[process].words:
+            return
+        process.meter.tree.update()
+        process.meter.tree.send(signal.Signals(STACK_SIGNAL))
+        deadline = time.monotonic() + _TRACEBACK_SECONDS
+        while process.status is None and time.monotonic() < deadline:
+            time.sleep(0.005)  # not `process.wait`, which would close its input first
 
     def take_logs(self) -> Logs:
         logs = {key: bytes(log) for key, log in self._logs.items()}
@@ -83,7 +122,8 @@ class Spawner:
 
     def _logger(self, entry: Entry) -> Callable[[bytes], None]:
         def log(data: bytes) -> None:
-            if len(kept := self._logs[entry.name, entry.version]) <= MAX_LOG:
+            kept = self._logs[entry.name, entry.version]
+            if len(kept) <= MAX_LOG:
                 kept += data
 
         log(b"")  # a version that has run has a log, if only an empty one
@@ -98,30 +138,33 @@ class Spawner:
         return self._packages[entry.version]
 
     def _stop(self, process: Process) -> str:
-        """The end of its log, without the paths that are new for each process."""
+        """Stop a process, and give the end of its log."""
         launch = self._supervisor.running[process]
         self._supervisor.stop(process, 0)
         folder = sandbox.FOLDER if self.sandboxed else launch.folder.resolve()
         tail = self._listeners[process].completed(process.tail)
         return diagnosis.relative(tail, str(folder), launch.env["TMPDIR"])
 
-    def _scene(self, entry: Entry, memory: int) -> diagnosis.Scene:
-        stored, lock = self._setup.copies / entry.digest, self._provided(entry)[1]
-        return diagnosis.Scene(entry, stored, memory, self.sandboxed, lock.problems)
+    def _context(self, entry: Entry, memory: int) -> diagnosis.Context:
+        stored = self._setup.copies / entry.digest
+        lock = self._provided(entry)[1]
+        return diagnosis.Context(entry, stored, memory, self.sandboxed, lock)
 
     def _folder(self, entry: Entry) -> Path:
-        """The files that each process gets a copy of."""
-        return self._setup.copies / (f"built-{entry.program}" if entry.build else entry.digest)
+        return _own_folder(self._setup.copies, entry)
 
     def _built(self, entry: Entry) -> Path:
-        if build := entry.build:
+        build = entry.build
+        if build:
             building.make_once(self._folder(entry), lambda: self._build(entry, build))
         return self._folder(entry)
 
     def _build(self, entry: Entry, build: str) -> None:
-        folder, limits = self._folder(entry), self._setup.limits
+        folder = self._folder(entry)
+        limits = self._setup.limits
         workspace.copy(self._setup.copies / entry.digest, folder)
-        before, words = building.size(folder), building.command_line(build, folder)
+        before = building.size(folder)
+        words = building.command_line(build, folder)
         process = self._spawn(entry, words, self._logger(entry), builds=True)
         try:
             status = building.watch(process, folder, before, limits.build)
@@ -130,10 +173,10 @@ class Spawner:
             raise
         log = self._stop(process)
         if status:
-            scene = self._scene(entry, max(limits.memory, building.MEMORY))
+            context = self._context(entry, max(limits.memory, building.MEMORY))
             excess = process.meter.excess and f"its build failed: {process.meter.excess}"
             failure = BuildFault(
-                FaultKind.CRASH, excess or diagnosis.failed_build(scene, log, status)
+                FaultKind.CRASH, excess or diagnosis.failed_build(context, log, status)
             )
             failure.log = log
             raise failure
@@ -147,7 +190,8 @@ class Spawner:
         attached: bool = False,
     ) -> Process:
         memory = max(self._setup.limits.memory, building.MEMORY if builds else 0)
-        folder, scratch = self._folder(entry), self._supervisor.new_scratch()
+        folder = self._folder(entry)
+        scratch = self._supervisor.new_scratch()
         is_python = words[0] == str(commands.PYTHON)
         env = self._environment(entry, scratch, memory, is_python)
         if is_python:
@@ -181,8 +225,11 @@ class Spawner:
         if not is_python:
             env["PATH"] = runtimes.toolchain_path()
         env |= entry.env
-        paths = [str(commands.PACKAGE.parent)] * is_python + [env.get("PYTHONPATH", "")]
-        if installed := self._provided(entry)[0]:
+        paths = [env.get("PYTHONPATH", "")]
+        if is_python:
+            paths.insert(0, str(commands.PACKAGE.parent))
+        installed = self._provided(entry)[0]
+        if installed:
             env["ARENA_PACKAGES"] = sandbox.PACKAGES if self.sandboxed else str(installed)
             paths.insert(0, env["ARENA_PACKAGES"])
         if any(paths):
@@ -190,12 +237,14 @@ class Spawner:
         return env
 
     def _wrapper(self, entry: Entry, is_python: bool, builds: bool) -> list[str]:
-        folder, fill = self._folder(entry), list[str]()
+        folder = self._folder(entry)
+        fill = list[str]()
         if builds:
             own = ["--bind", str(folder), sandbox.FOLDER, "--chdir", sandbox.FOLDER]
         else:
             own, fill = workspace.sandboxed(folder)
-        if installed := self._provided(entry)[0]:
+        installed = self._provided(entry)[0]
+        if installed:
             own = [*own, "--ro-bind", str(installed), sandbox.PACKAGES]
         plain = is_python and not entry.build
         programs = () if plain else runtimes.programs_in([*entry.command, entry.build or ""])

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from arena.submissions.files import Files, Unfit, is_paper
+from arena.submissions.files import Files, Unfit, is_document
 from arena.submissions.notebooks.cells import Notebook
 from arena.submissions.notebooks.definitions import Definitions
 from arena.submissions.notebooks.effects import Analysis, TooComplex
@@ -22,7 +22,7 @@ class Beside:
         paths = [PurePosixPath(name) for name in files]
         self._names = {path.name for path in paths}
         self._stems = {path.stem for path in paths if path.suffix == ".zip"}  # PPO.load("NAME")
-        self.has_data = any(not (name.endswith(".py") or is_paper(name)) for name in files)
+        self.has_data = any(not (name.endswith(".py") or is_document(name)) for name in files)
         self.modules = {path.parts[0].removesuffix(".py") for path in paths if path.suffix == ".py"}
 
     def has_all(self, strings: Iterable[str]) -> bool:

@@ -15,7 +15,7 @@ from arena.errors import suggest
 from arena.results.lookup import StoredSources
 from arena.submissions.entry_point import SeveralBots
 from arena.submissions.files import Unfit
-from arena.submissions.intake import HandedIn, Links, Submission, take
+from arena.submissions.intake import HandedIn, LinkPolicy, Submission, take
 from arena.text import one_line
 from arena.tournament.field import names
 from arena.tournament.field.locate import Locator
@@ -145,7 +145,9 @@ def _settle_names(
 
 def _take(bot: _Found, locator: Locator, strangers: bool) -> Submission:
     claim = bot.claim
-    links = (Links.REFUSE if strangers else Links.WARN) if bot.globbed else Links.FOLLOW
+    links = (
+        (LinkPolicy.REFUSE if strangers else LinkPolicy.WARN) if bot.globbed else LinkPolicy.FOLLOW
+    )
     command = locator.in_copy(claim.command, claim.thing)
     submission = take(claim.thing, command, bot.spec.build, links, locator.spool)
     entry = replace(submission.entry, name=claim.name, options=claim.options, env=bot.spec.env)

@@ -21,7 +21,7 @@ from arena.submissions.intake import HandedIn
 from arena.submissions.revisions import at_revision
 from arena.submissions.spool import Spool
 
-_PAPERS = re.compile(r"(?i)readme|licen[cs]e|thumbs\.db|__.*|.*(~|\.(md|txt|pyc|ini|ya?ml))")
+_DOCUMENTS = re.compile(r"(?i)readme|licen[cs]e|thumbs\.db|__.*|.*(~|\.(md|txt|pyc|ini|ya?ml))")
 
 
 class Located(NamedTuple):
@@ -53,8 +53,10 @@ class Locator:
         if path.exists():
             return Located([HandedIn.at(path, str(path), self.without)])
         for at in re.finditer("(?<=.)@(?=.)", text):  # a path and a revision may both have one
-            bot, revision = values.path(text[: at.start()], self.base), text[at.end() :]
-            if not is_pattern(text) and (thing := at_revision(bot, revision, self.spool)):
+            bot = values.path(text[: at.start()], self.base)
+            revision = text[at.end() :]
+            thing = None if is_pattern(text) else at_revision(bot, revision, self.spool)
+            if thing:
                 return Located([thing])
         met = exports.by_entrant(list(self._expand(path)), self.apart)
         if not is_pattern(text):
@@ -69,7 +71,7 @@ class Locator:
         return Located(bots, True, tuple(sorted(others)))
 
     def _expand(self, pattern: Path) -> Iterator[HandedIn]:
-        """The standard library's glob would not tell of links, enter archives, or survive depth."""
+        """What a pattern matches. Unlike `glob`, this enters archives and tells of links."""
         start = self.base if pattern.is_relative_to(self.base) else Path(pattern.anchor)
         parts = pattern.relative_to(start).parts
         found = [_Match(start)]
@@ -124,8 +126,9 @@ def _step(match: _Match, part: str, is_named: bool) -> list[_Match]:
 
 
 def _below(start: _Match) -> list[_Match]:
-    """A folder, and all that is in it. Links may form a loop, so each is followed once."""
-    found, level = [start], [start]
+    """A folder, and all that is in it. LinkPolicy may form a loop, so each is followed once."""
+    found = [start]
+    level = [start]
     followed = set[Path]()
     for _ in range(MAX_DEPTH):
         level = [deeper for match in level for deeper in _step(match, "*", is_named=False)]
@@ -141,7 +144,7 @@ def _below(start: _Match) -> list[_Match]:
 def _is_clutter(thing: HandedIn) -> bool:
     path = thing.source
     if not thing.is_folder:
-        return bool(_PAPERS.fullmatch(path.name))
+        return bool(_DOCUMENTS.fullmatch(path.name))
     holds_results = path.name == "results" and any(path.glob(f"*/{STORE_FILE}"))
     return holds_results or path.name.startswith("__")
 
@@ -163,6 +166,7 @@ def _likely_meant(path: Path, base: Path) -> str:
     neighbours = [other.name for other in path.parent.iterdir()] if isdir(path.parent) else []
     if (BUILTINS / f"{path.name.lower()}.py").exists() and f"{path.name}.py" not in neighbours:
         return f'Did you mean "builtin:{path.name.lower()}"?'
-    if close := get_close_matches(path.name, neighbours, n=1):
+    close = get_close_matches(path.name, neighbours, n=1)
+    if close:
         return f'Did you mean "{close[0]}"?'
     return f"Paths start from {base.resolve()}."

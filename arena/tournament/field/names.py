@@ -72,7 +72,8 @@ def make_distinct(claims: list[Claim]) -> None:
     taken = {claim.name for claim in claims if claim.given or claim.kept}
     for claim in sorted(claims, key=lambda claim: (str(claim.thing.source), claim.command)):
         if not (claim.given or claim.kept):
-            wanted, number = claim.name, 1
+            wanted = claim.name
+            number = 1
             while claim.name in taken:
                 number += 1
                 claim.name = f"{wanted}-{number}"
