@@ -95,13 +95,13 @@ class Desk:
         return subprocess.Popen(command, cwd=self.path, env=self.env, text=True, **streams | more)
 
     def arena(self, *arguments, status=0, typed="", **more):
-        """A command, run in this process unless the test has changed its environment or streams."""
-        if more or self.env != self._usual_env:
+        """A command, run in this process unless it needs streams or an environment of its own."""
+        if typed or more or self.env != self._usual_env:
             return self.spawn(*arguments, status=status, typed=typed, **more)
         with chdir(self.path), patch.object(tempfile, "tempdir", self.env["TMPDIR"]):
             words = list(map(str, arguments))
             done = CliRunner().invoke(
-                app, words, typed, self.env, catch_exceptions=False, prog_name="arena"
+                app, words, env=self.env, catch_exceptions=False, prog_name="arena"
             )
         assert done.exit_code == status, done.stdout + done.stderr
         return subprocess.CompletedProcess(arguments, status, done.stdout, done.stderr)

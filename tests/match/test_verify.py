@@ -47,7 +47,7 @@ def test_the_command_accepts_an_export_with_forfeits_and_exits_1_on_a_wrong_one(
     games = cup.games()
     assert any(game["forfeit"] for game in games)
     games[4]["winner"] ^= 1
-    told = cup.spawn("verify", "-", typed="\n".join(map(json.dumps, games)), status=1).stdout
+    told = cup.arena("verify", "-", typed="\n".join(map(json.dumps, games)), status=1).stdout
     assert f"line 5, game {games[4]['id']}, winner" in told
     assert told.endswith("360 records checked: 1 wrong.\n")
 

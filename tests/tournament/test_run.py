@@ -1,4 +1,5 @@
 import json
+import time
 from collections import Counter
 
 import pexpect
@@ -78,7 +79,7 @@ for line in sys.stdin:
 
 def test_a_process_keeps_one_seat_and_sees_no_deck_twice(desk):
     desk.write("spy.py", SPY)
-    desk.config("spy.py", "bold.py", "plain.py", games=200, seed="very-secret")
+    desk.config("spy.py", "bold.py", "plain.py", games=200, seed="very-secret", workers=2)
     desk.run("--strict")
     seen = [
         line.split(" ", 2)
@@ -98,6 +99,7 @@ def test_idle_processes_are_bounded(desk):
     running, most = desk.start("run", "cup.yaml"), 0
     while running.poll() is None:
         most = max(most, sum("DESK" in process.info["environ"] for process in desk.processes()))
+        time.sleep(0.02)
     assert (running.returncode, most) == (0, MAX_ALIVE)
 
 
