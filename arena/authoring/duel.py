@@ -2,14 +2,16 @@
 
 import json
 import math
-from collections.abc import Callable
-from dataclasses import asdict
+from collections.abc import Iterator
+from dataclasses import asdict, replace
 from hashlib import sha256
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from arena.engine.rules import Rules
 from arena.hosting.entry import Limits
+from arena.report.progress import Progress
 from arena.report.tables import percent, percent_span
 from arena.results.standings import Standings
 from arena.results.store import Results
@@ -22,16 +24,25 @@ from arena.tournament.tournament import Tournament
 
 # Seconds for a move of each bot. A game then takes several times as long as adjusting it.
 _SLOW_MOVES = 0.0005
+# A duel keeps splitting once it has split this share of at least so many pairs.
+_SPLIT_SHARE = 0.9
+_SPLIT_PAIRS = 100
+_LONG_WAIT = 10.0  # seconds after which that is said at once, and not at the end
+
+
+def named_for_bots(config: ResolvedConfig) -> ResolvedConfig:
+    new, old = config.bots
+    return replace(config, name=f"{new.name}-vs-{old.name}")
 
 
 def default_folder(config: ResolvedConfig) -> Path:
     """Other settings get another folder, so that a change of flags is never refused."""
-    folder, limits = file_name(config.name), config.limits
-    if (config.rules, limits, config.seed) == (Rules(), Limits(), None):
+    folder = file_name(config.name)
+    if config.rules == Rules() and config.limits == Limits() and config.seed is None:
         return Path("results", folder)
     # Spelled out, since the same flags must always lead to the same folder.
     keys = "move", "startup", "build", "memory"
-    flags = ", ".join(f"{key}={getattr(limits, key)}" for key in keys)
+    flags = ", ".join(f"{key}={getattr(config.limits, key)}" for key in keys)
     settings = f"({config.rules!r}, Limits({flags}), {config.seed!r})"
     return Path("results", f"{folder}-{sha256(settings.encode()).hexdigest()[:4]}")
 
@@ -45,89 +56,133 @@ def advice_on_luck(standings: Standings) -> list[str]:
     ]
 
 
-class ToldDuel(Duel):
-    """Between the tournament's two bots, of which the first is the new one."""
+class ReportedDuel(Duel):
+    """A duel of the tournament's two bots, the new one first, that says how it is going."""
 
     def __init__(
-        self, tournament: Tournament, test: Test | None, show: Callable[[str], None]
+        self, tournament: Tournament, test: Test | None, progress: Progress, diff_command: str
     ) -> None:
         new, old = map(tournament.store.player_for, tournament.config.bots)
         super().__init__(new, old, tournament.config.games, test)
-        self._show = show
+        self._progress = progress
+        self._diff_command = diff_command
         self._adjusted = tournament.config.luck == "adjusted"
+        self._began = monotonic()
+        self._has_advised = False
 
     def wanted(self, results: Results, caught_up: bool) -> Wanted:
         wanted = super().wanted(results, caught_up)
-        if self.test:
-            low, high = self.test.bounds
-            llr = f"LLR {self.test.llr(self.evidence):+.2f} of {low:.1f}…{high:.1f}"
-            self._show(f"{percent(self.evidence.score)}%{' adjusted' * self._adjusted}, {llr}")
+        self._progress.set_status(self._status(), may_stop_early=self.test is not None)
+        if wanted and monotonic() > self._began + _LONG_WAIT:
+            for advice in self.advice_on_diff():
+                self._progress.note(advice)
         return wanted
+
+    def advice_on_diff(self) -> list[str]:
+        """It is given once, and only to a duel that keeps splitting its pairs."""
+        pairs = sum(self.pairs)
+        if self._has_advised or pairs < _SPLIT_PAIRS or self.pairs.split < _SPLIT_SHARE * pairs:
+            return []
+        self._has_advised = True
+        return [
+            f"They have split {self.pairs.split:,} of {pairs:,} pairs. "
+            f"To see where they part, and what that is worth: {self._diff_command}"
+        ]
 
     @property
     def sentence(self) -> str:
-        new, old, games = self.new.name, self.old.name, count(self.games, "game")
+        new = self.new.name
+        old = self.old.name
         if self.verdict is Verdict.NO_DIFFERENCE:
             return f"There is no difference between {new} and {old}: they split every pair."
         if self.verdict is Verdict.UNDECIDED:
+            games = count(self.games, "game")
             return f"It is undecided after {games} whether {new} is better than {old}."
         if self.verdict is Verdict.BETTER:
             return f"{new} is better than {old}."
-        worse = self.evidence.interval()[1] < 0.5
-        margin = f" by {self.test.elo1:g} Elo or more" if self.test and self.test.elo1 > 0 else ""
-        return f"{new} is not better than {old}{': it is worse' if worse else margin}."
+        _, highest = self.evidence.interval()
+        if highest < 0.5:
+            return f"{new} is not better than {old}: it is worse."
+        if self.test and self.test.elo1 > 0:
+            return f"{new} is not better than {old} by {self.test.elo1:g} Elo or more."
+        return f"{new} is not better than {old}."
+
+    def render(self, form: str) -> str:
+        if form == "json":
+            return json.dumps(self.as_json(), indent=2)
+        return "\n".join(self._lines())
 
     def as_json(self) -> dict[str, Any]:
-        def elo(score: float) -> float | None:
-            return elo_of(score) if 0 < score < 1 else None
-
-        pairs, evidence, differed = self.pairs, self.evidence, self.pairs.won or self.pairs.lost
-        saving = pairs.variance / evidence.variance if self._adjusted else 1
-        unpaired = round(self.games * pairs.unpaired_cost() * saving) if differed else None
+        evidence = self.evidence
         facts: dict[str, Any] = {
             "new": self.new.name,
             "old": self.old.name,
             "verdict": self.verdict,
             "sentence": self.sentence,
             "games": self.games,
-            "pairs": pairs._asdict(),
+            "pairs": self.pairs._asdict(),
             "win_rate": evidence.score,
             "win_rate_interval": evidence.interval(),
-            "elo": elo(evidence.score),
-            "elo_interval": [*map(elo, evidence.interval())],
-            "unpaired_games": unpaired,
+            "elo": _finite_elo(evidence.score),
+            "elo_interval": [*map(_finite_elo, evidence.interval())],
+            "unpaired_games": self._games_needed(self.pairs.unpaired_cost()),
             "test": self.test and asdict(self.test) | {"llr": self.test.llr(evidence)},
         }
         if self._adjusted:
-            facts["luck"], facts["raw_win_rate"] = "adjusted", pairs.score
-            facts["raw_win_rate_interval"] = pairs.interval()
-            facts["raw_games"] = round(self.games * saving) if differed else None
+            facts["luck"] = "adjusted"
+            facts["raw_win_rate"] = self.pairs.score
+            facts["raw_win_rate_interval"] = self.pairs.interval()
+            facts["raw_games"] = self._games_needed(1)
         return facts
 
-    def render(self, form: str) -> str:
-        facts, pairs = self.as_json(), self.pairs
-        if form == "json":
-            return json.dumps(facts, indent=2)
-        low, high = map(elo_of, self.evidence.interval())
-        margin = f" ± {(high - low) / 2:.1f}" if math.isfinite(high - low) else ""
-        elo = f"{elo_of(self.evidence.score):+.1f}{margin} (95%: {low:+.1f} to {high:+.1f})"
-        adjusted = ", adjusted for luck" * self._adjusted
-        lines = [
-            printable(self.sentence),
-            f"  Win rate  {_rate(self.evidence)}{adjusted}",
-            f"  Elo       {elo}{adjusted}",
-            *[f"  Real wins {_rate(pairs)}"] * self._adjusted,
-            f"  Pairs     {pairs.won:,} won, {pairs.lost:,} lost, {pairs.split:,} split"
-            f" ({count(self.games, 'game')})",
-        ]
+    def _status(self) -> str:
+        status = f"{percent(self.evidence.score)}%"
+        if self._adjusted:
+            status += " adjusted"
+        if self.test:
+            low, high = self.test.bounds
+            return f"{status}, LLR {self.test.llr(self.evidence):+.2f} of {low:.1f}…{high:.1f}"
+        return f"{status} ({percent_span(self.evidence.interval())})"
+
+    def _games_needed(self, cost: float) -> int | None:
+        """For as narrow an interval from real wins, if each game were replaced by `cost` games."""
+        if not (self.pairs.won or self.pairs.lost):
+            return None
+        saving = self.pairs.variance / self.evidence.variance if self._adjusted else 1
+        return round(self.games * cost * saving)
+
+    def _lines(self) -> Iterator[str]:
+        adjusted = ", adjusted for luck" if self._adjusted else ""
+        won, lost, split = self.pairs
+        yield printable(self.sentence)
+        yield f"  Win rate  {_rate(self.evidence)}{adjusted}"
+        yield f"  Elo       {_elo(self.evidence)}{adjusted}"
+        if self._adjusted:
+            yield f"  Real wins {_rate(self.pairs)}"
+        games = count(self.games, "game")
+        yield f"  Pairs     {won:,} won, {lost:,} lost, {split:,} split ({games})"
+        if self.test:  # a duel of fixed length was not out to save games
+            yield from self._savings()
+
+    def _savings(self) -> Iterator[str]:
+        facts = self.as_json()
         others = {"raw_games": "The real wins alone", "unpaired_games": "Unpaired deals"}
         for key, other in others.items():
             if facts.get(key) is not None:
                 saved = facts[key] - self.games
                 more = f"about {count(saved, 'more game')}" if saved > 0 else "no more games"
-                lines.append(f"  {other} would have needed {more}, for an interval this narrow.")
-        return "\n".join(lines)
+                yield f"  {other} would have needed {more}, for an interval this narrow."
 
 
 def _rate(evidence: Evidence) -> str:
     return f"{percent(evidence.score)}% (95%: {percent_span(evidence.interval())})"
+
+
+def _elo(evidence: Evidence) -> str:
+    low, high = map(elo_of, evidence.interval())
+    margin = f" ± {(high - low) / 2:.1f}" if math.isfinite(high - low) else ""
+    return f"{elo_of(evidence.score):+.1f}{margin} (95%: {low:+.1f} to {high:+.1f})"
+
+
+def _finite_elo(score: float) -> float | None:
+    return elo_of(score) if 0 < score < 1 else None

@@ -61,8 +61,10 @@ def check(
     warn_without_sandbox(flagged(context).sandbox, Progress())
     try:
         config = flagged(context, bot)
-    except ConfigError as error:  # the flags were fine, so an existing submission is at fault
-        raise (ArenaError(str(error)) if Path(bot).exists() else error) from None
+    except ConfigError as error:
+        if Path(bot).exists():  # the flags were fine, so the submission is at fault
+            raise ArenaError(str(error)) from None
+        raise
     findings = check(config)
     print(*findings.lines, sep="\n")
     print(f"{config.bots[0].name} is {'fit' if findings.passed else 'not fit'} to enter.")
@@ -107,9 +109,7 @@ def duel(
 
     Exits 0 if it is better, 3 if it is not, and 4 if that is undecided.
     """
-    from dataclasses import replace
-
-    from arena.authoring.duel import ToldDuel, advice_on_luck, default_folder
+    from arena.authoring.duel import ReportedDuel, advice_on_luck, default_folder, named_for_bots
     from arena.report.progress import Progress
     from arena.report.publish import publish
     from arena.report.ranking import trouble
@@ -120,21 +120,77 @@ def duel(
         raise ConfigError("--elo1 must be greater than --elo0.")
     if games and max_games:
         raise ConfigError("choose one of --games and --max-games.")
-    config = flagged(context, new, old, games=games or max_games or "50,000")
-    first, second = (entry.name for entry in config.bots)
-    config = replace(config, name=f"{first}-vs-{second}")
+    config = named_for_bots(flagged(context, new, old, games=games or max_games or "50,000"))
     test = None if games else Test(elo0, elo1, alpha, beta)
     folder = out or default_folder(config)
     with closing(Progress()) as progress, running(config, folder, progress, fresh) as tournament:
-        match = ToldDuel(tournament, test, progress.set_status)
+        match = ReportedDuel(tournament, test, progress, _diff_command(context))
         with tournament.until_interrupted():
             tournament.admit()
             tournament.runner.play(match)
         standings = publish(tournament.store, tournament.results, page=not tournament.interrupted)
         notes = [*trouble(tournament.store, standings), f"The games are in {folder}."]
-        progress.note("\n".join(notes + ([] if luck else advice_on_luck(standings))))
+        notes += match.advice_on_diff()
+        if not luck:
+            notes += advice_on_luck(standings)
+        progress.note("\n".join(notes))
     print(match.render(form), flush=True)
-    raise interrupted(fresh) if tournament.interrupted else Exit(_DUEL_STATUS[match.verdict])
+    if tournament.interrupted:
+        raise interrupted(fresh)
+    raise Exit(_DUEL_STATUS[match.verdict])
+
+
+def _diff_command(context: Context) -> str:
+    """The `arena diff` that goes with this duel, and finds its games."""
+    given = context.params
+    words = ["arena", "diff", given["new"], given["old"]]
+    for flag in "out", "rules", "seed", "move", "startup", "memory", "sandbox":
+        if given[flag] is not None:
+            words += [f"--{flag}", str(given[flag])]
+    return shlex.join(words)
+
+
+def diff(
+    context: Context,
+    new: Annotated[str, Argument(metavar="NEW", help="The changed bot.")],
+    old: Annotated[str, Argument(metavar="OLD", help="The bot to compare it with.")],
+    games: Annotated[
+        str | None,
+        Option(metavar="N", help="Use just this many. [default: until it is clear, up to 10,000]"),
+    ] = None,
+    form: TextOrJson = "table",
+    out: Out = None,
+    fresh: Fresh = False,
+    workers: Workers = None,
+    rules: Rules = None,
+    seed: Seed = None,
+    move: Move = None,
+    startup: Startup = None,
+    memory: Memory = None,
+    sandbox: Sandbox = None,
+) -> None:
+    """Show where NEW and OLD part, and estimate what that gains."""
+    from arena.authoring.diff.running import DiffProgress, run_diff
+    from arena.authoring.diff.text import render_diff
+    from arena.authoring.duel import default_folder, named_for_bots
+    from arena.report.publish import publish
+    from arena.report.ranking import trouble
+    from arena.tournament.opening import running
+
+    config = named_for_bots(flagged(context, new, old, games=games or "10,000"))
+    folder = out or default_folder(config)
+    with (
+        closing(DiffProgress(config.games)) as progress,
+        running(config, folder, progress, fresh) as tournament,
+    ):
+        with tournament.until_interrupted():
+            found = run_diff(tournament, until_clear=not games, progress=progress)
+        if tournament.interrupted:
+            raise interrupted(fresh)
+        standings = publish(tournament.store, tournament.results, page=False)
+        notes = [*trouble(tournament.store, standings), f"The games are in {folder}."]
+        progress.note("\n".join(notes))
+    print(render_diff(found, folder, form))
 
 
 COMMANDS = {
@@ -142,6 +198,7 @@ COMMANDS = {
     new: "arena new mybot --lang python",
     check: "arena check mybot",
     duel: "arena duel mybot builtin:hoyle",
+    diff: "arena diff mybot mybot@HEAD",
     tuning.tune: "arena tune mybot --against builtin:hoyle --param trumps=0..5",
     studying.games: "arena games results/config --bot my_bot --lost-both",
     studying.replay: "arena replay results/config 3f2a-17b",

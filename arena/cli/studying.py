@@ -1,6 +1,7 @@
 """Commands that find out from stored games why a bot lost."""
 
 import sys
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Literal
@@ -35,7 +36,8 @@ def games(
 
     with opened(folder) as store:
         found = find_games(store, bot, opponent, "lost-both" if lost_both else result, fault)
-        for line in listing(islice(found, limit), {player.name for player in store.counted}, form):
+        names = {player.name for player in store.counted}
+        for line in listing(islice(found, limit), names, form):
             print(line)
 
 
@@ -59,7 +61,8 @@ def replay(
             from arena.report.page import replay_page
             from arena.report.publish import write_whole
 
-            write_whole(page := Path(folder, f"game-{record.id}.html"), replay_page(store, record))
+            page = Path(folder, f"game-{record.id}.html")
+            write_whole(page, replay_page(store, record))
             print(page)
         elif log is not None:
             from arena.authoring.step_logs import find_step_logs
@@ -107,6 +110,8 @@ def review(
 ) -> None:
     """Estimate which decisions cost a bot the most."""
     from arena.authoring.review import render_review, review
+    from arena.report.progress import Progress
 
-    with opened(folder) as store:
-        print(render_review(review(store, bot, games), store, form, worst))
+    with opened(folder) as store, closing(Progress()) as progress:
+        found = review(store, bot, games, worst, progress)
+    print(render_review(found, folder, form))

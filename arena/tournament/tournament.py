@@ -33,7 +33,7 @@ class Tournament:
         self.store = store
         self.runner = Runner(store, pool, watcher)
         self.interrupted = False
-        self._pool = pool
+        self.pool = pool
         self._watcher = watcher
         if not store.has_games():  # there is no ranking to lose
             store.rank([], settings_for(config, store.settings, config.unfit))
@@ -50,13 +50,13 @@ class Tournament:
             yield
         except KeyboardInterrupt:
             self.interrupted = True
-        self._pool.close()
+        self.pool.close()
         if self.interrupted:  # it may have come in the middle of a write
             self.store.reload()
             self.runner.reload()
 
     def admit(self) -> None:
-        Dispatcher(self._pool).run(self.admitting())
+        Dispatcher(self.pool).run(self.admitting())
 
     def play(self) -> None:
         self.admit()
@@ -98,7 +98,7 @@ class Tournament:
             replace(one, player=players.get(one.entrant), reason=left_out.get(one.entrant, ""))
             for one in self.config.people
         ]
-        Dispatcher(self._pool).run(marking(self.runner, self.store, self.config.marks, people))
+        Dispatcher(self.pool).run(marking(self.runner, self.store, self.config.marks, people))
 
     def _schedule(self, field: Field) -> RoundRobin:
         """With the games that an earlier look at the standings has asked for."""

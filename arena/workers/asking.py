@@ -37,7 +37,6 @@ class AskJob(Job[Answers]):
     questions: Sequence[Question]
     seconds: float
     answers: Answers = field(default_factory=Answers)
-    number: int = 0  # tells apart several jobs for one bot
 
     def run(self, host: Host) -> Answers:
         answers = replace(self.answers, actions=self.answers.actions.copy())
@@ -56,7 +55,7 @@ class AskJob(Job[Answers]):
 
     @property
     def key(self) -> Hashable:
-        return self.entry.version, self.number, len(self.answers.actions)
+        return self.entry.version, len(self.answers.actions)
 
     @property
     def entries(self) -> Collection[Entry]:

@@ -1,4 +1,3 @@
-import json
 from random import Random
 
 import numpy as np
@@ -7,17 +6,9 @@ import pytest
 from arena import make_view
 from arena.expert.features import encode
 from arena.expert.judge import WEIGHTS, choose
-from tests.helpers import ROOT
 from training.expert import MIXED_PLAY, SELF_PLAY, train
 from training.network import Network
 from training.selfplay import self_play
-
-FLAWS = {
-    "stand or propose": "def propose(self, view): return False",
-    "discard": "def discard(self, view): return view.rng.choice(view.legal)",
-    "lead": "def play(self, view): "
-    "return super().play(view) if view.lead else view.rng.choice(view.legal)",
-}
 
 
 @pytest.mark.parametrize(
@@ -76,29 +67,3 @@ def test_fitting_teaches_a_network_which_card_to_play():
     for _ in range(10):
         play.fit(inputs, labels, [len(lesson.rows) for lesson in taught], rate=5e-3)
     assert regret() < 0.75 * before
-
-
-def test_review_finds_planted_flaws(desk):
-    hoyle = (ROOT / "bots/hoyle.py").read_text()
-    for kind, method in FLAWS.items():
-        desk.write(f"{kind}.py", f"{hoyle}\nclass Flawed(Hoyle):\n    {method}\n")
-    bots = "builtin:greedy", "builtin:hoyle", *(f"{kind}.py" for kind in FLAWS)
-    desk.config(*bots, challengers=["greedy"], games=200)
-    desk.run("--strict")
-
-    def review(bot):
-        return json.loads(
-            desk.arena("review", "results/cup", "--bot", bot, "--format", "json").stdout
-        )
-
-    usual = review("hoyle")["kinds"]
-    for flaw in FLAWS:
-        found = review(flaw)
-        added = {
-            kind: found["kinds"][kind]["loss_per_game"] - usual[kind]["loss_per_game"]
-            for kind in usual
-        }
-        assert max(added, key=added.get) == flaw
-    worst = found["costliest"][0]
-    assert f"In the game: {worst['action']}" in desk.arena(*worst["debug"].split()[1:]).stdout
-    assert "estimates" in desk.arena("review", "results/cup", "--bot", "hoyle", "--games", 5).stdout

@@ -1,0 +1,93 @@
+"""The positions in which two bots part, grouped by what the new one does."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from arena.authoring.diff.job import Compared
+from arena.authoring.pricing import Account, Parting
+from arena.authoring.stand_in import StandIn
+from arena.engine.cards import Card
+from arena.match.kinds import kind_of
+from arena.match.pairing import Player
+from arena.match.records import Record
+
+
+class Change(NamedTuple):
+    """A way in which NEW parts from OLD."""
+
+    kind: str
+    how: str  # what NEW does, in words
+
+
+@dataclass
+class Diff:
+    """All that has been found so far."""
+
+    new: Player
+    old: Player
+    stand_in: StandIn
+    positions: Counter[str] = field(default_factory=Counter)  # that both answered, by kind
+    gains: Account = field(default_factory=Account)  # NEW's, by change
+    # For each change, the partings that gained most and least, with their gains.
+    extremes: dict[Change, list[tuple[float, Parting]]] = field(default_factory=dict)
+    faults: int = 0  # positions that one of the two did not answer
+
+    @property
+    def agreement(self) -> float:
+        return 1 - self.gains.entries.total() / self.positions.total()
+
+    @property
+    def changes(self) -> list[Change]:
+        """Those that matter most first."""
+        return sorted(self.extremes, key=lambda change: -abs(self.gains.effect(change).mean))
+
+    def example(self, change: Change) -> Parting:
+        """The one that shows its effect best."""
+        least, most = (parting for _, parting in self.extremes[change])
+        return most if self.gains.effect(change).mean > 0 else least
+
+    def add(self, records: Sequence[Record], compared: Compared) -> None:
+        for record in records:
+            self.gains.add_game(record)
+        self.positions += compared.positions
+        self.faults += compared.faults
+        for parting, gain in compared.partings:
+            self._add_parting(parting, gain)
+
+    def _add_parting(self, parting: Parting, gain: float) -> None:
+        change = _change_at(parting)
+        self.gains.add(parting.record, change, gain)
+        known = [*self.extremes.get(change, ()), (gain, parting)]
+        known.sort(key=lambda priced: priced[0])
+        self.extremes[change] = [known[0], known[-1]]
+
+
+def _change_at(parting: Parting) -> Change:
+    _, decision, new, old = parting
+    kind = kind_of(decision.hand)
+    if kind == "discard":
+        return Change(kind, f"throws {_other_discard(new, old)}")
+    if kind in ("lead", "answer"):
+        verb = "leads" if kind == "lead" else "answers with"
+        return Change(kind, f"{verb} {_other_card(Card(new), Card(old), decision.hand.turned[1])}")
+    return Change(kind, f"{new}s")
+
+
+def _other_card(new: Card, old: Card, trump: str) -> str:
+    if (new.suit == trump) != (old.suit == trump):
+        return "a trump" if new.suit == trump else "a plain card"
+    if new.rank == old.rank:
+        return "another suit"
+    return "a higher card" if new.rank > old.rank else "a lower card"
+
+
+def _other_discard(new: str, old: str) -> str:
+    if _size(new) == _size(old):
+        return "other cards"
+    return "more cards" if _size(new) > _size(old) else "fewer cards"
+
+
+def _size(discard: str) -> int:
+    return 0 if discard == "none" else len(discard.split())

@@ -1,0 +1,56 @@
+import json
+
+from tests.helpers import PLAIN, need
+from tests.submissions.handing_in import JAVASCRIPT
+
+SHY = """
+from arena.bots.hoyle import Hoyle
+
+class Shy(Hoyle):
+    stateless = True
+
+    def declare_king(self, view):
+        return view.score != (0, 0)
+"""
+
+
+def diff(desk, *arguments):
+    return json.loads(desk.arena("diff", *arguments, "--seed", 1, "--format", "json").stdout)
+
+
+def test_a_change_is_found_priced_and_shown(desk):
+    desk.write("shy.py", SHY)
+    found = diff(desk, "shy.py", "builtin:hoyle", "--workers", 1, "--out", "one")
+    assert found["games"] == 200 and 0.98 < found["agreement"] < 1
+    [change] = found["differences"]
+    assert (change["kind"], change["change"], change["gain"]) == ("king", "conceals", found["gain"])
+    # The first point of a game is worth about 13 points of its chance.
+    assert 0.11 < -found["gain"] * found["games"] / change["count"] < 0.16
+    assert found["gain_interval"][0] < found["gain"] < found["gain_interval"][1] < 0
+    debug = change["example"]["debug"].split()[1:]
+    shown = desk.arena(*debug, "--bot", "builtin:hoyle").stdout
+    assert "In the game: conceal\nNow:         declare" in shown
+
+    assert diff(desk, "shy.py", "builtin:hoyle", "--workers", 2, "--out", "one") == found
+    told = desk.arena("diff", "builtin:hoyle", "shy.py", "--seed", 1, "--out", "one").stdout
+    assert "hoyle seems better than shy" in told and "This is an estimate" in told
+
+
+def test_a_port_to_another_language_is_the_same_bot(desk):
+    need("node")
+    desk.write("plain.py", PLAIN)
+    desk.write("ported.js", JAVASCRIPT)
+    found = diff(desk, "ported.js", "plain.py", "--games", 10)
+    assert (found["agreement"], found["gain_interval"], found["differences"]) == (1, [0, 0], [])
+
+
+def test_faults_are_named_and_not_priced(desk):
+    desk.write("plain.py", PLAIN)
+    fragile = 'message["legal"][-1 if message["id"] % 30 else 99]'
+    desk.write("fragile.py", PLAIN.replace('message["legal"][0]', fragile))
+    told = desk.arena("diff", "plain.py", "fragile.py", "--games", 4, "--seed", 1).stdout
+    assert told.startswith("Faults left ") and "plain and fragile agree in 0.0% of " in told
+    assert "part too often" in told
+    desk.write("broken.py", PLAIN.replace('message["legal"][0]', "1 / 0"))
+    told = desk.arena("diff", "broken.py", "plain.py", "--games", 2, status=1)
+    assert "no position in common" in told.stderr
