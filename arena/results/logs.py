@@ -14,6 +14,11 @@ def bot_log(folder: Path, name: str, version: str | None = None) -> Path:
     return folder / "logs" / "versions" / f"{file_name(name)}.{version}.log"
 
 
+def read_bot_log(folder: Path, name: str, version: str) -> str:
+    path = bot_log(folder, name, version)
+    return path.read_text("utf-8", "replace") if path.exists() else ""
+
+
 def append_bot_log(folder: Path, name: str, version: str, data: bytes) -> None:
     """With no data, it is only noted that this version has run."""
     path = bot_log(folder, name, version)

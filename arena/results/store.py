@@ -165,9 +165,42 @@ class Store:
 
     def outcomes_of(self, player: Player) -> dict[Pairing, Outcomes]:
         """Its counted games. They are found without reading those of any other pairing."""
-        own = self._ids[player]
-        only = f"first = {own} OR (first IN (SELECT id FROM players) AND second = {own})"
-        return self._outcomes({player, *self.counted}, only)
+        return self._outcomes({player, *self.counted}, self._involving(player))
+
+    def latest_winners(self, pairing: Pairing) -> Iterator[tuple[int, int]]:
+        """As `Outcomes.winners`, but from the last game back, and read only as far as is asked."""
+        query = (
+            "SELECT number, winner != number % 2 FROM games "
+            "WHERE first = ? AND second = ? AND number < ? ORDER BY number DESC LIMIT ?"
+        )
+        stop = 1 << 62
+        most = 4
+        while True:
+            rows = self._db.execute(query, (*self._key(pairing), stop, most)).fetchall()
+            yield from rows
+            if len(rows) < most:
+                return
+            stop = rows[-1][0]
+            most = min(4 * most, _PAGE)
+
+    def latest_forfeits(self, pairing: Pairing, most: int) -> list[tuple[int, int]]:
+        """As `latest_winners`, of the games that were forfeited."""
+        query = (
+            "SELECT number, seat = number % 2 FROM faults "
+            "WHERE first = ? AND second = ? ORDER BY number DESC LIMIT ?"
+        )
+        return self._db.execute(query, (*self._key(pairing), most)).fetchall()
+
+    def forfeits_by(self, player: Player) -> Iterator[tuple[str, Forfeit]]:
+        """The id of each counted game that this player forfeited, and why it did."""
+        query = (
+            "SELECT first, second, number, seat, kind, detail, request, log FROM faults "
+            f"WHERE ({self._involving(player)}) "
+            f"AND (seat = number % 2) = (first = {self._ids[player]})"
+        )
+        rows = list(self._by_pairing(query, {player, *self.counted}))
+        for pairing, (number, seat, kind, *words) in rows:
+            yield pairing.game_id(number), Forfeit(seat, FaultKind(kind), *words)
 
     def pairings(self, field: Field) -> list[Pairing]:
         """Those that have games, in the order of the export."""
@@ -217,7 +250,8 @@ class Store:
 
     def habits(self, field: Field) -> dict[Player, Habits]:
         found: dict[Player, Habits] = {player: Counter() for player in field}
-        query = "SELECT bot, opponent, counts FROM habits"
+        ids = ", ".join(str(self._ids[player]) for player in field if player in self._ids)
+        query = f"SELECT bot, opponent, counts FROM habits WHERE bot IN ({ids})"
         for (player, _), (counts,) in self._by_pairing(query, {*field, *self.counted}):
             if player in found:
                 found[player].update(_unpack(counts))
@@ -270,6 +304,11 @@ class Store:
 
     def _key(self, pairing: Pairing) -> tuple[int, int]:
         return self._ids[pairing.first], self._ids[pairing.second]
+
+    def _involving(self, player: Player) -> str:
+        """A condition for this player's pairings, which SQLite answers from a table's key."""
+        own = self._ids[player]
+        return f"first = {own} OR (first IN (SELECT id FROM players) AND second = {own})"
 
     def _by_pairing(self, query: str, field: Field) -> Iterator[tuple[Pairing, list[Any]]]:
         """The rows that start with the ids of two players of the field."""

@@ -57,7 +57,7 @@ async def join(context: Anyone) -> Response:
         if question:
             return question
     context.site.joins.note(context.address)
-    (token,) = (await run_in_threadpool(context.site.registry.people.invite, [name])).values()
+    token = await run_in_threadpool(context.site.registry.people.join, name)
     return context.redirect("me?joined", token)
 
 
@@ -86,9 +86,10 @@ def _account(context: RequestContext, token: str) -> tuple[str, str]:
     """Whose token it is, and the address of their own page."""
     if hashed(token) in context.snapshot.organisers:
         return "the organiser", "organiser"
-    entrant = context.snapshot.by_token.get(hashed(token))
-    if entrant:
-        return f'"{entrant.name}"', "me"
+    person = context.snapshot.person_by_token.get(hashed(token))
+    if person:
+        entrant = context.snapshot.entrants[person.entrant]
+        return f'"{person.name}" of "{entrant.name}"' if entrant.team else f'"{entrant.name}"', "me"
     words = "This link is not valid, or has been replaced. The organiser can give you a new one."
     raise Refused(HTTPStatus.UNAUTHORIZED, words)
 
@@ -98,12 +99,14 @@ def _signed_in_as(context: RequestContext) -> str:
 
 
 def _admit(context: RequestContext, code: str) -> None:
-    site, ladder = context.site, context.site.config.ladder
+    site = context.site
+    ladder = site.config.ladder
     if ladder.join == "invite":
         raise Refused(HTTPStatus.FORBIDDEN, "This ladder is by invitation: ask the organiser.")
     admission.check_open(context.snapshot)
     site.guesses.check(context.address)
-    given, right = (hashed(names.tidy(text).casefold()) for text in (code, ladder.code))
+    given = hashed(names.tidy(code).casefold())
+    right = hashed(names.tidy(ladder.code).casefold())
     if ladder.join == "code" and not secrets.compare_digest(given, right):
         site.guesses.note(context.address)
         raise Refused(HTTPStatus.FORBIDDEN, "That is not the join code.")

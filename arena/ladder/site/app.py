@@ -5,12 +5,26 @@ from http import HTTPStatus
 from urllib.parse import unquote, urlsplit
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, PlainTextResponse
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from arena.ladder.site import accounts, api, forms, games, organising, public, versions
+from arena.ladder.registry.database import RegistryDamaged
+from arena.ladder.site import (
+    accounts,
+    api,
+    challenges,
+    downloads,
+    entrants,
+    final,
+    forms,
+    games,
+    organising,
+    public,
+    versions,
+)
+from arena.ladder.site.arrival import TimingArrivals
 from arena.ladder.site.context import RequestContext
 from arena.ladder.site.errors import EXPECTED, as_refusal
 from arena.ladder.site.rendering import page
@@ -20,9 +34,13 @@ ROUTERS = [
     api.router,
     public.router,
     games.router,
+    final.router,
+    downloads.router,
     accounts.router,
     forms.router,
+    entrants.router,
     versions.router,
+    challenges.router,
     organising.router,
 ]
 _HEADERS = {
@@ -44,8 +62,10 @@ def make_app(site: Site) -> FastAPI:
         app.include_router(router)
     for kind in EXPECTED:
         app.add_exception_handler(kind, _explain)
+    app.add_exception_handler(RegistryDamaged, _explain_damage)
     app.add_middleware(_WithHeaders)
     app.add_middleware(_WithoutPrefix, prefix=urlsplit(site.config.ladder.url).path)
+    app.add_middleware(TimingArrivals, clock=site.registry.clock)
     return app
 
 
@@ -91,7 +111,15 @@ class _WithHeaders:
         await self._app(scope, receive, with_headers)
 
 
-async def _explain(request: Request, error: Exception) -> Response:
+def _explain_damage(request: Request, error: Exception) -> Response:
+    """Not as a page, which needs the registry, nor in the error's words, which hold a path."""
+    words = "The ladder's list of entrants is damaged. Please tell the organiser."
+    if request.scope["path"].startswith("/api/"):
+        return JSONResponse({"detail": words}, HTTPStatus.SERVICE_UNAVAILABLE)
+    return PlainTextResponse(words, HTTPStatus.SERVICE_UNAVAILABLE)
+
+
+def _explain(request: Request, error: Exception) -> Response:
     refusal = as_refusal(error)
     context = RequestContext(request)
     if context.is_api:

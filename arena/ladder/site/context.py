@@ -1,28 +1,31 @@
 """One request: who makes it, what they may see, and the forms that they send."""
 
 import secrets
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cached_property
 from hashlib import sha256
 from http import HTTPStatus
-from typing import Annotated
+from typing import Annotated, TypeVar
 from urllib.parse import urlsplit
 
 import anyio
+import msgspec
 from fastapi import Depends, Request, Response
 from starlette.datastructures import FormData
 from starlette.types import Message
 
+from arena.ladder.registry import names
 from arena.ladder.registry.refusal import Refused
-from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Version
+from arena.ladder.registry.snapshot import Entrant, Person, RegistrySnapshot, Version
 from arena.ladder.registry.tokens import hashed
+from arena.ladder.site.arrival import Arrival
 from arena.ladder.site.form_memory import FormMemory, RefusedForm
 from arena.ladder.site.state import Site
 from arena.ladder.status import Board
 from arena.text import size
 
+T = TypeVar("T")
 _ENVELOPE = 16 << 10  # bytes around a file in a form
 _SILENCE = 60.0  # seconds after which an upload is given up
 _MAX_FIELDS = 50
@@ -30,9 +33,11 @@ _YEAR = 365 * 86_400
 
 
 class RequestContext:
+    """Making one reads the registry, which may wait, so it is never done on the event loop."""
+
     def __init__(self, request: Request) -> None:
         self.request = request
-        self.arrived = time.time()  # when its latest bytes did
+        self.arrival: Arrival = request.state.arrival
         self.site: Site = request.app.state.site
         self.board: Board = self.site.board  # first, so that the snapshot has all who are on it
         self.snapshot: RegistrySnapshot = self.site.registry.snapshot()
@@ -40,6 +45,7 @@ class RequestContext:
         self._is_bearer = scheme.lower() == "bearer"
         self.token = given.strip() if self._is_bearer else request.cookies.get(self._cookie, "")
         self.entrant: Entrant | None = self.snapshot.by_token.get(hashed(self.token))
+        self.person: Person | None = self.snapshot.person_by_token.get(hashed(self.token))
         self.is_organiser = hashed(self.token) in self.snapshot.organisers
         self.path: str = request.scope["path"]
         # Every address is relative, so the site works under any prefix.
@@ -98,6 +104,29 @@ class RequestContext:
             words = "Send the token of your personal link as Authorization: Bearer."
         raise Refused(HTTPStatus.UNAUTHORIZED, words)
 
+    def acting_entrant(self) -> Entrant:
+        """The visitor's entrant, or the one that the organiser names with `?for=`."""
+        self.need_token()
+        if self.entrant:
+            return self.entrant
+        entrant = self.snapshot.by_name.get(names.tidy(self.request.query_params.get("for", "")))
+        if not entrant or entrant.house:
+            words = "The organiser has no bot. Add ?for=NAME to act for an entrant."
+            raise Refused(HTTPStatus.BAD_REQUEST, words)
+        return entrant
+
+    def own_entrant(self, text: str) -> Entrant:
+        """The entrant with this id, if the visitor may act for it."""
+        self.need_token()
+        entrant = self.snapshot.entrants.get(number(text))
+        if not entrant or not self.may_see(entrant) or entrant.house or entrant.removed:
+            raise Refused(HTTPStatus.NOT_FOUND, "That is not your bot.")
+        return entrant
+
+    def page_of(self, entrant: Entrant) -> str:
+        """The address of an entrant's private page, for a visitor who may see it."""
+        return "me" if self.entrant else f"organiser/entrants/{entrant.id}"
+
     def own_version(self, text: str) -> Version:
         """The visitor's version with this id. Another's looks like one that does not exist."""
         self.need_token()
@@ -142,7 +171,6 @@ class RequestContext:
         async def receive() -> Message:
             nonlocal room
             message = await receive_in_time(self.request)
-            self.arrived = time.time()
             room -= len(message.get("body", b""))
             if room < 0:
                 raise too_large
@@ -165,16 +193,25 @@ class RequestContext:
                 raise too_large
             yield form
 
+    async def json(self, kind: type[T], like: str) -> T:
+        """The request's body, decoded. `like` is an example, for when that fails."""
+        words = f"That is over the limit of {size(_ENVELOPE)} for JSON."
+        request = self.limited(_ENVELOPE, Refused(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, words))
+        try:
+            return msgspec.json.decode(await request.body(), type=kind)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise Refused(HTTPStatus.BAD_REQUEST, f"Send JSON such as {like}. {error}.") from None
+
     async def text_fields(self) -> dict[str, str]:
         if self.typed is None:
             async with self.form():
                 pass
         return self.typed or {}
 
-    async def fields(self, *names: str) -> list[str]:
+    async def fields(self, *wanted: str) -> list[str]:
         """The texts of these fields. One that is missing is empty."""
         texts = await self.text_fields()
-        return [texts.get(name, "") for name in names]
+        return [texts.get(name, "") for name in wanted]
 
     def redirect(self, to: str, token: str | None = None) -> Response:
         """With a token, the visitor is signed in by it. With an empty one, they are signed out."""
@@ -210,7 +247,7 @@ def number(text: str) -> int:
     return int(text) if text.isascii() and text.isdigit() and len(text) < 19 else 0
 
 
-async def _context(request: Request) -> RequestContext:
+def _context(request: Request) -> RequestContext:
     context = RequestContext(request)
     context.refuse_other_sites()
     return context

@@ -6,7 +6,6 @@ redirect, so that the browser never stands on a POST. Without an id, as from a s
 answers as its handler does.
 """
 
-from collections.abc import Callable, Coroutine
 from hashlib import sha256
 from http import HTTPStatus
 from typing import Any
@@ -14,6 +13,7 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
+from starlette.concurrency import run_in_threadpool
 from starlette.types import Message
 
 from arena.ladder.registry.refusal import Refused
@@ -21,9 +21,9 @@ from arena.ladder.site.context import Anyone, RequestContext, receive_in_time
 from arena.ladder.site.errors import EXPECTED, as_refusal
 from arena.ladder.site.form_memory import RefusedForm, ResultPage
 from arena.ladder.site.rendering import page
+from arena.ladder.site.state import Handler
 
 router = APIRouter()
-Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 _COMPARED = 64 << 10  # bytes at the start of a form, by which it is told from another
 
 
@@ -32,8 +32,9 @@ class FormRoute(APIRoute):
         handler = super().get_route_handler()
 
         async def handle(request: Request) -> Response:
-            if request.method == "POST" and "page" in request.query_params:
-                return await _handle_once(handler, RequestContext(request))
+            if request.method == "POST" and request.query_params.get("page"):
+                context = await run_in_threadpool(RequestContext, request)
+                return await _handle_once(handler, context)
             return await handler(request)
 
         return handle
@@ -41,7 +42,7 @@ class FormRoute(APIRoute):
 
 def result_page(context: RequestContext, template: str, title: str, **values: Any) -> Response:
     """The page that answers a form. It gets an address of its own, for this visitor alone."""
-    if "page" not in context.request.query_params:
+    if not context.request.query_params.get("page"):
         return page(context, template, title, **values)
     key = context.form_memory.results.add(ResultPage(context.token, template, title, values))
     return context.redirect(f"sent/{key}")
@@ -78,16 +79,17 @@ async def _handle_once(handler: Handler, context: RequestContext) -> Response:
     request, digest = await _with_digest(context.request)
     page_id = request.query_params["page"]
     key = sha256(repr((page_id, context.path, digest)).encode()).hexdigest()
-    async with context.site.form_locks.of(key):
-        answers = context.form_memory.answers
-        answer = answers.get(key)
-        if answer is None:
-            try:
-                answer = await handler(request)
-            except EXPECTED as error:  # it has changed nothing, so it may be tried again
-                return _back_to_the_form(context, as_refusal(error))
-            answers.put(key, answer)
+    lock = context.site.form_locks.of(key)
+    with context.arrival.waiting_for_visitor():  # it is their own earlier sending that holds it
+        await lock.acquire()
+    try:
+        answer = context.form_memory.answers.get(key) or await handler(request)
+        context.form_memory.answers.put(key, answer)
         return answer
+    except EXPECTED as error:  # it has changed nothing, so it may be tried again
+        return _back_to_the_form(context, as_refusal(error))
+    finally:
+        lock.release()
 
 
 def _back_to_the_form(context: RequestContext, refusal: Refused) -> Response:

@@ -1,77 +1,76 @@
-"""Any game of the ladder or the final: lists of them, and their replays."""
+"""The games of the ladder and of the final: lists of them, and their replays."""
 
-import time
-from collections.abc import Iterator
 from contextlib import closing
+from functools import lru_cache
 from http import HTTPStatus
-from itertools import chain, islice, zip_longest
+from pathlib import Path
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 
 from arena.errors import ConfigError
+from arena.ladder import finals
+from arena.ladder.registry import names
 from arena.ladder.registry.refusal import Refused
-from arena.ladder.registry.snapshot import Entrant
-from arena.ladder.service import final
+from arena.ladder.registry.snapshot import Entrant, Version
 from arena.ladder.site.context import Anyone, RequestContext, number
+from arena.ladder.site.game_lists import RESULTS, latest_games
+from arena.ladder.site.ratings import pairings_of
 from arena.ladder.site.rendering import page
-from arena.ladder.site.state import public_standings
+from arena.ladder.site.state import PublicRoute
+from arena.ladder.status import Board
 from arena.match.pairing import Pairing, Player, parse_game_id
 from arena.match.records import Record
 from arena.report.frames import GameData, GameLine, game_data, mirror_of
-from arena.results.lookup import find_game
 from arena.results.store import Store
-from arena.stats.outcomes import Outcomes
+from arena.submissions.files import STORE_FILE
 
-router = APIRouter()
-_PAGE = 25
-_RESULTS = "won", "lost", "lost-both", "forfeited"
+router = APIRouter(route_class=PublicRoute)
+_GAMES_A_PAGE = 25
+_MAX_PAGES = 200
 _NO_GAME = HTTPStatus.NOT_FOUND, "There is no such game."
 
 
 @router.get("/games")
 def games(context: Anyone) -> Response:
-    query, snapshot = dict(context.request.query_params), context.snapshot
-    ranked = [
-        snapshot.by_name[row.bot] for row in public_standings(context.board, snapshot).ranking
-    ]
-    entrant, opponent = (
-        context.known_entrant(query[key]) if query.get(key) else None for key in ("bot", "opponent")
-    )
-    entrant = entrant or next((one for one in ranked if one != opponent), None)
-    version = snapshot.versions.get(number(query.get("version", "")))
-    if not (version and entrant and version.entrant == entrant.id):
-        version = snapshot.active(entrant) if entrant else None
-    result = query.get("result", "") if query.get("result") in _RESULTS else ""
-    turn, lines = min(number(query.get("page", "")), 10_000), []
-    if player := context.board.player(version):
-        lines = game_lines(context, player, opponent, result, turn * _PAGE, _PAGE + 1)
+    query = dict(context.request.query_params)
+    entrant = context.known_entrant(query["bot"]) if query.get("bot") else None
+    opponent = context.known_entrant(query["opponent"]) if query.get("opponent") else None
+    version = _chosen_version(context, entrant, query.get("version", ""))
+    player = context.board.player(version)
+    result = query["result"] if query.get("result") in RESULTS else ""
+    page_number = min(number(query.get("page", "")), _MAX_PAGES)
+    lines = []
+    if player or not entrant:
+        skip = page_number * _GAMES_A_PAGE
+        lines = game_lines(context, player, opponent, result, skip, _GAMES_A_PAGE + 1)
+    has_more = len(lines) > _GAMES_A_PAGE and page_number < _MAX_PAGES
+    playing = (context.snapshot.entrants[id] for id in context.snapshot.playing)
+    choices = {one.id: one.name for one in (*playing, entrant, opponent) if one}
     return page(
         context,
         "games.html",
         "Games",
-        bots=[
-            (one.id, one.name) for one in dict.fromkeys(filter(None, [*ranked, entrant, opponent]))
-        ],
+        bots=sorted(choices.items(), key=lambda choice: names.sort_key(choice[1])),
         entrant=entrant,
         shown=version,
         opponent=opponent,
         result=result,
-        games=lines[:_PAGE],
-        earlier=turn > 0 and urlencode(query | {"page": turn - 1}),
-        later=len(lines) > _PAGE and urlencode(query | {"page": turn + 1}),
+        games=lines[:_GAMES_A_PAGE],
+        newer=page_number > 0 and urlencode(query | {"page": page_number - 1}),
+        older=has_more and urlencode(query | {"page": page_number + 1}),
     )
 
 
 @router.get("/games/{id}")
 def replay(context: Anyone, id: str) -> Response:
-    return _replay(context, _ladder_game(context, id), "api/v1/games")
+    return replay_page(context, _ladder_game(context, id), "api/v1/games")
 
 
 @router.get("/final/games/{id}")
 def final_replay(context: Anyone, id: str) -> Response:
-    return _replay(context, _final_game(context, id), "api/v1/final/games")
+    return replay_page(context, _final_game(context, id), "api/v1/final/games")
 
 
 @router.get("/api/v1/games/{id}")
@@ -86,101 +85,97 @@ def final_game(context: Anyone, id: str) -> Response:
 
 def game_lines(
     context: RequestContext,
-    player: Player,
+    player: Player | None,
     opponent: Entrant | None,
     result: str,
     skip: int,
     most: int,
 ) -> list[GameLine]:
-    """Its opponents take turns, each with its latest games first."""
-
-    def read(store: Store) -> list[Record | None]:
-        each = [
-            _fitting(store, pairing, outcomes, pairing.index(player), result)
-            for pairing, outcomes in store.outcomes_of(player).items()
-            if not opponent or pairing[1 - pairing.index(player)].name == opponent.key
-        ]
-        found = list(
-            islice(filter(None, chain.from_iterable(zip_longest(*each))), skip, skip + most)
-        )
-        _index.pairings |= {pairing.code: pairing for pairing, _ in found}
-        return [store.record(*game) for game in found]
-
-    lines = [GameLine.of(record) for record in context.site.games.read(read) if record]
+    """Games of the ladder, with the names that the visitor may see. No player means any."""
+    pairings = pairings_of(context.board, player) if player else list(context.board.wins)
+    if opponent:
+        pairings = [two for two in pairings if _has_opponent(two, player, opponent)]
+    newest_first = pairings[::-1]
+    lines = context.site.games.read(
+        lambda store: latest_games(store, newest_first, player, result, skip, most)
+    )
     return [
         line._replace(bots=(context.name_of(line.bots[0]), context.name_of(line.bots[1])))
         for line in lines
     ]
 
 
-def _fitting(
-    store: Store, pairing: Pairing, outcomes: Outcomes, side: int, result: str
-) -> Iterator[tuple[Pairing, int]]:
-    forfeits = store.forfeits(pairing) if result == "forfeited" else None
-    for game, winner in reversed(list(outcomes.winners())):
-        if result and (winner == side) != (result == "won"):
-            continue
-        if result == "lost-both" and (game % 2 or not outcomes.pair(game // 2)[1 - side]):
-            continue
-        if forfeits is None or game in forfeits:
-            yield pairing, game
+def game_in(folder: Path, game_id: str) -> tuple[Record, Record | None]:
+    """A game of another results folder than the ladder's own, and its mirrored game."""
+    try:
+        store = Store(folder, audited=True)
+    except ConfigError:
+        raise Refused(*_NO_GAME) from None
+    with closing(store):
+        changed = (folder / STORE_FILE).stat().st_mtime_ns
+        return _find(store, _stored_pairings(folder, changed), game_id)
 
 
-class _Index:
-    """Pairings by their codes. Listing them all takes a while, so that is done seldom."""
-
-    def __init__(self) -> None:
-        self.pairings: dict[str, Pairing] = {}
-        self._due = 0.0
-
-    def find(self, store: Store, code: str) -> Pairing | None:
-        if code not in self.pairings and (began := time.monotonic()) > self._due:
-            self.pairings = {pairing.code: pairing for pairing in store.pairings(store.counted)}
-            self._due = began + 10 * (time.monotonic() - began)
-        return self.pairings.get(code)
+def replay_page(context: RequestContext, game: GameData, source: str) -> Response:
+    """`source` is the route from which the viewer fetches other games."""
+    title = " against ".join(game["bots"])
+    return page(context, "game.html", title, game=game, source=f"{context.root}{source}/{{id}}")
 
 
-_index = _Index()
+def _chosen_version(context: RequestContext, entrant: Entrant | None, text: str) -> Version | None:
+    """The version with this id if it is the entrant's, and otherwise the one that plays."""
+    if not entrant:
+        return None
+    version = context.snapshot.versions.get(number(text))
+    if version and version.entrant == entrant.id and context.board.player(version):
+        return version
+    return context.snapshot.active(entrant)
+
+
+def _has_opponent(pairing: Pairing, player: Player | None, opponent: Entrant) -> bool:
+    return any(other.name == opponent.key for other in pairing if other != player)
+
+
+@lru_cache(maxsize=1)
+def _pairings_by_code(board: Board) -> dict[str, Pairing]:
+    return {pairing.code: pairing for pairing in board.wins}
+
+
+@lru_cache(maxsize=32)
+def _stored_pairings(folder: Path, changed: int) -> dict[str, Pairing]:
+    """By their codes. Listing them reads every game, so it is done once for each change."""
+    with closing(Store(folder, audited=True)) as store:
+        return {pairing.code: pairing for pairing in store.pairings(store.counted)}
+
+
+def _find(store: Store, pairings: dict[str, Pairing], game_id: str) -> tuple[Record, Record | None]:
+    code, game_number = parse_game_id(game_id) or ("", 0)
+    record = store.record(pairings[code], game_number) if code in pairings else None
+    if not record:
+        raise Refused(*_NO_GAME)
+    return record, mirror_of(store, record)
 
 
 def _ladder_game(context: RequestContext, game_id: str) -> GameData:
-    def read(store: Store) -> GameData:
-        code, game = parse_game_id(game_id) or ("", 0)
-        pairing = _index.find(store, code) if code else None
-        if not (record := pairing and store.record(pairing, game)):
-            raise Refused(*_NO_GAME)
-        own = [key for key, one in context.snapshot.by_key.items() if context.may_see(one)]
-        names = list(map(context.name_of, record.bots))
-        return game_data(record, mirror_of(store, record), own) | {"bots": names}
-
-    return context.site.games.read(read)
+    pairings = _pairings_by_code(context.board)
+    record, mirror = context.site.games.read(lambda store: _find(store, pairings, game_id))
+    own = [key for key, one in context.snapshot.by_key.items() if context.may_see(one)]
+    return game_data(record, mirror, own) | {"bots": list(map(context.name_of, record.bots))}
 
 
 def _final_game(context: RequestContext, game_id: str) -> GameData:
-    if not (context.snapshot.final and context.snapshot.is_closed):
+    if not finals.is_shown(context.snapshot):
         raise Refused(*_NO_GAME)
-    with closing(Store(context.site.config.folder / final.FOLDER, audited=True)) as store:
-        try:
-            record = find_game(store, game_id)
-        except ConfigError:
-            raise Refused(*_NO_GAME) from None
-        mirror = mirror_of(store, record)
-    # A name may have passed to someone else since, so the version decides whose it is.
-    own = [
-        player.name
-        for player in record.players
-        if context.is_organiser or _has_uploaded(context, player)
-    ]
+    record, mirror = game_in(context.site.config.folder / finals.FOLDER, game_id)
+    own = [player.name for player in record.players if _may_see_finalist(context, player)]
     return game_data(record, mirror, own)
 
 
-def _has_uploaded(context: RequestContext, player: Player) -> bool:
+def _may_see_finalist(context: RequestContext, player: Player) -> bool:
+    """A name may have passed to someone else since the final, so the version must fit too."""
+    if context.is_organiser:
+        return True
     if not context.entrant or context.entrant.name != player.name:
         return False
     entries = (version.entry for version in context.snapshot.versions_of(context.entrant))
     return any(entry and entry.version == player.version for entry in entries)
-
-
-def _replay(context: RequestContext, game: GameData, source: str) -> Response:
-    source = f"{context.root}{source}/{{id}}"
-    return page(context, "game.html", " against ".join(game["bots"]), game=game, source=source)

@@ -14,9 +14,9 @@ from arena.ladder.registry import roster
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant
 from arena.ladder.site.context import Organiser, RequestContext
+from arena.ladder.site.entrants import entrants_page
 from arena.ladder.site.forms import FormRoute, result_page
 from arena.ladder.site.rendering import page
-from arena.ladder.site.versions import entrants_page
 from arena.text import printable
 from arena.workers.log import WORKERS_LOG
 

@@ -1,135 +1,103 @@
-"""The pages that anyone may read: the ranking, how to start, a bot, and the final."""
+"""The pages that anyone may read: the ranking, how to start, and each bot's own."""
 
 from collections import Counter
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import lru_cache
-from http import HTTPStatus
-from pathlib import Path
 
-import msgspec
 from fastapi import APIRouter, Response
 from markupsafe import Markup
 
 from arena.authoring import scaffold
-from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import RegistrySnapshot
-from arena.ladder.service import final
-from arena.ladder.site.api import zipped
 from arena.ladder.site.context import Anyone, RequestContext
-from arena.ladder.site.history import history, standing_of
-from arena.ladder.site.rendering import ASSETS, Links, page, templates, with_etag
-from arena.ladder.site.state import public_standings
+from arena.ladder.site.ratings import pairings_of, public_standings, rated_versions, standing_of
+from arena.ladder.site.rendering import Links, page, templates, with_etag
+from arena.ladder.site.state import PublicRoute
+from arena.ladder.site.wheel import own_wheel
 from arena.ladder.status import Board
 from arena.match.pairing import Player
 from arena.report.profile import Profile, profile_of
-from arena.report.publish import PAGE
-from arena.report.ranking import Versus, verdict
-from arena.results.standings import Standings
+from arena.report.ranking import Versus, render_ranking
 from arena.results.store import Store
 
-router = APIRouter()
-_REPORT_POLICY = (
-    "default-src 'none'; img-src data:; base-uri 'none'; frame-ancestors 'none'; "
-    f"style-src '{ASSETS['arena.css'].digest}'; script-src '{ASSETS['arena.js'].digest}'"
-)
+router = APIRouter(route_class=PublicRoute)
 
 
 @router.get("/")
-async def ranking(context: Anyone) -> Response:
-    standings, table = (
-        public_standings(context.board, context.snapshot),
-        _table(context.board, context.snapshot),
+def ranking(context: Anyone) -> Response:
+    return page(
+        context,
+        "ranking.html",
+        context.site.config.name,
+        standings=public_standings(context.board, context.snapshot),
+        table=_ranking_table(context.board, context.snapshot),
     )
-    return page(context, "ranking.html", context.site.config.name, standings=standings, table=table)
+
+
+@router.get("/api/v1/ranking")
+def ranking_as_json(context: Anyone) -> Response:
+    return with_etag(context, _ranking_json(context.board, context.snapshot), "application/json")
 
 
 @router.get("/start")
-async def start(context: Anyone) -> Response:
-    rules = asdict(context.site.config.setup.rules)
+def start(context: Anyone) -> Response:
     return page(
-        context, "start.html", "How to take part", rules=rules, languages=scaffold.languages()
+        context,
+        "start.html",
+        "How to take part",
+        rules=asdict(context.site.config.setup.rules),
+        languages=scaffold.languages(),
+        wheel=own_wheel().name,
     )
-
-
-@router.get("/starters/{language}.zip")
-def starter(language: str) -> Response:
-    if language not in scaffold.languages():
-        raise Refused(HTTPStatus.NOT_FOUND, "There is no starter in that language.")
-    files = {f"my_bot/{file.name}": file for file in scaffold.starter(language)}
-    return Response(zipped(files), media_type="application/zip")
 
 
 @router.get("/bots/{id}")
 def bot(context: Anyone, id: str) -> Response:
     entrant = context.known_entrant(id)
     player = context.board.player(context.snapshot.active(entrant))
-    profile = player and context.site.games.read(lambda store: _profile(context, store, player))
-    versions = [row for row in history(context, entrant) if row.skill]
-    row = standing_of(context, entrant)
+    profile = None
+    if player:
+        profile = context.site.games.read(lambda store: _profile(context, store, player))
     return page(
         context,
         "bot.html",
         entrant.name,
         entrant=entrant,
-        row=row,
-        versions=versions,
+        row=standing_of(context, entrant),
+        versions=[rated for rated in rated_versions(context, entrant) if rated.skill],
         profile=profile,
     )
 
 
-@router.get("/final")
-def the_final(context: Anyone) -> Response:
-    standings = None
-    if context.snapshot.final and context.snapshot.is_closed:
-        standings = msgspec.json.decode(_of_the_final(context, final.STANDINGS), type=Standings)
-    words = standings and verdict(standings)
-    return page(context, "final.html", "The final", standings=standings, verdict=words)
-
-
-@router.get(f"/final/{PAGE}")
-def report(context: Anyone) -> Response:
-    response = with_etag(context, _of_the_final(context, PAGE), "text/html")
-    response.headers["Content-Security-Policy"] = _REPORT_POLICY
-    return response
-
-
-@router.get(f"/final/{final.MARKS}")
-def marks(context: Anyone) -> Response:
-    return Response(_of_the_final(context, final.MARKS), media_type="text/csv")
-
-
-@router.get("/assets/{name}")
-async def asset(context: Anyone, name: str) -> Response:
-    if name not in ASSETS:
-        raise Refused(HTTPStatus.NOT_FOUND, "There is no such file.")
-    response = with_etag(context, ASSETS[name].text, ASSETS[name].media_type)
-    response.headers["Cache-Control"] = "max-age=300"
-    return response
+@lru_cache(maxsize=1)
+def _ranking_table(board: Board, snapshot: RegistrySnapshot) -> Markup:
+    """It is the same for every reader, so it is made once for each rating."""
+    rows = public_standings(board, snapshot).ranking
+    template = templates().get_template("ranking_table.html")
+    return Markup(template.render(rows=rows, links=Links("./", snapshot), snapshot=snapshot))
 
 
 @lru_cache(maxsize=1)
-def _table(board: Board, snapshot: RegistrySnapshot) -> Markup:
-    """The same for every reader, so it is made once for each rating."""
-    values = {"rows": public_standings(board, snapshot).ranking, "links": Links("./", snapshot)}
-    return Markup(templates().get_template("table.html").render(values, snapshot=snapshot))
+def _ranking_json(board: Board, snapshot: RegistrySnapshot) -> str:
+    return render_ranking(public_standings(board, snapshot), "json")
 
 
 def _profile(context: RequestContext, store: Store, player: Player) -> Profile:
-    """An opponent's versions count as one. Opponents are in the order of rank."""
-    wins, games = Counter[str](), Counter[str]()
-    for pairing, outcomes in store.outcomes_of(player).items():
-        side = pairing.index(player)
-        wins[pairing[1 - side].name] += outcomes.wins[side]
-        games[pairing[1 - side].name] += sum(outcomes.wins)
-    ranks = {row.bot: row.rank for row in context.board.standings.ranking}
-    keys = sorted(games, key=lambda key: ranks.get(key, len(ranks) + 1))
-    met = {context.name_of(key): Versus(wins[key], games[key]) for key in keys}
+    """The profile, from totals alone. It has no faults, since counting them reads each one."""
     habits = store.habits([player])[player]
-    profile = profile_of(player.name, met, habits, store.clock(player), store.faults([player]))
-    return replace(profile, bot=context.name_of(player.name))
+    return profile_of(player.name, _head_to_head(context, player), habits, store.clock(player), [])
 
 
-def _of_the_final(context: RequestContext, name: str) -> str:
-    if not (context.snapshot.final and context.snapshot.is_closed):
-        raise Refused(HTTPStatus.NOT_FOUND, "The final has not been played yet.")
-    return Path(context.site.config.folder, final.FOLDER, name).read_text("utf-8")
+def _head_to_head(context: RequestContext, player: Player) -> dict[str, Versus]:
+    """The results against each entrant's versions together, in the order of rank."""
+    wins = Counter[str]()
+    games = Counter[str]()
+    for pairing in pairings_of(context.board, player):
+        side = pairing.index(player)
+        opponent = pairing[1 - side].name
+        wins[opponent] += context.board.wins[pairing][side]
+        games[opponent] += sum(context.board.wins[pairing])
+    ranks = {row.bot: row.rank for row in context.board.standings.ranking}
+    met = (key for key in games if games[key])
+    keys = sorted(met, key=lambda key: ranks.get(key, len(ranks) + 1))
+    return {context.name_of(key): Versus(wins[key], games[key]) for key in keys}

@@ -18,6 +18,7 @@ from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.site.context import RequestContext
 from arena.ladder.status import is_provisional
 from arena.report import web
+from arena.report.marks import requirement
 
 _HERE = Path(__file__).parent
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}
@@ -29,7 +30,7 @@ ASSETS = web.ASSETS | {
 
 
 class Links:
-    """As the report's parts ask for them. A `version` is that of the bot whose page it is."""
+    """Where the report's parts lead on the site. Lists of games are of `version`, if given."""
 
     def __init__(self, root: str, snapshot: RegistrySnapshot, version: int | None = None) -> None:
         self._root = root
@@ -41,11 +42,17 @@ class Links:
         return f"{self._root}bots/{entrant.id}" if entrant else None
 
     def games(self, bot: str, opponent: str = "", result: str = "") -> str | None:
-        own, other = (self._snapshot.by_name.get(name) for name in (bot, opponent))
+        own = self._snapshot.by_name.get(bot)
+        other = self._snapshot.by_name.get(opponent)
         if not own or (opponent and not other):
             return None
-        query = {"bot": own.id, "version": self._version, "opponent": other and other.id}
-        given = {key: value for key, value in (query | {"result": result}).items() if value}
+        query = {
+            "bot": own.id,
+            "version": self._version,
+            "opponent": other and other.id,
+            "result": result,
+        }
+        given = {key: value for key, value in query.items() if value}
         return f"{self._root}games?{urlencode(given)}"
 
     def game(self, game_id: str) -> str:
@@ -57,10 +64,12 @@ def templates() -> Environment:
     jinja = web.templates(_HERE / "templates")
     jinja.filters |= {
         "size": text.size,
+        "requirement": requirement,
         "moment": spelled_moment,
         "when": lambda seconds: datetime.fromtimestamp(int(seconds), UTC),
     }
     jinja.tests["provisional"] = is_provisional
+    jinja.tests["advice"] = lambda line: line.startswith(("warn ", "tip "))
     jinja.globals["now"] = time.time
     return jinja
 
@@ -74,6 +83,7 @@ def page(
         "root": context.root,
         "assets": f"{context.root}assets",
         "config": context.site.config,
+        "thresholds": (),
         "snapshot": context.snapshot,
         "activity": context.site.activity,
         "links": Links(context.root, context.snapshot),

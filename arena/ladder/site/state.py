@@ -1,26 +1,26 @@
 """What the site knows: the registry, the service's latest status, and the stored games."""
 
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from functools import lru_cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from anyio import Lock
+from anyio import CapacityLimiter, Semaphore
+from fastapi import Request, Response
+from fastapi.routing import APIRoute
 
 from arena.ladder.registry.registry import Registry
-from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.service.check import Terms
 from arena.ladder.service.check_queue import CheckQueue
 from arena.ladder.site import SiteConfig
+from arena.ladder.site.arrival import ArrivingUploads
 from arena.ladder.site.form_memory import FormMemory, Locks
 from arena.ladder.site.throttle import Throttle
 from arena.ladder.status import Activity, Board, State
-from arena.results.standings import LeftOut, Standings
 from arena.results.store import Store
 
 T = TypeVar("T")
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+_PUBLIC_PAGES_AT_ONCE = 2
 
 
 class Site:
@@ -33,7 +33,9 @@ class Site:
         self.check_queue = CheckQueue(config.folder, self.registry, terms)
         self.games = Reader(self)
         self.reviews = Reader(self)  # they take seconds, for which no replay should wait
-        self.uploading: dict[int, Lock] = defaultdict(Lock)  # by entrant
+        self.one_review = CapacityLimiter(1)
+        self.public_pages = Semaphore(_PUBLIC_PAGES_AT_ONCE)
+        self.arriving = ArrivingUploads()
         self.organisers_forms = FormMemory()
         self.others_forms = FormMemory()
         self.form_locks = Locks()
@@ -61,7 +63,7 @@ class Reader:
         self._store: Store | None = None
 
     def read(self, query: Callable[[Store], T]) -> T:
-        """The store knows every player of the board."""
+        """Run a query, on a store that knows every player of the board."""
         return self._thread.submit(lambda: query(self._current())).result()
 
     def close(self) -> None:
@@ -76,13 +78,15 @@ class Reader:
         return self._store
 
 
-@lru_cache(maxsize=1)
-def public_standings(board: Board, snapshot: RegistrySnapshot) -> Standings:
-    """With the names of today, and without anyone who was hidden since it was rated."""
-    names = {one.key: one.name for one in snapshot.entrants.values() if one.is_public}
-    rows, left_out = board.standings.ranking, board.standings.left_out
-    return replace(
-        board.standings,
-        ranking=tuple(replace(row, bot=names[row.bot]) for row in rows if row.bot in names),
-        left_out=tuple(LeftOut(names[out.bot], out.reason) for out in left_out if out.bot in names),
-    )
+class PublicRoute(APIRoute):
+    """A route that takes its turn with the others, so that no crowd holds up an upload."""
+
+    def get_route_handler(self) -> Handler:
+        handler = super().get_route_handler()
+
+        async def in_turn(request: Request) -> Response:
+            site: Site = request.app.state.site
+            async with site.public_pages:
+                return await handler(request)
+
+        return in_turn

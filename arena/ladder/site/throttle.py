@@ -19,7 +19,8 @@ class Throttle:
         self._events: deque[tuple[float, str]] = deque()
 
     def check(self, address: str) -> None:
-        now, source = time.monotonic(), _source(address)
+        now = time.monotonic()
+        source = _source(address)
         while self._events and self._events[0][0] < now - self._seconds:
             self._events.popleft()
         own = [event for event in self._events if event[1] == source]

@@ -1,91 +1,89 @@
-"""An entrant's own pages: their versions, and all that is known of each."""
+"""The pages of one version, for its entrant and the organiser."""
 
 from functools import lru_cache
 from http import HTTPStatus
 
+from anyio import to_thread
 from fastapi import APIRouter, Response
 
 from arena.authoring.review import CAVEAT, Review, review_of
 from arena.errors import ArenaError
-from arena.ladder.registry import admission, tokens
+from arena.ladder import finals
 from arena.ladder.registry.refusal import Refused
-from arena.ladder.registry.snapshot import Entrant
-from arena.ladder.site.api import play_logs, upload_refusal
+from arena.ladder.registry.snapshot import Version
+from arena.ladder.site import challenges
 from arena.ladder.site.context import Anyone, RequestContext
+from arena.ladder.site.faults import faults_by_cause
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.games import game_lines
-from arena.ladder.site.history import history, rated, standing_of
+from arena.ladder.site.ratings import skill_of
 from arena.ladder.site.rendering import Links, page
 from arena.ladder.site.state import Site
 from arena.match.pairing import Player
+from arena.results.logs import read_bot_log
 
 router = APIRouter(route_class=FormRoute)
-_REVIEWED = 100  # games
-_LOG_END = 20_000  # letters
-
-
-@router.get("/me")
-def me(context: Anyone) -> Response:
-    context.need_token()
-    return (
-        entrants_page(context, context.entrant)
-        if context.entrant
-        else context.redirect("organiser")
-    )
+_REVIEWED_GAMES = 100
+_LOST_PAIRS_SHOWN = 6
 
 
 @router.get("/submissions/{id}")
 def submission(context: Anyone, id: str) -> Response:
     version = context.own_version(id)
-    entrant, faults, lost = context.snapshot.entrants[version.entrant], [], []
-    if player := context.board.player(version):
-        faults = context.site.games.read(lambda store: store.faults([player]))
-        lost = game_lines(context, player, None, "lost-both", 0, 6)
+    entrant = context.snapshot.entrants[version.entrant]
+    player = context.board.player(version)
+    faults = []
+    lost = []
+    if player:
+        faults = context.site.games.read(lambda store: faults_by_cause(store, player))
+        lost = game_lines(context, player, None, "lost-both", 0, _LOST_PAIRS_SHOWN)
+    latest = challenges.latest_of(context, entrant)
     return page(
         context,
         "version.html",
         f"Version {version.number}",
         entrant=entrant,
         shown=version,
-        skill=rated(context, version).skill,
+        skill=skill_of(context.board, version),
+        challenges=[challenge for challenge in latest if challenge.version == version],
         faults=faults,
         lost=lost,
-        log="".join(play_logs(context, version))[-_LOG_END:],
+        log=play_log(context, version),
         links=Links(context.root, context.snapshot, version.id),
     )
 
 
 @router.get("/submissions/{id}/review")
-def review(context: Anyone, id: str) -> Response:
-    version, skill = rated(context, context.own_version(id))
-    if not (skill and (player := context.board.player(version))):
-        raise Refused(
-            HTTPStatus.CONFLICT, f"Version {version.number} has played no game to review."
-        )
-    found = _review(context.site, player, min(skill.games, _REVIEWED))
+async def review(context: Anyone, id: str) -> Response:
+    version = context.own_version(id)
+    skill = skill_of(context.board, version)
+    player = context.board.player(version)
+    if not (skill and player):
+        words = f"Version {version.number} has played no game to review."
+        raise Refused(HTTPStatus.CONFLICT, words)
+    site = context.site
+    games = min(skill.games, _REVIEWED_GAMES)
+    # Those that wait for a review must not hold the threads that uploads need.
+    found = await to_thread.run_sync(_review, site, player, games, limiter=site.one_review)
     title = f"Review of version {version.number}"
     return page(context, "review.html", title, shown=version, review=found, caveat=CAVEAT)
 
 
 @router.post("/submissions/{id}/activate")
 def activate(context: Anyone, id: str) -> Response:
-    context.site.registry.versions.activate(version := context.own_version(id))
-    return context.redirect("me" if context.entrant else f"organiser/entrants/{version.entrant}")
+    version = context.own_version(id)
+    context.site.registry.versions.activate(version)
+    return context.redirect(context.page_of(context.snapshot.entrants[version.entrant]))
 
 
-def entrants_page(context: RequestContext, entrant: Entrant) -> Response:
-    quota = context.site.config.ladder.uploads
-    return page(
-        context,
-        "entrant.html",
-        entrant.name,
-        entrant=entrant,
-        row=standing_of(context, entrant),
-        versions=history(context, entrant),
-        refusal=upload_refusal(context, entrant),
-        left=quota.most - len(admission.recent_uploads(context.snapshot, entrant, quota)),
-        link=context.entrant and tokens.link(context.url, context.token),
-    )
+def play_log(context: RequestContext, version: Version) -> str:
+    """What a version wrote on the ladder, and then in the final."""
+    if not version.entry:
+        return ""
+    folder = context.site.config.folder
+    entrant = context.snapshot.entrants[version.entrant]
+    on_the_ladder = read_bot_log(folder, entrant.key, version.entry.version)
+    return on_the_ladder + read_bot_log(folder / finals.FOLDER, entrant.name, version.entry.version)
 
 
 @lru_cache(maxsize=32)

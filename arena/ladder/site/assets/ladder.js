@@ -8,7 +8,8 @@
       if (found) handle(found, event);
     });
 
-  function finish() {
+  // Puts times in the reader's zone, marks their own row, and applies their search again.
+  function decorate() {
     for (const time of all("time")) {
       const style = { day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit" };
       time.title = time.dateTime;
@@ -18,18 +19,36 @@
     for (const box of all(".search")) box.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
-  // What the reader has sorted or opened stays so, and a row that changes its place lights up.
-  function carryOver(old, fresh) {
+  // What the reader has sorted, opened, chosen or scrolled stays so. Returns what puts it back.
+  function remember(old) {
     const sorted = old.querySelector("[aria-sort]");
-    const heading = sorted && all(".ranking th", fresh)[sorted.cellIndex];
-    for (let clicks = 0; heading && heading.ariaSort !== sorted.ariaSort && clicks < 2; clicks++) {
-      heading.querySelector("button").click();
-    }
-    for (const row of all(".ranking tr[id]", old)) {
-      const same = document.getElementById(row.id);
-      if (row.classList.contains("open")) same?.click();
-      if (same && same.cells[0].textContent !== row.cells[0].textContent) same.classList.add("moved");
-    }
+    const focused = all("a, button, summary", old).indexOf(document.activeElement);
+    const scrolled = all(".log, .versus", old).map((box) => box.scrollTop);
+    return (fresh) => {
+      const heading = sorted && all(".ranking th", fresh)[sorted.cellIndex];
+      for (let clicks = 0; heading && heading.ariaSort !== sorted.ariaSort && clicks < 2; clicks++) {
+        heading.querySelector("button").click();
+      }
+      for (const row of all(".ranking tr[id]", old)) {
+        const same = document.getElementById(row.id);
+        if (row.classList.contains("open")) same?.click();
+        if (same && same.cells[0].textContent !== row.cells[0].textContent) same.classList.add("moved");
+      }
+      for (const { id } of all("details[id][open]", old)) document.getElementById(id)?.setAttribute("open", "");
+      for (const { name } of all("input:checked", old)) fresh.querySelector(`[name="${name}"]`)?.setAttribute("checked", "");
+      for (const { name, value } of all("select", old)) {
+        const option = fresh.querySelector(`[name="${name}"] option[value="${value}"]`);
+        if (option) option.selected = true;
+      }
+      all(".log, .versus", fresh).forEach((box, place) => (box.scrollTop = scrolled[place] ?? 0));
+      all("a, button, summary", fresh)[focused]?.focus({ preventScroll: true });
+    };
+  }
+
+  // Replacing a part would close its open menu, or drop the text that is being copied from it.
+  function isInUse(part) {
+    const selection = getSelection();
+    return Boolean(part.querySelector("select:focus")) || (!selection.isCollapsed && part.contains(selection.anchorNode));
   }
 
   const sent = new Map(all("[data-live]").map((part) => [part.id, part.outerHTML]));
@@ -49,13 +68,16 @@
     for (const old of all("[data-live]")) {
       const fresh = page.getElementById(old.id);
       if (!fresh || fresh.outerHTML === sent.get(old.id)) continue;
+      if (isInUse(old)) {
+        etag = "";
+        continue;
+      }
       sent.set(old.id, fresh.outerHTML);
-      const focused = all("a, button", old).indexOf(document.activeElement);
+      const restore = remember(old);
       old.replaceWith(fresh);
-      carryOver(old, fresh);
-      all("a, button", fresh)[focused]?.focus({ preventScroll: true });
+      restore(fresh);
     }
-    finish();
+    decorate();
   }
 
   async function stayLive() {
@@ -65,39 +87,73 @@
     }
   }
 
-  on("change", ".upload input", (input) => {
-    const { form, files: [file] } = input;
-    const [bar, problem] = [form.querySelector("progress"), form.querySelector(".words")];
-    const end = (words) => {
-      Object.assign(problem, { textContent: words, hidden: !words });
-      bar.hidden = true;
-      form.reset();
-    };
+  // A folder that was dropped looks like a file, until it is read.
+  async function isReadable(file) {
+    const reader = file.stream().getReader();
+    try {
+      await reader.read();
+      reader.cancel();
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  // Resolves to what went wrong, if anything did. It is not `fetch`, which tells no progress.
+  function send(address, file, bar) {
+    return new Promise((resolve) => {
+      const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
+      const body = new FormData();
+      body.append("file", file);
+      request.upload.onprogress = ({ loaded, total }) => Object.assign(bar, { max: total, value: loaded });
+      request.onerror = () => resolve(`The connection was cut. Unless ${file.name} appears among the versions, send it again.`);
+      request.onload = () => resolve(request.status === 202 ? "" : (request.response?.detail ?? `The upload failed with status ${request.status}.`));
+      request.open("POST", address);
+      request.send(body);
+    });
+  }
+
+  async function upload(file, box, practice) {
+    if (file.size > box.dataset.most) return `${file.name} is over the limit of ${box.dataset.limit} for an upload.`;
+    if (!(await isReadable(file))) return `${file.name} cannot be read. If it is a folder, zip it first.`;
+    const address = new URL(box.dataset.api, location.href);
+    address.searchParams.set("practice", practice);
+    return send(address, file, box.querySelector("progress"));
+  }
+
+  on("change", ".upload input", async (input) => {
+    const [file] = input.files;
     if (!file) return;
-    if (file.size > form.dataset.most) return end(`${file.name} is over the limit of ${form.dataset.limit} for an upload.`);
-    const request = Object.assign(new XMLHttpRequest(), { responseType: "json" }); // fetch tells no progress
-    request.upload.onprogress = ({ loaded, total }) => Object.assign(bar, { max: total, value: loaded, hidden: false });
-    request.onerror = () => end("The upload did not arrive. A folder must be zipped first.");
-    request.onload = () => {
-      end(request.status === 202 ? "" : (request.response?.detail ?? `The upload failed with status ${request.status}.`));
-      refresh();
+    const box = input.closest(".upload");
+    const practice = new FormData(input.form).has("practice");
+    const show = (sending, problem) => {
+      input.disabled = sending;
+      box.querySelector("progress").hidden = !sending;
+      box.querySelector("progress").removeAttribute("value");
+      Object.assign(box.querySelector(".words"), { textContent: problem, hidden: !problem });
     };
-    request.open("POST", form.action);
-    request.send(new FormData(form));
+    show(true, "");
+    show(false, await upload(file, box, practice));
+    input.value = "";
+    await refresh().catch(() => {});
   });
+
+  // Leaving the page would cut the upload short.
+  addEventListener("beforeunload", (event) => document.querySelector(".upload input:disabled") && event.preventDefault());
 
   // A browser may bring a page back from memory, though its visitor has signed out since.
   addEventListener("pageshow", ({ persisted }) => persisted && document.querySelector("meta[name=page-id], form[method=post]") && location.reload());
 
   on("click", ".copy button", (button) => {
     const box = button.previousElementSibling;
-    box.select();
+    if (box.select) box.select();
+    else getSelection().selectAllChildren(box);
     // The clipboard's own interface is there only with TLS or on this machine.
-    if (navigator.clipboard) navigator.clipboard.writeText(box.value).catch(() => {});
+    if (navigator.clipboard) navigator.clipboard.writeText(box.value ?? box.textContent).catch(() => {});
     else document.execCommand("copy");
     button.textContent = "Copied";
   });
 
-  finish();
+  decorate();
   stayLive();
 }

@@ -1,0 +1,74 @@
+"""An entrant's own page, which the organiser sees too, and the forms on it."""
+
+from fastapi import APIRouter, Response
+from starlette.concurrency import run_in_threadpool
+
+from arena.ladder.registry import admission, names, tokens
+from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Version
+from arena.ladder.site import challenges, final
+from arena.ladder.site.context import Anyone, RequestContext
+from arena.ladder.site.forms import FormRoute, ask_first
+from arena.ladder.site.ratings import rated_versions, standing_of
+from arena.ladder.site.rendering import page
+from arena.ladder.site.uploading import receive_upload, upload_refusal
+
+router = APIRouter(route_class=FormRoute)
+
+
+@router.get("/me")
+def me(context: Anyone) -> Response:
+    context.need_token()
+    if not context.entrant:
+        return context.redirect("organiser")
+    return entrants_page(context, context.entrant)
+
+
+@router.post("/entrants/{id}/upload")
+async def upload(context: Anyone, id: str) -> Response:
+    entrant = context.own_entrant(id)
+    await receive_upload(context, entrant, practice=None)
+    return context.redirect(context.page_of(entrant))
+
+
+@router.post("/entrants/{id}/withdraw")
+async def withdraw(context: Anyone, id: str) -> Response:
+    entrant = context.own_entrant(id)
+    admission.check_open(context.snapshot)
+    words = (
+        f'"{entrant.name}" then leaves the ranking, and has no part in the final. '
+        "Until the deadline, an upload or Play this one brings it back."
+    )
+    question = await ask_first(context, words, "Withdraw")
+    if question:
+        return question
+    await run_in_threadpool(context.site.registry.versions.withdraw, entrant)
+    return context.redirect(context.page_of(entrant))
+
+
+def entrants_page(context: RequestContext, entrant: Entrant) -> Response:
+    snapshot = context.snapshot
+    quota = context.site.config.ladder.uploads
+    return page(
+        context,
+        "entrant.html",
+        entrant.name,
+        entrant=entrant,
+        members=sorted((one.name for one in snapshot.members(entrant)), key=names.sort_key),
+        row=standing_of(context, entrant),
+        final_result=final.result_of(context, entrant),
+        assessment=None,
+        benched=last_benched(snapshot, entrant),
+        versions=rated_versions(context, entrant),
+        refusal=upload_refusal(context, entrant, practice=True),
+        uploads_left=quota.most - len(admission.recent_uploads(snapshot, entrant, quota)),
+        challenges=challenges.latest_of(context, entrant),
+        challenge_form=challenges.form_of(context, entrant),
+        link=context.entrant and tokens.link(context.url, context.token),
+    )
+
+
+def last_benched(snapshot: RegistrySnapshot, entrant: Entrant) -> Version | None:
+    """The version that the entrant last chose to play, if that has been benched."""
+    chosen = (version for version in snapshot.versions_of(entrant) if version.activated)
+    last = max(chosen, key=lambda version: (version.activated, version.id), default=None)
+    return last if last and last.benched and not entrant.withdrawn else None

@@ -1,0 +1,108 @@
+"""The final's pages, and its marks, which are the organiser's until they are published."""
+
+import json
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+from fastapi import APIRouter, Response
+
+from arena.ladder import finals
+from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.snapshot import Entrant
+from arena.ladder.site.context import Anyone, RequestContext
+from arena.ladder.site.rendering import ASSETS, page, with_etag
+from arena.ladder.site.state import PublicRoute
+from arena.report.page import _Anchors
+from arena.report.ranking import render_ranking, verdict
+from arena.results.standings import Standings
+
+router = APIRouter(prefix="/final", route_class=PublicRoute)
+MARKS_JSON = "marks.json"
+_REPORT_POLICY = (
+    "default-src 'none'; img-src data:; base-uri 'none'; frame-ancestors 'none'; "
+    f"style-src '{ASSETS['arena.css'].digest}'; script-src '{ASSETS['arena.js'].digest}'"
+)
+
+
+class FinalResult(NamedTuple):
+    """How one entrant has done in a final that has ended."""
+
+    rank: int | None  # None if it had no part in it
+    finalists: int
+    mark: dict[str, Any] | None  # a row of `arena marks --format json`, if the visitor may see it
+
+
+class _Links:
+    """The final's table leads to the final's report, since the bots' pages are the ladder's."""
+
+    def bot(self, name: str) -> str:
+        return f"final/{finals.PAGE}#bot-{_Anchors.key(name)}"
+
+    def games(self, bot: str, opponent: str = "", result: str = "") -> None:
+        return None
+
+
+@router.get("")
+def overview(context: Anyone) -> Response:
+    standings = _standings(context) if finals.is_shown(context.snapshot) else None
+    return page(
+        context,
+        "final.html",
+        "The final",
+        standings=standings,
+        verdict=standings and verdict(standings),
+        has_csv=context.is_organiser or _has_public_marks(context),
+        links=_Links(),
+    )
+
+
+@router.get(f"/{finals.PAGE}")
+def report(context: Anyone) -> Response:
+    response = with_etag(context, _file(context, finals.PAGE).read_text("utf-8"), "text/html")
+    response.headers["Content-Security-Policy"] = _REPORT_POLICY
+    return response
+
+
+@router.get(f"/{finals.MARKS}")
+def marks(context: Anyone) -> Response:
+    """The organiser's file names everyone on the roster, so the public's is made apart from it."""
+    file = _file(context, finals.MARKS)
+    if context.is_organiser:
+        return Response(file.read_bytes(), media_type="text/csv")
+    if not context.snapshot.marks_published:
+        raise Refused(HTTPStatus.FORBIDDEN, "The organiser has not published the marks.")
+    if not _has_public_marks(context):
+        raise Refused(HTTPStatus.FORBIDDEN, "Each entrant sees their own mark, on their own page.")
+    table = render_ranking(_standings(context), "csv", with_left_out=True)
+    return Response(f"{table}\n", media_type="text/csv")
+
+
+def result_of(context: RequestContext, entrant: Entrant) -> FinalResult | None:
+    """None until the final has ended."""
+    if not finals.is_shown(context.snapshot):
+        return None
+    ranking = _standings(context).ranking
+    rank = next((row.rank for row in ranking if row.bot == entrant.name), None)
+    file = _file(context, MARKS_JSON)
+    mark = None
+    if file.exists() and (context.is_organiser or context.snapshot.marks_published):
+        rows = json.loads(file.read_bytes())
+        mark = next((row for row in rows if row["entrant"] == entrant.name), None)
+    return FinalResult(rank, len(ranking), mark)
+
+
+def _has_public_marks(context: RequestContext) -> bool:
+    """Marks by rank are public once they are published. Those by threshold stay personal."""
+    return context.snapshot.marks_published and not _file(context, MARKS_JSON).exists()
+
+
+def _standings(context: RequestContext) -> Standings:
+    return msgspec.json.decode(_file(context, finals.STANDINGS).read_bytes(), type=Standings)
+
+
+def _file(context: RequestContext, name: str) -> Path:
+    if not finals.is_shown(context.snapshot):
+        raise Refused(HTTPStatus.NOT_FOUND, "The final has not been played yet.")
+    return context.site.config.folder / finals.FOLDER / name
