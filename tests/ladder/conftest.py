@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from arena.ladder.registry.registry import Registry
 from tests.helpers import BOLD, Desk, need_sandbox, wait_for
 from tests.ladder.served import InProcess, Served, fragile
 from tests.report.conftest import browser  # noqa: F401
@@ -28,13 +29,18 @@ def site(desk):
 def contest(tmp_path_factory):
     """A whole contest, played once. Its folder is kept as it was when paused, and at the end.
 
-    Ada's bot crashes now and then, Bo's is sound, and Idle has uploaded nothing.
+    Ada's bot crashes now and then, Bo's is sound, and Idle has uploaded nothing. Tess is
+    in Ada's team.
     """
     need_sandbox()
     desk = Desk(tmp_path_factory.mktemp("contest"))
     final = {"games": 200, "top": 1}
     with closing(Served(desk, seed="the-secret-seed", ladder={"final": final})) as ladder:
-        ada, bo, idle = ladder.invite("Ada", "Bo", "Idle")
+        ada, bo, idle, tess = ladder.invite("Ada", "Bo", "Idle", "Tess")
+        with closing(Registry(ladder.folder)) as registry:
+            snapshot = registry.snapshot()
+            (member,) = snapshot.members(snapshot.by_name["Tess"])
+            registry.people.move(member, snapshot.by_name["Ada"])
         ada.submit(fragile(every=500))
         bo.submit(BOLD)
         wait_for(lambda: ladder.ranking().get("Ada", {}).get("faults"), 180)
@@ -48,7 +54,7 @@ def contest(tmp_path_factory):
         paused=paused,
         finished=ladder.folder,
         settings=ladder.settings,
-        tokens={"ada": ada.token, "bo": bo.token, "idle": idle.token},
+        tokens={"ada": ada.token, "bo": bo.token, "idle": idle.token, "tess": tess.token},
         stderr=ladder.stderr,
     )
 
@@ -62,7 +68,7 @@ def _open_copy(site, contest, folder):
 
 @pytest.fixture
 def played_site(site, contest):
-    """The site of a copy of the `contest` before its deadline, with `ada`, `bo` and `idle`."""
+    """The site of a copy of the `contest` before its deadline, with `ada`, `bo` and so on."""
     return _open_copy(site, contest, contest.paused)
 
 

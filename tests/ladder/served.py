@@ -3,15 +3,19 @@
 import json
 import re
 import shutil
+import socket
 import subprocess
-from contextlib import ExitStack, closing
+import threading
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from html import unescape
 from urllib.parse import urljoin
 
 import httpx
+import uvicorn
 from starlette.testclient import TestClient
 
+from arena.ladder.registry import uploads
 from arena.ladder.registry.registry import Registry
 from arena.ladder.site import SiteConfig
 from arena.ladder.site.app import make_app
@@ -19,6 +23,7 @@ from arena.ladder.site.state import Site
 from arena.ladder.status import Board
 from arena.results.standings import stored_results
 from arena.results.store import Store
+from arena.submissions.intake import HandedIn, take
 from arena.tournament.loading import load_ladder
 from arena.tournament.opening import setup_for
 from arena.tournament.tournament import settings_for
@@ -52,6 +57,12 @@ class Ladder:
         page = self.organiser.post("/organiser/invite", data={"names": "\n".join(names)}).text
         return [self.person(token) for token in re.findall(r'/enter/(\w+)" aria', page)]
 
+    def signed_in(self, person):
+        """A browser that has opened this person's link."""
+        browser = self.person(None)
+        browser.get(f"/enter/{person.token}")
+        return browser
+
     def ranking(self):
         return {row["bot"]: row for row in self.nobody.get("/api/v1/ranking").json()["ranking"]}
 
@@ -82,11 +93,14 @@ class Ladder:
 
 
 class InProcess(Ladder):
-    """The site in this process, on a real registry and store. Nothing is checked or played."""
+    """The site in this process, on a real registry and store. Nothing is checked or played.
+
+    With `listening` it is on loopback too, for a browser, a proxy or a socket.
+    """
 
     url = "http://testserver"
 
-    def __init__(self, desk, copy_of=None, **settings):
+    def __init__(self, desk, copy_of=None, listening=False, **settings):
         super().__init__(desk, **settings)
         if copy_of:
             shutil.copytree(copy_of, self.folder, symlinks=True)
@@ -104,16 +118,49 @@ class InProcess(Ladder):
         site_config = SiteConfig(config.name, self.folder, config.ladder, setup, config.packages)
         self.site = self._stack.enter_context(closing(Site(site_config, board)))
         self.app = make_app(self.site)
-        self.nobody = self._stack.enter_context(InProcessPerson(self.app, None))
+        self._listening = listening
+        if listening:
+            self.port = self._stack.enter_context(_listening(self.app))
+            self.url = f"http://127.0.0.1:{self.port}"
+            self.nobody = self.person(None)
+        else:
+            self.nobody = self._stack.enter_context(InProcessPerson(self.app, None))
         self.organiser = self.person(self.registry.settings.new_organiser_token())
 
     def close(self):
         self._stack.close()
 
     def person(self, token):
+        if self._listening:
+            return Person(self.url, token)
         person = InProcessPerson(self.app, token)
         person.portal = self.nobody.portal  # one event loop for all, as in a server
         return person
+
+    def accept(self, person, content=PLAIN, **query):
+        """Upload a version, and accept it without a check. Returns its id."""
+        sent = person.upload(content, **query)
+        assert sent.status_code == 202, sent.text
+        snapshot = self.registry.snapshot()
+        version = snapshot.versions[sent.json()["id"]]
+        name = snapshot.entrants[version.entrant].key
+        entry = replace(take(HandedIn.at(uploads.path_of(self.folder, version))).entry, name=name)
+        self.registry.versions.judge(version, "ok    it was not checked", entry)
+        return version.id
+
+
+@contextmanager
+def _listening(app):
+    """Serves an app on a thread, and gives its port."""
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=5))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=[[listener]])
+        thread.start()
+        try:
+            yield listener.getsockname()[1]
+        finally:
+            server.should_exit = True
+            thread.join()
 
 
 class Served(Ladder):
@@ -187,8 +234,8 @@ class Visitor:
         headers = {"Sec-Fetch-Site": "same-origin"}
         return self.post(address, data=hidden | typed, headers=headers, follow_redirects=True)
 
-    def upload(self, content, name="bot.py"):
-        return self.post("/api/v1/submissions", files={"file": (name, content)})
+    def upload(self, content, name="bot.py", **query):
+        return self.post("/api/v1/submissions", params=query, files={"file": (name, content)})
 
     def submission(self, id):
         return self.get(f"/api/v1/submissions/{id}").json()
@@ -197,8 +244,8 @@ class Visitor:
         wait_for(lambda: self.submission(id)["status"] != "queued", 180)
         return self.submission(id)
 
-    def submit(self, content, name="bot.py"):
-        response = self.upload(content, name)
+    def submit(self, content, name="bot.py", **query):
+        response = self.upload(content, name, **query)
         assert response.status_code == 202, response.text
         return self.verdict(response.json()["id"])
 

@@ -85,13 +85,14 @@ def test_two_entrants_from_their_links_to_the_final(serve, window):
     organiser.click("text=Close now")
     organiser.click("text=Resume play")
     expect(public.locator("#notice")).to_contain_text("The contest is over", **PATIENT)
-    expect(ada.locator("#verdict")).to_contain_text("The ladder closed")
-    expect(ada.locator(".drop")).to_be_hidden()
+    expect(ada.locator("#practice")).to_contain_text("The ladder closed")
+    expect(ada.locator("[type=checkbox]")).to_have_count(0)
     public.click("text=see the final")
     names = public.locator(".ranking bdi").all_inner_texts()
     assert sorted(names) == sorted(["Ada", MARKUP, "greedy", "house"])
-    with public.expect_download() as download:
-        public.click("text=Marks as CSV")
+    organiser.click("nav >> text=Final")
+    with organiser.expect_download() as download:
+        organiser.click("text=Marks as CSV")
     assert "Ada" in download.value.path().read_text()
     public.click("text=The report")
     expect(public.locator("arena-viewer .stage")).to_be_visible()

@@ -1,4 +1,4 @@
-"""Every route, as the owner of what it names, as another entrant and as nobody."""
+"""Every route, as the owner of what it names, a teammate, a rival and nobody."""
 
 import io
 import json
@@ -6,8 +6,14 @@ import re
 import zipfile
 
 from arena.ladder.site.app import ROUTERS
+from arena.ladder.site.wheel import own_wheel
 
-PUBLIC, OWN, ORGANISERS = (200, 200, 200), (200, 404, 401), (403, 403, 401)
+# The statuses for the owner, a rival and nobody. A teammate must get the owner's.
+PUBLIC = 200, 200, 200
+SIGNED_IN = 200, 200, 401
+OWN = 200, 404, 401
+OWN_FORM = 303, 404, 401
+ORGANISERS = 403, 403, 401
 READS = {
     "/": PUBLIC,
     "/start": PUBLIC,
@@ -21,14 +27,21 @@ READS = {
     "/games/{id}": PUBLIC,
     "/final": PUBLIC,
     "/final/report.html": PUBLIC,
-    "/final/marks.csv": PUBLIC,
+    "/final/marks.csv": (403, 403, 403),
     "/final/games/{id}": PUBLIC,
     "/api/v1/ranking": PUBLIC,
     "/api/v1/games/{id}": PUBLIC,
     "/api/v1/final/games/{id}": PUBLIC,
     "/enter/{token}": (401, 401, 401),
-    "/me": (200, 200, 401),
-    "/api/v1/me": (200, 200, 401),
+    "/install/{wheel}": PUBLIC,
+    "/me": SIGNED_IN,
+    "/api/v1/me": SIGNED_IN,
+    "/api/v1/submissions": SIGNED_IN,
+    "/challenges/{id}": OWN,
+    "/api/v1/challenges/{id}": OWN,
+    "/api/v1/challenges/{id}/log": OWN,
+    "/challenges/{id}/games/{game_id}": (404, 404, 401),
+    "/api/v1/challenges/{id}/games/{game_id}": (404, 404, 401),
     "/submissions/{id}": OWN,
     "/submissions/{id}/review": OWN,
     "/api/v1/submissions/{id}": OWN,
@@ -43,7 +56,12 @@ WRITES = {
     "/enter": (401, 401, 401),
     "/leave": (303, 303, 303),
     "/api/v1/submissions": (400, 400, 401),  # with no file
-    "/submissions/{id}/activate": (303, 404, 401),
+    "/entrants/{id}/upload": (400, 404, 401),
+    "/entrants/{id}/withdraw": OWN,  # it asks first
+    "/api/v1/withdraw": SIGNED_IN,
+    "/challenges": (404, 404, 401),  # with no version
+    "/api/v1/challenges": (400, 400, 401),
+    "/submissions/{id}/activate": OWN_FORM,
     "/api/v1/submissions/{id}/activate": OWN,
     **{f"/organiser/{verb}": ORGANISERS for verb in ("invite", "pause", "resume", "deadline")},
     **{
@@ -62,28 +80,41 @@ def text_of(response):
 
 
 def test_no_route_is_left_out():
-    routes = {(*route.methods, route.path) for router in ROUTERS for route in router.routes}
+    every = (route for router in ROUTERS for route in router.routes)
+    routes = {(method, route.path) for route in every for method in route.methods - {"HEAD"}}
     assert routes == {("GET", path) for path in READS} | {("POST", path) for path in WRITES}
+
+
+def visitors(ladder):
+    """The owner, a teammate, a rival and nobody."""
+    return ladder.ada, ladder.tess, ladder.bo, ladder.nobody
+
+
+def for_each(statuses):
+    owner, rival, nobody = statuses
+    return [owner, owner, rival, nobody]
 
 
 def addresses(ladder):
     """For each route, an address that names something of Ada's. Also the ids that it uses."""
     ada = ladder.registry.snapshot().by_name["Ada"]
-    ids = {"submissions": ada.active, "entrants": ada.id, "bots": ada.id}
+    challenge = ladder.ada.post("/api/v1/challenges", json={"against": "Bo"}).json()["id"]
+    ids = {"submissions": ada.active, "entrants": ada.id, "bots": ada.id, "challenges": challenge}
+    names = {"language": "python", "name": "ladder.js", "wheel": own_wheel().name}
 
     def address(route):
         id = next((id for word, id in ids.items() if f"/{word}/" in route), "")
-        return route.format(id=id, language="python", name="ladder.js", token="ea0", key="k")
+        return route.format(id=id, token="ea0", key="k", game_id="0a", **names)
 
     return address, ids
 
 
 def test_what_each_may_do(played_site):
     ladder = played_site
-    people = _, other, _ = ladder.ada, ladder.bo, ladder.nobody
+    people = visitors(ladder)
     address, _ = addresses(ladder)
     for route, statuses in WRITES.items():
-        assert tuple(one.post(address(route)).status_code for one in people) == statuses, route
+        assert [one.post(address(route)).status_code for one in people] == for_each(statuses), route
 
     browser = ladder.person(None)
     browser.get(ladder.organiser.link)
@@ -92,19 +123,20 @@ def test_what_each_may_do(played_site):
             refused = browser.post(address(route), headers=said)
             assert refused.status_code == 403 and "did not come from" in refused.text, route
     assert browser.post("/organiser/pause", headers={"Origin": ladder.url}).is_redirect
-    assert other.get("/final/marks.csv").status_code == 404
+    assert ladder.bo.get("/final/marks.csv").status_code == 404
 
 
 def test_what_each_may_see(finished_site, contest, desk):
     ladder = finished_site
-    people = owner, other, _ = ladder.ada, ladder.bo, ladder.nobody
+    people = visitors(ladder)
+    owner, teammate, other, _ = people
     address, ids = addresses(ladder)
     for word, folder in ("final/games", ladder.folder / "final"), ("games", ladder.folder):
         ids[word] = next(game["id"] for game in desk.games(folder) if game["forfeit"])
     seen = dict.fromkeys((*people, ladder.organiser), "")
     for route, statuses in READS.items():
         answers = {one: one.get(address(route)) for one in seen}
-        assert tuple(answers[one].status_code for one in people) == statuses, route
+        assert [answers[one].status_code for one in people] == for_each(statuses), route
         if statuses in (OWN, ORGANISERS):
             assert answers[ladder.organiser].status_code == 200, route
         for one, answer in answers.items():
@@ -112,8 +144,8 @@ def test_what_each_may_see(finished_site, contest, desk):
             policy = answer.headers["content-security-policy"]
             assert policy.startswith("default-src 'none'") and "unsafe" not in policy
     for one, text in seen.items():
-        may_see = one in (owner, ladder.organiser)
-        assert [word in text for word in PRIVATE] == [may_see] * 3
+        may_see = one in (owner, teammate, ladder.organiser)
+        assert [word in text for word in PRIVATE] == [may_see] * len(PRIVATE)
         assert set(re.findall(r"ea[0-9a-f]{48}", text)) <= {one.token}
         assert "the-secret-seed" not in text
     for game in "games", "final/games":

@@ -1,6 +1,5 @@
 import io
 import json
-import socket
 import zipfile
 
 from tests.helpers import BOLD, PLAIN, wait_for
@@ -37,39 +36,14 @@ def test_submitting_from_a_terminal_and_studying_the_folder_while_it_runs(serve,
     assert "Adj" in ladder.nobody.get("/final").text
 
 
-def test_the_size_the_quota_and_the_deadline(serve):
-    ladder = serve(bots=[], ladder={"size": "100KB", "uploads": "2/hour"})
-    ada, bo = ladder.invite("Ada", "Bo")
-    large = ada.upload(b"#" * (100 * 1024 + 1))
-    assert large.status_code == 413 and "100 KB" in large.json()["detail"]
-    part = '--x\r\nContent-Disposition: form-data; name="file"; filename="a.py"\r\n\r\n'
-    part += "#" * 120_000
-    for framing, body in (
-        ("Content-Length: 900000", ""),
-        ("Transfer-Encoding: chunked", f"{len(part):x}\r\n{part}\r\n"),
-    ):
-        with socket.create_connection(("127.0.0.1", int(ladder.port)), 60) as unfinished:
-            unfinished.sendall(
-                f"POST /api/v1/submissions HTTP/1.1\r\nHost: x\r\n{framing}\r\n"
-                f"Authorization: Bearer {ada.token}\r\n"
-                f"Content-Type: multipart/form-data; boundary=x\r\n\r\n{body}".encode()
-            )
-            assert unfinished.recv(12) == b"HTTP/1.1 413"
-
+def test_an_upload_that_unpacks_too_far_or_is_empty_is_rejected(serve):
+    ladder = serve(bots=[], ladder={"size": "100KB"})
+    (ada,) = ladder.invite("Ada")
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("bot.py", PLAIN)
         archive.writestr("weights.bin", bytes(2 << 20))
     assert "more than the limit of 1 MB" in ada.submit(packed.getvalue(), "bot.zip")["reason"]
     assert ada.submit(b"", "../../empty.py")["status"] == "rejected"
-    over = ada.upload(PLAIN)
-    assert over.status_code == 429 and "2 uploads an hour" in over.json()["detail"]
-    assert 3000 < int(over.headers["retry-after"]) <= 3600
-
-    ladder.move_deadline("2020-01-01 12:00 UTC")
-    late = bo.upload(PLAIN)
-    assert late.status_code == 403 and "2020-01-01 12:00 UTC" in late.json()["detail"]
-    ladder.move_deadline("")
-    assert bo.submit(PLAIN)["active"]
 
 
 def test_a_slow_build_holds_up_nobody_else(serve):
@@ -91,22 +65,3 @@ def test_a_version_that_keeps_faulting_gives_way_to_the_one_before(serve):
     assert ada.submission(sound)["active"]
     assert "Version 2 is benched, and version 1 plays in its place" in ada.get("/me").text
     assert "dear-diary" in ada.get(f"/api/v1/submissions/{faulty}/log").text
-
-
-def test_joining_by_a_code_under_a_prefix(site):
-    url = "https://example.org/ecarte"
-    ladder = site(bots=[], ladder={"join": {"code": "Blue Moon"}, "url": url})
-
-    def join(name, code):
-        return ladder.person(None).post("/ecarte/join", data={"name": name, "code": code})
-
-    joined = join("Ada", " blue  moon")
-    assert joined.headers["location"] == "./me?joined"
-    assert {"Path=/ecarte", "Secure", "HttpOnly"} <= set(joined.headers["set-cookie"].split("; "))
-    cookie = {"Cookie": joined.headers["set-cookie"].partition(";")[0]}
-    for path in "/me", "/ecarte/me":  # a proxy may take the prefix off
-        page = ladder.nobody.get(path, headers=cookie).text
-        assert f"{url}/enter/" in page and 'href="./assets/ladder.css"' in page
-    assert join("ADA", "blue moon").status_code == 409
-    assert [join("Bo", f"guess {n}").status_code for n in range(11)] == [403] * 10 + [429]
-    assert join("Bo", "blue moon").status_code == 429
