@@ -23,7 +23,7 @@ from arena.match.pairing import Player
 from arena.results.logs import read_bot_log
 
 router = APIRouter(route_class=FormRoute)
-_REVIEWED_GAMES = 100
+_REVIEWED_GAMES = 400
 _LOST_PAIRS_SHOWN = 6
 
 
