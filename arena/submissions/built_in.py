@@ -21,6 +21,7 @@ def identity(source: Path, digest: str) -> str | None:
     """What stands for the digest of its file, if `source` is a built-in bot."""
     if Path(os.path.realpath(source)) not in FILES:
         return None
-    for weights in sorted((PACKAGE / source.stem).glob("*.npz")):
+    folder = "expert" if source.stem == "searcher" else source.stem  # it plays by those weights too
+    for weights in sorted((PACKAGE / folder).glob("*.npz")):
         digest = sha256(digest.encode() + weights.read_bytes()).hexdigest()[:20]
     return _RELEASED_AS.get(digest, digest)

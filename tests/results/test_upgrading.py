@@ -89,7 +89,7 @@ def test_new_weights_make_a_new_version(tmp_path, monkeypatch):
     assert versions() == before
     with (tmp_path / "expert/weights.npz").open("ab") as weights:
         weights.write(b"retrained")
-    assert dict(versions().items() - before.items()).keys() == {"expert"}
+    assert dict(versions().items() - before.items()).keys() == {"expert", "searcher"}
 
 
 def test_the_same_flags_lead_a_duel_to_the_folder_that_the_release_chose(desk):

@@ -133,6 +133,8 @@ class Mine(Bot):
         self.seen = []
     def propose(self, view):
         self.seen.append(view.hand)
+        score = self.agent.w[0]
+        score += 1
         return self.agent.act() == "propose"
     def value(self):
         return self.agent.w[0]

@@ -1,6 +1,6 @@
 """A Jupyter notebook as a script that gives the same bot as "Run All".
 
-`cells` reads the file, `statements` splits its code, `effects` finds what each statement may
+`cells` reads the file, `statements` splits its code, `analysis` finds what each statement may
 change, `selection` leaves out those that the bot cannot depend on, and `script` writes the rest.
 """
 

@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from arena.submissions.files import Files, Unfit, is_document
+from arena.submissions.notebooks.analysis import Analysis, TooComplex
 from arena.submissions.notebooks.cells import Notebook
 from arena.submissions.notebooks.definitions import Definitions
-from arena.submissions.notebooks.effects import Analysis, TooComplex
 from arena.submissions.notebooks.statements import read_statements
 
 _FILE_NAME = re.compile(r"[^\n]{0,200}\.[A-Za-z]\w{0,11}")

@@ -20,12 +20,16 @@ NUMERIC = {"numpy", "pandas", "scipy", "math", "statistics"}
 KNOWN = {*sys.stdlib_module_names, *NUMERIC, "torch", "sklearn", "joblib", "tqdm", "yaml", "arena"}
 KNOWN |= DRAWING
 
+PROGRAMS = "shutil.", "subprocess.", "os.system"  # calls that may write any file
+
 # Functions.
 CHANGES_AN_ARGUMENT = _names(r"""
     shuffle heap.* insort.* copyto put.* place fill_diagonal at \w+[^_]_ setitem delitem iadd
     setattr delattr next reduce backward
 """)
-GIVES_A_VIEW = _names(r"as\w*array reshape ravel transpose squeeze expand_dims swapaxes .*split")
+GIVES_A_VIEW = _names(
+    r"as\w*array as_tensor from_numpy reshape ravel transpose squeeze expand_dims swapaxes .*split"
+)
 GIVES_NUMBERS = _names("""
     len range int float bool str repr format sum abs round any all isinstance hasattr hash id
     deepcopy dumps
@@ -45,13 +49,20 @@ ONLY_SHOWS = _names(r"""
     fill_between ax[hv]line [hv]lines annotate text legend colorbar set_[xy].* set_title
     add_trace head tail info describe summary render set_description set_postfix help sleep
 """)
+GIVES_A_PART = _names("""
+    get get_params get_weights keys values items parameters named_parameters state_dict
+""")
+# They give the same numbers in another form. A network converts itself in place.
+CONVERTS = _names("""
+    to cpu cuda float double half long reshape ravel squeeze unsqueeze view transpose permute
+    detach numpy
+""")
 ONLY_READS = _names(r"""
-    get keys values items index count most_common total join r?split.* [lr]?strip lower upper
+    index count most_common total join r?split.* [lr]?strip lower upper
     format replace startswith endswith encode decode is_?\w+ union intersection difference
     sum mean std var median min max arg(max|min|sort) all any cumsum dot round clip abs nonzero
-    tolist item astype reshape flatten ravel squeeze unsqueeze view transpose size dim numel
-    detach cpu numpy clone float long tanh sigmoid relu (log_)?softmax masked_fill gather
-    parameters named_parameters state_dict get_params get_weights
+    tolist item astype flatten size dim numel clone bool int exp log sqrt pow clamp topk
+    tanh sigmoid relu (log_)?softmax masked_fill gather
     predict.* decision_function transform score evaluate
     rolling ewm groupby agg value_counts sort_values to_frame to_string unstack corr
     exists glob with_options
@@ -76,9 +87,15 @@ WRITES_A_FILE = _names("""
 
 def only_looks(name: str) -> bool:
     """Whether a function or a method of this name leaves its object and its arguments alone."""
-    return any(kind.fullmatch(name) for kind in (ONLY_SHOWS, ONLY_READS, WRITES_A_FILE))
+    return any(
+        kind.fullmatch(name) for kind in (ONLY_SHOWS, ONLY_READS, GIVES_A_PART, WRITES_A_FILE)
+    )
+
+
+def trains(method: str) -> bool:
+    return bool(TRAINS.fullmatch(method))
 
 
 def changes_object(method: str) -> bool:
     """Whether a method of this name is sure to change its object."""
-    return bool(CHANGES_A_CONTAINER.fullmatch(method) or TRAINS.fullmatch(method))
+    return bool(CHANGES_A_CONTAINER.fullmatch(method) or trains(method))

@@ -8,10 +8,11 @@ from arena.sdk.launch import NOTEBOOK_HEADER, not_a_subclass
 from arena.sdk.notebook import CHOSEN_BOT, place_comment
 from arena.submissions import scripts
 from arena.submissions.files import Files, Unfit
+from arena.submissions.notebooks.analysis import TooComplex
 from arena.submissions.notebooks.beside import Beside
 from arena.submissions.notebooks.cells import Notebook, Place
 from arena.submissions.notebooks.definitions import Definitions
-from arena.submissions.notebooks.effects import BOT_METHODS, TooComplex
+from arena.submissions.notebooks.effects import BOT_METHODS
 from arena.submissions.notebooks.selection import needed, statement_of
 from arena.submissions.notebooks.statements import DEFINITIONS, Statement, read_statements
 

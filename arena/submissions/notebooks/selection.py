@@ -11,9 +11,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from arena.submissions.notebooks import libraries
+from arena.submissions.notebooks.analysis import Analysis
 from arena.submissions.notebooks.beside import Beside
 from arena.submissions.notebooks.definitions import HELPERS, PROCESS, Definitions, is_constant
-from arena.submissions.notebooks.effects import Analysis, Effects, Event
+from arena.submissions.notebooks.effects import Effects, Event
 from arena.submissions.notebooks.references import Ref, Refs, Sources, itself, parts, touched
 from arena.submissions.notebooks.statements import DEFINITIONS, Statement, names_in, words_in
 
@@ -261,7 +262,7 @@ def _is_load(step: _Step, beside: Beside) -> bool:
 
 def _overwrites(load: Effects, earlier: Effects) -> bool:
     loads_a_model = any(map(libraries.LOADS_A_MODEL.fullmatch, load.used_attributes))
-    trains = any(map(libraries.TRAINS.fullmatch, earlier.used_attributes))
+    trains = any(map(libraries.trains, earlier.used_attributes))
     return (loads_a_model and trains) or bool(load.changed_attributes & earlier.changed_attributes)
 
 
