@@ -34,9 +34,9 @@ envs = vector_env(1024, arguments.opponent, episode="hand", autoreset_mode="Same
 model = MaskablePPO(
     "MlpPolicy",
     Sb3VecEnv(envs),
-    n_steps=16,
+    n_steps=8,
     batch_size=1024,
-    n_epochs=1,
+    n_epochs=3,
     learning_rate=lambda _: 3e-3 * share_left(),
     gamma=1,
     ent_coef=0.01,

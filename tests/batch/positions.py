@@ -2,7 +2,12 @@
 
 from random import Random
 
+import numpy as np
+
 from arena import Hand, Rules
+from arena.batch.convert import from_actions, from_hands
+from arena.batch.playing import choose
+from arena.batch.policies import POLICIES
 from arena.engine.cards import DECK
 from arena.engine.rules import BONUSES, PRESETS
 
@@ -38,3 +43,14 @@ def positions(rules, hands, seed=1):
             found.append(hand.copy())
             hand.apply(some_action(hand, rng))
     return found
+
+
+def spelled_choices(name, hands):
+    """What a policy does in each hand, as in `legal`."""
+    batch = from_hands(hands)
+    batch.seed[:] = np.arange(len(hands))
+    actions = choose(POLICIES[name], batch, np.arange(len(hands)))
+    return [
+        hand.legal[from_actions(hand.legal, trump).tolist().index(action)]
+        for hand, trump, action in zip(hands, batch.trump, actions, strict=True)
+    ]

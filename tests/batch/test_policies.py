@@ -7,22 +7,10 @@ import numpy as np
 import pytest
 
 from arena import Hand, IllegalAction, ask, load_bot, winning_chance
-from arena.batch.convert import from_actions, from_hands
 from arena.batch.play_on import play_on
-from arena.batch.playing import choose
 from arena.batch.policies import POLICIES
 from arena.engine.cards import DECK
-from tests.batch.positions import VARIANTS, positions
-
-
-def spelled_choices(name, hands):
-    batch = from_hands(hands)
-    batch.seed[:] = np.arange(len(hands))
-    actions = choose(POLICIES[name], batch, np.arange(len(hands)))
-    return [
-        hand.legal[from_actions(hand.legal, trump).tolist().index(action)]
-        for hand, trump, action in zip(hands, batch.trump, actions, strict=True)
-    ]
+from tests.batch.positions import VARIANTS, positions, spelled_choices
 
 
 @pytest.mark.parametrize("rules", VARIANTS)

@@ -8,8 +8,6 @@ import numpy as np
 import pytest
 
 from arena import Hand, Rules
-from arena.batch.convert import from_actions, from_hands
-from arena.batch.playing import choose
 from arena.engine.cards import ALL_BITS, BIT, DECK, bits
 from arena.engine.rules import PRESETS
 from arena.luck import values
@@ -20,6 +18,7 @@ from arena.match.records import Record
 from arena.match.table import Table
 from arena.stats.adjusted import WIN
 from benchmarks.luck import pair_scores, play
+from tests.batch.positions import spelled_choices
 from training import reference as training
 
 VARIANTS = [
@@ -27,12 +26,6 @@ VARIANTS = [
     Rules(target=2, dealer_min_discard=5, turned_king=False, bonus="none"),
     Rules(target=9, announce_count=True, dealer_min_discard=3),
 ]
-
-
-def reference_action(hand):
-    batch = from_hands([hand])
-    (action,) = choose(values.REFERENCE, batch, np.arange(1))
-    return hand.legal[from_actions(hand.legal, batch.trump).tolist().index(action)]
 
 
 @pytest.mark.parametrize("rules", VARIANTS)
@@ -52,7 +45,8 @@ def test_a_playout_is_what_the_engine_makes_of_the_references_actions(rules, mon
             continue
         valuer.add(hand, ALL_BITS - bits(hand.stock))
         while not hand.over:
-            action, from_the_back = reference_action(hand), hand.turn == hand.dealer
+            (action,) = spelled_choices("quick", [hand])
+            from_the_back = hand.turn == hand.dealer
             way = -1 if from_the_back and hand.phase == "discard" else 1
             hand.stock = hand.stock[::way]
             hand.apply(action)
