@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.authoring.stand_in import StandIn, TwoStandIns
+from arena.authoring.stand_in import StandIn, TwoPlayers
 from arena.batch import cards
 from arena.batch.cards import Floats
 from arena.batch.convert import from_actions, from_hands
@@ -52,7 +52,8 @@ def gains(partings: Sequence[Parting], mine: StandIn, theirs: StandIn) -> list[f
     shuffles = _SHUFFLES_WITH_EXPERT if slow else _SHUFFLES
     found = np.zeros(len(partings))
     for (as_dealer, may_draw), indices in groups.items():
-        players = TwoStandIns(theirs, mine) if as_dealer else TwoStandIns(mine, theirs)
+        elder, dealer = (theirs, mine) if as_dealer else (mine, theirs)
+        players = TwoPlayers(elder.by_kind(), dealer.by_kind())
         group = [partings[index] for index in indices]
         found[indices] = _mean_gains(group, players, shuffles if may_draw else 1)
     return list(found.tolist())
@@ -62,7 +63,7 @@ def _may_draw(hand: Hand) -> bool:
     return hand.phase not in ("king", "play")
 
 
-def _mean_gains(partings: Sequence[Parting], players: TwoStandIns, shuffles: int) -> Floats:
+def _mean_gains(partings: Sequence[Parting], players: TwoPlayers, shuffles: int) -> Floats:
     hands = from_hands([parting.decision.hand for parting in partings])
     first = from_actions([parting.action for parting in partings], hands.trump)
     second = from_actions([parting.other for parting in partings], hands.trump)

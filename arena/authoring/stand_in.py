@@ -26,6 +26,9 @@ class StandIn:
     policies: Mapping[str, str]
     agreement: float = 1.0  # the share of the real decisions that it makes alike
 
+    def by_kind(self) -> dict[str, Policy]:
+        return {kind: POLICIES[name] for kind, name in self.policies.items()}
+
 
 EXPERT = StandIn(dict.fromkeys(KINDS, "expert"))
 
@@ -45,10 +48,10 @@ def stand_in_for(decisions: Sequence[Decision]) -> StandIn:
     return StandIn(dict(zip(KINDS, best, strict=True)), float(counts.max(axis=0).sum() / len(made)))
 
 
-class TwoStandIns(Policy):
-    """One plays for the elder, and the other for the dealer."""
+class TwoPlayers(Policy):
+    """The elder and the dealer, each with a policy for each kind of decision."""
 
-    def __init__(self, elder: StandIn, dealer: StandIn) -> None:
+    def __init__(self, elder: Mapping[str, Policy], dealer: Mapping[str, Policy]) -> None:
         self._elder = elder
         self._dealer = dealer
 
@@ -73,8 +76,8 @@ class TwoStandIns(Policy):
     def _decide(
         self, kind: str, views: Views, ask: Callable[[Policy], NDArray[Any]]
     ) -> NDArray[Any]:
-        elder = POLICIES[self._elder.policies[kind]]
-        dealer = POLICIES[self._dealer.policies[kind]]
+        elder = self._elder[kind]
+        dealer = self._dealer[kind]
         if elder is dealer or not views.dealer.any():
             return ask(elder)
         if views.dealer.all():

@@ -53,7 +53,7 @@ def course(tmp_path_factory):
     desk.arena("new", "idle1.py")
     desk.arena("new", "idle2.py")
     desk.arena("new", "idle3", "--lang", "javascript")
-    path = str(ROOT / "benchmarks/heuristics.py")
+    path = str(ROOT / "benchmarks/bots/heuristic.py")
     own = [{"name": name, "path": path, "options": rules} for name, rules in HEURISTICS.items()]
     bots = "*.py", "ported.js", "idle3", *own, "builtin:hoyle"
     desk.config(*bots, challengers=["hoyle"], games=2)

@@ -19,7 +19,7 @@ def is_master(card: Card, view: View) -> bool:
 
 
 def points(view: View) -> int:
-    return sum(card.rank + 8 * (card.suit == view.trump) for card in view.hand)
+    return sum(card.rank - Rank.SEVEN + 8 * (card.suit == view.trump) for card in view.hand)
 
 
 def good_cards(view: View) -> int:
