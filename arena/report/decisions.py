@@ -29,29 +29,46 @@ _COLUMNS = [
 
 
 def decision_rows(record: Record, bot: str | None = None) -> Iterator[Row]:
-    """The view is spelled as in the protocol, so that `View(row, rules)` is that view again."""
-    game_id, forfeit, hands = record.id, record.played.forfeit, _hands_by_step(record)
+    """The rows of one game, or only one bot's.
+
+    The view is spelled as in the protocol, so that `View(row, rules)` is that view again.
+    """
+    game_id = record.id
+    forfeit = record.played.forfeit
+    hands = _hands_by_step(record)
     for step, player, before, request, action in record.decisions():
-        if bot in (None, player.name):
-            seat, (number, hand) = before.turn, hands[step - 1]
-            order = -1 if seat else 1
-            points = [sum(p for scorer, p, _ in hand.awards if scorer == s) for s in (0, 1)]
-            values = (
-                *(game_id, number, step, seat, player.name, player.version, record.bots[1 - seat]),
-                *map(request.__getitem__, _SEEN),
-                action,
-                points[::order] if hand.over else None,
-                hand.tricks[::order] if hand.over else None,
-                record.score[::order],
-                record.played.winner == seat,
-                forfeit and forfeit.kind.value,
-            )
-            yield dict(zip(_KEYS, values, strict=True))
+        if bot not in (None, player.name):
+            continue
+        seat = before.turn
+        hand_number, ended = hands[step - 1]
+        mine_first = slice(None, None, -1 if seat else 1)
+        yield {
+            "game": game_id,
+            "hand_number": hand_number,
+            "step": step,
+            "seat": seat,
+            "bot": player.name,
+            "version": player.version,
+            "opponent": record.bots[1 - seat],
+            **{key: request[key] for key in _SEEN},
+            "action": action,
+            "points": _points(ended)[mine_first] if ended.over else None,
+            "final_tricks": ended.tricks[mine_first] if ended.over else None,
+            "final_score": record.score[mine_first],
+            "won": record.played.winner == seat,
+            "forfeit": forfeit.kind.value if forfeit else None,
+        }
+
+
+def _points(hand: Hand) -> list[int]:
+    """What each seat scored in it."""
+    return [sum(points for scorer, points, _ in hand.awards if scorer == seat) for seat in (0, 1)]
 
 
 def _hands_by_step(record: Record) -> list[tuple[int, Hand]]:
     """Each step's hand, with its number and as it ended. The last is for a fault's step."""
-    game, hands = Game(record.rules, decks=record.deals.deck, dealer=0), []
+    game = Game(record.rules, decks=record.deals.deck, dealer=0)
+    hands = []
     for written in unpack(record.played.packed):
         for _, action in written.actions:
             hands.append((len(game.hands), game.hand))
@@ -62,7 +79,7 @@ def _hands_by_step(record: Record) -> list[tuple[int, Hand]]:
 def write_csv(rows: Iterable[Row], file: TextIO) -> None:
     writer = csv.DictWriter(file, _COLUMNS, lineterminator="\n")
     flat = map(_flat, rows)
-    first = list(islice(flat, 1))  # where nothing can be read, not even a header is printed
+    first = list(islice(flat, 1))  # so that a store which cannot be read prints no header
     writer.writeheader()
     writer.writerows(chain(first, flat))
 
