@@ -1,17 +1,25 @@
-"""A game as the viewer is given it. Every state is computed here, by the engine."""
+"""A game as the browser is given it: a frame for each deal, each step and a forfeit.
+
+A frame has the state of the table, and the sentences that tell how it came about. `told` is the
+sentence with nothing hidden and then, if they differ, as each seat saw it. A seat that saw nothing
+has an empty one, and the frame is left out of its view.
+"""
 
 import json
 import re
 import zlib
 from base64 import b64encode
 from collections.abc import Container
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from arena.engine.cards import names
 from arena.engine.hand import Hand
+from arena.engine.rules import Rules
 from arena.luck.scores import chances
-from arena.match.played import FaultKind, unpack
+from arena.match.played import FaultKind, Forfeit, unpack
 from arena.match.records import Record
+from arena.match.table import Step
 from arena.report import story
 from arena.results.store import Store
 from arena.text import one_line
@@ -26,6 +34,10 @@ FAULTS = {
     FaultKind.PROTOCOL: "broke the protocol",
     FaultKind.SKIPPED: "had faulted too often in a row, so the game was skipped",
 }
+_PUBLIC_KEYS = (
+    *("hand", "dealer", "turned", "stock", "score", "tricks", "vulnerable", "king"),
+    *("table", "taker", "points"),
+)
 _SYMBOLS = str.maketrans({"T": "10", "C": "♣", "D": "♦", "H": "♥", "S": "♠"})
 
 
@@ -59,10 +71,14 @@ def game_data(
     `bots` is the only place with names, so a caller may put others there. `luck` adds the
     chance at each step, which takes several times as long as all the rest.
     """
-    forfeit, frames = record.played.forfeit, _frames(record)
+    forfeit = record.played.forfeit
+    frames = _frames(record)
     if luck and record.played.packed:
         _add_chances(frames, record)
-    data = GameLine.of(record)._asdict() | {"frames": _packed(frames)}
+    data = GameLine.of(record)._asdict()
+    data["frames"] = _packed(frames)
+    data["target"] = record.rules.target
+    data["rules"] = dict(sorted(asdict(record.rules).items() - asdict(Rules()).items()))
     if forfeit and record.bots[forfeit.seat] in words_of:
         data["words"] = fault_words(forfeit.kind, forfeit.detail)
     if mirror:
@@ -71,7 +87,7 @@ def game_data(
 
 
 def with_symbols(text: str) -> str:
-    """With its cards written as the page writes them."""
+    """The text with its cards written as the page writes them."""
     return re.sub(r"\b[7-9TAJQK][CDHS]\b", lambda card: card[0].translate(_SYMBOLS), text)
 
 
@@ -80,7 +96,7 @@ def fault_words(kind: FaultKind, detail: str) -> str:
 
 
 def _first_difference(record: Record, mirror: Record) -> int | None:
-    """The seats have the same cards in both games, so they run alike until a choice differs."""
+    """The first step that differs. The seats have the same cards in both games."""
     if not (record.played.packed and mirror.played.packed):
         return None
     both = zip(_choices(record), _choices(mirror), strict=False)
@@ -96,52 +112,79 @@ def _choices(record: Record) -> list[object]:
     return [*done, (forfeit.seat, forfeit.kind)] if forfeit else done
 
 
-def _frames(record: Record) -> list[Frame]:
-    """One for each deal, each step and a forfeit.
-
-    `told` is the sentence with nothing hidden, and then, if they differ, as each seat saw it. A
-    seat that saw nothing has an empty one, and the viewer leaves the frame out of its view.
-    """
-    frames = []
-    for number, (dealt, steps) in enumerate(record.hands(), 1):
-        frames.append(_frame(dealt, number, [story.deal(dealt)], story.points(dealt)))
-        for _, before, action, after in steps:
-            told = [story.step(before, action, after, viewer) for viewer in (None, 0, 1)]
-            told = told[:1] if len(set(told)) == 1 else told
-            frame = _frame(after, number, told, story.points(after, before))
-            on_table = after.played[-2:] if before.lead else after.played[-1:]
-            frames.append(frame | {"step": True, "table": dict(on_table)})
-    if forfeit := record.played.forfeit:
-        sentence = f"{{{forfeit.seat}}} {FAULTS[forfeit.kind]}"
-        state = frames[-1] if frames else {}
-        frames.append(state | {"step": True, "told": [sentence], "points": []})
-    frames[-1]["points"].append(story.ending(record.played.winner, record.score, bool(forfeit)))
-    return frames
+def deal_frame(hand: Hand, hand_number: int) -> Frame:
+    return _state(hand, hand_number) | {"told": [story.deal(hand)], "points": story.points(hand)}
 
 
-def _add_chances(frames: list[Frame], record: Record) -> None:
-    """Seat 0's, in percent."""
-    odds, winner = chances(record), record.played.winner
-    deals, steps = iter(odds.dealt), iter(odds.steps.values())
-    for frame in frames:  # only a forfeit is a step with no chance of its own
-        frame["chance"] = round(100 * next(steps if frame.get("step") else deals, winner == 0))
-    frames[-1]["luck"] = story.luck(winner, odds.cards)
+def step_frame(step: Step, hand_number: int) -> Frame:
+    _, before, action, after = step
+    told = [story.step(before, action, after, viewer) for viewer in (None, 0, 1)]
+    ends_trick = before.lead is not None
+    return _state(after, hand_number) | {
+        "step": True,
+        "action": action,
+        "table": dict(after.played[-2:] if ends_trick else after.played[-1:]),
+        "taker": after.turn if ends_trick else None,
+        "told": told[:1] if len(set(told)) == 1 else told,
+        "points": story.points(after, before),
+    }
 
 
-def _frame(hand: Hand, number: int, told: list[str], points: list[str]) -> Frame:
+def forfeit_frame(forfeit: Forfeit, last_frame: Frame) -> Frame:
+    sentence = f"{story.player(forfeit.seat)} {FAULTS[forfeit.kind]}"
+    changes = {"step": True, "action": None, "turn": None, "told": [sentence], "points": []}
+    return last_frame | changes
+
+
+def seen_by(seat: int, frame: Frame) -> Frame | None:
+    """The frame with only what this seat may know, or None if it saw nothing of that step."""
+    versions = frame["told"]
+    told = versions[1 + seat] if len(versions) > 1 else versions[0]
+    if not told:
+        return None
+    held = [cards if n == seat else "?" * len(cards) for n, cards in enumerate(frame["held"])]
+    return {key: frame.get(key) for key in _PUBLIC_KEYS} | {"held": held, "told": told}
+
+
+def _state(hand: Hand, hand_number: int) -> Frame:
     return {
-        "hand": number,
+        "hand": hand_number,
         "dealer": hand.dealer,
         "turned": hand.turned,
         "stock": len(hand.stock),
         "score": hand.score,
         "tricks": hand.tricks,
+        "vulnerable": hand.vulnerable,
+        "king": hand.king,
+        "turn": None if hand.over else hand.turn,
         "held": ["".join(names(held)) for held in hand.held],
-        "told": told,
-        "points": points,
     }
 
 
+def _frames(record: Record) -> list[Frame]:
+    frames = []
+    for hand_number, (dealt, steps) in enumerate(record.hands(), 1):
+        frames.append(deal_frame(dealt, hand_number))
+        frames += [step_frame(step, hand_number) for step in steps]
+    forfeit = record.played.forfeit
+    if forfeit:
+        frames.append(forfeit_frame(forfeit, frames[-1] if frames else {}))
+    frames[-1]["points"].append(story.ending(record.played.winner, record.score, bool(forfeit)))
+    return frames
+
+
+def _add_chances(frames: list[Frame], record: Record) -> None:
+    """Give each frame seat 0's chance of the game, in percent."""
+    found = chances(record)
+    winner = record.played.winner
+    after_deals = iter(found.dealt)
+    after_steps = iter(found.steps.values())
+    for frame in frames:
+        source = after_steps if frame.get("step") else after_deals
+        frame["chance"] = round(100 * next(source, winner == 0))  # a forfeit has none of its own
+    frames[-1]["luck"] = story.luck(winner, found.cards)
+
+
 def _packed(frames: list[Frame]) -> str:
-    """Frames repeat each other, so they deflate to a tenth. They hold no names or bots' words."""
+    """The frames deflated, to about a tenth. They hold no names and no bot's words."""
     return b64encode(zlib.compress(json.dumps(frames, separators=(",", ":")).encode())).decode()

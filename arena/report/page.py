@@ -6,6 +6,7 @@ from dataclasses import asdict
 from functools import cache
 from hashlib import sha256
 from itertools import groupby, product
+from urllib.parse import urlencode
 
 from arena.match.pairing import parse_game_id
 from arena.match.records import Record
@@ -24,7 +25,7 @@ MAX_BYTES = 5_000_000
 _LOG_ENDS = 100_000  # letters from each end of an owner's log
 
 
-class _Anchors:
+class _PageLinks:
     """Links to what the page holds. A bot's key is short, and outlasts a change of its rank."""
 
     def __init__(self, profiled: Container[str], games: list[GameData]) -> None:
@@ -32,10 +33,16 @@ class _Anchors:
         self._games = {game["id"] for game in games}
         self._lists: set[tuple[str, str, str]] = set()
         for game in games:
-            winner, loser = game["bots"][game["winner"]], game["bots"][1 - game["winner"]]
-            lost = ["lost", "forfeited"] if game["fault"] else ["lost"]
-            for bot, other, results in (winner, loser, ["won"]), (loser, winner, lost):
-                self._lists |= set(product([bot], ["", other], ["", *results]))
+            winner = game["bots"][game["winner"]]
+            loser = game["bots"][1 - game["winner"]]
+            self._add_lists(winner, loser, "won")
+            self._add_lists(loser, winner, "lost")
+            if game["fault"]:
+                self._add_lists(loser, winner, "forfeited")
+
+    def _add_lists(self, bot: str, opponent: str, result: str) -> None:
+        """Note every filter that finds such a game."""
+        self._lists.update(product([bot], ["", opponent], ["", result]))
 
     @staticmethod
     @cache
@@ -48,8 +55,12 @@ class _Anchors:
     def games(self, bot: str, opponent: str = "", result: str = "") -> str | None:
         if (bot, opponent, result) not in self._lists:
             return None
-        against = opponent and f"&opponent={self.key(opponent)}"
-        return f"#bot={self.key(bot)}{against}{result and f'&result={result}'}"
+        fields = {"bot": self.key(bot)}
+        if opponent:
+            fields["opponent"] = self.key(opponent)
+        if result:
+            fields["result"] = result
+        return f"#{urlencode(fields)}"
 
     def game(self, game_id: str) -> str | None:
         return f"#game={game_id}" if game_id in self._games else None
@@ -79,7 +90,7 @@ def report_page(
         "verdict": verdict(standings),
         "profiles": detailed,
         "chart": rating_chart(store, standings, results, MAX_DETAILED, owner),
-        "faults": {bot: list(kinds) for bot, kinds in groupby(faults, lambda found: found.bot)},
+        "faults": {bot: list(kinds) for bot, kinds in groupby(faults, lambda fault: fault.bot)},
         "options": {
             player.name: json.dumps(store.entries[player].options, ensure_ascii=False)
             for player in store.field
@@ -99,19 +110,19 @@ def report_page(
     template = templates().get_template("report.html")
     place = {bot: number for number, bot in enumerate(ranked)} | {owner: -1}
 
-    def in_the_list(game: GameData) -> tuple[object, ...]:
+    def list_order(game: GameData) -> tuple[object, ...]:
         return sorted(place[bot] for bot in game["bots"]), parse_game_id(game["id"])
 
     while True:
-        listed = sorted(games, key=in_the_list)
-        page = template.render(values, games=listed, links=_Anchors(detailed, games))
+        listed = sorted(games, key=list_order)
+        page = template.render(values, games=listed, links=_PageLinks(detailed, games))
         if len(page.encode(errors="replace")) <= MAX_BYTES or not games:
             return page
         games = games[: len(games) * 4 // 5]
 
 
 def replay_page(store: Store, record: Record) -> str:
-    """For whoever holds the results, so it has the words of a fault."""
+    """A page with one game and its mirror. It is private, and so has the words of a fault."""
     mirror = mirror_of(store, record)
     games = [game_data(record, mirror, record.bots)]
     if mirror:

@@ -11,12 +11,13 @@ from wcwidth import wcswidth
 
 from arena.engine.cards import names
 from arena.luck.scores import chances
+from arena.match.played import Forfeit
 from arena.match.records import Record
 from arena.report import story
 from arena.report.tables import WIDTH
 from arena.text import printable, quoted_log
 
-_CHANCE_AT = 74  # the column
+_CHANCE_COLUMN = 74
 _SYMBOLS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 
 
@@ -36,9 +37,8 @@ class Teller:
     def __call__(self, sentence: str, bold: bool = False) -> str:
         if bold and self.colour:
             sentence = f"\x1b[1m{sentence}\x1b[22m"
-        return re.sub(r"\[([7-9TAJQK])([CDHS])\]", self._card, sentence).format(
-            *map(printable, self.players)
-        )
+        with_cards = re.sub(r"\[([7-9TAJQK])([CDHS])\]", self._card, sentence)
+        return with_cards.format(*map(printable, self.players))
 
     def _card(self, found: re.Match[str]) -> str:
         rank, suit = found.groups()
@@ -49,41 +49,50 @@ class Teller:
 
 
 def replay(record: Record, step_logs: Mapping[int, str] | None = None) -> Iterator[str]:
-    """`step_logs` are what a bot printed, by step."""
+    """The lines that tell a game. `step_logs` are what a bot printed, by step."""
     step_logs = step_logs or {}
-    tell, last, score = Teller(record.bots), 0, (0, 0)
+    tell = Teller(record.bots)
+    found = chances(record)
+    last_step = 0
+    score = 0, 0
     yield tell(f"Game {record.id}: {{0}} against {{1}}", bold=True)
     yield tell("On the right is the chance that {0} wins, for one who sees both hands.")
-    odds = chances(record)
     for number, (dealt, steps) in enumerate(record.hands(), 1):
         yield ""
         heading = f"Hand {number}, at {score[0]}–{score[1]}. {story.deal(dealt)}."
-        yield _with_chance(tell(heading, bold=True), odds.dealt[number - 1])
+        yield _with_chance(tell(heading, bold=True), found.dealt[number - 1])
         for seat in 1 - dealt.dealer, dealt.dealer:
-            yield tell(f"      {story.cards(names(dealt.held[seat]))}  {{{seat}}}")
-        yield from (tell(f"   => {line}", bold=True) for line in story.points(dealt))
-        for last, before, action, after in steps:
-            told = tell(f"{last:>5} {story.step(before, action, after)}")
-            yield _with_chance(told, odds.steps[last])
-            yield from (
-                f"      | {line}" for line in printable(step_logs.get(last, "")).splitlines()
-            )
-            yield from (tell(f"   => {line}", bold=True) for line in story.points(after, before))
+            yield tell(f"      {story.cards(names(dealt.held[seat]))}  {story.player(seat)}")
+        yield from _point_lines(tell, story.points(dealt))
+        for last_step, before, action, after in steps:
+            told = tell(f"{last_step:>5} {story.step(before, action, after)}")
+            yield _with_chance(told, found.steps[last_step])
+            for line in printable(step_logs.get(last_step, "")).splitlines():
+                yield f"      | {line}"
+            yield from _point_lines(tell, story.points(after, before))
         score = steps[-1].after.score if steps else dealt.score
     yield ""
-    if forfeit := record.played.forfeit:
-        where = f" at step {last + 1}" if forfeit.request else ""
-        yield tell(f"{{{forfeit.seat}}} forfeited{where} ({forfeit.kind}): ") + printable(
-            forfeit.detail
-        )
-        if forfeit.log:
-            yield from ("  The end of its log:", *quoted_log(forfeit.log))
-    yield textwrap.fill(tell(story.luck(record.played.winner, odds.cards) + "."), WIDTH)
-    yield tell(
-        story.ending(record.played.winner, record.score, forfeited=bool(forfeit)) + ".", bold=True
-    )
+    winner = record.played.winner
+    forfeit = record.played.forfeit
+    if forfeit:
+        yield from _forfeit_lines(tell, forfeit, last_step + 1)
+    yield textwrap.fill(tell(story.luck(winner, found.cards) + "."), WIDTH)
+    yield tell(story.ending(winner, record.score, forfeited=bool(forfeit)) + ".", bold=True)
+
+
+def _point_lines(tell: Teller, sentences: list[str]) -> list[str]:
+    return [tell(f"   => {sentence}", bold=True) for sentence in sentences]
+
+
+def _forfeit_lines(tell: Teller, forfeit: Forfeit, step: int) -> Iterator[str]:
+    where = f" at step {step}" if forfeit.request else ""
+    who = tell(story.player(forfeit.seat))
+    yield f"{who} forfeited{where} ({forfeit.kind}): {printable(forfeit.detail)}"
+    if forfeit.log:
+        yield "  The end of its log:"
+        yield from quoted_log(forfeit.log)
 
 
 def _with_chance(line: str, chance: float) -> str:
     width = wcswidth(re.sub(r"\x1b\[\d+m", "", line))
-    return f"{line}{' ' * (_CHANCE_AT - width)}{chance:>6.0%}"
+    return f"{line}{' ' * (_CHANCE_COLUMN - width)}{chance:>6.0%}"

@@ -18,6 +18,22 @@ _SAID = {
     "declare": "declared the king",
     "conceal": "concealed the king",
 }
+_REASONS = {
+    "turned king": "turning the king",
+    "king": "the king of trumps",
+    "vole": "the vole: all 5 tricks",
+}
+_TASKS = {
+    "propose": "stand or propose",
+    "respond": "refuse or accept",
+    "discard": "discard",
+    "king": "declare or conceal the king",
+}
+
+
+def player(seat: int) -> str:
+    """What stands for a player's name."""
+    return f"{{{seat}}}"
 
 
 def cards(shown: Iterable[str]) -> str:
@@ -26,76 +42,72 @@ def cards(shown: Iterable[str]) -> str:
 
 def deal(hand: Hand) -> str:
     trumps = SUIT_NAMES[hand.turned[1]]
-    return f"{{{hand.dealer}}} dealt and turned [{hand.turned}]: {trumps} are trumps"
+    return f"{player(hand.dealer)} dealt and turned [{hand.turned}]: {trumps} are trumps"
 
 
 def step(before: Hand, action: str, after: Hand, viewer: int | None = None) -> str:
-    """As `viewer` saw it, or with nothing hidden. Empty if they saw nothing at all."""
+    """One action as `viewer` saw it, or with nothing hidden. Empty if they saw nothing at all."""
     seat = before.turn
-    if action == "conceal" and viewer not in (None, seat):
+    who = player(seat)
+    sees_cards = viewer in (None, seat)
+    if action == "conceal" and not sees_cards:
         return ""
     if action == "accept" and before.picked:
-        return f"{{{seat}}} accepted, and {_exchange(1 - seat, before, after, viewer)}"
+        return f"{who} accepted, and {_exchange(1 - seat, before, after, viewer)}"
     if action in _SAID:
-        return f"{{{seat}}} {_SAID[action]}"
+        return f"{who} {_SAID[action]}"
     if before.phase == "discard" and after.picked:
-        offer = (
-            cards(action.split())
-            if viewer in (None, seat)
-            else count(after.picked.bit_count(), "card")
-        )
-        return f"{{{seat}}} offered {offer}"
+        offered = action.split()
+        return f"{who} offered {cards(offered) if sees_cards else count(len(offered), 'card')}"
     if before.phase == "discard":
         return _exchange(seat, before, after, viewer)
     if before.lead is None:
-        return f"{{{seat}}} led [{action}]"
-    taken = "and took the trick" if after.turn == seat else f"and {{{1 - seat}}} took the trick"
-    return f"{{{seat}}} played [{action}], {taken}"
+        return f"{who} led [{action}]"
+    if after.turn == seat:
+        return f"{who} played [{action}], and took the trick"
+    return f"{who} played [{action}], and {player(1 - seat)} took the trick"
 
 
 def _exchange(seat: int, before: Hand, after: Hand, viewer: int | None) -> str:
-    thrown, drawn = (
-        names(before.held[seat] & ~after.held[seat]),
-        names(after.held[seat] & ~before.held[seat]),
-    )
+    thrown = names(before.held[seat] & ~after.held[seat])
+    drawn = names(after.held[seat] & ~before.held[seat])
     if not thrown:
-        return f"{{{seat}}} kept all five cards"
+        return f"{player(seat)} kept all five cards"
     if viewer in (None, seat):
-        return f"{{{seat}}} threw {cards(thrown)} and drew {cards(drawn)}"
-    return f"{{{seat}}} exchanged {count(len(thrown), 'card')}"
+        return f"{player(seat)} threw {cards(thrown)} and drew {cards(drawn)}"
+    return f"{player(seat)} exchanged {count(len(thrown), 'card')}"
 
 
 def points(hand: Hand, since: Hand | None = None) -> list[str]:
     """Why each point was scored: all so far in the hand, or those after `since`."""
-    told = []
-    for seat, scored, reason in hand.awards[len(since.awards) if since else 0 :]:
-        bonus = (
-            f"the bonus: {{{1 - seat}}} {'stood' if seat == hand.dealer else 'refused'} and lost"
-        )
-        if hand.rules.bonus == "for_elder":
-            bonus = "the bonus: winning as the elder with no exchange"
-        why = {
-            "turned king": "turning the king",
-            "king": "the king of trumps",
-            "tricks": f"taking {hand.tricks[seat]} of the 5 tricks",
-            "vole": "the vole: all 5 tricks",
-            "bonus": bonus,
-        }[reason]
-        told.append(f"{{{seat}}} scored {scored} for {why}")
-    return told
+    awards = hand.awards[len(since.awards) :] if since else hand.awards
+    return [
+        f"{player(seat)} scored {scored} for {_reason(hand, seat, reason)}"
+        for seat, scored, reason in awards
+    ]
+
+
+def _reason(hand: Hand, seat: int, reason: str) -> str:
+    if reason == "tricks":
+        return f"taking {hand.tricks[seat]} of the 5 tricks"
+    if reason != "bonus":
+        return _REASONS[reason]
+    if hand.rules.bonus == "for_elder":
+        return "the bonus: winning as the elder with no exchange"
+    return f"the bonus: {player(1 - seat)} {'stood' if seat == hand.dealer else 'refused'} and lost"
 
 
 def ending(winner: int, score: tuple[int, int], forfeited: bool = False) -> str:
     how = "by forfeit" if forfeited else f"{score[winner]}–{score[1 - winner]}"
-    return f"{{{winner}}} won the game {how}"
+    return f"{player(winner)} won the game {how}"
 
 
 def luck(winner: int, cards: float) -> str:
-    """`cards` is seat 0's real result less its adjusted one."""
-    gift = round(100 * (-cards if winner else cards))
+    """How much of a win was luck. `cards` is seat 0's real result less its adjusted one."""
+    from_cards = round(100 * (-cards if winner else cards))
     return (
-        f"From an even start to the win is 50 points of chance: the cards gave {{{winner}}} "
-        f"{gift:+d}, and the play {50 - gift:+d}"
+        f"From an even start to the win is 50 points of chance: the cards gave {player(winner)} "
+        f"{from_cards:+d}, and the play {50 - from_cards:+d}"
     ).replace("-", "−")
 
 
@@ -109,16 +121,8 @@ def position(hand: Hand) -> list[str]:
         f"holding {cards(view.hand)}",
     ]
     if view.played:
-        lines.append(
-            f"tricks {view.tricks[0]}–{view.tricks[1]}, after {cards(c for _, c in view.played)}"
-        )
-    task = {
-        "propose": "stand or propose",
-        "respond": "refuse or accept",
-        "discard": "discard",
-        "king": "declare or conceal the king",
-    }
-    return [
-        *lines,
-        f"to {task.get(view.phase) or (f'answer [{view.lead}]' if view.lead else 'lead')}",
-    ]
+        played = cards(card for _, card in view.played)
+        lines.append(f"tricks {view.tricks[0]}–{view.tricks[1]}, after {played}")
+    if view.phase in _TASKS:
+        return [*lines, f"to {_TASKS[view.phase]}"]
+    return [*lines, f"to answer [{view.lead}]" if view.lead else "to lead"]

@@ -28,7 +28,7 @@ from arena.report.frames import FAULTS, GameData, fault_words, with_symbols
 from arena.report.names import short_names
 from arena.report.ranking import ADJUSTED
 
-_FOLDER = Path(__file__).with_name("assets")
+FOLDER = Path(__file__).with_name("assets")
 
 
 class Links(Protocol):
@@ -38,7 +38,7 @@ class Links(Protocol):
         """Its profile."""
 
     def games(self, bot: str, opponent: str = "", result: str = "") -> str | None:
-        """A list of its games. `result` is won, lost or forfeited."""
+        """A list of its games. `result` is won, lost, lost-both or forfeited."""
 
     def game(self, game_id: str) -> str | None:
         """A replay."""
@@ -54,14 +54,23 @@ class Asset(NamedTuple):
         return "sha256-" + b64encode(sha256(self.text.encode()).digest()).decode()
 
 
-def _read(*names: str) -> str:
-    return "".join((_FOLDER / name).read_text("utf-8") for name in names)
+def read_files(*names: str, folder: Path = FOLDER) -> str:
+    return "\n".join((folder / name).read_text("utf-8") for name in names)
 
+
+# Scripts that are joined share one block, so they see each other's names and leave none behind.
+_VIEWER_SCRIPT = (
+    'if (!customElements.get("arena-viewer")) {\n'
+    + read_files("cards.js", "felt.js", "position.js", "viewer.js")
+    + "}\n"
+)
+_PARTS_SCRIPT = "{\n" + read_files("events.js", "ranking.js", "games.js") + "}\n"
+_VIEWER_STYLE = read_files("viewer.css", "felt.css")
 
 ASSETS = {
-    "arena.css": Asset("text/css", _read("page.css", "parts.css", "viewer.css")),
-    "arena.js": Asset("text/javascript", _read("parts.js", "viewer.js")),
-    "icon.svg": Asset("image/svg+xml", _read("icon.svg")),
+    "arena.css": Asset("text/css", read_files("page.css", "parts.css") + _VIEWER_STYLE),
+    "arena.js": Asset("text/javascript", '"use strict";\n' + _PARTS_SCRIPT + _VIEWER_SCRIPT),
+    "icon.svg": Asset("image/svg+xml", read_files("icon.svg")),
 }
 
 
@@ -69,7 +78,7 @@ ASSETS = {
 def templates(*folders: Path) -> Environment:
     """The templates of these folders, and the shared ones."""
     jinja = Environment(
-        loader=FileSystemLoader([*folders, _FOLDER]),
+        loader=FileSystemLoader([*folders, FOLDER]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -104,4 +113,5 @@ def viewer_snippet(games: list[GameData]) -> str:
 
     It opens the first game, and the second is its mirror, if given. It styles nothing but itself.
     """
-    return templates().get_template("snippet.html").render(games=games)
+    template = templates().get_template("snippet.html")
+    return template.render(games=games, style=_VIEWER_STYLE, script=_VIEWER_SCRIPT)

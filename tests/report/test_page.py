@@ -142,6 +142,15 @@ def test_an_entrant_finds_their_bot_and_its_games_on_a_phone(course, visit):
     assert {loser for _, loser in listed(page)} == {team(3)}
 
 
+def test_the_search_takes_letters_and_marks_as_they_are_plainly_typed(course, visit):
+    page = visit(course.page)
+    name = page.locator("[data-find] bdi").first
+    name.evaluate("node => node.textContent = 'Łukasz Bjørn Đorđe Yıldız Weiß O\u2019Neil İpek'")
+    for typed in "lukasz", "bjorn", "dorde", "YILDIZ", "weiss", "o'neil", "ipek", "Weiß":
+        page.fill(".search", typed)
+        assert name.is_visible() and page.locator("[data-find]:visible").count() == 1
+
+
 def test_the_list_tells_each_result_and_turns_its_pages(course, visit):
     page, seen = visit(course.page), set()
     expect(page.locator(".games .current")).to_be_visible()

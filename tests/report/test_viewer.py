@@ -93,6 +93,59 @@ def test_a_view_stays_with_its_bot_when_another_game_is_picked(course, visit):
     assert seats == {0, 1}
 
 
+def test_arrow_keys_step_and_keep_the_view_that_was_just_chosen(course, replay):
+    game = next(g for g in course.played.values() if not g["forfeit"])
+    page = replay(game)
+    page.focus(".view")
+    page.select_option(".view", "0")
+    for key in "ArrowRight", "ArrowUp", "ArrowDown":
+        page.keyboard.press(key)
+        assert page.input_value(".view") == "0"
+    page.focus(".view")
+    page.keyboard.press("ArrowRight")
+    assert page.input_value(".view") == "0" and page.inner_text(".place").endswith("step 2")
+
+
+def test_a_link_to_a_view_hides_a_hand_after_a_rename(course, replay):
+    game = next(g for g in course.played.values() if not g["forfeit"])
+    page = replay(game, "&step=1&view=an+old+name&seat=1")
+    assert page.locator(".seat-0 .card.down").count() == 5
+    assert page.url.endswith("&seat=1") and "old" not in page.url
+
+    page = replay(game, "&step=1&view=an+old+name")  # as an earlier release wrote it
+    expect(page.locator(".absent")).to_contain_text("neither player has that name")
+    assert page.is_hidden(".felt") and page.is_hidden(".told")
+    page.select_option(".view", "0")
+    assert page.locator(".seat-1 .card.down").count() == 5 and page.is_hidden(".absent")
+
+
+def test_the_address_keeps_the_game_the_view_and_the_filters(course, visit):
+    game = next(g for g in course.played.values() if "Zoë" in g["bots"] and not g["forfeit"])
+    seat = game["bots"].index("Zoë")
+    page = opened(visit(course.page, f"#game={game['id']}&step=2&seat={seat}"), game)
+    page.select_option("[name=bot]", label="Zoë")
+    page.click(".next")
+    page.reload()
+    assert opened(page, game).inner_text(".place").endswith("step 3")
+    assert page.input_value(".view") == str(seat)
+    assert page.inner_text("[name=bot] :checked") == "Zoë"
+
+
+def test_lost_pairs_are_among_the_results(course, visit):
+    def loser(game):
+        return game["bots"][1 - game["winner"]]
+
+    lost_twice = [g for g in course.played.values() if loser(g) == loser(mirror(course, g))]
+    bot = loser(lost_twice[0])
+    page = visit(course.page)
+    page.select_option("[name=bot]", label=bot)
+    page.select_option("[name=result]", label="lost pairs")
+    wanted = {game["id"] for game in lost_twice if loser(game) == bot}
+    assert f"of {len(wanted)} on" in page.inner_text(".pager")
+    rows = page.locator(".games li:visible").all()
+    assert {row.get_attribute("data-game") for row in rows} <= wanted
+
+
 def test_a_concealed_king_leaves_no_trace_in_the_other_view(course, replay):
     game = next(g for g in course.played.values() if [1, "conceal"] in actions(g))
     step = actions(game).index([1, "conceal"]) + 1
@@ -188,6 +241,10 @@ def test_a_served_viewer_fetches_its_games_under_a_strict_policy(course, browser
         opened(page, game).click(".mirror")
         opened(page, mirror(course, game))
         assert not trouble
+        (tmp_path / f"{game['id']}.json").unlink()
+        page.click(".mirror")
+        expect(page.locator(".absent")).to_have_text(f"Game {game['id']} could not be loaded.")
+        assert opened(page, mirror(course, game)).is_visible(".stage")
         page.evaluate("location.hash = 'game=abc-1a'")
         expect(page.locator(".absent")).to_have_text("Game abc-1a could not be loaded.")
         page.close()
