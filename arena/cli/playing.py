@@ -1,13 +1,29 @@
 """The command with which a person plays against a bot."""
 
-from typer import Context
+from importlib.util import find_spec
+from typing import Annotated
+
+from typer import Context, Option
 
 from arena.cli.options import BotPath, Memory, Move, Rules, Sandbox, Seed, Startup, flagged
+from arena.errors import ArenaError, ConfigError
 
 
 def play(
     context: Context,
     bot: BotPath,
+    browser: Annotated[
+        bool, Option("--browser", help="Play at a card table in a browser.")
+    ] = False,
+    port: Annotated[
+        int | None,
+        Option(min=0, max=65535, metavar="N", help="The table's. [default: 8032, if it is free]"),
+    ] = None,
+    no_open: Annotated[bool, Option("--no-open", help="Only print the table's address.")] = False,
+    position: Annotated[
+        str | None,
+        Option("--from", metavar="POSITION", help='As a replay\'s "Play on from here" gives it.'),
+    ] = None,
     rules: Rules = None,
     seed: Seed = None,
     move: Move = None,
@@ -16,10 +32,20 @@ def play(
     sandbox: Sandbox = None,
 ) -> None:
     """Play a game yourself, against a bot."""
-    from arena.authoring.play import play
     from arena.report.progress import Progress
     from arena.tournament.opening import warn_without_sandbox
 
+    if not browser and (port is not None or no_open or position):
+        raise ConfigError("--port, --no-open and --from go with --browser.")
+    if browser and not (find_spec("fastapi") and find_spec("uvicorn")):
+        raise ArenaError('--browser needs an extra: in the checkout, `pip install ".[ladder]"`.')
     config = flagged(context, bot)
     warn_without_sandbox(config.sandbox, Progress())
-    play(config)
+    if browser:
+        from arena.cardtable.local import serve
+
+        serve(config, port, position, opens=not no_open)
+    else:
+        from arena.authoring.play import play
+
+        play(config)

@@ -25,7 +25,7 @@ MAX_BYTES = 5_000_000
 _LOG_ENDS = 100_000  # letters from each end of an owner's log
 
 
-class _PageLinks:
+class PageLinks:
     """Links to what the page holds. A bot's key is short, and outlasts a change of its rank."""
 
     def __init__(self, profiled: Container[str], games: list[GameData]) -> None:
@@ -115,7 +115,7 @@ def report_page(
 
     while True:
         listed = sorted(games, key=list_order)
-        page = template.render(values, games=listed, links=_PageLinks(detailed, games))
+        page = template.render(values, games=listed, links=PageLinks(detailed, games))
         if len(page.encode(errors="replace")) <= MAX_BYTES or not games:
             return page
         games = games[: len(games) * 4 // 5]

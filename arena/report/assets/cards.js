@@ -71,8 +71,10 @@ function cardInText(card) {
 }
 
 // The nodes of a sentence as story.py writes it, with {0} and {1} for `names` and cards in brackets.
-function sentenceNodes(sentence, names) {
-  return sentence.split(/(\{[01]\}|\[..\])/).map((part, index) => {
+// The seat `you` is the reader's, if they played.
+function sentenceNodes(sentence, names, you) {
+  const addressed = sentence.replaceAll(`{${you}}`, (_, place) => (place ? "you" : "You"));
+  return addressed.split(/(\{[01]\}|\[..\])/).map((part, index) => {
     if (index % 2 === 0) return part;
     return part[0] === "{" ? element("bdi", "", names[part[1]]) : cardInText(part.slice(1, 3));
   });

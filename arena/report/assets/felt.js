@@ -33,7 +33,7 @@ class Felt extends HTMLElement {
   // A card that was not in sight comes from the far hand if it is played, and else from the stock.
   #moveCards(before) {
     for (const card of this.querySelectorAll("[data-card]")) {
-      const source = card.matches(".trick *") ? ".far .cards" : ".stock .down";
+      const source = card.matches(".trick *") ? ".far .cards" : ".pile";
       const from = before.get(card.dataset.card) ?? this.querySelector(source).getBoundingClientRect();
       const to = card.getBoundingClientRect();
       const across = from.left + from.width / 2 - (to.left + to.width / 2);
@@ -69,7 +69,7 @@ function namePlate(frame, seat, name, target) {
 }
 
 function stockPile(frame) {
-  const pile = element("span", `card down ${frame.stock ? "" : "empty"}`, element("b", "", frame.stock));
+  const pile = element("span", `card pile ${frame.stock ? "" : "empty"}`, element("b", "", frame.stock));
   pile.setAttribute("role", "img");
   pile.setAttribute("aria-label", `${frame.stock} in the stock`);
   return element(

@@ -41,6 +41,7 @@ class Viewer extends HTMLElement {
   // Opens a game that the page has fetched itself.
   async show(game) {
     this.#embedded.set(game.id, game);
+    this.#bot = null;
     await this.open(game.id);
   }
 
@@ -216,15 +217,15 @@ class Viewer extends HTMLElement {
   #playOn() {
     // A game that has ended is played on from its last decision.
     const frames = this.#history.slice(0, this.#everyFrame.findLastIndex((frame) => frame.turn !== null) + 1);
-    const seat = this.#seat === BOTH_HANDS ? (frames.at(-1).turn ?? 0) : this.#seat;
-    const detail = { position: (asSeat = seat) => positionText(frames, asSeat) };
-    if (!this.dispatchEvent(new CustomEvent("playon", { cancelable: true, detail }))) return;
+    const seat = this.#seat === BOTH_HANDS ? (this.#game.you ?? frames.at(-1).turn ?? 0) : this.#seat;
+    const position = positionText(frames, seat);
+    if (!this.dispatchEvent(new CustomEvent("playon", { cancelable: true, detail: { position } }))) return;
     if (this.dataset.play) {
-      const link = new URLSearchParams({ from: detail.position(), against: this.#game.bots[1 - seat] });
+      const link = new URLSearchParams({ from: position, against: this.#game.bots[1 - seat] });
       location.href = `${this.dataset.play}#${link}`;
     } else {
       const advice = "Run this to take the place of the player at this step. Any bot may stand for builtin:expert.";
-      this.#copy(playCommand(detail.position(), this.#game.rules), advice);
+      this.#copy(playCommand(position, this.#game.rules), advice);
     }
   }
 
@@ -256,7 +257,7 @@ class Viewer extends HTMLElement {
   }
 
   #sentence(className, sentence) {
-    return element("p", className, ...sentenceNodes(`${sentence}.`, this.#game.bots));
+    return element("p", className, ...sentenceNodes(`${sentence}.`, this.#game.bots, this.#game.you));
   }
 
   #drawGame() {
@@ -266,11 +267,11 @@ class Viewer extends HTMLElement {
   }
 
   #drawHeading() {
-    const { id, bots, mirror } = this.#game;
+    const { id, bots, mirror, you } = this.#game;
     const versus = element("small", "", " v ");
     this.#part("title").replaceChildren(this.#name(0), versus, this.#name(1), " ", element("code", "", id));
     // An option holds only text, so marks keep a right-to-left name to itself.
-    const views = bots.map((name, seat) => new Option(`what \u2068${name}\u2069 sees`, seat));
+    const views = bots.map((name, seat) => new Option(seat === you ? "what you saw" : `what \u2068${name}\u2069 sees`, seat));
     this.#part("view").replaceChildren(new Option("both hands", BOTH_HANDS), ...views);
     this.#part("view").value = this.#seat;
     this.#part("mirror").disabled = !(mirror && (this.dataset.source || this.#embedded.has(mirror)));
@@ -289,7 +290,7 @@ class Viewer extends HTMLElement {
     this.#part("copied").hidden = true;
     this.#part("felt").hidden = !frame.held;
     if (frame.held) {
-      const sides = seat === BOTH_HANDS ? { near: this.#game.near ?? 0 } : { near: seat, hidden: 1 - seat };
+      const sides = seat === BOTH_HANDS ? { near: this.#game.you ?? 0 } : { near: seat, hidden: 1 - seat };
       this.#part("felt").draw(frame, { names: bots, target, animated, ...sides });
     }
     this.#drawStory(frame, at === last);
@@ -327,12 +328,13 @@ class Viewer extends HTMLElement {
     const chances = this.#seat === BOTH_HANDS ? this.#everyFrame.map((frame) => frame.chance) : [];
     this.#part("chance").hidden = chances[0] === undefined;
     if (this.#part("chance").hidden) return;
-    const seat = this.#game.near ?? 0;
+    const seat = this.#game.you ?? 0;
     const shown = chances.map((chance) => (seat ? 100 - chance : chance));
     const points = shown.map((chance, index) => `${(100 * index) / (shown.length - 1)},${100 - chance}`);
     this.#part("whole").setAttribute("points", points.join(" "));
     this.#part("so-far").setAttribute("points", points.slice(0, at + 1).join(" "));
-    this.#part("chance p").replaceChildren("Chance of a win for ", this.#name(seat), ": ", element("b", "", `${shown[at]}%`));
+    const words = seat === this.#game.you ? ["Your chance of winning: "] : ["Chance that ", this.#name(seat), " wins: "];
+    this.#part("chance p").replaceChildren(...words, element("b", "", `${shown[at]}%`));
   }
 }
 

@@ -1,0 +1,105 @@
+// The page: the lobby, the table or the review. Its address has #table=ID, or #from=POSITION.
+
+const opponentButtons = [...document.querySelectorAll("[data-opponent]")];
+const startsAtOnce = "startsAtOnce" in byId("lobby").dataset;
+let session = null;
+
+const addressFields = () => new URLSearchParams(location.hash.slice(1));
+
+function showOnly(id) {
+  for (const part of ["lobby", "table", "review"]) byId(part).hidden = part !== id;
+  scrollTo(0, 0);
+}
+
+// Does something that the server may refuse. Then the person is told why, and can start again.
+async function attempt(work) {
+  try {
+    await work();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    notify(error.message);
+    if (error.status === 410) history.replaceState(null, "", location.pathname);
+    // After a game, its review is worth keeping.
+    if (byId("review").hidden) await showLobby();
+    else scrollTo(0, 0);
+  }
+}
+
+async function showLobby() {
+  session?.stop();
+  const fields = addressFields();
+  showOnly("lobby");
+  byId("from-position").hidden = !fields.has("from");
+  opponentButtons.find((button) => button.querySelector("bdi").textContent === fields.get("against"))?.focus();
+  const id = remembered("table");
+  const found = id && (await tryRequest("GET", `/${id}`));
+  byId("resume").hidden = !found?.reply?.ok || found.json.prompt.kind === "over";
+  byId("resume").firstChild.href = `#table=${id}`;
+}
+
+async function openTable(opening) {
+  if (document.body.ariaBusy) return; // a second tap must not open a second table
+  notify("");
+  document.body.ariaBusy = true;
+  const state = await request("POST", "", opening).finally(() => (document.body.ariaBusy = null));
+  // The address that started the game is replaced, or Back would start another.
+  const writeAddress = byId("lobby").hidden || addressFields().has("from") ? "replaceState" : "pushState";
+  history[writeAddress](null, "", `#table=${state.id}`);
+  await playAt(state);
+}
+
+async function playAt(firstState) {
+  session?.stop();
+  session = new TableSession(firstState);
+  remember("table", firstState.id);
+  loadSettings();
+  showOnly("table");
+  const state = await session.play();
+  if (!state) return;
+  remember("has played", true);
+  byId("controls").className = state.prompt.won ? "over won" : "over";
+  addButton("Review the game", () => attempt(() => showReview(state)), "main").focus({ preventScroll: true });
+  addButton("New game", () => playAgain());
+}
+
+async function showReview(state) {
+  await fillReview(state, await request("GET", `/${state.id}/review`));
+  showOnly("review");
+  document.querySelector("#review h2").focus();
+}
+
+function playAgain(opening = {}) {
+  attempt(() => openTable({ opponent: session.opponent, ...opening }));
+}
+
+async function leaveForLobby() {
+  history.replaceState(null, "", location.pathname);
+  await showLobby();
+}
+
+function followAddress() {
+  const fields = addressFields();
+  notify("");
+  attempt(async () => {
+    if (fields.has("table")) await playAt(await request("GET", `/${encodeURIComponent(fields.get("table"))}`));
+    else if (startsAtOnce) await openTable({ opponent: opponentButtons[0].dataset.opponent, position: fields.get("from") });
+    else await showLobby();
+  });
+}
+
+for (const button of opponentButtons) {
+  button.onclick = () => attempt(() => openTable({ opponent: button.dataset.opponent, position: addressFields().get("from") }));
+}
+byId("leave").onclick = () => {
+  if (!confirm("Leave this game? It cannot be taken up again.")) return;
+  attempt(() => request("DELETE", `/${session.id}`).then(leaveForLobby));
+};
+byId("new-game").onclick = () => playAgain();
+byId("other-seat").onclick = () => playAgain({ other_seat_of: session.id });
+byId("other-bot")?.addEventListener("click", leaveForLobby);
+viewer.addEventListener("playon", (event) => {
+  event.preventDefault();
+  playAgain({ position: event.detail.position });
+});
+addEventListener("hashchange", followAddress);
+followAddress();

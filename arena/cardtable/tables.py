@@ -1,0 +1,166 @@
+"""The tables that are open on one server, and the caps on them."""
+
+import asyncio
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
+from http import HTTPStatus
+from itertools import count
+from random import Random
+from typing import Protocol, TypeVar
+
+from starlette.exceptions import HTTPException
+
+from arena import text
+from arena.cardtable.game import LiveGame
+from arena.cardtable.opponent import Opponent
+from arena.cardtable.position import Position
+from arena.hosting.setup import Setup
+
+T = TypeVar("T")
+
+_MAX_FINISHED = 200  # games that are kept for their replays, with no process
+
+
+@dataclass(frozen=True)
+class Caps:
+    """Only a table whose bot has a process counts."""
+
+    per_visitor: int
+    in_all: int
+    idle_minutes: float
+
+
+class Visitor(Protocol):
+    """Whoever makes a request."""
+
+    @property
+    def account(self) -> str:
+        """Who they have signed in as, if anyone. Nobody else may use that account's tables."""
+
+    @property
+    def source(self) -> str:
+        """What their tables are counted by: their account, or else their address."""
+
+    def opponents(self) -> list[Opponent]:
+        """The bots that they may play."""
+
+
+def closed_error() -> HTTPException:
+    return HTTPException(HTTPStatus.GONE, "This table has closed.")
+
+
+class OpenTable:
+    """A game with a thread of its own, so that a slow bot holds up no other request."""
+
+    def __init__(self, game: LiveGame, visitor: Visitor) -> None:
+        self.id = secrets.token_urlsafe(16)
+        self.game = game
+        self.account = visitor.account
+        self.source = visitor.source
+        self.last_used = time.monotonic()
+        self._thread = ThreadPoolExecutor(1)
+
+    async def run(self, work: Callable[[LiveGame], T]) -> T:
+        self.last_used = time.monotonic()
+        try:
+            future = self._thread.submit(work, self.game)
+        except RuntimeError:  # it was closed a moment ago
+            raise closed_error() from None
+        return await asyncio.wrap_future(future)
+
+    def close(self) -> Future[None]:
+        """End its bot, after any work that is waiting."""
+        closed = self._thread.submit(self.game.close)
+        self._thread.shutdown(wait=False)
+        return closed
+
+
+class Tables:
+    """With a `seed`, the first game has the same cards each time, and so has the second."""
+
+    def __init__(self, setup: Setup, caps: Caps, seed: str | None = None) -> None:
+        self.setup = setup
+        self.caps = caps
+        self._seed = seed
+        self._numbers = count()
+        self._tables: dict[str, OpenTable] = {}
+        self._closing: set[OpenTable] = set()  # they count until their bots have ended
+        self._lock = threading.RLock()
+        self._is_closed = threading.Event()
+        self._idle_closer = threading.Thread(target=self._keep_closing_idle, daemon=True)
+
+    def open(self, visitor: Visitor, opponent: Opponent, start: Position | None) -> OpenTable:
+        """A table with decks of its own, whose game has yet to begin."""
+        seed = f"{self._seed}/{next(self._numbers)}" if self._seed else secrets.token_hex(16)
+        start = start or Position(seat=Random(seed).randrange(2))
+        return self._add(visitor, LiveGame(self.setup, opponent, start, seed))
+
+    def open_other_seat(self, visitor: Visitor, opponent: Opponent, game: LiveGame) -> OpenTable:
+        """A table with the cards of this game, and the seats swapped."""
+        start = replace(game.start, seat=1 - game.seat)
+        return self._add(visitor, LiveGame(self.setup, opponent, start, game.seed))
+
+    def find(self, visitor: Visitor, table_id: str) -> OpenTable:
+        table = self._tables.get(table_id)
+        if not table or table.account not in ("", visitor.account):
+            raise closed_error()
+        return table
+
+    def close_table(self, table: OpenTable) -> Future[None]:
+        with self._lock:
+            if self._tables.pop(table.id, None) is None:
+                raise closed_error()
+            self._closing.add(table)
+            closed = table.close()
+            closed.add_done_callback(lambda _: self._forget(table))
+            return closed
+
+    def close_idle(self) -> None:
+        used_since = time.monotonic() - 60 * self.caps.idle_minutes
+        with self._lock:
+            for table in list(self._tables.values()):
+                if table.last_used < used_since:
+                    self.close_table(table)
+
+    def close(self) -> None:
+        self._is_closed.set()
+        with self._lock:
+            closing = [self.close_table(table) for table in list(self._tables.values())]
+        wait(closing)
+
+    def _add(self, visitor: Visitor, game: LiveGame) -> OpenTable:
+        with self._lock:
+            self._check_caps(visitor)
+            finished = [table for table in self._tables.values() if not table.game.has_process]
+            if len(finished) >= _MAX_FINISHED:
+                self.close_table(min(finished, key=lambda table: table.last_used))
+            if not self._idle_closer.ident:
+                self._idle_closer.start()
+            table = OpenTable(game, visitor)
+            self._tables[table.id] = table
+            return table
+
+    def _check_caps(self, visitor: Visitor) -> None:
+        tables = [*self._tables.values(), *self._closing]
+        sources = [table.source for table in tables if table.game.has_process]
+        idle = f"A table closes after {self.caps.idle_minutes:g} minutes without a move."
+        if sources.count(visitor.source) >= self.caps.per_visitor:
+            games = text.count(self.caps.per_visitor, "game")
+            whose = "You have" if visitor.account else "Your address has"
+            words = f"{whose} {games} in play. Finish or leave one first. {idle}"
+            raise HTTPException(HTTPStatus.TOO_MANY_REQUESTS, words)
+        if len(sources) >= self.caps.in_all:
+            words = f"Every table is taken. Try again in a few minutes. {idle}"
+            raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, words)
+
+    def _forget(self, table: OpenTable) -> None:
+        with self._lock:
+            self._closing.discard(table)
+
+    def _keep_closing_idle(self) -> None:
+        while not self._is_closed.wait(60 * self.caps.idle_minutes / 20):
+            self.close_idle()
