@@ -20,6 +20,7 @@ READS = {
     "/starters/{language}.zip": PUBLIC,
     "/assets/{name}": PUBLIC,
     "/join": PUBLIC,
+    "/play": PUBLIC,
     "/leave": (200, 200, 303),
     "/sent/{key}": (404, 404, 404),
     "/bots/{id}": PUBLIC,
@@ -82,6 +83,8 @@ def text_of(response):
 def test_no_route_is_left_out():
     every = (route for router in ROUTERS for route in router.routes)
     routes = {(method, route.path) for route in every for method in route.methods - {"HEAD"}}
+    tried_in_test_play = "/api/tables", "/play.css", "/play.js"
+    routes = {route for route in routes if not route[1].startswith(tried_in_test_play)}
     assert routes == {("GET", path) for path in READS} | {("POST", path) for path in WRITES}
 
 

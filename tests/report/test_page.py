@@ -145,7 +145,9 @@ def test_an_entrant_finds_their_bot_and_its_games_on_a_phone(course, visit):
 def test_the_search_takes_letters_and_marks_as_they_are_plainly_typed(course, visit):
     page = visit(course.page)
     name = page.locator("[data-find] bdi").first
-    name.evaluate("node => node.textContent = 'Łukasz Bjørn Đorđe Y\u0131ld\u0131z Weiß O\u2019Neil İpek'")
+    name.evaluate(
+        "node => node.textContent = 'Łukasz Bjørn Đorđe Y\u0131ld\u0131z Weiß O\u2019Neil İpek'"
+    )
     for typed in "lukasz", "bjorn", "dorde", "YILDIZ", "weiss", "o'neil", "ipek", "Weiß":
         page.fill(".search", typed)
         assert name.is_visible() and page.locator("[data-find]:visible").count() == 1

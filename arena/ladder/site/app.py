@@ -10,6 +10,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from arena.cardtable import routes as card_table
 from arena.ladder.registry.database import RegistryDamaged
 from arena.ladder.site import (
     accounts,
@@ -21,6 +22,7 @@ from arena.ladder.site import (
     forms,
     games,
     organising,
+    play,
     public,
     versions,
 )
@@ -42,6 +44,7 @@ ROUTERS = [
     versions.router,
     challenges.router,
     organising.router,
+    card_table.router,
 ]
 _HEADERS = {
     "Content-Security-Policy": (
@@ -58,6 +61,7 @@ _HEADERS = {
 def make_app(site: Site) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.site = site
+    app.state.card_table = play.mount(site)
     for router in ROUTERS:
         app.include_router(router)
     for kind in EXPECTED:

@@ -14,7 +14,7 @@ from arena.ladder.registry.snapshot import Entrant
 from arena.ladder.site.context import Anyone, RequestContext
 from arena.ladder.site.rendering import ASSETS, page, with_etag
 from arena.ladder.site.state import PublicRoute
-from arena.report.page import _Anchors
+from arena.report.page import PageLinks
 from arena.report.ranking import render_ranking, verdict
 from arena.results.standings import Standings
 
@@ -38,7 +38,7 @@ class _Links:
     """The final's table leads to the final's report, since the bots' pages are the ladder's."""
 
     def bot(self, name: str) -> str:
-        return f"final/{finals.PAGE}#bot-{_Anchors.key(name)}"
+        return f"final/{finals.PAGE}#bot-{PageLinks.key(name)}"
 
     def games(self, bot: str, opponent: str = "", result: str = "") -> None:
         return None

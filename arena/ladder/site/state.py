@@ -8,6 +8,7 @@ from anyio import CapacityLimiter, Semaphore
 from fastapi import Request, Response
 from fastapi.routing import APIRoute
 
+from arena.cardtable.tables import Caps, Tables
 from arena.ladder.registry.registry import Registry
 from arena.ladder.service.check import Terms
 from arena.ladder.service.check_queue import CheckQueue
@@ -36,6 +37,7 @@ class Site:
         self.one_review = CapacityLimiter(1)
         self.public_pages = Semaphore(_PUBLIC_PAGES_AT_ONCE)
         self.arriving = ArrivingUploads()
+        self.tables = Tables(config.setup, Caps(per_visitor=4, in_all=40, idle_minutes=15))
         self.organisers_forms = FormMemory()
         self.others_forms = FormMemory()
         self.form_locks = Locks()
@@ -49,6 +51,7 @@ class Site:
             self.activity = status
 
     def close(self) -> None:
+        self.tables.close()
         self.games.close()
         self.reviews.close()
         self.registry.close()

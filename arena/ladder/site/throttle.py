@@ -20,7 +20,7 @@ class Throttle:
 
     def check(self, address: str) -> None:
         now = time.monotonic()
-        source = _source(address)
+        source = network_of(address)
         while self._events and self._events[0][0] < now - self._seconds:
             self._events.popleft()
         own = [event for event in self._events if event[1] == source]
@@ -31,10 +31,10 @@ class Throttle:
             raise Refused(HTTPStatus.TOO_MANY_REQUESTS, words, wait)
 
     def note(self, address: str) -> None:
-        self._events.append((time.monotonic(), _source(address)))
+        self._events.append((time.monotonic(), network_of(address)))
 
 
-def _source(address: str) -> str:
+def network_of(address: str) -> str:
     """With IPv6, one machine has a whole network of addresses."""
     try:
         parsed = ipaddress.IPv6Address(address)
