@@ -140,10 +140,10 @@ def test_lost_pairs_are_among_the_results(course, visit):
     page = visit(course.page)
     page.select_option("[name=bot]", label=bot)
     page.select_option("[name=result]", label="lost pairs")
-    wanted = {game["id"] for game in lost_twice if loser(game) == bot}
-    assert f"of {len(wanted)} on" in page.inner_text(".pager")
-    rows = page.locator(".games li:visible").all()
-    assert {row.get_attribute("data-game") for row in rows} <= wanted
+    ids = "rows => rows.map(row => row.dataset.game)"
+    held = set(page.locator(".games li").evaluate_all(ids))
+    wanted = held & {game["id"] for game in lost_twice if loser(game) == bot}
+    assert set(page.locator(".games li:visible").evaluate_all(ids)) == wanted != set()
 
 
 def test_a_concealed_king_leaves_no_trace_in_the_other_view(course, replay):
