@@ -1,13 +1,17 @@
 """A real ladder on loopback, while it plays.
 
-    python -m benchmarks.ladder [--only placing|crowd] [--seconds 60] [--games 1000000] [--pause 1]
+    python -m benchmarks.ladder [--only placing|uploads|disk|crowd] [--seconds 30] [--games 1000000]
+
+placing  a newcomer's firm rating among 60 quick bots, without and with 3 that think for 0.9 s
+uploads  the answer to an upload while 50 visitors load bots' pages
+disk     the folder after 200 uploads of a bot that is built
+crowd    the ranking page, the pace and the memory while 50 visitors load that page
 
 The crowd's past games are copies of one game, won as made-up strengths have it, 20 to a pairing.
 """
 
 import argparse
 import json
-import os
 import re
 import shutil
 import sqlite3
@@ -15,7 +19,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import chdir, closing, contextmanager, suppress
 from dataclasses import replace
 from http.client import HTTPConnection, HTTPException
 from io import BytesIO
@@ -24,20 +28,26 @@ from random import Random
 from statistics import median, quantiles
 from time import perf_counter, sleep
 from typing import Any, NamedTuple
+from zipfile import ZipFile
 
+import httpx
 import psutil
 
 from arena.config.ladder import Quota
-from arena.ladder.client import Client
+from arena.hosting.starting.spawner import folders_of
 from arena.ladder.registry.registry import Registry
+from arena.ladder.service.storage import SWEEP_EVERY
 from arena.ladder.status import PLACED
 from arena.match.pairing import Pairing
 from arena.match.played import Played, Series
 from arena.results.store import Store
 from benchmarks.overhead import ARENA, BOTS, ENV, tournament
 
-ENTRANTS, VERSIONS, READERS = 200, 10, 50
+ENTRANTS = 200
+VERSIONS = 10
+READERS = 50
 FOLDER = Path("results/live")
+Waits = list[float | None]  # seconds, or None for an error
 
 
 @contextmanager
@@ -57,7 +67,7 @@ def served(**config: Any) -> Iterator[tuple[psutil.Popen, str]]:
         yield process, address
 
 
-def fast_bots(bots: int) -> list[dict[str, str]]:
+def fast_bots(bots: int) -> list[dict[str, Any]]:
     return [{"name": f"bot{n}", "path": str(BOTS / "by_hand.py")} for n in range(bots)]
 
 
@@ -69,31 +79,117 @@ def ranking(address: str) -> dict[str, Any]:
 
 def wait_for(condition: Callable[[], object]) -> None:
     while not condition():
-        sleep(0.2)
+        sleep(0.1)
 
 
-def upload(address: str, name: str) -> tuple[float, float, float]:
-    """Seconds until the verdict, a provisional rank, and a firm one."""
+def invited(address: str, name: str) -> httpx.Client:
     with closing(Registry(FOLDER)) as registry:
         token = registry.people.invite([name])[name]
-    Path("new.py").write_text(f"{(BOTS / 'by_sdk.py').read_text()}# {name}\n")
-    began = perf_counter()
-    found = Client(f"http://{address}", token).submit(Path("new.py"), lambda note: None)
-    assert found["status"] == "accepted", found
+    headers = {"Authorization": f"Bearer {token}"}
+    return httpx.Client(base_url=f"http://{address}", headers=headers, timeout=120, trust_env=False)
+
+
+def send(entrant: httpx.Client, content: bytes, name: str = "bot.py") -> int:
+    """The id of the upload."""
+    answer = entrant.post("/api/v1/submissions", files={"file": (name, content)})
+    return int(answer.raise_for_status().json()["id"])
+
+
+def wait_for_acceptance(entrant: httpx.Client, upload: int) -> None:
+    def status() -> str:
+        return str(entrant.get(f"/api/v1/submissions/{upload}").json()["status"])
+
+    wait_for(lambda: status() != "queued")
+    assert status() == "accepted"
+
+
+def a_bot(comment: object) -> bytes:
+    return f"{(BOTS / 'by_sdk.py').read_text()}# {comment}\n".encode()
+
+
+def is_firm(row: dict[str, Any]) -> bool:
+    return not PLACED.lacks(row["sigma"], row["games"])
+
+
+def newcomer(address: str, name: str) -> tuple[float, float, float]:
+    """Seconds from its upload until the verdict, a provisional rank, and a firm one."""
+    with closing(invited(address, name)) as entrant:
+        began = perf_counter()
+        wait_for_acceptance(entrant, send(entrant, a_bot(name)))
     verdict = perf_counter() - began
     wait_for(lambda: ranking(address).get(name, {}).get("games"))
     ranked = perf_counter() - began
-    wait_for(lambda: not PLACED.lacks(*map(ranking(address)[name].get, ("sigma", "games"))))
+    wait_for(lambda: is_firm(ranking(address)[name]))
     return verdict, ranked, perf_counter() - began
 
 
-def placing() -> None:
-    with served(bots=fast_bots(60)) as (_, address):
-        wait_for(lambda: all(row["games"] for row in ranking(address).values()))
-        times = [upload(address, f"entrant {letter}") for letter in "abcde"]
+def placing_among(slow_bots: int) -> float:
+    """The median of the seconds until a firm rating. It goes on in the same folder."""
+    quick = fast_bots(60)
+    slow: list[dict[str, Any]] = [
+        {"name": f"slow{n}", "path": str(BOTS / "by_hand.py"), "options": {"think": 0.9, "n": n}}
+        for n in range(slow_bots)
+    ]
+    with served(bots=quick + slow, limits={"move": 2}) as (_, address):
+
+        def has_warmed_up() -> bool:
+            rows = ranking(address)
+            is_known = all(rows[bot["name"]]["games"] for bot in slow)
+            return is_known and all(is_firm(rows[bot["name"]]) for bot in quick)
+
+        wait_for(has_warmed_up)
+        times = [newcomer(address, f"entrant {slow_bots}{letter}") for letter in "abcde"]
+    print(f"among 60 quick bots and {slow_bots} slow ones, from an upload to")
     stages = "a verdict", "a provisional rank (target < 30 s)", "a firm rating"
     for stage, seconds in zip(stages, zip(*times, strict=True), strict=True):
-        print(f"from an upload to {stage}: {median(seconds):.1f} s, at worst {max(seconds):.1f}")
+        print(f"  {stage}: {median(seconds):.1f} s, at worst {max(seconds):.1f}", flush=True)
+    return median(firm for *_, firm in times)
+
+
+def placing() -> None:
+    without = placing_among(0)
+    print(f"with slow bots against without: {placing_among(3) / without:.2f} (target ≤ 3)")
+
+
+def built_bot(number: int) -> bytes:
+    """An archive of 20 kB, whose build makes 5 MB."""
+    build = "head -c 5000000 /dev/urandom > table.bin"
+    archive = BytesIO()
+    with ZipFile(archive, "w") as files:
+        files.writestr("bot.yaml", f"build: {build}\ncommand: python3 bot.py\n")
+        files.writestr("bot.py", (BOTS / "by_hand.py").read_text())
+        files.writestr("weights.bin", Random(number).randbytes(20_000))
+    return archive.getvalue()
+
+
+def bytes_in(path: Path) -> int:
+    files = [path, *path.rglob("*")]
+    return sum(file.stat().st_size for file in files if file.is_file() and not file.is_symlink())
+
+
+def disk(uploads: int) -> None:
+    with (
+        served(bots=fast_bots(2), ladder={"uploads": "1000/day"}) as (_, address),
+        closing(invited(address, "Ada")) as entrant,
+        closing(Registry(FOLDER)) as registry,
+    ):
+        for number in range(uploads):
+            latest = send(entrant, built_bot(number), "bot.zip")
+        wait_for_acceptance(entrant, latest)
+        registry.settings.pause(True)
+        sleep(3 * SWEEP_EVERY)
+        playing = registry.snapshot().playing.values()
+    folders = {folder for entry in playing for folder in folders_of(FOLDER / "bots", entry)}
+    builds = sum(map(bytes_in, folders))
+    sent = bytes_in(FOLDER / "uploads")
+    games = bytes_in(FOLDER / "arena.db")
+    whole = bytes_in(FOLDER)
+    print(
+        f"after {uploads} uploads the folder has {whole / 1e6:.1f} MB: uploads {sent / 1e6:.1f}, "
+        f"games {games / 1e6:.1f}, playing builds {builds / 1e6:.1f}\n"
+        f"without those builds, against uploads and games: "
+        f"{(whole - builds) / (sent + games):.2f} (target ≤ 2)"
+    )
 
 
 def fill(games: int) -> None:
@@ -153,15 +249,21 @@ def pace(meanwhile: Callable[[], None]) -> float:
     return (stored_games() - before) / (perf_counter() - began)
 
 
-def read(address: str, seconds: float, pause: float, seed: int) -> list[float | None]:
-    """How long each whole ranking page took. None is an error."""
-    end, waits = perf_counter() + seconds, list[float | None]()
-    sleep(Random(seed).random() * pause)
+def read(address: str, seconds: float, pause: float, seed: int, of_bots: bool = False) -> Waits:
+    """Load the ranking again and again, or the pages of bots."""
+    rng = Random(seed)
+    end = perf_counter() + seconds
+    waits: Waits = []
+    sleep(rng.random() * pause)
     with closing(HTTPConnection(address, timeout=30)) as connection:
-        while (began := perf_counter()) < end:
+        while perf_counter() < end:
+            began = perf_counter()
             try:
-                connection.request("GET", "/")
-                is_whole = connection.getresponse().read().count(b'id="bot-') == ENTRANTS
+                connection.request("GET", f"/bots/{rng.randint(1, ENTRANTS)}" if of_bots else "/")
+                response = connection.getresponse()
+                page = response.read()
+                has_all = of_bots or page.count(b'id="bot-') == ENTRANTS
+                is_whole = response.status == 200 and has_all
             except (OSError, HTTPException):
                 is_whole = False
                 connection.close()
@@ -170,15 +272,45 @@ def read(address: str, seconds: float, pause: float, seed: int) -> list[float | 
     return waits
 
 
+def summary(waits: Waits) -> str:
+    times = [1000 * wait for wait in waits if wait is not None]
+    return (
+        f"half within {median(times):.0f} ms, 95% within {quantiles(times, n=20)[-1]:.0f} ms, "
+        f"{waits.count(None)} errors in {len(waits)}"
+    )
+
+
+def uploads_in_a_crowd(games: int, seconds: float) -> None:
+    """The visitors do not pause."""
+    fill(games)
+    answers: Waits = []
+    with (
+        served(bots=[], ladder={"uploads": "1000/day"}) as (_, address),
+        closing(invited(address, "Ada")) as entrant,
+        ThreadPoolExecutor(READERS) as threads,
+    ):
+        ranking(address)
+        readers = [threads.submit(read, address, seconds, 0, n, True) for n in range(READERS)]
+        while not any(reader.done() for reader in readers):
+            sleep(0.5)
+            began = perf_counter()
+            send(entrant, a_bot(len(answers)))
+            answers.append(perf_counter() - began)
+        pages = [wait for reader in readers for wait in reader.result()]
+    print(f"bots' pages at {games:,} games: {summary(pages)}")
+    print(f"an upload's answer meanwhile: {summary(answers)} (target: 95% within 1000 ms)")
+
+
 class Load(NamedTuple):
     pace: float
-    waits: list[float | None]
+    waits: Waits
     megabytes: float  # the most that the server's processes held together, without the bots
 
 
 def under_load(games: int, seconds: float, pause: float) -> Load:
     fill(games)
-    waits, sizes = list[float | None](), []
+    waits: Waits = []
+    sizes = []
     with served(bots=[]) as (server, address), ThreadPoolExecutor(READERS) as threads:
 
         def browse() -> None:
@@ -198,11 +330,8 @@ def crowd(games: int, seconds: float, pause: float) -> None:
     shutil.rmtree("results")
     with running("run", "live.yaml", bots=fast_bots(ENTRANTS), sandbox="required"):
         alone = pace(lambda: sleep(seconds))
-    waits = [1000 * wait for wait in large.waits if wait is not None]
     print(
-        f"the ranking page, {len(large.waits) / seconds:.0f} a second: half within "
-        f"{median(waits):.0f} ms, 95% within {quantiles(waits, n=20)[-1]:.0f} ms (target 200), "
-        f"{large.waits.count(None)} errors\n"
+        f"the ranking page: {summary(large.waits)} (target: 95% within 200 ms)\n"
         f"games a second against arena run: {large.pace:.0f} / {alone:.0f} = "
         f"{large.pace / alone:.2f} (target ≥ 0.6)\n"
         f"megabytes at {games:,} games against {games // 10:,}: {large.megabytes:.0f} / "
@@ -212,17 +341,21 @@ def crowd(games: int, seconds: float, pause: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["placing", "crowd"])
+    parser.add_argument("--only", choices=["placing", "uploads", "disk", "crowd"])
     parser.add_argument("--games", type=int, default=1_000_000)
-    parser.add_argument("--seconds", type=float, default=60, help="of reading")
-    parser.add_argument("--pause", type=float, default=1, help="seconds between a reader's pages")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        if arguments.only != "crowd":
-            placing()
-        if arguments.only != "placing":
-            crowd(arguments.games, arguments.seconds, arguments.pause)
+    parser.add_argument("--seconds", type=float, default=30, help="of reading")
+    parser.add_argument("--pause", type=float, default=1, help="seconds between rankings")
+    parser.add_argument("--uploads", type=int, default=200)
+    given = parser.parse_args()
+    benchmarks: dict[str, Callable[[], None]] = {
+        "placing": placing,
+        "uploads": lambda: uploads_in_a_crowd(given.games, given.seconds),
+        "disk": lambda: disk(given.uploads),
+        "crowd": lambda: crowd(given.games, given.seconds, given.pause),
+    }
+    for name in [given.only] if given.only else benchmarks:
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
+            benchmarks[name]()
 
 
 if __name__ == "__main__":

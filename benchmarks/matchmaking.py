@@ -49,7 +49,7 @@ class Simulated:
     def activate(self, player: Player) -> None:
         self.active.pop(player.name, None)
         self.active[player.name] = player
-        self._matchmaker.seat([*self.active.values()])
+        self._matchmaker.seat({one: self.forms[one] for one in self.active.values()})
 
     def rating(self, player: Player) -> float:
         return self.forms[player].mu - 3 * self.forms[player].sigma

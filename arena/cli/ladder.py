@@ -27,7 +27,7 @@ def serve(
 ) -> None:
     """Run a ladder: a site where people upload bots, and see them ranked."""
     _need_the_extra()
-    from arena.ladder.service import serving
+    from arena.ladder import serving
     from arena.report.progress import Progress
     from arena.text import file_name, printable
     from arena.tournament.loading import load_ladder

@@ -51,8 +51,25 @@ def _read_sheet(folder: Path) -> "MarkSheet":
     from arena.report.progress import Progress
     from arena.results.marks import mark_sheet
     from arena.similarity.folder import find_similar, with_resemblances
+    from arena.tournament.opening import LADDER_FILE
 
+    if (folder / LADDER_FILE).exists():
+        return _read_ladders_sheet(folder)
     with opened(folder) as store, closing(Progress("positions")) as progress:
         if not store.settings.marks.thresholds:
             raise ConfigError(f'{folder} has no marks. Add "marks:" to its config, and run it.')
         return with_resemblances(mark_sheet(store), find_similar(store, progress))
+
+
+def _read_ladders_sheet(folder: Path) -> "MarkSheet":
+    from arena.ladder import finals
+    from arena.ladder.marks import ladder_sheet
+    from arena.ladder.registry.registry import Registry
+    from arena.results.folder import explained
+
+    with explained(folder), closing(Registry(folder)) as registry:
+        snapshot = registry.snapshot()
+        sheet = ladder_sheet(folder, snapshot)
+    if not finals.is_shown(snapshot):
+        print("These marks are provisional: the final has not ended.", file=sys.stderr)
+    return sheet

@@ -1,4 +1,5 @@
 """`arena serve`: a ladder that takes uploads, plays them and shows the ranking as it changes.
 
-One process plays, and writes the games. It starts the site, which starts a process for each check.
+The service checks uploads and plays the games. The site is a process of its own, and runs no
+stranger's code. They share the registry, and the service tells the site its status.
 """

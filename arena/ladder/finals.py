@@ -56,6 +56,12 @@ def put_aside(ladder: Path) -> list[Path]:
     return [file.parent for file in newest_first]
 
 
+def versions_put_aside(ladder: Path) -> set[int]:
+    """The ids of the versions that it would take to restore the earlier finals."""
+    deadlines = filter(None, map(read_deadline, put_aside(ladder)))
+    return {version for deadline in deadlines for version in deadline.active.values()}
+
+
 def earlier(ladder: Path) -> list[EarlierFinal]:
     """The finished finals that can be restored, with the newest first."""
     found = []

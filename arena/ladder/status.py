@@ -6,12 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.ladder.registry.snapshot import Version
+from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Version
 from arena.match.pairing import Pairing, Player
+from arena.results.marks import Assessment
 from arena.results.standings import Skill, Standing, Standings, rate
 from arena.results.store import Results, Store
 
 CHALLENGES = "challenges"
+BENCHED = "benched, because it kept faulting"
 
 
 class Goal(NamedTuple):
@@ -31,6 +33,13 @@ PLACED = Goal(sigma=0.5, games=600)
 
 def is_provisional(skill: Skill | Standing) -> bool:
     return PLACED.lacks(skill.sigma, skill.games) > 0
+
+
+def why_not_playing(snapshot: RegistrySnapshot, entrant: Entrant) -> str:
+    """For an entrant who has no active version."""
+    if entrant.withdrawn:
+        return "withdrawn"
+    return BENCHED if snapshot.is_benched(entrant) else "no accepted upload"
 
 
 def challenge_folder(ladder: Path, challenge: int) -> Path:
@@ -54,6 +63,11 @@ class Board:
     def player(self, version: Version | None) -> Player | None:
         entry = version.entry if version else None
         return self._players.get((entry.name, entry.version)) if entry else None
+
+    @cached_property
+    def ranks(self) -> dict[str, int]:
+        """By the entrant's key."""
+        return {row.bot: row.rank for row in self.standings.ranking}
 
     @cached_property
     def _players(self) -> dict[tuple[str, str], Player]:
@@ -93,3 +107,4 @@ class Activity:
     final_seconds: tuple[float, float] | None = None  # the least and the most that it would take
     # The challenges that are being played, by id: what `arena duel --format json` would print.
     challenges: dict[int, dict[str, Any]] = field(default_factory=dict)
+    marks: dict[str, Assessment] = field(default_factory=dict)  # provisional, by the entrant's key

@@ -68,7 +68,7 @@ class Tournament:
         self._mark()
         self.runner.play(self.until_settled(top, max_games))
 
-    def admitting(self) -> Task[None]:
+    def admitting(self, however_few: bool = False) -> Task[None]:
         """Make the bots that start the ranked field. Until then the ranking stays as it was."""
         bots = {self.store.player_for(entry): entry for entry in self.config.bots}
         left_out = dict(self.config.unfit)
@@ -78,7 +78,8 @@ class Tournament:
             left_out[player.name] = failure.reason
             lines = f"{player.name} is left out: {failure.reason}", *quoted_log(failure.log)
             self._watcher.note("\n".join(lines))
-        if not self._schedule(bots).sizes and not (bots and self.config.marks):
+        has_games = self._schedule(bots).sizes or (bots and self.config.marks)
+        if not (has_games or however_few):
             few = "no challenger" if len(bots) > 1 else "fewer than two bots"
             reasons = "".join(f"\n  {name}: {why}" for name, why in sorted(left_out.items()))
             raise ArenaError(f"{few} can play.{reasons}")

@@ -35,12 +35,16 @@ class _Worker(NamedTuple):
 
 
 class LocalPool:
-    """A worker's process is started for its first job, and again after it was lost or closed."""
+    """A worker's process is started for its first job, and again after it was lost or ended.
+
+    `collect` waits for `wait` seconds at most.
+    """
 
     seconds = 0.5
 
-    def __init__(self, size: int, setup: Setup, log_file: Path) -> None:
+    def __init__(self, size: int, setup: Setup, log_file: Path, wait: float = TICK) -> None:
         self._size = size
+        self._wait = wait
         self._setup = setup
         self._log_file = log_file
         self._started: dict[Hashable, _Worker] = {}
@@ -61,7 +65,7 @@ class LocalPool:
             self._started[worker].pipe.send(job)
 
     def collect(self) -> Ended:
-        ready = wait([pipe for _, pipe in self._started.values()], timeout=TICK)
+        ready = wait([pipe for _, pipe in self._started.values()], timeout=self._wait)
         ended: Ended = []
         for worker, (process, pipe) in list(self._started.items()):
             if pipe not in ready:
@@ -78,6 +82,16 @@ class LocalPool:
                 self._busy.remove(worker)
                 ended.append((worker, result))
         return ended
+
+    def pid(self, worker: Hashable) -> int | None:
+        return self._started[worker].process.pid
+
+    def end(self, worker: Hashable) -> None:
+        """End one worker's process, and give up the job that it has."""
+        self._busy.discard(worker)
+        if worker in self._started:
+            self._started[worker].process.terminate()
+            self._end(worker, patience=1)
 
     def close(self) -> None:
         deadline = time.monotonic() + 1

@@ -97,6 +97,12 @@ class GameQueue:
         return [block for blocks in self._running.values() for block in blocks]
 
     @property
+    def pairings(self) -> set[Pairing]:
+        """Those that are planned, being played, or played and not taken away yet."""
+        played = (series.pairing for result in self.finished for series in result.value.played)
+        return {*self._wanted, *(block.pairing for block in self.running), *played}
+
+    @property
     def games_left(self) -> int:
         return self._games_waiting + sum(block.games for block in self.running)
 

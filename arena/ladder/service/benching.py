@@ -1,43 +1,58 @@
 """Noticing a version that keeps faulting, and so spoils others' games and wastes the machine."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from arena.match.pairing import Player
-from arena.match.played import FaultKind, Series
+from arena.match.played import FaultKind, Forfeit, Series
+from arena.text import count
 
-FAULTS, SHARE = 10, 0.1  # it takes that many, and more than that share of its recent games
+_FAULTS = 10
+_SHARE = 0.1
 _RECENT = 300  # games, after which the count begins again
+_NAMED_CAUSES = 3
+
+
+def deserves_benching(faults: int, games: int) -> bool:
+    return faults >= _FAULTS and faults > _SHARE * games
 
 
 @dataclass
-class _Count:
+class _RecentGames:
     games: int = 0
     faults: int = 0
-    latest: str = ""
+    causes: Counter[str] = field(default_factory=Counter)
+
+    def add_fault(self, forfeit: Forfeit) -> None:
+        self.faults += 1
+        if forfeit.kind is not FaultKind.SKIPPED:
+            self.causes[f"({forfeit.kind}): {forfeit.detail}"] += 1
+
+    def in_words(self) -> str:
+        lines = [f"It forfeited {self.faults} of its last {self.games} games."]
+        for cause, games in self.causes.most_common(_NAMED_CAUSES):
+            lines.append(f"{count(games, 'game')} {cause}")
+        if len(self.causes) > _NAMED_CAUSES:
+            lines.append(f"And {count(len(self.causes) - _NAMED_CAUSES, 'other cause')}.")
+        return "\n".join(lines)
 
 
 class Benching:
     def __init__(self) -> None:
-        self._counts: dict[Player, _Count] = defaultdict(_Count)
+        self._recent: dict[Player, _RecentGames] = defaultdict(_RecentGames)
 
     def offenders(self, played: Iterable[Series]) -> Iterator[tuple[Player, str]]:
         """Those that these games bring to the limit, each with words for its owner."""
         for series in played:
             for game in series.games:
                 for seat, player in enumerate(series.pairing.seated(game.number)):
-                    count = self._counts[player]
-                    count.games += 1
+                    recent = self._recent[player]
+                    recent.games += 1
                     if game.forfeit and game.forfeit.seat == seat:
-                        count.faults += 1
-                        if game.forfeit.kind is not FaultKind.SKIPPED:
-                            count.latest = (
-                                f" The latest ({game.forfeit.kind}): {game.forfeit.detail}"
-                            )
-                    offends = count.faults >= FAULTS and count.faults > SHARE * count.games
-                    if offends or count.games >= _RECENT:
-                        del self._counts[player]
-                    if offends:
-                        words = f"It forfeited {count.faults} of its last {count.games} games."
-                        yield player, words + count.latest
+                        recent.add_fault(game.forfeit)
+                    if deserves_benching(recent.faults, recent.games):
+                        del self._recent[player]
+                        yield player, recent.in_words()
+                    elif recent.games >= _RECENT:
+                        del self._recent[player]

@@ -1,8 +1,9 @@
-"""The verdict on one upload: it is taken in, built and checked, in a process of its own."""
+"""The jobs that open an upload: its check, and making its files again after they were dropped."""
 
-import fcntl
-from contextlib import closing
-from dataclasses import replace
+import logging
+from abc import abstractmethod
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,67 +11,116 @@ from arena.authoring.check import check_on
 from arena.errors import ArenaError
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
-from arena.hosting.setup import Setup
-from arena.hosting.starting import workspace
-from arena.ladder.service import children
+from arena.hosting.starting.index import PackageIndexError
+from arena.hosting.talking.process import Fault
+from arena.ladder.registry import uploads
 from arena.submissions.copies import keep_copy
 from arena.submissions.files import Unfit
 from arena.submissions.intake import HandedIn, Submission, take
 from arena.submissions.packages import lock_packages
 from arena.text import printable, size
+from arena.workers.jobs import Job
 
-UNPACKED = 10  # times the limit on an upload's size
-_MAX_WORDS = 20_000
-
-
-class Terms(NamedTuple):
-    """What an upload is checked under."""
-
-    setup: Setup
-    packages: frozenset[str] | None
-    size: int
+_UNPACKED = 10  # times the limit on an upload's size
+_MAX_REASON = 20_000  # letters
+log = logging.getLogger("arena")
 
 
-class CheckResult(NamedTuple):
+class Accepted(NamedTuple):
     reason: str
-    entry: Entry | None = None  # if it is accepted
+    entry: Entry
+    move_seconds: float | None = None
+
+
+class Rejected(NamedTuple):
+    reason: str
 
 
 class Postponed(NamedTuple):
     """The machine failed, and not the upload."""
 
     why: str
+    may_last: bool = False  # such as an outage, for which it is worth waiting some minutes
 
 
-def examine(file: Path, name: str, terms: Terms) -> CheckResult | Postponed:
-    children.listen()
-    try:
-        submission = take(HandedIn.at(file))
-        most = max(UNPACKED * terms.size, 1 << 20)
-        if sum(part.size for part in submission.files.values()) > most:
-            raise Unfit(f"{file.name} unpacks to more than the limit of {size(most)}.")
-        entry = replace(submission.entry, name=name)
-        verdict = _try(replace(submission, entry=entry), terms)
-    except Unfit as error:
-        verdict = CheckResult(f"FAIL  {error}")
-    except (ArenaError, OSError) as error:
-        return Postponed(str(error))
-    return verdict._replace(reason=printable(verdict.reason)[:_MAX_WORDS])
+Outcome = Accepted | Rejected | Postponed
+_NO_ROOM = Postponed("there is no room for it on the ladder's disk")
 
 
-def _try(submission: Submission, terms: Terms) -> CheckResult:
-    """It is built where the workers will look for it, so that they need not build it again."""
-    entry, copies = submission.entry, terms.setup.copies
-    copies.mkdir(exist_ok=True)
-    with (copies / f"trial-{entry.digest}").open("a") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # someone else may have uploaded the same files
-        is_new = not (copies / entry.digest).exists()
+@dataclass
+class _UploadJob(Job[Outcome]):
+    file: Path
+
+    def run(self, host: Host) -> Outcome:
+        try:
+            return self._try(take(HandedIn.at(self.file)), host)
+        except Unfit as error:
+            return Rejected(printable(f"FAIL  {error}")[:_MAX_REASON])
+        except PackageIndexError as error:
+            log.warning("%s cannot be checked: %s", self.file, error)
+            return Postponed("the package index cannot be reached", may_last=True)
+        except (ArenaError, OSError) as error:
+            log.warning("%s cannot be checked: %s", self.file, error)
+            cause = getattr(error, "strerror", None) or "see the workers' log"  # without a path
+            return Postponed(f"the ladder's machine failed ({cause})")
+        except Exception:  # whatever a stranger's file brings about, the ladder goes on
+            log.exception("%s cannot be checked", self.file)
+            return Postponed("the arena failed on it")
+        finally:
+            host.stop_all()
+
+    @property
+    def title(self) -> str:
+        return f"the check of {self.file}"
+
+    @abstractmethod
+    def _try(self, submission: Submission, host: Host) -> Outcome: ...
+
+
+@dataclass
+class CheckJob(_UploadJob):
+    """Take an upload in, and check it. It is built where the workers will look for it."""
+
+    name: str
+    size_limit: int
+    packages: frozenset[str] | None
+
+    def _try(self, submission: Submission, host: Host) -> Outcome:
+        copies = host.setup.copies
+        most = max(_UNPACKED * self.size_limit, 1 << 20)
+        if _unpacked(submission) > most:
+            raise Unfit(f"{self.file.name} unpacks to more than the limit of {size(most)}.")
+        if not uploads.has_room(self.file, _unpacked(submission)):
+            return _NO_ROOM
+        entry = replace(submission.entry, name=self.name)
         keep_copy(submission, copies)
-        lock_packages([entry], copies, terms.packages, terms.setup.limits.build)
-        with closing(Host(terms.setup)) as host:
-            findings = check_on(host, entry)
-        if is_new and not findings.passed:
-            workspace.remove(copies / entry.digest)
-            workspace.remove(copies / f"built-{entry.program}")
-    lines = [*(f"warn  {note}" for note in submission.notes), *findings.lines]
-    return CheckResult("\n".join(lines), entry if findings.passed else None)
+        lock_packages([entry], copies, self.packages, host.setup.limits.build)
+        report = check_on(host, entry)
+        if not uploads.has_room(self.file):  # its build or its packages have taken the last of it
+            return _NO_ROOM
+        if report.was_killed:
+            return Postponed("it was killed by SIGKILL, as happens when memory runs short")
+        lines = [*(f"warn  {note}" for note in submission.notes), *report.lines]
+        reason = printable("\n".join(lines))[:_MAX_REASON]
+        return Accepted(reason, entry, report.move_seconds) if report.passed else Rejected(reason)
+
+
+@dataclass
+class RestoreJob(_UploadJob):
+    """Make the copy and the build of an accepted version again."""
+
+    entry: Entry
+
+    def _try(self, submission: Submission, host: Host) -> Outcome:
+        if submission.entry.digest != self.entry.digest:
+            return Rejected("This version of the arena reads the upload differently.")
+        if not uploads.has_room(self.file, _unpacked(submission)):
+            return _NO_ROOM
+        keep_copy(submission, host.setup.copies)
+        with suppress(Fault):  # then it forfeits its games, as any bot that no longer starts
+            host.conversation(self.entry, seat=0)
+        return Accepted("", self.entry)
+
+
+def _unpacked(submission: Submission) -> int:
+    return sum(file.size for file in submission.files.values())

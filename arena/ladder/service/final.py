@@ -1,78 +1,224 @@
 """The final: an ordinary tournament among the active versions, with its own folder and decks."""
 
 import math
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
-from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
+from arena.ladder import finals
+from arena.ladder.finals import Deadline
+from arena.ladder.marks import people_of
 from arena.ladder.registry.snapshot import RegistrySnapshot
-from arena.ladder.service.format import BENCHED
+from arena.ladder.service import lineup
+from arena.ladder.service.context import Context
+from arena.ladder.service.rating import Rating
+from arena.ladder.service.sharing import Purpose, Work
+from arena.ladder.service.timed_round_robin import Budget, TimedRoundRobin
 from arena.ladder.status import Board
+from arena.match.played import Series
 from arena.report.page import report_page
-from arena.report.publish import PAGE, write_whole
+from arena.report.publish import write_whole
 from arena.report.ranking import render_ranking
-from arena.results.folder import claimed
+from arena.results.folder import claimed, move_aside
 from arena.results.standings import LeftOut, standings_of
 from arena.results.store import Store
-from arena.tournament.loading import ResolvedConfig
+from arena.tournament.marking import NOT_STARTED, marking
 from arena.tournament.runner import Watcher
 from arena.tournament.tournament import Tournament
-from arena.workers.pool import Pool
+from arena.workers.dispatch import Task
 
-FOLDER, MARKS, STANDINGS = "final", "marks.csv", "standings.json"
-
-
-def final_config(
-    config: ResolvedConfig, snapshot: RegistrySnapshot, board: Board
-) -> ResolvedConfig:
-    """With a row for every entrant who is not hidden: as a bot, or as left out."""
-    terms, bots, left_out = config.ladder.final, [], {}
-    ranks = {row.bot: row.rank for row in board.standings.ranking}
-    entrants = [snapshot.entrants[id] for id in snapshot.playing if not snapshot.entrants[id].house]
-    best = sorted(entrants, key=lambda one: ranks.get(one.key, math.inf))[: terms.finalists]
-    for entrant in snapshot.entrants.values():
-        if entrant.id in snapshot.playing and (entrant.house or entrant in best):
-            bots.append(replace(snapshot.playing[entrant.id], name=entrant.name))
-        elif entrant.id in snapshot.playing:
-            left_out[entrant.name] = f"not among the ladder's best {terms.finalists} entrants"
-        elif entrant.is_public and not entrant.house:
-            left_out[entrant.name] = (
-                BENCHED if snapshot.is_benched(entrant) else "no accepted upload"
-            )
-    return replace(
-        config,
-        name=f"{config.name}: the final",
-        bots=tuple(bots),
-        unfit=left_out,
-        games=min(config.games, terms.games // 2 * 2),
-        seed=None,  # so the final's store draws its own
-    )
+_SECONDS_SPENT = "seconds-spent"  # a file, so that `within` holds over a restart
+_SAVE_TIME_EVERY = 2.0  # seconds
 
 
-def lineup(config: ResolvedConfig) -> str:
-    """Differs when the final's result could."""
-    bots = [(entry.name, entry.version) for entry in config.bots]
-    return sha256(
-        repr((bots, config.unfit, config.games, config.ladder.final)).encode()
-    ).hexdigest()
+class Plan(NamedTuple):
+    """The final that should be played now."""
+
+    deadline: Deadline
+    earlier: Path | None  # where it is, if it was put aside
+    lineup: lineup.Lineup
+    fingerprint: str
 
 
-def play_final(config: ResolvedConfig, ladder: Path, pool: Pool, watcher: Watcher) -> None:
-    """Goes on where an earlier call was stopped."""
-    folder, terms = ladder / FOLDER, config.ladder.final
-    with claimed(folder), closing(Store(folder, writing=True)) as store:
-        if not (folder / "bots").is_symlink():
-            (folder / "bots").symlink_to("../bots")  # for `arena debug`
-        tournament = Tournament(config, store, pool, watcher)
-        tournament.play_until_settled(terms.top, terms.games * math.comb(len(config.bots), 2))
+def deadline_of(snapshot: RegistrySnapshot, board: Board) -> Deadline:
+    assert snapshot.closes
+    entrants = (entrant for entrant in snapshot.entrants.values() if not entrant.house)
+    active = {entrant.id: entrant.active for entrant in entrants if entrant.active}
+    return Deadline(snapshot.closes, active, board.ranks)
+
+
+def is_same(kept: Deadline, now: Deadline) -> bool:
+    """Whether a final was begun for this deadline and these versions."""
+    return kept.closes.timestamp() == now.closes.timestamp() and kept.active == now.active
+
+
+class Final(Watcher):
+    """`play_clock` counts only the seconds in which games may be played."""
+
+    def __init__(self, context: Context, rating: Rating, play_clock: Callable[[], float]) -> None:
+        self.games = 0, 0  # played and asked for, in the current round
+        self._context = context
+        self._rating = rating
+        self._play_clock = play_clock
+        self._folder = context.folder / finals.FOLDER
+        self._planned: tuple[RegistrySnapshot, Board, Plan] | None = None
+        self._work: Work | None = None
+
+    @property
+    def plan(self) -> Plan:
+        """Only for after the deadline."""
+        snapshot = self._context.snapshot
+        board = self._rating.board
+        if not self._planned or self._planned[:2] != (snapshot, board):
+            self._planned = snapshot, board, self._make_plan(snapshot, board)
+        return self._planned[2]
+
+    def duration(self, workers: int) -> tuple[float, float]:
+        """The least and the most seconds that its round robin would take now."""
+        config = self._context.config
+        snapshot = self._context.snapshot
+        terms = config.ladder.final
+        entrants = lineup.finalists(snapshot, self._rating.board.ranks, terms.finalists)
+        versions = (snapshot.playing[entrant.id].version for entrant in entrants)
+        seconds = list(map(self._context.timing.game_seconds, versions))
+        return lineup.duration(seconds, lineup.first_games(config), terms, workers)
+
+    def put_aside(self) -> None:
+        """After the deadline has been moved on, since people may have seen its decks."""
+        self._planned = None
+        earlier = move_aside(self._folder)
+        if earlier:
+            self.note(f"The earlier final is now in {earlier}.")
+
+    def keep_deadline(self) -> None:
+        """So that this final can be restored."""
+        if self._folder.exists() and finals.read_deadline(self._folder) != self.plan.deadline:
+            finals.write_deadline(self._folder, self.plan.deadline)
+
+    def work(self) -> list[Work]:
+        if not self._work or self._work.has_ended:
+            self._work = Work(Purpose.FINAL, self._playing(self.plan))
+        return [self._work]
+
+    def stop(self) -> None:
+        if self._work:
+            self._work.task.close()
+        self._work = None
+        self.games = 0, 0
+
+    def note(self, text: str) -> None:
+        self._context.note(text)
+
+    def progress(self, done: int, total: int) -> None:
+        self.games = done, total
+
+    def stored(self, played: list[Series]) -> None:
+        self._context.timing.stored(played)
+
+    def _make_plan(self, snapshot: RegistrySnapshot, board: Board) -> Plan:
+        """A final that was begun keeps the ranks of that time, though the ladder has played on."""
+        deadline = deadline_of(snapshot, board)
+        earlier = None
+        for folder in self._folder, *finals.put_aside(self._context.folder):
+            kept = finals.read_deadline(folder)
+            if kept and is_same(kept, deadline):
+                deadline = replace(kept, ranks=deadline.ranks | kept.ranks)
+                earlier = None if folder == self._folder else folder
+                break
+        config = self._context.config
+        chosen = lineup.lineup_of(snapshot, deadline.ranks, config.ladder.final.finalists)
+        return Plan(deadline, earlier, chosen, lineup.fingerprint(chosen, config))
+
+    def _playing(self, plan: Plan) -> Task[None]:
+        """Goes on from whatever its folder holds."""
+        context = self._context
+        context.registry.settings.note_final("")
+        if plan.earlier:
+            self.put_aside()
+            plan.earlier.rename(self._folder)
+            self.note(f"The final in {plan.earlier} is restored.")
+        config = replace(
+            context.with_new_decks(),
+            name=f"{context.config.name}: the final",
+            bots=plan.lineup.bots,
+            unfit=plan.lineup.left_out,
+            games=lineup.first_games(context.config),
+        )
+        with claimed(self._folder), closing(Store(self._folder, writing=True)) as store:
+            finals.write_deadline(self._folder, plan.deadline)
+            (self._folder / finals.STANDINGS).unlink(missing_ok=True)
+            if not (self._folder / "bots").is_symlink():
+                (self._folder / "bots").symlink_to("../bots")  # for `arena debug`
+            tournament = Tournament(config, store, context.pool, self)
+            yield from tournament.admitting(however_few=True)
+            yield from self._marking(tournament)
+            if len(store.field) > 1:
+                yield from self._ranking(tournament)
+            yield from tournament.runner.stopping()
+            self._publish(tournament)
+        context.registry.settings.note_final(plan.fingerprint)
+        self.note(f"The final has ended: {context.snapshot.url}/final")
+
+    def _marking(self, tournament: Tournament) -> Task[None]:
+        """Everyone who has a bot is marked, whether it is a finalist or not."""
+        store = tournament.store
+        marks = tournament.config.marks
+        snapshot = self._context.snapshot
+        people = []
+        if marks:
+            people = people_of(snapshot, lambda one, bot: store.enter(replace(bot, name=one.name)))
+        yield from marking(tournament.runner, store, marks, people)
+
+    def _ranking(self, tournament: Tournament) -> Task[None]:
+        store = tournament.store
+        terms = tournament.config.ladder.final
+        if terms.within:
+            budget = Budget(tournament.config.games, terms.games, terms.within)
+            yield from self._ranking_in_time(tournament, budget)
+        else:
+            most = terms.games * math.comb(len(store.field), 2)
+            yield from tournament.runner.playing(tournament.until_settled(terms.top, most))
+
+    def _ranking_in_time(self, tournament: Tournament, budget: Budget) -> Task[None]:
+        store = tournament.store
+        runner = tournament.runner
+        file = self._folder / _SECONDS_SPENT
+        saved = float(file.read_text()) if file.exists() else 0.0
+        began = self._play_clock() - saved
+
+        def spent() -> float:
+            return self._play_clock() - began
+
+        top = tournament.config.ladder.final.top
+        format = TimedRoundRobin(store, runner.results, top, budget, spent)
+        for queue in runner.playing(format):
+            yield queue
+            if spent() > saved + _SAVE_TIME_EVERY:
+                saved = spent()
+                write_whole(file, str(saved))
+        write_whole(file, str(spent()))
+        entries = [store.entries[player] for player in store.field]
+        store.rank(entries, replace(store.settings, games=format.size))
+
+    def _publish(self, tournament: Tournament) -> None:
+        """The CSV is the organiser's, and the rest is public."""
+        store = tournament.store
+        snapshot = self._context.snapshot
         standings = standings_of(store, tournament.results)
         # Why a bot did not start is told in its own words, which are not for the public.
-        reasons = (config.unfit.get(out.bot, "it did not start") for out in standings.left_out)
-        left_out = map(LeftOut, (out.bot for out in standings.left_out), reasons)
-        standings = replace(standings, left_out=tuple(left_out))
-        write_whole(folder / PAGE, report_page(store, standings, tournament.results))
-        write_whole(folder / MARKS, render_ranking(standings, "csv", with_left_out=True) + "\n")
-        write_whole(folder / STANDINGS, msgspec.json.encode(standings).decode())
+        reasons = tournament.config.unfit
+        left_out = [
+            LeftOut(out.bot, reasons.get(out.bot, NOT_STARTED)) for out in standings.left_out
+        ]
+        everyone = replace(standings, left_out=tuple(left_out))
+        table = render_ranking(everyone, "csv", with_left_out=True)
+        write_whole(self._folder / finals.MARKS, table + "\n")
+
+        uploaders = {name for name, one in snapshot.by_name.items() if snapshot.versions_of(one)}
+        public = replace(standings, left_out=tuple(out for out in left_out if out.bot in uploaders))
+        write_whole(self._folder / finals.PAGE, report_page(store, public, tournament.results))
+        write_whole(self._folder / finals.STANDINGS, msgspec.json.encode(public).decode())

@@ -1,18 +1,20 @@
 """Who plays whom on the ladder. It has no I/O, so that simulations can run it as it is.
 
-Games are given out in heats: a few bots at one table, for long enough that starting their
-processes costs little. docs/ladder.md has the reasons and the simulated figures.
+Games are given out in rounds: a few bots that meet for long enough that starting their processes
+costs little. Slow bots take no part in rounds, and get one pair at a time. docs/ladder.md has the
+reasons and the simulated figures.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import count
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
+from arena.ladder.service.timing import game_seconds
 from arena.ladder.status import PLACED, Goal
 from arena.match.pairing import Pairing, Player
 from arena.results.standings import Standing
@@ -20,13 +22,24 @@ from arena.results.store import Results
 from arena.stats.ratings import MU, SIGMA
 from arena.tournament.schedule import InOrder, lacking
 
-FINE = Goal(0.07, 15_000)
-_COHORT, _GUESTS = 8, 4  # newcomers in one heat, and their opponents
-_NEIGHBOURS, _WAITING, _STRANGERS = 9, 2, 1  # beside the bot that a regular heat is for
-_HEAT = 30.0  # seconds of one worker's time
-_BOUT = 0.1, 0.6  # seconds for one pairing: from about what a process takes to start
+FINE = Goal(sigma=0.07, games=15_000)
+
+# A newcomers' round has up to so many newcomers, and so many opponents for them.
+_NEWCOMERS = 8
+_OPPONENTS = 4
+# A regular round is for one bot, and has these beside it.
+_NEIGHBOURS = 9
+_WAITING = 2
+_STRANGERS = 1
+
+# In seconds of one worker's time.
+_LONGEST_ROUND = 30.0
+_SHORTEST_MEETING = 0.1  # about what a process takes to start
+_LONGEST_MEETING = 0.6
+_LONGEST_FOR_A_NEWCOMER = 3.0
+
 _OVERTAKING = 3  # how much time newcomers may take, for each second that the others get
-_MOVES, _REFEREE, _UNKNOWN = 14, 0.0003, 0.02  # a bot's in a game; seconds a game, and a move
+_NEWCOMERS_CLAIM = 4  # on the time for slow games, against 1 for a bot that is placed
 
 
 class Form(NamedTuple):
@@ -39,56 +52,141 @@ class Form(NamedTuple):
     move_seconds: float | None = None
 
     @staticmethod
-    def of(row: Standing) -> "Form":
+    def of(row: Standing, move_seconds: float | None) -> "Form":
         best, worst = row.rank_range
-        return Form(row.mu, row.sigma, row.games, best < worst, row.move_seconds)
+        return Form(row.mu, row.sigma, row.games, best < worst, move_seconds)
 
     @property
     def is_placed(self) -> bool:
         return not PLACED.lacks(self.sigma, self.games)
 
     @property
+    def games_wanted(self) -> float:
+        """Of a placed bot. At most as many as it has, since fewer may settle its rank."""
+        if not self.in_doubt:
+            return 0
+        return min(FINE.lacks(self.sigma, self.games), max(self.games, 1000))
+
+    @property
+    def claim(self) -> int:
+        """Its weight when time is shared out among bots."""
+        if not self.is_placed:
+            return _NEWCOMERS_CLAIM
+        return 1 if self.games_wanted >= 1 else 0
+
+    @property
     def seconds(self) -> float:
-        """Its part of the time that a game takes."""
-        return _REFEREE + _MOVES * (self.move_seconds or _UNKNOWN)
+        return game_seconds(self.move_seconds)
+
+
+Forms = Mapping[Player, Form]
+
+
+def opponent_for(
+    player: Player, forms: Forms, excluded: Container[Player], rng: Random
+) -> Player | None:
+    """One that is well known, and about as strong as the player may be."""
+    own = forms[player]
+    spread = float(np.std([form.mu for form in forms.values()]))
+    target = rng.gauss(own.mu, max(min(own.sigma, spread), spread / 4))
+    others = [other for other in forms if other != player and other not in excluded]
+    return min(others, key=lambda p: abs(forms[p].mu - target) + 2 * forms[p].sigma, default=None)
+
+
+def company_for(
+    focus: Player, forms: Forms, longest_waiting_first: Sequence[Player], rng: Random
+) -> list[Player]:
+    """The bots of a regular round.
+
+    Strangers tie the whole ranking together, and show a bot that beats only its neighbours.
+    """
+    others = [player for player in longest_waiting_first if player != focus]
+    nearest = sorted(others, key=lambda player: abs(forms[player].mu - forms[focus].mu))
+    waiting = longest_waiting_first[:_WAITING]
+    strangers = rng.sample(longest_waiting_first, _STRANGERS)
+    return list(dict.fromkeys([focus, *nearest[:_NEIGHBOURS], *waiting, *strangers]))
+
+
+def slow_part(forms: Forms, slow: Collection[Player]) -> float:
+    """The part of the time that the slow bots get: as much for each as for any other bot."""
+    claims = sum(form.claim for form in forms.values())
+    return sum(forms[player].claim for player in slow) / claims if claims else 0
+
+
+def slow_pairing(
+    forms: Forms,
+    slow: Iterable[Player],
+    used: Mapping[str, float],
+    taken: Collection[Pairing],
+    rng: Random,
+) -> Pairing | None:
+    """The next pair for the slow bot whose entrant has had the least time for its claim.
+
+    `used` has seconds by name, and `taken` the pairings that are being played.
+    """
+
+    def opponents_of(player: Player) -> set[Player]:
+        return {one for pairing in taken if player in pairing for one in pairing} - {player}
+
+    def time_had(player: Player) -> float:
+        promised = 2 * forms[player].seconds * len(opponents_of(player))
+        return (used.get(player.name, 0) + promised) / forms[player].claim
+
+    for player in sorted((player for player in slow if forms[player].claim), key=time_had):
+        opponent = opponent_for(player, forms, opponents_of(player), rng)
+        if opponent:
+            return Pairing.of(player, opponent)
+    return None
+
+
+def size_after(played: int, games: int) -> int:
+    """A pairing's size with so many more games, which start with a new pair."""
+    return played + played % 2 + games
 
 
 @dataclass(eq=False)
-class _Heat:
-    sizes: dict[Pairing, int]  # of the pairings that are not finished
-    newcomers: Sequence[Player]  # those whom it places; none in a regular heat
-    seconds: float
-    overtaken: float = 0  # by so many seconds of newcomers' heats
+class _Round:
+    newcomers: Sequence[Player]  # those whom it places; none in a regular round
+    sizes: dict[Pairing, int] = field(default_factory=dict)  # of the unfinished pairings
+    seconds: float = 0
+    overtaken_for: float = 0  # seconds
+    overtaken_by: dict[str, Player] = field(default_factory=dict)  # an entrant's first, by name
+
+    def may_be_overtaken_by(self, other: "_Round", is_debut: bool) -> bool:
+        """Only by one version of each entrant, so that uploading often cannot take all the play."""
+        if all(self.overtaken_by.get(one.name, one) != one for one in other.newcomers):
+            return False
+        return is_debut or self.overtaken_for <= _OVERTAKING * self.seconds
 
 
 class Matchmaker:
+    """Keeps a line of rounds for the bots that are not slow."""
+
     def __init__(self, rng: Random) -> None:
-        self.unrated: set[Player] = set()  # newcomers whose next heat waits for a new rating
+        self.unrated: set[Player] = set()  # newcomers whose next round waits for a new rating
         self._rng = rng
         self._forms: dict[Player, Form] = {}  # in the order of arrival
-        self._heats: list[_Heat] = []
+        self._rounds: list[_Round] = []
         self._promised: Counter[Player] = Counter()  # games that its form does not count yet
-        self._last_heat: dict[Player, int] = {}
+        self._last_round: dict[Player, int] = {}
         self._numbers = count(1)
-        self._by_doubt = True  # every other regular heat is for whoever has waited longest
-        self._has_arrivals = self._is_content = False
+        self._by_doubt = True  # every other regular round is for whoever has waited longest
+        self._has_arrivals = False
+        self._is_content = False
         self._wanted: InOrder | None = None
 
-    @property
-    def is_placing(self) -> bool:
-        return len(self._forms) > 1 and not all(form.is_placed for form in self._forms.values())
-
-    def seat(self, field: Sequence[Player]) -> None:
+    def seat(self, forms: Forms) -> None:
         """These play from now on. The newest come last."""
-        self._has_arrivals |= not self._forms.keys() >= set(field)
-        self._forms = {player: self._forms.get(player, Form()) for player in field}
-        for heat in self._heats:
-            sizes = heat.sizes.items()
-            heat.sizes = {two: n for two, n in sizes if all(one in self._forms for one in two)}
-        self._wanted, self._is_content = None, False
+        self._has_arrivals |= not self._forms.keys() >= forms.keys()
+        self._forms = dict(forms)
+        for round in self._rounds:
+            sizes = round.sizes.items()
+            round.sizes = {two: size for two, size in sizes if all(one in forms for one in two)}
+        self._wanted = None
+        self._is_content = False
 
-    def learn(self, forms: Mapping[Player, Form], results: Results) -> None:
-        """The forms count all of these results."""
+    def learn(self, forms: Forms, results: Results) -> None:
+        """Take in new ratings, which count all of these results."""
         self.finish(results)
         self._forms |= {player: form for player, form in forms.items() if player in self._forms}
         self.unrated.clear()
@@ -99,87 +197,77 @@ class Matchmaker:
 
     def finish(self, results: Results) -> None:
         """Strike off what has been played."""
-        for heat in self._heats:
-            heat.sizes = {two: heat.sizes[two] for two in lacking(heat.sizes, results)}
-            if not heat.sizes:
-                self.unrated.update(heat.newcomers)
-        self._heats = [heat for heat in self._heats if heat.sizes]
+        for round in self._rounds:
+            round.sizes = {two: round.sizes[two] for two in lacking(round.sizes, results)}
+            if not round.sizes:
+                self.unrated.update(round.newcomers)
+        self._rounds = [round for round in self._rounds if round.sizes]
 
     def wanted(self, results: Results, workers: int) -> InOrder:
-        """Nothing, when more games would change nothing."""
+        """The games to play, in order. There are none when more would change nothing."""
         self.finish(results)
-        if self._has_arrivals or not any(heat.newcomers for heat in self._heats):
-            self._place(results)
-        while not self._is_content and self._needs_a_heat(workers):
-            self._is_content = not self._add_regular(results)
-        if self._wanted is None or not self._heats:
+        if self._has_arrivals or not (self._rounds and self._rounds[0].newcomers):
+            self._add_newcomers_round(results)
+        while not self._is_content and self._needs_a_round(workers):
+            self._is_content = not self._add_regular_round(results)
+        if self._wanted is None or not self._rounds:
             self._wanted = self._sizes()
         return self._wanted
 
-    def _needs_a_heat(self, workers: int) -> bool:
+    def _needs_a_round(self, workers: int) -> bool:
         """One always stands in line, so that newcomers have to overtake it."""
-        regular = [heat for heat in self._heats if not heat.newcomers]
-        return len(regular) <= workers and sum(len(heat.sizes) for heat in regular) <= workers
+        return sum(len(round.sizes) for round in self._rounds if not round.newcomers) <= workers
 
-    def _place(self, results: Results) -> None:
+    def _add_newcomers_round(self, results: Results) -> None:
         self._has_arrivals = False
-        busy = self.unrated.union(*(heat.newcomers for heat in self._heats))
+        busy = self.unrated.union(*(round.newcomers for round in self._rounds))
         ready = [p for p, form in self._forms.items() if not (form.is_placed or p in busy)]
-        newcomers = ready[::-1][:_COHORT]
-        table = list(newcomers)
-        for guest in range(_GUESTS if newcomers else 0):
-            table += self._opponent_for(newcomers[guest % len(newcomers)], table)
-        if len(table) < 2:
+        newcomers = ready[::-1][:_NEWCOMERS]
+        if not newcomers or len(self._forms) < 2:
             return
+        bots = list(newcomers)
+        for number in range(_OPPONENTS):
+            newcomer = newcomers[number % len(newcomers)]
+            opponent = opponent_for(newcomer, self._forms, bots, self._rng)
+            if opponent:
+                bots.append(opponent)
         forms = {player: self._forms[player] for player in newcomers}
-        steps = {  # doubling, so that the opponents follow the rating as it moves
+        wishes = {  # doubling, so that the opponents follow the rating as it moves
             player: min(PLACED.lacks(form.sigma, form.games), max(form.games, 16))
             for player, form in forms.items()
         }
-        heat = self._heat(table, steps, results, newcomers)
+        round = self._round(bots, wishes, results, newcomers)
         is_debut = not all(form.games for form in forms.values())
-        self._enqueue(heat, 0 if is_debut else self._turn_for(heat))
+        self._enqueue(round, self._turn_for(round, is_debut))
 
-    def _opponent_for(self, newcomer: Player, table: list[Player]) -> list[Player]:
-        """One that is well known, and about as strong as the newcomer may be."""
-        own, spread = self._forms[newcomer], float(np.std([f.mu for f in self._forms.values()]))
-        target = self._rng.gauss(own.mu, max(min(own.sigma, spread), spread / 4))
-        others = {p: form for p, form in self._forms.items() if p not in table}
-        return sorted(others, key=lambda p: abs(others[p].mu - target) + 2 * others[p].sigma)[:1]
-
-    def _turn_for(self, heat: _Heat) -> int:
-        """Ahead of all the regular heats that have not yet been overtaken enough."""
+    def _turn_for(self, round: _Round, is_debut: bool) -> int:
+        """Ahead of the regular rounds that allow it. A debut also goes before other newcomers."""
         turn = 0
-        for place, other in enumerate(self._heats, 1):
-            if other.newcomers or other.overtaken > _OVERTAKING * other.seconds:
-                turn = place
+        for place, other in enumerate(self._rounds):
+            if other.newcomers:
+                stays_ahead = place == turn and not is_debut
+            else:
+                stays_ahead = not other.may_be_overtaken_by(round, is_debut)
+            if stays_ahead:
+                turn = place + 1
         return turn
 
-    def _add_regular(self, results: Results) -> bool:
+    def _add_regular_round(self, results: Results) -> bool:
         placed = [player for player, form in self._forms.items() if form.is_placed]
-        wishes = {player: games for player in placed if (games := self._wish(player)) >= 1}
+        wishes = {one: self._forms[one].games_wanted - self._promised[one] for one in placed}
+        wishes = {player: games for player, games in wishes.items() if games >= 1}
         if not wishes or len(placed) < 2:
             return False
-        by_waiting = sorted(placed, key=lambda player: self._last_heat.get(player, 0))
+        by_waiting = sorted(placed, key=lambda player: self._last_round.get(player, 0))
         if self._by_doubt:
             doubts = dict(zip(placed, self._doubts(placed), strict=True))
             focus = max(wishes, key=doubts.__getitem__)
         else:
             focus = next(player for player in by_waiting if player in wishes)
         self._by_doubt = not self._by_doubt
-        nearest = sorted(placed, key=lambda p: abs(self._forms[p].mu - self._forms[focus].mu))
-        # Strangers tie the whole table together, and show a bot that beats only its neighbours.
-        others = *by_waiting[:_WAITING], *self._rng.sample(placed, _STRANGERS)
-        table = list(dict.fromkeys([focus, *nearest[: _NEIGHBOURS + 1], *others]))
-        heat = self._heat(table, wishes, results)
-        self._enqueue(heat, len(self._heats))
+        bots = company_for(focus, self._forms, by_waiting, self._rng)
+        self._enqueue(self._round(bots, wishes, results), len(self._rounds))
         return True
-
-    def _wish(self, player: Player) -> float:
-        """No more than doubles its games, since fewer may be enough to settle its rank."""
-        form = self._forms[player]
-        games = min(FINE.lacks(form.sigma, form.games), max(form.games, 1000)) * form.in_doubt
-        return games - self._promised[player]
 
     def _doubts(self, players: list[Player]) -> Iterable[float]:
         """With how many others each may be out of order, times how much of that is its own blur."""
@@ -190,41 +278,49 @@ class Matchmaker:
         close = np.exp(-((mu[:, None] - mu) ** 2) / both / 2) * (1 - np.eye(len(mu)))
         return map(float, (close / both).sum(axis=1) * variance**2)
 
-    def _heat(
+    def _round(
         self,
-        table: list[Player],
+        bots: list[Player],
         wishes: Mapping[Player, float],
         results: Results,
         newcomers: Sequence[Player] = (),
-    ) -> _Heat:
-        """Each at the table who wishes for games plays all the others, as far as time allows."""
-        heat, queued, number = _Heat({}, newcomers, 0), self._sizes(), next(self._numbers)
-        for place, one in enumerate(table):
-            for other in self._rng.sample(table[place + 1 :], len(table) - place - 1):
-                wish = max(wishes.get(one, 0), wishes.get(other, 0)) / (len(table) - 1)
-                if not wish or heat.seconds >= _HEAT:
+    ) -> _Round:
+        """Each bot that wishes for games plays all the others, as far as time allows."""
+        round = _Round(newcomers)
+        queued = self._sizes()
+        number = next(self._numbers)
+        longest = _LONGEST_FOR_A_NEWCOMER if newcomers else _LONGEST_MEETING
+        for place, one in enumerate(bots):
+            later = bots[place + 1 :]
+            for other in self._rng.sample(later, len(later)):
+                wish = max(wishes.get(one, 0), wishes.get(other, 0)) / (len(bots) - 1)
+                if not wish or round.seconds >= _LONGEST_ROUND:
                     continue
                 pace = self._forms[one].seconds + self._forms[other].seconds
-                least, most = (seconds / pace for seconds in _BOUT)
-                most *= 5 if newcomers else 1
-                games = 2 * max(round(min(max(wish, least), most) / 2), 1)
+                games = _whole_pairs(min(max(wish, _SHORTEST_MEETING / pace), longest / pace))
                 pairing = Pairing.of(one, other)
                 before = max(len(results.get(pairing, ())), queued.get(pairing, 0))
-                heat.sizes[pairing] = before + before % 2 + games
-                heat.seconds += games * pace
+                round.sizes[pairing] = size_after(before, games)
+                round.seconds += games * pace
                 self._promised.update(dict.fromkeys(pairing, games))
-                self._last_heat |= dict.fromkeys(pairing, number)
-        return heat
+                self._last_round |= dict.fromkeys(pairing, number)
+        return round
 
-    def _enqueue(self, heat: _Heat, turn: int) -> None:
-        for later in self._heats[turn:]:
-            later.overtaken += heat.seconds
-        self._heats.insert(turn, heat)
+    def _enqueue(self, round: _Round, turn: int) -> None:
+        for later in self._rounds[turn:]:
+            later.overtaken_for += round.seconds
+            for newcomer in round.newcomers:
+                later.overtaken_by.setdefault(newcomer.name, newcomer)
+        self._rounds.insert(turn, round)
         self._wanted = None
 
     def _sizes(self) -> InOrder:
         sizes = InOrder()
-        for heat in self._heats:
-            for pairing, size in heat.sizes.items():
+        for round in self._rounds:
+            for pairing, size in round.sizes.items():
                 sizes[pairing] = max(size, sizes.get(pairing, 0))
         return sizes
+
+
+def _whole_pairs(games: float) -> int:
+    return 2 * max(round(games / 2), 1)

@@ -30,7 +30,7 @@ def overview(context: Organiser) -> Response:
         context,
         "organiser.html",
         "Organiser",
-        checking=context.site.check_queue.checking.copy(),
+        checking=context.site.activity.checking,
         free=shutil.disk_usage(context.site.config.folder).free,
         ranks={row.bot: row.rank for row in context.board.standings.ranking},
     )

@@ -10,8 +10,6 @@ from fastapi.routing import APIRoute
 
 from arena.cardtable.tables import Caps, Tables
 from arena.ladder.registry.registry import Registry
-from arena.ladder.service.check import Terms
-from arena.ladder.service.check_queue import CheckQueue
 from arena.ladder.site import SiteConfig
 from arena.ladder.site.arrival import ArrivingUploads
 from arena.ladder.site.form_memory import FormMemory, Locks
@@ -30,8 +28,6 @@ class Site:
         self.board = board
         self.activity = Activity(State.RESTING)
         self.registry = Registry(config.folder)
-        terms = Terms(config.setup, config.packages, config.ladder.size)
-        self.check_queue = CheckQueue(config.folder, self.registry, terms)
         self.games = Reader(self)
         self.reviews = Reader(self)  # they take seconds, for which no replay should wait
         self.one_review = CapacityLimiter(1)

@@ -39,7 +39,6 @@ async def receive_upload(context: RequestContext, entrant: Entrant, practice: bo
             uploader=context.person,
             practice=practice,
         )
-    context.site.check_queue.wake()
     return version
 
 

@@ -1,29 +1,26 @@
-"""Starting a ladder: its folder, its socket, the site's process and the play."""
+"""`arena serve`: the socket, the site's process, and the service that tells it the status."""
 
 import os
 import signal
 import socket
 import sqlite3
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
-from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
-from arena.errors import ArenaError, ConfigError
+from arena.errors import ArenaError
 from arena.hosting.starting import sandbox
 from arena.ladder.registry import tokens
 from arena.ladder.registry.registry import Registry
-from arena.ladder.service.children import Child
-from arena.ladder.service.contest import Contest, SiteEnded
-from arena.ladder.service.pool import ReopeningPool
-from arena.ladder.site import SiteConfig, run_site
-from arena.results.folder import claimed, explained
-from arena.results.store import Store
+from arena.ladder.service.loop import Service, opened
+from arena.ladder.site import SiteConfig
+from arena.ladder.site_process import SiteProcess
 from arena.tournament.loading import ResolvedConfig
-from arena.tournament.opening import check_unchanged, open_pool, setup_for
 from arena.tournament.runner import Watcher
-from arena.workers.local import FORKS
-from arena.workers.log import WORKERS_LOG, workers_log
+
+_REPORT_EVERY = 0.5  # seconds
 
 
 def serve(
@@ -34,40 +31,44 @@ def serve(
     terminal: Watcher,
     say: Callable[[str], None],
 ) -> None:
-    """Until Ctrl-C or SIGTERM."""
+    """Run the ladder until Ctrl-C or SIGTERM."""
     _check_sandbox(config, terminal)
-    for note in *config.notes, *(f"{bot} is left out: {why}" for bot, why in config.unfit.items()):
+    for note in config.notes:
         terminal.note(note)
+    for bot, why in config.unfit.items():
+        terminal.note(f"{bot} is left out: {why}")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), explained(folder), ExitStack() as stack:
-        stack.enter_context(claimed(folder))
-        listener = stack.enter_context(_listen(*address))
-        store = stack.enter_context(closing(Store(folder, writing=True)))
-        if store.has_games() and not store.settings.count_retired:
-            raise ConfigError(f"{folder} holds a tournament. Choose another folder with --out.")
-        check_unchanged(config, store)
-        registry = stack.enter_context(closing(Registry(folder, create=True)))
-        setup, local = setup_for(config, folder), _url(address[0], listener)
-        registry.configure(config.ladder.url or local, config.ladder.closes, config.bots)
-        stack.enter_context(workers_log(folder / WORKERS_LOG, FORKS))
-        pool = ReopeningPool(partial(open_pool, config, setup, folder, cluster, terminal))
-        stack.callback(pool.close)
-        contest = Contest(config, store, registry, pool, terminal)
-
-        site_config = SiteConfig(
-            config.name, folder.resolve(), config.ladder, setup, config.packages
-        )
-        descriptor = listener.fileno()
-        site = Child(run_site, site_config, contest.board, descriptor, fds=[descriptor])
-        stack.callback(site.close)
-        listener.close()  # or each worker would inherit it, and hold the port
-        say(f"The ladder is at {local}" + f" and {config.ladder.url}" * bool(config.ladder.url))
-        say(_organisers_link(registry, folder))
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        # The listener is closed before any worker is forked, which would hold the port.
+        with _listen(*address) as listener:
+            url = _url(address[0], listener)
+            service = stack.enter_context(opened(config, folder, url, cluster, terminal))
+            site_config = SiteConfig(
+                config.name, folder.resolve(), config.ladder, service.setup, config.packages
+            )
+            site = stack.enter_context(closing(SiteProcess(site_config, service.board, listener)))
+        addresses = " and ".join(filter(None, [url, config.ladder.url]))
+        say(f"The ladder is at {addresses}")
+        say(_organisers_link(service.registry, folder))
         say(f"Its results are in {folder}. Ctrl-C stops it, and the same command goes on.")
-        try:
-            contest.run(site)
-        except SiteEnded as ended:
-            raise ArenaError(f"the site's process ended with status {ended}.") from None
+        _run(service, site)
+
+
+def _run(service: Service, site: SiteProcess) -> NoReturn:
+    board = service.board
+    state = None
+    report_at = 0.0
+    while site.exit_status is None:
+        service.step()
+        if service.board is not board:
+            board = service.board
+            site.tell(board)
+        if service.state is not state or time.monotonic() > report_at:
+            state = service.state
+            site.tell(service.activity())
+            report_at = time.monotonic() + _REPORT_EVERY
+    # Nobody could upload or see anything, so there is no point in playing on.
+    raise ArenaError(f"the site's process ended with status {site.exit_status}.")
 
 
 def _check_sandbox(config: ResolvedConfig, terminal: Watcher) -> None:

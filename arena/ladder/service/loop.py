@@ -1,0 +1,290 @@
+"""The service's loop. Each turn reads the registry, finds the stage, and hands out its work.
+
+stages.py says what the stages are, and sharing.py how the workers' time is divided.
+"""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from pathlib import Path
+
+from arena.errors import ArenaError, ConfigError
+from arena.hosting.entry import Entry
+from arena.hosting.setup import Setup
+from arena.ladder import finals
+from arena.ladder.registry import uploads
+from arena.ladder.registry.database import RegistryDamaged
+from arena.ladder.registry.registry import Registry
+from arena.ladder.service.challenges import Challenges
+from arena.ladder.service.checks import Checks
+from arena.ladder.service.context import Context, Source
+from arena.ladder.service.copy_search import CopySearch
+from arena.ladder.service.final import Final
+from arena.ladder.service.pool import ReopeningPool
+from arena.ladder.service.provisional_marks import ProvisionalMarks
+from arena.ladder.service.rating import Rating
+from arena.ladder.service.sharing import FairQueue, Purpose, Terms, Work
+from arena.ladder.service.stages import PLAYED_IN, Situation, Stage, stage_of, state_of
+from arena.ladder.service.storage import Storage
+from arena.ladder.service.timing import Timing
+from arena.ladder.status import Activity, Board, State, TimeUse
+from arena.results.database import Damaged
+from arena.results.folder import claimed, explained
+from arena.results.store import Store
+from arena.tournament.loading import ResolvedConfig
+from arena.tournament.opening import check_unchanged, open_pool, setup_for
+from arena.tournament.runner import Watcher
+from arena.workers.dispatch import Dispatcher
+from arena.workers.jobs import PlayJob
+from arena.workers.local import FORKS
+from arena.workers.log import WORKERS_LOG, workers_log
+from arena.workers.pool import TICK
+
+RETRY = 5.0  # seconds after trouble
+_SAME_TROUBLE = 60.0  # seconds after a retry, within which trouble is not told again
+_NO_ROOM = "The disk is full. Play and uploads go on when there is room again."
+log = logging.getLogger("arena")
+
+
+class Service:
+    """All of a ladder but its site. It does nothing between calls of `step`."""
+
+    def __init__(self, context: Context, store: Store, setup: Setup, is_local: bool) -> None:
+        self.stage: Stage | None = None  # before the first turn, and while trouble stops the play
+        self.state = State.RESTING
+        self.setup = setup
+        self.registry = context.registry
+        self._context = context
+        self._store = store
+        self._is_local = is_local  # whether the games are played on the machine that checks
+        self._trouble = ""
+        self._retry_at = 0.0
+        self._played_for = 0.0  # seconds in which play was neither paused nor stopped
+        self._turn_began = context.clock()
+        self._fingerprint = ""  # of the final that the stage is about
+
+        self._checks = Checks(context, setup)
+        self._storage = Storage(context, setup.copies)
+        self._read_registry()
+        self._rating = Rating(context, store)
+        self._final = Final(context, self._rating, lambda: self._played_for)
+        self._challenges = Challenges(context)
+        self._marks = ProvisionalMarks(context) if context.config.marks else None
+        self._sources: dict[Purpose, Source | None] = {
+            Purpose.RATING: self._rating,
+            Purpose.MARKS: self._marks,
+            Purpose.CHALLENGES: self._challenges,
+            Purpose.COPIES: CopySearch(context, store),
+            Purpose.FINAL: self._final,
+        }
+        self._works: list[Work] = []
+        self._queue = FairQueue()
+        self._dispatcher = Dispatcher(context.pool)
+        self._workers = len(context.pool.workers())
+
+    @property
+    def board(self) -> Board:
+        return self._rating.board
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether further turns would do nothing until the registry or the time changes."""
+        context = self._context
+        is_checking = context.snapshot.queue or context.missing or self._checks.running
+        has_changed = context.snapshot is not self.registry.snapshot()
+        return bool(self.stage) and not (self._is_busy() or is_checking or has_changed)
+
+    def step(self) -> None:
+        """One turn. It waits a moment at most, unless the ratings are worked out."""
+        now = self._context.clock()
+        if self.state in (State.PLAYING, State.FINAL):
+            self._played_for += now - self._turn_began
+        self._turn_began = now
+        try:
+            with explained(self._context.folder):
+                self._turn()
+        except (Damaged, RegistryDamaged):
+            raise
+        except ArenaError as error:
+            self._stop_for(str(error))
+            time.sleep(TICK)
+
+    def activity(self) -> Activity:
+        return Activity(
+            phase=self.state,
+            pace=self._context.timing.games_a_second(),
+            workers=self._pairings_by_worker(),
+            final=self._final.games,
+            trouble="" if self.stage else self._trouble,
+            checking=self._checks.running,
+            postponed=self._checks.postponed,
+            time_use=self._time_use(),
+            final_seconds=self._final.duration(self._workers) if self._workers else None,
+            challenges=self._challenges.so_far(),
+            marks=self._marks.by_entrant() if self._marks else {},
+        )
+
+    def close(self) -> None:
+        self._checks.close()
+        self._stop_work()
+        if self._marks:
+            self._marks.store.close()
+
+    def _turn(self) -> None:
+        self._checks.collect()
+        self._read_registry()
+        if not self._checks.running:
+            self._storage.sweep(self._entries_at_work(), self._checks.ended)
+        if not uploads.has_room(self._context.folder):
+            raise ArenaError(_NO_ROOM)
+        self._checks.start()
+        if self._context.clock() < self._retry_at:
+            time.sleep(TICK)
+            return
+        if self.stage is None:
+            self._store.reload()  # trouble may have come in the middle of a write
+        self._rating.follow()
+        self._play(self._find_stage())
+
+    def _read_registry(self) -> None:
+        context = self._context
+        context.snapshot = self.registry.snapshot()
+        context.missing = self._storage.missing(context.snapshot, self._checks.running)
+
+    def _find_stage(self) -> Stage:
+        """On any change, all work stops and the workers end, so that no bot sees a deck twice."""
+        snapshot = self._context.snapshot
+        is_closed = snapshot.is_closed
+        fingerprint = self._final.plan.fingerprint if is_closed else ""
+        stage = stage_of(
+            Situation(
+                past_deadline=is_closed,
+                entries_wait=self._entries_wait(),
+                places_wait=self._places_wait(),
+                final_has_ended=is_closed and snapshot.final == fingerprint,
+            )
+        )
+        if stage is not self.stage or (stage is Stage.FINAL and fingerprint != self._fingerprint):
+            self._stop_work()
+            if stage is Stage.OPEN:
+                self._final.put_aside()
+            elif stage is Stage.FINISHED:
+                self._final.keep_deadline()
+            self.stage = stage
+            self._fingerprint = fingerprint
+        return stage
+
+    def _entries_wait(self) -> bool:
+        """Practice uploads are no entries."""
+        snapshot = self._context.snapshot
+        is_unchecked = any(version.will_play for version in snapshot.queue)
+        return is_unchecked or not all(map(self._context.is_ready, snapshot.playing))
+
+    def _places_wait(self) -> bool:
+        has_a_cut = self._context.config.ladder.final.finalists is not None
+        return has_a_cut and (self._rating.is_placing or self._rating.is_stale)
+
+    def _play(self, stage: Stage) -> None:
+        """In a pause the tasks still take in their results, but their jobs are not handed out."""
+        paused = self._context.snapshot.paused
+        sources = filter(None, (self._sources[purpose] for purpose in PLAYED_IN[stage]))
+        works = [work for source in sources for work in source.work()]
+        for work in works:
+            work.advance()
+        self._works = [work for work in works if not work.has_ended]
+        if paused and not self._dispatcher.running:
+            self._rating.rate_if_stale()
+        self.state = state_of(stage, in_trouble=False, paused=paused, busy=self._is_busy())
+
+        lent = self._checks.cores_taken if self._is_local else 0
+        terms = Terms(self._rating.slow_part, self._rating.keeps_a_worker_free, lent)
+        self._queue.offer([] if paused else self._works, terms)
+        self._dispatcher.step([self._queue])
+        self._workers = len(self._context.pool.workers())
+
+    def _is_busy(self) -> bool:
+        if self._context.snapshot.paused:
+            return bool(self._dispatcher.running)
+        return bool(self._works or self._dispatcher.running or self._rating.is_stale)
+
+    def _stop_for(self, trouble: str) -> None:
+        now = self._context.clock()
+        if trouble != self._trouble or now > self._retry_at + _SAME_TROUBLE:
+            self._context.note(f"Play has stopped, and will be tried again: {trouble}")
+        stage = Stage.FINISHED if finals.is_shown(self._context.snapshot) else Stage.OPEN
+        self.state = state_of(stage, in_trouble=True, paused=False, busy=False)
+        self._trouble = trouble
+        self._retry_at = now + RETRY
+        self._stop_work()
+        self.stage = None
+
+    def _stop_work(self) -> None:
+        self._context.pool.close()
+        for source in filter(None, self._sources.values()):
+            source.stop()
+        self._works = []
+        self._queue = FairQueue()
+        self._dispatcher = Dispatcher(self._context.pool)
+
+    def _entries_at_work(self) -> Iterator[Entry]:
+        for work in self._works:
+            yield from work.entries
+        for _, job in self._dispatcher.running.values():
+            yield from job.entries
+
+    def _pairings_by_worker(self) -> list[list[tuple[str, str]]]:
+        found = []
+        for worker in self._context.pool.started():
+            assignment = self._dispatcher.running.get(worker)
+            job = assignment.job if assignment else None
+            blocks = job.blocks if isinstance(job, PlayJob) else []
+            found.append(list(dict.fromkeys(block.pairing.names for block in blocks)))
+        return found
+
+    def _time_use(self) -> dict[str, TimeUse]:
+        timing = self._context.timing
+        entries = self._context.snapshot.playing.values()
+        total = sum(timing.used.values())
+        return {
+            entry.name: TimeUse(timing.used[entry.name] / total, timing.game_seconds(entry.version))
+            for entry in entries
+            if timing.used.get(entry.name)
+        }
+
+
+@contextmanager
+def opened(
+    config: ResolvedConfig,
+    folder: Path,
+    url: str = "",
+    cluster: str | None = None,
+    terminal: Watcher | None = None,
+    clock: Callable[[], float] | None = None,
+) -> Iterator[Service]:
+    """The service of the ladder in `folder`, which is made if need be. `clock` is for tests."""
+    watcher = terminal or Watcher()
+
+    def note(text: str) -> None:
+        log.info("%s", text)
+        watcher.note(text)
+
+    with explained(folder), ExitStack() as stack:
+        stack.enter_context(claimed(folder))
+        store = stack.enter_context(closing(Store(folder, writing=True)))
+        if store.has_games() and not store.settings.count_retired:
+            raise ConfigError(f"{folder} holds a tournament. Choose another folder with --out.")
+        check_unchanged(config, store)
+        registry = Registry(folder, create=not store.has_games(), clock=clock or time.time)
+        stack.callback(registry.close)
+        setup = setup_for(config, folder)
+        registry.configure(config.ladder.url or url, config.ladder.closes, config.bots)
+        stack.enter_context(workers_log(folder / WORKERS_LOG, FORKS))
+        pool = ReopeningPool(partial(open_pool, config, setup, folder, cluster, watcher))
+        stack.callback(pool.close)
+        clock = clock or time.monotonic
+        context = Context(
+            config, folder, registry, pool, Timing(clock), clock, note, registry.snapshot()
+        )
+        yield stack.enter_context(closing(Service(context, store, setup, is_local=not cluster)))

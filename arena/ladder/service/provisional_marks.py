@@ -1,0 +1,98 @@
+"""The marks that entrants see all term. Their games have a store of their own, and rate nobody."""
+
+from dataclasses import replace
+
+from arena.hosting.entry import Entry
+from arena.ladder import marks
+from arena.ladder.service.context import Context, While
+from arena.ladder.service.sharing import Purpose, Work
+from arena.match.pairing import Player
+from arena.results.mark_scheme import MarkScheme, Threshold
+from arena.results.marks import Assessment, assess
+from arena.results.store import Store
+from arena.tournament.marking import Marking
+from arena.tournament.runner import Runner
+from arena.tournament.tournament import settings_for
+from arena.workers.dispatch import Task
+
+_AT_ONCE = 4  # versions of each speed, so that their processes stay alive
+
+
+class ProvisionalMarks:
+    """Plays each entrant's playing version against the yardsticks, once."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        folder = context.folder / marks.FOLDER
+        folder.mkdir(exist_ok=True)
+        self.store = Store(folder, writing=True)
+        self._thresholds = self._prepare_store()
+        self._runner = Runner(self.store, context.pool, context.timing)
+        self._works: dict[Player, Work] = {}
+        self._assessments: dict[Player, Assessment] = {}
+
+    def by_entrant(self) -> dict[str, Assessment]:
+        """By the entrant's key."""
+        return {player.name: self._assessment(player) for player in self._playing()}
+
+    def work(self) -> list[Work]:
+        for player, work in list(self._works.items()):
+            self._assessments.pop(player, None)
+            work.is_slow = self._is_slow(player)
+            if work.has_ended:
+                del self._works[player]
+        for player, entry in self._playing().items():
+            if player in self._works or self._assessment(player).finished:
+                continue
+            is_slow = self._is_slow(player)
+            if sum(work.is_slow == is_slow for work in self._works.values()) < _AT_ONCE:
+                self._works[player] = Work(Purpose.MARKS, self._marking(entry), is_slow)
+        return list(self._works.values())
+
+    def stop(self) -> None:
+        for player in self._works:
+            self._assessments.pop(player, None)
+        self._works = {}
+
+    def _prepare_store(self) -> tuple[Threshold, ...]:
+        """Nothing is written if nothing has changed, so that a ladder starts on a full disk."""
+        store = self.store
+        config = replace(self._context.with_new_decks(), luck="raw")
+        settings = settings_for(config, store.settings, {})
+        if settings != store.settings:
+            store.rank([], settings)
+        thresholds = tuple(
+            Threshold(mark.mark, store.player_for(mark.yardstick), mark.wins)
+            for mark in config.marks
+        )
+        if thresholds != store.settings.marks.thresholds:
+            for mark in config.marks:
+                store.enter(mark.yardstick)
+            store.set_marks(MarkScheme(thresholds))
+        return thresholds
+
+    def _playing(self) -> dict[Player, Entry]:
+        snapshot = self._context.snapshot
+        return {
+            self.store.player_for(entry): entry
+            for entrant, entry in snapshot.playing.items()
+            if not snapshot.entrants[entrant].house and self._context.is_ready(entrant)
+        }
+
+    def _assessment(self, player: Player) -> Assessment:
+        if player not in self._assessments:
+            self._assessments[player] = assess(player, self._thresholds, self._runner.results)
+        return self._assessments[player]
+
+    def _is_slow(self, player: Player) -> bool:
+        yardsticks = (threshold.yardstick.version for threshold in self._thresholds)
+        return self._context.timing.is_slow(player.version, *yardsticks)
+
+    def _marking(self, entry: Entry) -> Task[None]:
+        entrant = self._context.snapshot.by_key[entry.name].id
+
+        def is_playing() -> bool:
+            return self._context.snapshot.playing.get(entrant) == entry
+
+        format = Marking([self.store.enter(entry)], self._thresholds)
+        return self._runner.playing(While(is_playing, format))

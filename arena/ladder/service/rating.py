@@ -1,0 +1,210 @@
+"""The ladder's own games: it ranks the versions that are active, plays them and rates them."""
+
+import secrets
+from dataclasses import replace
+from random import Random
+
+from arena.ladder.registry.snapshot import RegistrySnapshot
+from arena.ladder.service import matchmaking
+from arena.ladder.service.benching import Benching
+from arena.ladder.service.context import NOTHING, Context, While
+from arena.ladder.service.matchmaking import Form, Matchmaker
+from arena.ladder.service.sharing import Purpose, Work, slow_limit
+from arena.ladder.status import BENCHED, Board
+from arena.match.pairing import Pairing, Player
+from arena.match.played import Series
+from arena.results.store import Results, Store
+from arena.tournament.formats import RoundRobin, Wanted
+from arena.tournament.runner import Runner, Watcher
+from arena.tournament.tournament import settings_for
+from arena.workers.dispatch import Task
+from arena.workers.queues import GameQueue
+
+
+def pause_between_ratings(last_took: float, is_awaited: bool) -> float:
+    """In seconds. Workers wait while the ratings are worked out, so that must stay rare."""
+    return 2 * last_took if is_awaited else max(12 * last_took, 1)
+
+
+class Rating(Watcher):
+    """Its work is one task for the matchmaker's rounds, and one for each pair of a slow bot.
+
+    It is also the format of the first, and hears of the games that are stored.
+    """
+
+    board: Board
+
+    def __init__(self, context: Context, store: Store) -> None:
+        self._context = context
+        self._store = store
+        self._rng = Random(secrets.token_bytes())
+        self._matchmaker = Matchmaker(self._rng)
+        self._benching = Benching()
+        settings = settings_for(context.config, store.settings, {})
+        self._settings = replace(settings, count_retired=True, games=0)
+
+        self._followed: tuple[RegistrySnapshot, frozenset[int]] | None = None
+        self._forms: dict[Player, Form] = {}  # of those who can play, with the newest last
+        self._in_rounds: list[Player] = []
+        self._slow: list[Player] = []  # and a quick bot that has no quick opponent
+        self._rounds: Work | None = None
+        self._pairs: dict[Pairing, Work] = {}
+        self._is_adjusted = False
+
+        self._has_new_games = False
+        self._has_new_field = False
+        self._rated_at = 0.0
+        self._rating_took = 0.0
+        self._rank_the_active()
+        self._runner = Runner(store, context.pool, self)
+        self._rate()
+
+    @property
+    def is_stale(self) -> bool:
+        return self._has_new_games or self._has_new_field
+
+    @property
+    def is_placing(self) -> bool:
+        """Whether a bot that has an opponent has no firm rating yet."""
+        return len(self._forms) > 1 and not all(form.is_placed for form in self._forms.values())
+
+    @property
+    def slow_part(self) -> float:
+        return matchmaking.slow_part(self._forms, self._slow)
+
+    @property
+    def keeps_a_worker_free(self) -> bool:
+        """Whether a quick newcomer is likely enough that slow games should leave it a worker."""
+        return not self._context.snapshot.is_closed and len(self._in_rounds) >= len(self._slow)
+
+    def follow(self) -> None:
+        """Take in what has changed in the registry, and rate if that is due."""
+        context = self._context
+        if self._followed != (context.snapshot, context.missing):
+            self._rank_the_active()
+            self._followed = context.snapshot, context.missing
+        self._rate_if_due(is_idle=not self._rounds or self._rounds.has_ended)
+
+    def rate_if_stale(self) -> None:
+        if self.is_stale:
+            self._rate()
+
+    def work(self) -> list[Work]:
+        self._pairs = {two: work for two, work in self._pairs.items() if not work.has_ended}
+        if not self._rounds or self._rounds.has_ended:
+            self._rounds = Work(Purpose.RATING, self._playing_rounds())
+        self._seat()
+        if self._is_adjusted:
+            self._begin_slow_pairs()
+        return [self._rounds, *self._pairs.values()]
+
+    def stop(self) -> None:
+        self._rounds = None
+        self._pairs = {}
+
+    def wanted(self, results: Results, caught_up: bool) -> Wanted:
+        self._seat()
+        self._matchmaker.finish(results)
+        self._rate_if_due(is_idle=caught_up)
+        if self._context.snapshot.is_closed and not self._to_place(self._in_rounds):
+            return NOTHING
+        return self._matchmaker.wanted(results, max(len(self._context.pool.workers()), 1))
+
+    def note(self, text: str) -> None:
+        self._context.note(text)
+
+    def stored(self, played: list[Series]) -> None:
+        self._has_new_games = True
+        self._context.timing.stored(played)
+        for player, why in self._benching.offenders(played):
+            if player in self._store.field:
+                self._context.registry.versions.bench(self._store.entries[player], why)
+
+    def _playing_rounds(self) -> Task[None]:
+        if (yield from self._runner.adjusting()):
+            self._has_new_games = True
+        self._is_adjusted = True
+        yield from self._runner.playing(self)
+
+    def _to_place(self, players: list[Player]) -> list[Player]:
+        """Those who still play after the deadline: their places decide who is in the final."""
+        if self._context.config.ladder.final.finalists is None:
+            return []
+        return [player for player in players if not self._forms[player].is_placed]
+
+    def _rank_the_active(self) -> None:
+        snapshot = self._context.snapshot
+        store = self._store
+        public = (entrant for entrant in snapshot.entrants.values() if entrant.is_public)
+        benched = {entrant.key: BENCHED for entrant in public if snapshot.is_benched(entrant)}
+        settings = replace(self._settings, left_out=benched, sandboxed=store.settings.sandboxed)
+        entries = snapshot.playing.values()
+        if set(map(store.player_for, entries)) != set(store.field) or settings != store.settings:
+            store.rank(entries, settings)
+            self._has_new_field = True
+        ready = filter(self._context.is_ready, snapshot.playing)
+        newest_last = sorted(ready, key=lambda entrant: snapshot.entrants[entrant].active or 0)
+        players = [store.player_for(snapshot.playing[entrant]) for entrant in newest_last]
+        self._has_new_field |= not self._forms.keys() >= set(players)
+        move_seconds = self._context.timing.move_seconds
+        self._forms = {
+            player: self._forms.get(player) or Form(move_seconds=move_seconds(player.version))
+            for player in players
+        }
+        self._seat()
+
+    def _seat(self) -> None:
+        """Divide the players between the rounds and the slow pairs. No pairing may be in both."""
+        is_slow = self._context.timing.is_slow
+        quick = [player for player in self._forms if not is_slow(player.version)]
+        for pairing in self._pairs:
+            if all(player in quick for player in pairing):  # one of them has become quick
+                quick.remove(pairing.first)
+        in_rounds = quick if len(quick) > 1 else []
+        if in_rounds != self._in_rounds:
+            self._in_rounds = in_rounds
+            self._matchmaker.seat({player: self._forms[player] for player in in_rounds})
+        seated = set(in_rounds)
+        self._slow = [player for player in self._forms if player not in seated]
+
+    def _begin_slow_pairs(self) -> None:
+        context = self._context
+        players = self._to_place(self._slow) if context.snapshot.is_closed else self._slow
+        most = slow_limit(len(context.pool.workers()), self.keeps_a_worker_free)
+        if not players or len(self._pairs) >= most:
+            return
+        taken = set(self._pairs)
+        if self._rounds and isinstance(self._rounds.queue, GameQueue):
+            taken |= self._rounds.queue.pairings  # from before a bot was found to be slow
+        while len(self._pairs) < most:
+            used = context.timing.used
+            pairing = matchmaking.slow_pairing(self._forms, players, used, taken, self._rng)
+            if not pairing:
+                return
+            taken.add(pairing)
+            self._pairs[pairing] = Work(Purpose.RATING, self._playing_pair(pairing), is_slow=True)
+
+    def _playing_pair(self, pairing: Pairing) -> Task[None]:
+        size = matchmaking.size_after(len(self._runner.results.get(pairing, ())), games=2)
+        pair = RoundRobin(pairing, size)
+        return self._runner.playing(While(lambda: self._forms.keys() >= set(pairing), pair))
+
+    def _rate_if_due(self, is_idle: bool) -> None:
+        is_awaited = self._has_new_field or bool(self._matchmaker.unrated)
+        pause = pause_between_ratings(self._rating_took, is_awaited or is_idle)
+        if (self.is_stale or is_awaited) and self._context.clock() >= self._rated_at + pause:
+            self._rate()
+
+    def _rate(self) -> None:
+        timing = self._context.timing
+        began = self._context.clock()
+        self.board = Board.of(self._store, self._runner.results)
+        rows = {row.bot: row for row in self.board.standings.ranking}
+        for player in self._forms:
+            timing.guess(player.version, rows[player.name].move_seconds)
+            self._forms[player] = Form.of(rows[player.name], timing.move_seconds(player.version))
+        self._matchmaker.learn(self._forms, self._runner.results)
+        self._has_new_games = False
+        self._has_new_field = False
+        self._rated_at = self._context.clock()
+        self._rating_took = self._rated_at - began

@@ -1,0 +1,122 @@
+"""Keeping the folder bounded: uploads stay within a quota, and what can be made again goes."""
+
+import secrets
+from collections.abc import Container, Iterable, Mapping, Sequence
+from pathlib import Path
+
+from arena.hosting.entry import Entry
+from arena.hosting.starting import workspace
+from arena.hosting.starting.spawner import folders_of
+from arena.ladder import finals, marks
+from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Status, Version
+from arena.ladder.service.context import Context
+from arena.results.logs import bot_log
+
+SWEEP_EVERY = 5.0  # seconds
+_DROPPED = "dropped-"
+
+
+def over_quota(
+    oldest_first: Sequence[Version], sizes: Mapping[int, int], in_use: Container[int], quota: int
+) -> list[Version]:
+    """The versions of one entrant that must go: the rejected ones first, and then the oldest.
+
+    The newest always stays. `sizes` has bytes by id.
+    """
+    excess = sum(sizes.values()) - quota
+    spare = [version for version in oldest_first[:-1] if version.id not in in_use]
+    chosen = []
+    for version in sorted(spare, key=lambda version: version.status is not Status.REJECTED):
+        if excess <= 0:
+            break
+        chosen.append(version)
+        excess -= sizes[version.id]
+    return chosen
+
+
+class Storage:
+    def __init__(self, context: Context, copies: Path) -> None:
+        self._context = context
+        self._copies = copies
+        self._followed: RegistrySnapshot | None = None
+        self._in_use: dict[int, Entry] = {}  # by the version's id
+        self._absent: set[int] = set()
+        # A version that was in use since the last sweep may still be in some task's plan.
+        self._lately_in_use: dict[str, Entry] = {}  # by program
+        self._swept: tuple[set[str], int] | None = None  # what was kept, and after how many checks
+        self._sweep_at = 0.0
+        self._measured: dict[int, int] = {}  # by entrant: its uploads when its quota was last held
+
+    def missing(self, snapshot: RegistrySnapshot, being_made: Container[int]) -> frozenset[int]:
+        """The ids of the versions in use whose files are not whole."""
+        if snapshot is not self._followed:
+            self._followed = snapshot
+            versions = (snapshot.versions[id] for id in snapshot.versions_in_use)
+            self._in_use = {version.id: version.entry for version in versions if version.entry}
+            self._lately_in_use |= _by_program(self._in_use.values())
+            self._absent = set(self._in_use)
+        self._absent = {
+            id
+            for id in self._absent
+            if id in being_made or not (self._copies / self._in_use[id].digest).exists()
+        }
+        return frozenset(self._absent)
+
+    def sweep(self, busy: Iterable[Entry], checks_ended: int) -> None:
+        """Drop what nothing needs, if that is due. No check may be under way."""
+        context = self._context
+        if context.clock() < self._sweep_at:
+            return
+        self._sweep_at = context.clock() + SWEEP_EVERY
+        yardsticks = (mark.yardstick for mark in context.config.marks)
+        needed = self._lately_in_use | _by_program([*busy, *yardsticks])
+        self._lately_in_use = _by_program(self._in_use.values())
+        if self._swept != (set(needed), checks_ended):
+            self._drop_all_but(needed.values())
+            self._swept = set(needed), checks_ended
+        for entrant in context.snapshot.entrants.values():
+            self._hold_to_quota(entrant)
+
+    def _drop_all_but(self, entries: Iterable[Entry]) -> None:
+        """The small files that say which packages a version had are kept."""
+        needed = {folder.name for entry in entries for folder in folders_of(self._copies, entry)}
+        for path in list(self._copies.glob("*")):
+            if path.suffix == ".json" or path.name.removesuffix(".state") in needed:
+                continue
+            if path.is_dir():  # under another name, so that a kill leaves no half of it
+                workspace.remove(path.rename(self._copies / f"{_DROPPED}{secrets.token_hex(8)}"))
+            else:
+                path.unlink()
+
+    def _hold_to_quota(self, entrant: Entrant) -> None:
+        context = self._context
+        snapshot = context.snapshot
+        versions = snapshot.versions_of(entrant)
+        judged = sum(version.status is not Status.QUEUED for version in versions)
+        if entrant.house or self._measured.get(entrant.id, 0) == judged:
+            return
+        kept = [version for version in versions if not version.discarded]
+        logs = {version.id: self._logs_of(version) for version in kept}
+        sizes = {one.id: one.size + sum(log.stat().st_size for log in logs[one.id]) for one in kept}
+        quota = context.config.ladder.storage
+        in_use = snapshot.versions_in_use | finals.versions_put_aside(context.folder)
+        for version in over_quota(kept, sizes, in_use, quota):
+            if context.registry.versions.discard(version):
+                own_logs = logs.pop(version.id)
+                # The same files, uploaded again, have the same logs.
+                for log in set(own_logs).difference(*logs.values()):
+                    log.unlink()
+        self._measured[entrant.id] = judged
+
+    def _logs_of(self, version: Version) -> list[Path]:
+        entry = version.entry
+        if not entry:
+            return []
+        folders = self._context.folder, self._context.folder / marks.FOLDER
+        logs = [bot_log(folder, entry.name, entry.version) for folder in folders]
+        with_steps = [path for log in logs for path in (log, log.with_suffix(".steps"))]
+        return [path for path in with_steps if path.exists()]
+
+
+def _by_program(entries: Iterable[Entry]) -> dict[str, Entry]:
+    return {entry.program: entry for entry in entries}

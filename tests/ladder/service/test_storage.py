@@ -1,0 +1,63 @@
+import io
+import zipfile
+from types import SimpleNamespace
+
+from arena.ladder.registry import uploads
+from arena.ladder.registry.snapshot import Status
+from arena.ladder.service.storage import SWEEP_EVERY, over_quota
+from tests.ladder.served import BROKEN
+from tests.ladder.service.conftest import plain
+
+
+def built(comment):
+    """A bot that works only once it is built."""
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as files:
+        files.writestr("bot.yaml", "build: cp source.txt made.py\ncommand: python3 made.py\n")
+        files.writestr("source.txt", plain(comment))
+    return archive.getvalue()
+
+
+def test_rejected_uploads_go_first_and_then_the_oldest():
+    statuses = Status.ACCEPTED, Status.ACCEPTED, Status.REJECTED, Status.ACCEPTED, Status.REJECTED
+    versions = [SimpleNamespace(id=id, status=status) for id, status in enumerate(statuses)]
+
+    def going(quota):
+        sizes = dict.fromkeys(range(5), 10)
+        return [version.id for version in over_quota(versions, sizes, {0}, quota)]
+
+    assert [going(quota) for quota in (50, 49, 40, 39, 0)] == [[], [2], [2], [2, 1], [2, 1, 3]]
+
+
+def test_old_builds_are_dropped_and_made_again_when_they_are_needed(ladder):
+    ladder = ladder(bots=["house.py"], ladder={"size": "1KB", "storage": "3KB"})
+    ladder.registry.settings.pause(True)
+
+    def swept():
+        for _ in range(2):
+            ladder.step(SWEEP_EVERY)
+        return {path.name for path in (ladder.folder / "bots").iterdir() if path.is_dir()}
+
+    house = swept()
+    lost, first, second = (ladder.submit("Ada", built(n), file="bot.zip") for n in range(3))
+    assert second.entry, second.reason
+    ladder.submit("Ada", BROKEN)
+    assert swept() == house | {second.entry.digest, f"built-{second.entry.program}"}
+
+    uploads.path_of(ladder.folder, lost).write_text(plain("not what was uploaded"))
+    ladder.registry.versions.activate(lost)
+    ladder.run_until(lambda: ladder.entrant("Ada").active == second.id)
+    assert "could not be made again" in ladder.snapshot.versions[lost.id].benched
+
+    ladder.registry.versions.activate(first)
+    ladder.registry.settings.pause(False)
+    ladder.run_until(lambda: ladder.service.board.standings.games, tick=1)
+    assert {row.faults for row in ladder.service.board.standings.ranking} == {0}
+    ladder.registry.settings.pause(True)
+    assert swept() == house | {first.entry.digest, f"built-{first.entry.program}"}
+
+    ladder.submit("Ada", BROKEN + "#" * 2000)
+    swept()
+    versions = ladder.snapshot.versions_of(ladder.entrant("Ada"))
+    assert [version.discarded for version in versions] == [True, False, True, True, False]
+    assert len(list((ladder.folder / "uploads").iterdir())) == 2

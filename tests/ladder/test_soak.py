@@ -1,0 +1,119 @@
+"""A contest in which everything goes wrong ends with the marks of an undisturbed final."""
+
+import errno
+import shutil
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from random import Random
+
+import psutil
+import pytest
+
+from arena.ladder.service.loop import opened
+from arena.tournament.loading import load_ladder
+from tests.helpers import BOLD, PLAIN, need, wait_for
+from tests.ladder.served import BROKEN, fragile
+
+
+@contextmanager
+def small_disk(folder):
+    """Mount one that outlasts the ladder. Gives a command that enters it, and its path here."""
+    folder.mkdir()
+    mount = 'mount -t tmpfs -o size=90m none "$0" && echo mounted && exec cat'
+    command = "unshare", "--map-root-user", "--mount", "sh", "-c", mount, folder
+    need("unshare")
+    need("nsenter")
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        need("a disk of its own", bool(holder.stdout.readline()))
+        enter = "nsenter", "-U", "-m", "--preserve-credentials", f"--wdns={folder.parent}"
+        yield (*enter, "-t", str(holder.pid)), Path(f"/proc/{holder.pid}/root{folder}")
+
+
+def slow_until(moment):
+    pause = f'== "act":\n        time.sleep(0.1 if time.time() < {moment} else 0)'
+    return "import time\n" + PLAIN.replace('== "act":', pause)
+
+
+class Mishaps:
+    def __init__(self, ladder, disk):
+        self._ladder = ladder
+        self._disk = disk
+        self._rng = Random(1)
+
+    def kill_a_worker(self):
+        """One that plays, or one that checks."""
+        time.sleep(self._rng.random() / 2)
+        service = psutil.Process(self._ladder.process.pid)
+        with suppress(psutil.Error, IndexError):
+            forks = [child for child in service.children() if child.cmdline() == service.cmdline()]
+            self._rng.choice(forks).kill()
+
+    def kill_everything(self):
+        time.sleep(self._rng.random() / 2)
+        self._ladder.kill()
+        self._ladder.start()
+
+    def fill_the_disk(self):
+        with pytest.raises(OSError) as full, (self._disk / "filler").open("wb", 0) as file:
+            for _ in range(100):
+                file.write(bytes(1 << 20))
+        assert full.value.errno == errno.ENOSPC
+        self._ladder.wait_for_words("disk is full", "/organiser")
+        (self._disk / "filler").unlink()
+
+
+@pytest.mark.slow
+def test_soak(serve, desk):
+    marks = [{"mark": "pass", "against": "builtin:greedy", "wins": "30%"}]
+    terms = {"uploads": "100/day", "final": {"games": 400, "top": 2}}
+    with small_disk(desk.path / "disk") as (wrapper, disk):
+        ladder = serve(wrapper=wrapper, out="disk/cup", workers=2, marks=marks, ladder=terms)
+        mishaps = Mishaps(ladder, disk)
+        slow, crashing, rapid, _ = ladder.invite("Slow", "Crashing", "Rapid", "Idle")
+        uploads = [
+            (slow, slow.upload(slow_until(time.time() + 15))),
+            (crashing, crashing.upload(fragile(every=500))),
+            (crashing, crashing.upload(fragile(every=2))),
+        ]
+        for number in range(6):
+            assert rapid.upload(BROKEN).status_code == 202
+            uploads.append((rapid, rapid.upload(f"{BOLD}# {number}\n")))
+            mishaps.kill_a_worker()
+        mishaps.kill_everything()
+        mishaps.fill_the_disk()
+        verdicts = [person.verdict(answer.json()["id"]) for person, answer in uploads]
+        assert {verdict["status"] for verdict in verdicts} == {"accepted"}
+        assert verdicts[-1]["active"]
+        wait_for(lambda: crashing.submission(verdicts[2]["id"])["benched"])
+
+        # In a pause the final draws its seed, and plays nothing.
+        ladder.pause()
+        ladder.move_deadline("now")
+        wait_for((disk / "cup/final/bots").is_symlink)
+        ladder.close()
+        undisturbed = shutil.copytree(disk / "cup", desk.path / "undisturbed", symlinks=True)
+        ladder.start()
+        ladder.resume()
+        for mishap in mishaps.kill_everything, mishaps.fill_the_disk:
+            wait_for(lambda: ladder.nobody.get("/").is_success)
+            mishaps.kill_a_worker()
+            time.sleep(0.5)
+            assert not (disk / "cup/final/standings.json").exists()
+            mishap()
+        mishaps.kill_a_worker()
+        ladder.wait_for_words("The final has ended")
+        ladder.close()
+        disturbed = shutil.copytree(disk / "cup", desk.path / "disturbed", symlinks=True)
+
+    with opened(load_ladder(desk.path / "cup.yaml"), undisturbed) as service:
+        service.registry.settings.pause(False)
+        wait_for(lambda: service.step() or service.state == "finished", 180)
+
+    def outcome(folder):
+        marks = desk.arena("marks", folder, "--format", "json").stdout
+        return marks, desk.export(folder / "final")
+
+    assert outcome(disturbed) == outcome(undisturbed)
+    assert outcome(disturbed)[0].count('"mark": "pass",\n    "close"') >= 1
