@@ -34,6 +34,14 @@ def duration(seconds: float) -> str:
     return f"{seconds:.3g}s" if seconds < 999 else f"{seconds:.0f}s"
 
 
+def rough_duration(seconds: float) -> str:
+    """A long time, as a person would say it."""
+    for unit, length in ("day", 86_400), ("hour", 3600), ("minute", 60):
+        if seconds >= 2 * length:
+            return count(round(seconds / length), unit)
+    return count(max(round(seconds), 1), "second")
+
+
 def size(number: int) -> str:
     """A number of bytes, as a config spells it."""
     power = min(max(number.bit_length() - 1, 10) // 10, 4)

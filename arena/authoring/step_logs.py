@@ -24,10 +24,11 @@ def find_step_logs(store: Store, record: Record, name: str) -> tuple[StepLogs, s
     if name not in record.bots:
         raise ConfigError(f"{name} did not play in {record.id}: {' and '.join(record.bots)} did.")
     player = record.players[record.bots.index(name)]
-    step_logs = stored_step_logs(store.folder, player, record.id)
+    stored = player._replace(name=store.stored_name(name))
+    step_logs = stored_step_logs(store.folder, stored, record.id)
     if step_logs:
         return step_logs, ""
-    logs = bot_log(store.folder, name, player.version), bot_log(store.folder, name)
+    logs = bot_log(store.folder, stored.name, stored.version), bot_log(store.folder, stored.name)
     if any(log.exists() for log in logs):
         step_logs = _ask_again(store, record, player)
     if step_logs:

@@ -26,7 +26,7 @@ from arena.cli.options import (
 )
 from arena.errors import ArenaError, ConfigError
 
-_DUEL_STATUS = {"better": 0, "not better": 3, "no difference": 3, "undecided": 4}
+DUEL_STATUS = {"better": 0, "not better": 3, "no difference": 3, "undecided": 4}
 
 
 def new(
@@ -137,7 +137,7 @@ def duel(
     print(match.render(form), flush=True)
     if tournament.interrupted:
         raise interrupted(fresh)
-    raise Exit(_DUEL_STATUS[match.verdict])
+    raise Exit(DUEL_STATUS[match.verdict])
 
 
 def _diff_command(context: Context) -> str:

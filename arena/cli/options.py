@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Context, Exit, Option
 
 if TYPE_CHECKING:
+    from arena.results.renaming import Renaming
     from arena.results.store import Store
     from arena.tournament.loading import ResolvedConfig
 
@@ -68,7 +69,27 @@ def interrupted(fresh: bool) -> Exit:
 @contextmanager
 def opened(folder: Path) -> Iterator["Store"]:
     from arena.results.folder import explained
+    from arena.results.renaming import RenamedStore
     from arena.results.store import Store
 
-    with explained(folder), closing(Store(folder)) as store:
-        yield store
+    with explained(folder):
+        renaming = renaming_in(folder)
+        with closing(RenamedStore(folder, renaming) if renaming.names else Store(folder)) as store:
+            yield store
+
+
+def renaming_in(folder: Path) -> "Renaming":
+    """On a ladder, entrants go by their names of today."""
+    from arena.results.renaming import Renaming
+
+    if (folder / "ladder.db").is_file():
+        from arena.ladder.registry.database import RegistryDamaged
+        from arena.ladder.registry.renames import new_names
+
+        try:
+            return Renaming(new_names(folder))
+        except RegistryDamaged as damage:
+            print(
+                f"{damage} Entrants are shown by the names that they began with.", file=sys.stderr
+            )
+    return Renaming({})

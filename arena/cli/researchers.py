@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
-from arena.cli.options import Folder, opened
+from arena.cli.options import Folder, opened, renaming_in
 from arena.errors import ArenaError, ConfigError
 
 
@@ -34,7 +34,8 @@ def export(
     if bot is not None:
         with opened(folder) as store:
             bot = find_bot(store, bot)
-    records = (record for record in readable_records(folder) if bot in (None, *record.bots))
+    everyones = map(renaming_in(folder).record, readable_records(folder))
+    records = (record for record in everyones if bot in (None, *record.bots))
     rows = (row for record in records for row in decision_rows(record, bot))
     if form == "csv":
         write_csv(rows, sys.stdout)

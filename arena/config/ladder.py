@@ -2,15 +2,14 @@
 
 import re
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import datetime
 from typing import NamedTuple
 from urllib.parse import urlsplit
-from zoneinfo import ZoneInfo, available_timezones
 
 from arena.config import values
+from arena.config.moments import moment
 from arena.documents.document import Document
 from arena.documents.nodes import Node
-from arena.errors import suggest
 from arena.text import count
 
 _KEYS = "closes", "uploads", "size", "storage", "challenges", "table", "join", "final", "url"
@@ -24,9 +23,6 @@ _UNITS = {
     **dict.fromkeys(["h", "hr", "hrs", "hour", "hours"], 3600),
     **dict.fromkeys(["d", "day", "days"], 86_400),
 }
-_MOMENT = re.compile(
-    r"(\d{4})-(\d\d?)-(\d\d?)(?:[ T]+(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)?)?\s*(\S*)", re.IGNORECASE
-)
 
 
 class Quota(NamedTuple):
@@ -93,43 +89,6 @@ def read_ladder(document: Document, node: Node | None) -> Ladder:
         ),
         url=document.read(found, "url", _url, ""),
     )
-
-
-def moment(text: str) -> datetime:
-    """Without a zone it is in this machine's, and without a time it is the end of the day."""
-    found = _MOMENT.fullmatch(text.strip())
-    if not found:
-        raise ValueError(f'"{text}" is not a time. Write it as 2027-03-01 18:00 Europe/Paris.')
-    year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
-    if found[4] is None:
-        hour, minute, second = 23, 59, 59
-    zone = _zone(found[7])
-    try:
-        when = datetime(year, month, day, hour, minute, second, tzinfo=zone)
-        local = when.astimezone()  # which also refuses a year that the clock cannot hold
-    except (ValueError, OverflowError, OSError) as error:
-        raise ValueError(f'"{text}" is not a time: {error}.') from None
-    return when if zone else local
-
-
-def spelled_moment(when: datetime) -> str:
-    """As `moment` reads it."""
-    zone = getattr(when.tzinfo, "key", None) or f"UTC{when:%z}".replace("+0000", "")
-    return f"{when:%Y-%m-%d %H:%M:%S}".removesuffix(":00") + f" {zone}"
-
-
-def _zone(text: str) -> tzinfo | None:
-    if not text:
-        return None
-    if text.upper() in ("Z", "UTC", "GMT"):
-        return UTC
-    if found := re.fullmatch(r"(?i)(?:UTC|GMT)?([-+])([01]?\d):?([0-5]\d)?", text):
-        offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
-        return timezone(-offset if found[1] == "-" else offset)
-    known = {name.lower(): name for name in sorted(available_timezones())}
-    if text.lower() not in known:
-        raise ValueError(f'"{text}" is not a time zone. {suggest(text, known.values())}')
-    return ZoneInfo(known[text.lower()])
 
 
 def _quota(text: str) -> Quota:

@@ -1,38 +1,46 @@
-"""`arena submit`. It needs nothing of the ladder's extra, so that any entrant has it."""
+"""An entrant's client for a ladder's API. It needs nothing of the ladder's extra."""
 
 import io
-import json
 import re
-import secrets
+import ssl
 import stat
 import time
 import zipfile
 from collections.abc import Callable
-from http.client import HTTPException
 from pathlib import Path
-from typing import Any
-from urllib.error import HTTPError
-from urllib.request import Request, urlopen
+from typing import Any, NamedTuple
+
+import httpx
 
 from arena.errors import ArenaError, ConfigError
 from arena.submissions.files import Unfit, check_size, listing
 from arena.text import one_line, size
 
-_OUTAGE = 60.0  # seconds for which the ladder may be away while a verdict is awaited
+Json = dict[str, Any]
+_OUTAGE = 60.0  # seconds for which the ladder may be away while a result is awaited
+_FIRST_PAUSE = 0.3  # seconds between two questions, at first
+_LONGEST_PAUSE = 2.0
 
 
 class _Away(ArenaError):
     """The ladder itself did not answer."""
 
 
+class Account(NamedTuple):
+    url: str
+    token: str
+
+
+def account_in(link: str | None) -> Account | None:
+    """The ladder and the token that a personal link stands for."""
+    found = re.fullmatch(r"<?(.+)/enter/(\w+)/?>?", (link or "").strip())
+    return Account(found[1], found[2]) if found else None
+
+
 class Client:
-    def __init__(self, url: str | None, token: str | None) -> None:
-        """An entrant's link may stand for both."""
-        url, token = (url or "").strip(), (token or "").strip()
-        for text in token, url:
-            if link := re.fullmatch(r"(.+)/enter/(\w+)/?", text):
-                url = link[1] if url in ("", text) else url
-                token = link[2] if token in ("", text) else token
+    def __init__(self, url: str, token: str) -> None:
+        url = url.strip()
+        token = token.strip()
         if not url:
             raise ConfigError("give the ladder's address with --to, or in ARENA_URL.")
         if not re.fullmatch(r"[!-~]+", token):
@@ -41,60 +49,108 @@ class Client:
             )
         if not re.match(r"(?i)https?://", url):
             raise ConfigError(f'"{one_line(url)}" must begin with https:// or http://.')
-        self.url, self._token = url.rstrip("/"), token
+        self.url = url.rstrip("/")
+        self._http = httpx.Client(
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=120,
+            verify=ssl.create_default_context(),  # the system's authorities, not httpx's own
+        )
 
-    def submit(self, bot: Path, note: Callable[[str], None]) -> dict[str, Any]:
-        """The submission, once it has its verdict."""
+    def close(self) -> None:
+        self._http.close()
+
+    def submit(self, bot: Path, note: Callable[[str], None], practice: bool = False) -> Json:
+        """Upload a bot, and return the submission once it has its verdict."""
         name, content = _packed(bot)
+        query = {"practice": "true"} if practice else {}
         # Asked first, since a server that refuses an upload need not wait to hear all of it.
-        me = self._call("me")
+        me = self._call("GET", "me", params=query)
+        if not isinstance(me, dict) or "refusal" not in me:
+            raise self._no_ladder()
+        if practice and "benched" not in me:  # an older ladder, which would make it play
+            raise ArenaError(f"{self.url} runs an arena that is too old for practice uploads.")
+        if me.get("benched"):
+            note(me["benched"])
         if me["refusal"]:
             raise ArenaError(me["refusal"])
         if len(content) > me["size"]:
             raise ArenaError(f"{name} is over the limit of {size(me['size'])} for an upload.")
-        boundary = secrets.token_hex(16)
-        name = re.sub(r'["\\\r\n]', "_", name)
-        head = f'--{boundary}\r\nContent-Disposition: form-data; name="file"; filename="{name}"'
-        body = (
-            f"{head}\r\n\r\n".encode(errors="replace")
-            + content
-            + f"\r\n--{boundary}--\r\n".encode()
-        )
-        found = self._call("submissions", body, f"multipart/form-data; boundary={boundary}")
+        found = self._call("POST", "submissions", params=query, files={"file": (name, content)})
         note(f"Uploaded {name} as version {found['version']} of {me['name']}. Checking it.")
+        return self._await(f"submissions/{found['id']}", ["queued"], "The upload is safe")
+
+    def versions(self) -> list[Json]:
+        """The entrant's submissions, the newest first."""
+        return list(self._call("GET", "submissions"))
+
+    def challenge(self, against: str, version: int | None, games: int | None) -> int:
+        """Ask for a challenge, and return its id. "v3" is the entrant's own third version."""
+        asked: Json = {"against": against, "games": games}
+        own = re.fullmatch(r"(?i)(?:v|version ?)([0-9]{1,9})", against)
+        if own and not self._is_ranked(against):
+            asked["against_submission"] = self._submission_id(int(own[1]))
+        if version is not None:
+            asked["submission"] = self._submission_id(version)
+        given = {key: value for key, value in asked.items() if value is not None}
+        return int(self._call("POST", "challenges", json=given)["id"])
+
+    def result_of(self, challenge: int) -> Json:
+        """The challenge, once it is done."""
+        return self._await(f"challenges/{challenge}", ["queued", "playing"], "It goes on")
+
+    def _is_ranked(self, name: str) -> bool:
+        return any(row["bot"] == name for row in self._call("GET", "ranking")["ranking"])
+
+    def _submission_id(self, number: int) -> int:
+        for submission in self.versions():
+            if submission["version"] == number:
+                return int(submission["id"])
+        raise ConfigError(f"you have no version {number}. `arena versions` lists yours.")
+
+    def _await(self, route: str, unfinished: list[str], comfort: str) -> Json:
         heard = time.monotonic()
-        while found["status"] == "queued":
-            time.sleep(0.3)
+        pause = _FIRST_PAUSE
+        while True:
             try:
-                found, heard = self._call(f"submissions/{found['id']}"), time.monotonic()
+                found = dict(self._call("GET", route))
+                heard = time.monotonic()
+                if found["status"] not in unfinished:
+                    return found
             except _Away as away:
                 if time.monotonic() > heard + _OUTAGE:
-                    raise ArenaError(f"{away} The upload is safe: see your page later.") from None
-        return found
+                    raise ArenaError(f"{away} {comfort}: see your page later.") from None
+            time.sleep(pause)
+            pause = min(1.05 * pause, _LONGEST_PAUSE)
 
-    def _call(self, route: str, body: bytes | None = None, kind: str = "") -> dict[str, Any]:
+    def _call(self, method: str, route: str, **request: Any) -> Any:
         try:
-            request = Request(
-                f"{self.url}/api/v1/{route}", body, {"Content-Type": kind} if kind else {}
+            response = self._http.request(method, f"{self.url}/api/v1/{route}", **request)
+        except (httpx.InvalidURL, UnicodeError):
+            raise self._no_ladder() from None
+        except httpx.HTTPError as error:
+            raise _Away(f"{self.url} does not answer: {str(error).rstrip('.')}.") from None
+        if response.has_redirect_location:
+            moved = one_line(response.headers["location"].partition("/api/v1/")[0])
+            raise ArenaError(
+                f"{self.url} leads to {moved}. If that is the ladder, give it instead."
             )
-            request.add_unredirected_header("Authorization", f"Bearer {self._token}")
-            with urlopen(request, timeout=120) as response:
-                return dict(json.load(response))
-        except HTTPError as error:
-            with error:
-                raise _explained(error, self.url) from None
-        except (OSError, HTTPException) as error:
-            raise _Away(f"{self.url} does not answer: {getattr(error, 'reason', error)}.") from None
-        except (ValueError, TypeError):
-            raise ArenaError(f"{self.url} is not the address of a ladder.") from None
+        if not response.is_success:
+            raise self._explained(response)
+        try:
+            return response.json()
+        except ValueError:
+            raise self._no_ladder() from None
 
+    def _explained(self, response: httpx.Response) -> ArenaError:
+        try:
+            return ArenaError(str(response.json()["detail"]))
+        except (ValueError, KeyError, TypeError):
+            kind = _Away if response.is_server_error else ArenaError
+            status = f"{response.status_code} {response.reason_phrase}"
+            return kind(f"{self.url} answered {status}, and not as a ladder does.")
 
-def _explained(error: HTTPError, url: str) -> ArenaError:
-    try:
-        return ArenaError(str(json.load(error)["detail"]))
-    except (ValueError, KeyError, TypeError):
-        kind = _Away if error.code >= 500 else ArenaError
-        return kind(f"{url} answered {error.code} {error.reason}, and not as a ladder does.")
+    def _no_ladder(self) -> ArenaError:
+        return ArenaError(f"{self.url} is not the address of a ladder.")
 
 
 def _packed(bot: Path) -> tuple[str, bytes]:
@@ -102,15 +158,20 @@ def _packed(bot: Path) -> tuple[str, bytes]:
     if not bot.exists():
         raise ConfigError(f"{bot} does not exist.")
     if not bot.is_dir():
-        return bot.name, bot.read_bytes()
+        return _encodable(bot.name), bot.read_bytes()
     try:
-        check_size(files := listing(bot, str(bot)), str(bot))
+        files = listing(bot, str(bot))
+        check_size(files, str(bot))
     except Unfit as error:
         raise ArenaError(str(error)) from None
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, file in sorted(files.items()):
-            member = zipfile.ZipInfo(name.encode(errors="replace").decode())
+            member = zipfile.ZipInfo(_encodable(name))
             member.external_attr = (stat.S_IFLNK if file.link else file.mode) << 16
             archive.writestr(member, file.link or b"".join(file.chunks()), zipfile.ZIP_DEFLATED)
-    return f"{bot.resolve().name}.zip", buffer.getvalue()
+    return _encodable(f"{bot.resolve().name}.zip"), buffer.getvalue()
+
+
+def _encodable(name: str) -> str:
+    return name.encode(errors="replace").decode()

@@ -131,7 +131,7 @@ def replay_page(store: Store, record: Record) -> str:
 
 
 def _log(store: Store, bot: str) -> str:
-    path = bot_log(store.folder, bot)
+    path = bot_log(store.folder, store.stored_name(bot))
     log = path.read_text("utf-8", "replace") if path.exists() else ""
     if len(log) <= 2 * _LOG_ENDS:
         return log

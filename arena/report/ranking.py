@@ -148,7 +148,7 @@ def main_fault(faults: list[FaultCount]) -> FaultCount:
 
 
 def _log_line(store: Store, bot: str) -> list[str]:
-    log = bot_log(store.folder, bot)
+    log = bot_log(store.folder, store.stored_name(bot))
     return [f"  Its log: {log}"] if log.exists() else []
 
 

@@ -19,7 +19,10 @@ def find_bot(store: Store, text: str, retired: bool = False, or_left_out: bool =
     """By its name, or by a part that no other name has, in any case and with or without accents."""
     ranked = sorted({player.name for player in (store.counted if retired else store.field)})
     left_out = store.settings.left_out
-    found = _fitting(clean_name(text), list(dict.fromkeys([*ranked, *left_out])))
+    names = list(dict.fromkeys([*ranked, *left_out]))
+    by_stored_name = {store.stored_name(name): name for name in names}
+    fitting = _fitting(clean_name(text), list(dict.fromkeys([*names, *by_stored_name])))
+    found = list(dict.fromkeys(name if name in names else by_stored_name[name] for name in fitting))
     if not found:
         raise ConfigError(f'{store.folder} ranks no bot called "{text}". {suggest(text, ranked)}')
     if len(found) > 1:

@@ -100,6 +100,10 @@ class Store:
         retired = self.entries.keys() - self.field if self.settings.count_retired else ()
         return (*self.field, *sorted(retired))
 
+    def stored_name(self, name: str) -> str:
+        """The name that this bot's games and logs are kept under: see `RenamedStore`."""
+        return name
+
     def player_for(self, entry: Entry) -> Player:
         """Who this entry is, or would be once it is entered."""
         namesakes = self._by_name.get(entry.name, {})

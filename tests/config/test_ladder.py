@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from arena.config.ladder import Final, Quota, moment, spelled_moment
+from arena.config.ladder import Final, Quota
 from arena.errors import ConfigError
 from arena.tournament.loading import load_ladder
 
@@ -26,23 +26,19 @@ def test_every_key(desk):
           uploads: 5 per Hour
           size: 200 kB
           join: {code: blue heron}
-          final: {games: 1e3, top: 16, finalists: 32}
+          final: {games: 1e3, top: 16, finalists: 32, within: 1h 30m}
+          storage: 1GB
+          challenges: 3 an hour
+          table: off
           url: https://example.org/ecarte/
         """
     ladder = load_ladder(desk.write("cup.yaml", text)).ladder
     assert ladder.closes == datetime(2027, 3, 1, 17, tzinfo=UTC)
     assert (ladder.uploads, ladder.size) == (Quota(5, "hour"), 200 << 10)
+    assert (ladder.storage, ladder.table) == (1 << 30, "off")
+    assert str(ladder.challenges) == "3 challenges an hour"
     assert (ladder.join, ladder.code) == ("code", "blue heron")
-    assert (ladder.final, ladder.url) == (Final(1000, 16, 32), "https://example.org/ecarte")
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["2027-07-01 18:00 europe/paris", "2027-07-01T16:00:00Z", "2027-7-1 10:30 -05:30"],
-)
-def test_one_moment_in_any_spelling(text):
-    assert moment(text) == datetime(2027, 7, 1, 16, tzinfo=UTC)
-    assert moment(spelled_moment(moment(text))) == moment(text)
+    assert (ladder.final, ladder.url) == (Final(1000, 16, 32, 5400), "https://example.org/ecarte")
 
 
 @pytest.mark.parametrize(
@@ -52,6 +48,10 @@ def test_one_moment_in_any_spelling(text):
         ("ladder: {closes: 2027-03-01 18:00 Europe/Pariss}", 'Did you mean "Europe/Paris"'),
         ("ladder: {closes: tomorrow}", "Write it as 2027"),
         ("ladder: {uploads: 20/fortnight}", "20/day"),
+        ("ladder: {challenges: lots}", "20/day, or off"),
+        ("ladder: {final: {within: 2}}", "2h or 90min"),
+        ("ladder: {storage: 60MB}", "twice `size`"),
+        ("ladder: {table: hous}", 'Did you mean "house"'),
         ("ladder: {size: 5GB}", "1KB to 1GB"),
         ("ladder: {join: code}", "{code: WORDS}"),
         ("ladder: {join: {code: }}", "the code is empty"),

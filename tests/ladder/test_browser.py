@@ -83,6 +83,7 @@ def test_two_entrants_from_their_links_to_the_final(serve, window):
 
     organiser.click("text=Done")
     organiser.click("text=Close now")
+    organiser.click("button.main:text-is('Close now')")
     organiser.click("text=Resume play")
     expect(public.locator("#notice")).to_contain_text("The contest is over", **PATIENT)
     expect(ada.locator("#practice")).to_contain_text("The ladder closed")

@@ -51,6 +51,9 @@ READS = {
     "/organiser": ORGANISERS,
     "/organiser/log": ORGANISERS,
     "/organiser/entrants/{id}": ORGANISERS,
+    "/organiser/roster/{key}": ORGANISERS,
+    "/organiser/marks": ORGANISERS,
+    "/organiser/marks.csv": ORGANISERS,
 }
 WRITES = {
     "/join": (403, 403, 403),
@@ -65,11 +68,19 @@ WRITES = {
     "/submissions/{id}/activate": OWN_FORM,
     "/api/v1/submissions/{id}/activate": OWN,
     **{f"/organiser/{verb}": ORGANISERS for verb in ("invite", "pause", "resume", "deadline")},
+    **{f"/organiser/{verb}": ORGANISERS for verb in ("restore", "publish", "unpublish")},
+    "/organiser/roster/{key}": ORGANISERS,
+    **{
+        f"/organiser/people/{{id}}/{verb}": ORGANISERS
+        for verb in ("reissue", "revoke", "move", "remove")
+    },
     **{
         f"/organiser/entrants/{{id}}/{verb}": ORGANISERS
         for verb in ("reissue", "revoke", "rename", "hide", "show", "remove")
     },
 }
+# This ladder has neither a roster in preview nor thresholds, so the organiser finds nothing there.
+EMPTY = "/organiser/roster/{key}", "/organiser/marks", "/organiser/marks.csv"
 PRIVATE = "secret-code", "dear-diary", "last-words"
 
 
@@ -102,7 +113,13 @@ def addresses(ladder):
     """For each route, an address that names something of Ada's. Also the ids that it uses."""
     ada = ladder.registry.snapshot().by_name["Ada"]
     challenge = ladder.ada.post("/api/v1/challenges", json={"against": "Bo"}).json()["id"]
-    ids = {"submissions": ada.active, "entrants": ada.id, "bots": ada.id, "challenges": challenge}
+    ids = {
+        "submissions": ada.active,
+        "entrants": ada.id,
+        "bots": ada.id,
+        "people": 1,
+        "challenges": challenge,
+    }
     names = {"language": "python", "name": "ladder.js", "wheel": own_wheel().name}
 
     def address(route):
@@ -140,7 +157,7 @@ def test_what_each_may_see(finished_site, contest, desk):
     for route, statuses in READS.items():
         answers = {one: one.get(address(route)) for one in seen}
         assert [answers[one].status_code for one in people] == for_each(statuses), route
-        if statuses in (OWN, ORGANISERS):
+        if statuses in (OWN, ORGANISERS) and route not in EMPTY:
             assert answers[ladder.organiser].status_code == 200, route
         for one, answer in answers.items():
             seen[one] += text_of(answer)

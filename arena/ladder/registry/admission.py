@@ -1,13 +1,21 @@
-"""When an entrant may upload, go back to a version, challenge, or be renamed."""
+"""When an entrant may be added, upload, go back to a version, challenge, or be renamed."""
 
 import math
 from collections.abc import Sequence
 from http import HTTPStatus
 
-from arena.config.ladder import Quota, spelled_moment
+from arena.config.ladder import Quota
+from arena.config.moments import spelled_moment
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Status, Version
 from arena.text import count
+
+MAX_ENTRANTS = 1000
+
+
+def check_size(snapshot: RegistrySnapshot, new_entrants: int) -> None:
+    if new_entrants and len(snapshot.by_name) + new_entrants > MAX_ENTRANTS:
+        raise Refused(HTTPStatus.CONFLICT, f"The ladder has a limit of {MAX_ENTRANTS:,} entrants.")
 
 
 def recent_uploads(snapshot: RegistrySnapshot, entrant: Entrant, quota: Quota) -> list[Version]:

@@ -1,15 +1,11 @@
 """Entrants: adding them, and the organiser's changes to them."""
 
-from collections.abc import Sequence
-from http import HTTPStatus
+from collections.abc import Container, Sequence
 
 from arena.ladder.registry import admission, names
 from arena.ladder.registry.database import Database
-from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.settings import Settings
 from arena.ladder.registry.snapshot import Entrant
-
-MAX_ENTRANTS = 1000
 
 
 class Entrants:
@@ -17,18 +13,16 @@ class Entrants:
         self._database = database
         self._settings = settings
 
-    def add(self, wanted: Sequence[str], team: bool = False) -> list[int]:
+    def add(self, wanted: Sequence[str], teams: Container[str] = ()) -> list[int]:
         """Add entrants without members, and return their ids. The names must be free."""
         with self._database.changing() as snapshot:
-            if wanted and len(snapshot.by_name) + len(wanted) > MAX_ENTRANTS:
-                words = f"The ladder has a limit of {MAX_ENTRANTS:,} entrants."
-                raise Refused(HTTPStatus.CONFLICT, words)
+            admission.check_size(snapshot, len(wanted))
             keys = set(snapshot.by_key)
             added = []
             for name in wanted:
                 key = _unused_key(name, keys)
                 keys.add(key)
-                facts = {"key": key, "name": name, "house": False, "team": team}
+                facts = {"key": key, "name": name, "house": False, "team": name in teams}
                 added.append(self._database.insert("entrants", **facts))
             return added
 

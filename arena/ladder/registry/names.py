@@ -11,6 +11,7 @@ from arena.ladder.registry.refusal import Refused
 from arena.text import one_line
 
 MAX_NAME = 60
+_YARDSTICK = "yardstick/"  # begins the names of the bots that marks are played against
 _BLANKS = "\u115f\u1160\u3164\uffa0\u2800"  # letters and signs that show nothing
 _JOINERS = "\u200c\u200d"  # invisible, but Persian and Indic names are spelled with them
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": "ae", "œ": "oe"})
@@ -37,9 +38,8 @@ def allowed(text: str, taken: Iterable[str]) -> str:
             f'"{one_line(name, 30)}" cannot be a name: '
             f"it needs a letter or a digit, and at most {MAX_NAME} characters.",
         )
-    for other in _reserved():
-        if alike(name, other):
-            raise Refused(HTTPStatus.CONFLICT, f'"{name}" is reserved. Choose another name.')
+    if _is_reserved(name):
+        raise Refused(HTTPStatus.CONFLICT, f'"{name}" is reserved. Choose another name.')
     for other in taken:
         if alike(name, other):
             why = "is taken" if name == other else "looks too much like a name that is taken"
@@ -49,11 +49,12 @@ def allowed(text: str, taken: Iterable[str]) -> str:
 
 def distinct(name: str, taken: Container[str]) -> str:
     """A name that was given and not chosen, with a number if it is taken or reserved."""
-    found = name
+    name = name.replace(_YARDSTICK, "yardstick ")
+    found = one_line(name, MAX_NAME)
     number = 1
-    while found in taken or any(alike(found, other) for other in _reserved()):
+    while found in taken or _is_reserved(found):
         number += 1
-        found = f"{name} ({number})"
+        found = f"{one_line(name, MAX_NAME - 7)} ({number})"
     return found
 
 
@@ -64,6 +65,10 @@ def sort_key(name: str) -> tuple[str, str]:
 
 def alike(one: str, other: str) -> bool:
     return any(a == b for a, b in zip(_looks(one), _looks(other), strict=True))
+
+
+def _is_reserved(name: str) -> bool:
+    return name.startswith(_YARDSTICK) or any(alike(name, other) for other in _reserved())
 
 
 @cache

@@ -71,6 +71,11 @@ class Versions:
             elif entry and version.practice and playing:
                 self._challenges.add_for_practice(version, playing)
 
+    def renew(self, version: Version, reason: str, entry: Entry) -> None:
+        """An accepted upload, as a later version of the arena reads it. Its rating starts anew."""
+        with self._database.changing():
+            self._set_verdict(version.id, reason, entry)
+
     def activate(self, version: Version) -> None:
         """The entrant's choice, which stands over uploads that are still being checked."""
         with self._database.changing() as snapshot:

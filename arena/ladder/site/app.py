@@ -43,7 +43,7 @@ ROUTERS = [
     entrants.router,
     versions.router,
     challenges.router,
-    organising.router,
+    *organising.ROUTERS,
     card_table.router,
 ]
 _HEADERS = {

@@ -13,7 +13,8 @@ from fastapi import Response
 from jinja2 import Environment
 
 from arena import text
-from arena.config.ladder import spelled_moment
+from arena.config.moments import spelled_moment
+from arena.ladder.registry import names
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.site.context import RequestContext
 from arena.ladder.status import is_provisional
@@ -66,6 +67,7 @@ def templates() -> Environment:
         "size": text.size,
         "requirement": requirement,
         "moment": spelled_moment,
+        "by_name": lambda items: sorted(items, key=lambda item: names.sort_key(item.name)),
         "when": lambda seconds: datetime.fromtimestamp(int(seconds), UTC),
     }
     jinja.tests["provisional"] = is_provisional

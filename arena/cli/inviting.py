@@ -1,0 +1,156 @@
+"""`arena invite`."""
+
+import os
+import sys
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from arena.errors import ArenaError, ConfigError
+from arena.text import count, printable
+
+if TYPE_CHECKING:
+    from arena.ladder.registry.roster.columns import ColumnChoice
+    from arena.ladder.registry.roster.invitations import Invitations
+    from arena.ladder.registry.roster.listing import Listing
+
+LadderFolder = Annotated[Path, Argument(metavar="DIR", help="The ladder's folder.")]
+
+
+def invite(
+    folder: LadderFolder,
+    names: Annotated[list[str] | None, Argument(metavar="[NAME]...", help="Whom.")] = None,
+    roster: Annotated[
+        Path | None, Option(metavar="FILE", help="CSV, .xlsx, or a name on each line.")
+    ] = None,
+    name_column: Annotated[
+        list[str] | None,
+        Option(metavar="C", help="The heading or number of the names. Repeat it for their parts."),
+    ] = None,
+    id_column: Annotated[
+        str | None, Option(metavar="C", help="The ids that your gradebook knows people by.")
+    ] = None,
+    teams: Annotated[
+        str | None, Option(metavar="C", help="Their teams. Each member gets a link.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Print who would be invited, and change nothing.")
+    ] = False,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the links for Excel, as CSV or .xlsx.")
+    ] = None,
+    reissue: Annotated[
+        bool, Option("--reissue", help="Replace the links of those who have one.")
+    ] = False,
+    organiser: Annotated[
+        bool, Option("--organiser", help="Replace all the organiser's links with a new one.")
+    ] = False,
+) -> None:
+    """Print a personal link to a ladder for each name, as CSV."""
+    need_the_extra()
+    from arena.ladder.registry.registry import Registry
+    from arena.ladder.registry.roster import invitations
+    from arena.ladder.registry.roster.columns import ColumnChoice
+    from arena.ladder.registry.roster.links import links_table
+    from arena.ladder.registry.roster.listing import Listed, Listing
+    from arena.report.tables import spreadsheet
+    from arena.results.folder import explained
+
+    if not (names or roster or organiser):
+        raise ConfigError("give some names, or --roster FILE.")
+    choice = ColumnChoice(name_column or (), teams, id_column)
+    if not roster and choice != ColumnChoice():
+        raise ConfigError("--name-column, --id-column and --teams go with --roster FILE.")
+    if out and not dry_run:
+        _check_out(out)
+    listing = _read_roster(roster, choice) if roster else Listing([])
+
+    with explained(folder), closing(Registry(folder)) as registry:
+        if dry_run:
+            made = invitations.plan(registry.snapshot(), listing, names or (), reissue)
+            table = links_table(made, url=None)
+        else:
+            with registry.changing() as snapshot:
+                made = invitations.invite(registry, listing, names or (), reissue)
+                if organiser:
+                    token = registry.settings.new_organiser_token(revoke_others=True)
+                    own = invitations.Invitation(Listed(""), "organiser", token=token)
+                    made = replace(made, invited=[*made.invited, own])
+                table = links_table(made, snapshot.url)
+                if out and made.invited:
+                    _write(out, table)  # if that fails, nobody has been invited
+
+    if dry_run or (made.invited and not out):
+        print(spreadsheet(table), flush=True)
+    _report(made, dry_run)
+    if out and made.invited and not dry_run:
+        print(printable(f"Wrote {count(len(made.invited), 'link')} to {out}."), file=sys.stderr)
+
+
+def need_the_extra() -> None:
+    from importlib.util import find_spec
+
+    needed = "fastapi", "uvicorn", "python_multipart", "confusable_homoglyphs", "openpyxl"
+    if not all(map(find_spec, needed)):
+        raise ArenaError('a ladder needs an extra: in the checkout, `pip install ".[ladder]"`.')
+
+
+def _read_roster(file: Path, choice: "ColumnChoice") -> "Listing":
+    from arena.ladder.registry.roster.columns import Columns
+    from arena.ladder.registry.roster.listing import list_people
+    from arena.ladder.registry.roster.sheet import MAX_BYTES, read_sheet
+
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise ConfigError(f"{file} cannot be read: {error.strerror}.") from None
+    columns = Columns(read_sheet(data, str(file)), choice)
+    listing = list_people(columns, "give its heading or number with --name-column")
+    if columns.shared_teams is None:
+        return listing
+    heading = columns.headings[columns.shared_teams]
+    hint = f'Each team has one link. With --teams "{heading}", each member has their own.'
+    return replace(listing, notes=[*listing.notes, hint])
+
+
+def _check_out(out: Path) -> None:
+    if out.suffix.lower() in (".xls", ".ods"):
+        raise ConfigError(f"{out} cannot be written. Call it {out.stem}.csv or {out.stem}.xlsx.")
+    if out.is_file() and out.stat().st_size:
+        raise ConfigError(
+            f"{out} exists, and may hold links that are kept nowhere else. Name another."
+        )
+
+
+def _write(out: Path, table: list[list[str]]) -> None:
+    from arena.ladder.registry.roster.links import as_csv_file, as_workbook
+
+    data = as_workbook(table) if out.suffix.lower() == ".xlsx" else as_csv_file(table)
+    try:
+        with open(os.open(out, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:  # noqa: PTH123
+            file.write(data)
+    except OSError as error:
+        raise ArenaError(
+            f"{out} cannot be written: {error.strerror}. Nobody was invited."
+        ) from None
+
+
+def _report(made: "Invitations", dry_run: bool) -> None:
+    """Say what became of everyone who has no row."""
+    for line in *map(str, made.skipped), *made.notes:
+        print(printable(line), file=sys.stderr)
+    names = ", ".join(one.listed.name for one in made.kept)
+    kept = (
+        f"These keep the links that they have, unless you add --reissue: {names}." if names else ""
+    )
+    if not (made.invited or dry_run):
+        raise ArenaError(f"nobody is new. {kept}".strip())
+    if kept:
+        print(printable(kept), file=sys.stderr)
+    if dry_run:
+        links = count(len(made.invited), "link")
+        print(f"Nothing has changed. Without --dry-run, this makes {links}.", file=sys.stderr)

@@ -1,0 +1,140 @@
+"""A whole copy of a ladder's folder, also while it is being served."""
+
+import shutil
+import sqlite3
+import stat
+from contextlib import closing, suppress
+from pathlib import Path
+
+from arena.errors import ArenaError, ConfigError
+from arena.hosting.starting import workspace
+from arena.ladder.registry import database, uploads
+from arena.results.database import is_damage, transaction
+from arena.submissions.files import STORE_FILE
+
+_ENTRANTS_FILES = uploads.FOLDER, "bots"  # where a file may have any name
+_DATABASES = STORE_FILE, database.FILE
+_JOURNALS = [f"{name}-journal" for name in _DATABASES]
+
+
+def back_up(folder: Path, to: Path) -> None:
+    """The copy is a state that the ladder could be in after `kill -9`, so it can go on from it.
+
+    Everything is copied once while the ladder runs on. Then the registry is held still, and what
+    has changed meanwhile is copied again, so that the copy has all that its registry speaks of.
+    The rated games need no second copy, since the registry says nothing of them.
+    """
+    _check(folder, to)
+    to = to.resolve()
+    partial = to.with_name(f"{to.name}.partial")
+    if partial.exists():
+        raise ConfigError(f"{partial} is from a backup that runs or was cut short. Remove it.")
+    partial.mkdir(0o700, parents=True)
+    try:
+        mirror = _Mirror(folder, partial)
+        mirror.update(leave=database.FILE)
+        with closing(_connect(folder / database.FILE)) as registry, transaction(registry):
+            mirror.update(leave=STORE_FILE)
+        _check_databases(folder, partial, mirror.databases)
+        partial.rename(to)
+    except (OSError, sqlite3.Error) as error:
+        if isinstance(error, sqlite3.DatabaseError) and is_damage(error):
+            raise database.RegistryDamaged(folder, error) from None
+        raise ArenaError(f"cannot copy {folder} to {to}: {error}. No backup was made.") from None
+    finally:
+        workspace.remove(partial)
+
+
+def _check(folder: Path, to: Path) -> None:
+    if not (folder / database.FILE).is_file():
+        raise ConfigError(f"{folder} holds no ladder.")
+    if to.resolve().is_relative_to(folder.resolve()):
+        raise ConfigError(f"{to} is inside the ladder's folder. Choose a place outside it.")
+    if to.exists() and (not to.is_dir() or any(to.iterdir())):
+        raise ConfigError(f"{to} exists, and is left as it is. Choose a new or empty folder.")
+
+
+def _check_databases(folder: Path, copy: Path, databases: set[Path]) -> None:
+    for name in sorted(name for name in databases if (copy / name).exists()):
+        with closing(_connect(copy / name)) as db:
+            try:
+                (finding,) = db.execute("PRAGMA quick_check(1)").fetchone()
+                (found_format,) = db.execute("PRAGMA user_version").fetchone()
+            except sqlite3.DatabaseError as error:
+                raise _damaged(folder / name, error) from None
+        if finding != "ok":
+            raise _damaged(folder / name, finding.splitlines()[-1])
+        if not found_format and name == Path(database.FILE):
+            raise _damaged(folder / name, "it has been emptied")
+
+
+def _damaged(file: Path, how: object) -> ArenaError:
+    return ArenaError(f"{file} is damaged: {how}. No backup was made: keep your earlier ones.")
+
+
+def _connect(file: Path) -> sqlite3.Connection:
+    address = f"{file.resolve().as_uri()}?mode=rw"
+    return sqlite3.connect(address, uri=True, timeout=120, isolation_level=None)
+
+
+class _Mirror:
+    """Keeps one folder the same as another, in which files may come and go meanwhile."""
+
+    def __init__(self, source: Path, target: Path) -> None:
+        self.databases: set[Path] = set()
+        self._source = source
+        self._target = target
+        self._copied: dict[Path, tuple[int, int, int]] = {}  # how each file stood then
+
+    def update(self, leave: str) -> None:
+        self._update_folder(Path(), leave)
+
+    def _update_folder(self, folder: Path, leave: str = "") -> None:
+        names = {path.name for path in (self._source / folder).iterdir()}
+        for old in (self._target / folder).iterdir():
+            if old.name not in names:
+                _delete(old)
+        for name in sorted(names - {leave}):
+            with suppress(FileNotFoundError):
+                self._update_path(folder / name)
+
+    def _update_path(self, path: Path) -> None:
+        source = self._source / path
+        target = self._target / path
+        facts = source.lstat()
+        is_ours = path.parts[0] not in _ENTRANTS_FILES
+        if stat.S_ISDIR(facts.st_mode):
+            target.mkdir(stat.S_IMODE(facts.st_mode) | stat.S_IRWXU, exist_ok=True)
+            self._update_folder(path)
+            return
+        state = facts.st_ino, facts.st_size, facts.st_mtime_ns
+        is_known = self._copied.get(path) == state
+        if is_known or (is_ours and path.name in _JOURNALS):
+            return
+        _delete(target)
+        if is_ours and path.name in _DATABASES:
+            self._copy_database(path)
+        elif stat.S_ISREG(facts.st_mode) or stat.S_ISLNK(facts.st_mode):
+            shutil.copy2(source, target, follow_symlinks=False)
+        self._copied[path] = state
+
+    def _copy_database(self, path: Path) -> None:
+        """In one step, for which its writer waits. Steps would begin again at every write."""
+        source = self._source / path
+        target = self._target / path
+        target.touch(0o600)
+        try:
+            with closing(_connect(source)) as original, closing(_connect(target)) as copy:
+                original.backup(copy)
+        except sqlite3.DatabaseError as error:
+            if source.exists():
+                raise (_damaged(source, error) if is_damage(error) else error) from None
+            target.unlink()
+        self.databases.add(path)
+
+
+def _delete(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

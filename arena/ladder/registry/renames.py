@@ -1,0 +1,27 @@
+"""Entrants' names of today, for commands that read a ladder's games."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from arena.ladder.registry.database import FILE, RegistryDamaged
+from arena.results.database import is_damage
+
+
+def new_names(folder: Path) -> dict[str, str]:
+    """By the name in the store, for those where it differs. The file is read and not upgraded."""
+    address = f"{(folder / FILE).resolve().as_uri()}?mode=rw"
+    try:
+        with closing(sqlite3.connect(address, uri=True, timeout=60)) as db:
+            rows = db.execute("SELECT id, key, name, removed FROM entrants").fetchall()
+    except sqlite3.DatabaseError as error:
+        if is_damage(error):
+            raise RegistryDamaged(folder, error) from None
+        raise
+    names = {key: name for _, key, name, removed in rows if not removed}
+    taken = set(names.values())
+    for id, key, name, removed in rows:
+        if removed:  # its name may have gone to another
+            names[key] = f"{name} (removed entrant {id})" if name in taken else name
+            taken.add(names[key])
+    return {key: name for key, name in names.items() if key != name}

@@ -1,0 +1,1 @@
+"""From a roster to personal links: `sheet`, `columns`, `listing`, `invitations` and `links`."""

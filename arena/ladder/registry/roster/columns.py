@@ -1,0 +1,183 @@
+"""Which row of a roster has the headings, and which columns have the names, ids and teams."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from arena.errors import suggest
+from arena.ladder.registry.roster.headings import Role, is_address, plain, role_of
+from arena.ladder.registry.roster.sheet import TOP, Row, Sheet, count_headings, unreadable
+
+_SURE_HEADINGS = Role.FULL_NAME, Role.NAME, Role.FIRST_NAME, Role.LAST_NAME
+_NO_VALUE = re.compile(r"(?i)\W*(n/?a|none|null|0+|)\W*")
+
+
+@dataclass(frozen=True)
+class ColumnChoice:
+    """The columns that the organiser has picked, by heading or by number. None leaves it open."""
+
+    names: Sequence[str] = ()
+    teams: str | None = None  # empty for none, as is the id
+    id: str | None = None
+    has_headings: bool = False  # even if none of them is known
+
+
+class Columns:
+    """A column is a position from 0, or None if the roster has no such one."""
+
+    def __init__(self, sheet: Sheet, choice: ColumnChoice) -> None:
+        self.sheet = sheet
+        self._choice = choice
+        self.header = _find_header(sheet.rows, choice)
+        start = self.header.number if self.header else 0
+        self.rows = [row for row in sheet.rows if row.number > start]
+        self.width = max((len(row.cells) for row in sheet.rows), default=0)
+        if self.header:
+            self.width = len(self.header.cells)
+
+    @cached_property
+    def headings(self) -> list[str]:
+        """A different one for each column."""
+        found: list[str] = []
+        for column in range(self.width):
+            heading = (self.header and self.header.cell(column)) or f"column {column + 1}"
+            found.append(f"{heading} ({column + 1})" if heading in found else heading)
+        return found
+
+    @cached_property
+    def name(self) -> list[int]:
+        """The parts of a person's name, in order. It is empty if that is not clear."""
+        if self._choice.names:
+            return [self._picked(text) for text in self._choice.names]
+        if not self.header:
+            filled = [n for n in range(self.width) if self.values(n)]
+            rest = [n for n in filled if n != self.email] or filled
+            return rest if len(rest) == 1 else []
+        return self._headed_name()
+
+    @cached_property
+    def logins(self) -> list[int]:
+        """Columns that stand in for a name that is missing."""
+        return self._all(Role.LOGIN)
+
+    @cached_property
+    def bot_name(self) -> int | None:
+        return None if self._choice.names else self._first(Role.BOT_NAME)
+
+    @cached_property
+    def teams(self) -> int | None:
+        """The column of teams whose members each have a link."""
+        return self._picked(self._choice.teams) if self._choice.teams else None
+
+    @cached_property
+    def shared_teams(self) -> int | None:
+        """The column of teams that each have one link, as when nothing is picked."""
+        is_open = self._choice.teams is None and not self._choice.names
+        return self._first(Role.TEAM) if is_open else None
+
+    @cached_property
+    def likely_teams(self) -> int | None:
+        return next(iter(self._all(Role.TEAM) + self._all(Role.GROUP)), None)
+
+    @cached_property
+    def email(self) -> int | None:
+        """Known by its cells, since a login is often an address."""
+        counts = {n: len(set(filter(is_address, self.values(n)))) for n in range(self.width)}
+        likely = [n for n in counts if 2 * counts[n] > len(self.values(n))]
+        if not likely:
+            return self._first(Role.EMAIL)
+        return max(likely, key=lambda n: (counts[n], n in self._all(Role.EMAIL)))
+
+    @cached_property
+    def id(self) -> int | None:
+        """A platform leaves some of its ids empty, so the one that most rows have."""
+        if self._choice.id is not None:
+            return self._picked(self._choice.id) if self._choice.id else None
+        numbered = [n for n in self._all(Role.PERSON) if self._is_numbers(n)]
+        likely = self._all(Role.ID) + numbered + self.logins
+        return max(likely, key=lambda n: len(self.values(n)), default=None)
+
+    def values(self, column: int) -> list[str]:
+        return [row.cell(column) for row in self.rows if has_value(row.cell(column))]
+
+    def _headed_name(self) -> list[int]:
+        first = self._all(Role.FIRST_NAME)[:1]
+        last = self._all(Role.INFIX)[:1] + self._all(Role.LAST_NAME)[:1]
+        last += self._all(Role.SECOND_LAST_NAME)[:1]
+        name = self._all(Role.NAME)[:1]
+        if self._all(Role.FULL_NAME):
+            return self._all(Role.FULL_NAME)[:1]
+        if name and not self._lacks(name[0], first or last[-1:]):
+            return name
+        if first and self._all(Role.LAST_NAME):
+            return first + last
+        if name:
+            return first + last + name if first else name + last
+        people = [n for n in self._all(Role.PERSON) if not self._is_numbers(n) and n != self.email]
+        return people[:1] or first + last
+
+    def _lacks(self, whole: int, parts: list[int]) -> bool:
+        """Whether a column headed "name" mostly lacks the part that another column has."""
+        pairs = [(row.cell(whole), row.cell(part)) for row in self.rows for part in parts]
+        lacking = [plain(part) not in plain(name) for name, part in pairs if part]
+        return 2 * sum(lacking) > len(lacking)
+
+    def _is_numbers(self, column: int) -> bool:
+        values = self.values(column)
+        return 2 * sum(bool(re.fullmatch(r"\w?\d+", value)) for value in values) > len(values)
+
+    def _all(self, role: Role) -> list[int]:
+        cells = self.header.cells if self.header else []
+        return [n for n, cell in enumerate(cells) if role_of(cell) is role and self.values(n)]
+
+    def _first(self, role: Role) -> int | None:
+        return next(iter(self._all(role)), None)
+
+    def _picked(self, text: str) -> int:
+        positions = [f"#{column + 1}" for column in range(self.width)]  # as the site picks them
+        if text in positions:
+            return positions.index(text)
+        if text in self.headings:
+            return self.headings.index(text)
+        for column, heading in enumerate(self.headings):
+            if plain(text) in (plain(heading), str(column + 1)):
+                return column
+        words = f'{self.sheet.label} has no column "{text}". {suggest(text, self.headings)}'
+        raise unreadable(words)
+
+
+def has_value(cell: str) -> bool:
+    return not _NO_VALUE.fullmatch(cell)
+
+
+def _find_header(rows: list[Row], choice: ColumnChoice) -> Row | None:
+    """The row near the top with the most headings. Titles stand above it."""
+    picked = {plain(text) for text in (*choice.names, choice.teams, choice.id) if text}
+    picked = {text for text in picked if not text.isdigit()}
+
+    def count_picked(row: Row) -> int:
+        return len(picked.intersection(map(plain, row.filled)))
+
+    def could_be(row: Row) -> bool:
+        if count_picked(row) or count_headings(row) > 1:
+            return True
+        if not count_headings(row) or any(map(is_address, row.filled)):
+            return False
+        # One word alone may be somebody's name, or their team's.
+        is_sure = any(role_of(cell) in _SURE_HEADINGS for cell in row.filled)
+        above = rows[: rows.index(row)]
+        return is_sure or all(len(other.filled) < len(row.filled) for other in above)
+
+    def merit(row: Row) -> tuple[int, int, bool, int]:
+        is_caption = row.filled[0].endswith(":")
+        return count_picked(row), count_headings(row), not is_caption, len(row.filled)
+
+    found = max(filter(could_be, rows[:TOP]), key=merit, default=None)
+    if found and len(found.filled) == 1 and not count_picked(found):
+        below = [row for row in rows if row.number > found.number]
+        if len(found.cells) == 1 and any(len(row.cells) > 1 for row in below):
+            found = None  # a title, over headings that are not known
+    if not found and choice.has_headings:
+        return max(rows[:TOP], key=lambda row: len(row.filled), default=None)
+    return found

@@ -1,0 +1,122 @@
+"""What a roster's headings and labels mean, in the languages that platforms export."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+from arena.ladder.registry.names import sort_key
+
+
+class Role(Enum):
+    FULL_NAME = auto()
+    FIRST_NAME = auto()
+    INFIX = auto()  # the Dutch "van der"
+    LAST_NAME = auto()
+    SECOND_LAST_NAME = auto()
+    NAME = auto()  # the whole name, or whichever part no other column has
+    PERSON = auto()  # "student" and the like, which may head names or numbers
+    BOT_NAME = auto()
+    TEAM = auto()  # a column that names the entrants, unless told otherwise
+    GROUP = auto()  # may be teams, or may be tutorials
+    ID = auto()
+    LOGIN = auto()  # an id that can also stand for a name
+    EMAIL = auto()
+
+
+# Patterns for a heading as `plain` spells it.
+_PATTERNS = {
+    Role.FULL_NAME: (
+        "(full|student s?|students|participant|player|member) ?names?|name of student"
+        "|(first ?name|name) (and )?(last ?name|surname)|(last ?name|surname) (and )?first ?name"
+        "|nom complet|nom (et )?prenom|prenom (et )?nom( de famille)?|nom de l (etudiant|eleve)e?"
+        "|vollstandiger name|(nach)?name vorname|vorname (nach)?name|vor und nachname"
+        "|nombre completo|nombre (y )?apellidos?|apellidos? (y )?nombre|nome complet[oa]"
+        "|nome (e )?(cognome|sobrenome)|cognome (e )?nome|nominativo|volledige naam"
+        "|imie i nazwisko|nazwisko i imie|fullstandigt namn|fulde navn|fullt navn|koko nimi"
+        "|cele jmeno|teljes nev|фио|полное имя|ονοματεπωνυμο"
+    ),
+    Role.FIRST_NAME: (
+        "(first|given|fore|christian) ?names?|first|prenoms?|vornamen?|rufname|voornaam|roepnaam"
+        "|imie|fornamn|fornavn|etunimi|krestni jmeno|keresztnev|prenume|primeiro nome"
+        "|nome proprio|nombre de pila|имя|ονομα"
+    ),
+    Role.INFIX: "tussenvoegsels?|voorvoegsels?",
+    Role.LAST_NAME: (
+        "(last|family|sur) ?names?|last|nom (de famille|d usage|usuel)|nachname|familienname"
+        "|apellidos?|primer apellido|apellido (?:1|paterno)|cognoms?|cognome|achternaam|nazwisko"
+        "|efternamn|efternavn|etternavn|sukunimi|prijmeni|vezeteknev|sobrenome|apelidos?"
+        "|ultimo nome|фамилия|επωνυμο|επιθετο"
+    ),
+    Role.SECOND_LAST_NAME: "segundo apellido|apellido (2|materno)",
+    Role.NAME: "names?|noms?|nombres?|nome|naam|namn|navn|nimi|jmeno|nev|nume",
+    Role.PERSON: (
+        "students?|participants?|players?|members?|pupils?|learners?|etudiante?s?|eleves?"
+        "|studierender?|teilnehmer( ?in)?|schuler( ?in)?|estudiantes?|alumn[oa]s?|studente"
+        "|estudantes?|alun[oa]s?|cursist|deelnemer|leerling"
+    ),
+    Role.BOT_NAME: "(bot|entrant|display) ?(name)?",
+    Role.TEAM: "team ?(name)?",
+    Role.GROUP: (
+        "teams|(group|gruppen?) ?(name)?|groups|groupes?|equipes?|binome|equipo|grupos?|squadra"
+        "|gruppo|groep|zespol|grupa"
+    ),
+    Role.ID: (
+        "id|(student|user|sis user|candidate|matriculation|org defined|id) ?(id|number|no|nr|num)"
+        "|(numero|no?|num|code|id) (d |de l )?(identification|etudiant)|nip|matricule"
+        "|(matrikel|matr|id|studenten|student) ?(nummer|nr)|numero de (id|identificacao)|dni|nia"
+        "|matricula|matricola|codice identificativo|numer (id|indeksu|albumu)|nr (indeksu|albumu)"
+        "|id (de|del|do) (estudiante|alumno|aluno)|opiskelijanumero|tunnistenumero"
+    ),
+    Role.LOGIN: (
+        "(roster )?identifier|(github )?user ?name|(sis )?login( id)?|net ?id|identifiant"
+        "|nom d utilisateur|anmeldename|benutzername|kennung|nombre de usuario|usuario"
+        "|nome (utente|de usuario|de utilizador)|gebruikersnaam|nazwa uzytkownika"
+    ),
+    Role.EMAIL: r".*\b(e? ?mail\w*|courriel|correo|e ?post\w*|sahkoposti\w*)\b.*",
+}
+_TEST_STUDENT = (
+    "test ?student|student test|etudiant (de )?test|test etudiant|estudiante de prueba"
+    "|(de )?prueba estudiante|studente (di )?(prova|test)|aluno (de )?teste|testcursist"
+    "|test ?teilnehmer(in)?|teststudierender|.*previewuser.*"
+)
+_LABELS = (
+    "points( possibles?)?|(max|maximum) points|mogliche punkte|punkte|puntos( posibles)?"
+    "|punti( possibili)?|pontos( possiveis)?|(mogelijke )?punten|manual posting|muted|read only"
+    "|(due )?date|datum|fecha|data|(grand |sub)?totale?s?|totaal|sum|summe|gesamt|anzahl|count"
+    "|effectif|razem|(class |overall )?(average|mean|median)|moyenne( generale| de la classe)?"
+    "|(gesamt|klassen)?durchschnitt|mittelwert|promedio( general)?|media|gemiddelde"
+    "|end( of (list|report|file))?|page|seite|pagina|notes?|source"
+    "|(generated|exported|printed|created|downloaded|updated|exporte|genere|erstellt|exportiert)"
+)
+
+
+def plain(text: str) -> str:
+    """Words in lower case, without accents, punctuation or what stands in brackets."""
+    unbracketed = re.sub(r"\(.*?\)|\[.*?\]", "", text[:200])
+    return " ".join(re.findall(r"[^\W_]+", sort_key(unbracketed)[0]))
+
+
+@lru_cache(maxsize=4096)
+def role_of(heading: str) -> Role | None:
+    if is_address(heading):
+        return None
+    words = plain(heading)
+    return next((role for role in Role if re.fullmatch(_PATTERNS[role], words)), None)
+
+
+def is_address(text: str) -> bool:
+    return re.search(r"[^\s@]@[^\W_]", text) is not None
+
+
+def is_test_student(name: str) -> bool:
+    return re.fullmatch(_TEST_STUDENT, plain(name)) is not None
+
+
+def is_label(name: str) -> bool:
+    """Whether it is a title, a total or a gradebook's own row, where a name would stand."""
+    words = plain(name)
+    if name.startswith("# ") or name.endswith(":") or re.fullmatch(_LABELS, words):
+        return True
+    is_count = re.fullmatch(rf"\d+ ({_PATTERNS[Role.PERSON]}|rows?|records?|people)\b.*", words)
+    has_figure = re.search(r"[\d:]", name)
+    return bool(is_count or (has_figure and re.match(rf"({_LABELS})\b", words)))

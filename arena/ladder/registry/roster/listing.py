@@ -1,0 +1,152 @@
+"""The people of a roster. Each of its rows is one of them, or is skipped for a stated reason."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from arena.ladder.registry.names import MAX_NAME
+from arena.ladder.registry.roster import headings
+from arena.ladder.registry.roster.columns import Columns, has_value
+from arena.ladder.registry.roster.sheet import Row, unreadable
+from arena.text import one_line
+
+_NAME_AND_ADDRESS = re.compile(r"([^@]+?)[ ,]*[ <(]([^\s<(@]+@[^\s>)]+)[>)]?[,;]?")
+
+
+@dataclass(frozen=True)
+class Listed:
+    """Someone to invite."""
+
+    name: str
+    row: int = 0  # none, for a name that was typed
+    roster_id: str = ""
+    email: str = ""
+    team: str = ""
+    bot_name: str = ""  # for the ranking, if not their own
+    columns: dict[str, str] = field(default_factory=dict)
+
+
+class Skipped(NamedTuple):
+    row: int
+    text: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f'Row {self.row} ("{one_line(self.text, 60)}") is skipped: {self.reason}.'
+
+
+@dataclass(frozen=True)
+class Listing:
+    people: list[Listed]
+    skipped: list[Skipped] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    has_members: bool = False  # a row is a member of a team, with a link of their own
+
+
+def list_people(columns: Columns, how_to_pick: str) -> Listing:
+    """`how_to_pick` tells the organiser how to say which column has the names."""
+    sheet = columns.sheet
+    has_names = columns.name or columns.logins or columns.bot_name is not None
+    if columns.rows and columns.width > 1 and not has_names and columns.shared_teams is None:
+        raise unreadable(
+            f"{sheet.label} has several columns, and it is not clear which has the names. "
+            f'Head that one "name", or {how_to_pick}.'
+        )
+    start = columns.header.number if columns.header else 0
+    skipped = [_skip(row, "it is above the headings") for row in sheet.rows if row.number < start]
+    people = []
+    first_rows: dict[tuple[str, str], int] = {}
+    in_rows = [(row, _person_in(row, columns)) for row in columns.rows]
+    identified = sum(bool(person.roster_id or person.email) for _, person in in_rows)
+    for row, person in in_rows:
+        reason = _why_nobody(row, person, columns, ids_are_usual=3 * identified > len(in_rows))
+        if not reason and columns.shared_teams is not None and person.team:
+            person = replace(person, name=person.team, roster_id="", email="")
+            first = first_rows.setdefault(("team", person.team.casefold()), row.number)
+            reason = f"{person.team} has one link, in row {first}" if first < row.number else ""
+        elif not reason and (person.roster_id or person.email):
+            identity = ("id", person.roster_id) if person.roster_id else ("email", person.email)
+            first = first_rows.setdefault((identity[0], identity[1].casefold()), row.number)
+            reason = f"{identity[1]} is also in row {first}" if first < row.number else ""
+        if reason:
+            skipped.append(_skip(row, reason))
+        else:
+            people.append(person)
+    if not people:
+        why = f" {skipped[-1]}" if skipped else ""
+        raise unreadable(
+            f'{sheet.label} has no names. Put one on each line, or in a column headed "name".{why}'
+        )
+    return Listing(people, skipped, sheet.notes, has_members=columns.teams is not None)
+
+
+def id_key(roster_id: str) -> str:
+    """What stays of an id when a spreadsheet has taken it for a number."""
+    return roster_id.casefold().removesuffix(".0").lstrip("0")
+
+
+def _person_in(row: Row, columns: Columns) -> Listed:
+    def value(column: int | None) -> str:
+        return row.cell(column) if has_value(row.cell(column)) else ""
+
+    name = " ".join(filter(_has_letter, map(row.cell, columns.name)))
+    email = value(columns.email) if headings.is_address(value(columns.email)) else ""
+    both = _NAME_AND_ADDRESS.fullmatch(name)  # as a mail program writes them
+    cells = {heading: row.cell(n) for n, heading in enumerate(columns.headings)}
+    if both:
+        name = both[1].strip('"')
+        email = both[2]
+        cells["email"] = email
+    if len(columns.name) == 1:
+        del cells[columns.headings[columns.name[0]]]
+
+    team = value(columns.teams) or value(columns.shared_teams)
+    bot_name = value(columns.bot_name)
+    if not name or headings.is_address(name):
+        others = [bot_name, *map(value, columns.logins), value(columns.shared_teams)]
+        name = next((text for text in others if text and not headings.is_address(text)), name)
+
+    roster_id = re.sub(r"^Participant (?=\d+$)", "", value(columns.id))  # Moodle's worksheet
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", roster_id):
+        raise unreadable(
+            f"{columns.sheet.label}, row {row.number}: a spreadsheet has shortened the id to "
+            f"{roster_id}. Export the roster again, and give it as it is, or save it as .xlsx."
+        )
+    return Listed(name, row.number, roster_id, email, team, bot_name, cells)
+
+
+def _has_letter(text: str) -> bool:
+    return any(map(str.isalnum, text))
+
+
+def _why_nobody(row: Row, person: Listed, columns: Columns, ids_are_usual: bool) -> str:
+    """The reason to skip this row, if there is one."""
+    name = person.name
+    if columns.header and row.filled == columns.header.filled:
+        return "it repeats the headings"
+    if any(row.cells[columns.width :]):
+        return "it has more cells than there are headings. Put a name with a comma in quotes"
+    if not name:
+        return "it has no name"
+    if any(map(headings.is_address, (name, person.team, person.bot_name))):
+        return "an address stands in the place of a name, and would become public"
+    if headings.is_test_student(name):
+        return "it is the platform's test student"
+    if person.email:
+        return ""
+    is_alone = len(row.filled) == 1 and columns.width > 1
+    is_heading = headings.role_of(name) in (headings.Role.NAME, headings.Role.FULL_NAME)
+    if headings.is_label(name) or is_heading or (is_alone and re.search(r":|\d\d", name)):
+        return "it is a title, a total or a label, and not a person"
+    if person.roster_id:
+        return ""
+    has_one_part = len(columns.name) > 1 and sum(bool(row.cell(n)) for n in columns.name) == 1
+    if ids_are_usual and has_one_part:
+        return "it has only part of a name, and no id or address"
+    if len(name) > MAX_NAME:
+        return f"a name has at most {MAX_NAME} characters"
+    return ""
+
+
+def _skip(row: Row, reason: str) -> Skipped:
+    return Skipped(row.number, ", ".join(row.filled), reason)

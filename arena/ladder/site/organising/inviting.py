@@ -1,0 +1,141 @@
+"""Inviting: typed names, a roster with its preview, and the page of new links."""
+
+import base64
+from dataclasses import replace
+from http import HTTPStatus
+from typing import Any, NamedTuple
+
+from fastapi import APIRouter, Response
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import QueryParams, UploadFile
+
+from arena.ladder.registry import tokens
+from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.roster import invitations, links
+from arena.ladder.registry.roster.columns import ColumnChoice, Columns
+from arena.ladder.registry.roster.invitations import Invitations
+from arena.ladder.registry.roster.listing import Listing, list_people
+from arena.ladder.registry.roster.sheet import MAX_BYTES, Sheet, read_sheet
+from arena.ladder.site.context import Organiser, RequestContext
+from arena.ladder.site.form_memory import Recent
+from arena.ladder.site.forms import FormRoute, result_page
+from arena.ladder.site.organising.asking import is_from_a_page
+from arena.ladder.site.rendering import page
+from arena.text import one_line
+
+router = APIRouter(prefix="/organiser", route_class=FormRoute)
+_HOW_TO_PICK = "pick it here"
+
+
+class _Draft(NamedTuple):
+    """A roster whose preview is open, and the names that were typed beside it."""
+
+    sheet: Sheet
+    typed: list[str]
+
+
+class LinksPage(NamedTuple):
+    key: str  # among the site's result pages
+    links: int
+
+
+_drafts = Recent[_Draft]()
+_links_pages = Recent[list[LinksPage]]()  # by the hash of the organiser's token
+
+
+@router.post("/invite")
+async def invite(context: Organiser) -> Response:
+    sheet = None
+    async with context.form(MAX_BYTES, "a roster") as form:
+        file = form.get("roster")
+        if isinstance(file, UploadFile) and file.filename:
+            label = one_line(file.filename, 100)
+            sheet = await run_in_threadpool(read_sheet, await file.read(), label)
+    (text,) = await context.fields("names")
+    typed = [line for line in text.splitlines() if line.strip()]
+    if not (sheet or typed):
+        raise Refused(HTTPStatus.BAD_REQUEST, "Type some names, or choose a roster.")
+    if not sheet and "\t" in text.strip():  # cells that were pasted from a spreadsheet
+        sheet = read_sheet(text.encode(errors="replace"), "What you pasted")
+        typed = []
+    if sheet and is_from_a_page(context):
+        return context.redirect(f"organiser/roster/{_drafts.add(_Draft(sheet, typed))}")
+
+    def make() -> Response:
+        listing = Listing([])
+        if sheet:
+            listing = list_people(Columns(sheet, ColumnChoice()), "use the organiser's page")
+        return links_page(context, invitations.invite(context.site.registry, listing, typed))
+
+    return await run_in_threadpool(make)
+
+
+@router.get("/roster/{key}")
+def preview(context: Organiser, key: str) -> Response:
+    draft = _draft(key)
+    query = context.request.query_params
+    columns = _columns(draft.sheet, query)
+    shown: dict[str, Any] = {"plan": None, "problem": ""}
+    try:
+        listing = list_people(columns, _HOW_TO_PICK)
+        shown["plan"] = invitations.plan(context.snapshot, listing, draft.typed, "reissue" in query)
+    except Refused as refusal:
+        shown["problem"] = str(refusal)
+    return page(context, "roster.html", "Check the roster", key=key, columns=columns, **shown)
+
+
+@router.post("/roster/{key}")
+async def invite_as_previewed(context: Organiser, key: str) -> Response:
+    draft = _draft(key)
+    (text,) = await context.fields("choice")
+    query = QueryParams(text)
+
+    def make() -> Response:
+        listing = list_people(_columns(draft.sheet, query), _HOW_TO_PICK)
+        made = invitations.invite(context.site.registry, listing, draft.typed, "reissue" in query)
+        return links_page(context, made)
+
+    return await run_in_threadpool(make)
+
+
+def links_page(context: RequestContext, made: Invitations, back: str = "organiser") -> Response:
+    """Show new links. The organiser's first page leads back to them while they are kept."""
+    table = links.links_table(made, context.url)
+    response = result_page(
+        context,
+        "invited.html",
+        "Personal links",
+        made=made,
+        urls=[tokens.link(context.url, one.token) for one in made.invited],
+        csv=base64.b64encode(links.as_csv_file(table)).decode(),
+        workbook=base64.b64encode(links.as_workbook(table)).decode(),
+        back=back,
+    )
+    if made.invited and "location" in response.headers:
+        new = LinksPage(response.headers["location"].rpartition("/")[2], len(made.invited))
+        _links_pages.put(tokens.hashed(context.token), [*recent_links(context), new])
+    return response
+
+
+def recent_links(context: RequestContext) -> list[LinksPage]:
+    pages = _links_pages.get(tokens.hashed(context.token)) or []
+    return [one for one in pages if context.form_memory.results.get(one.key)]
+
+
+def _draft(key: str) -> _Draft:
+    draft = _drafts.get(key)
+    if not draft:
+        raise Refused(HTTPStatus.NOT_FOUND, "That roster is no longer kept. Choose its file again.")
+    return draft
+
+
+def _columns(sheet: Sheet, query: QueryParams) -> Columns:
+    """As the preview's form picks them. At first, each member of a team gets a link."""
+    names = [text for text in query.getlist("name") if text]
+    choice = ColumnChoice(names, query.get("teams"), query.get("id"), "headed" in query)
+    columns = Columns(sheet, replace(choice, names=()))
+    if names and Columns(sheet, choice).name != columns.name:
+        return Columns(sheet, choice)
+    if columns.shared_teams is None:
+        return columns
+    return Columns(sheet, replace(choice, names=(), teams=f"#{columns.shared_teams + 1}"))

@@ -1,0 +1,139 @@
+"""What the organiser does to one entrant, or to one of its members."""
+
+from http import HTTPStatus
+
+from fastapi import APIRouter, Response
+from starlette.concurrency import run_in_threadpool
+
+from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.roster.invitations import Invitation, Invitations
+from arena.ladder.registry.roster.listing import Listed
+from arena.ladder.registry.snapshot import Entrant, Person
+from arena.ladder.site.context import Organiser, RequestContext, number
+from arena.ladder.site.entrants import entrants_page
+from arena.ladder.site.forms import FormRoute
+from arena.ladder.site.organising.asking import ask_organiser
+from arena.ladder.site.organising.inviting import links_page
+
+router = APIRouter(prefix="/organiser", route_class=FormRoute)
+
+
+@router.get("/entrants/{id}")
+def entrant(context: Organiser, id: str) -> Response:
+    return entrants_page(context, context.known_entrant(id))
+
+
+@router.post("/entrants/{id}/reissue")
+def reissue(context: Organiser, id: str) -> Response:
+    entrant = _invited(context, id)
+    return _reissue(context, entrant, context.snapshot.members(entrant))
+
+
+@router.post("/entrants/{id}/revoke")
+def revoke(context: Organiser, id: str) -> Response:
+    entrant = _invited(context, id)
+    for person in context.snapshot.members(entrant):
+        context.site.registry.people.revoke(person)
+    return _to_page_of(context, entrant.id)
+
+
+@router.post("/entrants/{id}/rename")
+async def rename(context: Organiser, id: str) -> Response:
+    entrant = _invited(context, id)
+    (name,) = await context.fields("name")
+    await run_in_threadpool(context.site.registry.entrants.rename, entrant, name)
+    return _to_page_of(context, entrant.id)
+
+
+@router.post("/entrants/{id}/hide")
+def hide(context: Organiser, id: str) -> Response:
+    entrant = context.known_entrant(id)
+    context.site.registry.entrants.hide(entrant, True)
+    return _to_page_of(context, entrant.id)
+
+
+@router.post("/entrants/{id}/show")
+def show(context: Organiser, id: str) -> Response:
+    entrant = context.known_entrant(id)
+    context.site.registry.entrants.hide(entrant, False)
+    return _to_page_of(context, entrant.id)
+
+
+@router.post("/entrants/{id}/remove")
+async def remove(context: Organiser, id: str) -> Response:
+    entrant = _invited(context, id)
+    whom = f'"{entrant.name}" and its members leave' if entrant.team else f'"{entrant.name}" leaves'
+    words = f"{whom} the ladder and the marks for good. Hiding can be undone, and this cannot."
+    question = await ask_organiser(context, words, "Remove")
+    if question:
+        return question
+    await run_in_threadpool(context.site.registry.entrants.remove, entrant)
+    return context.redirect("organiser")
+
+
+@router.post("/people/{id}/reissue")
+def reissue_one(context: Organiser, id: str) -> Response:
+    person = _person(context, id)
+    return _reissue(context, context.snapshot.entrants[person.entrant], [person])
+
+
+@router.post("/people/{id}/revoke")
+def revoke_one(context: Organiser, id: str) -> Response:
+    person = _person(context, id)
+    context.site.registry.people.revoke(person)
+    return _to_page_of(context, person.entrant)
+
+
+@router.post("/people/{id}/move")
+async def move(context: Organiser, id: str) -> Response:
+    person = _person(context, id)
+    (text,) = await context.fields("to")
+    if not text:
+        raise Refused(HTTPStatus.BAD_REQUEST, "Choose where to move them.")
+    to = None if text == "alone" else _invited(context, text)
+    registry = context.site.registry
+    await run_in_threadpool(registry.people.move, person, to)
+    return _to_page_of(context, registry.snapshot().people[person.id].entrant)
+
+
+@router.post("/people/{id}/remove")
+async def remove_one(context: Organiser, id: str) -> Response:
+    person = _person(context, id)
+    words = f"{person.name} leaves the team and the marks for good. The team's bot plays on."
+    question = await ask_organiser(context, words, "Remove")
+    if question:
+        return question
+    await run_in_threadpool(context.site.registry.people.remove, person)
+    return _to_page_of(context, person.entrant)
+
+
+def _invited(context: RequestContext, id: str) -> Entrant:
+    """An entrant that has or can have members."""
+    entrant = context.known_entrant(id)
+    if entrant.house or entrant.removed:
+        why = "is one of the config's bots" if entrant.house else "has been removed"
+        raise Refused(HTTPStatus.CONFLICT, f"{entrant.name} {why}.")
+    return entrant
+
+
+def _person(context: RequestContext, id: str) -> Person:
+    person = context.snapshot.people.get(number(id))
+    if not person or person.removed:
+        raise Refused(HTTPStatus.NOT_FOUND, "There is no such person on this ladder.")
+    return person
+
+
+def _reissue(context: RequestContext, entrant: Entrant, people: list[Person]) -> Response:
+    registry = context.site.registry
+    made = Invitations(has_members=entrant.team)
+    with registry.changing():
+        for person in people:
+            listed = Listed(person.name, columns=person.columns)
+            made.invited.append(
+                Invitation(listed, entrant.name, person, registry.people.reissue(person))
+            )
+    return links_page(context, made, back=f"organiser/entrants/{entrant.id}")
+
+
+def _to_page_of(context: RequestContext, entrant: int) -> Response:
+    return context.redirect(f"organiser/entrants/{entrant}")

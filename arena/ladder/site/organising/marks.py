@@ -1,0 +1,63 @@
+"""Everyone's marks, for the organiser: the table, the files for a gradebook, and publishing."""
+
+from http import HTTPStatus
+
+from fastapi import APIRouter, Response
+
+from arena.errors import ConfigError
+from arena.ladder import finals
+from arena.ladder.marks import ladder_sheet
+from arena.ladder.registry import names
+from arena.ladder.registry.refusal import Refused
+from arena.ladder.site.context import Organiser, RequestContext
+from arena.ladder.site.forms import FormRoute
+from arena.ladder.site.rendering import page
+from arena.report.marks import SPREADSHEETS, marks_file, row_as_json, warnings
+from arena.results.marks import MarkSheet
+
+router = APIRouter(prefix="/organiser", route_class=FormRoute)
+
+
+@router.get("/marks")
+def marks(context: Organiser) -> Response:
+    sheet = _sheet(context)
+    return page(
+        context,
+        "organiser_marks.html",
+        "Marks",
+        sheet=sheet,
+        rows=sorted(map(row_as_json, sheet.rows), key=lambda row: names.sort_key(row["name"])),
+        warnings=list(warnings(sheet, "canvas")) if any(r.person.id for r in sheet.rows) else [],
+        has_final=finals.is_shown(context.snapshot),
+    )
+
+
+@router.get("/marks.csv")
+def download(context: Organiser) -> Response:
+    form = context.request.query_params.get("for", "csv")
+    if form not in SPREADSHEETS:
+        raise Refused(HTTPStatus.NOT_FOUND, "There is no such kind of file.")
+    name = "marks" if finals.is_shown(context.snapshot) else "provisional-marks"
+    name += "" if form == "csv" else f"-{form}"
+    headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
+    return Response(marks_file(_sheet(context), form), headers=headers, media_type="text/csv")
+
+
+@router.post("/publish")
+def publish(context: Organiser) -> Response:
+    context.site.registry.settings.publish_marks(True)
+    return context.redirect("organiser")
+
+
+@router.post("/unpublish")
+def unpublish(context: Organiser) -> Response:
+    context.site.registry.settings.publish_marks(False)
+    return context.redirect("organiser")
+
+
+def _sheet(context: RequestContext) -> MarkSheet:
+    try:
+        return ladder_sheet(context.site.config.folder, context.snapshot)
+    except ConfigError:
+        words = 'There are no marks yet. They need "marks:" in the config.'
+        raise Refused(HTTPStatus.NOT_FOUND, words) from None

@@ -1,0 +1,199 @@
+import io
+import zipfile
+
+import pytest
+from openpyxl import Workbook
+
+from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.roster.columns import ColumnChoice, Columns
+from arena.ladder.registry.roster.invitations import invite
+from arena.ladder.registry.roster.listing import Listing, list_people
+from arena.ladder.registry.roster.sheet import read_sheet
+
+
+def read(data, **choice):
+    data = data.encode() if isinstance(data, str) else data
+    return list_people(Columns(read_sheet(data, "class.csv"), ColumnChoice(**choice)), "pick it")
+
+
+def names(listing):
+    return [person.name for person in listing.people]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "Zoë Roy\nBo Li\n",
+        "\ufeffName,Email\r\nZoë Roy,z@x\r\n,\r\n Bo  Li ,b@x",
+        "sep=;\rID;Prénom;Nom\r1;Zoë;Roy\r2;Bo;Li\r".encode("cp1252"),
+        "Last name\tFirst_Name\nRoy\tZoë\nLi\tBo\n".encode("utf-16"),
+        "Student,ID\n    Points Possible,\nZoë Roy,1\nBo Li,2\nTest Student,3\n",
+        'Student,Team\na,"Zoë Roy"\nb,Zoë Roy\nc,Bo Li\n',
+        "Tournoi d'écarté;;\nNom;Prénom;Courriel\nRoy;Zoë;z@x\nLi;Bo;b@x\n".encode("cp1252"),
+        "Tournoi, 2027\n\nNom de famille;Prénom\nRoy;Zoë\nLi;Bo\nMoyenne;\n",
+        "Name:,Games 101\nName,Score\nZoë Roy,1\nName,Score\nBo Li,\nExported on 3 May 2027,\n",
+        "Class list\nName\nZoë Roy\nBo Li\n2 students\n",
+        "Name;Vorname;Matrikelnummer\nRoy;Zoë;01\nLi;Bo;02\n",
+        "Name,First name\nZoë Roy,Zoë\nBo Li,Bo\n",
+        "Nombre;Apellido(s);Dirección de correo\nZoë;Roy;z@x\nBo;Li;b@x\n",
+        "Cognome,Nome\nRoy,Zoë\nLi,Bo\n",
+        "Last Name,First Name,Email,Quiz\nDate,,,3\nOpen Tasks,,,\nRoy,Zoë,z@x,\nLi,Bo,b@x,",
+        '"identifier","github_username","github_id","name"\nz,zr,1,Zoë Roy\nBo Li,,,\n',
+        "Zoë Roy <z@x.org>\nBo Li <b@x.org>\n",
+        "z@x.org;Zoë Roy\nb@x.org;Bo Li\n",
+        "Student,Name\n1001,Zoë Roy\n1002,Bo Li\n",
+    ],
+    ids=lambda data: ascii(data[:20]),
+)
+def test_a_roster_as_people_save_it(data):
+    assert names(read(data)) == ["Zoë Roy", "Bo Li"]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "name"),
+    [
+        ("Nom;Prénom\nModèle;Noël\n", "cp1252", "Noël Modèle"),
+        ("Nombre;Apellidos\nIñigo;Ejemplo Uno\n", "cp1252", "Iñigo Ejemplo Uno"),
+        ("Navn\nSøren Ærø\n", "cp1252", "Søren Ærø"),
+        ("Imię;Nazwisko\nŁucja;Przykład\n", "cp1250", "Łucja Przykład"),
+        ("Имя;Фамилия\nИван;Образцов\n", "cp1251", "Иван Образцов"),  # noqa: RUF001
+        ("Prénom,Nom\nÉlodie,Modèle\n", "mac_roman", "Élodie Modèle"),
+        ("Voornaam;Tussenvoegsel;Achternaam\nJan;van;Voorbeeld", "ascii", "Jan van Voorbeeld"),
+        ("Name\nRoy, Zoë\n", "utf-8", "Roy, Zoë"),
+    ],
+)
+def test_names_keep_their_letters(text, encoding, name):
+    assert names(read(text.encode(encoding))) == [name]
+
+
+def test_names_that_are_also_words_stay():
+    people = ["Total Recall", "Ada", "Student", "Page Turner", "Li, Bo", "Team 2", "Data Miners"]
+    assert names(read("\n".join(people))) == people
+
+
+def test_every_row_is_a_person_or_is_reported():
+    listing = read(
+        "Games 101\nLast Name,First Name,Email\nPoints,,\nSample,Ada,a@x\n,,c@x\n"
+        "Sample,Ada,A@x\nSample,Jr,Bo,b@x\n\n,Mono,m@x\nTotal: 2 students,,"
+    )
+    assert [(one.row, one.name) for one in listing.people] == [(4, "Ada Sample"), (9, "Mono")]
+    assert [row.row for row in listing.skipped] == [1, 3, 5, 6, 7, 10]
+    assert str(listing.skipped[3]).endswith("is skipped: A@x is also in row 4.")
+
+
+@pytest.mark.parametrize(
+    ("data", "id"),
+    [
+        ('Student,ID,SIS User ID,SIS Login ID\n"Roy, Zoë",77,s1,zroy', "77"),
+        ("First name,Last name,ID number,Username\nZoë,Roy,,zroy", "zroy"),
+        ("Identifier,Full name,Grade\nParticipant 512,Zoë Roy,", "512"),
+        ("Name;Vorname;Matrikelnummer\nRoy;Zoë;001234", "001234"),
+    ],
+)
+def test_the_id_of_each_platform(data, id):
+    assert read(data).people[0].roster_id == id
+
+
+def test_picking_columns():
+    text = "Course 7\nA,B,C,D\nRoy,Zoë,Red,9\nLi,Bo,,8\n"
+    listing = read(text, names=["b", "A"], teams="C", id="4")
+    assert [(one.name, one.team, one.roster_id) for one in listing.people] == [
+        ("Zoë Roy", "Red", "9"),
+        ("Bo Li", "", "8"),
+    ]
+    assert names(read("1,Ada\n2,Bo\n", names=["2"])) == ["Ada", "Bo"]
+    with pytest.raises(Refused, match=r'no column "Teem"\. Did you mean "Team"'):
+        read("Name,Team\nAda,Red", teams="Teem")
+
+
+def test_a_workbook():
+    book = Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Class")
+    for row in ["Games 101"], [], ["Name", "ID"], ["Zoë Roy", 1234], ["Bo Li", 5.0, "a remark"]:
+        sheet.append(row)
+    sheet["B4"].number_format = "000000"
+    book.save(file := io.BytesIO())
+    listing = read(file.getvalue())
+    assert [(one.row, one.roster_id) for one in listing.people] == [(4, "001234"), (5, "5")]
+    assert listing.notes == ['Only the sheet "Class" was read, and not "Sheet".']
+
+
+def swollen():
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", bytes(21 << 20))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (b"", "has no names"),
+        (b"a@x.org\nb@x.org", "would become public"),
+        (b"PK\3\4", "Save it as CSV"),
+        (b"\xd0\xcf\x11\xe0", "Save it as CSV"),
+        (b"1,Ada\n2,Bo\n", "several columns"),
+        (b"Students\nA;B\nRoy;Zoe\n", "several columns"),
+        (b'Name\nAda\n"Bo\nCy\n', "row 3: a quote"),
+        (b"Name,ID\nAda,1.23457E+11", "shortened the id"),
+        (b"a" * (1 << 20) + b"\n", "limit of 1 MB"),
+        (b"a" * 200_000, "cannot be read as CSV"),
+        (swollen, "limit of 20 MB"),
+    ],
+    ids=range(11),
+)
+def test_a_roster_that_cannot_be_read(data, words):
+    with pytest.raises(Refused, match=words):
+        read(data() if callable(data) else data)
+
+
+def entrants(made):
+    return [one.entrant for one in made.invited]
+
+
+def test_namesakes_are_told_apart_and_known_again(registry):
+    rows = ["Léa Roy,a@x", "Léa Roy,b@x", "Lea Roy,c@x", "Hoyle,d@x"]
+    made = invite(registry, read("\n".join(["Name,Email", *rows])))
+    assert entrants(made) == ["Léa Roy", "Léa Roy (2)", "Lea Roy", "Hoyle (2)"]
+    registry.entrants.rename(registry.entrant("Léa Roy (2)"), "Trumps")
+    registry.entrants.remove(registry.entrant("Léa Roy"))
+
+    again = invite(registry, read("\n".join(["Name,Email", "Léa Roy,e@x", *reversed(rows)])))
+    assert [one.listed.email for one in again.invited] == ["e@x"]
+    assert [one.entrant for one in again.kept] == ["Hoyle (2)", "Lea Roy", "Trumps"]
+    assert "were removed" in again.skipped[0].reason
+    with pytest.raises(Refused, match="looks too much like"):
+        registry.people.join("LEA ROY")
+
+
+def test_a_list_without_ids_is_known_again(registry):
+    assert entrants(invite(registry, read("Ada\nAda\nBo\nCy"))) == ["Ada", "Ada (2)", "Bo", "Cy"]
+    registry.entrants.rename(registry.entrant("Bo"), "Bob")
+    registry.entrants.remove(registry.entrant("Cy"))
+    assert entrants(invite(registry, read("Ada\nAda\nBo\nCy\nDi"))) == ["Di"]
+    assert entrants(invite(registry, Listing([]), ["Cy"])) == ["Cy"]
+
+
+def test_an_id_survives_a_spreadsheet_but_a_row_number_is_no_id(registry):
+    invite(registry, read("Name,ID\nAda Roy,001234\nBo Li,2"))
+    again = invite(registry, read("Name,ID\nAda Sample,1234\nCy Li,2"))
+    assert not again.invited and again.kept[0].known.roster_id == "001234"
+    assert again.skipped[0].reason == "on the ladder, the id 2 is that of Bo Li"
+
+
+TEAMS = "Name,Team,Email\nAda,Red,a@x\nBo,red,b@x\nCy,,c@x\n"
+
+
+def test_a_team_with_one_link(registry):
+    made = invite(registry, read(TEAMS))
+    assert entrants(made) == ["Red", "Cy"] and "one link, in row 2" in made.skipped[0].reason
+    assert not invite(registry, read(TEAMS)).invited
+
+
+def test_a_team_grows_after_a_rename_and_nobody_is_moved_in_silence(registry):
+    assert entrants(invite(registry, read(TEAMS, teams="Team"))) == ["Red", "Red", "Cy"]
+    registry.entrants.rename(registry.entrant("Red"), "Hearts")
+    again = invite(registry, read(TEAMS.replace("Cy,", "Cy,Red") + "Di,Red,d@x", teams="Team"))
+    assert entrants(again) == ["Hearts"] and "stays in Cy" in again.notes[0]
+    members = registry.snapshot().members(registry.entrant("Hearts"))
+    assert [member.name for member in members] == ["Ada", "Bo", "Di"]

@@ -1,0 +1,148 @@
+import base64
+import re
+from datetime import UTC, datetime
+from html import unescape
+
+import pytest
+
+from arena.ladder.status import Activity, State, TimeUse
+
+ROSTER = """Games 101
+Name,Email,Team,Room
+Ada Sample,a@x.org,Red,B-52
+Bo Sample,b@x.org,Red,
+Cy,c@x.org,,
+"""
+
+
+def tokens(page):
+    return re.findall(r'/enter/(\w+)" aria', page.text)
+
+
+def send(organiser, page, action, **typed):
+    """Send the first form for `action` on a page that has been answered."""
+    return organiser.send_form(organiser.form(str(page.url), action), **typed)
+
+
+def preview(organiser, roster=ROSTER):
+    address, _ = organiser.form("/organiser", "organiser/invite")
+    return organiser.post(address, files={"roster": ("class.csv", roster)}, follow_redirects=True)
+
+
+def test_a_roster_is_shown_first_and_its_links_are_made_once(site):
+    ladder = site()
+    organiser = ladder.organiser
+    shown = preview(organiser)
+    assert "Make 3 personal links" in shown.text and "above the headings" in shown.text
+    assert not ladder.registry.snapshot().people
+
+    form = organiser.form(str(shown.url), r"organiser/roster/[\w-]+")
+    made = organiser.send_form(form)
+    again = [organiser.send_form(form), organiser.get(made.url)]
+    assert len(tokens(made)) == 3 and list(map(tokens, again)) == [tokens(made)] * 2
+    assert made.url.path.removeprefix("/") in organiser.get("/organiser").text
+    assert "Nobody is new" in organiser.get(shown.url).text
+    saved = base64.b64decode(re.search(r'text/csv.*?base64,(.*?)"', made.text)[1])
+    assert saved.startswith(b"\xef\xbb\xbfname,token,link,member,Email,Team,Room\r\nRed,ea")
+
+    ladder.accept(ladder.person(tokens(made)[0]))
+    for path in "/", f"/bots/{ladder.id_of('Red')}", "/games", "/final", "/api/v1/ranking":
+        assert not re.search("Sample|x.org|B-52", ladder.nobody.get(path).text)
+
+
+def test_picking_the_columns(site):
+    ladder = site()
+    shown = preview(ladder.organiser, "Wer,Was\nSample,Ada\nSample,Bo\n")
+    assert "not clear which has the names" in shown.text and "personal link" not in shown.text
+    picked = ladder.organiser.get(shown.url, params={"name": ["#2", "#1"], "headed": "on"})
+    send(ladder.organiser, picked, r"organiser/roster/[\w-]+")
+    assert [one.name for one in ladder.registry.snapshot().people.values()] == [
+        "Ada Sample",
+        "Bo Sample",
+    ]
+
+
+def test_a_refused_form_keeps_what_was_typed(site):
+    organiser = site().organiser
+    for action, field, text, words in [
+        ("invite", "names", "Ada\nhoyle", "is reserved"),
+        ("deadline", "closes", "2027-03-01 18:00 CST", "Asia/Shanghai"),
+    ]:
+        form = organiser.form("/organiser", f"organiser/{action}")
+        page = organiser.send_form(form, **{field: text})
+        assert page.url.path == "/organiser" and text in page.text and words in page.text
+
+
+def test_members_are_managed_one_by_one(site):
+    ladder = site()
+    organiser = ladder.organiser
+    made = send(organiser, preview(organiser), r"organiser/roster/[\w-]+")
+    ada, bo, cy = map(ladder.person, tokens(made))
+    red = organiser.get(f"/organiser/entrants/{ladder.id_of('Red')}")
+
+    form = organiser.form(str(red.url), "organiser/people/1/reissue")
+    new = organiser.send_form(form)
+    assert tokens(organiser.send_form(form)) == tokens(organiser.get(new.url)) == tokens(new)
+    new_ada = ladder.person(*tokens(new))
+    assert [one.get("/me").status_code for one in (ada, new_ada, bo)] == [401, 200, 200]
+
+    send(organiser, red, "organiser/people/2/move", to=ladder.id_of("Cy"))
+    assert bo.get("/api/v1/me").json()["name"] == "Cy"
+    organiser.post("/organiser/people/3/revoke")
+    assert [one.get("/me").status_code for one in (bo, cy)] == [200, 401]
+
+    question = send(organiser, red, "organiser/people/1/remove")
+    assert new_ada.get("/me").status_code == 200
+    send(organiser, question, "organiser/people/1/remove")
+    assert new_ada.get("/me").status_code == 401
+
+
+@pytest.mark.parametrize(
+    ("typed", "words", "closes"),
+    [
+        ("2127-03-01 18:00", "Saturday, 2127-03-01 18:00 Europe/Paris", (2127, 3, 1, 17)),
+        ("2127-03-01 6pm UTC", "(for you, 2127-03-01 19:00 Europe/Paris)", (2127, 3, 1, 18)),
+        ("2020-03-01 18:00", "is in the past. Uploads stop at once", (2020, 3, 1, 17)),
+    ],
+)
+def test_a_deadline_is_shown_before_it_is_set(site, typed, words, closes):
+    ladder = site()
+    form = ladder.organiser.form("/organiser", "organiser/deadline")
+    question = ladder.organiser.send_form(form, closes=typed, zone="Europe/Paris")
+    assert words in question.text and not ladder.registry.snapshot().closes
+    send(ladder.organiser, question, "organiser/deadline")
+    assert ladder.registry.snapshot().closes == datetime(*closes, tzinfo=UTC)
+
+
+def test_a_final_is_published_put_aside_and_restored(finished_site):
+    ladder = finished_site
+    organiser = ladder.organiser
+    before = ladder.registry.snapshot()
+    assert ladder.nobody.get("/final/marks.csv").status_code == 403
+    page = send(organiser, organiser.get("/organiser"), "organiser/publish")
+    assert ladder.nobody.get("/final/marks.csv").status_code == 200
+
+    question = send(organiser, page, "organiser/deadline", closes="2127-03-01")
+    assert "put aside" in question.text and ladder.registry.snapshot().final
+    page = send(organiser, question, "organiser/deadline")
+    (ladder.folder / "final").rename(ladder.folder / "final.old-1")  # as the service does
+    ladder.accept(ladder.bo)
+    assert ladder.registry.snapshot().playing != before.playing
+
+    send(organiser, send(organiser, page, "organiser/restore"), "organiser/restore")
+    after = ladder.registry.snapshot()
+    assert (after.closes, after.playing) == (before.closes, before.playing)
+
+
+def test_the_organiser_sees_the_time_and_the_names_in_order(site):
+    ladder = site()
+    ladder.invite("Zoë", "Émile", "ada", "Fay")
+    time_use = {"Fay": TimeUse(0.1, 0.002), "Zoë": TimeUse(0.9, 31)}
+    ladder.site.receive_status(
+        Activity(State.PLAYING, time_use=time_use, final_seconds=(600, 7200))
+    )
+    page = unescape(ladder.organiser.get("/organiser").text)
+    assert "a final takes 10 minutes to 2 hours" in page
+    assert re.findall(r"(\d+%, \w+) a game", page) == ["90%, 31s", "10%, 2ms"]
+    listed = re.findall(r'entrants/\d+">\s*<span><bdi>(.*?)<', page)
+    assert listed == ["ada", "Émile", "Fay", "Zoë", "greedy", "house"]
