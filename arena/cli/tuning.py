@@ -2,14 +2,13 @@
 
 from contextlib import closing
 from os.path import lexists
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Context, Option
 
 from arena.cli.options import (
     BotPath,
     Fresh,
-    Luck,
     Memory,
     Move,
     Out,
@@ -34,7 +33,12 @@ def tune(
     ],
     more: Annotated[list[str] | None, Argument(metavar="", hidden=True)] = None,
     games: Annotated[str, Option(metavar="N", help="All that may be played.")] = "100,000",
-    luck: Luck = None,
+    luck: Annotated[
+        Literal["raw", "adjusted"] | None,
+        Option(
+            case_sensitive=False, help="[default: search by adjusted scores, and report real wins]"
+        ),
+    ] = None,
     form: TextOrJson = "table",
     out: Out = None,
     fresh: Fresh = False,
@@ -57,7 +61,7 @@ def tune(
 
     from arena.authoring.duel import default_folder
     from arena.authoring.tuning.budget import share_out
-    from arena.authoring.tuning.entry import keys_of
+    from arena.authoring.tuning.config_line import keys_of
     from arena.authoring.tuning.parameters import read_parameters
     from arena.authoring.tuning.progress import TuningProgress, introduction
     from arena.authoring.tuning.tuner import Tuner
@@ -66,13 +70,20 @@ def tune(
     from arena.tournament.opening import running
 
     for word in more or []:  # several values after one flag
-        (param if _is_range(word) else against).append(word)
+        if _is_range(word):
+            param.append(word)
+        else:
+            against.append(word)
     config = flagged(context, bot, *against, games=games, deals="shared")
     entry = config.bots[0]
     parameters = read_parameters(param, entry.options)
     budget = share_out(config.games, len(parameters), len(against))
     config = replace(
-        config, name=f"tune-{entry.name}", games=budget.confirming, challengers=(entry.name,)
+        config,
+        name=f"tune-{entry.name}",
+        games=budget.confirming,
+        challengers=(entry.name,),
+        luck=luck or "adjusted",
     )
     folder = out or default_folder(config)
     with (
@@ -80,7 +91,7 @@ def tune(
         running(config, folder, progress, fresh, cluster) as tournament,
     ):
         progress.note(introduction(parameters, budget, len(against)))
-        tuner = Tuner(tournament, parameters, budget, progress.begin)
+        tuner = Tuner(tournament, parameters, budget, luck or "raw", progress.on_trial)
         with tournament.until_interrupted():
             tuner.tune()
         if tournament.interrupted:
@@ -89,7 +100,7 @@ def tune(
         standings = publish(tournament.store, tournament.results)
         lines = [*tuner.trouble(), *trouble(tournament.store, standings)]
         progress.note("\n".join([*lines, f"The games are in {folder}."]))
-    print(tuner.findings.render(form, keys_of(bot)), flush=True)
+    print(tuner.report.render(form, keys_of(bot)), flush=True)
 
 
 def _is_range(word: str) -> bool:

@@ -9,9 +9,11 @@ class Tunable(Bot):
     stateless = True
 
     def strength(self, view: View) -> float:
-        trump, worth = view.fields["trump"], self.options["trump"]
+        """With the option `faces` at 0, it only counts trumps."""
         hand = view.fields["hand"]
-        return float(sum([((RANK[r] - 6) / 8) ** 2 + worth * (s == trump) for r, s in hand]))
+        faces = sum([((RANK[rank] - 6) / 8) ** 2 for rank, _ in hand])
+        trumps = sum([suit == view.fields["trump"] for _, suit in hand])
+        return float(self.options["faces"] * faces + self.options["trump"] * trumps)
 
     def propose(self, view: View) -> bool:
         return bool(self.strength(view) < self.options["stand"])
@@ -36,6 +38,7 @@ class Tunable(Bot):
         trumps = [card for card in cards if card[1] == trump]
         if len(trumps) >= min(self.options["draw"], len(cards)):
             return trumps[-1]
-        suits, length = "".join(cards), self.options["length"]
+        suits = "".join(cards)
+        length = self.options["length"]
         plain = [card for card in cards if card[1] != trump]
         return max(plain, key=lambda card: RANK[card[0]] / 4 + length * suits.count(card[1]))

@@ -7,13 +7,24 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena import ConfigError
+from arena import ConfigError, load_bot
 from arena.authoring.tuning.budget import share_out
-from arena.authoring.tuning.entry import flow, keys_of
-from arena.authoring.tuning.findings import Estimate
+from arena.authoring.tuning.config_line import flow_yaml, keys_of
+from arena.authoring.tuning.inherited import inherited_generations
 from arena.authoring.tuning.parameters import read_parameters
+from arena.authoring.tuning.report import MeanScore
+from arena.authoring.tuning.search import Search
+from arena.authoring.tuning.surface import Surface
+from arena.authoring.tuning.tuner import Tuner
+from arena.batch.convert import from_actions, from_hands
+from arena.batch.playing import choose
+from arena.engine.rules import Rules
 from arena.results.store import Store
 from arena.tournament.loading import config_from_flags
+from benchmarks.tuning import BOT as TUNABLE
+from benchmarks.tuning import PROBLEMS
+from benchmarks.tuning_arrays import TunablePolicy
+from tests.batch.positions import positions
 from tests.helpers import PLAIN, wait_for
 from tests.workers.conftest import cluster  # noqa: F401
 
@@ -75,7 +86,7 @@ def test_it_mends_a_bot_and_confirms_that_on_new_deals(desk):
         played = [
             {number for number, _ in games.winners()}
             for pairing, games in store.outcomes(store.entries).items()
-            if pairing.first.name == "careless-candidate"
+            if pairing.first.name == "careless-setting"
         ]
     budget = share_out(3000, 2, 2)
     searched = set().union(*played) - set(range(budget.probing))
@@ -104,6 +115,61 @@ def test_the_answer_survives_a_kill_and_is_the_same_on_a_cluster(desk, cluster):
     address, start_worker = cluster
     start_worker("only")
     assert desk.arena(*command, "--out", "b", "--cluster", address).stdout == resumed.stdout
+
+
+def test_a_tuning_that_an_earlier_release_searched_is_not_played_again(desk, monkeypatch):
+    desk.write("careless.py", CARELESS)
+    command = "tune", BOT, "--against", "builtin:greedy", *FLAGS, "--games", 700, "--out", "out"
+    command += "--workers", "inline", "--format", "json", "--param"
+    with monkeypatch.context() as earlier:
+        earlier.setattr(Tuner, "_candidate", lambda self, found: self._enter(found, "candidate"))
+        earlier.setattr(
+            Search, "propose", lambda self, most: [{"care": 0.5}, {"care": next(cares)}]
+        )
+        cares = iter([1.0, 2.5, 3.0, 3.5, 4.0])
+        desk.arena(*command, "care=0.0..4", "--luck", "raw")
+
+    def searched_anew():
+        with closing(Store(desk.path / "out")) as store:
+            results = store.outcomes(store.entries)
+        return any(len(results[two]) > 20 for two in results if "careless-setting" in two.names)
+
+    assert json.loads(desk.arena(*command, "care=0.0..4").stdout)["options"]["care"] >= 2
+    assert not searched_anew()
+    parameters = read_parameters(["care=0.0..9"], {})
+    with closing(Store(desk.path / "out")) as store:
+        bot, _, greedy = store.field
+        stored = store, store.outcomes(store.entries), store.entries[bot], [greedy]
+        assert inherited_generations(*stored, parameters, share_out(700, 1, 1)) == []
+
+
+@pytest.mark.parametrize("ranges", [["x=0.0..1"], ["x=0.0..1", "n=0..4", "idle=0.0..1"]])
+def test_the_search_finds_a_top_that_no_one_setting_could_show(ranges):
+    """A setting's own games leave it 1.5 points unsure, and the deals add as much again."""
+
+    def win_rate(setting):
+        return 0.55 - 0.4 * (setting["x"] - 0.7) ** 2 - 0.02 * abs(setting.get("n", 1) - 1)
+
+    rng = np.random.default_rng(1)
+    behind = []
+    for seed in "abc":
+        search = Search(read_parameters(ranges, {}), {"x": 0.0}, seed)
+        for _ in range(10):
+            settings = search.propose(7)
+            luck = rng.normal(0, 0.2, 150) + rng.normal(0, 0.18, (len(settings), 150))
+            search.learn(settings, np.array([[win_rate(each)] for each in settings]) + luck)
+        behind.append(0.55 - win_rate(search.best))
+    assert np.mean(behind) < 0.005
+
+
+def test_lucky_deals_do_not_count_for_the_settings_that_had_them():
+    deals = np.random.default_rng(1).normal(0, 0.3, (2, 50))
+    deals -= deals.mean(axis=1, keepdims=True)
+    surface = Surface(1)
+    for places, luck in ([0.1, 0.3, 0.5], deals[0] + 0.05), ([0.5, 0.7, 0.9], deals[1] - 0.05):
+        points = np.array(places)[:, None]
+        surface.add(points, 0.5 + 0.1 * points + luck)
+    assert (np.diff(surface.mean(np.linspace(0.1, 0.9, 5)[:, None])) > 0).all()
 
 
 def test_nothing_is_gained_where_nothing_can_be_and_a_bot_is_built_once(desk):
@@ -171,7 +237,7 @@ def test_the_intervals_hold_the_truth():
     rng = np.random.default_rng(1)
     for pairs in 10, 100, 2000:
         samples = rng.choice([0, 0.5, 1], (1000, pairs), p=[0.05, 0.8, 0.15])
-        held = sum(abs(found.mean - 0.55) <= found.margin for found in map(Estimate.of, samples))
+        held = sum(abs(found.mean - 0.55) <= found.margin for found in map(MeanScore.of, samples))
         assert 930 <= held <= (975 if pairs == 2000 else 1000)
 
 
@@ -180,5 +246,16 @@ def test_the_printed_entry_is_the_same_bot(tmp_path):
     options = "{a: '1', b: 1e-7, c: [yes, 'yes', null, 'null'], d: {e: 'x: y'}}"
     typed = f"{{Path: '{tmp_path}/a, b.py', name: '007', env: {{N: 1}}, options: {options}}}"
     (entry,) = config_from_flags([typed], {}).bots
-    printed = flow(keys_of(typed) | {"options": entry.options})
+    printed = flow_yaml(keys_of(typed) | {"options": entry.options})
     assert config_from_flags([printed], {}).bots == (entry,)
+
+
+@pytest.mark.parametrize("problem", PROBLEMS.values(), ids=PROBLEMS)
+def test_the_benchmark_on_arrays_plays_as_its_bot_does(problem):
+    hands = positions(Rules(), 20)
+    batch = from_hands(hands)
+    for options in problem.start, {**problem.start, **problem.best_known, "draw": 2}:
+        answers = load_bot(TUNABLE, options).act_many([hand.view() for hand in hands])
+        spelled = [hand.check(answer) for hand, answer in zip(hands, answers, strict=True)]
+        chosen = choose(TunablePolicy([options]), batch, np.arange(len(hands)))
+        assert chosen.tolist() == from_actions(spelled, batch.trump).tolist()

@@ -6,25 +6,34 @@ from typing import NamedTuple
 from arena.errors import ConfigError
 from arena.match.pairing import BLOCK
 
-_CONFIRMING, _PROBING = 0.14, 0.06  # shares of the games; the search has the rest
-_FEWEST_GENERATIONS, _MOST_GENERATIONS = 5, 100
-# More generations find more, but a start costs a quick bot as much as 100 to 200 games.
-_WORTH_A_START = 300
+# Shares of the games. The search has the rest.
+_CONFIRMING = 0.14
+_PROBING = 0.06
+
+_FEWEST_GENERATIONS = 5
+_MOST_GENERATIONS = 100
+# More candidates find more, but starting one costs a quick bot as much as 100 to 200 games.
+_GAMES_WORTH_A_START = 300
 
 
 class Budget(NamedTuple):
-    """Games are those of one setting against each opponent."""
+    """The sizes of a tuning's parts. Games are those of one setting against each opponent."""
 
     generations: int
-    population: int
+    population: int  # candidates in a generation
     candidate: int  # games for each candidate
-    confirming: int  # for the result, and for the starting options
-    probing: int  # for each end of each range
-    total: int  # of all settings against all opponents
+    confirming: int  # games for the result, and for the starting options
+    probing: int  # games for each end of each range
+    total: int  # games of all settings against all opponents
+
+    def games_of(self, generation: int) -> range:
+        """The numbers of its games. Those before the first generation are kept for confirming."""
+        first = self.confirming + generation * self.candidate
+        return range(first, first + self.candidate)
 
 
 def share_out(games: int, parameters: int, opponents: int) -> Budget:
-    population = max(4 + math.floor(3 * math.log(parameters)), 6)  # as CMA-ES usually has it
+    population = max(4 + math.floor(3 * math.log(parameters)), 6)
     least = opponents * BLOCK * (_FEWEST_GENERATIONS * population + 3 + 2 * parameters)
     if games < least:
         raise ConfigError(f"--games {games:,} is too few for this search. Give at least {least:,}.")
@@ -32,11 +41,12 @@ def share_out(games: int, parameters: int, opponents: int) -> Budget:
     confirming = _in_blocks(BLOCK + spare * _CONFIRMING / 2)
     probing = _in_blocks(BLOCK + spare * _PROBING / 2 / parameters)
     checking = BLOCK + 2 * confirming + 2 * parameters * probing
-    each = (games // opponents - checking) // population  # for one place in every generation
-    generations = each * min(opponents, 2) // _WORTH_A_START
-    generations = max(min(generations, _MOST_GENERATIONS, each // BLOCK), _FEWEST_GENERATIONS)
-    candidate = _in_blocks(each / generations)
-    generations = each // candidate
+
+    deals = (games // opponents - checking) // population  # of all the generations together
+    generations = deals * min(opponents, 2) // _GAMES_WORTH_A_START
+    generations = max(min(generations, _MOST_GENERATIONS, deals // BLOCK), _FEWEST_GENERATIONS)
+    candidate = _in_blocks(deals / generations)
+    generations = deals // candidate
     total = opponents * (generations * population * candidate + checking)
     return Budget(generations, population, candidate, confirming, probing, total)
 

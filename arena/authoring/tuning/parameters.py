@@ -11,8 +11,12 @@ from arena.errors import ConfigError
 MAX_PARAMETERS = 100
 _LARGEST = 1e15
 
+Options = Mapping[str, float]  # a value for each parameter
+
 
 class Parameter(NamedTuple):
+    """An option and its range."""
+
     name: str
     low: float
     high: float
@@ -21,32 +25,39 @@ class Parameter(NamedTuple):
     def __str__(self) -> str:
         return f"{self.name}={self.low}..{self.high}"
 
+    def holds(self, value: Any) -> bool:
+        return isinstance(value, int | float) and self.low <= value <= self.high
+
     def value_at(self, place: float) -> float:
-        """Every whole number has an equal share of the range. Others get about four figures."""
+        """The value so far along the range, to about four figures. Whole ones get equal shares."""
         span = self.high - self.low
         if self.whole:
             value: float = self.low + math.floor(place * (span + 1))
         else:
-            value = round(self.low + float(place) * span, 3 - math.floor(math.log10(span))) + 0.0
+            decimals = 3 - math.floor(math.log10(span))
+            value = round(self.low + place * span, decimals) + 0.0  # never -0.0
         return min(max(value, self.low), self.high)
 
     def place_of(self, value: float | None) -> float:
+        """How far along the range a value is. No value is taken as the middle."""
         if value is None:
             return 0.5
-        place = (value - self.low + self.whole / 2) / (self.high - self.low + self.whole)
+        step = 1 if self.whole else 0
+        place = (value - self.low + step / 2) / (self.high - self.low + step)
         return min(max(place, 0.0), 1.0)
 
 
 def read_parameters(texts: Sequence[str], options: Mapping[str, Any]) -> list[Parameter]:
-    """In the order of their names, so that the order of the flags does not change the answer."""
+    """The parameters of `--param`, by name, so that the flags' order does not sway the answer."""
     if len(texts) > MAX_PARAMETERS:
         raise ConfigError(f"--param is given more often than the limit of {MAX_PARAMETERS}.")
     found: dict[str, Parameter] = {}
     for text in texts:
         try:
             parameter = _read(text, options)
-            if found.setdefault(parameter.name, parameter) is not parameter:
+            if parameter.name in found:
                 raise ValueError(f"{parameter.name} has a range already")
+            found[parameter.name] = parameter
         except ValueError as error:
             raise ConfigError(f"--param {text}: {error}.") from None
     return sorted(found.values())
@@ -56,7 +67,9 @@ def _read(text: str, options: Mapping[str, Any]) -> Parameter:
     parts = re.fullmatch(r"\s*([^\s=][^=]*?)\s*=\s*([^\s=]+?)\s*\.\.\s*(?!\.\.)([^\s=]+)\s*", text)
     if not parts or "..." in text:
         raise ValueError("write NAME=LOW..HIGH, such as trumps=0..5 or daring=0.0..1.0")
-    name, low, high = parts[1], _number(parts[2]), _number(parts[3])
+    name = parts[1]
+    low = _number(parts[2])
+    high = _number(parts[3])
     if not low < high:
         raise ValueError("the lower end must come first, and differ from the upper")
     start = options.get(name)

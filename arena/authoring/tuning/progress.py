@@ -10,22 +10,22 @@ from arena.report.tables import WIDTH
 
 
 def introduction(parameters: Sequence[Parameter], budget: Budget, opponents: int) -> str:
-    ranges = ", ".join(f"{each}{' (whole numbers)' * each.whole}" for each in parameters)
+    ranges = (f"{each} (whole numbers)" if each.whole else str(each) for each in parameters)
     return textwrap.fill(
-        f"Tuning {ranges}: {budget.generations} generations of {budget.population} candidates, "
-        f"with {budget.candidate * opponents:,} games for each.",
+        f"Tuning {', '.join(ranges)}: {budget.generations} generations of {budget.population} "
+        f"candidates, with {budget.candidate * opponents:,} games for each.",
         WIDTH,
     )
 
 
 class TuningProgress(Progress):
-    """Counts the games that the tuner has not asked for yet, too."""
+    """Progress that also counts the games that the tuner has not asked for yet."""
 
-    _to_come = 1
+    _games_to_come = 1  # so that nothing looks finished before the first trial
 
-    def begin(self, status: str, to_come: int) -> None:
-        self.set_status(status)
-        self._to_come = to_come
+    def on_trial(self, status: str, games_to_come: int) -> None:
+        self.set_status(status, may_stop_early=False)
+        self._games_to_come = games_to_come
 
     def progress(self, done: int, total: int) -> None:
-        super().progress(done, total + self._to_come)
+        super().progress(done, total + self._games_to_come)

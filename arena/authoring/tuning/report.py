@@ -7,26 +7,29 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from arena.authoring.tuning.entry import flow
+from arena.authoring.tuning.config_line import flow_yaml
 from arena.authoring.tuning.parameters import Parameter
-from arena.authoring.tuning.trial import Scores
 from arena.hosting.entry import Entry
 from arena.report.tables import WIDTH, TextTable, percent, percent_span
+from arena.stats.tally import Floats
 from arena.text import count, printable
 
 _Z = 1.959964
 
 
-class Estimate(NamedTuple):
+class MeanScore(NamedTuple):
+    """The mean of some pairs' scores, or of differences between them."""
+
     mean: float
     margin: float  # 95%
 
     @staticmethod
-    def of(scores: Scores, least: float = -1) -> "Estimate":
-        """One more pair at each extreme is imagined, so that a few pairs never look certain."""
+    def of(scores: Floats, least: float = -1) -> "MeanScore":
+        """The mean is kept from `least` to 1, which an adjusted one may overstep."""
+        # One more pair at each extreme is imagined, so that a few pairs never look certain.
         variance = (float(scores.var()) * len(scores) + 0.5) / (len(scores) + 1)
         margin = _Z * math.sqrt(variance / len(scores))
-        return Estimate(max(min(float(scores.mean()), 1), least), margin)
+        return MeanScore(max(min(float(scores.mean()), 1), least), margin)
 
     def interval(self, least: float = 0) -> tuple[float, float]:
         return max(self.mean - self.margin, least), min(self.mean + self.margin, 1)
@@ -41,31 +44,33 @@ class Estimate(NamedTuple):
         return f"{100 * self.mean:+.1f} ± {100 * self.margin:.1f}"
 
 
-class Ends(NamedTuple):
+class RangeEnds(NamedTuple):
     """How the result's win rate changes when one parameter is moved to an end of its range."""
 
-    low: Estimate
-    high: Estimate
-    alike: bool  # the two ends made the same moves in every game
+    low: MeanScore
+    high: MeanScore
+    same_moves: bool  # the two ends made the same moves in every game
 
     @property
     def effect(self) -> str:
-        if self.alike:
+        if self.same_moves:
             return "none"
         return "clear" if self.low.is_clear or self.high.is_clear else "unclear"
 
 
 @dataclass(frozen=True, kw_only=True)
 class TuningReport:
+    """The tuned options, and how they did on deals that the search never saw."""
+
     bot: Entry  # as it was given
     options: Mapping[str, Any]
     opponents: Sequence[str]
     games: int
     confirming_games: int  # for each of the two settings
-    win_rate: Estimate
-    start_win_rate: Estimate
-    gain: Estimate
-    ends: Mapping[Parameter, Ends]
+    win_rate: MeanScore
+    start_win_rate: MeanScore
+    gain: MeanScore
+    ends: Mapping[Parameter, RangeEnds]
     raw_win_rates: tuple[float, float] | None  # tuned and at first, if the others are adjusted
 
     @property
@@ -80,6 +85,7 @@ class TuningReport:
         return f"Nothing was gained: the tuned options are {how}. Keep those that you have."
 
     def as_json(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """`given` has the keys that a config needs for this bot, but for its options."""
         facts = {
             "bot": self.bot.name,
             "opponents": self.opponents,
@@ -103,24 +109,24 @@ class TuningReport:
         return facts
 
     def render(self, form: str, given: Mapping[str, Any]) -> str:
-        """`given` has the keys that a config needs for this bot, but for its options."""
         facts = self.as_json(given)
         if form == "json":
             return json.dumps(facts, indent=2)
         games = count(self.confirming_games, "new game")
         new, old = self.raw_win_rates or (None, None)
+        adjusted = ", adjusted for luck" if self.raw_win_rates else ""
         lines = [
             textwrap.fill(self.sentence, WIDTH),
             textwrap.fill(f"Each played {games} against {', '.join(self.opponents)}:", WIDTH),
             f"  Tuned     {_rate(self.win_rate, new)}",
             f"  At first  {_rate(self.start_win_rate, old)}",
-            f"  Gain      {self.gain.points} points" + ", adjusted for luck" * (new is not None),
+            f"  Gain      {self.gain.points} points{adjusted}",
             "",
             self._table().text(),
-            *(textwrap.fill(remark, WIDTH) for remark in self._remarks()),
+            *(textwrap.fill(advice, WIDTH) for advice in self._advice()),
             "",
             "For the bots of a config:" if self.gained else "To try them all the same:",
-            f"  - {flow(facts['entry'])}",
+            f"  - {flow_yaml(facts['entry'])}",
         ]
         return printable("\n".join(lines))
 
@@ -138,7 +144,7 @@ class TuningReport:
         ]
         return TextTable(["Option", "Range", "At first", "Tuned", "If lowest", "If highest"], rows)
 
-    def _remarks(self) -> Iterator[str]:
+    def _advice(self) -> Iterator[str]:
         for each, ends in self.ends.items():
             if ends.effect == "none":
                 yield f"{each.name} made no difference to any move. Does the bot read it?"
@@ -148,6 +154,6 @@ class TuningReport:
                 yield f"{each.name} is at an end of its range. A wider one may hold better."
 
 
-def _rate(rate: Estimate, raw: float | None) -> str:
+def _rate(rate: MeanScore, raw: float | None) -> str:
     real = "" if raw is None else f", adjusted for luck. Real wins: {percent(raw)}%"
     return f"{percent(rate.mean)}% (95%: {percent_span(rate.interval())}){real}"

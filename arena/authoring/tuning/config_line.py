@@ -11,7 +11,7 @@ from arena.documents.nodes import Node
 
 
 def keys_of(bot: str) -> dict[str, Any]:
-    """Those that a config needs for a bot that the command line has named."""
+    """The keys that a config needs for a bot that the command line has named."""
     if not bot.startswith("{"):
         return {"path": bot}
     document = Document("the command line", numbered=False)
@@ -25,12 +25,16 @@ def keys_of(bot: str) -> dict[str, Any]:
     return {key: text(value) for key, (_, value) in fields.items() if not value.empty}
 
 
-def flow(value: object) -> str:
+def flow_yaml(value: object) -> str:
     """YAML on one line. Text is quoted wherever a config might read it as something else."""
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{flow(key)}: {flow(item)}" for key, item in value.items()) + "}"
+        return (
+            "{"
+            + ", ".join(f"{flow_yaml(key)}: {flow_yaml(item)}" for key, item in value.items())
+            + "}"
+        )
     if isinstance(value, list):
-        return f"[{', '.join(map(flow, value))}]"
+        return f"[{', '.join(map(flow_yaml, value))}]"
     is_word = isinstance(value, str) and re.fullmatch(r"\w[\w./@-]*", value)
     if is_word and scalar(str(value)) == value and str(value).lower() != "null":
         return str(value)
