@@ -19,7 +19,8 @@ from arena.report.replay import Teller
 from arena.text import printable
 from arena.tournament.loading import ResolvedConfig
 
-YOU, BOT = 0, 1
+YOU = 0
+BOT = 1
 _HELP = """\
 Cards rank 7 8 9 10 A J Q K. Take three of the five tricks for a point, or all
 five for two. The king of trumps scores one more. The first to {target} points wins.
@@ -33,10 +34,17 @@ _BONUS = {
     "for_elder": "An elder who wins with no exchange scores an extra point.",
     "none": "",
 }
+_QUESTIONS = {
+    "propose": "Stand, or propose an exchange?",
+    "respond": "Refuse or accept the exchange?",
+    "king": "Declare or conceal the king?",
+}
+_SUIT_LETTERS = str.maketrans("♣♦♥♠,", "CDHS ", "\ufe0e\ufe0f")
+_TYPED_CARD = re.compile(r"[789TAJQK] ?[CDHS]|[CDHS][789TAJQK]|[1-5789TAJQK]")
 
 
 class Quit(Exception):
-    pass
+    """The person has left the game."""
 
 
 def play(config: ResolvedConfig) -> None:
@@ -47,9 +55,8 @@ def play(config: ResolvedConfig) -> None:
         except Quit:
             print("You left the table.")
         except Fault as fault:
-            raise ArenaError(
-                "\n".join([f"{entry.name} forfeits the game.", *describe(fault)])
-            ) from None
+            lines = [f"{entry.name} forfeits the game.", *describe(fault)]
+            raise ArenaError("\n".join(lines)) from None
 
 
 class _Person(Seat):
@@ -80,9 +87,11 @@ class _Person(Seat):
 
     def _tell_step(self, step: Step) -> None:
         _, before, action, after = step
-        if told := story.step(before, action, after, YOU):
-            forced = " (the only choice)" * (before.turn == YOU and len(before.legal) == 1)
-            self._say(f"  {told}{forced}")
+        told = story.step(before, action, after, YOU)
+        if before.turn == YOU and len(before.legal) == 1:
+            told += " (the only choice)"
+        if told:
+            self._say(f"  {told}")
         self._say_points(after, before)
         if after.over and after.winner is None:
             self._tell_deal(after.score)
@@ -90,18 +99,14 @@ class _Person(Seat):
     def act(self, question: Question) -> str:
         hand = question.hand
         view = hand.view()
-        numbered = view.hand if view.phase in ("play", "discard") else view.legal
-        held = "  ".join(f"{n}:[{card}]" for n, card in enumerate(view.hand, 1))
-        tricks = f"; tricks {view.tricks[0]}–{view.tricks[1]}" * bool(view.played)
-        shown = held if view.phase in ("play", "discard") else story.cards(view.hand)
-        self._say(f"You hold {shown}  ([{view.turned}] turned{tricks})")
+        numbered = view.hand if _asks_for_cards(view) else view.legal
+        self._say(_holding(view))
         while True:
             try:
                 typed = input(self._tell(_prompt(view)) + " > ").strip()
             except EOFError:
                 raise Quit from None
-            queens = view.phase in ("play", "discard") and any(c[0] == "Q" for c in view.hand)
-            if typed.lower() in ("quit", "exit") or (typed.lower() == "q" and not queens):
+            if _means_quit(typed, view):
                 raise Quit
             if typed.lower() in ("?", "help", ""):
                 print(self._help if typed else "  Type a choice, or ? for help.")
@@ -120,6 +125,19 @@ class _Person(Seat):
         print(self._tell(sentence, bold))
 
 
+def _asks_for_cards(view: View) -> bool:
+    return view.phase in ("play", "discard")
+
+
+def _holding(view: View) -> str:
+    if _asks_for_cards(view):
+        held = "  ".join(f"{number}:[{card}]" for number, card in enumerate(view.hand, 1))
+    else:
+        held = story.cards(view.hand)
+    tricks = f"; tricks {view.tricks[0]}–{view.tricks[1]}" if view.played else ""
+    return f"You hold {held}  ([{view.turned}] turned{tricks})"
+
+
 def _prompt(view: View) -> str:
     if view.phase == "play":
         task = f"Answer [{view.lead}] with" if view.lead else "Lead"
@@ -128,38 +146,41 @@ def _prompt(view: View) -> str:
         most = len(view.legal[-1].split())
         fewest = "none, or 1" if view.legal[0] == "none" else len(view.legal[0].split())
         return f"Discard {fewest} to {most} of your cards"
-    return {
-        "propose": "Stand, or propose an exchange?",
-        "respond": "Refuse or accept the exchange?",
-        "king": "Declare or conceal the king?",
-    }[view.phase]
+    return _QUESTIONS[view.phase]
+
+
+def _means_quit(typed: str, view: View) -> bool:
+    may_be_a_queen = _asks_for_cards(view) and any(card[0] == "Q" for card in view.hand)
+    return typed.lower() in ("quit", "exit") or (typed.lower() == "q" and not may_be_a_queen)
 
 
 def understand(typed: str, view: View, numbered: tuple[str, ...]) -> str:
-    """Take numbers, first letters, suit symbols, and a rank that fits only one card."""
-    text = (
-        typed.translate(str.maketrans("♣♦♥♠,", "CDHS ", "\ufe0e\ufe0f")).upper().replace("10", "T")
-    )
-    if view.phase not in ("play", "discard"):
-        text = {"Y": "YES", "N": "NO"}.get(text, text)
-        yes, no = view.legal if view.phase == "king" else view.legal[::-1]
-        meanings = {"YES": yes, "NO": no, "1": numbered[0], "2": numbered[1]}
-        return meanings.get(text) or next(
-            (w for w in numbered if w.upper().startswith(text)), typed
-        )
+    """The action that was meant, or else what was typed.
+
+    It takes the numbers of `numbered`, first letters, suit symbols, and a rank that fits one card.
+    """
+    text = typed.translate(_SUIT_LETTERS).upper().replace("10", "T")
+    if not _asks_for_cards(view):
+        return _word_meant(text, view, numbered) or typed
     if text in ("0", "N", "NO", "NONE"):
         return "none"
     if text == "ALL":
         return " ".join(view.hand)
-    pattern = r"[789TAJQK] ?[CDHS]|[CDHS][789TAJQK]|[1-5789TAJQK]"
-    if re.sub(pattern, "", text).strip():
+    if _TYPED_CARD.sub("", text).strip():
         return typed
+    return " ".join(_card_meant(word, view, numbered) for word in _TYPED_CARD.findall(text))
 
-    def card(word: str) -> str:
-        if word in "12345":
-            return numbered[int(word) - 1] if int(word) <= len(numbered) else word
-        word = word[::-1] if word[0] in "CDHS" else word.replace(" ", "")
-        fitting = [card for card in view.hand if card.startswith(word)]
-        return fitting[0] if len(fitting) == 1 else word
 
-    return " ".join(map(card, re.findall(pattern, text)))
+def _word_meant(text: str, view: View, numbered: tuple[str, ...]) -> str | None:
+    yes, no = view.legal if view.phase == "king" else view.legal[::-1]
+    meanings = {"Y": yes, "YES": yes, "N": no, "NO": no, "1": numbered[0], "2": numbered[1]}
+    by_start = (word for word in numbered if word.upper().startswith(text))
+    return meanings.get(text) or next(by_start, None)
+
+
+def _card_meant(word: str, view: View, numbered: tuple[str, ...]) -> str:
+    if word in "12345":
+        return numbered[int(word) - 1] if int(word) <= len(numbered) else word
+    rank_first = word[::-1] if word[0] in "CDHS" else word.replace(" ", "")
+    fitting = [card for card in view.hand if card.startswith(rank_first)]
+    return fitting[0] if len(fitting) == 1 else rank_first

@@ -37,10 +37,8 @@ class OpponentProcess:
     def seat(self) -> ProcessSeat:
         """Its seat. The first call starts the process, which can raise a `Fault`."""
         if self._seat is None:
-            self._host = Host(self._setup)
             with ThreadPoolExecutor(1, initializer=_lower_priority) as starter:
-                started = starter.submit(ProcessSeat, self._host, self._entry, self._seat_number)
-            self._seat = started.result()
+                self._seat = starter.submit(self._start).result()
         return self._seat
 
     def pause(self) -> None:
@@ -53,6 +51,10 @@ class OpponentProcess:
         if self._host:
             self._host.close()
             self._host = None
+
+    def _start(self) -> ProcessSeat:
+        self._host = Host(self._setup)
+        return ProcessSeat(self._host, self._entry, self._seat_number)
 
 
 def _lower_priority() -> None:

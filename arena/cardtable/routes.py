@@ -157,7 +157,8 @@ async def hint(table: ThisTable) -> Response:
 
 @router.get("/api/tables/{id}/review")
 async def reviewed(table: ThisTable) -> Response:
-    return _json(await table.run(lambda game: review(_finished(game))))
+    table.review = table.review or await table.run(lambda game: review(_finished(game)))
+    return _json(table.review)
 
 
 @router.get("/api/tables/{id}/record")

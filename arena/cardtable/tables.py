@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from http import HTTPStatus
 from itertools import count
 from random import Random
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from starlette.exceptions import HTTPException
 
@@ -62,6 +62,7 @@ class OpenTable:
         self.account = visitor.account
         self.source = visitor.source
         self.last_used = time.monotonic()
+        self.review: dict[str, Any] | None = None  # kept, since it takes a while to make
         self._thread = ThreadPoolExecutor(1)
 
     async def run(self, work: Callable[[LiveGame], T]) -> T:

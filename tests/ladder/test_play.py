@@ -6,6 +6,8 @@ import re
 from playwright.sync_api import expect
 
 from arena.cardtable.tables import Caps
+from arena.submissions.copies import keep_copy
+from arena.submissions.intake import HandedIn, take
 from tests.cardtable.playing import Sitter
 from tests.ladder.served import fragile
 
@@ -40,11 +42,11 @@ def test_anyone_plays_the_house_and_an_entrant_their_own_versions_too(played_sit
     assert ladder.nobody.post("/api/tables", json={}, headers=elsewhere).status_code == 403
 
 
-def test_with_all_bots_a_faults_words_stay_with_the_owner(serve):
-    ladder = serve(ladder={"table": "all"})
-    ladder.pause()
+def test_with_all_bots_a_faults_words_stay_with_the_owner(site, desk):
+    ladder = site(ladder={"table": "all"})
     (ada,) = ladder.invite("Ada")
-    assert ada.submit(fragile(every=1))["status"] == "accepted"
+    ladder.accept(ada, fragile(every=1))
+    keep_copy(take(HandedIn.at(desk.write("bot.py", fragile(every=1)))), ladder.folder / "bots")
     for visitor, is_owner in (ada, True), (ladder.nobody, False):
         person = Sitter(visitor, opponents(visitor)["Ada"]).play_until()
         assert "crashed" in person.prompt["question"]
