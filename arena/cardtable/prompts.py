@@ -47,6 +47,7 @@ def game_over(record: Record, seat: int, shows_words: bool) -> Prompt:
     if not forfeit:
         *_, (dealt, steps) = record.hands()
         return prompt | {"points": story.points(steps[-1].after if steps else dealt)}
+    prompt["forfeited"] = True
     prompt["question"] = f"{ending}: {story.player(forfeit.seat)} {FAULTS[forfeit.kind]}."
     if shows_words:
         prompt["words"] = fault_words(forfeit.kind, forfeit.detail)

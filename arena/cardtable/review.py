@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from arena.cardtable.game import LiveGame
 from arena.engine.hand import Hand
+from arena.expert.judge import choose
 from arena.match.records import Record
 from arena.report import story
 from arena.report.frames import game_data
@@ -36,8 +37,9 @@ def _costly_decisions(record: Record, seat: int, first_step: int) -> Iterator[Co
         for number, before, action, _ in steps:
             if before.turn != seat or number < first_step or len(before.legal) == 1:
                 continue
-            values = action_values(before.view())
-            best = max(values, key=values.__getitem__)
+            view = before.view()
+            values = action_values(view)
+            best = choose(view)
             cost = values[best] - values[action]
             if cost >= _LEAST_COST:
                 told = (

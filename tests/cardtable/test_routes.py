@@ -11,6 +11,7 @@ from arena.cardtable.prompts import decision
 from arena.cardtable.tables import Caps
 from arena.engine.hand import Hand
 from arena.engine.rules import PRESETS
+from arena.expert.judge import choose
 from arena.search import action_values
 from tests.cardtable.playing import TALKER, VARIED, Sitter, views_at_stops
 from tests.helpers import wait_for
@@ -58,18 +59,20 @@ def test_a_concealed_king_leaves_no_trace(local):
 def test_hints_and_costs_are_the_experts_from_the_persons_view(local):
     person = Sitter(local().client)
     hints = []
-    costs = []
+    chosen = []
     while person.prompt["kind"] != "over":
         if person.prompt["kind"] == "next":
             assert person.client.get(f"{person.address}/hint").status_code == 409
             person.move()
             continue
         hints.append(person.get("/hint"))
-        worst = min(hints[-1], key=hints[-1].get)
-        costs.append(max(hints[-1].values()) - hints[-1][worst])
-        person.move(worst)
-    views = views_at_stops(person.get("/record"), person.state["seat"])
-    assert hints == [action_values(view) for view in views if view.legal]
+        chosen.append(min(hints[-1], key=hints[-1].get))
+        person.move(chosen[-1])
+    stops = views_at_stops(person.get("/record"), person.state["seat"])
+    views = [view for view in stops if view.legal]
+    assert hints == [action_values(view) for view in views]
+    decisions = zip(hints, views, chosen, strict=True)
+    costs = [hint[choose(view)] - hint[action] for hint, view, action in decisions]
     costliest = person.get("/review")["costliest"]
     assert [found["cost"] for found in costliest] == sorted(costs, reverse=True)[:3]
 

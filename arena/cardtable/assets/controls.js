@@ -25,7 +25,7 @@ function setQuestion(...nodes) {
 function markChance(node, action, values) {
   node.querySelector(".odds")?.remove();
   if (values?.[action] === undefined) return;
-  const isBest = values[action] === Math.max(...Object.values(values));
+  const isBest = percent(values[action]) === percent(Math.max(...Object.values(values)));
   node.append(element("span", isBest ? "odds best" : "odds", percent(values[action])));
 }
 
@@ -86,7 +86,7 @@ function hintInWords(state, values) {
   const ranked = Object.keys(values).sort((one, other) => values[other] - values[one]);
   const shown = ranked.slice(0, kind === "discard" ? 3 : 5);
   const choices = shown.map((action) => sentence(`${described(action)} ${percent(values[action])}`, state));
-  return element("div", `hinted ${kind}`, "The expert's estimate of your chance of the game:", ...choices);
+  return element("div", `hinted ${kind}`, "The figures are your chance of the game, by the expert's estimate.", ...choices);
 }
 
 // Resolves to the action that the person chooses. `getHint` fetches the expert's chances.

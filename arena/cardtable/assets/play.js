@@ -56,7 +56,7 @@ async function playAt(firstState) {
   showOnly("table");
   const state = await session.play();
   if (!state) return;
-  remember("has played", true);
+  if (!state.prompt.forfeited) remember("has played", true);
   byId("controls").className = state.prompt.won ? "over won" : "over";
   addButton("Review the game", () => attempt(() => showReview(state)), "main").focus({ preventScroll: true });
   addButton("New game", () => playAgain());
