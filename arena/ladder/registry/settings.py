@@ -18,7 +18,7 @@ class Settings:
         """A deadline that the organiser moved stands until the config's own changes."""
         with self._database.changing():
             self._set("url", url)
-            if stored_moment(read_moment(self._get("configured"))) != stored_moment(closes):
+            if read_moment(self._get("configured")) != closes:
                 self._set("configured", stored_moment(closes))
                 self.move_deadline(closes)
 

@@ -50,7 +50,7 @@ def test_the_repr_by_which_a_released_final_is_known():
 @pytest.mark.parametrize("zone", ["Europe/Paris", "UTC+0100"])
 def test_a_deadline_of_format_1_stays_where_the_organiser_moved_it(released, zone):
     with closing(sqlite3.connect(released / "ladder.db")) as db, db:
-        db.execute("REPLACE INTO switches VALUES ('configured', '2027-02-01 18:00 Europe/Paris')")
+        db.execute("REPLACE INTO switches VALUES ('configured', '2027-02-01 18:00 CET')")
         db.execute("REPLACE INTO switches VALUES ('closes', ?)", [f"2027-03-01 18:00 {zone}"])
     with closing(Registry(released)) as registry:
         registry.configure("", datetime(2027, 2, 1, 18, tzinfo=ZoneInfo("Europe/Paris")), [])

@@ -36,6 +36,8 @@ def names(listing):
         "Name;Vorname;Matrikelnummer\nRoy;Zoë;01\nLi;Bo;02\n",
         "Name,First name\nZoë Roy,Zoë\nBo Li,Bo\n",
         "Nombre;Apellido(s);Dirección de correo\nZoë;Roy;z@x\nBo;Li;b@x\n",
+        "Name (last),Name (first)\nRoy,Zoë\nLi,Bo\n",
+        "Student Last Name,Student First Name\nRoy,Zoë\nLi,Bo\n",
         "Cognome,Nome\nRoy,Zoë\nLi,Bo\n",
         "Last Name,First Name,Email,Quiz\nDate,,,3\nOpen Tasks,,,\nRoy,Zoë,z@x,\nLi,Bo,b@x,",
         '"identifier","github_username","github_id","name"\nz,zr,1,Zoë Roy\nBo Li,,,\n',
@@ -92,6 +94,12 @@ def test_every_row_is_a_person_or_is_reported():
 )
 def test_the_id_of_each_platform(data, id):
     assert read(data).people[0].roster_id == id
+
+
+def test_what_may_not_be_meant_is_said():
+    part, nameless = read("Surname,Called,ID\nRoy,Zoë,17\nLi,Bo,18\nConfidential,,").notes
+    assert '"Surname" alone' in part and '"Confidential" is a person' in nameless
+    assert names(read("Name,Email\nteam01,\nteam02,")) == ["team01", "team02"]
 
 
 def test_picking_columns():

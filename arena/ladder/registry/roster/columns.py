@@ -77,10 +77,6 @@ class Columns:
         return self._first(Role.TEAM) if is_open else None
 
     @cached_property
-    def likely_teams(self) -> int | None:
-        return next(iter(self._all(Role.TEAM) + self._all(Role.GROUP)), None)
-
-    @cached_property
     def email(self) -> int | None:
         """Known by its cells, since a login is often an address."""
         counts = {n: len(set(filter(is_address, self.values(n)))) for n in range(self.width)}
@@ -108,6 +104,8 @@ class Columns:
         name = self._all(Role.NAME)[:1]
         if self._all(Role.FULL_NAME):
             return self._all(Role.FULL_NAME)[:1]
+        if len(self._all(Role.NAME)) > 1 and not first + last:
+            return []
         if name and not self._lacks(name[0], first or last[-1:]):
             return name
         if first and self._all(Role.LAST_NAME):

@@ -23,6 +23,7 @@ class Role(Enum):
     EMAIL = auto()
 
 
+_WHOSE = "((student|participant|user)( s)? |legal )?"
 # Patterns for a heading as `plain` spells it.
 _PATTERNS = {
     Role.FULL_NAME: (
@@ -36,13 +37,15 @@ _PATTERNS = {
         "|cele jmeno|teljes nev|фио|полное имя|ονοματεπωνυμο"
     ),
     Role.FIRST_NAME: (
-        "(first|given|fore|christian) ?names?|first|prenoms?|vornamen?|rufname|voornaam|roepnaam"
+        f"{_WHOSE}(first|given|fore|christian) ?names?|(name )?first"
+        "|prenoms?|vornamen?|rufname|voornaam|roepnaam"
         "|imie|fornamn|fornavn|etunimi|krestni jmeno|keresztnev|prenume|primeiro nome"
         "|nome proprio|nombre de pila|имя|ονομα"
     ),
     Role.INFIX: "tussenvoegsels?|voorvoegsels?",
     Role.LAST_NAME: (
-        "(last|family|sur) ?names?|last|nom (de famille|d usage|usuel)|nachname|familienname"
+        f"{_WHOSE}(last|family|sur) ?names?|(name )?last"
+        "|nom (de famille|d usage|usuel)|nachname|familienname"
         "|apellidos?|primer apellido|apellido (?:1|paterno)|cognoms?|cognome|achternaam|nazwisko"
         "|efternamn|efternavn|etternavn|sukunimi|prijmeni|vezeteknev|sobrenome|apelidos?"
         "|ultimo nome|фамилия|επωνυμο|επιθετο"
@@ -100,8 +103,12 @@ def plain(text: str) -> str:
 def role_of(heading: str) -> Role | None:
     if is_address(heading):
         return None
-    words = plain(heading)
-    return next((role for role in Role if re.fullmatch(_PATTERNS[role], words)), None)
+    with_brackets = plain(re.sub(r"[()]", " ", heading))  # "Name (last)", before "Apellido(s)"
+    for words in with_brackets, plain(heading):
+        for role in Role:
+            if re.fullmatch(_PATTERNS[role], words):
+                return role
+    return None
 
 
 def is_address(text: str) -> bool:

@@ -1,6 +1,7 @@
 """The people of a roster. Each of its rows is one of them, or is skipped for a stated reason."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -55,19 +56,21 @@ def list_people(columns: Columns, how_to_pick: str) -> Listing:
     start = columns.header.number if columns.header else 0
     skipped = [_skip(row, "it is above the headings") for row in sheet.rows if row.number < start]
     people = []
-    first_rows: dict[tuple[str, str], int] = {}
+    first_of_team: dict[str, int] = {}  # a row's number
+    first_of_person: dict[str, int] = {}
     in_rows = [(row, _person_in(row, columns)) for row in columns.rows]
     identified = sum(bool(person.roster_id or person.email) for _, person in in_rows)
+    ids_are_usual = 3 * identified > len(in_rows)
     for row, person in in_rows:
-        reason = _why_nobody(row, person, columns, ids_are_usual=3 * identified > len(in_rows))
+        reason = _why_nobody(row, person, columns, ids_are_usual)
         if not reason and columns.shared_teams is not None and person.team:
             person = replace(person, name=person.team, roster_id="", email="")
-            first = first_rows.setdefault(("team", person.team.casefold()), row.number)
+            first = first_of_team.setdefault(person.team.casefold(), row.number)
             reason = f"{person.team} has one link, in row {first}" if first < row.number else ""
         elif not reason and (person.roster_id or person.email):
-            identity = ("id", person.roster_id) if person.roster_id else ("email", person.email)
-            first = first_rows.setdefault((identity[0], identity[1].casefold()), row.number)
-            reason = f"{identity[1]} is also in row {first}" if first < row.number else ""
+            identity = person.roster_id or person.email
+            first = first_of_person.setdefault(identity.casefold(), row.number)
+            reason = f"{identity} is also in row {first}" if first < row.number else ""
         if reason:
             skipped.append(_skip(row, reason))
         else:
@@ -77,7 +80,20 @@ def list_people(columns: Columns, how_to_pick: str) -> Listing:
         raise unreadable(
             f'{sheet.label} has no names. Put one on each line, or in a column headed "name".{why}'
         )
-    return Listing(people, skipped, sheet.notes, has_members=columns.teams is not None)
+    notes = [*sheet.notes, *_doubts(people, columns, ids_are_usual)]
+    return Listing(people, skipped, notes, has_members=columns.teams is not None)
+
+
+def _doubts(people: list[Listed], columns: Columns, ids_are_usual: bool) -> Iterator[str]:
+    """What was taken as it stands, though it may not be meant so."""
+    if len(columns.name) == 1:
+        heading = columns.headings[columns.name[0]]
+        if headings.role_of(heading) in (headings.Role.FIRST_NAME, headings.Role.LAST_NAME):
+            yield f'The names are from "{heading}" alone, which seems to be only a part of them.'
+    if ids_are_usual and columns.shared_teams is None:
+        for one in people:
+            if not (one.roster_id or one.email):
+                yield f'Row {one.row} has no id or address. See that "{one.name}" is a person.'
 
 
 def id_key(roster_id: str) -> str:
@@ -134,7 +150,7 @@ def _why_nobody(row: Row, person: Listed, columns: Columns, ids_are_usual: bool)
         return "it is the platform's test student"
     if person.email:
         return ""
-    is_alone = len(row.filled) == 1 and columns.width > 1
+    is_alone = ids_are_usual and len(row.filled) == 1
     is_heading = headings.role_of(name) in (headings.Role.NAME, headings.Role.FULL_NAME)
     if headings.is_label(name) or is_heading or (is_alone and re.search(r":|\d\d", name)):
         return "it is a title, a total or a label, and not a person"
