@@ -45,7 +45,7 @@ class _Commands(TyperGroup):
             with formatter.section(title):
                 for command, example in commands.items():
                     summary = (command.__doc__ or "").splitlines()[0]
-                    formatter.write(f"  {command.__name__:<8}{summary}\n{'':<12}$ {example}\n")
+                    formatter.write(f"  {command.__name__:<10}{summary}\n{'':<14}$ {example}\n")
 
 
 # Plain help, because loading rich would double the time that it takes to appear.
