@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start thousands of Python processes, which should not each compile what they import.
+unexport PYTHONDONTWRITEBYTECODE
 # The tests fill the cores, where numpy's threads would only spin while they wait for each other.
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 3 --dist worksteal
 
@@ -34,13 +36,10 @@ benchmark: .venv/installed
 	$(BIN)/pip install -q -e .
 	touch $@
 
-.venv/installed-play: .venv/installed-ladder
-	$(BIN)/arena play builtin:expert --browser
-
-ladder: .venv/installed
+.venv/installed-ladder: .venv/installed
 	$(BIN)/pip install -q -e ".[ladder]"
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install -q -e ".[dev]"
+	$(BIN)/pip install -q --no-compile -e ".[dev]"
 	touch $@
