@@ -18,6 +18,7 @@ from arena.workers.queues import JobQueue
 _SAMPLE = 30
 _MAX_MISSES = 9  # two bots that agree in 90% of all positions have more once in 2,000 times
 _NEARLY = 2  # misses more than the closest reference has
+_SEARCHER = "builtin:searcher"  # too slow even for a sample
 _AT_ONCE = 10  # questions in a reference's job
 
 
@@ -28,10 +29,12 @@ def asking(
     yield from _asking_bots(kept, entries, seconds, watcher)
     if not any(map(kept.of, entries)):
         return
-    references = *BUILT_IN, *STARTERS
+    references = [name for name in (*BUILT_IN, *STARTERS) if name != _SEARCHER]
     yield from _asking_references(kept, references, _SAMPLE)
     close = {name for entry in entries for name in _closest(kept, entry, references)}
     yield from _asking_references(kept, {*close, *STARTERS}, POSITIONS)
+    if any(_may_be_the_searcher(kept, entry) for entry in entries):
+        yield from _asking_references(kept, [_SEARCHER], POSITIONS)
 
 
 def _asking_bots(
@@ -83,6 +86,15 @@ def _closest(kept: KeptAnswers, entry: Entry, references: Iterable[str]) -> list
     misses = {name: _differences(answers, kept.of(name)) for name in references}
     most = min(_MAX_MISSES, min(misses.values()) + _NEARLY)
     return [name for name, missed in misses.items() if missed <= most]
+
+
+def _may_be_the_searcher(kept: KeptAnswers, entry: Entry) -> bool:
+    """Whether it plays nearly as the expert, from which the searcher parts in one answer of ten."""
+    answers = kept.of(entry)
+    experts = kept.of("builtin:expert")
+    if entry.identity or len(experts) < POSITIONS:
+        return False
+    return 0 < _differences(answers, experts) <= sum(map(bool, answers)) / 5
 
 
 def _differences(bot: Actions, reference: Actions) -> int:

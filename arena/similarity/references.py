@@ -16,8 +16,7 @@ from arena.sdk.bot import Bot, answerer, create
 from arena.sdk.loader import find_bot
 from arena.workers.jobs import Job
 
-# The searcher is too slow to ask, and mostly plays as the expert.
-BUILT_IN = tuple(f"builtin:{file.stem}" for file in bots.FILES if file.stem != "searcher")
+BUILT_IN = tuple(f"builtin:{file.stem}" for file in bots.FILES)
 STARTERS = "starter:python", "starter:javascript", "starter:java"
 
 

@@ -60,6 +60,7 @@ def course(tmp_path_factory):
     desk.run()
     assert not (desk.path / "results/cup/answers").exists()
     desk.found = similar(desk)
+    assert not list(desk.path.glob("results/cup/answers/*/builtin-searcher*"))  # it is slow
     return desk
 
 
@@ -120,3 +121,11 @@ def test_every_starter_is_known(desk, language):
     desk.config("idle", "builtin:hoyle", games=2)
     desk.run()
     assert list(similar(desk)) == [("idle", "untouched starter")]
+
+
+@pytest.mark.slow
+def test_the_searcher_is_told_from_the_expert(desk):
+    desk.write("short.py", THREE_LINES.replace("expert", "searcher").replace("Expert", "Searcher"))
+    desk.config("short.py", "builtin:hoyle", games=2)
+    desk.run()
+    assert list(similar(desk)) == [("short", "builtin:searcher")]
