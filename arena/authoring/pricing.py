@@ -18,7 +18,6 @@ from arena.batch.convert import from_actions, from_hands
 from arena.batch.hands import DEALER, STOCK, Hands, Stage
 from arena.batch.piles import Piles
 from arena.batch.play_on import compare
-from arena.engine.hand import Hand
 from arena.match.records import Decision, Record
 from arena.report import story
 from arena.report.replay import Teller
@@ -38,6 +37,10 @@ class Parting(NamedTuple):
     other: str
 
     @property
+    def in_exchange(self) -> bool:
+        return self.decision.hand.phase not in ("king", "play")
+
+    @property
     def position(self) -> str:
         return Teller(colour=False)("; ".join(story.position(self.decision.hand)))
 
@@ -47,20 +50,16 @@ def gains(partings: Sequence[Parting], mine: StandIn, theirs: StandIn) -> list[f
     groups = defaultdict(list)
     for index, parting in enumerate(partings):
         hand = parting.decision.hand
-        groups[hand.turn == hand.dealer, _may_draw(hand)].append(index)
+        groups[hand.turn == hand.dealer, parting.in_exchange].append(index)
     slow = "expert" in {*mine.policies.values(), *theirs.policies.values()}
     shuffles = _SHUFFLES_WITH_EXPERT if slow else _SHUFFLES
     found = np.zeros(len(partings))
-    for (as_dealer, may_draw), indices in groups.items():
+    for (as_dealer, in_exchange), indices in groups.items():
         elder, dealer = (theirs, mine) if as_dealer else (mine, theirs)
         players = TwoPlayers(elder.by_kind(), dealer.by_kind())
         group = [partings[index] for index in indices]
-        found[indices] = _mean_gains(group, players, shuffles if may_draw else 1)
+        found[indices] = _mean_gains(group, players, shuffles if in_exchange else 1)
     return list(found.tolist())
-
-
-def _may_draw(hand: Hand) -> bool:
-    return hand.phase not in ("king", "play")
 
 
 def _mean_gains(partings: Sequence[Parting], players: TwoPlayers, shuffles: int) -> Floats:

@@ -1,6 +1,13 @@
 import json
+from contextlib import closing
 
-from tests.helpers import PLAIN, need
+import pytest
+
+from arena import ask, winning_chance
+from arena.results.lookup import find_games
+from arena.results.store import Store
+from benchmarks.bots.versioned import Versioned
+from tests.helpers import PLAIN, ROOT, need
 from tests.submissions.handing_in import JAVASCRIPT
 
 SHY = """
@@ -54,3 +61,33 @@ def test_faults_are_named_and_not_priced(desk):
     desk.write("broken.py", PLAIN.replace('message["legal"][0]', "1 / 0"))
     told = desk.arena("diff", "broken.py", "plain.py", "--games", 2, status=1)
     assert "no position in common" in told.stderr
+
+
+def test_in_the_tricks_the_old_bot_plays_on_with_its_own_habits(desk):
+    """Both lead low in one trick. No built-in rule does so, and a stand-in gets the sign wrong."""
+    path = str(ROOT / "benchmarks/bots/versioned.py")
+    old = {"stand": 30, "refuse": 30, "conceal": 99, "lead_low": 2, "answer_high": 0}
+    versions = {"new": old | {"lead_low": 1}, "old": old}
+    bots = [
+        json.dumps({"name": name, "path": path, "options": versions[name]}) for name in versions
+    ]
+    found = diff(desk, *bots, "--games", 6, "--out", "low")
+
+    by_old = Versioned.with_options(**old)
+    total = 0
+    with closing(Store(desk.path / "low")) as store:
+        for record in find_games(store):
+            for _, player, hand, _, action in record.decisions():
+                if player.name == "new":
+                    total += chance_after(hand, action, by_old)
+                    total -= chance_after(hand, ask(by_old, hand.view()), by_old)
+    assert found["gain"] == pytest.approx(total / 6) != 0
+
+
+def chance_after(hand, action, bot):
+    rest = hand.copy()
+    rest.apply(action)
+    while not rest.over:
+        rest.apply(ask(bot, rest.view()))
+    score = rest.score[hand.turn], rest.score[1 - hand.turn]
+    return winning_chance(score, hand.turn != hand.dealer)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from arena.authoring.diff.playing_on import real_gains
 from arena.authoring.pricing import Parting, gains
 from arena.authoring.stand_in import StandIn
 from arena.errors import ArenaError
@@ -41,7 +42,6 @@ class CompareJob(Job[Compared]):
         answers = AskJob(self.old, questions, seconds=math.inf).run(host)
         if not answers.starts:
             raise ArenaError(f"{self.old.name} does not start: {one_line(answers.fault)}")
-        host.pause_all()
         partings = []
         for (record, decision), answer in zip(unknown, answers.actions, strict=True):
             if answer is None:
@@ -50,8 +50,7 @@ class CompareJob(Job[Compared]):
             found.positions[kind_of(decision.hand)] += 1
             if answer != decision.action:
                 partings.append(Parting(record, decision, str(decision.action), answer))
-        priced = gains(partings, self.stand_in, self.stand_in)
-        found.partings = list(zip(partings, priced, strict=True))
+        self._price(partings, host, found)
         return found
 
     @property
@@ -61,6 +60,18 @@ class CompareJob(Job[Compared]):
     @property
     def entries(self) -> Collection[Entry]:
         return [self.old]
+
+    def _price(self, partings: Sequence[Parting], host: Host, found: Compared) -> None:
+        """The stand-in plays on in the exchange, which takes many rollouts, and where OLD fails."""
+        in_tricks = [parting for parting in partings if not parting.in_exchange]
+        others = [parting for parting in partings if parting.in_exchange]
+        for parting, gain in zip(in_tricks, real_gains(in_tricks, self.old, host), strict=True):
+            if gain is None:
+                others.append(parting)
+            else:
+                found.partings.append((parting, gain))
+        host.pause_all()
+        found.partings += zip(others, gains(others, self.stand_in, self.stand_in), strict=True)
 
     def _unknown(self, found: Compared) -> Iterator[tuple[Record, Decision]]:
         """NEW's decisions that must be put to OLD. The others are counted at once.

@@ -15,8 +15,9 @@ from arena.text import count, printable
 
 CAVEAT = (
     "This is an estimate, and a duel is the proof. Each hand is played on from the true deal, "
-    "after either action, by the built-in rules that are most like the old bot's. Later hands are "
-    "valued as between equals, and a bot's answer is taken to depend on the position alone."
+    "after either action: by the old bot, or from the exchange by the built-in rules that are most "
+    "like it. Later hands are valued as between equals, and a bot's answer is taken to depend on "
+    "the position alone."
 )
 _FAR_APART = 0.6  # the agreement below which the bots are hardly versions of each other
 
