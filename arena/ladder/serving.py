@@ -43,9 +43,7 @@ def serve(
         with _listen(*address) as listener:
             url = _url(address[0], listener)
             service = stack.enter_context(opened(config, folder, url, cluster, terminal))
-            site_config = SiteConfig(
-                config.name, folder.resolve(), config.ladder, service.setup, config.packages
-            )
+            site_config = SiteConfig.of(config, folder, service.setup)
             site = stack.enter_context(closing(SiteProcess(site_config, service.board, listener)))
         addresses = " and ".join(filter(None, [url, config.ladder.url]))
         say(f"The ladder is at {addresses}")

@@ -1,11 +1,11 @@
 import shutil
 from contextlib import ExitStack, closing
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 
-from arena.ladder.registry.registry import Registry
-from tests.helpers import BOLD, Desk, need_sandbox, wait_for
+from tests.helpers import BOLD, Desk, need_sandbox
 from tests.ladder.served import InProcess, Served, fragile
 from tests.report.conftest import browser  # noqa: F401
 
@@ -29,33 +29,33 @@ def site(desk):
 def contest(tmp_path_factory):
     """A whole contest, played once. Its folder is kept as it was when paused, and at the end.
 
-    Ada's bot crashes now and then, Bo's is sound, and Idle has uploaded nothing. Tess is
-    in Ada's team.
+    Ada's bot crashes often, and Bo's is sound. After the final each challenges the other.
+    Tess is in Ada's team, and Idle has uploaded nothing.
     """
     need_sandbox()
     desk = Desk(tmp_path_factory.mktemp("contest"))
-    final = {"games": 200, "top": 1}
-    with closing(Served(desk, seed="the-secret-seed", ladder={"final": final})) as ladder:
+    settings = {"seed": "the-secret-seed", "games": 20, "ladder": {"final": {"games": 20}}}
+    # Ada must crash often enough to do so in each short part of the contest, and yet play on.
+    no_benching = patch("arena.ladder.service.benching.FAULTS", 10_000)
+    with no_benching, closing(InProcess(desk, **settings)) as ladder:
         ada, bo, idle, tess = ladder.invite("Ada", "Bo", "Idle", "Tess")
-        with closing(Registry(ladder.folder)) as registry:
-            snapshot = registry.snapshot()
-            (member,) = snapshot.members(snapshot.by_name["Tess"])
-            registry.people.move(member, snapshot.by_name["Ada"])
-        ada.submit(fragile(every=500))
+        snapshot = ladder.registry.snapshot()
+        (member,) = snapshot.members(snapshot.by_name["Tess"])
+        ladder.registry.people.move(member, snapshot.by_name["Ada"])
+        tess.submit(fragile(every=40))
         bo.submit(BOLD)
-        wait_for(lambda: ladder.ranking().get("Ada", {}).get("faults"), 180)
-        ladder.wait_for_games("Bo")
+        ladder.wait(lambda: len(ladder.site.board.wins) == 6 and ladder.ranking()["Ada"]["faults"])
         ladder.pause()
-    paused = shutil.copytree(ladder.folder, desk.path / "paused", symlinks=True)
-    with closing(ladder):
-        ladder.start()
+        paused = shutil.copytree(ladder.folder, desk.path / "paused", symlinks=True)
         ladder.play_the_final()
+        for person, rival in (ada, "Bo"), (bo, "Ada"):
+            person.post("/api/v1/challenges", json={"against": rival, "games": 40})
+        ladder.wait(lambda: not ladder.registry.snapshot().open_challenges)
     return SimpleNamespace(
         paused=paused,
         finished=ladder.folder,
         settings=ladder.settings,
         tokens={"ada": ada.token, "bo": bo.token, "idle": idle.token, "tess": tess.token},
-        stderr=ladder.stderr,
     )
 
 

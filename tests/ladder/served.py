@@ -6,9 +6,11 @@ import shutil
 import socket
 import subprocess
 import threading
+import time
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from html import unescape
+from unittest.mock import patch
 from urllib.parse import urljoin
 
 import httpx
@@ -17,6 +19,8 @@ from starlette.testclient import TestClient
 
 from arena.ladder.registry import uploads
 from arena.ladder.registry.registry import Registry
+from arena.ladder.service.copy_search import CopySearch
+from arena.ladder.service.loop import opened
 from arena.ladder.site import SiteConfig
 from arena.ladder.site.app import make_app
 from arena.ladder.site.state import Site
@@ -41,6 +45,10 @@ def fragile(every):
     return PLAIN.replace('== "act":', f'== "act":{fault}')
 
 
+def _wait_patiently(condition):
+    return wait_for(condition, 180)
+
+
 class Ladder:
     """What a test does to a ladder of either kind. `settings` are the keys of its config."""
 
@@ -52,6 +60,10 @@ class Ladder:
         ladder = {"final": {"games": 10}} | (ladder or {})
         self.settings = config | settings | {"ladder": ladder}
         desk.write("cup.yaml", json.dumps(self.settings))
+
+    def wait(self, condition):
+        """Let the ladder run until the condition holds, and return its value."""
+        return _wait_patiently(condition)
 
     def invite(self, *names):
         page = self.organiser.post("/organiser/invite", data={"names": "\n".join(names)}).text
@@ -67,10 +79,10 @@ class Ladder:
         return {row["bot"]: row for row in self.nobody.get("/api/v1/ranking").json()["ranking"]}
 
     def wait_for_games(self, name, games=1):
-        wait_for(lambda: self.ranking().get(name, {}).get("games", 0) >= games, 180)
+        self.wait(lambda: self.ranking().get(name, {}).get("games", 0) >= games)
 
     def wait_for_words(self, words, path="/"):
-        wait_for(lambda: words in self.organiser.get(path).text, 180)
+        self.wait(lambda: words in self.organiser.get(path).text)
 
     def pause(self):
         self.organiser.post("/organiser/pause")
@@ -93,7 +105,8 @@ class Ladder:
 
 
 class InProcess(Ladder):
-    """The site in this process, on a real registry and store. Nothing is checked or played.
+    """The site in this process, on a real registry and store. The service runs in it too,
+    but only while the test waits, so `accept` can stand in for a check.
 
     With `listening` it is on loopback too, for a browser, a proxy or a socket.
     """
@@ -101,11 +114,13 @@ class InProcess(Ladder):
     url = "http://testserver"
 
     def __init__(self, desk, copy_of=None, listening=False, **settings):
-        super().__init__(desk, **settings)
+        super().__init__(desk, **{"workers": "inline"} | settings)
         if copy_of:
             shutil.copytree(copy_of, self.folder, symlinks=True)
         self.folder.mkdir(parents=True, exist_ok=True)
         config = load_ladder(desk.path / "cup.yaml")
+        self._config = config
+        self._service = None
         self._stack = ExitStack()
         self.registry = self._stack.enter_context(closing(Registry(self.folder, create=True)))
         self.registry.configure(config.ladder.url or self.url, config.ladder.closes, config.bots)
@@ -115,7 +130,7 @@ class InProcess(Ladder):
                 store.rank(config.bots, replace(terms, count_retired=True))
             board = Board.of(store, stored_results(store))
         setup = setup_for(config, self.folder)
-        site_config = SiteConfig(config.name, self.folder, config.ladder, setup, config.packages)
+        site_config = SiteConfig.of(config, self.folder, setup)
         self.site = self._stack.enter_context(closing(Site(site_config, board)))
         self.app = make_app(self.site)
         self._listening = listening
@@ -124,7 +139,7 @@ class InProcess(Ladder):
             self.url = f"http://127.0.0.1:{self.port}"
             self.nobody = self.person(None)
         else:
-            self.nobody = self._stack.enter_context(InProcessPerson(self.app, None))
+            self.nobody = self._stack.enter_context(InProcessPerson(self.app, None, self.wait))
         self.organiser = self.person(self.registry.settings.new_organiser_token())
 
     def close(self):
@@ -132,21 +147,45 @@ class InProcess(Ladder):
 
     def person(self, token):
         if self._listening:
-            return Person(self.url, token)
-        person = InProcessPerson(self.app, token)
+            return Person(self.url, token, self.wait)
+        person = InProcessPerson(self.app, token, self.wait)
         person.portal = self.nobody.portal  # one event loop for all, as in a server
         return person
+
+    def wait(self, condition):
+        if not self._service:
+            # Making its positions takes longer than all else in a test, and it has its own tests.
+            self._stack.enter_context(patch.object(CopySearch, "work", return_value=[]))
+            self._service = self._stack.enter_context(opened(self._config, self.folder, self.url))
+        deadline = time.monotonic() + 180
+        while True:
+            self._service.step()
+            self.site.receive_status(self._service.board)
+            self.site.receive_status(self._service.activity())
+            result = condition()
+            if result:
+                return result
+            assert time.monotonic() < deadline, self.site.activity
+
+    def challenge_of(self, name):
+        """The id of an entrant's latest challenge."""
+        return self.registry.challenges.of(self.registry.snapshot().by_name[name])[0].id
 
     def accept(self, person, content=PLAIN, **query):
         """Upload a version, and accept it without a check. Returns its id."""
         sent = person.upload(content, **query)
         assert sent.status_code == 202, sent.text
+        self.pass_check(sent.json()["id"])
+        return sent.json()["id"]
+
+    def pass_check(self, id):
+        """Accept a queued version without a check. Returns its entry."""
         snapshot = self.registry.snapshot()
-        version = snapshot.versions[sent.json()["id"]]
+        version = snapshot.versions[id]
         name = snapshot.entrants[version.entrant].key
         entry = replace(take(HandedIn.at(uploads.path_of(self.folder, version))).entry, name=name)
         self.registry.versions.judge(version, "ok    it was not checked", entry)
-        return version.id
+        return entry
 
 
 @contextmanager
@@ -213,7 +252,8 @@ class Served(Ladder):
 class Visitor:
     """What someone does at the site, over either kind of connection."""
 
-    def _sign_in(self, url, token):
+    def _sign_in(self, url, token, wait):
+        self.wait = wait
         self.token = token
         self.link = f"{url}/enter/{token}"
         if token:
@@ -241,7 +281,7 @@ class Visitor:
         return self.get(f"/api/v1/submissions/{id}").json()
 
     def verdict(self, id):
-        wait_for(lambda: self.submission(id)["status"] != "queued", 180)
+        self.wait(lambda: self.submission(id)["status"] != "queued")
         return self.submission(id)
 
     def submit(self, content, name="bot.py", **query):
@@ -251,14 +291,14 @@ class Visitor:
 
 
 class Person(Visitor, httpx.Client):
-    def __init__(self, url, token):
+    def __init__(self, url, token, wait=_wait_patiently):
         # No connection is kept, so none is left to close, or to go stale over a restart.
         limits = httpx.Limits(max_keepalive_connections=0)
         super().__init__(base_url=url, timeout=120, trust_env=False, verify=False, limits=limits)
-        self._sign_in(url, token)
+        self._sign_in(url, token, wait)
 
 
 class InProcessPerson(Visitor, TestClient):
-    def __init__(self, app, token):
+    def __init__(self, app, token, wait):
         super().__init__(app, InProcess.url, follow_redirects=False)
-        self._sign_in(InProcess.url, token)
+        self._sign_in(InProcess.url, token, wait)

@@ -7,6 +7,8 @@ import zipfile
 
 from arena.ladder.site.app import ROUTERS
 from arena.ladder.site.wheel import own_wheel
+from arena.ladder.status import challenge_folder
+from tests.cardtable.playing import Sitter
 
 # The statuses for the owner, a rival and nobody. A teammate must get the owner's.
 PUBLIC = 200, 200, 200
@@ -21,6 +23,8 @@ READS = {
     "/assets/{name}": PUBLIC,
     "/join": PUBLIC,
     "/play": PUBLIC,
+    "/play.css": PUBLIC,
+    "/play.js": PUBLIC,
     "/leave": (200, 200, 303),
     "/sent/{key}": (404, 404, 404),
     "/bots/{id}": PUBLIC,
@@ -41,8 +45,8 @@ READS = {
     "/challenges/{id}": OWN,
     "/api/v1/challenges/{id}": OWN,
     "/api/v1/challenges/{id}/log": OWN,
-    "/challenges/{id}/games/{game_id}": (404, 404, 401),
-    "/api/v1/challenges/{id}/games/{game_id}": (404, 404, 401),
+    "/challenges/{id}/games/{game_id}": OWN,
+    "/api/v1/challenges/{id}/games/{game_id}": OWN,
     "/submissions/{id}": OWN,
     "/submissions/{id}/review": OWN,
     "/api/v1/submissions/{id}": OWN,
@@ -64,6 +68,7 @@ WRITES = {
     "/entrants/{id}/withdraw": OWN,  # it asks first
     "/api/v1/withdraw": SIGNED_IN,
     "/challenges": (404, 404, 401),  # with no version
+    "/api/tables": (400, 400, 400),  # with no opponent
     "/api/v1/challenges": (400, 400, 401),
     "/submissions/{id}/activate": OWN_FORM,
     "/api/v1/submissions/{id}/activate": OWN,
@@ -81,6 +86,14 @@ WRITES = {
 }
 # This ladder has neither a roster in preview nor thresholds, so the organiser finds nothing there.
 EMPTY = "/organiser/roster/{key}", "/organiser/marks", "/organiser/marks.csv"
+AT_A_CARD_TABLE = [
+    ("GET", "/api/tables/{id}"),
+    ("GET", "/api/tables/{id}/hint"),
+    ("GET", "/api/tables/{id}/review"),
+    ("GET", "/api/tables/{id}/record"),
+    ("POST", "/api/tables/{id}/moves"),
+    ("DELETE", "/api/tables/{id}"),
+]
 PRIVATE = "secret-code", "dear-diary", "last-words"
 
 
@@ -94,9 +107,8 @@ def text_of(response):
 def test_no_route_is_left_out():
     every = (route for router in ROUTERS for route in router.routes)
     routes = {(method, route.path) for route in every for method in route.methods - {"HEAD"}}
-    tried_in_test_play = "/api/tables", "/play.css", "/play.js"
-    routes = {route for route in routes if not route[1].startswith(tried_in_test_play)}
-    assert routes == {("GET", path) for path in READS} | {("POST", path) for path in WRITES}
+    tried = {("GET", path) for path in READS} | {("POST", path) for path in WRITES}
+    assert routes == tried | set(AT_A_CARD_TABLE)
 
 
 def visitors(ladder):
@@ -112,19 +124,12 @@ def for_each(statuses):
 def addresses(ladder):
     """For each route, an address that names something of Ada's. Also the ids that it uses."""
     ada = ladder.registry.snapshot().by_name["Ada"]
-    challenge = ladder.ada.post("/api/v1/challenges", json={"against": "Bo"}).json()["id"]
-    ids = {
-        "submissions": ada.active,
-        "entrants": ada.id,
-        "bots": ada.id,
-        "people": 1,
-        "challenges": challenge,
-    }
+    ids = {"submissions": ada.active, "entrants": ada.id, "bots": ada.id, "people": 1}
     names = {"language": "python", "name": "ladder.js", "wheel": own_wheel().name}
 
     def address(route):
         id = next((id for word, id in ids.items() if f"/{word}/" in route), "")
-        return route.format(id=id, token="ea0", key="k", game_id="0a", **names)
+        return route.format(id=id, token="ea0", key="k", game_id=ids.get("game_id"), **names)
 
     return address, ids
 
@@ -146,11 +151,27 @@ def test_what_each_may_do(played_site):
     assert ladder.bo.get("/final/marks.csv").status_code == 404
 
 
-def test_what_each_may_see(finished_site, contest, desk):
+def test_a_card_table_is_its_teams_alone(played_site):
+    owner, teammate, rival, nobody = visitors(played_site)
+    version = played_site.registry.snapshot().by_name["Ada"].active
+    table = Sitter(owner, str(version)).play_until().address
+    for method, route in AT_A_CARD_TABLE:
+        address = route.replace("/api/tables/{id}", table)
+        body = {"stop": 0, "action": "stand"} if method == "POST" else None
+        for stranger in rival, nobody:
+            assert stranger.request(method, address, json=body).status_code == 410, route
+        for member in [teammate] if method == "DELETE" else [owner, teammate]:
+            assert member.request(method, address, json=body).status_code in (200, 409), route
+
+
+def test_what_each_may_see(finished_site, desk):
     ladder = finished_site
     people = visitors(ladder)
     owner, teammate, other, _ = people
     address, ids = addresses(ladder)
+    ids["challenges"] = ladder.challenge_of("Ada")
+    played = desk.games(challenge_folder(ladder.folder, ids["challenges"]))
+    ids["game_id"] = next(game["id"] for game in played if game["forfeit"])
     for word, folder in ("final/games", ladder.folder / "final"), ("games", ladder.folder):
         ids[word] = next(game["id"] for game in desk.games(folder) if game["forfeit"])
     seen = dict.fromkeys((*people, ladder.organiser), "")
@@ -173,6 +194,6 @@ def test_what_each_may_see(finished_site, contest, desk):
 
     kept = b"".join(file.read_bytes() for file in ladder.folder.rglob("*") if file.is_file())
     for one in owner, other, ladder.organiser:
-        assert one.token.encode() not in kept + contest.stderr.encode()
+        assert one.token.encode() not in kept
     printed = desk.arena("rank", ladder.folder, "--format", "json").stdout
     assert json.loads(printed) == other.get("/api/v1/ranking").json()

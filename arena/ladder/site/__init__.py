@@ -5,6 +5,9 @@ from pathlib import Path
 
 from arena.config.ladder import Ladder
 from arena.hosting.setup import Setup
+from arena.match.pairing import Player
+from arena.results.mark_scheme import Threshold
+from arena.tournament.loading import ResolvedConfig
 
 
 @dataclass(frozen=True)
@@ -16,3 +19,13 @@ class SiteConfig:
     ladder: Ladder
     setup: Setup
     packages: frozenset[str] | None
+    thresholds: tuple[Threshold, ...]  # of the marks
+
+    @staticmethod
+    def of(config: ResolvedConfig, folder: Path, setup: Setup) -> "SiteConfig":
+        thresholds = tuple(
+            Threshold(mark.mark, Player(mark.yardstick.name), mark.wins) for mark in config.marks
+        )
+        return SiteConfig(
+            config.name, folder.resolve(), config.ladder, setup, config.packages, thresholds
+        )

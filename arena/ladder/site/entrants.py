@@ -56,7 +56,7 @@ def entrants_page(context: RequestContext, entrant: Entrant) -> Response:
         members=sorted((one.name for one in snapshot.members(entrant)), key=names.sort_key),
         row=standing_of(context, entrant),
         final_result=final.result_of(context, entrant),
-        assessment=None,
+        assessment=context.site.activity.marks.get(entrant.key),
         benched=last_benched(snapshot, entrant),
         versions=rated_versions(context, entrant),
         refusal=upload_refusal(context, entrant, practice=True),

@@ -1,25 +1,27 @@
 """The final's pages, and its marks, which are the organiser's until they are published."""
 
-import json
+from functools import lru_cache
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from fastapi import APIRouter, Response
 
 from arena.ladder import finals
+from arena.ladder.marks import ladder_sheet
 from arena.ladder.registry.refusal import Refused
-from arena.ladder.registry.snapshot import Entrant
+from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot
 from arena.ladder.site.context import Anyone, RequestContext
 from arena.ladder.site.rendering import ASSETS, page, with_etag
 from arena.ladder.site.state import PublicRoute
+from arena.report.marks import marks_file
 from arena.report.page import PageLinks
 from arena.report.ranking import render_ranking, verdict
+from arena.results.marks import MarkRow, MarkSheet
 from arena.results.standings import Standings
 
 router = APIRouter(prefix="/final", route_class=PublicRoute)
-MARKS_JSON = "marks.json"
 _REPORT_POLICY = (
     "default-src 'none'; img-src data:; base-uri 'none'; frame-ancestors 'none'; "
     f"style-src '{ASSETS['arena.css'].digest}'; script-src '{ASSETS['arena.js'].digest}'"
@@ -31,7 +33,7 @@ class FinalResult(NamedTuple):
 
     rank: int | None  # None if it had no part in it
     finalists: int
-    mark: dict[str, Any] | None  # a row of `arena marks --format json`, if the visitor may see it
+    marked: MarkRow | None  # if there are marks, and the visitor may see them
 
 
 class _Links:
@@ -69,6 +71,10 @@ def report(context: Anyone) -> Response:
 def marks(context: Anyone) -> Response:
     """The organiser's file names everyone on the roster, so the public's is made apart from it."""
     file = _file(context, finals.MARKS)
+    config = context.site.config
+    if context.is_organiser and config.thresholds:  # a member may have been moved since the final
+        sheet = _mark_sheet(config.folder, context.snapshot)
+        return Response(marks_file(sheet, "csv"), media_type="text/csv")
     if context.is_organiser:
         return Response(file.read_bytes(), media_type="text/csv")
     if not context.snapshot.marks_published:
@@ -85,17 +91,23 @@ def result_of(context: RequestContext, entrant: Entrant) -> FinalResult | None:
         return None
     ranking = _standings(context).ranking
     rank = next((row.rank for row in ranking if row.bot == entrant.name), None)
-    file = _file(context, MARKS_JSON)
-    mark = None
-    if file.exists() and (context.is_organiser or context.snapshot.marks_published):
-        rows = json.loads(file.read_bytes())
-        mark = next((row for row in rows if row["entrant"] == entrant.name), None)
-    return FinalResult(rank, len(ranking), mark)
+    marked = None
+    config = context.site.config
+    if config.thresholds and (context.is_organiser or context.snapshot.marks_published):
+        rows = _mark_sheet(config.folder, context.snapshot).rows
+        marked = next((row for row in rows if row.person.entrant == entrant.name), None)
+    return FinalResult(rank, len(ranking), marked)
+
+
+@lru_cache(maxsize=1)
+def _mark_sheet(folder: Path, snapshot: RegistrySnapshot) -> MarkSheet:
+    """Of the final that the snapshot shows."""
+    return ladder_sheet(folder, snapshot)
 
 
 def _has_public_marks(context: RequestContext) -> bool:
     """Marks by rank are public once they are published. Those by threshold stay personal."""
-    return context.snapshot.marks_published and not _file(context, MARKS_JSON).exists()
+    return context.snapshot.marks_published and not context.site.config.thresholds
 
 
 def _standings(context: RequestContext) -> Standings:

@@ -85,7 +85,6 @@ def page(
         "root": context.root,
         "assets": f"{context.root}assets",
         "config": context.site.config,
-        "thresholds": (),
         "snapshot": context.snapshot,
         "activity": context.site.activity,
         "links": Links(context.root, context.snapshot),

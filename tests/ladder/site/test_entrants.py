@@ -2,7 +2,7 @@ import io
 import json
 import zipfile
 
-from tests.helpers import BOLD, PLAIN, wait_for
+from tests.helpers import BOLD, PLAIN
 from tests.ladder.served import BROKEN, fragile
 
 
@@ -34,10 +34,11 @@ def test_submitting_from_a_terminal_and_studying_the_folder_while_it_runs(serve,
     assert printed["luck"] == "adjusted" and ladder.nobody.get("/api/v1/ranking").json() == printed
     ladder.play_the_final()
     assert "Adj" in ladder.nobody.get("/final").text
+    assert token not in ladder.stderr and ladder.organiser.token not in ladder.stderr
 
 
-def test_an_upload_that_unpacks_too_far_or_is_empty_is_rejected(serve):
-    ladder = serve(bots=[], ladder={"size": "100KB"})
+def test_an_upload_that_unpacks_too_far_or_is_empty_is_rejected(site):
+    ladder = site(bots=[], ladder={"size": "100KB"})
     (ada,) = ladder.invite("Ada")
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("bot.py", PLAIN)
@@ -46,8 +47,8 @@ def test_an_upload_that_unpacks_too_far_or_is_empty_is_rejected(serve):
     assert ada.submit(b"", "../../empty.py")["status"] == "rejected"
 
 
-def test_a_slow_build_holds_up_nobody_else(serve):
-    ladder = serve(bots=[], limits={"build": 600})
+def test_a_slow_build_holds_up_nobody_else(site):
+    ladder = site(bots=[], limits={"build": 600})
     *slow, quick = ladder.invite("Ada", "Bo", "Cy")
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         archive.writestr("bot.yaml", "build: sleep 500\ncommand: python3 bot.py\n")
@@ -57,11 +58,11 @@ def test_a_slow_build_holds_up_nobody_else(serve):
     assert {one.submission(id)["status"] for one, id in waiting} == {"queued"}
 
 
-def test_a_version_that_keeps_faulting_gives_way_to_the_one_before(serve):
-    ladder = serve()
+def test_a_version_that_keeps_faulting_gives_way_to_the_one_before(site):
+    ladder = site()
     (ada,) = ladder.invite("Ada")
     sound, faulty = ada.submit(BOLD)["id"], ada.submit(fragile(every=1))["id"]
-    assert "last-words" in wait_for(lambda: ada.submission(faulty)["benched"], 180)
+    assert "last-words" in ladder.wait(lambda: ada.submission(faulty)["benched"])
     assert ada.submission(sound)["active"]
     assert "Version 2 is benched, and version 1 plays in its place" in ada.get("/me").text
     assert "dear-diary" in ada.get(f"/api/v1/submissions/{faulty}/log").text

@@ -143,3 +143,16 @@ def test_withdrawing_asks_first_and_can_be_undone(played_site):
     assert "It is withdrawn" in ladder.nobody.get(f"/bots/{ladder.id_of('Bo')}").text
     bo.send_form(bo.form("/me", r"submissions/\d+/activate"))
     assert "Bo" in ladder.ranking()
+
+
+def test_a_team_shares_its_versions_and_sees_who_uploaded_each(played_site):
+    ladder = played_site
+    ladder.organiser.upload(BOLD, **{"for": "Ada"})
+    versions = ladder.ada.get("/api/v1/submissions").json()
+    assert versions == ladder.tess.get("/api/v1/submissions").json()
+    assert [(one["version"], one["by"]) for one in versions] == [(2, None), (1, "Tess")]
+    page = ladder.ada.get("/me").text
+    assert "by <bdi>Tess</bdi>" in page and "by the organiser" in page
+    assert ladder.ada.token in page and ladder.tess.token not in page
+    for path in "/", f"/bots/{ladder.id_of('Ada')}":
+        assert "Tess" not in ladder.bo.get(path).text
