@@ -26,6 +26,7 @@ def value_of_bot(desk, monkeypatch, cells, beside):
     main = ModuleType("__main__")
     monkeypatch.chdir(desk.path / "entry")
     monkeypatch.syspath_prepend(desk.path / "entry")
+    monkeypatch.setattr(sys, "meta_path", sys.meta_path.copy())
     with patch.dict(sys.modules, __main__=main):
         exec(script, vars(main))
     return main.Mine().value()
@@ -177,6 +178,8 @@ class Model:
         self.w = json.load(open(path))
 model = Model()
 """
+ONES = "import numpy as np\nw = np.ones((1, 1))"
+PLOTS = "import matplotlib.pyplot as plt\nplt.rcParams['font.size'] = 9"
 
 
 @pytest.mark.parametrize(
@@ -195,12 +198,43 @@ model = Model()
             "import counting\nW = counting.SEEN[0]",
         ],
         ["W = 0\nfor _ in 'ab':\n    W += 1\n    display(W)"],
+        [MODEL, "model.fit()", "model.b = model.w + 1", "model.load('w.txt')", "W = model.b"],
+        # Objects that were made together
+        ["a = b = []", "a.append(2)", "W = b[0]"],
+        [
+            "def make():\n    t = []\n    return t, [t]",
+            "a, b = make()",
+            "b[0].append(2)",
+            "W = a[0]",
+        ],
+        [
+            "def f():\n    global a, b\n    t = []\n    a = t\n    b = t\nf()",
+            "b += [2]",
+            "W = a[0]",
+        ],
+        # Arrays that are changed in place
+        [ONES, "def double(v):\n    v *= 2\ndouble(w)", "W = w[0, 0]"],
+        [ONES, "def step():\n    for row in w:\n        row += 1\nstep()", "W = w[0, 0]"],
+        [ONES, "def step():\n    row = w[0]\n    row /= 0.5\nstep()", "W = w[0, 0]"],
+        [ONES, "np.clip(w, 2, 3, w)", "W = w[0, 0]"],
+        # Training that plots as it goes
+        [PLOTS, MODEL, "plt.plot(model.fit())", "W = model.bar"],
+        [PLOTS, "W = 0\nfor ax in plt.subplots(1, 2)[1]:\n    W += 1\n    ax.plot(W).set(a=1)"],
+        [
+            PLOTS,
+            "def train():\n    f, ax = plt.subplots()\n    ax.bar()\n    return 2\nW = train()",
+        ],
     ],
 )
 def test_what_the_bot_may_depend_on_is_run(desk, monkeypatch, cells):
     counting = "n = 0\nSEEN = []\ndef bump():\n    global n\n    n += 1\n    return n"
     beside = {"w.txt": "2", "counting.py": counting}
     assert value_of_bot(desk, monkeypatch, [*cells, USER], beside) == 2
+
+
+def test_a_bot_gets_no_numbers_from_a_plotting_library_that_is_missing(desk, monkeypatch):
+    with pytest.raises(ModuleNotFoundError, match="matplotlib"):
+        value_of_bot(desk, monkeypatch, [PLOTS, "W = plt.hist([1, 1])[0]", USER], {})
 
 
 def test_all_that_is_left_out_is_listed_by_cell(desk):

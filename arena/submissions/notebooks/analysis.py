@@ -59,6 +59,7 @@ class _Walk:
         self._effects = self._recorder.effects
         self._passed: Refs = set()  # to any call, and so perhaps to an inner function
         self._inner_parameters: list[str] = []
+        self._aliases: set[str] = set()  # names that were given an object as a whole
 
     def statement(self, node: ast.stmt) -> Effects:
         self._effects.assigns |= self._names.assigned
@@ -77,6 +78,7 @@ class _Walk:
             receiver = itself(RECEIVER)
             sources[function.receiver] = parts(receiver) if function.is_class_method else receiver
         self._body(function.node)
+        self._share(self._names.assigned_later)
         return self._finished()
 
     def _finished(self) -> Effects:
@@ -88,6 +90,7 @@ class _Walk:
         defaults = self._values([*node.args.defaults, *node.args.kw_defaults])
         for name in _parameters(node.args):
             self._effects.sources[name] |= defaults
+            self._aliases.add(name)
         if isinstance(node, ast.Lambda):
             self._effects.result |= self._value(node.body)
             return
@@ -106,12 +109,16 @@ class _Walk:
                 refs = self._value(value)
                 for target in targets:
                     self._assign(target, refs)
+                if isinstance(value, ast.Name | ast.Attribute):
+                    self._aliases |= _bound_names(targets)
+                if len(targets) > 1 or isinstance(value, ast.Call):
+                    self._share(_bound_names(targets))
             case ast.AnnAssign(target, _, value) if value:
                 self._assign(target, self._value(value))
-            case ast.AugAssign(ast.Name(name), _, ast.Constant()) if (
-                name not in self._recorder.globals
+            case ast.AugAssign(ast.Name(name), _, ast.Constant(int())) if not (
+                name in self._recorder.globals or name in self._aliases
             ):
-                pass  # such as `score += 1` in a function, which is taken for a number
+                pass  # `score = values[card]` and `score += 1` in a function: taken for a number
             case ast.AugAssign(target, _, value):
                 self._recorder.change(self._value(target), self._value(value))
                 self._assign(target, set())
@@ -120,6 +127,7 @@ class _Walk:
                     self._assign(target, set())
             case ast.For(target, source) | ast.AsyncFor(target, source):
                 self._assign(target, parts(self._value(source)))
+                self._aliases |= _bound_names([target])
                 for statement in *node.body, *node.orelse:
                     self._run(statement, in_function)
             case ast.withitem(context, target) if target:
@@ -177,6 +185,12 @@ class _Walk:
                 for inner in ast.iter_child_nodes(target):
                     if isinstance(inner, ast.expr):
                         self._assign(inner, parts(refs))
+
+    def _share(self, names: set[str]) -> None:
+        """What is made together may have parts in common, as in `net, optimiser = build()`."""
+        for name in names:
+            for other in names - {name}:
+                self._effects.sources[name] |= parts(itself(other))
 
     def _values(self, nodes: Iterable[ast.expr | None]) -> Refs:
         return {ref for node in nodes if node for ref in self._value(node)}
@@ -311,3 +325,8 @@ class _Walk:
 
 def _parameters(arguments: ast.arguments) -> list[str]:
     return [node.arg for node in ast.iter_child_nodes(arguments) if isinstance(node, ast.arg)]
+
+
+def _bound_names(targets: list[ast.expr]) -> set[str]:
+    names = (node for target in targets for node in ast.walk(target) if isinstance(node, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}

@@ -29,6 +29,8 @@ def call_library(
     if library == "builtins":
         return _call_builtin(recorder, function, arguments)
     is_for_effect = is_discarded and library != "arena" and not libraries.only_looks(function)
+    if library == "numpy" and is_discarded and libraries.ONLY_READS.fullmatch(function):
+        is_for_effect = len(call.args) > 1  # the last may be its `out`, as in np.exp(w, w)
     if is_for_effect or libraries.CHANGES_AN_ARGUMENT.fullmatch(function):
         recorder.change(parts(arguments))
     if library in libraries.NUMERIC and not libraries.GIVES_A_VIEW.fullmatch(function):

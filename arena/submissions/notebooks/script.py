@@ -1,11 +1,13 @@
 """The script that is run in a notebook's place."""
 
+import ast
 import re
 from itertools import groupby
 from typing import NamedTuple
 
 from arena.sdk.launch import NOTEBOOK_HEADER, not_a_subclass
 from arena.sdk.notebook import CHOSEN_BOT, place_comment
+from arena.sdk.plots import PLOT_LIBRARIES
 from arena.submissions import scripts
 from arena.submissions.files import Files, Unfit
 from arena.submissions.notebooks.analysis import TooComplex
@@ -121,13 +123,32 @@ def _script(statements: list[Statement]) -> Script:
     others = [one for one in statements if one not in futures]
 
     lines = [NOTEBOOK_HEADER]
-    displays = [one for one in others if "display" in one.names.read | one.names.read_later]
     for statement in *futures, *others:
-        if displays and statement is others[0]:
-            lines.append("display = print")  # which a notebook has without an import
+        if others and statement is others[0]:
+            lines += _preamble(others)
         lines += [place_comment(statement.place.cell, statement.place.first_line), statement.text]
 
     identity = [statement.text for statement in futures]
     for cell, group in groupby(statements, key=lambda statement: statement.place.cell):
         identity += [f"\n# Cell {cell}", *(one.text for one in group if one not in futures)]
     return Script("\n".join(lines) + "\n", "\n".join(identity).lstrip("\n") + "\n")
+
+
+def _preamble(statements: list[Statement]) -> list[str]:
+    """Lines that stand in for what the statements had in Jupyter."""
+    lines = []
+    if any("display" in one.names.read | one.names.read_later for one in statements):
+        lines.append("display = print")
+    if any(_imported(one.node) & PLOT_LIBRARIES for one in statements):
+        lines.append("import arena.sdk.plots; arena.sdk.plots.ignore_missing_libraries()")
+    return lines
+
+
+def _imported(node: ast.stmt | None) -> set[str]:
+    """The libraries that an import statement names."""
+    match node:
+        case ast.Import(aliases):
+            return {alias.name.partition(".")[0] for alias in aliases}
+        case ast.ImportFrom(str(module)):
+            return {module.partition(".")[0]}
+    return set()

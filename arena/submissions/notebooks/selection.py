@@ -75,7 +75,8 @@ def _kept(steps: list[_Step]) -> set[Statement]:
         kept.add(step.statement)
         for training, load in list(loads.items()):
             takes_result = step.gives & inputs or (changes - load.changes) & uses
-            if takes_result and step.uses & load.changes:  # before the load
+            reads_result = step.effects.used_attributes & load.effects.changed_attributes
+            if (takes_result or reads_result) and step.uses & load.changes:  # before the load
                 del loads[training]
         loads |= dict.fromkeys(step.loads_over, step)
         inputs |= step.inputs
