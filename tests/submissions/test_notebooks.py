@@ -178,6 +178,10 @@ class Model:
         self.w = json.load(open(path))
 model = Model()
 """
+HOOKS = "L = []\nclass Hooks:\n" + "".join(
+    f"    def __{name}__(self, *_):\n        L.append(2)\n        return iter([])\n"
+    for name in ("setitem", "enter", "exit", "iter")
+)
 ONES = "import numpy as np\nw = np.ones((1, 1))"
 PLOTS = "import matplotlib.pyplot as plt\nplt.rcParams['font.size'] = 9"
 
@@ -217,6 +221,12 @@ PLOTS = "import matplotlib.pyplot as plt\nplt.rcParams['font.size'] = 9"
         [ONES, "def step():\n    for row in w:\n        row += 1\nstep()", "W = w[0, 0]"],
         [ONES, "def step():\n    row = w[0]\n    row /= 0.5\nstep()", "W = w[0, 0]"],
         [ONES, "np.clip(w, 2, 3, w)", "W = w[0, 0]"],
+        [ONES, "v = np.flip(w)", "v += 1", "W = w[0, 0]"],
+        [ONES, "v = np.array(w, copy=False)", "v += 1", "W = w[0, 0]"],
+        # Methods that syntax calls
+        [HOOKS, "Hooks()[0] = 1", "W = L[0]"],
+        [HOOKS, "with Hooks():\n    pass", "W = L[0]"],
+        [HOOKS, "for _ in Hooks():\n    pass", "W = L[0]"],
         # Training that plots as it goes
         [PLOTS, MODEL, "plt.plot(model.fit())", "W = model.bar"],
         [PLOTS, "W = 0\nfor ax in plt.subplots(1, 2)[1]:\n    W += 1\n    ax.plot(W).set(a=1)"],

@@ -126,12 +126,16 @@ class _Walk:
                 for target in targets:
                     self._assign(target, set())
             case ast.For(target, source) | ast.AsyncFor(target, source):
-                self._assign(target, parts(self._value(source)))
+                self._assign(target, self._items(source))
                 self._aliases |= _bound_names([target])
                 for statement in *node.body, *node.orelse:
                     self._run(statement, in_function)
-            case ast.withitem(context, target) if target:
-                self._assign(target, parts(self._value(context)))
+            case ast.withitem(context, target):
+                refs = self._value(context)
+                self._recorder.apply(".__exit__", refs, set())
+                entered = self._recorder.apply(".__enter__", refs, set())
+                if target:
+                    self._assign(target, parts(refs) | entered)
             case ast.Match(subject, cases):
                 refs = parts(self._value(subject))
                 for case in cases:
@@ -176,6 +180,7 @@ class _Walk:
                 self._recorder.note_changed_attributes(target)
                 if isinstance(target, ast.Subscript):
                     self._value(target.slice)
+                    self._recorder.apply(".__setitem__", self._value(owner), refs)
                 while isinstance(owner, ast.Subscript):
                     owner = owner.value
                 self._recorder.change_library(
@@ -191,6 +196,10 @@ class _Walk:
         for name in names:
             for other in names - {name}:
                 self._effects.sources[name] |= parts(itself(other))
+
+    def _items(self, iterable: ast.expr) -> Refs:
+        refs = self._value(iterable)
+        return parts(refs | self._recorder.apply(".__iter__", refs, set()))
 
     def _values(self, nodes: Iterable[ast.expr | None]) -> Refs:
         return {ref for node in nodes if node for ref in self._value(node)}
@@ -222,7 +231,7 @@ class _Walk:
                 self._assign(target, refs)
                 return refs
         for loop in getattr(node, "generators", []):
-            self._assign(loop.target, parts(self._value(loop.iter)))
+            self._assign(loop.target, self._items(loop.iter))
             self._values(loop.ifs)
         refs = self._values(c for c in ast.iter_child_nodes(node) if isinstance(c, ast.expr))
         match node:

@@ -27,9 +27,10 @@ CHANGES_AN_ARGUMENT = _names(r"""
     shuffle heap.* insort.* copyto put.* place fill_diagonal at \w+[^_]_ setitem delitem iadd
     setattr delattr next reduce backward
 """)
-GIVES_A_VIEW = _names(
-    r"as\w*array as_tensor from_numpy reshape ravel transpose squeeze expand_dims swapaxes .*split"
-)
+GIVES_A_VIEW = _names(r"""
+    as\w*array as_tensor from_numpy reshape ravel transpose squeeze expand_dims swapaxes .*split
+    atleast_.d flip.* rot90 (move|roll)axis diag(onal)? broadcast_.* nditer as_strided .*_view real
+""")
 GIVES_NUMBERS = _names("""
     len range int float bool str repr format sum abs round any all isinstance hasattr hash id
     deepcopy dumps

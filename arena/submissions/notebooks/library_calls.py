@@ -31,8 +31,11 @@ def call_library(
     is_for_effect = is_discarded and library != "arena" and not libraries.only_looks(function)
     if library == "numpy" and is_discarded and libraries.ONLY_READS.fullmatch(function):
         is_for_effect = len(call.args) > 1  # the last may be its `out`, as in np.exp(w, w)
-    if is_for_effect or libraries.CHANGES_AN_ARGUMENT.fullmatch(function):
+    may_not_copy = any(keyword.arg == "copy" for keyword in call.keywords)
+    if is_for_effect or may_not_copy or libraries.CHANGES_AN_ARGUMENT.fullmatch(function):
         recorder.change(parts(arguments))
+    if may_not_copy:
+        return parts(arguments)
     if library in libraries.NUMERIC and not libraries.GIVES_A_VIEW.fullmatch(function):
         return parts(arguments) if libraries.DRAWS_AT_RANDOM.fullmatch(function) else set()
     if library == "torch" and function.islower() and not libraries.GIVES_A_VIEW.fullmatch(function):
