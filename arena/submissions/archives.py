@@ -14,10 +14,10 @@ from contextlib import contextmanager
 from functools import partial
 from typing import IO, Any, NamedTuple
 
-from arena.decoding import decode, encoding_of
 from arena.hosting import clutter
 from arena.submissions import files
 from arena.submissions.files import CHUNK, MAX_BYTES, MAX_FILES, Chunks, File, Files, Unfit
+from arena.submissions.member_names import tar_name, zip_name
 from arena.submissions.spool import Spool
 
 _SUFFIX = re.compile(
@@ -34,11 +34,7 @@ _DAMAGE = (
     *(EOFError, OSError, ValueError, OverflowError, RuntimeError),
 )
 _MAX_INDEX = 32 << 20  # bytes of a zip's list of members, which is read at once
-# a zip member's flags
-_ENCRYPTED = 0x1
-_UTF8 = 0x800
-# Of names that are not in UTF-8. Latin-1 stands for cp1252, whose extra signs are cp850's letters.
-_CODE_PAGES = "latin_1", "cp850", "cp932", "cp866", "gbk"
+_ENCRYPTED = 0x1  # among a zip member's flags
 _LINK = "is a link. Put the file itself in the archive"
 _DEVICE = "is a device or a pipe, not a file"
 
@@ -140,7 +136,8 @@ def _zip_members(content: Any, label: str) -> Iterator[Member]:
         with _reporting_damage(label), archive.open(info) as data:
             yield from _chunks(data)
 
-    for info, name in zip(archive.infolist(), _zip_names(archive.infolist()), strict=True):
+    for info in archive.infolist():
+        name = zip_name(info)
         kind = stat.S_IFMT(info.external_attr >> 16)
         if not name.endswith(("/", "\\")) and kind != stat.S_IFDIR:
             yield _member(name, File(info.file_size, partial(read, info)), _zip_problem(info))
@@ -168,7 +165,7 @@ def _tar_members(stream: Any, label: str, spool: Spool, limit: int) -> Iterator[
             size += info.size + len(info.name)
             if info.size < 0 or size > limit or number > MAX_FILES:
                 raise _too_large(label, limit)
-            name = decode(info.name.encode(errors="surrogateescape"), _CODE_PAGES)
+            name = tar_name(info)
             data = archive.extractfile(info) if info.isfile() else None
             if data:
                 yield _member(name, File(info.size, spool.add(_chunks(data)).chunks), None)
@@ -188,34 +185,6 @@ def _member(name: str, file: File, problem: str | None) -> Member:
     if ".." in parts or not parts:
         problem = "leads out of the archive"
     return Member("/".join(parts), file, problem)
-
-
-def _zip_names(infos: list[zipfile.ZipInfo]) -> list[str]:
-    """The members' names. Those in no stated encoding share one, which is easier to tell."""
-    stated = [_stated_name(info) for info in infos]
-    unstated = [_raw_name(info) for info, name in zip(infos, stated, strict=True) if not name]
-    encoding = encoding_of(b"\n".join(unstated), _CODE_PAGES)
-    return [
-        name or _raw_name(info).decode(encoding, "replace")
-        for info, name in zip(infos, stated, strict=True)
-    ]
-
-
-def _stated_name(info: zipfile.ZipInfo) -> str | None:
-    """A member's name, if there is no doubt about its encoding."""
-    if info.flag_bits & _UTF8 or info.orig_filename.isascii():
-        return info.filename
-    # Info-ZIP and WinRAR add the name in UTF-8: a tag, a size, a version and the old name's CRC.
-    checksum = re.escape(zlib.crc32(_raw_name(info)).to_bytes(4, "little"))
-    field = re.search(rb"(?s)up(..)\x01" + checksum, info.extra)
-    if not field:
-        return None
-    size = int.from_bytes(field[1], "little") - 5
-    return info.extra[field.end() : field.end() + size].decode(errors="replace")
-
-
-def _raw_name(info: zipfile.ZipInfo) -> bytes:
-    return info.orig_filename.encode("cp437")  # which is how zipfile has decoded it
 
 
 def _without_clutter(found: list[Member]) -> list[Member]:
