@@ -5,9 +5,9 @@ from pathlib import Path
 
 from arena.report.page import report_page
 from arena.report.ranking import render_ranking
+from arena.results.named_files import named_file
 from arena.results.standings import Standings, standings_of
 from arena.results.store import Results, Store
-from arena.text import file_name
 
 PAGE = "report.html"
 
@@ -22,7 +22,7 @@ def publish(store: Store, results: Results, page: bool = True) -> Standings:
 
 
 def private_page(folder: Path, owner: str) -> Path:
-    return folder / "private" / f"{file_name(owner)}.html"
+    return named_file(folder / "private", owner, ".html")
 
 
 def write_whole(path: Path, text: str) -> None:

@@ -4,14 +4,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from arena.hosting.starting.spawner import MAX_LOG
-from arena.text import file_name, printable
+from arena.results.named_files import named_file
+from arena.text import printable
 
 
 def bot_log(folder: Path, name: str, version: str | None = None) -> Path:
     """`version` is an `Entry.version`. Without one, the log of the version that ran last."""
     if version is None:
-        return folder / "logs" / f"{file_name(name)}.log"
-    return folder / "logs" / "versions" / f"{file_name(name)}.{version}.log"
+        return named_file(folder / "logs", name, ".log")
+    return named_file(folder / "logs" / "versions", name, f".{version}.log")
 
 
 def read_bot_log(folder: Path, name: str, version: str) -> str:
