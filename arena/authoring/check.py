@@ -125,6 +125,8 @@ class _Check:
         lock = read_lock(lock_file(self._host.setup.copies, self._entry))
         if lock.pins:
             note("ok", one_line(f"has {', '.join(lock.pins)}"))
+        if lock.outage:
+            note("warn", lock.outage_warning())
         for problem in lock.problems:
             note("warn", problem)
         for warning in warnings(self._host.about(self._entry)):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from arena.hosting.starting.diagnosis import place_of_timeout
 from arena.match.played import FaultKind
 from arena.report.tables import WIDTH, TextTable, markdown, percent, percent_span, span, spreadsheet
 from arena.results.logs import bot_log
@@ -135,6 +136,7 @@ def trouble(store: Store, standings: Standings) -> Iterator[str]:
         games = count(sum(found.games for found in faults), "game")
         yield f"{bot} forfeited {games} ({kinds}): {main.detail}"
         if main.kind is FaultKind.TIMEOUT:
+            yield from _place_line(store, bot)
             yield "  If it loads anything, that belongs in __init__, or before `ready`."
         yield f"  To ask it again: arena debug {shlex.quote(str(store.folder))} {main.example}"
         yield from _log_line(store, bot)
@@ -145,6 +147,12 @@ def trouble(store: Store, standings: Standings) -> Iterator[str]:
 
 def main_fault(faults: list[FaultCount]) -> FaultCount:
     return max(faults, key=lambda found: (found.kind is not FaultKind.SKIPPED, found.games))
+
+
+def _place_line(store: Store, bot: str) -> list[str]:
+    log = bot_log(store.folder, bot)
+    place = place_of_timeout(log.read_text("utf-8", "replace")) if log.exists() else ""
+    return [f"  It was at {place}."] if place else []
 
 
 def _log_line(store: Store, bot: str) -> list[str]:

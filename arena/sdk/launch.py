@@ -225,19 +225,22 @@ def _say_why_no_bot(script: Script) -> None:
         print(f"\n{NO_BOT}{reason}", file=sys.stderr)
 
 
-def _log(traceback: str, path: str) -> None:
-    """Write a traceback to the log. For a notebook it names cells, and not the script's lines."""
+def _log(traceback: str, path: str, folder: str = "") -> None:
+    """Log a traceback, with paths from `folder` on. For a notebook it names cells instead."""
     if os.path.isfile(path):
         with open(path, encoding="utf-8", errors="replace") as file:
             if file.read(len(NOTEBOOK_HEADER)) == NOTEBOOK_HEADER:
                 from arena.sdk.notebook import with_cells
 
                 traceback = with_cells(traceback, path, NOTEBOOK_HEADER + file.read())
+    if folder:
+        traceback = traceback.replace(f'File "{folder}/', 'File "')
     os.write(2, traceback.encode(errors="backslashreplace"))
 
 
 def _log_stack_when_asked(path: str) -> None:
     own_pid = os.getpid()
+    folder = os.getcwd()
 
     def log_stack(_: int, frame: FrameType | None) -> None:
         if os.getpid() != own_pid:  # the bot has forked this one
@@ -251,7 +254,7 @@ def _log_stack_when_asked(path: str) -> None:
                 )
             frame = frame.f_back
         if lines:
-            _log("\n".join(["", STACK_HEADING, *reversed(lines[:12]), ""]), path)
+            _log("\n".join(["", STACK_HEADING, *reversed(lines[:12]), ""]), path, folder)
         os._exit(1)
 
     _signal.signal(STACK_SIGNAL, log_stack)

@@ -25,10 +25,8 @@ from arena.submissions.requirements import Package, read_requirements
 def lock_packages(
     entries: Iterable[Entry], copies: Path, allowed: Collection[str] | None, seconds: float
 ) -> None:
-    """Write a lock beside the copy of each bot that needs one. `allowed` None allows all.
-
-    Raises `PackageIndexError`, and then writes no lock for that bot.
-    """
+    """Write a lock beside the copy of each bot that needs one. `allowed` None allows all."""
+    resolver = _Resolver(copies, seconds)
     only = None if allowed is None else tuple(sorted(allowed))
     for entry in entries:
         packages, problems = read_requirements(copies / entry.digest, entry)
@@ -44,10 +42,11 @@ def lock_packages(
                 unmet.append(package)
             else:
                 problems.append(not_allowed(package.name, only))
-        chosen = _resolved(unmet, sorted(set(met)), copies, seconds) if unmet else Lock()
+        chosen = resolver.resolve(unmet, sorted(set(met))) if unmet else Lock()
         versions |= dict(pin.split("==", 1) for pin in chosen.pins)
         pins = tuple(f"{name}=={version}" for name, version in sorted(versions.items()))
-        write_lock(lock_file(copies, entry), Lock(pins, (*chosen.problems, *problems), only))
+        lock = Lock(pins, (*chosen.problems, *problems), only, chosen.outage)
+        write_lock(lock_file(copies, entry), lock)
 
 
 def _own_versions(wanted: Requirement) -> dict[str, str] | None:
@@ -71,18 +70,26 @@ def _own_versions(wanted: Requirement) -> dict[str, str] | None:
     return versions
 
 
-def _resolved(
-    packages: list[Package], constraints: list[str], copies: Path, seconds: float
-) -> Lock:
+class _Resolver:
     """What is chosen for a set stays chosen, so that a bot plays all its games with the same."""
-    wanted = sorted(set(map(str, packages)))
-    key = sha256(repr((wanted, constraints)).encode()).hexdigest()[:20]
-    file = copies / f"resolved-{key}.json"
-    lock = read_lock(file)
-    if not lock.pins:
-        lock = _as_many_as_possible(packages, constraints, seconds)
-        write_lock(file, lock)
-    return lock
+
+    def __init__(self, copies: Path, seconds: float) -> None:
+        self._copies = copies
+        self._seconds = seconds
+        self._outage = ""  # once is enough to wait for an index that is down
+
+    def resolve(self, packages: list[Package], constraints: list[str]) -> Lock:
+        wanted = sorted(set(map(str, packages)))
+        key = sha256(repr((wanted, constraints)).encode()).hexdigest()[:20]
+        file = self._copies / f"resolved-{key}.json"
+        lock = read_lock(file)
+        if (lock.outage or not lock.pins) and not self._outage:
+            try:
+                lock = _as_many_as_possible(packages, constraints, self._seconds)
+                write_lock(file, lock)
+            except index.PackageIndexError as error:
+                self._outage = str(error)
+        return Lock(outage=self._outage) if self._outage and not lock.pins else lock
 
 
 def _as_many_as_possible(packages: list[Package], constraints: list[str], seconds: float) -> Lock:
@@ -92,6 +99,8 @@ def _as_many_as_possible(packages: list[Package], constraints: list[str], second
     def attempt(lines: list[str]) -> Lock:
         try:
             return Lock(tuple(index.resolve(lines, constraints, deadline - monotonic())))
+        except index.NotOnWorkingIndexes as error:
+            return Lock(outage=str(error))
         except index.Unavailable as error:
             what = lines[0] if len(lines) == 1 else "its packages"
             return Lock(problems=(f"{what} could not be installed: {error}",))
@@ -101,6 +110,7 @@ def _as_many_as_possible(packages: list[Package], constraints: list[str], second
         return whole
     usable = []
     problems: list[str] = []
+    outage = ""
     for package in packages:
         if monotonic() > deadline - seconds / 4:  # leave time for the last attempt
             problems.insert(
@@ -114,5 +124,6 @@ def _as_many_as_possible(packages: list[Package], constraints: list[str], second
                 break
         else:
             problems += single.problems
+            outage = outage or single.outage
     rest = attempt(usable) if usable else Lock()
-    return Lock(rest.pins, (*rest.problems, *problems[:10]))
+    return Lock(rest.pins, (*rest.problems, *problems[:10]), outage=outage)

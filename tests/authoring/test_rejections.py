@@ -2,6 +2,7 @@
 
 import pytest
 
+from arena.hosting.starting.diagnosis import wrong_keys
 from arena.submissions.platforms import read_name
 from tests.helpers import BOLD, PLAIN, need, need_sandbox
 from tests.submissions.handing_in import JAVASCRIPT, notebook
@@ -83,3 +84,13 @@ def test_check_lists_what_a_notebook_leaves_out(desk):
 def test_a_later_resubmission_to_canvas_has_its_own_name(ending):
     ending = ending.format("0b9a6c1e-3f52-4d7a-9c41-7e2d5a8b1f60")
     assert read_name(f"doejo_3409_20849029_helper{ending}.py").names == ("helper.py",)
+
+
+def test_a_run_names_an_endless_loop_a_wrong_encoding_and_a_greeting_taken_for_a_request(desk):
+    bot = "from arena import Bot\nclass Mine(Bot):\n    def play(self, view):\n"
+    desk.write("loop.py", bot + "        while True: pass")
+    desk.write("wide.py", (bot + "        pass").encode("utf-16"))
+    desk.config("builtin:hoyle", "loop.py", "wide.py", games=2, limits={"move": "300ms"})
+    told = desk.arena("run", "cup.yaml").stdout
+    assert "It was at loop.py, line 4." in told and "(save the file as UTF-8)" in told
+    assert "answered the greeting with" in wrong_keys('{"Id":null,"Action":"stand"}\n', "")

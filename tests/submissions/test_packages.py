@@ -7,8 +7,7 @@ from unittest.mock import patch
 import pytest
 
 from arena.hosting.entry import Entry
-from arena.hosting.starting.index import PackageIndexError
-from arena.hosting.starting.packages import provide
+from arena.hosting.starting.packages import Lock, provide
 from arena.submissions.packages import lock_packages
 from tests.helpers import BOLD, PLAIN, need_sandbox
 from tests.wheels import local_index, served_index
@@ -61,7 +60,12 @@ def test_each_set_is_installed_once_and_recorded(desk, index, sandbox):
     assert "[Packages: deck==1.0, pips==0.3]" in (logs / "listed.log").read_text()
     assert "pywin32==306 could not be installed" in (logs / "frozen.log").read_text()
     locks = [json.loads(p.read_text()) for p in desk.path.glob("results/cup/bots/packages-*")]
-    assert {"pins": ["deck==2.0", "pips==0.3"], "problems": [], "allowed": None} in locks
+    assert {
+        "pins": ["deck==2.0", "pips==0.3"],
+        "problems": [],
+        "allowed": None,
+        "outage": "",
+    } in locks
 
     index("deck", "3.0", "pips")
     assert play(desk, *bots, sandbox=sandbox, games=4) == {}
@@ -151,11 +155,30 @@ def lock_deck(desk, monkeypatch):
 def test_an_index_that_fails_is_no_fault_of_the_bot(desk, index, lock_deck, status):
     with served_index(desk) as server:
         server.status = lambda path: status
-        with pytest.raises(PackageIndexError, match=rf"{status}.*No bot is at fault") as error:
-            lock_deck()
-        assert "127.0.0.1" not in str(error.value)
+        lock = lock_deck()
+        assert str(status) in lock.outage and "127.0.0.1" not in lock.outage
+        assert not lock.problems
         server.status = lambda path: 200
         assert lock_deck().pins == ("deck==2.0", "pips==0.3")
+
+
+def test_one_of_two_indexes_refuses_the_password(desk, index, lock_deck):
+    with served_index(desk) as server:
+        desk.env["PIP_EXTRA_INDEX_URL"] = desk.env["PIP_INDEX_URL"] + "extra/"
+        server.status = lambda path: 404 if "extra" in path else 401
+        assert "401" in lock_deck().outage
+        server.status = lambda path: 401 if "extra" in path else 200
+        assert lock_deck() == Lock(("deck==2.0", "pips==0.3"))
+
+
+def test_a_bot_that_can_do_without_its_packages_plays_while_the_index_fails(desk, index):
+    desk.write("mine/requirements.txt", "deck\nnumpy==1.0")
+    desk.write("mine/bot.py", "import numpy\n" + BOLD)
+    desk.config("builtin:hoyle", "mine", games=2)
+    with served_index(desk) as server:
+        server.status = lambda path: 401
+        told = desk.arena("run", "cup.yaml", "--strict").stderr
+    assert "mine: it lacks packages" in told and "401" in told
 
 
 def test_an_index_is_tried_again_and_may_forbid_one_package(desk, index, lock_deck):

@@ -35,6 +35,7 @@ _OUT_OF_MEMORY = re.compile(
     re.I,
 )
 _NO_MODULE = re.compile(r"No module named '([^'.]+)")
+_NOT_UTF8 = re.compile(r"SyntaxError: .*(null bytes|'utf-8' codec can't decode|Non-UTF-8)")
 _NO_FILE = re.compile(r"No such file|FileNotFound|NoSuchFile|Cannot find module|not found", re.I)
 _PATH = re.compile(
     r"'([^']+)'|\u2018([^\u2019]+)\u2019|([^\s:]*[\w/]):? \(?(?:No such file|not found)"
@@ -110,6 +111,10 @@ def crash(context: Context, log: str, status: int | None, greeted: bool) -> str:
     return words
 
 
+def is_import_error(log: str) -> bool:
+    return bool(re.search(r"\b(ModuleNotFound|Import)Error\b", _last_error(log)))
+
+
 def failed_build(context: Context, log: str, status: int) -> str:
     words = error_line(log) or f"it {ending(status)}"
     if _NO_CRATE.search(words):
@@ -172,10 +177,12 @@ def wrong_keys(log: str, request: str) -> str:
         reply = json.loads(last)
     except (ValueError, RecursionError):
         return ""
-    if not isinstance(reply, dict) or "action" in reply or "legal" in reply:
+    if not isinstance(reply, dict) or "legal" in reply or (request and "action" in reply):
         return ""
     lower = {key.lower(): value for key, value in reply.items()}
     if not request:
+        if "action" in lower:
+            return f'it answered the greeting with {_shown(last)}, and not {{"type": "ready"}}'
         is_meant = str(lower.get("type")).lower() == "ready" and "ready" not in last
         return f'it wrote {_shown(last)}, but must write {{"type": "ready"}}' if is_meant else ""
     asked = json.loads(request)
@@ -253,6 +260,8 @@ def _reason(context: Context, error: str) -> str:
         reason = f"it reached the memory limit: {_limit(context)}"
     elif module:
         reason = _no_module(context, module[1])
+    elif _NOT_UTF8.search(error):
+        reason = "save the file as UTF-8"
     elif paths and _NO_FILE.search(error):
         reason = _no_file(context, "".join(paths[-1]))
     elif context.sandboxed and "Read-only file system" in error:

@@ -20,6 +20,8 @@ TOO_SLOW = "they took longer than limits.build. List only the packages that the 
 _NO_SOLUTION = 1  # uv's exit status, where 2 is mostly for a failure of the network or the disk
 _MACHINE_FAILED = re.compile(r"401 Unauthorized|Failed to fetch|os error|Network connectivity")
 _BAD_LINE = "Couldn't parse requirement"
+_NOT_FOUND = "not found in the package registry"
+_UNAUTHORIZED = "401 Unauthorized"
 _FORBIDDEN = "403 Forbidden"
 _PAUSE = 1.0  # seconds before the second attempt. Within each, uv repeats a failed request too
 _PROBE_SECONDS = 30
@@ -30,6 +32,10 @@ _PIN = re.compile(r"(?m)^([\w.-]+)(?:\[.*\])?(==[^\s;]+)")
 
 class Unavailable(Exception):
     """The packages cannot be had, through the bot's own choice of them. Other packages may be."""
+
+
+class NotOnWorkingIndexes(Unavailable):
+    """One of several indexes refuses the password, and the others lack a package."""
 
 
 class PackageIndexError(ArenaError):
@@ -67,9 +73,7 @@ def _uv(words: list[str], lines: list[str], seconds: float) -> str:
         return _attempt(words, lines, seconds)
     except _NoAnswer as error:
         raise PackageIndexError(
-            f"packages cannot be installed, because this machine's package index or its cache "
-            f"does not work: {error}. No bot is at fault. Mend the settings of pip or uv, or wait, "
-            'and try again. With "packages: none" in a config, bots play without their packages.'
+            f"this machine's package index or its cache does not work: {error}"
         ) from None
 
 
@@ -86,6 +90,8 @@ def _attempt(words: list[str], lines: list[str], seconds: float) -> str:
     # An index may forbid just one package, and must not let that one stop a tournament.
     if _has_failed(done) or (_FORBIDDEN in said and not _index_answers()):
         raise _NoAnswer(one_line(said.rpartition("hint: ")[2].removeprefix("error: "), 200))
+    if _NOT_FOUND in said and _one_index_refuses(words, lines):
+        raise NotOnWorkingIndexes(f"one of this machine's package indexes answers {_UNAUTHORIZED}")
     raise Unavailable(one_line(said[max(said.find("Because"), 0) :], 200))
 
 
@@ -94,6 +100,14 @@ def _has_failed(done: subprocess.CompletedProcess[str]) -> bool:
     if done.returncode in (0, _NO_SOLUTION):
         return bool(done.returncode and _MACHINE_FAILED.search(done.stderr))
     return _BAD_LINE not in done.stderr
+
+
+def _one_index_refuses(words: list[str], lines: list[str]) -> bool:
+    """uv does not tell of a refusal while it looks on all indexes at once, as pip does."""
+    if "UV_INDEX_STRATEGY" not in _pips_settings()[0]:
+        return False
+    done = _run([*words, "--index-strategy=first-index"], lines, _PROBE_SECONDS)
+    return bool(done and _UNAUTHORIZED in done.stderr)
 
 
 def _index_answers() -> bool:
@@ -165,7 +179,7 @@ def _pip_config() -> dict[str, str]:
     try:
         parser.read([] if named == os.devnull else files, encoding="utf-8")
     except (configparser.Error, UnicodeError):
-        raise PackageIndexError("pip's settings cannot be read: try `pip config list`.") from None
+        raise PackageIndexError("pip's settings cannot be read: try `pip config list`") from None
     sections = [parser[name] for name in ("global", "install") if name in parser]
     given = {key[4:].lower(): value for key, value in os.environ.items() if key.startswith("PIP_")}
     return {

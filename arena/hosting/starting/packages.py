@@ -6,6 +6,7 @@ from importlib import metadata
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from arena.hosting.entry import Entry
 from arena.hosting.starting import index
@@ -18,6 +19,10 @@ class Lock(msgspec.Struct, frozen=True):
     pins: tuple[str, ...] = ()  # NAME==VERSION
     problems: tuple[str, ...] = ()  # why it does not get all that it asked for
     allowed: tuple[str, ...] | None = None  # the config's `packages`, unless it allows all
+    outage: str = ""  # what is wrong with the index, if packages are missing because of that
+
+    def outage_warning(self) -> str:
+        return f"it lacks packages, since {self.outage}"
 
     def notes(self) -> list[str]:
         pins = [f"Packages: {', '.join(self.pins)}"] if self.pins else []
@@ -27,6 +32,14 @@ class Lock(msgspec.Struct, frozen=True):
 def not_allowed(name: str, allowed: tuple[str, ...]) -> str:
     others = ", ".join(dict.fromkeys([*allowed, "numpy"]))
     return f"the config's `packages` does not allow {name}, only {others} and the standard library"
+
+
+def outage_error(bot: str, lock: Lock) -> index.PackageIndexError:
+    return index.PackageIndexError(
+        f"{bot} needs packages that cannot be installed, because {lock.outage}. "
+        "No bot is at fault. Mend the settings of pip or uv, or wait, and try again. "
+        'With "packages: none" in a config, bots play without their packages.'
+    )
 
 
 def lock_file(copies: Path, entry: Entry) -> Path:
@@ -60,7 +73,7 @@ def install_folder(copies: Path, lock: Lock) -> Path | None:
 
 
 def provide(copies: Path, entry: Entry, seconds: float) -> tuple[Path | None, Lock]:
-    """Install a bot's packages if need be. Raises `PackageIndexError`."""
+    """Install a bot's packages if need be. The lock tells of any failure."""
     lock = read_lock(lock_file(copies, entry))
     folder = install_folder(copies, lock)
     if folder is None:
@@ -68,7 +81,9 @@ def provide(copies: Path, entry: Entry, seconds: float) -> tuple[Path | None, Lo
     try:
         make_once(folder, lambda: index.install(_lacking(lock), folder, seconds))
     except index.Unavailable as error:
-        return None, Lock(lock.pins, (f"its packages were not installed: {error}",), lock.allowed)
+        return None, replace(lock, problems=(f"its packages were not installed: {error}",))
+    except index.PackageIndexError as error:
+        return None, replace(lock, outage=str(error))
     return folder, lock
 
 

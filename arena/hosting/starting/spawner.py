@@ -26,6 +26,7 @@ from arena.hosting.starting.supervisor import Launch, Supervisor
 from arena.hosting.talking.process import Fault, Process
 from arena.match.played import FaultKind
 from arena.sdk.launch import LAUNCHER, STACK_SIGNAL
+from arena.sdk.loader import WARNING
 from arena.text import one_line
 
 MAX_LOG = 1 << 20
@@ -85,7 +86,10 @@ class Spawner:
         return self._abouts.get(entry.version, About())
 
     def explain(self, fault: Fault, process: Process, entry: Entry) -> None:
-        """End the process that faulted, and add to the fault what its log and its end say."""
+        """End the process that faulted, and add to the fault what its log and its end say.
+
+        Raises `PackageIndexError` if the bot has failed for want of a working index.
+        """
         if fault.kind is FaultKind.CRASH:
             process.wait(_TRACEBACK_SECONDS)
         elif fault.kind is FaultKind.TIMEOUT:
@@ -94,6 +98,9 @@ class Spawner:
         fault.log = self._stop(process)
         if fault.kind is FaultKind.CRASH:
             context = self._context(entry, self._setup.limits.memory)
+            if context.lock.outage and diagnosis.is_import_error(fault.log):
+                del self._packages[entry.version]  # so that they are tried again
+                raise packages.outage_error(entry.name, context.lock)
             greeted = bool(fault.request)
             cause = process.meter.excess or diagnosis.crash(context, fault.log, status, greeted)
             fault.detail = one_line(cause)
@@ -134,7 +141,11 @@ class Spawner:
         if entry.version not in self._packages:
             provided = packages.provide(self._setup.copies, entry, self._setup.limits.build)
             self._packages[entry.version] = provided
-            self._logger(entry)("".join(f"[{note}]\n" for note in provided[1].notes()).encode())
+            lock = provided[1]
+            lines = [f"[{note}]\n" for note in lock.notes()]
+            if lock.outage:
+                lines.append(f"{WARNING}{lock.outage_warning()}\n")
+            self._logger(entry)("".join(lines).encode())
         return self._packages[entry.version]
 
     def _stop(self, process: Process) -> str:
