@@ -86,4 +86,4 @@ def test_an_upload_and_a_game_against_it(firefox, desk):
         firefox.press(Keys.ENTER)
         firefox.one("#review .copy-test").click()
         firefox.wait_for_words(".copied", "make_view(")
-        assert len(firefox.all("#review .seat svg")) == 10
+        assert len(firefox.all("#review .seat [data-card]")) == 10

@@ -21,12 +21,14 @@ DEALT = "7C8C9CTCAC" + "KH7H7S8S9S" + "8H"
 
 
 def bots_running():
-    children = psutil.Process().children(recursive=True)
-    return [child for child in children if child.status() != "zombie" and is_the_bot(child)]
+    return list(filter(is_the_bot, psutil.Process().children(recursive=True)))
 
 
 def is_the_bot(process):
-    return process.name().startswith("python") and "./rival.py" in process.cmdline()
+    try:
+        return process.name().startswith("python") and "./rival.py" in process.cmdline()
+    except psutil.NoSuchProcess:
+        return False
 
 
 def test_a_move_that_is_sent_twice_counts_once_and_an_illegal_one_not_at_all(local):
@@ -142,12 +144,13 @@ def test_a_bot_is_paused_and_yields_and_an_idle_table_closes(local):
     server.tables.caps = Caps(per_visitor=1, in_all=1, idle_minutes=0)
     server.tables.close_idle()
     assert server.client.get(person.address).status_code == 410
-    wait_for(lambda: not bot.is_running() or bot.status() == "zombie")
+    wait_for(lambda: not is_the_bot(bot))
 
 
 def test_idle_tables_close_by_themselves(local):
     server = local(caps=Caps(per_visitor=1, in_all=1, idle_minutes=0.01))
-    server.client.post("/api/tables", json={"opponent": "bot"})
+    opened = server.client.post("/api/tables", json={"opponent": "bot"})
+    assert opened.status_code in (200, 410)  # a slow start may outlast the table
     wait_for(lambda: not bots_running())
 
 
