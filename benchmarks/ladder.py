@@ -196,10 +196,12 @@ def fill(games: int) -> None:
     """A ladder of 200 entrants with ten versions each."""
     tournament(200)
     Path("results/cup").rename(FOLDER)
-    rng, quota = Random(1), Quota(VERSIONS, "day")
+    rng = Random(1)
+    quota = Quota(VERSIONS, "day")
     with closing(Store(FOLDER, writing=True)) as store, closing(Registry(FOLDER, True)) as registry:
         game = next(store.records(store.pairings(store.field)[0])).played
-        model, players = store.entries[store.field[0]], []
+        model = store.entries[store.field[0]]
+        players = []
         move = store.clock(store.field[0]).mean or 0  # matchmaking goes by a bot's known pace
         registry.people.invite(f"team{n:03}" for n in range(ENTRANTS))
         for number in range(VERSIONS):
@@ -244,7 +246,8 @@ def pace(meanwhile: Callable[[], None]) -> float:
     before = stored_games()
     while stored_games() == before:
         sleep(1)
-    before, began = stored_games(), perf_counter()
+    before = stored_games()
+    began = perf_counter()
     meanwhile()
     return (stored_games() - before) / (perf_counter() - began)
 

@@ -41,7 +41,8 @@ class Simulated:
             self.upload(str(bot), self.rng.gauss(0, spread))
 
     def upload(self, name: str, skill: float) -> Player:
-        self.skills[player := Player(name, "", next(self._editions))] = skill
+        player = Player(name, "", next(self._editions))
+        self.skills[player] = skill
         self.forms[player] = Form()
         self.activate(player)
         return player
@@ -71,7 +72,8 @@ class Simulated:
         field = [*self.active.values()]
         counted = [*field, *sorted(self.skills.keys() - field)]
         tally = tally_of(counted, self.results)
-        fit, games = converged(tally), tally.by_bot(*[tally.wins.sum(axis=1)] * 2)
+        fit = converged(tally)
+        games = tally.by_bot(*[tally.wins.sum(axis=1)] * 2)
         best, worst = certainty(tally, fit, fit).of_first(len(field)).rank_ranges().T
         for n, player in enumerate(counted):
             in_doubt = n >= len(field) or best[n] < worst[n]
@@ -96,35 +98,39 @@ class Simulated:
         return False
 
 
-def placing(bots: int, spread: float, runs: int) -> dict[str, tuple[float, float]]:
-    """By the way of pairing: a newcomer's games until it is placed, and the whole ladder's."""
+def by_the_matchmaker(ladder: Simulated, new: Player) -> None:
+    ladder.run(10**6, until=lambda: ladder.forms[new].is_placed)
 
-    def matched(ladder: Simulated, new: Player) -> None:
-        ladder.run(10**6, until=lambda: ladder.forms[new].is_placed)
 
-    def at_random(ladder: Simulated, new: Player) -> None:
-        field = [*ladder.active.values()]
-        while not ladder.forms[new].is_placed:
-            for _ in range(5):
-                while new not in (pairing := Pairing.of(*ladder.rng.sample(field, 2))):
-                    ladder.play(pairing, 2)
-                ladder.play(pairing, 2)
-            ladder.rate()
+def by_random_pairing(ladder: Simulated, new: Player) -> None:
+    field = [*ladder.active.values()]
+    while not ladder.forms[new].is_placed:
+        own_pairs = 0
+        while own_pairs < 5:
+            pairing = Pairing.of(*ladder.rng.sample(field, 2))
+            ladder.play(pairing, 2)
+            own_pairs += new in pairing
+        ladder.rate()
 
-    found = {}
-    for name, place in ("the matchmaker", matched), ("random pairing", at_random):
-        own, all_games = [], []
-        for seed in range(runs):
-            ladder = Simulated(bots, spread, seed)
-            ladder.run(500 * bots)
-            newcomers = Random(-seed)
-            for _ in range(5):
-                before = ladder.games
-                place(ladder, new := ladder.upload("new", newcomers.gauss(0, spread)))
-                own.append(ladder.forms[new].games)
-                all_games.append(ladder.games - before)
-        found[name] = fmean(own), fmean(all_games)
-    return found
+
+def placing(
+    place: Callable[[Simulated, Player], None], bots: int, spread: float, runs: int
+) -> tuple[float, float]:
+    """A newcomer's games until it is placed, and the whole ladder's."""
+    own = []
+    in_all = []
+    for seed in range(runs):
+        ladder = Simulated(bots, spread, seed)
+        ladder.run(500 * bots)
+        skills = Random(-seed)
+        for number in range(5):
+            before = ladder.games
+            ladder.active.pop(f"new {number - 1}", None)
+            new = ladder.upload(f"new {number}", skills.gauss(0, spread))
+            place(ladder, new)
+            own.append(ladder.forms[new].games)
+            in_all.append(ladder.games - before)
+    return fmean(own), fmean(in_all)
 
 
 def never(ladder: Simulated, last: bool) -> None:
@@ -156,12 +162,14 @@ def resubmitting(
     Returns the places by which it ends ahead of bot 0, their standard error, and the share of
     those games that others played among themselves.
     """
-    gains, shares = [], []
+    gains = []
+    shares = []
     for seed in range(runs):
         ladder = Simulated(11, 0.5, seed)
         always(ladder, False)
         ladder.run(10_000)
-        before, others = ladder.games, _without_the_twin(ladder)
+        before = ladder.games
+        others = _without_the_twin(ladder)
         for turn in range(10):
             habit(ladder, turn == 9)
             ladder.run(between)
@@ -177,7 +185,9 @@ def _without_the_twin(ladder: Simulated) -> int:
 def main() -> None:
     print("to place a newcomer among 60: its games, and the ladder's")
     for spread in 1.5, 5.0:
-        for name, (own, in_all) in placing(60, spread, 6).items():
+        for place in by_the_matchmaker, by_random_pairing:
+            own, in_all = placing(place, 60, spread, 6)
+            name = place.__name__.replace("_", " ")
             print(f"  skills spread by {spread}, {name}: {own:.0f}, {in_all:,.0f}", flush=True)
     print("resubmitting: places gained on an equal bot, and the share of games left to the others")
     for between in 200, 4000:

@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import NoReturn
 
+from arena.config.moments import spelled_moment
 from arena.errors import ArenaError
 from arena.hosting.starting import sandbox
 from arena.ladder.registry import tokens
@@ -49,6 +50,9 @@ def serve(
         say(f"The ladder is at {addresses}")
         say(_organisers_link(service.registry, folder))
         say(f"Its results are in {folder}. Ctrl-C stops it, and the same command goes on.")
+        closes = service.registry.snapshot().closes
+        if closes:
+            say(f"The deadline for uploads is {spelled_moment(closes)}.")
         _run(service, site)
 
 
@@ -72,9 +76,9 @@ def _run(service: Service, site: SiteProcess) -> NoReturn:
 def _check_sandbox(config: ResolvedConfig, terminal: Watcher) -> None:
     if config.sandbox == "off":
         terminal.note("The sandbox is off: anyone who can upload can do all that this user can.")
-    elif obstacle := sandbox.obstacle():
+    elif sandbox.obstacle():
         raise ArenaError(
-            f"a ladder runs strangers' code and needs the sandbox, but {obstacle}. "
+            f"a ladder runs strangers' code and needs the sandbox, but {sandbox.obstacle()}. "
             'If you trust every entrant, write "sandbox: off" in the config.'
         )
 
@@ -100,7 +104,8 @@ def _url(host: str, listener: socket.socket) -> str:
 def _organisers_link(registry: Registry, folder: Path) -> str:
     """A new one at each start, since only hashes are kept. But none for systemd's journal."""
     with suppress(sqlite3.OperationalError):  # a full disk must not keep the site from starting
-        journal, out = os.environ.get("JOURNAL_STREAM"), os.fstat(1)
+        journal = os.environ.get("JOURNAL_STREAM")
+        out = os.fstat(1)
         if journal != f"{out.st_dev}:{out.st_ino}":
             link = tokens.link(registry.snapshot().url, registry.settings.new_organiser_token())
             return f"The organiser's link, to keep to yourself: {link}"

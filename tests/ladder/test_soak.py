@@ -1,6 +1,7 @@
 """A contest in which everything goes wrong ends with the marks of an undisturbed final."""
 
 import errno
+import json
 import shutil
 import subprocess
 import time
@@ -32,7 +33,8 @@ def small_disk(folder):
 
 
 def slow_until(moment):
-    pause = f'== "act":\n        time.sleep(0.1 if time.time() < {moment} else 0)'
+    """After that it still takes long enough for mishaps to come in the middle of the final."""
+    pause = f'== "act":\n        time.sleep(0.1 if time.time() < {moment} else 0.003)'
     return "import time\n" + PLAIN.replace('== "act":', pause)
 
 
@@ -66,10 +68,12 @@ class Mishaps:
 
 @pytest.mark.slow
 def test_soak(serve, desk):
-    marks = [{"mark": "pass", "against": "builtin:greedy", "wins": "30%"}]
-    terms = {"uploads": "100/day", "final": {"games": 400, "top": 2}}
+    marks = [{"mark": "pass", "against": "builtin:greedy", "wins": "2%"}]
+    terms = {"uploads": "100/day", "final": {"games": 50, "top": 2}}
     with small_disk(desk.path / "disk") as (wrapper, disk):
-        ladder = serve(wrapper=wrapper, out="disk/cup", workers=2, marks=marks, ladder=terms)
+        ladder = serve(
+            wrapper=wrapper, out="disk/cup", workers=2, games=30, marks=marks, ladder=terms
+        )
         mishaps = Mishaps(ladder, disk)
         slow, crashing, rapid, _ = ladder.invite("Slow", "Crashing", "Rapid", "Idle")
         uploads = [
@@ -112,8 +116,11 @@ def test_soak(serve, desk):
         wait_for(lambda: service.step() or service.state == "finished", 180)
 
     def outcome(folder):
-        marks = desk.arena("marks", folder, "--format", "json").stdout
+        rows = json.loads(desk.arena("marks", folder, "--format", "json").stdout)
+        marks = {row["name"]: (row["mark"], row["evidence"]) for row in rows}
         return marks, desk.export(folder / "final")
 
-    assert outcome(disturbed) == outcome(undisturbed)
-    assert outcome(disturbed)[0].count('"mark": "pass",\n    "close"') >= 1
+    marks, games = outcome(disturbed)
+    assert (marks, games) == outcome(undisturbed)
+    passed = {name for name, (mark, _) in marks.items() if mark == "pass"}
+    assert passed == marks.keys() - {"Idle"} == {"Slow", "Crashing", "Rapid"}

@@ -1,7 +1,6 @@
 """The jobs that open an upload: its check, and making its files again after they were dropped."""
 
 import logging
-from abc import abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -48,8 +47,13 @@ _NO_ROOM = Postponed("there is no room for it on the ladder's disk")
 
 
 @dataclass
-class _UploadJob(Job[Outcome]):
+class CheckJob(Job[Outcome]):
+    """Take an upload in, and check it. It is built where the workers will look for it."""
+
     file: Path
+    name: str
+    size_limit: int
+    packages: frozenset[str] | None
 
     def run(self, host: Host) -> Outcome:
         try:
@@ -57,8 +61,7 @@ class _UploadJob(Job[Outcome]):
         except Unfit as error:
             return Rejected(printable(f"FAIL  {error}")[:_MAX_REASON])
         except PackageIndexError as error:
-            log.warning("%s cannot be checked: %s", self.file, error)
-            return Postponed("the package index cannot be reached", may_last=True)
+            return Postponed(str(error), may_last=True)
         except (ArenaError, OSError) as error:
             log.warning("%s cannot be checked: %s", self.file, error)
             cause = getattr(error, "strerror", None) or "see the workers' log"  # without a path
@@ -72,18 +75,6 @@ class _UploadJob(Job[Outcome]):
     @property
     def title(self) -> str:
         return f"the check of {self.file}"
-
-    @abstractmethod
-    def _try(self, submission: Submission, host: Host) -> Outcome: ...
-
-
-@dataclass
-class CheckJob(_UploadJob):
-    """Take an upload in, and check it. It is built where the workers will look for it."""
-
-    name: str
-    size_limit: int
-    packages: frozenset[str] | None
 
     def _try(self, submission: Submission, host: Host) -> Outcome:
         copies = host.setup.copies
@@ -106,14 +97,17 @@ class CheckJob(_UploadJob):
 
 
 @dataclass
-class RestoreJob(_UploadJob):
-    """Make the copy and the build of an accepted version again."""
+class RestoreJob(CheckJob):
+    """Make the copy and the build of an accepted version again.
+
+    If this version of the arena reads the upload differently, it is checked anew.
+    """
 
     entry: Entry
 
     def _try(self, submission: Submission, host: Host) -> Outcome:
         if submission.entry.digest != self.entry.digest:
-            return Rejected("This version of the arena reads the upload differently.")
+            return super()._try(submission, host)
         if not uploads.has_room(self.file, _unpacked(submission)):
             return _NO_ROOM
         keep_copy(submission, host.setup.copies)

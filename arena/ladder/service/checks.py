@@ -129,13 +129,12 @@ class Checks:
     def _ages(self) -> list[float]:
         return [self._context.clock() - check.since for check in self._running.values()]
 
-    def _job_for(self, version: Version) -> CheckJob | RestoreJob:
+    def _job_for(self, version: Version) -> CheckJob:
         context = self._context
         file = uploads.path_of(context.folder, version)
-        if version.entry:
-            return RestoreJob(file, version.entry)
         name = context.snapshot.entrants[version.entrant].key
-        return CheckJob(file, name, context.config.ladder.size, context.config.packages)
+        terms = file, name, context.config.ladder.size, context.config.packages
+        return RestoreJob(*terms, version.entry) if version.entry else CheckJob(*terms)
 
     def _outcomes(self) -> dict[Hashable, Outcome]:
         try:
@@ -164,6 +163,8 @@ class Checks:
                 self._context.timing.guess(entry.version, move_seconds)
                 if not version.entry:
                     versions.judge(version, reason, entry)
+                elif entry != version.entry:
+                    versions.renew(version, reason, entry)
             case Rejected(reason) if version.entry:
                 self._give_up_restoring(version, reason)
             case Rejected(reason):

@@ -149,11 +149,11 @@ class Final(Watcher):
             games=lineup.first_games(context.config),
         )
         with claimed(self._folder), closing(Store(self._folder, writing=True)) as store:
+            tournament = Tournament(config, store, context.pool, self)
             finals.write_deadline(self._folder, plan.deadline)
             (self._folder / finals.STANDINGS).unlink(missing_ok=True)
             if not (self._folder / "bots").is_symlink():
                 (self._folder / "bots").symlink_to("../bots")  # for `arena debug`
-            tournament = Tournament(config, store, context.pool, self)
             yield from tournament.admitting(however_few=True)
             yield from self._marking(tournament)
             if len(store.field) > 1:

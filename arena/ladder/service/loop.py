@@ -151,22 +151,24 @@ class Service:
     def _read_registry(self) -> None:
         context = self._context
         context.snapshot = self.registry.snapshot()
-        context.missing = self._storage.missing(context.snapshot, self._checks.running)
+        being_made = self._checks.running.union(self._checks.postponed)
+        context.missing = self._storage.missing(context.snapshot, being_made)
 
     def _find_stage(self) -> Stage:
         """On any change, all work stops and the workers end, so that no bot sees a deck twice."""
         snapshot = self._context.snapshot
-        is_closed = snapshot.is_closed
-        fingerprint = self._final.plan.fingerprint if is_closed else ""
+        plan = self._final.plan if snapshot.is_closed else None
+        fingerprint = plan.fingerprint if plan else ""
         stage = stage_of(
             Situation(
-                past_deadline=is_closed,
+                past_deadline=plan is not None,
                 entries_wait=self._entries_wait(),
                 places_wait=self._places_wait(),
-                final_has_ended=is_closed and snapshot.final == fingerprint,
+                final_has_ended=bool(plan and not plan.earlier and snapshot.final == fingerprint),
             )
         )
-        if stage is not self.stage or (stage is Stage.FINAL and fingerprint != self._fingerprint):
+        is_another_final = plan and (plan.earlier or fingerprint != self._fingerprint)
+        if stage is not self.stage or (stage is Stage.FINAL and is_another_final):
             self._stop_work()
             if stage is Stage.OPEN:
                 self._final.put_aside()

@@ -64,7 +64,7 @@ if not os.path.exists({str(marker)!r}):
 def test_trouble_that_lasts_ends_the_upload_at_no_cost(ladder, monkeypatch, trouble):
     def fail(*arguments):
         if trouble == "index":
-            raise PackageIndexError("no answer")
+            raise PackageIndexError("the package index does not answer")
         raise OSError(errno.ENOSPC, "No space left on device", "/a/secret/path")
 
     ladder = ladder()

@@ -36,10 +36,6 @@ def test_a_contest_goes_through_its_stages_and_back(ladder, desk):
     assert ladder.stages == [Stage.OPEN, Stage.CLOSING, Stage.FINAL, Stage.FINISHED]
     first = ladder.standings()
     assert (names(first["ranking"]), first["games"]) == (["Ada", "Bo", "house"], 12)
-    with ladder.store() as own, ladder.store("final") as final:
-        assert own.settings.seed == "one"
-        assert len(final.settings.seed) == 32
-
     assert not first["left_out"]
     assert "Idle" not in (ladder.folder / "final/report.html").read_text()
     assert "Idle" in (ladder.folder / "final/marks.csv").read_text()
@@ -72,6 +68,27 @@ def test_a_contest_goes_through_its_stages_and_back(ladder, desk):
     late = ladder.upload("Idle", plain("in time"), arrived=closes.timestamp() - 1)
     ladder.run_until(lambda: ladder.entrant("Idle").active == late and ladder.service.is_idle)
     assert "Idle" in names(ladder.standings()["ranking"])
+
+
+def test_each_final_has_new_decks_and_putting_the_date_back_restores_it(ladder):
+    ladder = ladder()
+
+    def seed():
+        with ladder.store("final") as store:
+            return store.settings.seed
+
+    ladder.finish()
+    closes = ladder.snapshot.closes
+    first = seed()
+    ladder.close_in(10)
+    ladder.step()
+    ladder.now += 10
+    ladder.finish()
+    assert len({ladder.config.seed, first, seed()}) == 3
+    ladder.registry.settings.move_deadline(closes)
+    ladder.step()
+    ladder.run_until(lambda: ladder.service.state == "finished")
+    assert seed() == first
 
 
 @pytest.mark.parametrize("bots", [[], ["house.py"]])

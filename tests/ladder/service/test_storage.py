@@ -40,11 +40,16 @@ def test_old_builds_are_dropped_and_made_again_when_they_are_needed(ladder):
 
     house = swept()
     lost, first, second = (ladder.submit("Ada", built(n), file="bot.zip") for n in range(3))
-    assert second.entry, second.reason
     ladder.submit("Ada", BROKEN)
     assert swept() == house | {second.entry.digest, f"built-{second.entry.program}"}
 
-    uploads.path_of(ladder.folder, lost).write_text(plain("not what was uploaded"))
+    uploads.path_of(ladder.folder, lost).write_bytes(built("as a later arena might read it"))
+    ladder.registry.versions.activate(lost)
+    ladder.run_until(lambda: ladder.snapshot.versions[lost.id].entry != lost.entry)
+    assert ladder.entrant("Ada").active == lost.id
+    ladder.registry.versions.activate(second)
+    swept()
+    uploads.path_of(ladder.folder, lost).write_text("no archive")
     ladder.registry.versions.activate(lost)
     ladder.run_until(lambda: ladder.entrant("Ada").active == second.id)
     assert "could not be made again" in ladder.snapshot.versions[lost.id].benched
