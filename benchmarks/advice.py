@@ -229,8 +229,7 @@ def diff(scale: float) -> None:
         [option] = [key for key in new if new[key] != old[key]]
         print(
             f"{option} {old[option]} to {new[option]}: truly {truth}\n"
-            f"  diff {gain} in {found['games']:,} games, {diff_seconds:.1f} s; "
-            f"stand-in {found['stand_in']['agreement']:.0%}\n"
+            f"  diff {gain} in {found['games']:,} games, {diff_seconds:.1f} s\n"
             f"  duel {played} in {duel['games']:,} games, {duel_seconds:.1f} s; {duel['verdict']}\n"
             f"  for the same margin, a duel needs {saving:.1f} times the games",
             flush=True,

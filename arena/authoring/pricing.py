@@ -1,7 +1,7 @@
 """What it is worth to take one action and not another, by playing on from the true deal.
 
 Summed over a bot's own decisions, such gains are the difference in win rate between that bot and
-the one whose actions and stand-in they are measured with. docs/advice.md says what that assumes.
+the one that gave the other actions and played on. docs/advice.md says what that assumes.
 """
 
 import math
@@ -23,8 +23,7 @@ from arena.report import story
 from arena.report.replay import Teller
 
 # How often a decision of the exchange is played on, with the unseen cards in another order.
-_SHUFFLES = 48
-_SHUFFLES_WITH_EXPERT = 12  # whose rollouts take many times as long
+_SHUFFLES = 12
 _SWING = 0.25  # about what the winning of one hand is worth
 
 
@@ -51,14 +50,12 @@ def gains(partings: Sequence[Parting], mine: StandIn, theirs: StandIn) -> list[f
     for index, parting in enumerate(partings):
         hand = parting.decision.hand
         groups[hand.turn == hand.dealer, parting.in_exchange].append(index)
-    slow = "expert" in {*mine.policies.values(), *theirs.policies.values()}
-    shuffles = _SHUFFLES_WITH_EXPERT if slow else _SHUFFLES
     found = np.zeros(len(partings))
     for (as_dealer, in_exchange), indices in groups.items():
         elder, dealer = (theirs, mine) if as_dealer else (mine, theirs)
         players = TwoPlayers(elder.by_kind(), dealer.by_kind())
         group = [partings[index] for index in indices]
-        found[indices] = _mean_gains(group, players, shuffles if in_exchange else 1)
+        found[indices] = _mean_gains(group, players, _SHUFFLES if in_exchange else 1)
     return list(found.tolist())
 
 

@@ -1,9 +1,12 @@
 import json
 from contextlib import closing
+from random import Random
 
 import pytest
 
-from arena import ask, winning_chance
+from arena import Hand, ask, winning_chance
+from arena.authoring.diff.playing_on import _shuffled
+from arena.engine.cards import DECK, bits
 from arena.results.lookup import find_games
 from arena.results.store import Store
 from benchmarks.bots.versioned import Versioned
@@ -91,3 +94,14 @@ def chance_after(hand, action, bot):
         rest.apply(ask(bot, rest.view()))
     score = rest.score[hand.turn], rest.score[1 - hand.turn]
     return winning_chance(score, hand.turn != hand.dealer)
+
+
+@pytest.mark.parametrize(("actions", "redealt"), [((), True), (("propose",), False)])
+def test_only_cards_that_nobody_has_acted_on_are_shuffled(actions, redealt):
+    hand = Hand(DECK)
+    for action in actions:
+        hand.apply(action)
+    other = _shuffled(hand, Random(1))
+    assert other.view() == hand.view() and other.held[1] == hand.held[1]
+    assert other.stock != hand.stock and (other.held[0] != hand.held[0]) == redealt
+    assert other.held[0] | bits(other.stock) == hand.held[0] | bits(hand.stock)

@@ -68,4 +68,4 @@ def test_in_the_exchange_only_unseen_cards_are_averaged_over(bots, actions, seen
     real = [gain_on_the_engine(dealt(), bots) for _ in range(300)]
     priced = gains([parting(dealt())] * 100, HOYLE, GREEDY)
     assert fmean(priced) == pytest.approx(fmean(real), abs=3 * stdev(real) / len(real) ** 0.5)
-    assert stdev(priced) < stdev(real) / 3
+    assert stdev(priced) < stdev(real) / 2

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from arena.authoring.diff.job import Compared
 from arena.authoring.pricing import Account, Parting
-from arena.authoring.stand_in import StandIn
 from arena.engine.cards import Card
 from arena.match.kinds import kind_of
 from arena.match.pairing import Player
@@ -27,12 +26,11 @@ class Diff:
 
     new: Player
     old: Player
-    stand_in: StandIn
     positions: Counter[str] = field(default_factory=Counter)  # that both answered, by kind
     gains: Account = field(default_factory=Account)  # NEW's, by change
     # For each change, the partings that gained most and least, with their gains.
     extremes: dict[Change, list[tuple[float, Parting]]] = field(default_factory=dict)
-    faults: int = 0  # positions that one of the two did not answer
+    faults: int = 0  # positions that a fault left unanswered or unpriced
 
     @property
     def agreement(self) -> float:

@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from arena.authoring.diff.playing_on import real_gains
-from arena.authoring.pricing import Parting, gains
-from arena.authoring.stand_in import StandIn
+from arena.authoring.diff.playing_on import gains_with
+from arena.authoring.pricing import Parting
 from arena.errors import ArenaError
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
@@ -24,7 +23,7 @@ class Compared:
 
     positions: Counter[str] = field(default_factory=Counter)  # that both answered, by kind
     partings: list[tuple[Parting, float]] = field(default_factory=list)  # with NEW's gains
-    faults: int = 0  # positions that one of the two did not answer
+    faults: int = 0  # positions that a fault left unanswered or unpriced
 
 
 @dataclass
@@ -33,7 +32,6 @@ class CompareJob(Job[Compared]):
 
     records: Sequence[Record]  # whole pairs, in order
     old: Entry
-    stand_in: StandIn
 
     def run(self, host: Host) -> Compared:
         found = Compared()
@@ -50,7 +48,9 @@ class CompareJob(Job[Compared]):
             found.positions[kind_of(decision.hand)] += 1
             if answer != decision.action:
                 partings.append(Parting(record, decision, str(decision.action), answer))
-        self._price(partings, host, found)
+        for parting, gain in zip(partings, gains_with(self.old, partings, host), strict=True):
+            found.partings.append((parting, gain or 0.0))
+            found.faults += gain is None
         return found
 
     @property
@@ -60,18 +60,6 @@ class CompareJob(Job[Compared]):
     @property
     def entries(self) -> Collection[Entry]:
         return [self.old]
-
-    def _price(self, partings: Sequence[Parting], host: Host, found: Compared) -> None:
-        """The stand-in plays on in the exchange, which takes many rollouts, and where OLD fails."""
-        in_tricks = [parting for parting in partings if not parting.in_exchange]
-        others = [parting for parting in partings if parting.in_exchange]
-        for parting, gain in zip(in_tricks, real_gains(in_tricks, self.old, host), strict=True):
-            if gain is None:
-                others.append(parting)
-            else:
-                found.partings.append((parting, gain))
-        host.pause_all()
-        found.partings += zip(others, gains(others, self.stand_in, self.stand_in), strict=True)
 
     def _unknown(self, found: Compared) -> Iterator[tuple[Record, Decision]]:
         """NEW's decisions that must be put to OLD. The others are counted at once.

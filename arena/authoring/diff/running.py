@@ -1,12 +1,10 @@
 """Playing and comparing in rounds, until the gain is clear."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 from arena.authoring.diff.differences import Diff
 from arena.authoring.diff.job import Compared, CompareJob
 from arena.authoring.pricing import Effect
-from arena.authoring.stand_in import stand_in_for
 from arena.errors import ArenaError
 from arena.match.pairing import Pairing
 from arena.match.records import Record
@@ -56,7 +54,7 @@ def _rounds(tournament: Tournament, until_clear: bool, progress: DiffProgress) -
     store = tournament.store
     new, old = map(store.player_for, tournament.config.bots)
     progress.set_status("no estimate yet", may_stop_early=until_clear)
-    found = None
+    found = Diff(new, old)
     start = 0
     while True:
         size = min(max(start // 4 // _FIRST_ROUND, 1) * _FIRST_ROUND, _MAX_ROUND)
@@ -64,9 +62,6 @@ def _rounds(tournament: Tournament, until_clear: bool, progress: DiffProgress) -
         progress.progress(0, 0)
         yield from tournament.runner.playing(RoundRobin([new, old], stop))
         records = list(store.records(Pairing.of(new, old), start, stop))
-        if found is None:
-            decisions = chain.from_iterable(map(Record.decisions, records[:_JOB]))
-            found = Diff(new, old, stand_in_for([one for one in decisions if one.player == old]))
         yield from _comparing(tournament, found, records)
 
         gain = found.gains.total()
@@ -81,7 +76,7 @@ def _comparing(tournament: Tournament, found: Diff, records: Sequence[Record]) -
     """The results are added in the order of the games, so that the workers cannot sway them."""
     old = tournament.store.entries[found.old]
     starts = range(0, len(records), _JOB)
-    jobs = [CompareJob(records[start : start + _JOB], old, found.stand_in) for start in starts]
+    jobs = [CompareJob(records[start : start + _JOB], old) for start in starts]
     results: dict[str, Compared] = {}
 
     def on_result(job: CompareJob, result: Result[Compared]) -> None:

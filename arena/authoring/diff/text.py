@@ -3,7 +3,6 @@
 import json
 import textwrap
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +14,8 @@ from arena.text import count, printable
 
 CAVEAT = (
     "This is an estimate, and a duel is the proof. Each hand is played on from the true deal, "
-    "after either action: by the old bot, or from the exchange by the built-in rules that are most "
-    "like it. Later hands are valued as between equals, and a bot's answer is taken to depend on "
-    "the position alone."
+    "after either action, by the old bot on both sides. Later hands are valued as between equals, "
+    "and a bot's answer is taken to depend on the position alone."
 )
 _FAR_APART = 0.6  # the agreement below which the bots are hardly versions of each other
 
@@ -40,7 +38,6 @@ def _as_json(found: Diff, folder: Path) -> dict[str, Any]:
         "gain": total.mean,
         "gain_interval": total.interval,
         "note": CAVEAT,
-        "stand_in": asdict(found.stand_in),
         "differences": [_change_as_json(found, change, folder) for change in found.changes],
     }
 
@@ -71,7 +68,7 @@ def _lines(found: Diff, folder: Path) -> Iterator[str]:
     old = found.old.name
     asked = f"{count(found.positions.total(), 'position')} from {count(found.gains.games, 'game')}"
     if found.faults:
-        yield f"Faults left {count(found.faults, 'position')} unanswered, which are not counted."
+        yield f"Faults left {count(found.faults, 'position')} without a price."
     if not found.changes:
         yield f"{new} and {old} agree in all {asked}."
         return
@@ -91,8 +88,7 @@ def _lines(found: Diff, folder: Path) -> Iterator[str]:
         yield f"  {example.position}"
         yield f"  {debug_command(folder, example.record.id, example.decision.step)}"
     yield ""
-    fit = f"Those rules make {found.stand_in.agreement:.0%} of the old bot's moves."
-    yield textwrap.fill(f"{CAVEAT} {fit}", WIDTH)
+    yield textwrap.fill(CAVEAT, WIDTH)
 
 
 def _verdict(new: str, old: str, gain: Effect) -> str:
