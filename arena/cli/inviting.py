@@ -56,7 +56,6 @@ def invite(
     from arena.ladder.registry.roster.columns import ColumnChoice
     from arena.ladder.registry.roster.links import links_table
     from arena.ladder.registry.roster.listing import Listed, Listing
-    from arena.report.tables import spreadsheet
     from arena.results.folder import explained
 
     if not (names or roster or organiser):
@@ -71,7 +70,7 @@ def invite(
     with explained(folder), closing(Registry(folder)) as registry:
         if dry_run:
             made = invitations.plan(registry.snapshot(), listing, names or (), reissue)
-            table = links_table(made, url=None)
+            url = None
         else:
             with registry.changing() as snapshot:
                 made = invitations.invite(registry, listing, names or (), reissue)
@@ -79,12 +78,12 @@ def invite(
                     token = registry.settings.new_organiser_token(revoke_others=True)
                     own = invitations.Invitation(Listed(""), "organiser", token=token)
                     made = replace(made, invited=[*made.invited, own])
-                table = links_table(made, snapshot.url)
+                url = snapshot.url
                 if out and made.invited:
-                    _write(out, table)  # if that fails, nobody has been invited
+                    _write(out, links_table(made, url))  # if that fails, nobody is invited
 
     if dry_run or (made.invited and not out):
-        print(spreadsheet(table), flush=True)
+        _print(made, url)
     _report(made, dry_run)
     if out and made.invited and not dry_run:
         print(printable(f"Wrote {count(len(made.invited), 'link')} to {out}."), file=sys.stderr)
@@ -137,6 +136,19 @@ def _write(out: Path, table: list[list[str]]) -> None:
         raise ArenaError(
             f"{out} cannot be written: {error.strerror}. Nobody was invited."
         ) from None
+
+
+def _print(made: "Invitations", url: str | None) -> None:
+    """Scripts count on three columns, so the roster's come only where a name is not enough."""
+    from arena.ladder.registry.names import sort_key
+    from arena.ladder.registry.roster.links import links_table
+    from arena.report.tables import spreadsheet
+
+    everyone = [sort_key(one.listed.name)[0] for one in (*made.invited, *made.kept)]
+    with_columns = made.has_members or len(set(everyone)) < len(everyone)
+    print(spreadsheet(links_table(made, url, with_columns)), flush=True)
+    if not with_columns and any(one.listed.email for one in made.invited):
+        print("For a mail merge, --out FILE adds the roster's other columns.", file=sys.stderr)
 
 
 def _report(made: "Invitations", dry_run: bool) -> None:

@@ -42,6 +42,15 @@ def test_a_dry_run_shows_the_same_rows_and_makes_nobody(invite, registry):
     assert "nobody is new" in invite(*flags, status=1).stderr
 
 
+def test_standard_output_has_three_columns_unless_there_are_namesakes(invite, desk):
+    desk.write("one.csv", "Name,Email\nAda,a@x\n")
+    desk.write("two.csv", "Name,Email\nAda,a@x\nAda,b@x\n")
+    done = invite("--roster", "one.csv")
+    assert done.stdout.startswith("name,token,link\nAda,") and "--out FILE" in done.stderr
+    (second,) = rows(invite("--roster", "two.csv").stdout)
+    assert (second["name"], second["Email"]) == ("Ada (2)", "b@x")
+
+
 def test_files_for_excel(invite, desk, registry):
     flags = "--roster", "class.csv", "--teams", "Team", "--out"
     assert "Nobody was invited" in invite(*flags, "missing/links.csv", status=1).stderr

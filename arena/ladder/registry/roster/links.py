@@ -9,12 +9,14 @@ from arena.report.tables import spreadsheet
 _OWN_HEADINGS = "name", "token", "link", "member"
 
 
-def links_table(invitations: Invitations, url: str | None) -> list[list[str]]:
+def links_table(
+    invitations: Invitations, url: str | None, with_columns: bool = True
+) -> list[list[str]]:
     """The headings, and a row for each link. Without an address it has no tokens or links."""
     invited = invitations.invited
     filled = {heading for one in invited for heading, cell in one.listed.columns.items() if cell}
     in_order = dict.fromkeys(heading for one in invited for heading in one.listed.columns)
-    others = [heading for heading in in_order if heading in filled]
+    others = [heading for heading in in_order if with_columns and heading in filled]
 
     headings = ["name"]
     if url is not None:
