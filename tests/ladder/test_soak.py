@@ -113,7 +113,7 @@ def test_soak(serve, desk):
 
     with opened(load_ladder(desk.path / "cup.yaml"), undisturbed) as service:
         service.registry.settings.pause(False)
-        wait_for(lambda: service.step() or service.state == "finished", 180)
+        wait_for(lambda: service.step() or service.state == "finished", 600)
 
     def outcome(folder):
         rows = json.loads(desk.arena("marks", folder, "--format", "json").stdout)

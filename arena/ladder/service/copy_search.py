@@ -20,10 +20,15 @@ class CopySearch:
         self._works: dict[bool, Work] = {}  # by whether they are slow
 
     def work(self) -> list[Work]:
-        self._works = {slow: work for slow, work in self._works.items() if not work.has_ended}
-        unasked = self._unasked()
+        compared = self._compared()
+        for is_slow, work in list(self._works.items()):
+            # A version that has been replaced is about to lose its files.
+            if work.has_ended or any(entry.version not in compared for entry in work.entries):
+                del self._works[is_slow]
+        begun = {entry.version for work in self._works.values() for entry in work.entries}
+        unasked = [compared[version] for version in compared.keys() - self._asked - begun]
+        timing = self._context.timing
         for is_slow in {False, True} - self._works.keys():
-            timing = self._context.timing
             entries = [entry for entry in unasked if timing.is_slow(entry.version) == is_slow]
             if is_slow:
                 entries = entries[:1]
@@ -34,22 +39,16 @@ class CopySearch:
     def stop(self) -> None:
         self._works = {}
 
-    def _unasked(self) -> list[Entry]:
-        """The house and the yardsticks are asked only once there is an entrant to compare."""
-        snapshot = self._context.snapshot
-        versions = [
-            snapshot.versions[id] for id in snapshot.versions_in_use - self._context.missing
-        ]
-        accepted = {version.id: version.entry for version in versions if version.entry}
-        if all(snapshot.entrants[snapshot.versions[id].entrant].house for id in accepted):
-            return []
-        yardsticks = [mark.yardstick for mark in self._context.config.marks]
-        begun = {entry.version for work in self._works.values() for entry in work.entries}
-        return [
-            entry
-            for entry in (*accepted.values(), *yardsticks)
-            if entry.version not in self._asked and entry.version not in begun
-        ]
+    def _compared(self) -> dict[str, Entry]:
+        """By version. The house and the yardsticks count only once an entrant has a bot."""
+        context = self._context
+        snapshot = context.snapshot
+        versions = [snapshot.versions[id] for id in snapshot.versions_in_use - context.missing]
+        if not any(one.entry and not snapshot.entrants[one.entrant].house for one in versions):
+            return {}
+        entries = [version.entry for version in versions if version.entry]
+        entries += [mark.yardstick for mark in context.config.marks]
+        return {entry.version: entry for entry in entries}
 
     def _asking(self, entries: list[Entry]) -> Task[None]:
         """Answers that are kept are not asked for again."""

@@ -231,8 +231,6 @@ class Service:
         self._dispatcher = Dispatcher(self._context.pool)
 
     def _entries_at_work(self) -> Iterator[Entry]:
-        for work in self._works:
-            yield from work.entries
         for _, job in self._dispatcher.running.values():
             yield from job.entries
 

@@ -56,7 +56,7 @@ class Work:
     purpose: Purpose
     task: Task[None]
     is_slow: bool = False  # one of its jobs may hold a worker for many seconds
-    entries: Collection[Entry] = ()  # bots whose files it needs even if they are replaced
+    entries: Collection[Entry] = ()  # its bots, if its source has a use for them
     queue: Queue | None = None
     has_ended: bool = False
     seconds: float = 0  # of workers' time so far

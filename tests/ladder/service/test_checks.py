@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
+from arena.hosting.starting import index
 from arena.hosting.starting.index import PackageIndexError
 from arena.ladder.registry import admission, uploads
 from arena.ladder.service import check, checks
@@ -104,3 +105,19 @@ def test_a_check_that_hangs_or_eats_memory_ends_and_holds_nobody_up(ladder, monk
     ladder.step(2)
     assert "took too long" in ladder.snapshot.versions[endless].reason
     assert not ladder.service.activity().checking
+
+
+def test_a_bot_that_would_start_without_its_packages_waits_for_the_index(ladder, desk, monkeypatch):
+    def resolve(*arguments):
+        if not (desk.path / "mended").exists():
+            raise PackageIndexError("the index is down")
+        return ["deck==1.0"]
+
+    monkeypatch.setattr(index, "resolve", resolve)
+    monkeypatch.setattr(index, "install", lambda pins, folder, seconds: folder.mkdir())
+    ladder = ladder(packages=["deck"])
+    version = ladder.upload("Ada", plain(before='# /// script\n# dependencies = ["deck"]\n# ///'))
+    ladder.run_until(lambda: ladder.service.activity().postponed)
+    desk.write("mended", "")
+    ladder.run_until(lambda: not ladder.snapshot.queue, tick=1)
+    assert "has deck==1.0" in ladder.snapshot.versions[version].reason

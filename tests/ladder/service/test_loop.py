@@ -105,7 +105,7 @@ def test_everyone_is_marked_all_term_and_again_on_new_decks(ladder, desk):
     marks = [{"mark": "pass", "against": "house.py", "wins": "20%"}]
     marks.append({"mark": 80, "against": "house.py", "wins": "90%"})
     ladder = ladder(marks=marks, finds_copies=True)
-    ladder.registry.entrants.add(["Owls"], team=True)
+    ladder.registry.entrants.add(["Owls"], teams=["Owls"])
     team = ladder.entrant("Owls")
     ladder.registry.people.add(team.id, "Ada", roster_id="007")
     ladder.registry.people.add(team.id, "Bo", email="bo@example.org")

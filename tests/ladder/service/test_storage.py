@@ -30,7 +30,7 @@ def test_rejected_uploads_go_first_and_then_the_oldest():
 
 
 def test_old_builds_are_dropped_and_made_again_when_they_are_needed(ladder):
-    ladder = ladder(bots=["house.py"], ladder={"size": "1KB", "storage": "3KB"})
+    ladder = ladder(finds_copies=True, bots=["house.py"], ladder={"size": "1KB", "storage": "3KB"})
     ladder.registry.settings.pause(True)
 
     def swept():
