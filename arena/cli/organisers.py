@@ -133,7 +133,8 @@ def rank(
         else:
             standings, _ = rate(store, stored_results(store, note))
             _print_ranking(standings, form, elo, with_left_out)
-            if form == "table" and (lines := list(trouble(store, standings))):
+            lines = list(trouble(store, standings)) if form == "table" else []
+            if lines:
                 print(printable("\n".join(["", *lines])))
 
 
