@@ -156,9 +156,6 @@ class RegistrySnapshot:
     def versions_of(self, entrant: Entrant) -> list[Version]:
         return self._versions_by_entrant.get(entrant.id, [])
 
-    def stored_bytes(self, entrant: Entrant) -> int:
-        return sum(version.size for version in self.versions_of(entrant) if not version.discarded)
-
     def is_benched(self, entrant: Entrant) -> bool:
         """Whether it is benched with no other version to play in its place."""
         if entrant.active or entrant.withdrawn:

@@ -85,7 +85,7 @@ def test_only_a_version_that_is_not_in_use_is_discarded(registry):
     versions = old, playing, registry.upload("Ada")
     assert list(map(registry.versions.discard, versions)) == [True, False, False]
     assert [uploads.path_of(registry.folder, v).exists() for v in versions] == [False, True, True]
-    assert registry.snapshot().stored_bytes(registry.entrant("Ada")) == 2 * len(b"bot")
+    assert [version.size for version in versions] == [len(b"bot")] * 3
     with pytest.raises(Refused, match="Upload it again"):
         registry.versions.activate(old)
     registry.versions.bench(playing.entry, "it crashed")
