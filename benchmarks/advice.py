@@ -3,7 +3,7 @@
     python -m benchmarks.advice [--only copies|review|diff] [--scale 0.1]
 
 The true differences come from long duels on arrays. Times are processor time. In full, `copies`
-takes a quarter of a minute, `diff` three minutes and `review` five; the default is `diff`'s first
+takes a few seconds, and `review` and `diff` about five minutes each; the default is `diff`'s first
 three pairs and a tenth of the others.
 """
 
