@@ -13,10 +13,12 @@ PATIENT = {"timeout": 180_000}
 @pytest.fixture
 def window(browser):
     """Each has its own cookies. An error in a script, or against the policy, fails the test."""
-    pages, trouble = [], []
+    pages = []
+    trouble = []
 
     def window(link, width=1200):
-        pages.append(page := browser.new_page(viewport={"width": width, "height": 800}))
+        page = browser.new_page(viewport={"width": width, "height": 800})
+        pages.append(page)
         page.on("console", lambda message: trouble.append(message.text))
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("dialog", lambda asked: asked.accept())
@@ -46,7 +48,9 @@ def test_two_entrants_from_their_links_to_the_final(serve, window):
     organiser.click("text=Make personal links")
     expect(organiser.locator(".links bdi")).to_have_text(["Ada", MARKUP])
     links = [box.input_value() for box in organiser.locator(".links input").all()]
-    ada, bo, public = window(links[0]), window(links[1], width=360), window(ladder.url)
+    ada = window(links[0])
+    bo = window(links[1], width=360)
+    public = window(ladder.url)
     assert ada.url == f"{ladder.url}/me" and ada.evaluate("document.cookie") == ""
     for page in ada, public:
         page.evaluate("window.loadedOnce = true")

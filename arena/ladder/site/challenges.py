@@ -28,7 +28,7 @@ from arena.results.store import FaultCount, Store
 from arena.text import one_line
 
 router = APIRouter(route_class=FormRoute)
-_LOST_PAIRS_SHOWN = 20
+_LOST_PAIRS_SHOWN = 10
 
 
 class ChallengeRequest(msgspec.Struct, forbid_unknown_fields=True):

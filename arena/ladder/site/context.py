@@ -49,7 +49,8 @@ class RequestContext:
         self.is_organiser = hashed(self.token) in self.snapshot.organisers
         self.path: str = request.scope["path"]
         # Every address is relative, so the site works under any prefix.
-        self.root = "../" * (self.path.count("/") - 1) or "./"
+        depth = self.path.count("/") - 1
+        self.root = "../" * depth if depth else "./"
 
     @property
     def is_signed_in(self) -> bool:

@@ -23,8 +23,8 @@ def test_a_challenge_has_a_verdict_lost_pairs_and_only_the_challengers_own_words
         page = person.get(address).text
         games = ladder.desk.games(ladder.folder / address.lstrip("/"))
         lost = [not game["bots"][game["winner"]].startswith(name) for game in games]
-        lost_pairs = {games[n]["id"] for n in range(0, 40, 2) if lost[n] and lost[n + 1]}
-        assert set(re.findall(r'data-game="(.*?)"', page)) == lost_pairs
+        lost_pairs = [games[n]["id"] for n in range(38, -1, -2) if lost[n] and lost[n + 1]]
+        assert re.findall(r'data-game="(.*?)"', page) == lost_pairs[:10]
         assert facts["sentence"] in page and facts["win_rate"] == lost.count(False) / 40
 
         crash = next(game["id"] for game in games if game["forfeit"])

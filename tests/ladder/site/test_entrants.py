@@ -40,7 +40,8 @@ def test_submitting_from_a_terminal_and_studying_the_folder_while_it_runs(serve,
 def test_an_upload_that_unpacks_too_far_or_is_empty_is_rejected(site):
     ladder = site(bots=[], ladder={"size": "100KB"})
     (ada,) = ladder.invite("Ada")
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("bot.py", PLAIN)
         archive.writestr("weights.bin", bytes(2 << 20))
     assert "more than the limit of 1 MB" in ada.submit(packed.getvalue(), "bot.zip")["reason"]
@@ -50,7 +51,8 @@ def test_an_upload_that_unpacks_too_far_or_is_empty_is_rejected(site):
 def test_a_slow_build_holds_up_nobody_else(site):
     ladder = site(bots=[], limits={"build": 600})
     *slow, quick = ladder.invite("Ada", "Bo", "Cy")
-    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
         archive.writestr("bot.yaml", "build: sleep 500\ncommand: python3 bot.py\n")
         archive.writestr("bot.py", PLAIN)
     waiting = [(one, one.upload(packed.getvalue(), "slow.zip").json()["id"]) for one in slow * 2]
@@ -61,7 +63,8 @@ def test_a_slow_build_holds_up_nobody_else(site):
 def test_a_version_that_keeps_faulting_gives_way_to_the_one_before(site):
     ladder = site()
     (ada,) = ladder.invite("Ada")
-    sound, faulty = ada.submit(BOLD)["id"], ada.submit(fragile(every=1))["id"]
+    sound = ada.submit(BOLD)["id"]
+    faulty = ada.submit(fragile(every=1))["id"]
     assert "last-words" in ladder.wait(lambda: ada.submission(faulty)["benched"])
     assert ada.submission(sound)["active"]
     assert "Version 2 is benched, and version 1 plays in its place" in ada.get("/me").text

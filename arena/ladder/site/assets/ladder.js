@@ -11,7 +11,7 @@
   // Puts times in the reader's zone, marks their own row, and applies their search again.
   function decorate() {
     for (const time of all("time")) {
-      const style = { day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit" };
+      const style = { day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short" };
       time.title = time.dateTime;
       time.textContent = new Date(time.dateTime).toLocaleString(undefined, style);
     }
@@ -133,8 +133,11 @@
       Object.assign(box.querySelector(".words"), { textContent: problem, hidden: !problem });
     };
     show(true, "");
-    show(false, await upload(file, box, practice));
+    const problem = await upload(file, box, practice);
+    show(false, problem);
     input.value = "";
+    // Left ticked, it might make a last upload before the deadline one for practice.
+    if (!problem) for (const tick of all("[type=checkbox]", input.form)) tick.checked = false;
     await refresh().catch(() => {});
   });
 
