@@ -41,6 +41,7 @@ def fits(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
+@pytest.mark.slow
 def test_two_entrants_from_their_links_to_the_final(serve, window):
     ladder = serve()
     organiser = window(ladder.organiser.link)
@@ -76,7 +77,7 @@ def test_two_entrants_from_their_links_to_the_final(serve, window):
     bo.click(".ranking .own a >> nth=0")
     assert fits(bo)
     bo.click(".chips >> text=Lost")
-    bo.click(".games a >> nth=0")
+    bo.click(".games [data-game$=b] a >> nth=0")  # the first of a pair may lack its mirror yet
     bo.click(".last")
     expect(bo.locator(".told")).to_contain_text("won the game")
     expect(bo.locator(".title")).to_contain_text(MARKUP)

@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from unittest.mock import patch
 
 from tests.helpers import BOLD, PLAIN
 from tests.ladder.served import BROKEN, fragile
@@ -10,15 +11,15 @@ def test_submitting_from_a_terminal_and_studying_the_folder_while_it_runs(serve,
     ladder = serve(luck="adjusted")
     desk.write("class.csv", "\ufeffID;Name\r\n1;Zoë\r\n2;=Bo\r\n")
     header, zoe, bo = desk.arena("invite", ladder.folder, "--roster", "class.csv").stdout.split()
-    assert header == "name,token,link" and bo.startswith("'=Bo,")
-    _, token, link = zoe.split(",")
+    assert header == "name,token,link,ID" and bo.startswith("'=Bo,")
+    _, token, link, _ = zoe.split(",")
     desk.write("broken.py", BROKEN)
     desk.write("mine/bot.py", BOLD)
     assert "SyntaxError" in desk.arena("submit", "broken.py", "--to", link, status=1).stdout
     refused = desk.arena("submit", "mine", "--to", ladder.url, "--token", "wrong", status=1)
     assert "That token is not valid" in refused.stderr
-    desk.env |= {"ARENA_URL": ladder.url, "ARENA_TOKEN": token}
-    assert "Version 2 is accepted" in desk.arena("submit", "mine").stdout
+    with patch.dict(desk.env, ARENA_URL=ladder.url, ARENA_TOKEN=token):
+        assert "Version 2 is accepted" in desk.arena("submit", "mine").stdout
 
     ladder.wait_for_games("Zoë")
     game = next(game["id"] for game in desk.games() if "Zoë" in game["bots"])
