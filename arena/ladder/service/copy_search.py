@@ -39,6 +39,10 @@ class CopySearch:
     def stop(self) -> None:
         self._works = {}
 
+    def finishing(self) -> Task[None]:
+        """Ask all who have not answered yet."""
+        return self._asking(list(self._compared().values()))
+
     def _compared(self) -> dict[str, Entry]:
         """By version. The house and the yardsticks count only once an entrant has a bot."""
         context = self._context

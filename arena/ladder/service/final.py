@@ -15,6 +15,7 @@ from arena.ladder.marks import people_of
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.service import lineup
 from arena.ladder.service.context import Context
+from arena.ladder.service.copy_search import CopySearch
 from arena.ladder.service.rating import Rating
 from arena.ladder.service.sharing import Purpose, Work
 from arena.ladder.service.timed_round_robin import Budget, TimedRoundRobin
@@ -59,10 +60,13 @@ def is_same(kept: Deadline, now: Deadline) -> bool:
 class Final(Watcher):
     """`play_clock` counts only the seconds in which games may be played."""
 
-    def __init__(self, context: Context, rating: Rating, play_clock: Callable[[], float]) -> None:
+    def __init__(
+        self, context: Context, rating: Rating, copies: CopySearch, play_clock: Callable[[], float]
+    ) -> None:
         self.games = 0, 0  # played and asked for, in the current round
         self._context = context
         self._rating = rating
+        self._copies = copies
         self._play_clock = play_clock
         self._folder = context.folder / finals.FOLDER
         self._planned: tuple[RegistrySnapshot, Board, Plan] | None = None
@@ -172,6 +176,8 @@ class Final(Watcher):
         if marks:
             people = people_of(snapshot, lambda one, bot: store.enter(replace(bot, name=one.name)))
         yield from marking(tournament.runner, store, marks, people)
+        if marks:  # they say whom each bot resembles
+            yield from self._copies.finishing()
 
     def _ranking(self, tournament: Tournament) -> Task[None]:
         store = tournament.store

@@ -69,14 +69,15 @@ class Service:
         self._storage = Storage(context, setup.copies)
         self._read_registry()
         self._rating = Rating(context, store)
-        self._final = Final(context, self._rating, lambda: self._played_for)
+        copies = CopySearch(context, store)
+        self._final = Final(context, self._rating, copies, lambda: self._played_for)
         self._challenges = Challenges(context)
         self._marks = ProvisionalMarks(context) if context.config.marks else None
         self._sources: dict[Purpose, Source | None] = {
             Purpose.RATING: self._rating,
             Purpose.MARKS: self._marks,
             Purpose.CHALLENGES: self._challenges,
-            Purpose.COPIES: CopySearch(context, store),
+            Purpose.COPIES: copies,
             Purpose.FINAL: self._final,
         }
         self._works: list[Work] = []

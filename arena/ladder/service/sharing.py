@@ -24,7 +24,7 @@ _WEIGHTS = {
     Purpose.MARKS: 1.0,
     Purpose.CHALLENGES: 1.0,
     Purpose.COPIES: 0.5,
-    Purpose.FINAL: 20.0,
+    Purpose.FINAL: 1.0,
 }
 _LEAST_PART = 0.001
 

@@ -25,7 +25,7 @@ class Stage(Enum):
 PLAYED_IN = {
     Stage.OPEN: (Purpose.RATING, Purpose.MARKS, Purpose.CHALLENGES, Purpose.COPIES),
     Stage.CLOSING: (Purpose.RATING,),
-    Stage.FINAL: (Purpose.FINAL, Purpose.COPIES),
+    Stage.FINAL: (Purpose.FINAL,),
     Stage.FINISHED: (Purpose.CHALLENGES, Purpose.COPIES),
 }
 

@@ -128,6 +128,7 @@ def test_everyone_is_marked_all_term_and_again_on_new_decks(ladder, desk):
         ["Idle", None, "Idle", None, []],
     ]
     assert "provisional" in warning
+    ladder.upload("Owls", plain("at the last moment"))
     ladder.finish()
     assert sheet() == (rows, "")
     with ladder.store("marks") as term, ladder.store("final") as final:
