@@ -11,8 +11,8 @@ def test_submitting_from_a_terminal_and_studying_the_folder_while_it_runs(serve,
     ladder = serve(luck="adjusted")
     desk.write("class.csv", "\ufeffID;Name\r\n1;Zoë\r\n2;=Bo\r\n")
     header, zoe, bo = desk.arena("invite", ladder.folder, "--roster", "class.csv").stdout.split()
-    assert header == "name,token,link,ID" and bo.startswith("'=Bo,")
-    _, token, link, _ = zoe.split(",")
+    assert header == "name,token,link" and bo.startswith("'=Bo,")
+    _, token, link = zoe.split(",")
     desk.write("broken.py", BROKEN)
     desk.write("mine/bot.py", BOLD)
     assert "SyntaxError" in desk.arena("submit", "broken.py", "--to", link, status=1).stdout

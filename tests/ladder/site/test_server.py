@@ -72,9 +72,11 @@ def test_the_documented_nginx(site, desk):
         assert page.url == f"{url}/me" and ada.link in page.text
         assert browser.get("/assets/ladder.css").status_code == 200
         assert ada.upload(PLAIN + "#" * (2 << 20)).status_code == 202
-        for _ in range(3):
+        for _ in range(8):
             refused = ada.upload(bytes(20 << 20))
             assert refused.status_code == 413 and "3 MB" in refused.json()["detail"]
+        # A reset by the ladder races with its answer, so it is not a 502 every time.
+        assert "[error]" not in (desk.path / "error.log").read_text()
         assert browser.send_form(browser.form("/leave", "leave")).url == f"{url}/"
         assert browser.get("/me").status_code == 401
 
