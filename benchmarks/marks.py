@@ -10,7 +10,7 @@ from statistics import NormalDist
 import numpy as np
 
 from arena.stats.tally import Floats
-from arena.stats.thresholds import Estimate, next_look
+from arena.stats.thresholds import WinRateEstimate, next_look
 
 DISTANCE = 0.03  # from a threshold, at which a mark must be right
 RISK = 0.01
@@ -27,7 +27,7 @@ def pair_chances(rates: Floats, unsplit: float) -> Floats:
 
 def simulate(
     rates: Floats, unsplit: float, thresholds: Sequence[float], rng: np.random.Generator
-) -> tuple[Estimate, Floats]:
+) -> tuple[WinRateEstimate, Floats]:
     """Each bot's estimate when its test ends, and its games."""
     chances = pair_chances(rates, unsplit)
     pairs = np.zeros(chances.shape)
@@ -36,8 +36,8 @@ def simulate(
     while len(playing):
         pairs[playing] += rng.multinomial(next_look(look) - look, chances[playing])
         look = next_look(look)
-        playing = playing[~Estimate.of(*pairs[playing].T).decides(thresholds)]
-    return Estimate.of(*pairs.T), 2 * pairs.sum(axis=1)
+        playing = playing[~WinRateEstimate.of(*pairs[playing].T).decides(thresholds)]
+    return WinRateEstimate.of(*pairs.T), 2 * pairs.sum(axis=1)
 
 
 def wrong_marks(

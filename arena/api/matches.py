@@ -24,7 +24,7 @@ _AT_ONCE = 100  # pairs between stateless bots, whose `act_many` then gets large
 
 
 class Match:
-    """The games of two bots. Every figure is the first one's."""
+    """The games between two bots. Every figure is that of the first in `names`."""
 
     def __init__(self, names: tuple[str, str], seed: str, records: Sequence[Record]) -> None:
         self.names = names
@@ -58,9 +58,12 @@ class Match:
 
     @cached_property
     def records(self) -> list[notebook.GameRecord]:
-        """As `arena export` prints them."""
+        """The games, as `arena export` prints them."""
         records = self._records
-        return [notebook.GameRecord(record, records[n ^ 1]) for n, record in enumerate(records)]
+        return [
+            notebook.GameRecord(record, mirror=records[number ^ 1])
+            for number, record in enumerate(records)
+        ]
 
 
 def play(
@@ -84,7 +87,9 @@ def play(
 
 def _names(given: Sequence[str] | None, one: Contestant, other: Contestant) -> tuple[str, str]:
     if given is None:
-        return one.name, f"{other.name}-2" if other.name == one.name else other.name
+        if other.name == one.name:
+            return one.name, f"{other.name}-2"
+        return one.name, other.name
     if isinstance(given, str) or not len(given) == len(set(given)) == 2:
         raise ConfigError(f"names: {given!r} is not two different names.")
     return given[0], given[1]
@@ -98,13 +103,14 @@ def _play_pairs(
     for start in range(0, pairs, at_once):
         numbers = range(start, min(start + at_once, pairs))
         deals = [deal_source.deals(pairing, pair) for pair in numbers]
-        halves = []
-        for half in 0, 1:
-            seated = pairing.seated(half)
+        by_parity = []  # the tables of these pairs' even games, and those of their odd games
+        for parity in 0, 1:
+            seated = pairing.seated(parity)
             tags = deal_source.tag(seated[0].name), deal_source.tag(seated[1].name)
-            halves.append([Table(rules, pair_deals, tags) for pair_deals in deals])
-            _play_out(halves[half], [bots[player] for player in seated])
-        for pair, *both in zip(numbers, *halves, strict=True):
+            games = [Table(rules, pair_deals, tags) for pair_deals in deals]
+            _play_out(games, [bots[player] for player in seated])
+            by_parity.append(games)
+        for pair, *both in zip(numbers, *by_parity, strict=True):
             for number, table in enumerate(both, 2 * pair):
                 yield Record(pairing, table.played(number), rules, deal_source)
 

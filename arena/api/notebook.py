@@ -22,6 +22,8 @@ def html_table(table: TextTable, caption: str = "") -> str:
 
 
 class Standings(standings.Standings):
+    """Standings that a notebook shows as a table."""
+
     def _repr_html_(self) -> str:
         return html_table(ranking_table(self, elo=False), verdict(self))
 

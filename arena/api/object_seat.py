@@ -11,7 +11,7 @@ from arena.sdk.bot import Bot, answerer, is_stateless, wants_events
 
 
 class ObjectSeat(Seat):
-    """It has no limits, and whatever the bot raises passes through."""
+    """A seat for a `Bot` object. It has no limits, and whatever the bot raises passes through."""
 
     def __init__(self, name: str, bot: Bot) -> None:
         self.wants_events = wants_events(type(bot))

@@ -42,7 +42,7 @@ class Contestant(Protocol):
 
 @contextmanager
 def faults_as_errors() -> Iterator[None]:
-    """Outside a tournament nobody forfeits: a fault is an error for the caller."""
+    """Raise a bot's fault as an `ArenaError`, since outside a tournament nobody forfeits."""
     try:
         yield
     except Fault as fault:
@@ -50,6 +50,7 @@ def faults_as_errors() -> Iterator[None]:
 
 
 def contestant(bot: AnyBot, rules: Rules) -> Contestant:
+    """Make a bot ready to play. Objects, classes, functions and built-ins get no process."""
     if isinstance(bot, Bot):
         if bot.rules != rules:
             bot.rules = rules
@@ -108,7 +109,7 @@ def _load(script: Path, digest: str) -> type[Bot]:
     try:
         return loader.load_bot(str(script), f"_bot_{digest}")
     finally:
-        sys.path[:] = search_path  # its neighbours must not hide the caller's modules
+        sys.path[:] = search_path  # files beside the bot must not hide the caller's modules
 
 
 class _InProcess:
@@ -123,7 +124,7 @@ class _InProcess:
     def of_class(
         name: str, kind: type[Bot], options: Mapping[str, Any], rules: Rules
     ) -> "_InProcess":
-        """One object for each seat, as a tournament has one process for each."""
+        """Make an object for each seat, as a tournament starts a process for each."""
         return _InProcess(name, [create(kind, options, rules) for _ in range(2)])
 
     def seat(self, number: int) -> Seat:

@@ -1,4 +1,4 @@
-"""`arena.run`: the job of `arena run`, from Python."""
+"""`arena.run`: what the command `arena run` does, from Python."""
 
 import warnings
 from collections.abc import Mapping

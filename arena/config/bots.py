@@ -32,6 +32,8 @@ def read_bots(document: Document, node: Node) -> tuple[BotSpec, ...]:
 
 
 def _items(document: Document, node: Node) -> list[tuple[Node, dict[str, Node]]]:
+    """Each bot's node and its fields. `bots` is a list, or a mapping from names to bots."""
+
     def fields(item: Node) -> dict[str, Node]:
         return document.fields(item, _KEYS) if item.kind == "mapping" else {"path": item}
 
@@ -67,7 +69,9 @@ def _name(text: str) -> str:
 def _options(document: Document, node: Node) -> dict[str, Any]:
     def plain(node: Node) -> Any:
         if isinstance(node.value, str):
-            return node.value if node.quoted else None if node.empty else values.scalar(node.value)
+            if node.quoted:
+                return node.value
+            return None if node.empty else values.scalar(node.value)
         return _options(document, node) if node.kind == "mapping" else list(map(plain, node.items))
 
     return {key: plain(value) for key, (_, value) in document.mapping(node).items()}

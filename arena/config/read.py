@@ -40,7 +40,7 @@ _KEYS = (
     "marks",
     "ladder",
 )
-_FOR_A_LADDER = """
+_LADDER_DEFAULTS = """
 sandbox: required
 packages: none
 bots: [builtin:expert, builtin:hoyle, builtin:greedy, builtin:random]
@@ -102,8 +102,8 @@ def from_text(document: Document, text: str) -> Config:
 
 
 def for_ladder(document: Document, path: Path | None) -> Config:
-    """A config for strangers' bots, so the sandbox and `packages: none` are its defaults."""
-    found = document.fields(document.parse(_FOR_A_LADDER), _KEYS)
+    """A ladder's config. It runs strangers' bots, so it has stricter defaults."""
+    found = document.fields(document.parse(_LADDER_DEFAULTS), _KEYS)
     if path:
         found |= document.fields(document.load(path), _KEYS)
     config = _read(document, found, path.stem if path else "ladder")
@@ -119,14 +119,17 @@ def for_ladder(document: Document, path: Path | None) -> Config:
 
 
 def from_flags(document: Document, bots: Sequence[str], flags: Mapping[str, str | None]) -> Config:
-    """Flags have the names and the spellings of a config's keys and limits."""
+    """A config from a command's flags, which are named and spelled as its keys and limits are."""
     found = {key: Node(text, "text", 0) for key, text in flags.items() if text is not None}
     rules = flags.get("rules")
     if rules:
         found["rules"] = document.parse(rules)
     limits = [(Node(key, "text", 0), found.pop(key)) for key in _LIMITS if key in found]
     found["limits"] = Node(limits, "mapping", 0)
-    items = [document.parse(bot) if bot[:1] == "{" else Node(bot, "text", 0, True) for bot in bots]
+    items = [
+        document.parse(bot) if bot.startswith("{") else Node(bot, "text", 0, quoted=True)
+        for bot in bots
+    ]
     found["bots"] = Node(items, "list", 0)
     return _read(document, found, default_name="")
 
@@ -187,9 +190,9 @@ def _limits(document: Document, node: Node | None) -> Limits:
 def _rules(document: Document, node: Node | None) -> Rules:
     if node is None:
         return Rules()
-    found = (
-        document.fields(node, ["preset", *_RULES]) if node.kind == "mapping" else {"preset": node}
-    )
+    found = {"preset": node}
+    if node.kind == "mapping":
+        found = document.fields(node, ["preset", *_RULES])
     preset = PRESETS[document.read(found, "preset", values.choice(PRESETS), "standard")]
     changes = {
         key: document.read(found, key, read, getattr(preset, key)) for key, read in _RULES.items()
@@ -198,6 +201,7 @@ def _rules(document: Document, node: Node | None) -> Rules:
 
 
 def _packages(document: Document, node: Node | None) -> frozenset[str] | None:
+    """The packages that bots may ask for, or None for any."""
     if node is None:
         return None
     if isinstance(node.value, str):

@@ -9,6 +9,7 @@ from arena.documents.document import spelled
 from arena.errors import suggest
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?"
+# With its thousands set apart, as in 10,000 or 10 000.
 _GROUPED = r"[1-9]\d{0,2}(?:[,_' \u202f]\d{3})+(?:\.\d+)?"
 _SECONDS = {
     **dict.fromkeys(("ms", "msec", "millisecond", "milliseconds"), 0.001),
@@ -25,6 +26,7 @@ BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, 
 
 
 def number(text: str) -> float | None:
+    """The number in a text, or None. A comma that sets no thousands apart is a decimal point."""
     if re.fullmatch(_GROUPED, text):
         text = re.sub(r"[^\d.]", "", text)
     text = text.lower().replace(",", ".")
@@ -32,6 +34,7 @@ def number(text: str) -> float | None:
 
 
 def _measure(text: str, units: dict[str, float] | dict[str, int]) -> float | None:
+    """A number with a unit, such as "2 GB", times the unit's factor. None for other text."""
     figure = text.lower().rstrip("abcdefghijklmnopqrstuvwxyz")
     amount = number(figure.strip())
     unit = text[len(figure) :].lower()
@@ -39,6 +42,8 @@ def _measure(text: str, units: dict[str, float] | dict[str, int]) -> float | Non
 
 
 def whole(low: int, high: int) -> Callable[[str], int]:
+    """A reader of whole numbers from `low` to `high`."""
+
     def read(text: str) -> int:
         if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text):
             raise ValueError(f'"{text}" can be read in two ways. Write it without the point.')
@@ -58,6 +63,7 @@ def seconds(text: str) -> float:
 
 
 def size_within(least: str, most: str, like: str) -> Callable[[str], int]:
+    """A reader of sizes in bytes. `like` is the example that its error gives."""
     low, high = (_measure(end, _BYTES) or 0 for end in (least, most))
 
     def read(text: str) -> int:
@@ -79,6 +85,8 @@ def boolean(text: str) -> bool:
 
 
 def choice(choices: Collection[str], **synonyms: str) -> Callable[[str], str]:
+    """A reader of one of these words. Each keyword is another word for the choice it is given."""
+
     def read(text: str) -> str:
         meanings = {spelled(word): word for word in choices} | synonyms
         if spelled(text) not in meanings:
@@ -89,7 +97,7 @@ def choice(choices: Collection[str], **synonyms: str) -> Callable[[str], str]:
 
 
 def package_names(text: str) -> list[str]:
-    """Spelled as an index spells them: in lower case, and with - for _ and for a dot."""
+    """The names in a text, as an index spells them: in lower case, with - for _ and a dot."""
     names = text.replace(",", " ").split()
     if not all(re.fullmatch(r"(?ai)[a-z\d]([\w.-]*[a-z\d])?", name) for name in names):
         raise ValueError(f'"{text}" is not the name of a package. Give names without versions.')
@@ -97,6 +105,7 @@ def package_names(text: str) -> list[str]:
 
 
 def path(text: str, base: Path) -> Path:
+    """A path from `base`. Unless it exists as typed, ~ is expanded and a backslash is a slash."""
     if os.path.exists(base / text):  # noqa: PTH110 (any word may be tried, however long)
         return base / text
     try:
@@ -106,7 +115,7 @@ def path(text: str, base: Path) -> Path:
 
 
 def scalar(text: str) -> bool | int | float | str:
-    """An unquoted option. What only looks like a number, such as 007 or 1:30, stays text."""
+    """An unquoted option's value. What only looks like a number, as 007 or 1:30, stays text."""
     if text.lower() in BOOLEANS:
         return BOOLEANS[text.lower()]
     if re.fullmatch(r"[-+]?(0|[1-9](_?\d){0,99})", text):

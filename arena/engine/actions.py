@@ -20,6 +20,7 @@ def spell(action: object) -> str:
 
 
 def why_illegal(view: View, action: str) -> str:
+    """Which rule a spelled action breaks, as words that can follow "it" or a name."""
     cards = action.split()
     if not view.legal:
         return "the hand is over"
@@ -32,10 +33,11 @@ def why_illegal(view: View, action: str) -> str:
     verb = "played" if view.phase == "play" else "discarded"
     if action != "none" and not set(cards) <= set(view.hand):
         return f"{verb} {action[:40]}, but holds {' '.join(view.hand)}"
-    return f"{verb} {action[:40]}, but {_duty(view, cards)}"
+    return f"{verb} {action[:40]}, but {_broken_rule(view, cards)}"
 
 
-def _duty(view: View, cards: list[str]) -> str:
+def _broken_rule(view: View, cards: list[str]) -> str:
+    """The rule that is broken by discarding or playing these cards, all of which are held."""
     if view.lead is None:
         if len(set(cards)) < len(cards):
             return "cannot discard a card twice"
@@ -51,7 +53,9 @@ def _duty(view: View, cards: list[str]) -> str:
 
 
 def either(choices: Sequence[str]) -> str:
-    return " or ".join(filter(None, [", ".join(choices[:-1]), choices[-1]]))
+    """The choices in words: "a, b or c"."""
+    *others, last = choices
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 def _quote(text: str) -> str:

@@ -56,7 +56,7 @@ class Card(str):
         return BIT[self] >= BIT[other]
 
 
-def _mint(name: str) -> Card:
+def _new_card(name: str) -> Card:
     card = str.__new__(Card, name)
     card.rank = Rank(7 + RANKS.index(name[0]))
     card.suit = name[1]
@@ -64,13 +64,14 @@ def _mint(name: str) -> Card:
 
 
 def _subsets(suit: str) -> list[tuple[str, ...]]:
+    """Every set of cards of one suit, at the index that is its byte in a bit set."""
     subsets: list[tuple[str, ...]] = [()]
     for rank in RANKS:
         subsets += [(*lower, rank + suit) for lower in subsets]
     return subsets
 
 
-CARDS = {name: _mint(name) for name in DECK}
+CARDS = {name: _new_card(name) for name in DECK}
 _CLUBS, _DIAMONDS, _HEARTS, _SPADES = map(_subsets, SUITS)
 
 

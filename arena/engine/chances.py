@@ -67,7 +67,10 @@ def _stakes(
 
 
 def _points(rules: Rules, vole: bool, elder: bool, winner: str, vulnerable: str | None) -> int:
-    side = vulnerable and ("winner" if vulnerable == winner else "loser")
+    """All that the winner of the tricks scores. `winner` and `vulnerable` name players alike."""
+    side = None
+    if vulnerable:
+        side = "winner" if vulnerable == winner else "loser"
     return sum(hand_points(rules, vole, elder, side))
 
 
@@ -84,9 +87,11 @@ def dealer_chances(rules: Rules, endings: Endings) -> dict[tuple[int, int], floa
     def ending(
         score: dict[str, int], king: str | None, vulnerable: str | None, winner: str, vole: bool
     ) -> float:
-        king = "dealer" if king == "turned" and rules.turned_king else king
-        tricks = _points(rules, vole, winner == "elder", winner, vulnerable)
-        for player, points in (king, 1), (winner, tricks):
+        """The dealer's chance after a hand that ends like this. It changes `score`."""
+        if king == "turned" and rules.turned_king:
+            king = "dealer"
+        for_tricks = _points(rules, vole, winner == "elder", winner, vulnerable)
+        for player, points in (king, 1), (winner, for_tricks):
             if player in score:
                 score[player] += points
                 if score[player] >= rules.target:
@@ -96,7 +101,7 @@ def dealer_chances(rules: Rules, endings: Endings) -> dict[tuple[int, int], floa
     hands = sum(map(sum, endings.values()))
     scores = [(dealer, elder) for dealer in range(rules.target) for elder in range(rules.target)]
     for dealer, elder in sorted(scores, key=sum, reverse=True):
-        chance = 0.0  # not `sum`, which rounds otherwise since Python 3.12
+        chance = 0.0  # not `sum`, whose rounding changed in Python 3.12
         for before, counts in endings.items():
             for result, count in zip(results, counts, strict=True):
                 score = {"dealer": dealer, "elder": elder}

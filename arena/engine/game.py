@@ -18,7 +18,7 @@ class Game:
     """A game in play. It deals the next hand as soon as one is over.
 
     `decks` gives the deck for hand 0, 1, 2 and so on; without it they are shuffled from `seed`.
-    Without `dealer`, the first dealer is drawn by lot.
+    Without `dealer`, the first dealer is chosen at random.
     """
 
     def __init__(
@@ -32,12 +32,12 @@ class Game:
     ) -> None:
         if seed is not None and isinstance(seed, SupportsIndex):  # such as numpy's integers
             seed = index(seed)
-        self._salt: object = seed
+        self._salt: object = seed  # makes the seeds of its views differ from another game's
         if decks is None or dealer is None:
-            lot = Random(seed)
-            decks = decks or partial(_shuffled, lot.random())
-            dealer = int(lot.random() < 0.5) if dealer is None else dealer
-            self._salt = lot.random()
+            rng = Random(seed)
+            decks = decks or partial(_shuffled, rng.random())
+            dealer = int(rng.random() < 0.5) if dealer is None else dealer
+            self._salt = rng.random()
         self._decks = decks
         self.hand = Hand(decks(0), rules, dealer, score)  # the hand in play, or the last one
         self.hands = [self.hand]
@@ -79,11 +79,11 @@ class Game:
             self.hands.append(self.hand)
 
     def copy(self) -> "Game":
-        twin = Game.__new__(Game)
-        twin.__dict__ = self.__dict__.copy()
-        twin.hand = self.hand.copy()
-        twin.hands = [*self.hands[:-1], twin.hand]
-        return twin
+        copied = Game.__new__(Game)
+        copied.__dict__ = self.__dict__.copy()
+        copied.hand = self.hand.copy()
+        copied.hands = [*self.hands[:-1], copied.hand]
+        return copied
 
 
 def _shuffled(key: float, number: int) -> Sequence[str]:

@@ -12,12 +12,14 @@ from arena.engine.cards import ALL_BITS, BIT, SUIT_BITS, bits, names, parse
 from arena.engine.rules import PRESETS, Rules, answers, beats, hand_points
 from arena.engine.view import Phase, View
 
+# By the viewer's seat: what the protocol calls each seat.
 _WHO = {0: "me", 1: "opponent", None: None}, {0: "opponent", 1: "me", None: None}
 _SEAT = {"me": 0, "opponent": 1, None: None}
-# an enum is slow to look into
+# Looking a member up in its enum is slow, and these are needed at every step.
 _PLAY = Phase.PLAY
 _DISCARD = Phase.DISCARD
 _KING = Phase.KING
+_KINGS = 0x80808080  # as a bit set
 
 
 class IllegalAction(ValueError):
@@ -36,7 +38,8 @@ class Hand:
     score: tuple[int, int]  # the game's score so far
     tricks: tuple[int, int] = (0, 0)
 
-    # Shared within the package, and no part of the public API.
+    # Shared within the package, and no part of the public API. Most are as in `View`, but by seat.
+    # `trumps`, `held`, `discarded` and `picked` are bit sets.
     turned: str
     trumps: int
     stock: tuple[str, ...]
@@ -59,7 +62,8 @@ class Hand:
         dealer: int = 0,
         score: tuple[int, int] = (0, 0),
     ) -> None:
-        self.deck = cards = _whole_deck(deck)
+        cards = _whole_deck(deck)
+        self.deck = cards
         self.rules = rules
         self.dealer = dealer
         self.score = score
@@ -133,9 +137,9 @@ class Hand:
         return self.score.index(best) if best >= self.rules.target else None
 
     def copy(self) -> "Hand":
-        twin = Hand.__new__(Hand)
-        twin.__dict__ = self.__dict__.copy()
-        return twin
+        copied = Hand.__new__(Hand)
+        copied.__dict__ = self.__dict__.copy()
+        return copied
 
     def next(self, deck: str | Iterable[str]) -> "Hand":
         """The hand that follows this one in the game."""
@@ -148,7 +152,7 @@ class Hand:
     def fields(self, seat: int) -> dict[str, Any]:
         """What one player knows, as the protocol spells it."""
         who = _WHO[seat]
-        step = -1 if seat else 1
+        step = -1 if seat else 1  # as a slice's step, it puts this seat's number first
         # The phase would tell a waiting player that the opponent holds the king.
         acting = seat == self.turn or not self.legal
         return {
@@ -190,18 +194,18 @@ class Hand:
         elif self.phase is _KING:
             self._ask_lead(1 - self.dealer)
             if action == "declare":
-                self.king = holder = int(self.held[1] & self._king_of_trumps != 0)
-                self._award(holder, 1, "king")
+                self.king = 1 if self.held[1] & self._king_of_trumps else 0
+                self._award(self.king, 1, "king")
         elif action in ("stand", "refuse"):
             self.ended_by = self.turn
             self.picked = 0
             self.vulnerable = None if self.exchanges else self.turn
             self._end_exchange()
-        elif action == "accept" and self.picked:
+        elif action == "accept" and self.picked:  # the elder has announced a discard already
             self._elder_draws(self.picked)
         elif action == "accept" or self.rules.announce_count:
             self._ask_discard(1 - self.dealer, fewest=1)
-        else:
+        else:  # a proposal, which the dealer answers before the elder discards
             self._ask_answer()
 
     def _ask(self, phase: Phase, seat: int, legal: tuple[str, ...]) -> None:
@@ -254,12 +258,12 @@ class Hand:
 
     @property
     def _king_of_trumps(self) -> int:
-        return self.trumps & 0x80808080
+        return self.trumps & _KINGS
 
     def _end_exchange(self) -> None:
         king = self._king_of_trumps
         if king & (self.held[0] | self.held[1]):
-            holder = int(self.held[1] & king != 0)
+            holder = 1 if self.held[1] & king else 0
             self._ask(_KING, holder, ("declare", "conceal"))
         else:
             self._ask_lead(1 - self.dealer)
@@ -272,7 +276,8 @@ class Hand:
         bit = BIT[card]
         lead = self.lead
         first, second = self.held
-        self.held = held = (first, second - bit) if seat else (first - bit, second)
+        held = (first, second - bit) if seat else (first - bit, second)
+        self.held = held
         self.played += ((seat, card),)
         if lead is None:
             self.lead = card

@@ -49,12 +49,15 @@ def hand_points(rules: Rules, vole: bool, elder: bool, vulnerable: str | None) -
     `elder` says whether the winner is the elder; `vulnerable` is "winner", "loser" or None.
     """
     if rules.bonus == "for_elder":
-        bonus = elder and vulnerable is not None  # someone is, just when no card was exchanged
+        bonus = elder and vulnerable is not None  # that is, no card was exchanged
     else:
         bonus = rules.bonus == "against_vulnerable" and vulnerable == "loser"
-    return 1 + vole, int(bonus and (rules.bonus_stacks or not vole))
+    if vole and not rules.bonus_stacks:
+        bonus = False
+    return 2 if vole else 1, int(bonus)
 
 
+# By a card's bit: the bits of its whole suit.
 _SUIT_OF = {1 << index: 0xFF << (index & 24) for index in range(32)}
 
 
@@ -62,9 +65,10 @@ def answers(held: int, lead: int, trumps: int, must_trump: bool) -> int:
     """The cards of `held` that may be played to `lead`. All are bit sets."""
     same_suit = held & _SUIT_OF[lead]
     if same_suit:
-        return same_suit & -lead or same_suit
+        return same_suit & -lead or same_suit  # -lead has every bit from the lead's upwards
     return (must_trump and held & trumps) or held
 
 
 def beats(card: int, lead: int, trumps: int) -> bool:
+    """Whether `card`, played to `lead`, takes the trick. All are bit sets."""
     return card > lead if card & _SUIT_OF[lead] else card & trumps != 0

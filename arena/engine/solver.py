@@ -31,22 +31,25 @@ def solve(
     led = _rotate(led, shift)
     must_trump = rules.must_trump
     results = {}
-    for card in names(_rotate(answers(me, led, _TRUMPS, must_trump) if led else me, 32 - shift)):
+    allowed = answers(me, led, _TRUMPS, must_trump) if led else me
+    for card in names(_rotate(allowed, 32 - shift)):
         bit = _rotate(BIT[card], shift)
-        results[CARDS[card]] = (
-            me.bit_count() - _after_trick(them, me - bit, led, bit, must_trump)
-            if led
-            else _after_lead(me - bit, them, bit, must_trump)
-        )
+        if led:
+            tricks = me.bit_count() - _after_trick(them, me - bit, led, bit, must_trump)
+        else:
+            tricks = _after_lead(me - bit, them, bit, must_trump)
+        results[CARDS[card]] = tricks
     return results
 
 
 def best_tricks(leader: Cards, other: Cards, trump: str, rules: Rules = PRESETS["standard"]) -> int:
     """How many tricks the player on lead takes: the best value of `solve`, found faster."""
-    return _tricks(*_position(leader, other, trump, 0)[:2], rules.must_trump)
+    me, them, _ = _position(leader, other, trump, led=0)
+    return _tricks(me, them, rules.must_trump)
 
 
 def _position(mine: Cards, theirs: Cards, trump: str, led: int) -> tuple[int, int, int]:
+    """The two hands as bit sets with trumps lowest, and by how many bits they were rotated."""
     me = bits(parse(mine))
     them = bits(parse(theirs))
     shared = names(me & them | (me | them) & led)
@@ -66,12 +69,16 @@ def _rotate(cards: int, shift: int) -> int:
 
 @cache  # at most 3**8 entries
 def _squeeze(first: int, second: int) -> int:
-    """One suit of both hands with the gaps closed, the second hand 32 bits up."""
+    """One suit of both hands, without the cards that neither holds.
+
+    The first hand's cards are in the lowest byte, and the second hand's are 32 bits higher.
+    """
     owners = [0 if card & first else 32 for card in _each(first | second)]
     return sum(1 << place + owner for place, owner in enumerate(owners))
 
 
 def _tricks(leader: int, other: int, must_trump: bool) -> int:
+    """The leader's tricks. Positions that are alike are given one form, for the cache."""
     short, middle, long = sorted(
         (
             _squeeze(leader >> 8 & 255, other >> 8 & 255),
@@ -86,7 +93,7 @@ def _tricks(leader: int, other: int, must_trump: bool) -> int:
 @lru_cache(maxsize=1 << 16)
 def _search(position: int, must_trump: bool) -> int:
     other, leader = divmod(position, 1 << 32)
-    # Of cards in a sequence, one stands for all.
+    # Neighbouring cards of one hand are equally good, so only the highest of them is tried.
     leads = leader & ~(leader >> 1 & 0x7F7F7F7F)
     return max(
         (_after_lead(leader - lead, other, lead, must_trump) for lead in _each(leads)), default=0
@@ -94,6 +101,7 @@ def _search(position: int, must_trump: bool) -> int:
 
 
 def _after_lead(leader: int, other: int, lead: int, must_trump: bool) -> int:
+    """The leader's tricks against the best answer to `lead`."""
     allowed = answers(other, lead, _TRUMPS, must_trump)
     fewest = 5
     while allowed:

@@ -28,7 +28,7 @@ _PHASES = {phase.value: phase for phase in Phase}
 
 
 class View:
-    """The fields of a request, typed. Pairs are (mine, the opponent's).
+    """The fields of a request, typed. Two numbers are (mine, the opponent's).
 
     A *who* is "me", "opponent" or None. A field is converted when it is read, so that a bot
     pays only for what it uses.
@@ -135,7 +135,7 @@ class View:
 
     @property
     def seed(self) -> int:
-        """The request's. A view that no referee sent has one made of what it shows."""
+        """The request's seed. A view that no referee sent derives one from its fields."""
         if "seed" in self.fields:
             return int(self.fields["seed"])
         return Random(f"{self._salt!r}/{self.fields}").getrandbits(31)
@@ -188,9 +188,12 @@ def possible_bits(view: View) -> int:
     played = view.fields["played"]
     for (leader, lead), (_, answer) in zip(played[::2], played[1::2], strict=False):
         if leader == "me":
-            # Strike out the cards that would have been owed instead, for as long as there are any.
+            # They hold no card that the rules would have made them play in place of their answer.
             card = BIT[answer]
             must_trump = view.rules.must_trump
-            while not (owed := answers(possible | card, BIT[lead], trumps, must_trump)) & card:
-                possible -= owed
+            while True:
+                allowed = answers(possible | card, BIT[lead], trumps, must_trump)
+                if allowed & card:
+                    break
+                possible -= allowed
     return possible

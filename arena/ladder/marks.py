@@ -11,7 +11,7 @@ from arena.ladder import finals
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot
 from arena.ladder.status import why_not_playing
 from arena.match.pairing import Player
-from arena.results.mark_scheme import Person
+from arena.results.mark_scheme import MarkedPerson
 from arena.results.marks import MarkSheet, mark_sheet, yardsticks_of
 from arena.results.store import Store
 from arena.similarity.answers import KeptAnswers
@@ -25,7 +25,7 @@ HIDDEN = "hidden by the organiser"
 
 def people_of(
     snapshot: RegistrySnapshot, player_for: Callable[[Entrant, Entry], Player]
-) -> list[Person]:
+) -> list[MarkedPerson]:
     """Every member of every entrant, with the player that `player_for` makes of their bot."""
     people = []
     for entrant in snapshot.by_name.values():
@@ -36,7 +36,9 @@ def people_of(
         reason = HIDDEN if entrant.hidden else why_not_playing(snapshot, entrant)
         for member in snapshot.members(entrant):
             id = member.roster_id or member.email or None
-            people.append(Person(member.name, id, entrant.name, player, "" if player else reason))
+            people.append(
+                MarkedPerson(member.name, id, entrant.name, player, "" if player else reason)
+            )
     return people
 
 
@@ -75,7 +77,7 @@ def ladder_sheet(folder: Path, snapshot: RegistrySnapshot) -> MarkSheet:
     return replace(sheet, name=name, rows=rows)
 
 
-def _people_in(store: Store, snapshot: RegistrySnapshot, is_final: bool) -> list[Person]:
+def _people_in(store: Store, snapshot: RegistrySnapshot, is_final: bool) -> list[MarkedPerson]:
     """As the registry has them today, so that a member who was moved gets the new team's mark."""
 
     def player_for(entrant: Entrant, entry: Entry) -> Player:

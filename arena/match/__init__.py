@@ -1,1 +1,1 @@
-"""One game between two bots: the loop, pairings, deals, records and `verify`. No I/O."""
+"""One game between two bots: the driver, pairings, deals, records and `verify`. No I/O."""

@@ -23,7 +23,7 @@ def _key(seed: str, *purpose: str) -> bytes:
 
 @dataclass(frozen=True)
 class DealSource:
-    """All the luck of a tournament."""
+    """The source of a tournament's decks, requests' seeds and tags."""
 
     seed: str = field(repr=False)
     shared: bool = False  # every pairing gets the same decks
@@ -32,12 +32,12 @@ class DealSource:
         return Deals(self.seed, () if self.shared else pairing.key, pair)
 
     def tag(self, name: str) -> str:
-        """What a bot's opponents know it by."""
+        """The word by which a bot's opponents know it, in place of its name."""
         return _key(self.seed, "tag", name).hex()[:12]
 
 
 class Deals:
-    """The luck of one pair: the same in both of its games."""
+    """The decks and the requests' seeds of one pair. Both of its games get the same."""
 
     def __init__(self, seed: str, key: tuple[str, ...], pair: int) -> None:
         self._deck_key = _key(seed, "decks", *key, str(pair))
@@ -45,18 +45,19 @@ class Deals:
         self._decks: dict[int, tuple[str, ...]] = {}
 
     def deck(self, hand: int) -> tuple[str, ...]:
+        """The deck for a hand, counted from 0: the cards, sorted by 32 random numbers."""
         if hand not in self._decks:
             keys = _SORT_KEYS.unpack(shake_256(b"%b%d" % (self._deck_key, hand)).digest(256))
             self._decks[hand] = itemgetter(*sorted(range(32), key=keys.__getitem__))(DECK)
         return self._decks[hand]
 
     def seeds(self, seat: int) -> Iterator[int]:
-        """One for each request that the seat gets in a game."""
+        """A seed for each request that this seat gets in a game."""
         return _Seeds(b"%b%d" % (self._seed_key, seat))
 
 
 class _Seeds(Iterator[int]):
-    """Not a generator, so that a game in play can be copied and pickled."""
+    """Endless seeds of 31 bits. A generator could not be copied or pickled with its game."""
 
     def __init__(self, key: bytes) -> None:
         self._key = key

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from arena.engine.hand import Hand
 
-_STEPS = 16  # buckets for each doubling of the time: a percentile is right to about 2%
-Habits = Counter[str]
+_BUCKETS_PER_DOUBLING = 16  # of the time, so a percentile is right to about 2%
+Habits = Counter[str]  # by what is counted, such as "voles" or "stood_won"
 
 
 def count_hands(hands: Iterable[Hand], habits: tuple[Habits, Habits]) -> None:
@@ -29,16 +29,17 @@ def _count_hand(hand: Hand, before: tuple[int, int], habits: tuple[Habits, Habit
     elder["elder_points"] += score[1 - hand.dealer] - before[1 - hand.dealer]
     if 5 in hand.tricks:
         habits[hand.tricks.index(5)]["voles"] += 1
+    # A turned king may have ended the game before anyone was asked.
     if hand.exchanges or hand.ended_by is not None:
         elder["could_stand"] += 1
     if hand.exchanges or hand.ended_by == hand.dealer:
         dealer["could_refuse"] += 1
     seat = hand.vulnerable
     if seat is not None:
-        deed = "refused" if seat == hand.dealer else "stood"
-        habits[seat][deed] += 1
+        choice = "refused" if seat == hand.dealer else "stood"
+        habits[seat][choice] += 1
         if max(hand.tricks) >= 3:  # a king may have ended the game first
-            habits[seat][f"{deed}_won" if hand.tricks[seat] >= 3 else f"{deed}_lost"] += 1
+            habits[seat][f"{choice}_won" if hand.tricks[seat] >= 3 else f"{choice}_lost"] += 1
 
 
 class Clock:
@@ -53,20 +54,22 @@ class Clock:
 
     def add(self, times: Iterable[float]) -> None:
         times = [time for time in times if time > 0]
-        self.buckets.update([round(_STEPS * power) for power in map(math.log2, times)])
-        self.total = self.total + sum(times)
+        self.buckets.update(
+            [round(_BUCKETS_PER_DOUBLING * power) for power in map(math.log2, times)]
+        )
+        self.total += sum(times)
         self.worst = max([self.worst, *times])
 
     def add_batch(self, seconds: float, moves: int) -> None:
-        """Moves that were answered together each count for an equal share of the time."""
+        """Add moves that were answered together. Each counts for an equal share of the time."""
         share = max(seconds / moves, 1e-9)
-        self.buckets[round(_STEPS * math.log2(share))] += moves
+        self.buckets[round(_BUCKETS_PER_DOUBLING * math.log2(share))] += moves
         self.total += seconds
         self.worst = max(self.worst, share)
 
     def merge(self, other: "Clock") -> None:
         self.buckets.update(other.buckets)
-        self.total = self.total + other.total
+        self.total += other.total
         self.worst = max(self.worst, other.worst)
 
     @property
@@ -78,9 +81,10 @@ class Clock:
         return self.total / self.moves if self.moves else None
 
     def percentile(self, share: float) -> float | None:
+        """The seconds within which this share (0 to 1) of the moves was made."""
         needed = share * self.moves
         for bucket, moves in sorted(self.buckets.items()):
             needed -= moves
             if needed <= 0:
-                return min(math.pow(2, bucket / _STEPS), self.worst)
+                return min(math.pow(2, bucket / _BUCKETS_PER_DOUBLING), self.worst)
         return None

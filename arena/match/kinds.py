@@ -12,5 +12,5 @@ KINDS = (*_BY_PHASE.values(), "lead", "answer")
 
 
 def kind_of(hand: Hand) -> str:
-    """That of the decision which the hand waits for."""
+    """The kind of decision that the hand waits for: one of `KINDS`."""
     return _BY_PHASE.get(hand.phase) or ("answer" if hand.lead else "lead")

@@ -18,10 +18,12 @@ class Player(NamedTuple):
 
     name: str
     version: str = ""
-    edition: int = 0  # counts the versions of this name that have been dealt cards before it
+    edition: int = 0  # how many other versions of this name were entered before it
 
 
 class Pairing(NamedTuple):
+    """Two players who meet. `of` puts them in order."""
+
     first: Player  # the one that sorts first
     second: Player
 
@@ -35,30 +37,38 @@ class Pairing(NamedTuple):
 
     @property
     def key(self) -> tuple[str, ...]:
-        """What its decks and ids follow from. A later version gets decks that nobody has seen."""
+        """The words that its decks and its games' ids are derived from.
+
+        They include the editions, so that a later version gets decks that nobody has seen.
+        """
         editions = self.first.edition, self.second.edition
         return (*self.names, *map(str, editions)) if any(editions) else self.names
 
     @property
     def code(self) -> str:
+        """The part of its games' ids before the dash."""
         return sha256("\0".join(self.key).encode()).hexdigest()[:12]
 
     def game_id(self, number: int) -> str:
         return f"{self.code}-{number // 2}{'ab'[number % 2]}"
 
     def seated(self, number: int) -> tuple[Player, Player]:
+        """The players in seats 0 and 1 of this game."""
         return by_seat(self, number)
 
 
 def by_seat(by_player: Sequence[T], number: int) -> tuple[T, T]:
-    """Something of the first and the second player, in the order of their seats in this game."""
+    """Put two values, the first and the second player's, in the seat order of this game."""
     first, second = by_player
     return (second, first) if number % 2 else (first, second)
 
 
 def side_in(seat: int, number: int) -> int:
-    """Which player, first (0) or second (1), has this seat in this game. And the reverse."""
-    return seat ^ number % 2
+    """Which player, first (0) or second (1), has this seat in this game.
+
+    It also works in reverse: given a player, it returns their seat.
+    """
+    return seat ^ (number % 2)
 
 
 class Block(NamedTuple):
@@ -75,11 +85,14 @@ class Block(NamedTuple):
 
     @property
     def place(self) -> tuple[Pairing, int]:
-        """The same for every part of one block."""
+        """The pairing and the block's index in it, which stay the same when it is partly played."""
         return self.pairing, self.start // BLOCK
 
 
 def parse_game_id(text: str) -> tuple[str, int] | None:
-    """The start of a pairing's code, and a game's number."""
+    """The pairing's code, or as much of it as is given, and the game's number. None for no id."""
     found = re.fullmatch(r"(?:([0-9a-f]*)-)?([0-9]{1,12})([ab])", text.strip().lower())
-    return found and (found[1] or "", 2 * int(found[2]) + (found[3] == "b"))
+    if not found:
+        return None
+    code, pair, letter = found.groups("")
+    return code, 2 * int(pair) + "ab".index(letter)

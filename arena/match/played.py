@@ -13,10 +13,12 @@ from arena.match.pairing import Pairing, side_in
 
 MAX_STREAK = 5  # faults in a row, after which the rest of a block is skipped
 
-# Packed, a game is a byte for each word of each action. A hand ends with _END and its score.
+# A packed game has a byte for each word of each action: the word's index in _WORDS, and two flags.
+# Each hand is followed by _END and by the two seats' scores.
 _WORDS = (*DECK, "stand", "propose", "refuse", "accept", "declare", "conceal", "none")
-_SEAT_1 = 0x40
-_MORE = 0x80
+_INDEX_BITS = 0x3F
+_SEAT_1 = 0x40  # set if the action is seat 1's
+_MORE = 0x80  # set if another card of the same discard follows
 _END = 0x3F
 _CODES = [{word: bytes([code | seat]) for code, word in enumerate(_WORDS)} for seat in (0, _SEAT_1)]
 _PACKED = re.compile(rb"(?:[\x00-\x26\x40-\x66\x80-\x9f\xc0-\xdf]*\x3f..)*", re.DOTALL)
@@ -31,6 +33,8 @@ class FaultKind(StrEnum):
 
 
 class Forfeit(NamedTuple):
+    """The fault by which a seat lost a game."""
+
     seat: int
     kind: FaultKind
     detail: str
@@ -39,6 +43,8 @@ class Forfeit(NamedTuple):
 
 
 class Played(NamedTuple):
+    """A game that has ended. `number` is its number in its pairing."""
+
     number: int
     winner: int  # a seat
     packed: bytes
@@ -59,19 +65,23 @@ class Series:
 
 
 class WrittenHand(NamedTuple):
+    """One hand of a packed game, unpacked."""
+
     actions: list[tuple[int, str]]  # with their seats
     score: tuple[int, int]  # the game's, after this hand
 
 
 def streaks_after(streaks: tuple[int, int], game: Played) -> tuple[int, int]:
-    """Each player's faults in a row. A game that its opponent forfeits is one without a fault."""
+    """Each player's faults in a row after this game. Any game without its own fault resets them."""
     if game.forfeit is None:
         return 0, 0
-    return (0, streaks[1] + 1) if side_in(game.forfeit.seat, game.number) else (streaks[0] + 1, 0)
+    if side_in(game.forfeit.seat, game.number) == 0:
+        return streaks[0] + 1, 0
+    return 0, streaks[1] + 1
 
 
 def skipped(number: int, streaks: tuple[int, int]) -> Played | None:
-    """The game, if these faults in a row keep it from being played."""
+    """The game as a forfeit if a player has too many faults in a row, and otherwise None."""
     if max(streaks) < MAX_STREAK:
         return None
     seat = side_in(streaks.index(max(streaks)), number)
@@ -83,7 +93,8 @@ def pack_action(seat: int, action: str) -> bytes:
     codes = _CODES[seat]
     if action in codes:
         return codes[action]
-    return bytes([codes[card][0] | _MORE for card in action[:-3].split()]) + codes[action[-2:]]
+    cards = action.split()  # a discard of several
+    return bytes([codes[card][0] | _MORE for card in cards[:-1]]) + codes[cards[-1]]
 
 
 def pack_end(score: tuple[int, int]) -> bytes:
@@ -96,19 +107,23 @@ def is_well_formed(game: Played, target: int) -> bool:
         return False
     if not _PACKED.fullmatch(game.packed):
         return False
-    return bool(game.forfeit or (game.packed and game.packed[game.winner - 2] >= target))
+    if game.forfeit:
+        return True
+    final_score = game.packed[-2:]
+    return bool(final_score) and final_score[game.winner] >= target
 
 
 def unpack(packed: bytes) -> Iterator[WrittenHand]:
     codes = iter(packed)
-    earlier = ""
+    earlier = ""  # the cards so far of a discard
     actions: list[tuple[int, str]] = []
     for code in codes:
         if code == _END:
             yield WrittenHand(actions, (next(codes), next(codes)))
             actions = []
         elif code & _MORE:
-            earlier += _WORDS[code & _END] + " "
+            earlier += _WORDS[code & _INDEX_BITS] + " "
         else:
-            actions.append((code >> 6, earlier + _WORDS[code & _END]))
+            seat = 1 if code & _SEAT_1 else 0
+            actions.append((seat, earlier + _WORDS[code & _INDEX_BITS]))
             earlier = ""

@@ -32,6 +32,8 @@ class Decision(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Record:
+    """A played game with its pairing, rules and decks."""
+
     pairing: Pairing
     played: Played
     rules: Rules
@@ -46,6 +48,7 @@ class Record:
 
     @property
     def players(self) -> tuple[Player, Player]:
+        """By seat, as are `bots` and `score`."""
         return self.pairing.seated(self.played.number)
 
     @property
@@ -55,8 +58,8 @@ class Record:
 
     @property
     def score(self) -> tuple[int, int]:
-        packed = self.played.packed or bytes(2)
-        return packed[-2], packed[-1]
+        packed = self.played.packed
+        return (packed[-2], packed[-1]) if packed else (0, 0)
 
     @property
     def deals(self) -> Deals:

@@ -48,9 +48,16 @@ def question(hand: Hand, seed: int, opponent: str, step: int = 0) -> Question:
 
 def hand_over(hand: Hand, seat: int, opponent: str) -> Message:
     """The event for a finished hand, without its id."""
-    points = [sum(p for scorer, p, _ in hand.awards if scorer == s) for s in (seat, 1 - seat)]
-    over = {"type": "hand_over", "points": points, "game_over": hand.winner is not None}
-    return hand.fields(seat) | {"seed": 0, "opponent": opponent} | over
+    points = [0, 0]  # this seat's, and the opponent's
+    for scorer, awarded, _ in hand.awards:
+        points[0 if scorer == seat else 1] += awarded
+    return hand.fields(seat) | {
+        "type": "hand_over",
+        "seed": 0,
+        "opponent": opponent,
+        "points": points,
+        "game_over": hand.winner is not None,
+    }
 
 
 class Table:
@@ -95,7 +102,7 @@ class Table:
         if type(action) is not str or action not in hand.legal:
             action = hand.check(action)
         self._question = None
-        while True:
+        while True:  # this action, and then every forced one
             self.steps += 1
             self._packed += pack_action(hand.turn, action)
             if self._watch:
@@ -104,7 +111,8 @@ class Table:
                 game.apply(action)
             if game.hand is not hand and not self._one_hand:
                 self._packed += pack_end(hand.score)
-                self.hand = hand = game.hand
+                hand = game.hand
+                self.hand = hand
             if len(hand.legal) != 1:
                 return
             action = hand.legal[0]

@@ -16,7 +16,7 @@ from arena.results import schema
 from arena.submissions.files import STORE_FILE
 
 LOCK_FILE = "arena.lock"
-# What SQLite says of the machine. Any other failure of our own queries is the file's.
+# SQLite's errors that are about the machine. Any other error in our own queries means damage.
 _NOT_DAMAGE = "BUSY", "LOCKED", "IOERR", "FULL", "CANTOPEN", "READONLY", "PERM", "NOMEM"
 
 
@@ -35,10 +35,13 @@ def is_damage(error: sqlite3.DatabaseError) -> bool:
 
 @contextmanager
 def noticing_damage(folder: Path) -> Iterator[None]:
+    """Raise `Damaged` in place of the errors that SQLite gives for a damaged file."""
     try:
         yield
     except sqlite3.DatabaseError as error:
-        raise (Damaged(folder, error) if is_damage(error) else error) from None
+        if is_damage(error):
+            raise Damaged(folder, error) from None
+        raise
     except UnicodeDecodeError:  # SQLite's own message quoted the damage
         raise Damaged(folder, "its list of tables cannot be read") from None
 
@@ -58,11 +61,14 @@ def transaction(db: sqlite3.Connection, kind: str = "IMMEDIATE") -> Iterator[Non
 
 
 def format_of(folder: Path) -> int:
-    """0 if no store has been made yet. What is not ours or is too new is refused."""
+    """The format of the folder's store, or 0 if it has none yet.
+
+    A file that is not the arena's, or has a newer format, is refused.
+    """
     if not (folder / STORE_FILE).is_file():
         return 0
     with closing(connect(folder)) as db, noticing_damage(folder):
-        db.execute("PRAGMA writable_schema = ON")  # the header of a file that was cut is still read
+        db.execute("PRAGMA writable_schema = ON")  # lets a truncated file's header be read
         try:
             application, version, pages = (
                 db.execute(f"PRAGMA {name}").fetchone()[0]
@@ -88,7 +94,7 @@ def format_of(folder: Path) -> int:
     return int(version)
 
 
-def audit(db: sqlite3.Connection, folder: Path, sealed: bool) -> None:
+def audit(db: sqlite3.Connection, folder: Path, has_checksums: bool) -> None:
     """Raise `Damaged` unless the file is whole."""
     with transaction(db, "DEFERRED"):
         ((finding,),) = db.execute("PRAGMA main.quick_check(1)").fetchall()
@@ -98,8 +104,8 @@ def audit(db: sqlite3.Connection, folder: Path, sealed: bool) -> None:
             raise Damaged(folder, f"its last {lacking:,} bytes are missing")
     if finding != "ok":
         raise Damaged(folder, finding.splitlines()[-1])
-    for table in schema.TABLES if sealed else ():
-        query = f"SELECT count(*) FROM {table.name} WHERE NOT {table.sound}"
+    for table in schema.TABLES if has_checksums else ():
+        query = f"SELECT count(*) FROM {table.name} WHERE NOT {table.intact}"
         changed = db.execute(query).fetchone()[0]
         if changed:
             raise Damaged(folder, f"{changed:,} of its {table.name} changed after being written")

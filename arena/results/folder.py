@@ -2,6 +2,7 @@
 
 import errno
 import fcntl
+import shlex
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,12 +13,13 @@ from arena.errors import ArenaError, ConfigError
 from arena.results.database import LOCK_FILE, Damaged, format_of, noticing_damage
 from arena.submissions.files import STORE_FILE
 
-# The system's lock belongs to a whole process, so threads must also ask one another.
+# The folders that this process has claimed. A file lock does not keep its own threads apart.
 _claims: dict[Path, object] = {}
 
 
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
+    """Make the folder if need be, and lock it against other runs. A foreign folder is refused."""
     if (folder / STORE_FILE).exists():
         with suppress(Damaged):  # it is ours, which is all that matters here
             format_of(folder)
@@ -28,7 +30,8 @@ def claimed(folder: Path) -> Iterator[None]:
         )
     folder.mkdir(parents=True, exist_ok=True)
     in_use = ArenaError(
-        f"another run is using {folder}. `arena rank {folder}` shows how far it is."
+        f"another run is using {folder}. "
+        f"`arena rank {shlex.quote(str(folder))}` shows how far it is."
     )
     place = folder.resolve()
     claim = object()
@@ -46,6 +49,7 @@ def claimed(folder: Path) -> Iterator[None]:
 
 
 def move_aside(folder: Path) -> Path | None:
+    """Rename a results folder to NAME.old-N, and return that. None if it holds no store."""
     if not (folder / STORE_FILE).exists():
         return None
     with claimed(folder):
@@ -64,7 +68,7 @@ def explained(folder: Path) -> Iterator[None]:
         if isinstance(error, BrokenPipeError):
             raise
         full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # without its finer cause
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # the primary code, not the extended
         if full or code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
             raise ArenaError(
                 f"cannot write to {folder}: the disk is full or failing ({error}). The games "

@@ -9,7 +9,7 @@ from arena.text import printable
 
 
 def bot_log(folder: Path, name: str, version: str | None = None) -> Path:
-    """`version` is an `Entry.version`. Without one, the log of the version that ran last."""
+    """The file of a version's log. Without a version, the link to that which ran last."""
     if version is None:
         return named_file(folder / "logs", name, ".log")
     return named_file(folder / "logs" / "versions", name, f".{version}.log")
@@ -21,15 +21,25 @@ def read_bot_log(folder: Path, name: str, version: str) -> str:
 
 
 def append_bot_log(folder: Path, name: str, version: str, data: bytes) -> None:
-    """With no data, it is only noted that this version has run."""
+    """Add to a version's log until it is full, and make it the bot's latest."""
     path = bot_log(folder, name, version)
     path.parent.mkdir(parents=True, exist_ok=True)
     if data:
-        with path.open("ab") as file:
-            room = MAX_LOG - file.tell()
-            if room > 0:
-                text = printable(data[:room].decode(errors="backslashreplace")).encode()
-                file.write(text[:room] + b"\n[The log is full.]\n" * (len(text) >= room))
+        _append(path, data)
+    _link_latest(folder, name, path)
+
+
+def _append(path: Path, data: bytes) -> None:
+    with path.open("ab") as file:
+        room = MAX_LOG - file.tell()
+        if room > 0:
+            text = printable(data[:room].decode(errors="backslashreplace")).encode()
+            if len(text) >= room:
+                text = text[:room] + b"\n[The log is full.]\n"
+            file.write(text)
+
+
+def _link_latest(folder: Path, name: str, path: Path) -> None:
     latest = bot_log(folder, name)
     target = path.relative_to(latest.parent)
     if latest.is_symlink():

@@ -1,5 +1,6 @@
 """Finding stored bots and games by the words that a user typed."""
 
+import shlex
 import sqlite3
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -16,7 +17,12 @@ StoredSources = Mapping[str, str]  # the source of each name that has games in a
 
 
 def find_bot(store: Store, text: str, retired: bool = False, or_left_out: bool = False) -> str:
-    """By its name, or by a part that no other name has, in any case and with or without accents."""
+    """The name of the bot that the text means.
+
+    The text is a name, or a part that no other name has, in any case and with or without accents.
+    With `retired`, bots that are no longer ranked are found too. With `or_left_out`, a bot that was
+    left out is returned, and not refused.
+    """
     ranked = sorted({player.name for player in (store.counted if retired else store.field)})
     left_out = store.settings.left_out
     names = list(dict.fromkeys([*ranked, *left_out]))
@@ -36,11 +42,13 @@ def find_bot(store: Store, text: str, retired: bool = False, or_left_out: bool =
 def _fitting(text: str, names: list[str]) -> list[str]:
     if text in names:
         return [text]
-    whole = [name for name in names if _loosely(name) == _loosely(text)]
-    return whole or [name for name in names if text and _loosely(text) in _loosely(name)]
+    wanted = _without_case_or_accents(text)
+    plain = {name: _without_case_or_accents(name) for name in names}
+    whole = [name for name in names if plain[name] == wanted]
+    return whole or [name for name in names if text and wanted in plain[name]]
 
 
-def _loosely(text: str) -> str:
+def _without_case_or_accents(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
@@ -57,17 +65,18 @@ def stored_sources(folder: Path) -> StoredSources:
 
 
 def find_game(store: Store, game_id: str) -> Record:
-    """The part of an id before the dash may be cut short, as long as it fits only one game."""
-    code, number = parse_game_id(game_id) or ("?", 0)
-    fitting = (
-        store.record(two, number)
-        for two in store.pairings(store.counted)
-        if two.code.startswith(code)
-    )
-    found = [record for record in fitting if record]
+    """The game with this id. The part before the dash may be cut short, if it fits one game."""
+    found: list[Record] = []
+    parsed = parse_game_id(game_id)
+    if parsed:
+        code, number = parsed
+        for pairing in store.pairings(store.counted):
+            if pairing.code.startswith(code):
+                found += store.records(pairing, number, number + 1)
     if len(found) != 1:
         problem = "several games fit" if found else "there is no game"
-        raise ConfigError(f'{problem} "{game_id}". `arena games {store.folder}` lists them.')
+        folder = shlex.quote(str(store.folder))
+        raise ConfigError(f'{problem} "{game_id}". `arena games {folder}` lists them.')
     return found[0]
 
 
@@ -78,7 +87,10 @@ def find_games(
     result: str | None = None,
     fault: str | None = None,
 ) -> Iterator[Record]:
-    """`result` (won, lost or lost-both) and `fault` (a kind, or any) are the bot's, if given."""
+    """The counted games that fit all that is given.
+
+    `result` is won, lost or lost-both, and `fault` is a kind of fault or any. Both are the bot's.
+    """
     names = [find_bot(store, name, retired=True) for name in (bot, opponent) if name is not None]
     if result and bot is None:
         raise ConfigError("a result is some bot's result: add --bot NAME.")
@@ -86,11 +98,15 @@ def find_games(
     def fits(record: Record) -> bool:
         seat = None if bot is None else record.bots.index(names[0])
         forfeit = record.played.forfeit
-        if fault and not (
-            forfeit and fault in ("any", forfeit.kind) and seat in (None, forfeit.seat)
-        ):
-            return False
-        return not result or (record.played.winner == seat) == (result == "won")
+        if fault:
+            if not forfeit or fault not in ("any", forfeit.kind):
+                return False
+            if seat is not None and forfeit.seat != seat:
+                return False
+        if not result:
+            return True
+        has_won = record.played.winner == seat
+        return has_won if result == "won" else not has_won
 
     outcomes = store.outcomes(store.counted) if result == "lost-both" else {}
 

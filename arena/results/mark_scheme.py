@@ -19,7 +19,7 @@ class Threshold:
 
 
 @dataclass(frozen=True)
-class Person:
+class MarkedPerson:
     """Someone who has a row in the marks. The members of a team have the same player."""
 
     name: str
@@ -32,4 +32,4 @@ class Person:
 @dataclass(frozen=True)
 class MarkScheme:
     thresholds: tuple[Threshold, ...] = ()  # from low to high
-    people: tuple[Person, ...] = ()
+    people: tuple[MarkedPerson, ...] = ()

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from arena.match.pairing import Pairing, Player
-from arena.results.mark_scheme import Person, Threshold
+from arena.results.mark_scheme import MarkedPerson, Threshold
 from arena.results.store import Results, Store
 from arena.stats.outcomes import Outcomes, Pairs
-from arena.stats.thresholds import Estimate, next_look
+from arena.stats.thresholds import WinRateEstimate, next_look
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,16 @@ class Measurement:
         return self.win_rate is not None and self.win_rate >= threshold.wins
 
     def is_close_to(self, threshold: Threshold) -> bool:
-        return self.finished and not Estimate.of(*self.pairs).is_clear_of(threshold.wins)
+        return self.finished and not WinRateEstimate.of(*self.pairs).is_clear_of(threshold.wins)
 
 
 def measure(
     bot: Player, yardstick: Player, thresholds: Sequence[Threshold], results: Results
 ) -> Measurement:
-    """Games count in their order and only at the test's looks, so timing cannot sway it."""
+    """Run the test of one bot against one yardstick on the games so far.
+
+    Games count in their order and only at the test's looks, so timing cannot sway it.
+    """
     pairing = Pairing.of(bot, yardstick)
     outcomes = results.get(pairing, Outcomes())
     rates = [threshold.wins for threshold in thresholds if threshold.yardstick == yardstick]
@@ -54,7 +57,7 @@ def measure(
         if sum(counted) < look:
             return Measurement(pairs, finished=False)
         pairs = counted if bot == pairing.first else counted.reversed()
-        if Estimate.of(*pairs).decides(rates):
+        if WinRateEstimate.of(*pairs).decides(rates):
             return Measurement(pairs, finished=True)
 
 
@@ -117,7 +120,7 @@ def assess(bot: Player, thresholds: Sequence[Threshold], results: Results) -> As
 
 @dataclass(frozen=True)
 class MarkRow:
-    person: Person
+    person: MarkedPerson
     assessment: Assessment | None = None  # None if they have no bot that can play
     forfeits: int = 0  # by their bot, in the counted games
     yardstick_forfeits: int = 0  # these count as wins, so the organiser must hear of them
@@ -131,7 +134,7 @@ class MarkSheet:
     rows: Sequence[MarkRow]
 
 
-def mark_sheet(store: Store, people: Sequence[Person] | None = None) -> MarkSheet:
+def mark_sheet(store: Store, people: Sequence[MarkedPerson] | None = None) -> MarkSheet:
     """A row for each of `people`, by name. By default they are those that the store knows."""
     thresholds = store.settings.marks.thresholds
     if people is None:
@@ -139,7 +142,7 @@ def mark_sheet(store: Store, people: Sequence[Person] | None = None) -> MarkShee
     bots = {person.player for person in people if person.player}
     results = store.outcomes({*bots, *yardsticks_of(thresholds)})
 
-    def row(person: Person) -> MarkRow:
+    def row(person: MarkedPerson) -> MarkRow:
         if not person.player:
             return MarkRow(person)
         assessment = assess(person.player, thresholds, results)

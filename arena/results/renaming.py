@@ -28,6 +28,8 @@ class _RenamedDealSource(DealSource):
 
 
 class Renaming:
+    """New names for stored bots, and their players, pairings and records under those."""
+
     def __init__(self, names: Mapping[str, str]) -> None:
         """`names` has the new name for a stored one. No two bots may end with the same."""
         self.names = names
@@ -72,7 +74,7 @@ class RenamedStore(Store):
             known.clear()
         for player, number, entry in stored:
             renamed = renaming.player(player)
-            self._know(renamed, number, replace(entry, name=renamed.name))
+            self._remember(renamed, number, replace(entry, name=renamed.name))
         self.field = tuple(sorted(map(renaming.player, self.field)))
         left_out = {renaming.name(bot): why for bot, why in self.settings.left_out.items()}
         self.settings = replace(self.settings, left_out=left_out)

@@ -14,26 +14,27 @@ from arena.match.records import Record
 from arena.results import schema
 from arena.results.database import Damaged
 from arena.results.folder import explained
-from arena.results.store import Store
+from arena.results.store import NO_END, Store
 from arena.submissions.files import STORE_FILE
 from arena.text import count
 
-_GAP = 2000  # games in a row that cannot be read, after which a pairing is taken to have ended
+_MAX_FAILURES = 2000  # unreadable games in a row, after which a pairing is taken to have ended
 
 
 class Salvage(Store):
-    """A store that passes over rows with a broken seal, and pages that SQLite refuses."""
+    """A store that passes over rows with a wrong checksum, and pages that SQLite refuses."""
 
-    def sound_records(self) -> Iterator[Record]:
+    def intact_records(self) -> Iterator[Record]:
         for first, second in combinations(sorted(self.counted), 2):
-            yield from self._sound_records(Pairing(first, second))
+            yield from self._intact_records(Pairing(first, second))
 
-    def _sound_records(self, pairing: Pairing) -> Iterator[Record]:
-        sound = f"{self._sound(schema.GAMES)} AND (kind IS NULL OR {self._sound(schema.FAULTS)})"
-        number = failures = 0
-        while failures < _GAP:
+    def _intact_records(self, pairing: Pairing) -> Iterator[Record]:
+        intact = f"{self._intact(schema.GAMES)} AND (kind IS NULL OR {self._intact(schema.FAULTS)})"
+        number = 0
+        failures = 0
+        while failures < _MAX_FAILURES:
             try:
-                found = self._page(pairing, number, 1 << 62, 1, sound)
+                found = self._page(pairing, number, NO_END, most=1, only=intact)
             except (sqlite3.DatabaseError, ValueError):
                 number += 1
                 failures += 1
@@ -46,19 +47,19 @@ class Salvage(Store):
             failures = 0
 
     def _open(self, writing: bool) -> None:
-        self._db.execute("PRAGMA writable_schema = ON")  # or a file that was cut is refused whole
+        self._db.execute("PRAGMA writable_schema = ON")  # or SQLite refuses a truncated file
         if self._format == 1:
             schema.show_format_1(self._db)
 
     def _select(self, table: schema.SqlTable, only: str = "1") -> list[Any]:
-        return super()._select(table, self._sound(table))
+        return super()._select(table, self._intact(table))
 
-    def _sound(self, table: schema.SqlTable) -> str:
-        return table.sound if self._format > 1 else "1"
+    def _intact(self, table: schema.SqlTable) -> str:
+        return table.intact if self._format > 1 else "1"
 
 
 def readable_records(folder: Path) -> Iterator[Record]:
-    """Every ranked game. From a damaged store, all that are sound, and then an error."""
+    """Every ranked game. From a damaged store, all that are intact, and then an error."""
     given = 0
     last = None
     try:
@@ -70,7 +71,7 @@ def readable_records(folder: Path) -> Iterator[Record]:
                     last = (pairing, record.played.number)
     except Damaged as damage:
         with suppress(ArenaError), closing(Salvage(folder)) as salvage:
-            for record in salvage.sound_records():
+            for record in salvage.intact_records():
                 if not last or (record.pairing, record.played.number) > last:
                     yield record
                     given += 1

@@ -1,7 +1,7 @@
 """The store's tables, and how those of format 1 become them. docs/results.md gives the reasons.
 
-Every row ends with a seal: a checksum of its other columns. No table has a second index, so there
-is nothing in the file that the seals do not cover.
+Every row ends with the column `seal`: a checksum of its other columns. No table has a second index,
+so there is nothing in the file that the checksums do not cover.
 """
 
 import sqlite3
@@ -10,14 +10,14 @@ from dataclasses import dataclass
 
 FORMAT = 2
 APPLICATION = 0x45434152  # "ECAR"
-_ODD = 0x1E3779B1, 0x05EBCA77, 0x42B2AE3D, 0x27D4EB2F, 0x165667B1
+_MULTIPLIERS = 0x1E3779B1, 0x05EBCA77, 0x42B2AE3D, 0x27D4EB2F, 0x165667B1  # any odd numbers
 
 
 @dataclass(frozen=True)
 class SqlTable:
     name: str
-    key: str
-    rest: str
+    key: str  # the columns of the primary key, with commas
+    rest: str  # the other columns, but for `seal`
     format_1: str  # a query that gives its rows from a store in format 1
 
     @property
@@ -25,29 +25,34 @@ class SqlTable:
         return f"{self.key}, {self.rest}".split(", ")
 
     @property
-    def sound(self) -> str:
-        """A condition that holds for a row which is as it was written."""
-        return f"{self.name}.seal IS {self.seal([f'{self.name}.{c}' for c in self.columns])}"
+    def intact(self) -> str:
+        """An SQL condition that holds for a row which is as it was written."""
+        columns = [f"{self.name}.{column}" for column in self.columns]
+        return f"{self.name}.seal IS {self.checksum(columns)}"
 
-    def seal(self, values: Sequence[str]) -> str:
+    def checksum(self, values: Sequence[str]) -> str:
+        """An SQL expression for the checksum of these SQL expressions."""
         text = " || '/' || ".join(f"ifnull({value}, '')" for value in values)
         return f"crc32(CAST({text} AS BLOB), 0)"
 
     def write(self, db: sqlite3.Connection, rows: Iterable[tuple[object, ...]], verb: str) -> None:
-        """`verb` is INSERT or REPLACE."""
+        """Write rows with their checksums. `verb` is INSERT or REPLACE."""
         values = [f"?{number}" for number, _ in enumerate(self.columns, 1)]
         db.executemany(
-            f"{verb} INTO {self.name} VALUES ({', '.join(values)}, {self.seal(values)})", rows
+            f"{verb} INTO {self.name} VALUES ({', '.join(values)}, {self.checksum(values)})", rows
         )
 
 
 class _Games(SqlTable):
-    def seal(self, values: Sequence[str]) -> str:
-        """Every command checks every game, and to spell the numbers would take most of its time."""
-        *whole, packed, adjusted = values
-        numbers = *whole, f"ifnull({adjusted}, 1 << 30)"
-        mixed = " + ".join(f"{n} * {odd}" for n, odd in zip(numbers, _ODD, strict=True))
-        is_text = f"(max({', '.join(numbers)}) >= '')"  # which would count as 0
+    def checksum(self, values: Sequence[str]) -> str:
+        """A quicker checksum, which does not turn the numbers into text.
+
+        Every command checks every game, and that conversion would take most of its time.
+        """
+        *integers, packed, adjusted = values
+        numbers = *integers, f"ifnull({adjusted}, 1 << 30)"
+        mixed = " + ".join(f"{n} * {odd}" for n, odd in zip(numbers, _MULTIPLIERS, strict=True))
+        is_text = f"(max({', '.join(numbers)}) >= '')"  # a 0 damaged into text still adds up as 0
         return f"crc32({packed}, {mixed} + {is_text})"
 
 
@@ -90,21 +95,21 @@ def create(db: sqlite3.Connection) -> None:
 
 
 def show_format_1(db: sqlite3.Connection) -> None:
-    """Make it look like today's format to this connection alone. Its rows have no seals."""
+    """Give this connection views that show format 1 as today's tables, without checksums."""
     for table in TABLES:
         query = table.format_1.format(old="main.")
         db.execute(f"CREATE TEMP VIEW {table.name} ({', '.join(table.columns)}) AS {query}")
 
 
 def migrate_format_1(db: sqlite3.Connection) -> None:
-    """Within the caller's transaction, so that it happens whole or not at all."""
+    """Turn format 1 into today's. Call it in a transaction, so that it cannot stop halfway."""
     for name in _TABLES_OF_FORMAT_1:
         db.execute(f"ALTER TABLE {name} RENAME TO old_{name}")
     create(db)
     for table in TABLES:
         db.execute(
             f"WITH old ({', '.join(table.columns)}) AS ({table.format_1.format(old='old_')}) "
-            f"INSERT INTO {table.name} SELECT *, {table.seal(table.columns)} FROM old"
+            f"INSERT INTO {table.name} SELECT *, {table.checksum(table.columns)} FROM old"
         )
     for name in _TABLES_OF_FORMAT_1:
         db.execute(f"DROP TABLE old_{name}")

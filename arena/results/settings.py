@@ -7,12 +7,15 @@ from arena.hosting.entry import Limits
 from arena.match.deals import DealSource
 from arena.results.mark_scheme import MarkScheme
 
-STORED_AS = {"count_retired": "ladder"}  # the fields whose key in the store is another
+STORED_AS = {"count_retired": "ladder"}  # the key in the store, where it is not the field's name
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
-    """Every field has a default, which is what a folder from before that field meant."""
+class StoredSettings:
+    """A tournament's settings, as its store keeps them.
+
+    Every field has a default, which applies to a folder that is older than the field.
+    """
 
     name: str = ""
     seed: str = field(default="", repr=False)  # empty until a run has begun

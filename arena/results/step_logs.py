@@ -1,4 +1,4 @@
-"""What a bot printed at each of its steps. It lies beside the log, which stays the bot's own."""
+"""What a bot printed at each of its steps. It is kept in a file beside the bot's log."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +18,7 @@ def _file(folder: Path, player: Player) -> Path:
 
 
 def keep_step_logs(folder: Path, series: Series) -> None:
-    """A line for each game, until there is as much as a log may hold."""
+    """Append a line for each game, until the file is as large as a log may be."""
     for (number, seat), printed in series.step_logs.items():
         path = _file(folder, series.pairing.seated(number)[seat])
         path.parent.mkdir(parents=True, exist_ok=True)

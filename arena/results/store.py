@@ -19,19 +19,22 @@ from arena.match.records import Record
 from arena.results import database, schema
 from arena.results.database import Damaged, noticing_damage, transaction
 from arena.results.mark_scheme import MarkScheme
-from arena.results.settings import STORED_AS, Settings
+from arena.results.settings import STORED_AS, StoredSettings
 from arena.stats.adjusted import AdjustedOutcomes
 from arena.stats.outcomes import Outcomes
 
 Field = Collection[Player]  # a query for games sees only those that these played each other
 Results = Mapping[Pairing, Outcomes]
 
-_PAGE = 1000
+NO_END = 1 << 62  # above the number of any game
+_PAGE = 1000  # games in one query, which holds up the writer while it runs
 _pack = msgspec.msgpack.encode
 _unpack = msgspec.msgpack.decode
 
 
 class FaultCount(NamedTuple):
+    """How many games a bot forfeited by one kind of fault, with an example."""
+
     bot: str
     kind: FaultKind
     games: int
@@ -41,12 +44,13 @@ class FaultCount(NamedTuple):
 
 
 class Store:
-    """Opened for `writing`, it is made or migrated first. Otherwise the file is never changed.
+    """A results folder's `arena.db`: its settings, players and games.
 
-    It is read through for damage, unless the process that writes it has `audited` it.
+    With `writing`, the file is first made or migrated if need be. Otherwise it is never changed. It
+    is checked for damage, unless `audited` says that the process which writes it has done so.
     """
 
-    settings: Settings
+    settings: StoredSettings
     field: tuple[Player, ...]  # those who are ranked, in order
     entries: dict[Player, Entry]  # all who were ever entered
 
@@ -54,19 +58,18 @@ class Store:
         self.folder = folder
         self._audited = audited
         self._format = database.format_of(folder)
-        if self._format or writing:
-            self._db = database.connect(folder, create=writing)
-            try:
-                with noticing_damage(folder):
-                    self._open(writing)
-                    self.reload()
-            except BaseException:
-                self._db.close()
-                raise
-        if not writing and not (self._format and self.settings.seed):
-            raise ConfigError(
-                f"{folder} holds no results. `arena run` writes them to results/NAME."
-            )
+        if not (self._format or writing):
+            raise _no_results(folder)
+        self._db = database.connect(folder, create=writing)
+        try:
+            with noticing_damage(folder):
+                self._open(writing)
+                self.reload()
+            if not (self.settings.seed or writing):
+                raise _no_results(folder)
+        except BaseException:
+            self._db.close()
+            raise
 
     def __repr__(self) -> str:
         return f"Store({str(self.folder)!r})"
@@ -84,19 +87,19 @@ class Store:
             fields = {key: name for name, key in STORED_AS.items()}
             rows = self._select(schema.SETTINGS)
             values = {fields.get(key, key): json.loads(value) for key, value in rows}
-            self.settings = msgspec.convert(values, Settings)
+            self.settings = msgspec.convert(values, StoredSettings)
             for number, name, version, edition, entry, ranked in self._select(schema.PLAYERS):
                 player = Player(name, version, edition)
-                self._know(player, number, msgspec.convert(json.loads(entry), Entry))
+                self._remember(player, number, msgspec.convert(json.loads(entry), Entry))
                 if ranked:
                     field.append(player)
-        except (ValueError, TypeError) as error:  # format 1 has no seals to notice it by
+        except (ValueError, TypeError) as error:  # format 1 has no checksums that would show it
             raise Damaged(self.folder, f"its settings cannot be read ({error})") from None
         self.field = tuple(sorted(field))
 
     @property
     def counted(self) -> tuple[Player, ...]:
-        """Those whose games are evidence for the ranking: the field, and then any retired ones."""
+        """The players whose games count for the ranking: the field, then any retired ones."""
         retired = self.entries.keys() - self.field if self.settings.count_retired else ()
         return (*self.field, *sorted(retired))
 
@@ -105,7 +108,7 @@ class Store:
         return name
 
     def player_for(self, entry: Entry) -> Player:
-        """Who this entry is, or would be once it is entered."""
+        """The player that this entry is, or would be once it is entered."""
         namesakes = self._by_name.get(entry.name, {})
         edition = 1 + max((player.edition for player in namesakes.values()), default=-1)
         return namesakes.get(entry.version) or Player(entry.name, entry.version, edition)
@@ -115,26 +118,27 @@ class Store:
         with transaction(self._db):
             return self._enter(entry)
 
-    def rank(self, entries: Iterable[Entry], settings: Settings) -> None:
+    def rank(self, entries: Iterable[Entry], settings: StoredSettings) -> None:
         """From now on, rank just these. The games of any others stay stored."""
         with transaction(self._db):
             before = self.field
             self.field = tuple(sorted(map(self._enter, entries)))
             self._write_players({*before, *self.field})
-            self._set(settings)
+            self._write_settings(settings)
 
     def set_marks(self, marks: MarkScheme) -> None:
         with transaction(self._db):
-            self._set(replace(self.settings, marks=marks))
+            self._write_settings(replace(self.settings, marks=marks))
 
     def extend(self, wanted: Mapping[Pairing, int], look: int) -> None:
         """Note the games that a look at the standings asks for, so that a later run plays them."""
         with transaction(self._db):
-            self._set(replace(self.settings, look=look))
+            self._write_settings(replace(self.settings, look=look))
             rows = [(*self._key(pairing), games) for pairing, games in wanted.items()]
             schema.EXTENSIONS.write(self._db, rows, "REPLACE")
 
     def add(self, played: Iterable[Series], sandboxed: Iterable[bool]) -> None:
+        """Store games with their faults, habits and move times, all in one transaction."""
         clocks: dict[Player, Clock] = defaultdict(Clock)
         with transaction(self._db):
             for series in played:
@@ -147,7 +151,7 @@ class Store:
                 schema.CLOCKS.write(self._db, [(self._ids[player], times)], "REPLACE")
             applied = tuple(sorted({*self.settings.sandboxed, *sandboxed}))
             if applied != self.settings.sandboxed:
-                self._set(replace(self.settings, sandboxed=applied))
+                self._write_settings(replace(self.settings, sandboxed=applied))
 
     def add_scores(self, scored: Iterable[Series]) -> None:
         """Keep the adjusted scores of games that were stored without them."""
@@ -160,15 +164,15 @@ class Store:
         return bool(self._db.execute("SELECT 1 FROM games LIMIT 1").fetchall())
 
     def outcomes(self, field: Field) -> dict[Pairing, Outcomes]:
-        """With the adjusted scores that are stored, if the settings ask for them."""
+        """Who won each game. Stored adjusted scores come too, if the settings ask for them."""
         return self._outcomes(field, "1")
 
     def no_outcomes(self) -> Outcomes:
-        """Those of a pairing that has no games yet, of the kind that `outcomes` gives."""
+        """Empty outcomes for a new pairing, of the class that `outcomes` gives."""
         return AdjustedOutcomes() if self.settings.luck == "adjusted" else Outcomes()
 
     def outcomes_of(self, player: Player) -> dict[Pairing, Outcomes]:
-        """Its counted games. They are found without reading those of any other pairing."""
+        """The outcomes of one player's counted games. No other pairing's games are read."""
         return self._outcomes({player, *self.counted}, self._involving(player))
 
     def latest_winners(self, pairing: Pairing) -> Iterator[tuple[int, int]]:
@@ -177,7 +181,7 @@ class Store:
             "SELECT number, winner != number % 2 FROM games "
             "WHERE first = ? AND second = ? AND number < ? ORDER BY number DESC LIMIT ?"
         )
-        stop = 1 << 62
+        stop = NO_END
         most = 4
         while True:
             rows = self._db.execute(query, (*self._key(pairing), stop, most)).fetchall()
@@ -188,7 +192,7 @@ class Store:
             most = min(4 * most, _PAGE)
 
     def latest_forfeits(self, pairing: Pairing, most: int) -> list[tuple[int, int]]:
-        """As `latest_winners`, of the games that were forfeited."""
+        """The last `most` forfeited games, in the form and the order of `latest_winners`."""
         query = (
             "SELECT number, seat = number % 2 FROM faults "
             "WHERE first = ? AND second = ? ORDER BY number DESC LIMIT ?"
@@ -207,29 +211,32 @@ class Store:
             yield pairing.game_id(number), Forfeit(seat, FaultKind(kind), *words)
 
     def pairings(self, field: Field) -> list[Pairing]:
-        """Those that have games, in the order of the export."""
+        """The pairings that have games, in the order of the export."""
         query = "SELECT DISTINCT first, second FROM games"
         return sorted(pairing for pairing, _ in self._by_pairing(query, field))
 
     def extensions(self, field: Field) -> dict[Pairing, int]:
+        """The sizes that `extend` has noted."""
         query = "SELECT first, second, games FROM extensions"
         return {pairing: games for pairing, (games,) in self._by_pairing(query, field)}
 
-    def records(self, pairing: Pairing, start: int = 0, stop: int = 1 << 62) -> Iterator[Record]:
+    def records(self, pairing: Pairing, start: int = 0, stop: int = NO_END) -> Iterator[Record]:
         return chain.from_iterable(self._pages(pairing, start, stop, _PAGE))
 
     def unadjusted(self, field: Field) -> tuple[int, Iterator[list[Record]]]:
-        """How many games have no adjusted score, and those games, some of a pairing at a time."""
+        """How many games have no adjusted score, and those games in lists of one pairing's."""
         query = "SELECT first, second, count(*) FROM games WHERE adjusted IS NULL GROUP BY 1, 2"
         counts = {pairing: games for pairing, (games,) in self._by_pairing(query, field)}
-        pages = (self._pages(two, 0, 1 << 62, _PAGE // 5, "adjusted IS NULL") for two in counts)
+        pages = (self._pages(two, 0, NO_END, _PAGE // 5, "adjusted IS NULL") for two in counts)
         return sum(counts.values()), chain.from_iterable(pages)
 
     def record(self, pairing: Pairing, number: int) -> Record | None:
         return next(self.records(pairing, number, number + 1), None)
 
     def faults(self, field: Field) -> list[FaultCount]:
-        """For each of these bots and each kind, with the earliest counted game as the example."""
+        """The count for each bot and kind of fault. The example is the earliest counted game."""
+        # `seat != number % 2` is 0 for the first player and 1 for the second. With min(), SQLite
+        # takes the other columns from the row that has the minimum.
         query = (
             "SELECT first, second, seat, kind, count(*), min(number), detail, log "
             "FROM faults GROUP BY first, second, seat != number % 2, kind"
@@ -248,7 +255,7 @@ class Store:
         return sorted(found.values())
 
     def forfeits(self, pairing: Pairing) -> set[int]:
-        """The numbers of its games that either player forfeited."""
+        """The numbers of the pairing's games that either player forfeited."""
         query = "SELECT number FROM faults WHERE first = ? AND second = ?"
         return {number for (number,) in self._db.execute(query, self._key(pairing))}
 
@@ -262,6 +269,7 @@ class Store:
         return found
 
     def clock(self, player: Player) -> Clock:
+        """The player's move times."""
         query = "SELECT times FROM clocks WHERE player = ?"
         rows = self._db.execute(query, [self._ids[player]]).fetchall()
         return Clock(*_unpack(rows[0][0])) if rows else Clock()
@@ -269,10 +277,13 @@ class Store:
     def _open(self, writing: bool) -> None:
         self._db.execute("PRAGMA synchronous = NORMAL")
         if self._format and not self._audited:
-            database.audit(self._db, self.folder, sealed=self._format > 1)
+            database.audit(self._db, self.folder, has_checksums=self._format > 1)
         if writing and self._format < schema.FORMAT:
             with transaction(self._db):
-                (schema.migrate_format_1 if self._format else schema.create)(self._db)
+                if self._format:
+                    schema.migrate_format_1(self._db)
+                else:
+                    schema.create(self._db)
             self._format = schema.FORMAT
         elif self._format == 1:
             schema.show_format_1(self._db)
@@ -281,14 +292,15 @@ class Store:
         query = f"SELECT {table.key}, {table.rest} FROM {table.name} WHERE {only}"
         return self._db.execute(query).fetchall()
 
-    def _know(self, player: Player, number: int, entry: Entry) -> None:
+    def _remember(self, player: Player, number: int, entry: Entry) -> None:
         self._ids[player] = number
         self._by_name[player.name][player.version] = player
         self.entries[player] = entry
 
     def _enter(self, entry: Entry) -> Player:
         player = self.player_for(entry)
-        self._know(player, self._ids.get(player) or 1 + max(self._ids.values(), default=0), entry)
+        number = self._ids.get(player) or 1 + max(self._ids.values(), default=0)
+        self._remember(player, number, entry)
         self._write_players([player])
         return player
 
@@ -300,7 +312,7 @@ class Store:
         ]
         schema.PLAYERS.write(self._db, rows, "REPLACE")
 
-    def _set(self, settings: Settings) -> None:
+    def _write_settings(self, settings: StoredSettings) -> None:
         values = asdict(settings).items()
         rows = [(STORED_AS.get(name, name), json.dumps(value)) for name, value in values]
         schema.SETTINGS.write(self._db, rows, "REPLACE")
@@ -315,7 +327,7 @@ class Store:
         return f"first = {own} OR (first IN (SELECT id FROM players) AND second = {own})"
 
     def _by_pairing(self, query: str, field: Field) -> Iterator[tuple[Pairing, list[Any]]]:
-        """The rows that start with the ids of two players of the field."""
+        """Run a query whose rows start with two players' ids, and keep those within the field."""
         players = {self._ids[player]: player for player in field if player in self._ids}
         for first, second, *rest in self._db.execute(query):
             if first in players and second in players:
@@ -324,6 +336,7 @@ class Store:
     def _outcomes(self, field: Field, only: str) -> dict[Pairing, Outcomes]:
         if self.settings.luck == "adjusted":
             return self._adjusted_outcomes(field, only)
+        # One text for each pairing is much quicker to fetch than one row for each game.
         query = (
             "SELECT first, second, group_concat(2 * number + winner) "
             f"FROM games WHERE {only} GROUP BY 1, 2"
@@ -342,7 +355,8 @@ class Store:
         pairings = f"SELECT DISTINCT first, second FROM games WHERE {only}"
         results: dict[Pairing, Outcomes] = {}
         for pairing, _ in list(self._by_pairing(pairings, field)):
-            results[pairing] = outcomes = AdjustedOutcomes()
+            outcomes = AdjustedOutcomes()
+            results[pairing] = outcomes
             for game in self._db.execute(query, self._key(pairing)):
                 outcomes.add(*game)
         return results
@@ -350,7 +364,10 @@ class Store:
     def _pages(
         self, pairing: Pairing, start: int, stop: int, most: int, only: str = "1"
     ) -> Iterator[list[Record]]:
-        while page := self._page(pairing, start, stop, most, only):
+        while True:
+            page = self._page(pairing, start, stop, most, only)
+            if not page:
+                return
             target = self.settings.rules.target
             if self._format == 1 and not all(is_well_formed(r.played, target) for r in page):
                 raise Damaged(self.folder, f"a game of {' and '.join(pairing.names)} has changed")
@@ -360,6 +377,7 @@ class Store:
     def _page(
         self, pairing: Pairing, start: int, stop: int, most: int, only: str = "1"
     ) -> list[Record]:
+        """The first `most` games from `start` up to `stop` that meet the SQL condition `only`."""
         query = (
             "SELECT number, winner, packed, seat, kind, detail, request, log "
             "FROM games LEFT JOIN faults USING (first, second, number) "
@@ -392,3 +410,7 @@ class Store:
             for (earlier,) in self._db.execute(query, ids).fetchall():
                 habits = habits + Counter(_unpack(earlier))
             schema.HABITS.write(self._db, [(*ids, _pack(habits))], "REPLACE")
+
+
+def _no_results(folder: Path) -> ConfigError:
+    return ConfigError(f"{folder} holds no results. `arena run` writes them to results/NAME.")

@@ -4,21 +4,22 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-_Z = 1.959964
+_Z = 1.959964  # standard errors on each side of a 95% interval
 
-# A byte for each game, 0 until it is played. The two games of a pair have different letters, so
-# that counting a word of two letters counts whole pairs.
+# Each game is one byte: 0 until it is played, and then "f" if the first player won it or "s" if the
+# second did. A pair's second game is in capitals, so counting b"fF" counts the pairs won.
 _LETTERS = b"fs", b"SF"  # by the game's place in its pair, and then the seat that won
 
 
 class Pairs(NamedTuple):
-    """Whole pairs, as one of the two players sees them."""
+    """How many pairs one of the two players has won, lost and split."""
 
     won: int = 0
     lost: int = 0
     split: int = 0
 
     def reversed(self) -> "Pairs":
+        """The same pairs, as the other player sees them."""
         return Pairs(self.lost, self.won, self.split)
 
     def plus(self, other: "Pairs") -> "Pairs":
@@ -26,11 +27,15 @@ class Pairs(NamedTuple):
 
     @property
     def score(self) -> float:
+        """The win rate, or one half while there are no pairs."""
         return (self.won + self.split / 2) / sum(self) if any(self) else 0.5
 
     @property
     def variance(self) -> float:
-        """Of one pair's score. Until both have happened, a win and a loss are imagined."""
+        """The variance of one pair's score.
+
+        Until a pair has been both won and lost, one of each is added, so that it is never 0.
+        """
         imagined = 0 if self.won and self.lost else 2
         total = sum(self) + imagined
         decided = self.won + self.lost + imagined
@@ -38,22 +43,22 @@ class Pairs(NamedTuple):
 
     def interval(self) -> tuple[float, float]:
         """The 95% interval of the win rate."""
-        return around(self.score, self.variance, sum(self))
+        return interval_around(self.score, self.variance, sum(self))
 
     def unpaired_cost(self) -> float:
-        """How many independent games are worth one of these."""
+        """How many games on independent decks would tell as much as one of these games."""
         score = (self.won + self.split / 2 + 1) / (sum(self) + 2)
         return score * (1 - score) / 2 / self.variance
 
 
-def around(score: float, variance: float, pairs: int) -> tuple[float, float]:
+def interval_around(score: float, variance: float, pairs: int) -> tuple[float, float]:
     """The 95% interval of a mean score, from the variance of one pair's."""
     margin = _Z * math.sqrt(variance / pairs) if pairs else 0.5
     return max(score - margin, 0), min(score + margin, 1)
 
 
 class Outcomes:
-    """Games are numbered as their pairing numbers them. Counts are the first player's first."""
+    """Who won each game of a pairing, by the game's number. Counts are the first player's."""
 
     __slots__ = ("_games",)
 
@@ -70,13 +75,14 @@ class Outcomes:
         return len(self._games)
 
     def add(self, number: int, seat: int, score: int | None = None, forfeit: bool = False) -> None:
-        """Note which seat won a game. The rest is for `AdjustedOutcomes`."""
+        """Note which seat won a game. Only `AdjustedOutcomes` uses `score` and `forfeit`."""
         if number >= len(self._games):
             self._games += bytes(number + 1 - len(self._games))
         self._games[number] = _LETTERS[number & 1][seat]
 
     @property
     def wins(self) -> tuple[int, int]:
+        """The games won by the first player, and by the second."""
         count = self._games.count
         return count(b"f") + count(b"F"), count(b"s") + count(b"S")
 
@@ -97,7 +103,7 @@ class Outcomes:
         return (1 - winner for _, winner in self.winners())
 
     def played(self, start: int, stop: int) -> int:
-        """How many of these games have been."""
+        """How many of the games from `start` up to `stop` have been played."""
         return max(min(stop, len(self._games)) - start, 0) - self._games.count(0, start, stop)
 
     def winners(self) -> Iterator[tuple[int, int]]:
@@ -105,6 +111,7 @@ class Outcomes:
         return ((n, int(letter in b"sS")) for n, letter in enumerate(self._games) if letter)
 
     def until(self, pair: int) -> "Outcomes":
+        """A copy with only the pairs before this one."""
         earlier = Outcomes()
         earlier._games = self._games[: 2 * pair]
         return earlier

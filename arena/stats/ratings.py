@@ -16,14 +16,16 @@ MU = float(MODEL.mu)
 SIGMA = float(MODEL.sigma)
 BETA = float(MODEL.beta)
 ELO = 400 / math.log(10)  # points for one unit of log odds
-_FARTHEST = 12.0  # the package raises on a greater surprise, in standard deviations
-_FINENESS = 200  # points of the table for each standard deviation
+_MAX_LEAD = 12.0  # standard deviations. The package raises on a greater upset
+_GRID_POINTS = 200  # in the table of corrections, for each standard deviation
 _DAMPING = 0.5
-_PART = 4096  # pairings
+_CHUNK = 4096  # pairings, whose messages then fit in the processor's cache
 _SIGNS = np.array([[1.0], [-1.0]])  # for the winner and the loser
 
 
 class Ratings(NamedTuple):
+    """Each bot's TrueSkill mean and standard deviation."""
+
     mu: Floats
     sigma: Floats
 
@@ -39,17 +41,18 @@ class Ratings(NamedTuple):
 def online(
     bots: int, games: Iterable[tuple[int, int]], shares: Iterable[float] | None = None
 ) -> Ratings:
-    """One pass of `rate_1vs1`, without building its factor graph each time.
+    """One pass of `rate_1vs1` over the games, without building its factor graph each time.
 
-    A game is two bots, of which the first has won it, or else won its share. A share between 0
-    and 1 mixes the updates for a win and for a loss.
+    Each game is (winner, loser). With `shares`, it is any two bots, and its share is how much of a
+    win the first gets. A share between 0 and 1 mixes the updates for a win and for a loss.
     """
     mu = [MU] * bots
     variance = [SIGMA**2] * bots
     for (one, other), share in zip(games, shares or repeat(1), strict=False):
-        winner, loser, upset = (one, other, 1 - share) if share > 0.5 else (other, one, share)
+        winner, loser = (one, other) if share > 0.5 else (other, one)
+        upset = min(share, 1 - share)  # the loser's share
         spread = 2 * BETA**2 + variance[winner] + variance[loser]
-        lead = max(-_FARTHEST, min((mu[winner] - mu[loser]) / spread**0.5, _FARTHEST))
+        lead = max(-_MAX_LEAD, min((mu[winner] - mu[loser]) / spread**0.5, _MAX_LEAD))
         v = MODEL.v_win(lead, 0)
         w = MODEL.w_win(lead, 0)
         if upset:
@@ -63,27 +66,28 @@ def online(
 
 def converged(tally: Tally) -> Ratings:
     """Expectation propagation over all games, where identical results share one message."""
-    results = _Results.of(tally)
+    chunks = _Messages.of(tally)
     # A Gaussian is its precision and its pull (precision × mean), with means measured from MU.
     precision = np.full(tally.bots, SIGMA**-2)
     mean = np.zeros(tally.bots)
-    for _ in range(20_000 if results else 0):
-        before = mean, precision
-        sent = [part.send(precision, mean * precision) for part in results]
+    for _ in range(20_000 if chunks else 0):
+        old_mean = mean
+        old_precision = precision
+        sent = [chunk.send(precision, mean * precision) for chunk in chunks]
         sent_precision, sent_pull = np.sum(sent, axis=0)
         precision = SIGMA**-2 + sent_precision
         # Games say nothing of the common level, which would otherwise settle very slowly.
         drift = (sent_pull / precision).sum() / (sent_precision / precision).sum()
-        for part in results:
-            part.pull -= drift * part.precision
+        for chunk in chunks:
+            chunk.pull -= drift * chunk.precision
         mean = (sent_pull - drift * sent_precision) / precision
-        if max(abs(mean - before[0]).max(), abs(precision / before[1] - 1).max()) < 1e-6:
+        if max(abs(mean - old_mean).max(), abs(precision / old_precision - 1).max()) < 1e-6:
             break
     return Ratings(MU + mean, precision**-0.5)
 
 
-class _Results:
-    """Some of "A beat B so many times", and the message that each sends to its two players."""
+class _Messages:
+    """Results of the form "A beat B so many times", and what each tells of its two players."""
 
     def __init__(self, players: Ints, times: Floats) -> None:
         self._players = players  # row 0 won, and row 1 lost
@@ -92,18 +96,18 @@ class _Results:
         self.precision, self.pull = np.zeros((2, *players.shape))
 
     @staticmethod
-    def of(tally: Tally) -> list["_Results"]:
-        """In parts that stay in the processor's cache."""
+    def of(tally: Tally) -> list["_Messages"]:
+        """The messages for all of a tally's results, in chunks."""
         parts = []
         rated = tally.rated
-        for start in range(0, len(tally.wins), _PART):
-            part = slice(start, start + _PART)
+        for start in range(0, len(tally.wins), _CHUNK):
+            part = slice(start, start + _CHUNK)
             first = tally.first[part]
             second = tally.second[part]
             wins = rated[part]
             players = np.block([[first, second], [second, first]])
             times = wins.T.ravel()
-            parts.append(_Results(np.ascontiguousarray(players[:, times > 0]), times[times > 0]))
+            parts.append(_Messages(np.ascontiguousarray(players[:, times > 0]), times[times > 0]))
         return parts
 
     def send(self, precision: Floats, pull: Floats) -> Floats:
@@ -123,14 +127,15 @@ class _Results:
 
 
 def information(leads: Floats) -> tuple[Floats, Floats]:
-    """What one game tells of a lead in standard deviations, and the variance of its result."""
-    (win, _), (loss, _) = _corrections(leads), _corrections(-leads)
+    """One game's Fisher information and its result's variance, at leads in standard deviations."""
+    win, _ = _corrections(leads)
+    loss, _ = _corrections(-leads)
     return win * loss, win * loss / (win + loss) ** 2
 
 
 def _corrections(leads: Floats) -> tuple[Floats, Floats]:
-    """Interpolated. The grid is even, so a place in it needs no search."""
-    places = (np.clip(leads, -_FARTHEST, _FARTHEST) + _FARTHEST) * _FINENESS
+    """TrueSkill's v and w for a win at these leads, interpolated from an evenly spaced table."""
+    places = (np.clip(leads, -_MAX_LEAD, _MAX_LEAD) + _MAX_LEAD) * _GRID_POINTS
     below = places.astype(np.intp)
     v, w = (
         values[below] + (places - below) * steps[below] for values, steps in _correction_table()
@@ -141,13 +146,16 @@ def _corrections(leads: Floats) -> tuple[Floats, Floats]:
 @cache
 def _correction_table() -> list[tuple[Floats, Floats]]:
     """The package's two update functions, tabulated so that they apply to whole arrays."""
-    grid = np.linspace(-_FARTHEST, _FARTHEST, int(2 * _FARTHEST * _FINENESS) + 1).tolist()
+    grid = np.linspace(-_MAX_LEAD, _MAX_LEAD, int(2 * _MAX_LEAD * _GRID_POINTS) + 1).tolist()
     tables = (np.array([f(lead, 0) for lead in grid]) for f in (MODEL.v_win, MODEL.w_win))
     return [(values, np.diff(values, append=values[-1])) for values in tables]
 
 
 def elo(tally: Tally) -> Floats:
-    """The best fit to all games, with a mean of 0. A weak prior keeps a perfect score finite."""
+    """Elo ratings that best fit all games, by Newton's method.
+
+    Their mean is 0. A weak prior keeps a perfect score finite.
+    """
     prior = (ELO / 1000) ** 2
     strength = np.zeros(tally.bots)
     games = tally.wins.sum(axis=1)

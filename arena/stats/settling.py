@@ -6,12 +6,15 @@ from typing import TypeVar
 from arena.stats.intervals import ALPHA
 from arena.stats.tally import Ints
 
-Two = TypeVar("Two", bound=tuple[object, object])
+Two = TypeVar("Two", bound=tuple[object, object])  # a pairing, of bots in any form
 GROWTH = 1.5  # of a pairing's games, from one look to the next
 
 
 def alpha_at(look: int) -> float:
-    """The risks of looks 1, 2, ... add up to ALPHA. Look 0 is that of a run which looks once."""
+    """The risk of a wrong claim that one look at the standings may take.
+
+    Those of looks 1, 2, ... add up to ALPHA. Look 0 is the only look of an ordinary run.
+    """
     return ALPHA * 4 / ((look + 3) * (look + 4)) if look else ALPHA
 
 

@@ -7,6 +7,8 @@ from enum import StrEnum
 from arena.stats.adjusted import Evidence, Margins
 from arena.stats.outcomes import Pairs
 
+_ENOUGH_LEVEL_PAIRS = 50  # in a duel of fixed length, to say that the bots do not differ
+
 
 class Verdict(StrEnum):
     BETTER = "better"
@@ -27,7 +29,7 @@ def elo_of(score: float) -> float:
 
 @dataclass(frozen=True)
 class Test:
-    """Whether the new bot is `elo1` stronger, or only `elo0`."""
+    """The test of whether the new bot is `elo1` stronger, or only `elo0`."""
 
     elo0: float = 0.0
     elo1: float = 10.0
@@ -36,9 +38,11 @@ class Test:
 
     @property
     def bounds(self) -> tuple[float, float]:
+        """The log-likelihood ratios at which it says "not better" and "better"."""
         return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
 
     def llr(self, pairs: Evidence) -> float:
+        """The log-likelihood ratio of `elo1` to `elo0`."""
         if isinstance(pairs, Margins):
             return _normal_fit(pairs, self.elo1) - _normal_fit(pairs, self.elo0)
         return _best_fit(pairs, self.elo1) - _best_fit(pairs, self.elo0)
@@ -57,7 +61,7 @@ class Test:
 
 
 def _all_level(pairs: Evidence) -> int | None:
-    """How many pairs there are, if none has shown any difference."""
+    """The number of pairs if every one was level, and otherwise None."""
     if isinstance(pairs, Margins):
         return None if pairs.squares else pairs.pairs
     return None if pairs.won or pairs.lost else pairs.split
@@ -74,9 +78,10 @@ def _best_fit(pairs: Pairs, elo: float) -> float:
     The usual normal approximation stops too soon when nearly every pair is split.
     """
     won, lost, split = pairs
-    lead = abs(2 * score_of(elo) - 1)
+    lead = abs(2 * score_of(elo) - 1)  # the favourite's chance to win a pair, less that to lose it
     more, fewer = (won, lost) if elo >= 0 else (lost, won)
     total = sum(pairs) or 1
+    # `rare` is the likeliest chance that the favourite loses a pair: the root of a quadratic.
     slope = (won + lost) * (1 - lead) - 2 * lead * (fewer + split)
     rare = (slope + math.sqrt(slope**2 + 8 * total * fewer * lead * (1 - lead))) / (4 * total)
     outcomes = (more, rare + lead), (fewer, rare), (split, 1 - lead - 2 * rare)
@@ -84,8 +89,10 @@ def _best_fit(pairs: Pairs, elo: float) -> float:
 
 
 def fixed_verdict(pairs: Evidence) -> Verdict:
-    """For a number of games that was chosen beforehand."""
-    if (_all_level(pairs) or 0) >= 50:
+    """The verdict after a number of games that was chosen beforehand, by the 95% interval."""
+    if (_all_level(pairs) or 0) >= _ENOUGH_LEVEL_PAIRS:
         return Verdict.NO_DIFFERENCE
     low, high = pairs.interval()
-    return Verdict.BETTER if low > 0.5 else Verdict.NOT_BETTER if high < 0.5 else Verdict.UNDECIDED
+    if low > 0.5:
+        return Verdict.BETTER
+    return Verdict.NOT_BETTER if high < 0.5 else Verdict.UNDECIDED

@@ -16,8 +16,10 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Tally:
+    """The counts of a whole field, as arrays with a row for each pairing that has games."""
+
     bots: int
-    first: Ints  # each array has a row for each pairing that has begun
+    first: Ints  # the number of the pairing's first bot
     second: Ints
     wins: Ints  # games won by the first bot, and by the second
     pairs: Ints  # the first bot's `Pairs`: won, lost and split
@@ -26,7 +28,7 @@ class Tally:
 
     @staticmethod
     def of(bots: int, pairings: Iterable[tuple[int, int, Outcomes]]) -> "Tally":
-        """The outcomes are all adjusted, or none is."""
+        """Count the outcomes, each given with its two bots. They are all adjusted, or none is."""
         sums = []
 
         def numbers() -> Iterator[tuple[int, ...]]:
@@ -37,7 +39,8 @@ class Tally:
                         sums.append(_sums(games))
 
         table = np.fromiter(chain.from_iterable(numbers()), np.int64).reshape(-1, 7)
-        order = np.lexsort((table[:, 1], table[:, 0]))  # on which resampling and rounding depend
+        # Resampling and rounding depend on the order of the rows, so it is made the same each time.
+        order = np.lexsort((table[:, 1], table[:, 0]))
         table = table[order]
         adjusted = np.array(sums)[order] if sums else None
         return Tally(bots, table[:, 0], table[:, 1], table[:, 2:4], table[:, 4:], adjusted)
@@ -52,18 +55,22 @@ class Tally:
 
     @property
     def rated(self) -> Floats:
-        """The wins that ratings go by."""
+        """The wins that ratings go by: `credit`, kept between none and all of the games."""
         return np.clip(self.credit, 0, self.wins.sum(axis=1, keepdims=True))
 
     @property
     def spread(self) -> Floats:
-        """The squares of the pairs' margins around their mean, where a pair won has 1."""
-        won, lost, _ = self.pairs.T
-        total, squares = (won - lost, won + lost) if self.adjusted is None else self.adjusted.T[1:]
+        """The sum of the squared deviations of the pairs' margins. A pair won has the margin 1."""
+        if self.adjusted is None:
+            won, lost, _ = self.pairs.T
+            total = won - lost
+            squares = won + lost
+        else:
+            _, total, squares = self.adjusted.T
         return np.asarray(squares - total**2 / np.maximum(self.pairs.sum(axis=1), 1), np.float64)
 
     def among(self, bots: list[int]) -> "Tally":
-        """Only the games that these played each other. They are numbered by their places here."""
+        """The tally of only these bots, who are numbered anew by their places in the list."""
         if bots == list(range(self.bots)):
             return self
         place = np.full(self.bots, -1)
@@ -72,16 +79,18 @@ class Tally:
         second = place[self.second]
         kept = (first >= 0) & (second >= 0)
         adjusted = None if self.adjusted is None else self.adjusted[kept]
-        counts = self.wins[kept], self.pairs[kept]
-        return Tally(len(bots), first[kept], second[kept], *counts, adjusted)
+        return Tally(
+            len(bots), first[kept], second[kept], self.wins[kept], self.pairs[kept], adjusted
+        )
 
     def by_bot(self, as_first: NDArray[np.number], as_second: NDArray[np.number]) -> Floats:
-        """For each bot, the sum of its side's values over its pairings."""
+        """Sum values by bot. Each pairing gives one to its first bot, and one to its second."""
         sides = (self.first, as_first), (self.second, as_second)
         total = sum(np.bincount(bot, values.astype(float), self.bots) for bot, values in sides)
         return np.asarray(total, np.float64)
 
     def laplacian(self, weights: Floats, prior: float) -> Floats:
+        """The Laplacian matrix of the graph of pairings, with `prior` added to its diagonal."""
         matrix = np.diag(self.by_bot(weights, weights) + prior)
         matrix[self.first, self.second] = matrix[self.second, self.first] = -weights
         return matrix

@@ -23,24 +23,24 @@ def next_look(pairs: int) -> int:
     return max(_FIRST_LOOK, pairs + 10, round(1.2 * pairs / 10) * 10)
 
 
-class Estimate(NamedTuple):
+class WinRateEstimate(NamedTuple):
     """A win rate and its standard error."""
 
     rate: NDArray[np.float64]
     error: NDArray[np.float64]
 
     @staticmethod
-    def of(won: Counts, lost: Counts, split: Counts) -> "Estimate":
-        """From the pairs that were won, lost and split."""
+    def of(won: Counts, lost: Counts, split: Counts) -> "WinRateEstimate":
+        """The estimate from the numbers of pairs that were won, lost and split."""
         lead = np.asarray(won - lost, np.float64)
         decided = np.asarray(won + lost, np.float64)
         pairs = decided + split
         with_imagined = pairs + 2 * _IMAGINED
         variance = (decided + 2 * _IMAGINED) / 4 / with_imagined - (lead / 2 / with_imagined) ** 2
-        return Estimate((pairs + lead) / (2 * pairs), np.sqrt(variance / pairs))
+        return WinRateEstimate((pairs + lead) / (2 * pairs), np.sqrt(variance / pairs))
 
     def is_clear_of(self, threshold: float) -> NDArray[np.bool_]:
-        """Whether the true rate is hardly more than the tolerance beyond it, on its other side."""
+        """Whether it is sure on which side of the threshold the rate is, within the tolerance."""
         return abs(self.rate - threshold) + _TOLERANCE >= _STANDARD_ERRORS * self.error
 
     def decides(self, thresholds: Sequence[float]) -> NDArray[np.bool_]:

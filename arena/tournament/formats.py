@@ -10,7 +10,7 @@ from arena.results.store import Results, Store
 from arena.stats import settling
 from arena.stats.adjusted import AdjustedOutcomes, Evidence, Margins
 from arena.stats.intervals import certainty
-from arena.stats.outcomes import Pairs
+from arena.stats.outcomes import Outcomes, Pairs
 from arena.stats.sprt import Test, Verdict, fixed_verdict
 from arena.text import count
 
@@ -18,15 +18,22 @@ Wanted = Mapping[Pairing, int]  # how many games each pairing should have in all
 
 
 class Format(Protocol):
-    def wanted(self, results: Results, caught_up: bool) -> Wanted:
-        """Asked whenever games have been stored, and once more when none is missing.
+    """A rule for which games to play."""
 
-        Returning the same object again costs nothing. Another one replaces it, and may have
-        other players. The run ends when the format is caught up and wants no more.
+    def wanted(self, results: Results, caught_up: bool) -> Wanted:
+        """How many games each pairing should have in all, given the results so far.
+
+        It is asked whenever games have been stored, and once more with `caught_up` when none is
+        missing. If it then wants no more, the run ends.
+
+        The runner plans anew only when it gets another object than last time, so return a new
+        mapping for a change, and never edit the old one. The new one may have other players.
         """
 
 
 class RoundRobin:
+    """Every player meets every other for the same number of games."""
+
     def __init__(self, field: Collection[Player], games: int) -> None:
         self.sizes = {Pairing(*two): games for two in combinations(sorted(field), 2)}
 
@@ -35,7 +42,7 @@ class RoundRobin:
 
 
 class Gauntlet(RoundRobin):
-    """Only the challengers' pairings."""
+    """A round robin of only those pairings that have a challenger in them."""
 
     def __init__(self, field: Collection[Player], games: int, challengers: Collection[str]) -> None:
         entered = [player for player in field if player.name in challengers]
@@ -43,7 +50,7 @@ class Gauntlet(RoundRobin):
 
 
 class Settling:
-    """After a schedule, more games for the pairings that can change the top places."""
+    """Plays a schedule, and then more games in the pairings that can change the top places."""
 
     def __init__(
         self, schedule: Wanted, store: Store, top: int, max_games: int, note: Callable[[str], None]
@@ -60,20 +67,25 @@ class Settling:
         return self._sizes
 
     def _look(self, field: Sequence[Player], results: Results) -> None:
+        """Look at the standings, and ask for more games if a top place is in doubt."""
         look = self._store.settings.look or 1
         tally = tally_of(field, among(field, results))
         ranges = certainty(tally).rank_ranges(settling.alpha_at(look))
         contenders = {field[bot] for bot in settling.contenders(ranges, self._top)}
         played = {pairing: len(results[pairing]) for pairing in self._sizes}
         more = settling.next_sizes(played, contenders, self._max_games)
-        self._store.extend(more, look + bool(more))
+        next_look = look + 1 if more else look
+        self._store.extend(more, next_look)
         if more:
             self._note(f"Look {look}: {count(len(contenders), 'bot')} still in doubt.")
             self._sizes = {**self._sizes, **more}
 
 
 class Duel:
-    """Pairs until `test` decides whether `new` is better. Without one, just `games` of them."""
+    """Plays pairs until `test` decides whether `new` is better, or there are `games` games.
+
+    Without a test it plays all the games, and decides by their interval.
+    """
 
     def __init__(self, new: Player, old: Player, games: int, test: Test | None) -> None:
         self.new = new
@@ -82,7 +94,7 @@ class Duel:
         self.pairs = Pairs()  # as `new` sees them
         self.margins: Margins | None = None  # the same pairs, if their scores are adjusted
         self._pairing = Pairing.of(new, old)
-        self._most = games
+        self._max_games = games
         self._sizes = {self._pairing: games}
 
     @property
@@ -97,20 +109,26 @@ class Duel:
     def verdict(self) -> Verdict:
         if self.test:
             return self.test.verdict(self.evidence)
-        return fixed_verdict(self.evidence) if self.games == self._most else Verdict.UNDECIDED
+        return fixed_verdict(self.evidence) if self.games == self._max_games else Verdict.UNDECIDED
 
     def wanted(self, results: Results, caught_up: bool) -> Wanted:
-        """Pairs are counted one at a time and in order, so that workers cannot sway the verdict."""
+        # Pairs are counted one at a time and in order, so that timing cannot sway the verdict.
         outcomes = results.get(self._pairing)
-        while self.verdict is Verdict.UNDECIDED and self.games < self._most:
-            pair = outcomes.pair(self.games // 2) if outcomes else Pairs()
-            if not any(pair):
+        while self.verdict is Verdict.UNDECIDED and self.games < self._max_games:
+            if not (outcomes and self._count_next_pair(outcomes)):
                 return self._sizes
-            new_is_first = self.new < self.old
-            if isinstance(outcomes, AdjustedOutcomes):
-                margin = outcomes.margin(self.games // 2)
-                self.margins = (margin if new_is_first else margin.reversed()).plus(
-                    self.margins or Margins()
-                )
-            self.pairs = self.pairs.plus(pair if new_is_first else pair.reversed())
         return {}
+
+    def _count_next_pair(self, outcomes: Outcomes) -> bool:
+        """Count the next pair if both of its games have been played, and say whether they have."""
+        number = self.games // 2
+        pair = outcomes.pair(number)
+        if not any(pair):
+            return False
+        new_is_first = self.new < self.old
+        self.pairs = self.pairs.plus(pair if new_is_first else pair.reversed())
+        if isinstance(outcomes, AdjustedOutcomes):
+            margin = outcomes.margin(number)
+            so_far = self.margins or Margins()
+            self.margins = so_far.plus(margin if new_is_first else margin.reversed())
+        return True

@@ -10,7 +10,7 @@ from arena.config.read import Config
 from arena.documents.document import Document
 from arena.hosting.entry import Entry
 from arena.results.lookup import StoredSources
-from arena.results.mark_scheme import Person
+from arena.results.mark_scheme import MarkedPerson
 from arena.submissions.intake import Submission
 from arena.tournament.field.build import build_field, find_challengers
 from arena.tournament.field.locate import Locator
@@ -29,7 +29,9 @@ class ResolvedConfig(Config):
     unfit: dict[str, str]  # the reason, for each submission that cannot be run at all
     challengers: tuple[str, ...]  # none in a round robin
     marks: tuple[ResolvedMark, ...]
-    people: tuple[Person, ...] = field(repr=False)  # whose bots are marked, without their players
+    people: tuple[MarkedPerson, ...] = field(
+        repr=False
+    )  # whose bots are marked, without their players
 
 
 def _nobody_stored(name: str) -> StoredSources:
@@ -42,7 +44,7 @@ def load_config(path: Path, stored: AskStored = _nobody_stored) -> ResolvedConfi
 
 
 def config_from_text(text: str, stored: AskStored) -> ResolvedConfig:
-    """With no file, paths start from the working directory."""
+    """Load a config that has no file. Its paths start from the working directory."""
     document = Document("the config", numbered=False)
     return _resolve_tournament(document, read.from_text(document, text), Locator(Path()), stored)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from arena.errors import ArenaError
 from arena.match.pairing import Pairing, Player
-from arena.results.mark_scheme import MarkScheme, Person, Threshold
+from arena.results.mark_scheme import MarkedPerson, MarkScheme, Threshold
 from arena.results.marks import assess, measure, yardsticks_of
 from arena.results.store import Results, Store
 from arena.text import quoted_log
@@ -19,7 +19,10 @@ NOT_STARTED = "it did not start"
 
 
 class Marking:
-    """The format. It wants no game past a test's next look, so every run plays the same games."""
+    """The format for marks.
+
+    It wants no game past a test's next look, so every run plays the same games.
+    """
 
     def __init__(self, bots: Iterable[Player], thresholds: Sequence[Threshold]) -> None:
         self._thresholds = thresholds
@@ -32,13 +35,13 @@ class Marking:
         self._sizes = InOrder.fromkeys(self._sides, 0)
 
     def wanted(self, results: Results, caught_up: bool) -> Wanted:
-        due = [
+        due = [  # those that have not begun, or have reached their look
             pairing
             for pairing, size in self._sizes.items()
             if not size or (pairing in results and results[pairing].played(0, size) == size)
         ]
         if due:
-            self._sizes = InOrder(self._sizes)
+            self._sizes = InOrder(self._sizes)  # a new object, so that the runner plans anew
         for pairing in due:
             measurement = measure(*self._sides[pairing], self._thresholds, results)
             if measurement.finished:
@@ -49,7 +52,7 @@ class Marking:
 
 
 def marking(
-    runner: Runner, store: Store, marks: Sequence[ResolvedMark], people: Sequence[Person]
+    runner: Runner, store: Store, marks: Sequence[ResolvedMark], people: Sequence[MarkedPerson]
 ) -> Task[None]:
     """Make these the store's marks, and play what they lack. People's bots must be entered."""
     thresholds = tuple(Threshold(m.mark, store.enter(m.yardstick), m.wins) for m in marks)

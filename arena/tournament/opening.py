@@ -34,7 +34,7 @@ def running(
     fresh: bool = False,
     cluster: str | None = None,
 ) -> Iterator[Tournament]:
-    """Claim the folder, and end every worker and bot on the way out."""
+    """Open a config's tournament in a folder. On the way out, every worker and bot is ended."""
     for note in config.notes:
         watcher.note(note)
     if not cluster:
@@ -72,13 +72,13 @@ def open_pool(
 def setup_for(config: ResolvedConfig, folder: Path) -> Setup:
     """Copy the bots into `folder`, and say how to run the copies."""
     copies = folder.resolve() / "bots"
-    secret = [Path(config.file)] if config.file else []
     for submission in config.submissions:
         keep_copy(submission, copies)
     entries = (*config.bots, *(mark.yardstick for mark in config.marks))
     lock_packages(entries, copies, config.packages, config.limits.build)
-    sources = [submission.home.resolve() for submission in config.submissions]
-    private = {folder.resolve(), *secret, *(path.parent for path in secret), *sources}
+    private = {folder.resolve(), *(submission.home.resolve() for submission in config.submissions)}
+    if config.file:  # it may hold the seed
+        private |= {Path(config.file), Path(config.file).parent}
     return Setup(config.rules, config.limits, config.sandbox, copies, tuple(private))
 
 
@@ -93,11 +93,9 @@ def _holds_a_ladder(folder: Path) -> ConfigError:
 
 def _check_machine(config: ResolvedConfig, watcher: Watcher) -> None:
     warn_without_sandbox(config.sandbox, watcher)
-    risk = (
-        ""
-        if process_tree.VISIBLE
-        else ", and bots may run out of time through no fault of their own"
-    )
+    risk = ""
+    if not process_tree.VISIBLE:  # moves are then timed by the wall clock
+        risk = ", and bots may run out of time through no fault of their own"
     if config.workers > cores():
         watcher.note(f"There are more workers ({config.workers}) than cores ({cores()}){risk}.")
     elif risk and os.getloadavg()[0] > cores() - config.workers + 0.5:
@@ -105,6 +103,7 @@ def _check_machine(config: ResolvedConfig, watcher: Watcher) -> None:
 
 
 def check_unchanged(config: ResolvedConfig, store: Store) -> None:
+    """Refuse a config whose games could not be ranked together with the stored ones."""
     stored = store.settings
     if not store.has_games():
         return

@@ -31,7 +31,7 @@ class Watcher:
     def note(self, text: str) -> None: ...
 
     def progress(self, done: int, total: int) -> None:
-        """`total` is what has been asked for so far."""
+        """Hear that `done` games are played, of the `total` that is wanted so far."""
 
     def stored(self, played: list[Series]) -> None: ...
 

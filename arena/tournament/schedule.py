@@ -8,9 +8,11 @@ from arena.match.pairing import BLOCK, Block, Pairing
 from arena.results.store import Results
 from arena.stats.outcomes import Outcomes
 
-_ROUND = 10 * BLOCK  # games that a pairing gets before every other has had as many
-_BAND = MAX_ALIVE // 2 - 2  # bots that stay alive, in both seats, while the others pass by
-_NONE = Outcomes()
+_ROUND = 10 * BLOCK  # every pairing gets so many games before any gets more
+# A band is so many bots, whose processes stay alive while each other bot plays them all in turn.
+# Every bot needs a process for each seat.
+_BAND = MAX_ALIVE // 2 - 2
+_NO_GAMES = Outcomes()
 
 
 class InOrder(dict[Pairing, int]):
@@ -22,45 +24,57 @@ class InOrder(dict[Pairing, int]):
 def lacking(wanted: Mapping[Pairing, int], results: Results) -> dict[Pairing, int]:
     """How many games each unfinished pairing lacks."""
     start = wanted.start if isinstance(wanted, InOrder) else 0
-    counts = (
-        (two, size - start - results.get(two, _NONE).played(start, size))
-        for two, size in wanted.items()
-    )
-    return {two: games for two, games in counts if games}
+    found = {}
+    for pairing, size in wanted.items():
+        games = size - start - results.get(pairing, _NO_GAMES).played(start, size)
+        if games:
+            found[pairing] = games
+    return found
 
 
 def batches(
     wanted: Mapping[Pairing, int], results: Results, taken: Set[tuple[Pairing, int]]
 ) -> Iterator[list[Block]]:
-    """Blocks that one worker should play, so that a passing bot is started only once for them.
+    """The missing blocks, in batches that one worker should play, so that few processes start.
 
-    `taken` has the places of the blocks that are being played.
+    `taken` has the `place` of each block that is being played.
     """
     if isinstance(wanted, InOrder):
-        each = (
-            _missing_blocks({pairing: size}, results, wanted.start)
-            for pairing, size in wanted.items()
-        )
-        return filter(None, ([b for b in blocks if b.place not in taken] for blocks in each))
+        return _batches_in_order(wanted, results, taken)
     players = sorted({player for pairing in wanted for player in pairing})
-    place = {player: index for index, player in enumerate(players)}
-    in_bands = sorted(wanted, key=lambda two: (place[two.first] // _BAND, two.second, two.first))
+    band = {player: index // _BAND for index, player in enumerate(players)}
+    in_bands = sorted(wanted, key=lambda two: (band[two.first], two.second, two.first))
     missing = _missing_blocks({pairing: wanted[pairing] for pairing in in_bands}, results)
     blocks = (block for block in missing if block.place not in taken)
-    if 2 * len(players) <= MAX_ALIVE:
+    if 2 * len(players) <= MAX_ALIVE:  # all stay alive, so any worker may play any block
         return ([block] for block in blocks)
-    passing = groupby(blocks, key=lambda block: (block.pairing.second, block.start // _ROUND))
-    return (list(batch) for _, batch in passing)
+    # A batch is one round of one bot against a band.
+    groups = groupby(blocks, key=lambda block: (block.pairing.second, block.start // _ROUND))
+    return (list(batch) for _, batch in groups)
+
+
+def _batches_in_order(
+    wanted: InOrder, results: Results, taken: Set[tuple[Pairing, int]]
+) -> Iterator[list[Block]]:
+    """A batch for each pairing."""
+    for pairing, size in wanted.items():
+        missing = _missing_blocks({pairing: size}, results, wanted.start)
+        batch = [block for block in missing if block.place not in taken]
+        if batch:
+            yield batch
 
 
 def _missing_blocks(
     wanted: Mapping[Pairing, int], results: Results, begin: int = 0
 ) -> Iterator[Block]:
-    """A block is played in order, so what is missing of one is always its end."""
-    unfinished = list(wanted)
-    while unfinished := [pairing for pairing in unfinished if wanted[pairing] > begin]:
+    """The blocks that lack games from `begin` on, round by round.
+
+    A block is played in order, so what is missing of one is always its end.
+    """
+    unfinished = [pairing for pairing in wanted if wanted[pairing] > begin]
+    while unfinished:
         for pairing in unfinished:
-            outcomes = results.get(pairing, _NONE)
+            outcomes = results.get(pairing, _NO_GAMES)
             end = min(begin + _ROUND, wanted[pairing])
             for first in range(begin, end, BLOCK):
                 stop = min(first + BLOCK, end)
@@ -68,3 +82,4 @@ def _missing_blocks(
                 if start < stop:
                     yield Block(pairing, start, stop)
         begin += _ROUND
+        unfinished = [pairing for pairing in unfinished if wanted[pairing] > begin]

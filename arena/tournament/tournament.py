@@ -9,7 +9,7 @@ from arena.errors import ArenaError
 from arena.hosting.entry import Entry
 from arena.match.pairing import Player
 from arena.match.played import FaultKind
-from arena.results.settings import Settings
+from arena.results.settings import StoredSettings
 from arena.results.standings import among
 from arena.results.store import Field, Results, Store
 from arena.text import quoted_log
@@ -22,7 +22,7 @@ from arena.workers.dispatch import Dispatcher, Task
 from arena.workers.jobs import StartFailure
 from arena.workers.pool import Pool
 
-_SLOW_STARTS = 3  # before a bot that has played is left out
+_START_ATTEMPTS = 3  # for a bot that has played before, and whose start now times out
 
 
 class Tournament:
@@ -40,12 +40,12 @@ class Tournament:
 
     @property
     def results(self) -> Results:
-        """Those of the ranked players."""
+        """The results of the ranked players."""
         return among(self.store.field, self.runner.results)
 
     @contextmanager
     def until_interrupted(self) -> Iterator[None]:
-        """Catch Ctrl-C. However the play ends, the workers and their bots are ended with it."""
+        """Catch Ctrl-C and note it in `interrupted`. Then end the workers and their bots."""
         try:
             yield
         except KeyboardInterrupt:
@@ -69,7 +69,11 @@ class Tournament:
         self.runner.play(self.until_settled(top, max_games))
 
     def admitting(self, however_few: bool = False) -> Task[None]:
-        """Make the bots that start the ranked field. Until then the ranking stays as it was."""
+        """Start the config's bots, and rank those that do start.
+
+        It fails if too few are left for any game, unless `however_few`. The stored ranking then
+        stays as it was.
+        """
         bots = {self.store.player_for(entry): entry for entry in self.config.bots}
         left_out = dict(self.config.unfit)
         failures = yield from self._starting(bots)
@@ -92,7 +96,7 @@ class Tournament:
         return Settling(sizes, self.store, top, max_games, self._watcher.note)
 
     def _mark(self) -> None:
-        """Before the ranking's games, so that a yardstick that fails does so at once."""
+        """Play for the marks. This comes first, so that a broken yardstick is noticed at once."""
         players = {player.name: player for player in self.store.field}
         left_out = self.store.settings.left_out
         people = [
@@ -102,7 +106,7 @@ class Tournament:
         Dispatcher(self.pool).run(marking(self.runner, self.store, self.config.marks, people))
 
     def _schedule(self, field: Field) -> RoundRobin:
-        """With the games that an earlier look at the standings has asked for."""
+        """The config's format, with any more games that an earlier run's settling asked for."""
         games = self.config.games
         challengers = self.config.challengers
         schedule = Gauntlet(field, games, challengers) if challengers else RoundRobin(field, games)
@@ -117,7 +121,7 @@ class Tournament:
         due = sorted({player for pairing in unfinished for player in pairing})
         have_played = {player for pairing in self.runner.results for player in pairing}
         failures: dict[Player, StartFailure] = {}
-        for _ in range(_SLOW_STARTS):
+        for _ in range(_START_ATTEMPTS):
             failures = {player: why for player, why in failures.items() if player not in due}
             failures |= yield from self.runner.starting({player: bots[player] for player in due})
             slow = {player for player, why in failures.items() if why.kind is FaultKind.TIMEOUT}
@@ -125,7 +129,10 @@ class Tournament:
         return failures
 
 
-def settings_for(config: ResolvedConfig, stored: Settings, left_out: dict[str, str]) -> Settings:
+def settings_for(
+    config: ResolvedConfig, stored: StoredSettings, left_out: dict[str, str]
+) -> StoredSettings:
+    """The stored settings, brought up to date with a config."""
     return replace(
         stored,
         name=config.name,

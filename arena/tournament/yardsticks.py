@@ -8,7 +8,7 @@ from arena.config.names import clean_name
 from arena.config.read import Config
 from arena.documents.document import Document
 from arena.hosting.entry import Entry
-from arena.results.mark_scheme import YARDSTICK, Person
+from arena.results.mark_scheme import YARDSTICK, MarkedPerson
 from arena.submissions import platforms
 from arena.submissions.intake import HandedIn, Submission
 from arena.tournament.field.build import FoundField, build_field
@@ -29,7 +29,10 @@ class ResolvedMark:
 
 
 def find_marks(document: Document, config: Config, locator: Locator) -> tuple[ResolvedMark, ...]:
-    """Each yardstick is found apart from `bots`, so that no entrant sways its name or its decks."""
+    """The config's marks with their yardsticks.
+
+    Each yardstick is found apart from `bots`, so that no entrant sways its name or its decks.
+    """
     marks: list[ResolvedMark] = []
     for spec in config.mark_specs:
         submission = _find_yardstick(document, config, spec, locator)
@@ -47,8 +50,8 @@ def find_marks(document: Document, config: Config, locator: Locator) -> tuple[Re
     return tuple(marks)
 
 
-def find_people(found: FoundField, marks: Sequence[ResolvedMark]) -> tuple[Person, ...]:
-    """Everyone but the house: built-in bots and the yardsticks' files. They have no player yet."""
+def find_people(found: FoundField, marks: Sequence[ResolvedMark]) -> tuple[MarkedPerson, ...]:
+    """The people to mark, without their players. Built-in bots and yardsticks have none."""
     house = {(mark.submission.home.resolve(), mark.yardstick.digest) for mark in marks}
     house_names = {
         submission.entry.name
@@ -61,10 +64,10 @@ def find_people(found: FoundField, marks: Sequence[ResolvedMark]) -> tuple[Perso
     )
 
 
-def _person(entrant: str, thing: HandedIn) -> Person:
+def _person(entrant: str, thing: HandedIn) -> MarkedPerson:
     exported = platforms.read_name(thing.source.name)
     name = clean_name(thing.name) if thing.entrant else entrant
-    return Person(name, exported.id if exported else None, entrant, player=None)
+    return MarkedPerson(name, exported.id if exported else None, entrant, player=None)
 
 
 def _find_yardstick(

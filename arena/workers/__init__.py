@@ -1,1 +1,1 @@
-"""Where games are played: jobs, their dispatch, the local pool and Dask."""
+"""Where games are played: jobs, their queues and dispatcher, the three pools and the referee."""

@@ -15,7 +15,7 @@ from arena.match.table import Question
 from arena.workers.jobs import Job, Result
 
 MAX_FAULTS = 10  # after which a bot is asked no more of a job's questions
-_SEAT = 2  # a process that plays no game, so that nothing it remembers can change one
+_SEAT = 2  # games use 0 and 1, so this is a process of its own, whose memory changes no game
 _TIMED = 10  # questions that are asked singly, to learn a bot's pace
 _MAX_BATCH = 200
 
@@ -66,7 +66,7 @@ class AskJob(Job[Answers]):
         return len(self.answers.actions) == len(self.questions)
 
     def _ask(self, host: Host, answers: Answers) -> None:
-        """Raises a `Fault` only if the bot does not start."""
+        """Add to `answers` until the time is up. A `Fault` means that the bot does not start."""
         actions = answers.actions
         seat = ProcessSeat(host, self.entry, _SEAT)
         deadline = monotonic() + self.seconds
@@ -89,7 +89,10 @@ class AskJob(Job[Answers]):
 
 
 def _batch_size(seat: ProcessSeat, host: Host, seconds: float) -> int:
-    """A whole batch gets the time of one move, and should need only a small part of it."""
+    """How many questions to ask at once.
+
+    A whole batch gets the time of one move, and should need only a small part of it.
+    """
     if not seat.stateless or len(seat.times) < _TIMED:
         return 1
     pace = max(fmean(seat.times), 1e-6)
@@ -98,7 +101,7 @@ def _batch_size(seat: ProcessSeat, host: Host, seconds: float) -> int:
 
 
 class AskQueue:
-    """Jobs that go round again until all their questions are answered."""
+    """A queue of `AskJob`s, each of which is given out again until it has all its answers."""
 
     def __init__(self, jobs: Iterable[AskJob]) -> None:
         self.finished: deque[AskJob] = deque()  # with their answers, until the owner takes them
@@ -114,7 +117,7 @@ class AskQueue:
         return self._waiting.popleft() if self._waiting else None
 
     def finish(self, worker: Hashable, job: AskJob, result: Result[Any]) -> None:
-        """What the bot printed is dropped: it would show the questions to its author."""
+        """Take a job's answers. What the bot printed is dropped: it could reveal the questions."""
         self.answered += len(result.value.actions) - len(job.answers.actions)
         job = replace(job, answers=result.value)
         if job.done:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from arena import __version__
 from arena.errors import ArenaError
+from arena.hosting.entry import Entry
 from arena.hosting.setup import Setup
 from arena.hosting.starting import packages, sandbox
 from arena.submissions import copies
@@ -39,7 +40,7 @@ def connect(address: str, setup: Setup, note: Callable[[str], None]) -> "Cluster
 
 
 class ClusterPool:
-    """Each thread of each Dask worker is one worker here, with one job in flight."""
+    """A pool whose workers are the threads of Dask's workers. Each does one job at a time."""
 
     seconds = 2.0
 
@@ -47,17 +48,17 @@ class ClusterPool:
         self._client = client
         self._setup = setup
         self._note = note
-        self._slots: dict[Hashable, str] = {}  # a random name for each thread, and its address
-        self._has: dict[str, set[str]] = {}  # by address: the copies and locks that are there
-        self._refused: dict[str, str] = {}
+        self._slots: dict[Hashable, str] = {}  # the address, by a random name for each thread
+        self._delivered: dict[str, set[str]] = {}  # by address: the bots' files and locks it has
+        self._refused: dict[str, str] = {}  # the reason, by address
         self._running: dict[Hashable, Future[Result[Any]]] = {}
         self._ended: SimpleQueue[Hashable] = SimpleQueue()
-        self._surveyed = 0.0
+        self._updated_at = 0.0
         self._waiting = False
 
     def workers(self) -> list[Hashable]:
-        if monotonic() > self._surveyed + 0.5:
-            self._survey()
+        if monotonic() > self._updated_at + 0.5:
+            self._update_workers()
         return self.started()
 
     def started(self) -> list[Hashable]:
@@ -65,18 +66,9 @@ class ClusterPool:
 
     def submit(self, worker: Hashable, job: Job[Any]) -> None:
         address = self._slots[worker]
-        with suppress(OSError):  # the worker has gone, and the next survey will say so
-            for digest in {entry.digest for entry in job.entries} - self._has[address]:
-                if not self._call(address, remote.has_files, digest):
-                    self._call(
-                        address, remote.take_files, digest, copies.pack(self._setup.copies / digest)
-                    )
-                self._has[address].add(digest)
+        with suppress(OSError):  # the worker has gone, and `_update_workers` will notice
             for entry in job.entries:
-                file = packages.lock_file(self._setup.copies, entry)
-                if file.name not in self._has[address] and file.exists():
-                    self._call(address, remote.take_lock, entry, packages.read_lock(file))
-                    self._has[address].add(file.name)
+                self._deliver(address, entry)
         setup = replace(self._setup, private=())
         future = self._client.submit(remote.work, worker, setup, job, workers=[address], pure=False)
         future.add_done_callback(lambda _: self._ended.put(worker))
@@ -94,13 +86,27 @@ class ClusterPool:
         return ended
 
     def close(self) -> None:
-        with suppress(Exception):  # then the workers end their bots when they have been idle
+        with suppress(Exception):  # if this fails, idle workers end their bots themselves
             self._client.run(
-                remote.close, list(self._slots), workers=list(self._has), on_error="ignore"
+                remote.close, list(self._slots), workers=list(self._delivered), on_error="ignore"
             )
         self._client.close(timeout=1)
 
+    def _deliver(self, address: str, entry: Entry) -> None:
+        """Send a bot's files and the lock file of its packages, unless the worker has them."""
+        delivered = self._delivered[address]
+        if entry.digest not in delivered:
+            if not self._call(address, remote.has_files, entry.digest):
+                packed = copies.pack(self._setup.copies / entry.digest)
+                self._call(address, remote.take_files, entry.digest, packed)
+            delivered.add(entry.digest)
+        file = packages.lock_file(self._setup.copies, entry)
+        if file.name not in delivered and file.exists():
+            self._call(address, remote.take_lock, entry, packages.read_lock(file))
+            delivered.add(file.name)
+
     def _result(self, worker: Hashable, future: "Future[Result[Any]]") -> Result[Any] | None:
+        """The result of a job that has ended, or None if its worker was lost."""
         from distributed import KilledWorker
 
         error = future.exception() if future.status == "error" else None
@@ -115,10 +121,10 @@ class ClusterPool:
         return None
 
     def _forget(self, address: str) -> None:
-        self._has.pop(address, None)
+        self._delivered.pop(address, None)
         self._slots = {slot: at for slot, at in self._slots.items() if at != address}
 
-    def _survey(self) -> None:
+    def _update_workers(self) -> None:
         try:
             if self._client.status != "running":
                 raise OSError(self._client.status)
@@ -128,10 +134,10 @@ class ClusterPool:
             raise ArenaError(
                 "the Dask scheduler has gone. Run the same command to go on."
             ) from None
-        self._surveyed = monotonic()
-        for address in self._has.keys() - present.keys():
+        self._updated_at = monotonic()
+        for address in self._delivered.keys() - present.keys():
             self._forget(address)
-        for address in present.keys() - self._has.keys() - self._refused.keys():
+        for address in present.keys() - self._delivered.keys() - self._refused.keys():
             with suppress(OSError):
                 self._admit(address, present[address])
         if present and present.keys() <= self._refused.keys():
@@ -149,17 +155,17 @@ class ClusterPool:
             self._note(self._refused[address])
         else:
             log.info("worker %s has joined", name)
-            self._has[address] = set()
+            self._delivered[address] = set()
             self._slots |= {secrets.token_hex(8): address for _ in range(threads)}
 
     def _why_incompatible(self, address: str) -> str | None:
-        def version() -> str:  # nested, so that it travels whole to a worker that lacks the arena
+        def version() -> str:  # nested, so that it is sent as code and needs no arena there
             try:
                 return str(__import__("arena").__version__)
             except (ImportError, AttributeError):
                 return "none"
 
-        # Python first, by a function that travels by name: bytecode would crash another version.
+        # Python is asked first, by a function of its own library: our bytecode would crash another.
         python = self._call(address, get_python_version)
         if python != get_python_version():
             return f"its Python is {python}, not {get_python_version()}"
@@ -169,7 +175,7 @@ class ClusterPool:
         return None
 
     def _why_unsafe(self, address: str, name: str) -> str | None:
-        """A worker that has no sandbox is refused if one is required, and else warned of."""
+        """Why a worker without a sandbox is refused. If none is required, it only warns."""
         mode = self._setup.sandbox
         obstacle = None if mode == "off" else self._call(address, sandbox.obstacle)
         if obstacle and mode == "required":

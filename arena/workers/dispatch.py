@@ -9,7 +9,7 @@ from arena.errors import ArenaError
 from arena.workers.jobs import Job, Result
 from arena.workers.pool import Pool
 
-MAX_LOSSES = 3
+MAX_LOSSES = 3  # of workers during one job, after which the run fails
 T = TypeVar("T")
 log = logging.getLogger("arena")
 
@@ -23,7 +23,7 @@ class Queue(Protocol):
     def finish(self, worker: Hashable, job: Any, result: Result[Any]) -> None: ...
 
     def put_back(self, worker: Hashable, job: Any) -> None:
-        """The job's worker was lost."""
+        """Take back a job whose worker was lost."""
 
 
 # Work that needs workers, written as a generator. Whenever it must wait, it yields the queue that
@@ -37,6 +37,8 @@ class Assignment(NamedTuple):
 
 
 class Dispatcher:
+    """Gives a pool's idle workers jobs from queues, and returns the results to those queues."""
+
     def __init__(self, pool: Pool) -> None:
         self.running: dict[Hashable, Assignment] = {}  # by worker
         self._pool = pool

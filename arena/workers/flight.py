@@ -17,7 +17,7 @@ from arena.match.table import Table
 
 MAX_GAMES = 200
 MIN_GAMES = 4
-_REQUESTS = 14  # that one bot gets in an average game to five points
+_REQUESTS_A_GAME = 14  # that one bot gets in an average game to five points
 
 
 class Flights:
@@ -30,14 +30,17 @@ class Flights:
         self._clocks = clocks
 
     def size(self, seconds: float) -> int:
-        """How many games a flight of about this time holds. 0 until both bots have proved quick."""
+        """How many games to put into a flight of about this time.
+
+        It is 0 until both bots have proved to be stateless and quick.
+        """
         paces = [self._host.paces.get(entry.version, 0) for entry in self._entries]
         if not (self.allowed and all(paces)):
             return 0
         setup = self._host.setup
         # A whole batch gets the time of one move, and should need only a small part of it.
         within_move_limit = setup.limits.move / 4 / max(paces)
-        seconds_a_game = sum(paces) * _REQUESTS * setup.rules.target / 5
+        seconds_a_game = sum(paces) * _REQUESTS_A_GAME * setup.rules.target / 5
         size = int(min(MAX_GAMES, within_move_limit, (seconds + 0.2) / seconds_a_game))
         return size if size >= MIN_GAMES else 0
 
@@ -57,7 +60,7 @@ class Flights:
             self.allowed = self.allowed and self._play_seating(games, parity)
 
     def _play_seating(self, tables: Sequence[Table], parity: int) -> bool:
-        """Whether all the games were finished."""
+        """Play games that have the bots in the same seats, and say whether all were finished."""
         seats: list[ProcessSeat] = []
         try:
             for number, entry in enumerate(by_seat(self._entries, parity)):

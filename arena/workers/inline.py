@@ -13,7 +13,7 @@ _WORKER = 0
 
 
 class InlinePool:
-    """A job is done when its result is collected. Bots still have processes of their own."""
+    """A pool of one worker, which does its job within `collect`. Bots still have processes."""
 
     seconds = 0.5
 

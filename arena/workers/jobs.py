@@ -29,11 +29,11 @@ class Job(ABC, Generic[T]):
     @property
     @abstractmethod
     def title(self) -> str:
-        """What it runs, to finish "a worker was lost while it ran …"."""
+        """Words for the job that complete "a worker was lost while it ran …"."""
 
     @property
     def key(self) -> Hashable:
-        """The same for every attempt at this work."""
+        """What its lost workers are counted under: the same for every attempt at this work."""
         return self.title
 
     @property
@@ -55,7 +55,7 @@ class Result(Generic[T]):
 def perform(job: Job[T], host: Host) -> Result[T]:
     began = monotonic()
     value = job.run(host)
-    host.pause_all()  # nobody watches the bots between jobs
+    host.pause_all()  # nothing measures the bots between jobs, so they may not compute
     return Result(value, monotonic() - began, host.take_logs(), host.sandboxed)
 
 
@@ -110,7 +110,7 @@ class AdjustJob(Job[Series]):
     def run(self, host: Host) -> Series:
         from arena.luck.scores import adjusted_series  # its tables take a moment to make
 
-        host.pause_all()  # or they could think on, at nobody's cost
+        host.pause_all()  # or the bots could compute meanwhile, without being charged
         return adjusted_series(self.records)
 
     @property
@@ -137,7 +137,7 @@ class PlayJob(Job[PlayedBlocks]):
     bots: dict[Player, Entry]
     deal_source: DealSource
     seconds: float
-    then_adjust: bool = False  # in the same trip, so that no game is stored without its score
+    then_adjust: bool = False  # take the luck out too, so that no game is stored without a score
 
     def run(self, host: Host) -> PlayedBlocks:
         deadline = monotonic() + self.seconds

@@ -35,7 +35,7 @@ class _Worker(NamedTuple):
 
 
 class LocalPool:
-    """A worker's process is started for its first job, and again after it was lost or ended.
+    """A pool of worker processes, each started for its first job and again after it has ended.
 
     `collect` waits for `wait` seconds at most.
     """
@@ -74,7 +74,7 @@ class LocalPool:
                 result = pipe.recv()
             except (EOFError, OSError):
                 result = None
-                self._end(worker, patience=0.1)
+                self._join_or_kill(worker, patience=0.1)
                 log.warning("%s ended with status %s", process.name, process.exitcode)
             if isinstance(result, Exception):
                 raise result
@@ -91,14 +91,14 @@ class LocalPool:
         self._busy.discard(worker)
         if worker in self._started:
             self._started[worker].process.terminate()
-            self._end(worker, patience=1)
+            self._join_or_kill(worker, patience=1)
 
     def close(self) -> None:
         deadline = time.monotonic() + 1
         for process, _ in self._started.values():
             process.terminate()
         for worker in list(self._started):
-            self._end(worker, deadline - time.monotonic())
+            self._join_or_kill(worker, deadline - time.monotonic())
         self._busy.clear()
         self._reaper.close()
 
@@ -107,7 +107,8 @@ class LocalPool:
             multiprocessing.get_context("fork") if FORKS else multiprocessing.get_context("spawn")
         )
         ours, theirs = context.Pipe()
-        arguments = theirs, self._setup, None if FORKS else self._log_file
+        log_file = None if FORKS else self._log_file  # a forked worker inherits the log's handler
+        arguments = theirs, self._setup, log_file
         process = context.Process(
             target=_serve, args=arguments, name=f"worker-{worker}", daemon=True
         )
@@ -133,7 +134,8 @@ class LocalPool:
             with suppress(OSError):
                 os.sched_setaffinity(pid, {cores[place % self._size]})
 
-    def _end(self, worker: Hashable, patience: float) -> None:
+    def _join_or_kill(self, worker: Hashable, patience: float) -> None:
+        """Give a worker's process `patience` seconds to exit, and then kill it."""
         process, pipe = self._started.pop(worker)
         assert process.pid
         process.join(max(patience, 0))
@@ -147,7 +149,7 @@ def _serve(pipe: Connection, setup: Setup, log_file: Path | None) -> None:
     """A worker's whole life: do the jobs that come through the pipe."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process to handle
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    gc.freeze()  # what the main process left behind need never be scanned, or copied
+    gc.freeze()  # scanning the objects of the main process would copy their pages
     if log_file:
         log.addHandler(append_to(log_file))
         log.setLevel(logging.INFO)

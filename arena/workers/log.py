@@ -13,7 +13,7 @@ WORKERS_LOG = "arena.log"
 
 class _BestEffort(logging.FileHandler):
     def handleError(self, record: logging.LogRecord) -> None:
-        """A full disk is reported once, by the store."""
+        """Ignore a failed write. A full disk is reported once, by the store."""
 
 
 def append_to(file: Path) -> logging.Handler:
@@ -24,11 +24,15 @@ def append_to(file: Path) -> logging.Handler:
 
 @contextmanager
 def workers_log(file: Path, forked: bool) -> Iterator[None]:
-    """Forked workers inherit a queue to the file. Others must each open it for themselves."""
+    """Send the arena's log to a file for the time of a run.
+
+    Forked workers inherit a queue that leads to the file. Others must each open it themselves.
+    """
     log = logging.getLogger("arena")
     handler = append_to(file)
     if forked:
-        handler = queued = MultiProcessingHandler("arena", handler)
+        queued = MultiProcessingHandler("arena", handler)
+        handler = queued
     log.setLevel(logging.INFO)
     log.propagate = False
     log.addHandler(handler)

@@ -10,6 +10,7 @@ from arena.workers.jobs import Job, PlayedBlocks, PlayJob, Result, StopJob
 from arena.workers.pool import Pool
 
 J = TypeVar("J", bound=Job[Any])
+_MAX_GROWTH = 4  # of a worker's job, from one to the next
 
 
 class JobQueue(Generic[J]):
@@ -67,8 +68,9 @@ class StopQueue:
 class GameQueue:
     """Blocks of games, in jobs as large as each worker has shown that it can finish in time.
 
-    A worker keeps a batch of blocks to itself, since it has those bots running. When no batch is
-    left, idle workers take blocks from the others.
+    The blocks come in batches that need the same bots. A worker keeps a whole batch to itself,
+    since it has those bots running. When no batch is left, idle workers take blocks from the
+    others.
     """
 
     def __init__(self, make_job: Callable[[list[Block]], PlayJob]) -> None:
@@ -98,7 +100,7 @@ class GameQueue:
 
     @property
     def pairings(self) -> set[Pairing]:
-        """Those that are planned, being played, or played and not taken away yet."""
+        """The pairings whose games are planned, being played, or still in `finished`."""
         played = (series.pairing for result in self.finished for series in result.value.played)
         return {*self._wanted, *(block.pairing for block in self.running), *played}
 
@@ -124,8 +126,8 @@ class GameQueue:
         self._take_back(worker, result.value.unplayed)
         self.finished.append(result)
         games = result.value.games
-        in_time = games * job.seconds / max(result.seconds, 1e-3)
-        self._job_size[worker] = min(in_time, 4 * games)
+        games_that_fit = games * job.seconds / max(result.seconds, 1e-3)
+        self._job_size[worker] = min(games_that_fit, _MAX_GROWTH * games)
 
     def put_back(self, worker: Hashable, job: PlayJob) -> None:
         self._take_back(worker, job.blocks)
@@ -144,6 +146,7 @@ class GameQueue:
         return max(self._kept.values(), key=len).pop()
 
     def _take_back(self, worker: Hashable, unplayed: list[Block]) -> None:
+        """End a worker's job, and queue those of its unplayed blocks that are still wanted."""
         del self._running[worker]
         for block in reversed(unplayed):
             if block.stop <= self._wanted.get(block.pairing, 0):

@@ -21,7 +21,10 @@ log = logging.getLogger("arena")
 
 
 class Referee:
-    """Adds games to `series` one at a time and in order, also those that a flight has played."""
+    """Plays one pairing's games, and adds them to `series` in order.
+
+    A flight may play games ahead of their turn. Each is still judged only when its turn comes.
+    """
 
     def __init__(
         self, host: Host, pairing: Pairing, bots: Mapping[Player, Entry], deal_source: DealSource
@@ -34,7 +37,7 @@ class Referee:
         # The two games of a pair share their deals.
         self._deals = lru_cache(maxsize=1)(partial(deal_source.deals, pairing))
         self._flights = Flights(host, self._entries, self.series.clocks)
-        self._flown: dict[int, Table] = {}  # the games of the last flight, by number
+        self._flight_tables: dict[int, Table] = {}  # by number, until they are in `series`
 
     def play(self, blocks: Sequence[Block], deadline: float) -> list[Block]:
         """Play at least one game, and return what is left when the time is up."""
@@ -42,26 +45,27 @@ class Referee:
         games = self.series.games
         for index, (_, start, stop, streaks) in enumerate(blocks):
             for number in range(start, stop):
-                if not self._flown:
+                if not self._flight_tables:
                     seconds = deadline - monotonic()
                     if games and seconds < 0:
                         return [Block(self._pairing, number, stop, streaks), *blocks[index + 1 :]]
-                    self._fly(numbers[len(games) : len(games) + self._flights.size(seconds)])
-                table = self._flown.pop(number, None)
+                    size = self._flights.size(seconds)
+                    self._play_flight(numbers[len(games) : len(games) + size])
+                table = self._flight_tables.pop(number, None)
                 games.append(skipped(number, streaks) or self._finish(number, table))
                 streaks = streaks_after(streaks, games[-1])
         return []
 
-    def _fly(self, numbers: Sequence[int]) -> None:
+    def _play_flight(self, numbers: Sequence[int]) -> None:
         if numbers:
-            self._flown = {number: self._new_table(number) for number in numbers}
-            self._flights.play(self._flown)
+            self._flight_tables = {number: self._new_table(number) for number in numbers}
+            self._flights.play(self._flight_tables)
 
     def _new_table(self, number: int) -> Table:
         return Table(self._host.setup.rules, self._deals(number // 2), by_seat(self._tags, number))
 
     def _finish(self, number: int, table: Table | None) -> Played:
-        """Play whatever a flight has left of a game."""
+        """Play a game to its end. `table` is how far a flight has played it, if one has."""
         if table and not table.hand.legal:
             game = table.played(number)
         else:
@@ -81,8 +85,9 @@ class Referee:
             for seat, entry in enumerate(by_seat(self._entries, number)):
                 seats.append(ProcessSeat(self._host, entry, seat))
         except Fault as fault:
-            undealt = table.played(number, _forfeit(len(seats), fault))
-            return undealt._replace(packed=b"")
+            failed_seat = len(seats)
+            game = table.played(number, _forfeit(failed_seat, fault))
+            return game._replace(packed=b"")  # a bot that does not start is dealt no cards
         forfeit = None
         try:
             driver.play(table, seats)
@@ -90,10 +95,12 @@ class Referee:
             forfeit = _forfeit(table.hand.turn, fault)
             others = [None if n == forfeit.seat else seat for n, seat in enumerate(seats)]
             driver.end_game(table, others)
-        self._take_notes(number, seats, keep_step_logs)
+        self._keep_times_and_logs(number, seats, keep_step_logs)
         return table.played(number, forfeit)
 
-    def _take_notes(self, number: int, seats: Sequence[ProcessSeat], keep_step_logs: bool) -> None:
+    def _keep_times_and_logs(
+        self, number: int, seats: Sequence[ProcessSeat], keep_step_logs: bool
+    ) -> None:
         clocks = by_seat(self.series.clocks, number)
         for index, seat in enumerate(seats):
             clocks[index].add(seat.times)

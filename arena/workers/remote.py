@@ -15,8 +15,9 @@ from arena.workers.jobs import Job, Result, perform
 
 _IDLE = 10.0  # seconds without a job after which a worker ends its bots: the arena may be dead
 
-_hosts: dict[Hashable, tuple[Host, threading.Timer]] = {}  # those that wait for a job
-_ended: set[Hashable] = set()
+# A slot is the arena's name for one thread. Between its jobs, a timer runs that closes its host.
+_hosts: dict[Hashable, tuple[Host, threading.Timer]] = {}
+_closed_slots: set[Hashable] = set()
 
 
 def _copies(dask_worker: Any) -> Path:
@@ -36,6 +37,7 @@ def take_lock(entry: Entry, lock: packages.Lock, dask_worker: Any) -> None:
 
 
 def work(slot: Hashable, setup: Setup, job: Job[Any]) -> Result[Any]:
+    """Do a job on the slot's host, which keeps its bots running from one job to the next."""
     from distributed import get_worker
 
     waiting = _hosts.pop(slot, None)
@@ -48,7 +50,7 @@ def work(slot: Hashable, setup: Setup, job: Job[Any]) -> Result[Any]:
     try:
         return perform(job, host)
     finally:
-        timer = threading.Timer(0 if slot in _ended else _IDLE, _release, [slot])
+        timer = threading.Timer(0 if slot in _closed_slots else _IDLE, _release, [slot])
         timer.daemon = True
         _hosts[slot] = (host, timer)
         timer.start()
@@ -57,11 +59,12 @@ def work(slot: Hashable, setup: Setup, job: Job[Any]) -> Result[Any]:
 def _release(slot: Hashable) -> None:
     waiting = _hosts.pop(slot, None)
     if waiting:
-        waiting[1].cancel()
-        waiting[0].close()
+        host, timer = waiting
+        timer.cancel()
+        host.close()
 
 
 def close(slots: list[Hashable]) -> None:
-    _ended.update(slots)
+    _closed_slots.update(slots)
     for slot in slots:
         _release(slot)

@@ -9,7 +9,7 @@ from arena.match.pairing import Pairing
 from arena.match.played import FaultKind, Forfeit, Played, Series
 from arena.match.table import Table
 from arena.results.logs import bot_log
-from arena.results.settings import Settings
+from arena.results.settings import StoredSettings
 from arena.results.store import Store
 
 KINDS = list(FaultKind)
@@ -27,7 +27,7 @@ def make_field(folder, names, games=2, faults=None, left_out=(), opponents=None)
     words are "NAME-secret", and a log says "NAME-diary". With `opponents`, a bot meets only that
     many of those that follow it.
     """
-    settings = Settings(
+    settings = StoredSettings(
         name="Autumn Cup",
         seed="a-secret-seed",
         games=games,

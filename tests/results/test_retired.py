@@ -5,7 +5,7 @@ import pytest
 from arena.hosting.entry import Entry
 from arena.match.pairing import Pairing
 from arena.match.played import Played, Series
-from arena.results.settings import Settings
+from arena.results.settings import StoredSettings
 from arena.results.standings import stored_standings
 from arena.results.store import Store
 
@@ -14,7 +14,7 @@ from arena.results.store import Store
 def test_on_a_ladder_the_games_of_retired_versions_still_count(tmp_path, ladder):
     strong, weak, retired = (Entry(name, "", name, ("x",)) for name in ("b", "a", "retired"))
     with closing(Store(tmp_path, writing=True)) as store:
-        store.rank([strong, weak], Settings(seed="1", count_retired=ladder))
+        store.rank([strong, weak], StoredSettings(seed="1", count_retired=ladder))
         for entry, won in (strong, 80), (weak, 20):
             pairing = Pairing.of(store.player_for(entry), store.enter(retired))
             games = [Played(n, (n >= won) ^ n % 2, b"") for n in range(100)]

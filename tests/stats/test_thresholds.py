@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from arena.match.pairing import BLOCK
-from arena.stats.thresholds import Estimate, next_look
+from arena.stats.thresholds import WinRateEstimate, next_look
 from benchmarks.marks import class_games, fixed_games, wrong_marks
 
 
@@ -15,15 +15,15 @@ def test_marks_are_right_in_a_third_of_the_games(unsplit):
 
 def test_the_wildest_pairs_end_at_the_cap_and_every_look_ends_a_block():
     pairs = next_look(0)
-    while not Estimate.of(pairs // 2, pairs // 2, 0).decides([0.5]):
+    while not WinRateEstimate.of(pairs // 2, pairs // 2, 0).decides([0.5]):
         assert 2 * pairs % BLOCK == 0
         pairs = next_look(pairs)
     assert 2 * pairs <= 5000
-    assert not Estimate.of(pairs // 2, pairs // 2, 0).is_clear_of(0.5)
+    assert not WinRateEstimate.of(pairs // 2, pairs // 2, 0).is_clear_of(0.5)
 
 
 def test_play_goes_on_for_the_nearest_threshold():
-    estimate = Estimate.of(won=30, lost=10, split=60)
+    estimate = WinRateEstimate.of(won=30, lost=10, split=60)
     assert estimate.rate == 0.6
     assert estimate.decides([0.3])
     assert not estimate.decides([0.3, 0.58])
