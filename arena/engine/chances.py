@@ -5,6 +5,7 @@ It is worked out backwards from how often hands end in each way, so it serves an
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import product
 
 from arena.engine.rules import PRESETS, Rules, hand_points
 from arena.engine.view import View
@@ -28,6 +29,9 @@ ENDINGS: Endings = {
     (None, "elder"): (3, 125, 658, 168),
     (None, None): (80, 1017, 993, 128),
 }
+# What the four counts are of: who wins the tricks, and whether by a vole.
+_RESULTS = ("dealer", True), ("dealer", False), ("elder", False), ("elder", True)
+_MOST_POINTS = 4  # in one hand: the king, a vole and the bonus
 
 
 def winning_chance(
@@ -81,30 +85,39 @@ def _dealer_chances(rules: Rules) -> dict[tuple[int, int], float]:
 
 def dealer_chances(rules: Rules, endings: Endings) -> dict[tuple[int, int], float]:
     """The dealer's chance, by (the dealer's score, the elder's)."""
-    table: dict[tuple[int, int], float] = {}
-    results = ("dealer", True), ("dealer", False), ("elder", False), ("elder", True)
-
-    def ending(
-        score: dict[str, int], king: str | None, vulnerable: str | None, winner: str, vole: bool
-    ) -> float:
-        """The dealer's chance after a hand that ends like this. It changes `score`."""
-        if king == "turned" and rules.turned_king:
-            king = "dealer"
-        for_tricks = _points(rules, vole, winner == "elder", winner, vulnerable)
-        for player, points in (king, 1), (winner, for_tricks):
-            if player in score:
-                score[player] += points
-                if score[player] >= rules.target:
-                    return float(player == "dealer")
-        return 1 - table[score["elder"], score["dealer"]]
-
-    hands = sum(map(sum, endings.values()))
-    scores = [(dealer, elder) for dealer in range(rules.target) for elder in range(rules.target)]
-    for dealer, elder in sorted(scores, key=sum, reverse=True):
+    last = rules.target - 1
+    outcomes = {
+        needs_one: _outcomes(rules, endings, *needs_one)
+        for needs_one in product((False, True), repeat=2)
+    }
+    # The chance of the one who has just dealt, by [their score][the elder's] after the hand.
+    size = rules.target + _MOST_POINTS
+    after = [[float(dealer > last)] * size for dealer in range(size)]
+    table = {}
+    for dealer, elder in sorted(product(range(rules.target), repeat=2), key=sum, reverse=True):
         chance = 0.0  # not `sum`, whose rounding changed in Python 3.12
-        for before, counts in endings.items():
-            for result, count in zip(results, counts, strict=True):
-                score = {"dealer": dealer, "elder": elder}
-                chance += count / hands * ending(score, *before, *result)
+        for share, dealers_points, elders_points in outcomes[dealer == last, elder == last]:
+            chance += share * after[dealer + dealers_points][elder + elders_points]
         table[dealer, elder] = chance
+        after[elder][dealer] = 1 - chance  # the deal passes
     return table
+
+
+def _outcomes(
+    rules: Rules, endings: Endings, dealer_needs_one: bool, elder_needs_one: bool
+) -> list[tuple[float, int, int]]:
+    """For each way that a hand ends: its share of all hands, the dealer's points, the elder's."""
+    needs_one = {"dealer": dealer_needs_one, "elder": elder_needs_one}
+    hands = sum(map(sum, endings.values()))
+    outcomes = []
+    for (king, vulnerable), counts in endings.items():
+        if king == "turned":
+            king = "dealer" if rules.turned_king else None
+        king_wins_the_game = king is not None and needs_one[king]
+        for (winner, vole), count in zip(_RESULTS, counts, strict=True):
+            points = {"dealer": int(king == "dealer"), "elder": int(king == "elder")}
+            if not king_wins_the_game:
+                points[winner] += _points(rules, vole, winner == "elder", winner, vulnerable)
+            if count:
+                outcomes.append((count / hands, points["dealer"], points["elder"]))
+    return outcomes
