@@ -1,7 +1,36 @@
 """A Jupyter notebook as a script that gives the same bot as "Run All".
 
-`cells` reads the file, `statements` splits its code, `analysis` finds what each statement may
-change, `selection` leaves out those that the bot cannot depend on, and `script` writes the rest.
+The script has the notebook's statements in order, less those that cannot affect the bot. That
+spares it plots that cannot run here, trial games, and training whose result is loaded from a file.
+Nothing of the notebook is run to decide this, and in doubt a statement stays.
+
+A notebook goes through these files in turn:
+
+    cells        reads the file: its code, its tags, and what its magics ask for
+    statements   splits the code into statements, each with the global names that it uses
+    definitions  lists the functions, classes and imports that those names stand for
+    analysis     walks the syntax of each statement, to find what it may change: its `Effects`
+    steps        goes forward, and turns names into objects: which each statement uses and changes
+    selection    goes back from the bot, and keeps the statements that it depends on
+    script       writes those out. It also drives all of the above but the first, so start there
+
+The others serve them:
+
+    references     how values share objects: after `b = a[0]`, a change to `b` changes `a`
+    effects        `Effects`, and the `Recorder` in which `analysis` gathers them
+    library_calls  the effects of calling what is imported or built in
+    libraries      tables of what such functions do, by their names. Teach it a new library here
+    beside         the files that were handed in with the notebook
+
+For example, in
+
+    net = Net()
+    optimiser = Adam(net.parameters())
+    losses = train(optimiser)
+    plt.plot(losses)
+
+`optimiser` may be a part of `net`, and `train` changes its argument. So a bot that uses `net` needs
+the first three lines, although it never reads `losses`. The last changes nothing, and is left out.
 """
 
 from pathlib import PurePosixPath
@@ -28,13 +57,13 @@ def code(name: str, file: File) -> str:
 
 
 def recipe(files: Files, name: str, label: str) -> Recipe:
-    """The script takes the notebook's place, so that new outputs are not a new version."""
+    """How to run a notebook. The script takes its place, so new outputs are no new version."""
     notebook = read_notebook(name, files[name])
     files = {other: file for other, file in files.items() if other != name}
     files = {other: file for other, file in files.items() if _AUTOSAVES not in other}
     written_bots = []
     for other, text in notebook.written.items():
-        if _has_room(files, other):
+        if _can_be_a_file(files, other):
             files[other] = File.of(text)
             if _is_bot(text):
                 written_bots.append(other)
@@ -48,7 +77,7 @@ def recipe(files: Files, name: str, label: str) -> Recipe:
 
     script = write_script(notebook, files)
     main = _SCRIPT
-    while main in files or not _has_room(files, main):
+    while main in files or not _can_be_a_file(files, main):
         main = f"{PurePosixPath(main).stem}_.py"
     return Recipe(
         files | {main: File.of(script.text)},
@@ -62,8 +91,8 @@ def _labelled(notes: list[str], label: str) -> tuple[str, ...]:
     return tuple(f"{label}: {note}" for note in notes)
 
 
-def _has_room(files: Files, name: str) -> bool:
-    """Nothing can be both a file and a folder."""
+def _can_be_a_file(files: Files, name: str) -> bool:
+    """Whether the name is neither that of a folder, nor leads through one of the files."""
     return not any(name.startswith(f"{other}/") or other.startswith(f"{name}/") for other in files)
 
 

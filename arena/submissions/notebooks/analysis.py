@@ -7,6 +7,7 @@ call of a method counts as a call of every method with that name.
 import ast
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 
 from arena.submissions.notebooks import libraries
 from arena.submissions.notebooks.definitions import Definitions, Function, FunctionNode, is_constant
@@ -19,7 +20,7 @@ _MAX_ROUNDS = 20
 
 
 class TooComplex(Exception):
-    """The effects cannot be told."""
+    """The effects of a notebook's functions cannot be worked out."""
 
 
 class Analysis:
@@ -28,17 +29,18 @@ class Analysis:
     def __init__(self, definitions: Definitions) -> None:
         self.definitions = definitions
         self.of_functions: dict[Function, Effects] = defaultdict(Effects)
-        functions = dict.fromkeys(f for some in definitions.functions.values() for f in some)
-        for _ in range(_MAX_ROUNDS):  # a function may call one that comes after it
+        functions = dict.fromkeys(chain.from_iterable(definitions.functions.values()))
+        # A function may call one that comes after it, so go round until nothing more is found.
+        for _ in range(_MAX_ROUNDS):
             before = dict(self.of_functions)
             for function in functions:
-                self.of_functions[function] = _Walk(self, function.names).function(function)
+                self.of_functions[function] = _Walker(self, function.names).function(function)
             if self.of_functions == before:
                 return
         raise TooComplex
 
     def of_statement(self, node: ast.stmt, names: Names) -> Effects:
-        return _Walk(self, names).statement(node)
+        return _Walker(self, names).statement(node)
 
     def changes_globals(self) -> bool:
         """Whether any function changes more than its own arguments."""
@@ -49,8 +51,12 @@ class Analysis:
         return False
 
 
-class _Walk:
-    """One pass over a function or a statement. `_value` gives an expression's refs."""
+class _Walker:
+    """One pass over a function or a statement.
+
+    `_run` notes the effects of a statement. `_value` notes those of an expression, and gives its
+    refs, as do the methods for calls.
+    """
 
     def __init__(self, analysis: Analysis, names: Names) -> None:
         self._names = names
@@ -115,10 +121,8 @@ class _Walk:
                     self._share(_bound_names(targets))
             case ast.AnnAssign(target, _, value) if value:
                 self._assign(target, self._value(value))
-            case ast.AugAssign(ast.Name(name), _, ast.Constant(int())) if not (
-                name in self._recorder.globals or name in self._aliases
-            ):
-                pass  # `score = values[card]` and `score += 1` in a function: taken for a number
+            case ast.AugAssign(ast.Name(name), _, ast.Constant(int())) if self._is_counter(name):
+                pass
             case ast.AugAssign(target, _, value):
                 self._recorder.change(self._value(target), self._value(value))
                 self._assign(target, set())
@@ -132,8 +136,8 @@ class _Walk:
                     self._run(statement, in_function)
             case ast.withitem(context, target):
                 refs = self._value(context)
-                self._recorder.apply(".__exit__", refs, set())
-                entered = self._recorder.apply(".__enter__", refs, set())
+                self._recorder.call_own(".__exit__", refs, set())
+                entered = self._recorder.call_own(".__enter__", refs, set())
                 if target:
                     self._assign(target, parts(refs) | entered)
             case ast.Match(subject, cases):
@@ -152,6 +156,13 @@ class _Walk:
                 for child in ast.iter_child_nodes(node):
                     self._run(child, in_function)
 
+    def _is_counter(self, name: str) -> bool:
+        """Whether `NAME += 1` is taken to add to a local number, and not to an array in place.
+
+        After `score = values[card]` in a function, `score += 1` must not count against `values`.
+        """
+        return name not in self._recorder.globals and name not in self._aliases
+
     def _define(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> None:
         """What a definition does at once: its decorators, its defaults, and a class's body."""
         held = self._effects.sources[node.name]
@@ -161,7 +172,7 @@ class _Walk:
             for base in node.bases:
                 for name in self._defined.lineage(ast.unparse(base)):
                     held.add(Ref(Relation.HOLDS, name))
-                    self._recorder.apply(
+                    self._recorder.call_own(
                         f"{name}.__init_subclass__", parts(self._value(base)), set()
                     )
             for statement in node.body:
@@ -180,7 +191,7 @@ class _Walk:
                 self._recorder.note_changed_attributes(target)
                 if isinstance(target, ast.Subscript):
                     self._value(target.slice)
-                    self._recorder.apply(".__setitem__", self._value(owner), refs)
+                    self._recorder.call_own(".__setitem__", self._value(owner), refs)
                 while isinstance(owner, ast.Subscript):
                     owner = owner.value
                 self._recorder.change_library(
@@ -192,14 +203,15 @@ class _Walk:
                         self._assign(inner, parts(refs))
 
     def _share(self, names: set[str]) -> None:
-        """What is made together may have parts in common, as in `net, optimiser = build()`."""
+        """Let names that are assigned together share parts, as in `net, optimiser = build()`."""
         for name in names:
             for other in names - {name}:
                 self._effects.sources[name] |= parts(itself(other))
 
     def _items(self, iterable: ast.expr) -> Refs:
+        """The refs of what a loop gets from an iterable."""
         refs = self._value(iterable)
-        return parts(refs | self._recorder.apply(".__iter__", refs, set()))
+        return parts(refs | self._recorder.call_own(".__iter__", refs, set()))
 
     def _values(self, nodes: Iterable[ast.expr | None]) -> Refs:
         return {ref for node in nodes if node for ref in self._value(node)}
@@ -210,16 +222,20 @@ class _Walk:
                 self._effects.strings.add(text)
                 return set()
             case ast.Name(name):
-                return self._recorder.named(name)
+                return self._recorder.use_name(name)
             case ast.Attribute(owner, attribute):  # it may be a property, or be called later
                 refs = self._value(owner)
                 self._recorder.use_attribute(attribute)
                 if f".{attribute}" in self._defined.iterators:
                     self._recorder.change(parts(refs, attribute))
-                return parts(refs, attribute) | self._recorder.apply(f".{attribute}", refs, set())
+                return parts(refs, attribute) | self._recorder.call_own(
+                    f".{attribute}", refs, set()
+                )
             case ast.Subscript(owner, index):
                 refs = self._value(owner)
-                return parts(refs) | self._recorder.apply(".__getitem__", refs, self._value(index))
+                return parts(refs) | self._recorder.call_own(
+                    ".__getitem__", refs, self._value(index)
+                )
             case ast.Call():
                 return self._call(node)
             case ast.Lambda(parameters, body):
@@ -251,8 +267,11 @@ class _Walk:
         path = self._defined.library_path(call.func, self._recorder.globals)
         if path:
             return call_library(self._recorder, path, call, arguments, is_discarded)
-        is_code = self._defined.is_stored_code(call.func)
-        match None if is_code else call.func:
+        if self._defined.is_stored_code(call.func):
+            called = self._value(call.func)
+            self._recorder.change(parts(called | arguments))
+            return parts(called | arguments) | self._call_object(called, arguments)
+        match call.func:
             case ast.Attribute(owner, method) if self._is_method(method):
                 return self._call_method(owner, method, call, arguments, is_discarded)
             case ast.Name(name) if name in self._defined.classes:
@@ -260,17 +279,19 @@ class _Walk:
             case ast.Name(name) if (
                 name in self._defined.functions and name in self._recorder.globals
             ):
-                return self._recorder.apply(name, set(), arguments)
-        target = self._value(call.func)  # an object that can be called, such as a network
-        result = parts(target | arguments) if is_code else holding(target | arguments)
-        for method in ".__call__", ".forward":
-            result |= self._recorder.apply(method, target, arguments)
-        if is_discarded or is_code:
-            self._recorder.change(parts(target | arguments))
-        return result
+                return self._recorder.call_own(name, set(), arguments)
+        called = self._value(call.func)
+        if is_discarded:
+            self._recorder.change(parts(called | arguments))
+        return holding(called | arguments) | self._call_object(called, arguments)
+
+    def _call_object(self, called: Refs, arguments: Refs) -> Refs:
+        """A call of an object, such as a network."""
+        result = self._recorder.call_own(".__call__", called, arguments)
+        return result | self._recorder.call_own(".forward", called, arguments)
 
     def _is_method(self, name: str) -> bool:
-        """And not an attribute that was given a value."""
+        """Whether `x.NAME()` calls a method, and not an object that was assigned to `x.NAME`."""
         defined = self._defined
         return (
             f".{name}" not in defined.variables
@@ -279,6 +300,7 @@ class _Walk:
         )
 
     def _arguments(self, call: ast.Call) -> Refs:
+        """The refs of all of a call's arguments together."""
         refs = self._values(call.args)
         for keyword in call.keywords:
             value = self._value(keyword.value)
@@ -289,9 +311,9 @@ class _Walk:
         for node in *call.args, *(keyword.value for keyword in call.keywords):
             match node:  # a function that is passed along may get the other arguments
                 case ast.Name(name):
-                    self._recorder.apply(name, set(), parts(refs))
+                    self._recorder.call_own(name, set(), parts(refs))
                 case ast.Attribute(owner, method):
-                    self._recorder.apply(f".{method}", set(), parts(refs))
+                    self._recorder.call_own(f".{method}", set(), parts(refs))
                     if libraries.changes_object(method):
                         self._recorder.change(parts(self._value(owner)), refs)
         return refs
@@ -299,12 +321,13 @@ class _Walk:
     def _call_method(
         self, owner: ast.expr, method: str, call: ast.Call, arguments: Refs, is_discarded: bool
     ) -> Refs:
+        """A call of the notebook's own method of this name, or of a library's: it may be either."""
         receiver = self._value(owner)
         if isinstance(owner, ast.Name) and owner.id in self._defined.classes:
             receiver |= arguments  # as in Base.fit(self)
         self._recorder.use_attribute(method)
         self._recorder.note_events(method)
-        result = self._recorder.apply(f".{method}", receiver, arguments)
+        result = self._recorder.call_own(f".{method}", receiver, arguments)
         is_own = f".{method}" in self._defined.functions or method in BOT_METHODS
         if libraries.CHANGES_A_CONTAINER.fullmatch(method):
             self._recorder.change(receiver, arguments)

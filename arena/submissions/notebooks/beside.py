@@ -16,7 +16,9 @@ _PICKLES = ".pkl", ".pickle", ".pt", ".pth", ".joblib", ".npy", ".sav", ".p", ".
 _MAX_READ = 20  # helper files, and pickles
 
 
-class Beside:
+class FilesBeside:
+    """What those files mean for the notebook: data that it can load, and modules to import."""
+
     def __init__(self, files: Files) -> None:
         self._files = {name: file for name, file in files.items() if not file.link}
         paths = [PurePosixPath(name) for name in files]
@@ -25,7 +27,7 @@ class Beside:
         self.has_data = any(not (name.endswith(".py") or is_document(name)) for name in files)
         self.modules = {path.parts[0].removesuffix(".py") for path in paths if path.suffix == ".py"}
 
-    def has_all(self, strings: Iterable[str]) -> bool:
+    def are_named_by(self, strings: Iterable[str]) -> bool:
         """Whether some of the strings name files, and all of those were handed in."""
         names = [text.rpartition("/")[2] for text in strings]
         names = [name for name in names if _FILE_NAME.fullmatch(name) or name in self._stems]
@@ -33,13 +35,13 @@ class Beside:
 
     @cached_property
     def pickled_names(self) -> set[str]:
-        """A pickle of the notebook's own objects needs their classes, by name."""
+        """The names in pickles of the notebook's own objects, which need their classes to load."""
         pickles = [file for name, file in self._files.items() if name.endswith(_PICKLES)]
         starts = [file.start(1 << 20) for file in pickles[:_MAX_READ]]
         own = b"\n".join(start for start in starts if b"__main__" in start)
         return {word.decode() for word in re.findall(rb"\b([A-Za-z_]\w{0,99})[\n\x94]", own)}
 
-    def has_state(self, modules: Iterable[str]) -> bool:
+    def helpers_have_state(self, modules: Iterable[str]) -> bool:
         """Whether a function in these helper modules may change a global variable."""
         tops = set(modules) & self.modules
         names = [name for name in self._files if name.endswith(".py")]

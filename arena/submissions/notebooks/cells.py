@@ -52,7 +52,7 @@ class _Json(msgspec.Struct):
 
 
 class Place(NamedTuple):
-    """Lines of a cell, or with none, all of it. Text cells count in a cell's number too."""
+    """Some lines of a cell, or all of it if they are 0. Text cells count in a cell's number too."""
 
     cell: int
     first_line: int = 0
@@ -61,6 +61,8 @@ class Place(NamedTuple):
 
 @dataclass
 class Notebook:
+    """A notebook that has been read. The later stages add to `warnings` and `left_out`."""
+
     name: str
     code: dict[int, str] = field(default_factory=dict)  # by the cell's number
     written: dict[str, str] = field(default_factory=dict)  # by %%writefile
@@ -83,7 +85,7 @@ class Notebook:
 
 
 def _described(places: list[Place]) -> list[str]:
-    """Such as "cell 2" and "cell 3 (lines 1, 4–6)"."""
+    """The places in words, one for each cell, such as "cell 2" and "cell 3 (lines 1, 4–6)"."""
     lines: dict[int, list[str]] = defaultdict(list)
     for cell, first, last in sorted(places):
         lines[cell].append(str(first) if first == last else f"{first}–{last}")
@@ -136,7 +138,7 @@ def _cells(name: str, file: File) -> list[_Cell]:
 
 
 def _timed_code(call: re.Match[str]) -> str:
-    """Jupyter exports the code under %time as a string."""
+    """The code under a %time, which Jupyter exports as a string in a call."""
     with suppress(SyntaxError, ValueError, MemoryError, RecursionError):
         return str(ast.literal_eval(call[1][:100_000]))
     return call[0]
@@ -167,4 +169,5 @@ def _add(notebook: Notebook, number: int, source: str) -> None:
 
 
 def _on_one_line(magic: re.Match[str]) -> str:
+    """A continued magic as one line, and blank ones to keep the numbers of the next."""
     return magic[0].replace("\\\n", " ") + "\n" * magic[0].count("\n")

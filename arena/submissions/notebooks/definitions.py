@@ -26,6 +26,8 @@ FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 @dataclass(eq=False)
 class Function:
+    """A function, a method or a lambda of the notebook."""
+
     node: FunctionNode
     names: Names
     owner: str  # the global name under which it is found: its own, or its class's
@@ -35,7 +37,10 @@ class Function:
 
 
 class Definitions:
-    """A name that is defined twice stands for both. The key of an attribute is ".NAME"."""
+    """What a notebook defines, in whichever cell. A name that is defined twice stands for both.
+
+    The tables go by *key*: a plain name, or ".NAME" for an attribute of any object.
+    """
 
     def __init__(self, statements: Iterable[Statement], helpers: Collection[str]) -> None:
         self.functions: dict[str, list[Function]] = {}  # a method is also under "CLASS.NAME"
@@ -62,7 +67,7 @@ class Definitions:
         return found
 
     def library_path(self, node: ast.expr, global_names: Collection[str]) -> str | None:
-        """Such as "numpy.random.seed". None for what the notebook itself has made."""
+        """The dotted name of a library's thing, such as "numpy.random.seed", or else None."""
         attributes: list[str] = []
         while isinstance(node, ast.Attribute):
             attributes.insert(0, node.attr)
@@ -82,6 +87,7 @@ class Definitions:
         return ".".join([start, *attributes])
 
     def is_known(self, path: str) -> bool:
+        """Whether `libraries` knows the library of this dotted name."""
         library = path.partition(".")[0]
         return library not in self._helpers and library in libraries.KNOWN
 
@@ -91,6 +97,10 @@ class Definitions:
         if library in self._helpers or library == HELPERS:
             return HELPERS
         return PROCESS if library in ("os", "sys", "site") else f"<module {library}>"
+
+    def is_stored_code(self, callee: ast.expr) -> bool:
+        """Whether what is called is a function out of a variable, or out of another call."""
+        return _key(callee) in self.stored_code or isinstance(callee, ast.Call)
 
     def _add(self, statement: Statement) -> None:
         if statement.node is None:
@@ -166,19 +176,24 @@ class Definitions:
             self.variables.add(key)
             if _key(target.value) in self.classes and not is_constant(value):
                 self.classes_with_state.add(_key(target.value))
-        calls = [node for node in ast.walk(value) if isinstance(node, ast.Call)]
-        if all(_key(call.func) in ("Path", ".Path", ".join", "dict") for call in calls):
-            for node in ast.walk(value):
-                if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                    self.strings[key].add(node.value)
-                elif isinstance(node, ast.Name):
-                    self.strings[key] |= self.strings.get(node.id, set())
+        self._add_strings(key, value)
         if self._is_iterator(value):
             self.iterators.add(key)
         if isinstance(value, ast.Lambda) and isinstance(target, ast.Name):
             self._register(key, [_function(value, key)])
         else:
             self._add_stored_code(key, value)
+
+    def _add_strings(self, key: str, value: ast.expr) -> None:
+        """Note the strings in a value that may be a path, or a collection of paths."""
+        calls = [node for node in ast.walk(value) if isinstance(node, ast.Call)]
+        if any(_key(call.func) not in ("Path", ".Path", ".join", "dict") for call in calls):
+            return
+        for node in ast.walk(value):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                self.strings[key].add(node.value)
+            elif isinstance(node, ast.Name):
+                self.strings[key] |= self.strings.get(node.id, set())
 
     def _add_stored_code(self, key: str, value: ast.expr) -> None:
         """Note the functions that a value may carry, to be called through this variable."""
@@ -207,9 +222,6 @@ class Definitions:
             or any(f"{kind}.__next__" in self.functions for kind in self.lineage(key))
         )
 
-    def is_stored_code(self, callee: ast.expr) -> bool:
-        return _key(callee) in self.stored_code or isinstance(callee, ast.Call)
-
 
 def is_constant(node: ast.expr | None) -> bool:
     """Whether it gives a value that cannot change, such as a number or a tuple of strings."""
@@ -218,6 +230,7 @@ def is_constant(node: ast.expr | None) -> bool:
 
 
 def _key(node: ast.expr) -> str:
+    """The key of a variable or an attribute, or of one that is indexed. "" for anything else."""
     while isinstance(node, ast.Subscript):
         node = node.value
     if isinstance(node, ast.Attribute):
@@ -229,9 +242,9 @@ def _function(node: FunctionNode, owner: str, is_method: bool = False) -> Functi
     function = Function(node, names_in(ast.unparse(node)), owner)
     inner = [part for part in ast.walk(node) if part is not node]
     returned = [part.value for part in inner if isinstance(part, ast.Return)]
-    function.gives_code = any(
-        isinstance(part, (ast.Yield, ast.YieldFrom, *DEFINITIONS)) for part in inner
-    ) or any(isinstance(value, ast.Lambda | ast.GeneratorExp) for value in returned)
+    has_code = any(isinstance(part, (ast.Yield, ast.YieldFrom, *DEFINITIONS)) for part in inner)
+    returns_code = any(isinstance(value, ast.Lambda | ast.GeneratorExp) for value in returned)
+    function.gives_code = has_code or returns_code
     decorators = [_key(decorator) for decorator in getattr(node, "decorator_list", [])]
     parameters = [*node.args.posonlyargs, *node.args.args]
     if is_method and parameters and "staticmethod" not in decorators:

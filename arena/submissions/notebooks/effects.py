@@ -27,22 +27,26 @@ ARGUMENTS = "<arguments>"  # and any of its other arguments
 
 
 class Event(Enum):
+    """Something that code may do, besides changing objects."""
+
     SEEDS = auto()
     DRAWS_AT_RANDOM = auto()
     READS_A_FILE = auto()
     WRITES_A_FILE = auto()
-    USES_ANY_NAME = auto()
+    USES_ANY_NAME = auto()  # as `exec` and `globals` can
     USES_A_BOT = auto()
 
 
 @dataclass
 class Effects:
-    changes: Refs = field(default_factory=set)
+    """All that a function or a statement may do when it runs."""
+
+    changes: Refs = field(default_factory=set)  # objects, in place
     assigns: set[str] = field(default_factory=set)  # global names
-    sources: Sources = field(default_factory=Sources)
-    result: Refs = field(default_factory=set)
+    sources: Sources = field(default_factory=Sources)  # what it assigns to names, or puts in them
+    result: Refs = field(default_factory=set)  # what a function returns
     events: set[Event] = field(default_factory=set)
-    strings: set[str] = field(default_factory=set)
+    strings: set[str] = field(default_factory=set)  # they may name files, or attributes
     used_attributes: set[str] = field(default_factory=set)
     changed_attributes: set[str] = field(default_factory=set)
 
@@ -79,10 +83,12 @@ class Recorder:
         return effects
 
     def change(self, refs: Refs, added: Iterable[Ref] = (), attribute: str = "") -> None:
+        """Note that a value is changed in place, and may hold `added` from now on."""
         self.effects.changes |= touched(refs)
         self.effects.sources.put_into(refs, holding(added, attribute))
 
     def change_library(self, path: str | None) -> None:
+        """Note that the state of the library with this dotted name is changed."""
         if path:
             self.effects.changes |= itself(self.defined.module_object(path))
 
@@ -92,8 +98,8 @@ class Recorder:
                 self.effects.changed_attributes.add(target.attr)
             target = target.value
 
-    def named(self, name: str) -> Refs:
-        """Whoever names a function may call it, and whoever names an iterator may use it up."""
+    def use_name(self, name: str) -> Refs:
+        """The refs of a name. Code that names a function may call it, or use up an iterator."""
         refs = itself(name)
         if name not in self.globals:
             return refs
@@ -103,7 +109,7 @@ class Recorder:
         path = self.defined.library_path(ast.Name(name), self.globals)
         if path and self.defined.is_known(path):
             return set()
-        self.apply(name, set(), set())
+        self.call_own(name, set(), set())
         if name in self.defined.iterators:
             self.change(parts(refs))
         return refs
@@ -112,11 +118,12 @@ class Recorder:
         self.effects.used_attributes.add(name)
         self.effects.strings |= self.defined.strings.get(f".{name}", set())
 
-    def apply(self, key: str, receiver: Refs, arguments: Refs) -> Refs:
+    def call_own(self, key: str, receiver: Refs, arguments: Refs) -> Refs:
         """Add the effects of the notebook's functions with this key, and give their result."""
         given = {RECEIVER: receiver, ARGUMENTS: arguments}
 
         def here(refs: Refs) -> Refs:
+            """The function's refs in the caller's terms."""
             found = set()
             for ref in refs:
                 found |= substituted(ref, given[ref.name]) if ref.name in given else {ref}
@@ -145,30 +152,34 @@ class Recorder:
         return result
 
     def create(self, kind: str, arguments: Refs) -> Refs:
+        """Add the effects of making an object of a notebook's class, and give its refs."""
         result = {Ref(Relation.RUNS, kind)}
-        self.named(kind)
+        self.use_name(kind)
         lineage = self.defined.lineage(kind)
         self.globals.update(lineage)
         for name in self.defined.classes_with_state.intersection(lineage):
             result |= holding(itself(name))
         for name in lineage:
             for method in "__new__", "__init__", "__post_init__":
-                result |= self.apply(f"{name}.{method}", result - touched(result), arguments)
+                result |= self.call_own(f"{name}.{method}", result - touched(result), arguments)
         has_own_init = any(f"{name}.__init__" in self.defined.functions for name in lineage)
         return result if has_own_init else result | holding(arguments)
 
-    def play(self, arguments: Refs) -> None:
-        """A library that gets a bot, or its class, may play games with it."""
+    def play_games(self, arguments: Refs) -> None:
+        """Add the effects of games with any bot, or bot's class, that a library is given."""
         bots = {ref for ref in arguments if ref.name not in self.defined.classes}
         for ref in arguments - bots:
             bots |= self.create(ref.name, set()) if ref.relation is Relation.IS else {ref}
-        is_exact = all(ref.relation is Relation.RUNS for ref in bots)  # their classes are known
-        kinds = [kind for ref in bots for kind in self.defined.lineage(ref.name)]
-        for kind in kinds if is_exact else [""]:
+        if all(ref.relation is Relation.RUNS for ref in bots):
+            kinds = [kind for ref in bots for kind in self.defined.lineage(ref.name)]
+        else:
+            kinds = [""]  # their classes are not known, and the key ".play" stands for any class's
+        for kind in kinds:
             for method in BOT_METHODS:
-                self.apply(f"{kind}.{method}", bots, set())
+                self.call_own(f"{kind}.{method}", bots, set())
 
     def note_events(self, function: str, path: str = "") -> None:
+        """Note what a function of this name does. `path` is its dotted name, if a library's."""
         events = self.effects.events
         if libraries.SEEDS.fullmatch(function):
             events.add(Event.SEEDS)

@@ -5,6 +5,7 @@ import sys
 
 
 def _names(patterns: str) -> re.Pattern[str]:
+    """A pattern for any of these, which are set apart by spaces."""
     return re.compile("|".join(patterns.split()))
 
 
@@ -22,7 +23,7 @@ KNOWN |= DRAWING
 
 PROGRAMS = "shutil.", "subprocess.", "os.system"  # calls that may write any file
 
-# Functions.
+# Names of functions.
 CHANGES_AN_ARGUMENT = _names(r"""
     shuffle heap.* insort.* copyto put.* place fill_diagonal at \w+[^_]_ setitem delitem iadd
     setattr delattr next reduce backward
@@ -44,7 +45,7 @@ SETS_UP_A_LIBRARY = _names(r"""
 """)
 USES_ANY_NAME = _names("exec globals locals")
 
-# Methods and functions.
+# Names of methods, and of functions too.
 ONLY_SHOWS = _names(r"""
     print.* display show.* .*plot.* hist.* barh? scatter imshow matshow .*heatmap pie errorbar
     fill_between ax[hv]line [hv]lines annotate text legend colorbar set_[xy].* set_title

@@ -11,6 +11,7 @@ from arena.submissions.notebooks.references import Refs, Relation, holding, itse
 def call_library(
     recorder: Recorder, path: str, call: ast.Call, arguments: Refs, is_discarded: bool
 ) -> Refs:
+    """Add a call's effects, and give its result. `is_discarded` if nothing takes that result."""
     library = path.partition(".")[0]
     function = path.rpartition(".")[2]
     if library in libraries.DRAWING or libraries.ONLY_SHOWS.fullmatch(function):
@@ -23,11 +24,20 @@ def call_library(
     if library != "builtins" and libraries.SETS_UP_A_LIBRARY.fullmatch(function):
         recorder.change_library(path)
     if library == "arena" or not recorder.defined.is_known(path):
-        recorder.play(arguments)
+        recorder.play_games(arguments)
     if not recorder.defined.is_known(path):
         return _call_unknown(recorder, path, arguments)
     if library == "builtins":
         return _call_builtin(recorder, function, arguments)
+    return _call_known(recorder, path, call, arguments, is_discarded)
+
+
+def _call_known(
+    recorder: Recorder, path: str, call: ast.Call, arguments: Refs, is_discarded: bool
+) -> Refs:
+    library = path.partition(".")[0]
+    function = path.rpartition(".")[2]
+    # A call whose result is thrown away was probably made for what it does to its arguments.
     is_for_effect = is_discarded and library != "arena" and not libraries.only_looks(function)
     if library == "numpy" and is_discarded and libraries.ONLY_READS.fullmatch(function):
         is_for_effect = len(call.args) > 1  # the last may be its `out`, as in np.exp(w, w)
@@ -53,7 +63,7 @@ def _call_builtin(recorder: Recorder, function: str, arguments: Refs) -> Refs:
     if function == "getattr":  # it may give any method
         for key in recorder.defined.functions:
             if key.startswith(".") and key[1:] in recorder.effects.strings:
-                recorder.apply(key, arguments, set())
+                recorder.call_own(key, arguments, set())
     return _result_of(function, arguments)
 
 
@@ -74,6 +84,7 @@ def _call_unknown(recorder: Recorder, path: str, arguments: Refs) -> Refs:
 
 
 def _result_of(function: str, arguments: Refs) -> Refs:
+    """The refs of a function's result. Unless its name says more, it may be an argument's part."""
     if libraries.GIVES_NUMBERS.fullmatch(function):
         return {ref for ref in arguments if ref.relation is Relation.RUNS}
     return holding(arguments) if libraries.GIVES_A_COPY.fullmatch(function) else parts(arguments)

@@ -1,4 +1,15 @@
-"""Which objects a value may share with which names, so that a change to one reaches the other."""
+"""Which objects a value may share with which names, so that a change to one reaches the other.
+
+All that is known of a value is its *refs*: the ways in which it may be related to named objects.
+
+    a          IS a
+    a.bar      IS_PART_OF a, under "bar"
+    [a]        HOLDS a
+    Model()    RUNS Model
+    len(a)     has none
+
+To append to the first two changes `a`. To append to the third does not, but to change its item may.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -25,6 +36,7 @@ Refs = set[Ref]
 
 
 def itself(name: str) -> Refs:
+    """The refs of a bare name."""
     return {Ref(Relation.IS, name)}
 
 
@@ -36,7 +48,7 @@ def parts(refs: Iterable[Ref], attribute: str = "") -> Refs:
             found.add(Ref(Relation.IS_PART_OF, ref.name, attribute))
         elif ref.relation is not Relation.HOLDS:
             found.add(ref)
-        elif not (attribute and ref.attribute) or attribute == ref.attribute:
+        elif not attribute or ref.attribute in ("", attribute):  # it may be what is held
             found.add(Ref(Relation.IS_PART_OF, ref.name))
     return found
 
@@ -55,7 +67,7 @@ def touched(refs: Iterable[Ref]) -> Refs:
 
 
 def substituted(ref: Ref, meaning: Refs) -> Refs:
-    """The same relation, to a value with these refs in the place of the name."""
+    """The same relation, to a value with the refs `meaning` in the place of the ref's name."""
     match ref.relation:
         case Relation.IS:
             return meaning
@@ -86,6 +98,8 @@ class Sources(defaultdict[str, Refs]):
     def put_into(self, targets: Iterable[Ref], refs: Refs) -> None:
         """Note what a value has come to hold. So does anything of which that value is a part."""
         held = refs - touched(refs)
-        for target in touched(targets) if held else ():
+        if not held:
+            return
+        for target in touched(targets):
             is_whole = target.relation is Relation.IS
             self[target.name] |= held if is_whole else holding(held, target.attribute)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -11,12 +12,12 @@ from arena.sdk.plots import PLOT_LIBRARIES
 from arena.submissions import scripts
 from arena.submissions.files import Files, Unfit
 from arena.submissions.notebooks.analysis import TooComplex
-from arena.submissions.notebooks.beside import Beside
+from arena.submissions.notebooks.beside import FilesBeside
 from arena.submissions.notebooks.cells import Notebook, Place
 from arena.submissions.notebooks.definitions import Definitions
 from arena.submissions.notebooks.effects import BOT_METHODS
-from arena.submissions.notebooks.selection import needed, statement_of
-from arena.submissions.notebooks.statements import DEFINITIONS, Statement, read_statements
+from arena.submissions.notebooks.selection import needed
+from arena.submissions.notebooks.statements import DEFINITIONS, Statement, made_up, read_statements
 
 _SPARRING = re.compile(r"(?i)_.*|.*(random|dummy|opponent|baseline|sparring).*|test.*")
 _UNUSED = "the bot does not depend on it"
@@ -31,15 +32,15 @@ class Script(NamedTuple):
 
 
 def write_script(notebook: Notebook, files: Files) -> Script:
-    """Also notes in the notebook what is left out. `files` lie beside it."""
+    """The script for a notebook with these files beside it. What is left out is noted in it."""
     statements = read_statements(notebook)
-    beside = Beside(files)
+    beside = FilesBeside(files)
     try:
         defined = Definitions(statements, beside.modules)
         imported = {path.partition(".")[0] for path in defined.imports.values()}
-        defined.helpers_have_state = beside.has_state(imported) or any(
-            "global " in statement.text for statement in statements if not statement.node
-        )
+        # The functions of a cell that was not parsed are as unknown as those of a helper.
+        unparsed = "\n".join(statement.text for statement in statements if not statement.node)
+        defined.helpers_have_state = "global " in unparsed or beside.helpers_have_state(imported)
         if defined.bots:
             return _for_a_class(notebook, statements, defined, beside)
         return _for_a_program(notebook, statements, defined, beside)
@@ -48,20 +49,22 @@ def write_script(notebook: Notebook, files: Files) -> Script:
 
 
 def _for_a_class(
-    notebook: Notebook, statements: list[Statement], defined: Definitions, beside: Beside
+    notebook: Notebook, statements: list[Statement], defined: Definitions, beside: FilesBeside
 ) -> Script:
+    """For a notebook with a subclass of `Bot`: what it takes to make one and let it play."""
     names = [name for name, _ in defined.bots]
     bot = ([name for name in names if not _SPARRING.fullmatch(name)] or names)[-1]
     last = statements[-1]
-    create = statement_of(f"{bot}()", last)
-    play = statement_of(", ".join(f"{bot}().{method}()" for method in BOT_METHODS), last)
+    create = made_up(f"{bot}()", last)
+    play = made_up(", ".join(f"{bot}().{method}()" for method in BOT_METHODS), last)
     for statement in statements:
-        if not statement.node:
+        if not statement.node:  # the bot may be in it
             play.names.read |= statement.names.read
     kept = needed(statements, [create, play], defined, beside)
     _note_left_out(notebook, statements, kept, beside)
     script = _script(kept)
-    if any("__main__" in statement.text for statement in kept):  # only now is it true for a class
+    # Earlier releases did not run a class's main block, so such a notebook is another bot now.
+    if any("__main__" in statement.text for statement in kept):
         script = script._replace(identity=script.text)
     if len(set(names)) > 1:
         notebook.warnings.append(f"{notebook.name} defines several bots, and {bot} plays.")
@@ -70,12 +73,13 @@ def _for_a_class(
 
 
 def _for_a_program(
-    notebook: Notebook, statements: list[Statement], defined: Definitions, beside: Beside
+    notebook: Notebook, statements: list[Statement], defined: Definitions, beside: FilesBeside
 ) -> Script:
     """For a notebook that speaks the protocol. It ends where it starts to answer requests."""
     functions = {one.node.name: one for one in statements if isinstance(one.node, DEFINITIONS)}
 
     def speaks(statement: Statement) -> bool:
+        """Whether it answers requests, itself or through the functions that it calls."""
         called = [statement]
         for caller in called:  # it grows as it is read
             names = (caller.names.read | caller.names.read_later) & functions.keys()
@@ -87,9 +91,10 @@ def _for_a_program(
             kept = [*needed(statements[:index], [loop], defined, beside), loop]
             _note_left_out(notebook, statements, kept, beside)
             return _script(kept)
-    for name, function in reversed(functions.items()):  # its call would hang a notebook
+    # A main loop that nothing calls, since the call would hang the notebook in Jupyter.
+    for name, function in reversed(functions.items()):
         if function.text.startswith(f"def {name}()") and speaks(function):
-            call = statement_of(f"{name}()", function)
+            call = made_up(f"{name}()", function)
             kept = needed(statements, [call], defined, beside)
             _note_left_out(notebook, statements, kept, beside)
             text, identity = _script(kept)
@@ -105,12 +110,12 @@ def _for_a_program(
 
 
 def _note_left_out(
-    notebook: Notebook, statements: list[Statement], kept: list[Statement], beside: Beside
+    notebook: Notebook, statements: list[Statement], kept: list[Statement], beside: FilesBeside
 ) -> None:
     places = notebook.left_out[_LOADED if beside.has_data else _UNUSED]
-    is_kept = set(kept).__contains__
+    staying = set(kept)
     cells_in_use = {statement.place.cell for statement in kept}
-    for (cell, stays), group in groupby(statements, lambda one: (one.place.cell, is_kept(one))):
+    for (cell, stays), group in groupby(statements, lambda one: (one.place.cell, one in staying)):
         run = [statement.place for statement in group]
         if cell not in cells_in_use:
             places.append(Place(cell))
@@ -122,16 +127,18 @@ def _script(statements: list[Statement]) -> Script:
     futures = [one for one in statements if one.text.startswith("from __future__")]
     others = [one for one in statements if one not in futures]
 
-    lines = [NOTEBOOK_HEADER]
-    for statement in *futures, *others:
-        if others and statement is others[0]:
-            lines += _preamble(others)
-        lines += [place_comment(statement.place.cell, statement.place.first_line), statement.text]
+    lines = [NOTEBOOK_HEADER, *_with_places(futures), *_preamble(others), *_with_places(others)]
 
     identity = [statement.text for statement in futures]
     for cell, group in groupby(statements, key=lambda statement: statement.place.cell):
         identity += [f"\n# Cell {cell}", *(one.text for one in group if one not in futures)]
     return Script("\n".join(lines) + "\n", "\n".join(identity).lstrip("\n") + "\n")
+
+
+def _with_places(statements: list[Statement]) -> Iterator[str]:
+    for statement in statements:
+        yield place_comment(statement.place.cell, statement.place.first_line)
+        yield statement.text
 
 
 def _preamble(statements: list[Statement]) -> list[str]:

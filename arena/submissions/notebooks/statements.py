@@ -14,21 +14,13 @@ from arena.submissions.notebooks.cells import MAGIC, Notebook, Place
 
 MAX_STATEMENTS = 2000
 # Characters that are parsed, of a cell and in all. A syntax tree takes 300 times their room.
-MAX_PARSED_CELL = 100_000
+_MAX_PARSED_CELL = 100_000
 _MAX_PARSED = 500_000
 BOT_CLASS = re.compile(r"\bclass +(\w+) *\(.{0,40}Bot\b")
 FUNCTIONS = ast.FunctionDef, ast.AsyncFunctionDef
 DEFINITIONS = *FUNCTIONS, ast.ClassDef
 _TIMED = re.compile(r"(?m)^([ \t]*(?:\w+ *= *)?)%(?:time|prun) +(?!-)")
 _MAGIC = re.compile(r"(?m)^([ \t]*)(?:(?:\w+ *= *)?(?:%[a-z]|!(?!=)).*|\?.*|[\w.]+\?+ *)$")
-
-
-@dataclass(eq=False)
-class Statement:
-    place: Place
-    text: str
-    node: ast.stmt | None  # None for a whole cell that is too large to parse
-    names: "Names"
 
 
 @dataclass
@@ -41,14 +33,24 @@ class Names:
     assigned_later: set[str]  # by its functions, which declare them global
 
 
+@dataclass(eq=False)
+class Statement:
+    """A statement at the top level of a cell. A whole function or class is one."""
+
+    place: Place
+    text: str
+    node: ast.stmt | None  # None for a whole cell that is too large to parse
+    names: Names
+
+
 def read_statements(notebook: Notebook) -> list[Statement]:
     """The statements of all cells. What is not Python is noted in the notebook."""
     statements: list[Statement] = []
-    broken_bot = None
+    broken_bot = None  # why the last cell with a bot is not Python. No older bot may play for it
     room = _MAX_PARSED
     for number, source in notebook.code.items():
         try:
-            if len(source) > min(room, MAX_PARSED_CELL):  # such as a table of weights
+            if len(source) > min(room, _MAX_PARSED_CELL):  # such as a table of weights
                 statements.append(_unparsed(notebook, number, source))
             else:
                 room -= len(source)
@@ -70,7 +72,13 @@ def read_statements(notebook: Notebook) -> list[Statement]:
     return statements
 
 
+def made_up(text: str, like: Statement) -> Statement:
+    """A statement that is not in the notebook, with the place of one that is."""
+    return Statement(like.place, text, ast.parse(text).body[0], names_in(text))
+
+
 def _unparsed(notebook: Notebook, cell: int, source: str) -> Statement:
+    """A whole cell as one statement, which is taken to read every word in it."""
     text, magics = _without_magics(cell, source)
     notebook.left_out[MAGIC] += magics
     names = Names(words_in(text), words_in(text), set(), set())
@@ -119,7 +127,8 @@ def names_in(text: str) -> Names:
     while scopes:
         scope, is_later = scopes.pop()
         is_class = scope.get_type() == "class"
-        is_later |= not is_class and not re.fullmatch("(list|set|dict)comp", scope.get_name())
+        runs_at_once = is_class or scope.get_name() in ("listcomp", "setcomp", "dictcomp")
+        is_later |= not runs_at_once
         scopes += [(child, is_later) for child in scope.get_children()]
         for symbol in scope.get_symbols():
             # A class's `size = size` reads the global.
