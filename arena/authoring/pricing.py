@@ -17,7 +17,7 @@ from arena.batch.cards import Floats
 from arena.batch.convert import from_actions, from_hands
 from arena.batch.hands import DEALER, STOCK, Hands, Stage
 from arena.batch.piles import Piles
-from arena.batch.play_on import compare
+from arena.batch.playing import compare
 from arena.match.records import Decision, Record
 from arena.report import story
 from arena.report.replay import Teller

@@ -1,7 +1,11 @@
 """Arrays of card sets.
 
-A set is a uint32 as in `engine.cards`, but with the suits rotated to put trumps in the lowest
-byte. `trump` is always the number of bits by which they were rotated.
+A set is a uint32 as in `engine.cards`: a byte for each suit, with a bit for each rank from the
+seven up to the king. Here the suits are rotated to put trumps in the lowest byte, and `trump` is
+always the number of bits by which they were rotated. A card is a set of one, and no card is 0.
+
+For a single card, `-card` is its bit with all the higher ones. So `same_suit & -card` is the cards
+of its suit that are at least as high.
 """
 
 from typing import Any
@@ -25,12 +29,12 @@ _NUMBERS = np.arange(32, dtype=np.uint32)
 
 def rotate(cards: Cards, trump: Numbers) -> Cards:
     """The sets of `engine` as sets of this package."""
-    return cards >> trump | cards << (32 - trump & 31)
+    return (cards >> trump) | (cards << ((32 - trump) & 31))
 
 
 def unrotate(cards: Cards, trump: Numbers) -> Cards:
     """The sets of this package as sets of `engine`."""
-    return cards << trump | cards >> (32 - trump & 31)
+    return (cards << trump) | (cards >> ((32 - trump) & 31))
 
 
 def count(cards: Cards) -> Numbers:
@@ -63,8 +67,10 @@ def union(singles: Cards) -> Cards:
 
 def suit_of(card: Cards) -> Cards:
     """All eight cards of a single card's suit."""
-    nibbles = (card | card >> 4) & 0x0F0F0F0F
-    return (nibbles + 0x0F0F0F0F >> 4 & _SEVENS) * TRUMPS
+    # Fold each byte into its low half. Adding 15 then carries just in the byte that has the card.
+    folded = (card | card >> 4) & 0x0F0F0F0F
+    seven = ((folded + 0x0F0F0F0F) >> 4) & _SEVENS
+    return seven * TRUMPS
 
 
 def ranks_of(cards: Cards) -> Cards:
@@ -74,7 +80,8 @@ def ranks_of(cards: Cards) -> Cards:
 
 
 def of_ranks(cards: Cards, ranks: Cards) -> Cards:
-    return cards & ranks * _SEVENS
+    """The cards whose ranks are in the byte `ranks`."""
+    return cards & (ranks * _SEVENS)
 
 
 def of_lowest_rank(cards: Cards) -> Cards:
@@ -97,7 +104,7 @@ def first_listed(cards: Cards, trump: Numbers) -> Cards:
 
 
 def worst(cards: Cards, sizes: Numbers, trump: Numbers) -> Cards:
-    """So many of the worst cards of each set: plain ones before trumps, and low before high."""
+    """The `sizes` worst cards of each set: plain ones before trumps, and low before high."""
     chosen = np.zeros_like(cards)
     for taken in range(sizes.max(initial=0)):
         card = first_listed(of_least_worth(cards ^ chosen), trump)
@@ -125,8 +132,9 @@ def answers(held: Cards, lead: Cards, must_trump: bool) -> Cards:
 
 
 def beats(card: Cards, lead: Cards) -> Flags:
-    higher_in_suit = card & suit_of(lead) > lead
-    return higher_in_suit | (card <= TRUMPS) & (lead > TRUMPS)
+    higher_in_suit = (card & suit_of(lead)) > lead
+    trumps_it = (card <= TRUMPS) & (lead > TRUMPS)
+    return higher_in_suit | trumps_it
 
 
 def random_words(size: int, rng: np.random.Generator) -> Numbers:
@@ -140,7 +148,7 @@ def shuffle(cards: Cards, rng: np.random.Generator) -> Cards:
     # From the top, a key has one bit for a card that is absent, 26 random ones and its number.
     keys &= 0x7FFFFFE0
     keys |= _NUMBERS
-    keys |= ~cards[:, None] >> _NUMBERS << 31
+    keys |= (~cards[:, None] >> _NUMBERS) << 31
     keys.sort(axis=1)
     size = count(cards).max(initial=0)
     return np.uint32(1) << np.ascontiguousarray(keys[:, :size].T & 31)

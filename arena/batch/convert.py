@@ -42,7 +42,8 @@ def from_positions(rules: Rules, positions: Sequence[Position]) -> Hands:
     """A batch of hands with empty piles."""
     table = np.array(positions, np.int64).T
     pairs = table[: 2 * len(PAIRS)].reshape(len(PAIRS), 2, -1)
-    columns = zip((PAIRS | SINGLES).items(), [*pairs, *table[2 * len(PAIRS) :]], strict=True)
+    singles = table[2 * len(PAIRS) :]
+    columns = zip((PAIRS | SINGLES).items(), [*pairs, *singles], strict=True)
     arrays: dict[str, Numbers] = {
         name: np.ascontiguousarray(column, kind) for (name, kind), column in columns
     }
@@ -63,10 +64,10 @@ def position(hand: Hand) -> Position:
     order = 0
     for seat, card in hand.played:
         played[seat] |= BIT[card]
-        order = order << 5 | (_NUMBER[card] - trump) % 32
+        order = (order << 5) | (_NUMBER[card] - trump) % 32
     exchanges = [0, 0]
-    for sizes in hand.exchanges[-5:]:
-        exchanges = [exchanges[0] << 3 | sizes[0] + 1, exchanges[1] << 3 | sizes[1] + 1]
+    for first, second in hand.exchanges[-5:]:  # as many rounds as a uint16 holds
+        exchanges = [(exchanges[0] << 3) | (first + 1), (exchanges[1] << 3) | (second + 1)]
     stage = _STAGES[hand.phase]
     if stage is Stage.ELDER_DISCARDS and hand.turn == dealer:
         stage = Stage.DEALER_DISCARDS

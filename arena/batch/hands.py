@@ -16,8 +16,8 @@ from arena.batch.piles import Piles
 from arena.engine.rules import Rules, hand_points
 
 ELDER, DEALER, NOBODY = range(3)
-STOCK = 21
-Selection = Rows | slice
+STOCK = 21  # cards, after the deal
+Selection = Rows | slice  # see `Hands.selection`
 
 
 class Stage(IntEnum):
@@ -79,8 +79,8 @@ class Hands:
     stock: Numbers  # how many cards it has
     offered: Numbers  # the size of the elder's discard in an unfinished round, or 0
     picked: Cards  # the elder's discard while it waits for the dealer's answer
-    ended_by: Numbers
-    king: Numbers  # who declared it
+    ended_by: Numbers  # the role that stood or refused
+    king: Numbers  # the role that declared it
     played: Cards
     order: Numbers  # five bits for each card played, the latest lowest: its number
     lead: Cards
@@ -114,7 +114,9 @@ class Hands:
         return (self.stage[rows] == int(Stage.OVER)) | self.decided(rows)
 
     def vulnerable(self, rows: Selection = slice(None)) -> Numbers:
-        return np.maximum(self.ended_by[rows], (self.exchanges[ELDER][rows] > 0) * np.int8(NOBODY))
+        """The role that stood or refused before any exchange, or else `NOBODY`."""
+        exchanged = self.exchanges[ELDER][rows] > 0
+        return np.maximum(self.ended_by[rows], exchanged * np.int8(NOBODY))  # the highest role
 
     def waiting_for(self, stage: Stage) -> Rows:
         return (self.stage == int(stage)).nonzero()[0]
@@ -130,7 +132,7 @@ class Hands:
         self.dealer[rows] = dealer
         self.score[:, rows] = score
 
-        trump = (cards.number(decks[10]) & 24).astype(np.uint32)
+        trump = (cards.number(decks[10]) & 24).astype(np.uint32)  # the first bit of its byte
         decks = cards.rotate(decks, trump)
         self.trump[rows] = trump
         self.cards[ELDER][rows] = cards.union(decks[:5])
@@ -230,7 +232,8 @@ class Hands:
     def _dealer_discards(self, rows: Rows, thrown: Cards) -> None:
         self._exchange(rows, DEALER, thrown)
         for role, sizes in (ELDER, self.offered[rows]), (DEALER, cards.count(thrown)):
-            self.exchanges[role][rows] = self.exchanges[role][rows] << 3 | sizes.view(np.uint8) + 1
+            earlier = self.exchanges[role][rows] << 3
+            self.exchanges[role][rows] = earlier | (sizes.view(np.uint8) + 1)
         self.offered[rows] = 0
         self._ask(rows, Stage.PROPOSE, ELDER)
         self.end_exchange(_where(self.stock[rows] == 0, rows))
@@ -245,7 +248,7 @@ class Hands:
         declared = _where(declares, rows)
         holder = self.turn[declared]
         self.king[declared] = holder
-        self.score[holder, declared] += ~self.decided(declared)
+        self.score[holder, declared] += ~self.decided(declared)  # unless a turned king has won
         self._ask(rows, Stage.LEAD, ELDER)
 
     def _lead(self, rows: Selection, card: Cards) -> None:
@@ -256,7 +259,8 @@ class Hands:
 
     def _answer(self, rows: Selection, card: Cards) -> None:
         self._put_down(rows, card)
-        taker = self.turn[rows] ^ ~cards.beats(card, self.lead[rows])
+        loses = ~cards.beats(card, self.lead[rows])
+        taker = self.turn[rows] ^ loses  # the other role, where the answer loses
         self.lead[rows] = 0
         self.turn[rows] = taker
         self.tricks[ELDER][rows] += 1 - taker
@@ -268,9 +272,11 @@ class Hands:
 
     def _put_down(self, rows: Selection, card: Cards) -> None:
         self.played[rows] |= card
-        self.order[rows] = self.order[rows] << 5 | cards.number(card)
+        self.order[rows] = (self.order[rows] << 5) | cards.number(card)
 
     def _score_tricks(self, rows: Selection, counts: Flags) -> None:
+        """Add the points for the tricks, in those of the hands where `counts` is true."""
+        # The place in a role's flattened table of `_points`.
         ending = (6 * self.vulnerable(rows) + self.tricks[ELDER][rows]).astype(np.intp)
         for role in ELDER, DEALER:
             self.score[role][rows] += _points(self.rules)[role].take(ending) * counts

@@ -9,7 +9,9 @@ from arena.batch.cards import Cards, Numbers, Rows
 
 @dataclass
 class Piles:
-    """Row n of `prefixes` is the set of each pile's first n cards, so a draw is a difference.
+    """A pile for each hand. Row n of `prefixes` is the set of each pile's first n cards.
+
+    So a draw of several cards is the difference of two sets.
 
     With `two_ended`, the dealer draws from the bottom. That is as fair as the real way, and the
     size of one player's discard then leaves the other's draw alone, which steadies a comparison.
@@ -37,6 +39,7 @@ class Piles:
         self.bottom[rows] = rows + len(cards) * self.prefixes.shape[1]
 
     def draw(self, rows: Rows, sizes: Numbers, dealer: bool) -> Cards:
+        """Take `sizes` cards from each of these piles."""
         end = self.top
         step = self.prefixes.shape[1]
         if dealer and self.two_ended:

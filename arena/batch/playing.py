@@ -12,7 +12,13 @@ from arena.engine.chances import winning_chance
 from arena.engine.rules import Rules
 
 AT_ONCE = 16_000  # hands in a batch whose arrays stay in the processor's cache
-_ROLES = dict(zip(EXCHANGE, (ELDER, DEALER, ELDER, DEALER), strict=True))
+# The stages at which it is always the same role's turn, which makes for faster views.
+_ROLES = {
+    Stage.PROPOSE: ELDER,
+    Stage.RESPOND: DEALER,
+    Stage.ELDER_DISCARDS: ELDER,
+    Stage.DEALER_DISCARDS: DEALER,
+}
 
 
 class Policy(ABC):
@@ -73,8 +79,27 @@ def play_out(hands: Hands, policy: Policy) -> None:
                     hands.apply(stage, rows, decide(policy, hands, stage, rows))
 
 
+def compare(hands: Hands, actions: Cards, policy: Policy) -> Floats:
+    """[hand, action]: the chance of the game, for the player to act, after each of `actions`.
+
+    Each is tried on a copy of its hand, which the policy then plays out for both sides.
+    """
+    rows = np.arange(len(hands)).repeat(actions.shape[1])
+    firsts = actions.ravel()
+    chances = np.zeros(len(rows))
+    for start in range(0, len(rows), AT_ONCE):
+        part = slice(start, start + AT_ONCE)
+        copies = hands.take(rows[part])
+        role = copies.turn.copy()
+        copies.step(np.arange(len(copies)), firsts[part])
+        play_out(copies, policy)
+        chances[part] = chances_after(copies, role)
+    return chances.reshape(actions.shape)
+
+
 def chances_after(hands: Hands, role: Numbers | int) -> Floats:
     """One player's chance of the game once these hands are over, by `winning_chance`."""
+    # The elder deals next.
     elders = chance_table(hands.rules)[hands.score[ELDER], hands.score[DEALER], 1]
     return np.where(role == ELDER, elders, 1 - elders)
 

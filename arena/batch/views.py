@@ -9,7 +9,7 @@ from arena.batch.cards import TRUMPS, Cards, Flags, Numbers, Rows
 from arena.batch.hands import DEALER, ELDER, NOBODY, TRICKS, Hands, Stage
 from arena.engine.rules import Rules
 
-NEITHER, ME, OPPONENT = range(3)  # the values of a *who*
+NEITHER, ME, OPPONENT = range(3)  # the values of `ended_by`, `vulnerable` and `king`
 NO_ROUND = -1
 _PLACES = np.arange(45, -1, -5, dtype=np.uint64)[:, None]  # of ten cards in `Hands.order`
 
@@ -35,7 +35,7 @@ class Views:
 
     @property
     def seed(self) -> Numbers:
-        """It stays the same all through a hand."""
+        """For a policy that needs chance. It stays the same all through a hand."""
         return self._hands.seed[self._rows]
 
     @property
@@ -101,7 +101,7 @@ class Views:
         A round that was not played has `NO_ROUND`.
         """
         packed = np.array([self._mine(self._hands.exchanges), self._theirs(self._hands.exchanges)])
-        return np.array([packed >> 3 * back & 7 for back in range(3)], np.int8) - 1
+        return np.array([(packed >> 3 * back) & 7 for back in range(3)], np.int8) - 1
 
     @property
     def ended_by(self) -> Numbers:
@@ -133,7 +133,8 @@ class Views:
         sizes = cards.count(self.played)
         order = self._hands.order[self._rows] << (5 * (10 - sizes)).astype(np.uint64)
         numbers = (order >> _PLACES).astype(np.uint32) & 31
-        return (np.arange(10, dtype=np.int8)[:, None] < sizes) << numbers
+        is_played = np.arange(10, dtype=np.int8)[:, None] < sizes
+        return is_played << numbers
 
     @property
     def unseen(self) -> Cards:
@@ -147,7 +148,8 @@ class Views:
         answers = played[1::2]
         suits = cards.suit_of(leads)
         failed_to_follow = answers & suits == 0
-        lacking = suits & -leads * (answers < leads) | suits * failed_to_follow
+        higher = suits & -leads
+        lacking = (higher * (answers < leads)) | (suits * failed_to_follow)
         if self.rules.must_trump:
             lacking |= TRUMPS * (failed_to_follow & (answers > TRUMPS))
         answered_me = (leads & self.played_by_me != 0) & (answers != 0)
@@ -163,7 +165,7 @@ class Views:
     def discard_sizes(self) -> tuple[Numbers, Numbers]:
         """In a discard: the fewest cards that are legal, and the most."""
         most = np.minimum(self.stock, 5)
-        fewest = 1 + self.dealer * np.int8(self.rules.dealer_min_discard - 1)
+        fewest = 1 + self.dealer * np.int8(self.rules.dealer_min_discard - 1)  # the elder's is 1
         return np.minimum(fewest, most), most
 
     def forced(self, stage: Stage) -> tuple[Flags, Cards]:
@@ -194,7 +196,9 @@ class Views:
         if isinstance(role, int):
             return pair[role][self._rows]
         elder = pair[ELDER][self._rows]
-        return elder ^ (elder ^ pair[DEALER][self._rows]) * (role == DEALER)  # as `np.where`
+        difference = elder ^ pair[DEALER][self._rows]
+        return elder ^ (difference * (role == DEALER))  # faster than `np.where`
 
     def _who(self, role: Numbers) -> Numbers:
+        """A role as `ME` or `OPPONENT`, and `NOBODY` as `NEITHER`."""
         return (ME + (role ^ self._role)) * (role != NOBODY)

@@ -12,9 +12,13 @@ from arena.engine.cards import BIT, SUITS, bits
 from arena.engine.rules import BONUSES, Rules
 from arena.engine.view import View, possible_bits
 
-# Six sets of cards, three words of flags, and the trump suit.
-Row = tuple[int, ...]
+Row = tuple[int, ...]  # a view and an action, in these columns:
 COLUMNS = 10
+# Sets of cards: mine after the action, those that it moves, those that I threw or played with the
+# turned card, the lead, those that the opponent has played, and those that they may hold.
+KEPT, MOVED, GONE, LEAD, THEIRS, POSSIBLE = range(6)
+STANDING, HISTORY, ACTION = range(6, 9)  # words of flags. In the play, the last has the tricks
+TRUMP = 9  # the suit's number
 _EXCHANGE_SETS = 3  # how many of the sets each network reads
 _PLAY_SETS = 6
 WORDS = ("stand", "propose", "refuse", "accept", "declare", "conceal")
@@ -23,9 +27,7 @@ _LENGTH = np.array([byte.bit_count() for byte in range(256)], np.uint8)
 
 
 def rows(view: View, actions: Sequence[str]) -> list[Row]:
-    """A row for each action: the cards kept, moved and gone, the lead, the opponent's played
-    and possible cards, the flags of the standing, the history and the action, and trumps.
-    """
+    """A row for each action."""
     seen = view.fields
     hand = bits(seen["hand"])
     trump = SUITS.index(seen["trump"])
@@ -46,7 +48,7 @@ def rows(view: View, actions: Sequence[str]) -> list[Row]:
 def rule_flags(rules: Rules) -> int:
     """The rules' part of the standing."""
     return (
-        1 << 12 + BONUSES.index(rules.bonus)
+        1 << (12 + BONUSES.index(rules.bonus))
         | rules.bonus_stacks << 15
         | rules.must_trump << 16
         | rules.announce_count << 17
@@ -61,12 +63,12 @@ def _standing(view: View) -> int:
     return int(
         rule_flags(view.rules)
         | 1 << mine
-        | 1 << 6 + theirs
-        | 1 << 20 + seen["dealer"]
+        | 1 << (6 + theirs)
+        | 1 << (20 + seen["dealer"])
         | _WHO[seen["vulnerable"]] << 22
         | _WHO[seen["king"]] << 24
         | _WHO[seen["ended_by"]] << 26
-        | 1 << 28 + min(len(seen["exchanges"]), 3)
+        | 1 << (28 + min(len(seen["exchanges"]), 3))
     )
 
 
@@ -75,10 +77,10 @@ def _history(view: View) -> int:
     seen = view.fields
     earlier, last = [(0, 0), (0, 0), *seen["exchanges"]][-2:]
     counts = *earlier, *last, seen["offered"] or 0
-    flags = sum((1 << count) - 1 << 5 * place for place, count in enumerate(counts))
+    flags = sum(((1 << count) - 1) << (5 * place) for place, count in enumerate(counts))
     stock: int = seen["stock"]
     scarce = 6 - stock if stock < 5 else stock < 10
-    return int(flags | (1 << scarce) - 1 << 25)
+    return int(flags | ((1 << scarce) - 1) << 25)
 
 
 def encode(batch: Sequence[Row] | NDArray[np.uint32], playing: bool) -> NDArray[np.uint8]:
@@ -86,18 +88,20 @@ def encode(batch: Sequence[Row] | NDArray[np.uint32], playing: bool) -> NDArray[
     table = np.array(batch, "<u4")
     sets = _PLAY_SETS if playing else _EXCHANGE_SETS
     suits = table.view(np.uint8).reshape(len(table), -1, 4)[:, :sets]
-    kept = suits[:, 0]
-    moved = suits[:, 1]
+    kept = suits[:, KEPT]
+    moved = suits[:, MOVED]
 
-    weight = _LENGTH[kept].astype(np.int64) << 24 | kept.astype(np.int64) << 16 | suits[:, 2]
+    # The higher its key, the earlier a suit comes. The key is made of what the row says of it.
+    key = _LENGTH[kept].astype(np.int64) << 24 | kept.astype(np.int64) << 16 | suits[:, GONE]
     if playing:
-        weight |= (moved > 0) << 30 | (suits[:, 3] > 0) << 29 | suits[:, 4].astype(np.int64) << 8
+        key |= (moved > 0) << 30 | (suits[:, LEAD] > 0) << 29
+        key |= suits[:, THEIRS].astype(np.int64) << 8
     else:
-        weight |= moved.astype(np.int64) << 8
-    weight[np.arange(len(table)), table[:, 9]] = 1 << 40
-    suits = np.take_along_axis(suits, np.argsort(-weight, kind="stable")[:, None], axis=2)
+        key |= moved.astype(np.int64) << 8
+    key[np.arange(len(table)), table[:, TRUMP]] = 1 << 40
+    suits = np.take_along_axis(suits, np.argsort(-key, kind="stable")[:, None], axis=2)
 
-    flags = np.ascontiguousarray(table[:, 6:9]).view(np.uint8)[:, :10]
+    flags = np.ascontiguousarray(table[:, STANDING:TRUMP]).view(np.uint8)[:, :10]
     cards = suits.reshape(len(table), -1)
-    lengths = (_LENGTH[suits[:, 0]][:, :, None] > np.arange(4)).reshape(len(table), -1)
+    lengths = (_LENGTH[suits[:, KEPT]][:, :, None] > np.arange(4)).reshape(len(table), -1)
     return np.hstack([np.unpackbits(np.hstack([cards, flags]), axis=1), lengths])

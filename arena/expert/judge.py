@@ -68,12 +68,12 @@ def scores(batch: Sequence[Row] | NDArray[np.uint32], playing: bool) -> NDArray[
 def scale(view: View) -> tuple[float, float]:
     """The chance that a network's 0 stands for, and what each unit adds to it.
 
-    It says +1 for the chance after winning one point, and −1 for that after losing one.
+    A network says +1 for the chance after winning one point, and −1 for that after losing one.
     """
     mine, theirs = view.score
-    deal = not view.dealer
-    high = winning_chance((mine + 1, theirs), deal, view.rules)
-    low = winning_chance((mine, theirs + 1), deal, view.rules)
+    deals_next = not view.dealer
+    high = winning_chance((mine + 1, theirs), deals_next, view.rules)
+    low = winning_chance((mine, theirs + 1), deals_next, view.rules)
     return (high + low) / 2, (high - low) / 2
 
 

@@ -15,7 +15,7 @@ _MOST_UNSEEN = 31
 
 
 def sample(positions: Hands, seen: Cards, decks: Cards, samples: int = SAMPLES) -> Hands:
-    """So many hands for each position, side by side, with the cards not `seen` dealt again.
+    """`samples` hands for each position, side by side, with the cards not `seen` dealt again.
 
     `decks` has a row for each position, with the order in which its cards really lay. It and
     `seen` are in `engine`'s bits. The samples are fixed rearrangements of that order. Each is
@@ -49,9 +49,10 @@ def _piles(decks: Cards, seen: Cards, samples: int) -> Piles:
 
 @cache
 def _orders(samples: int) -> Numbers:
-    """[place, cards, sample]: which of so many cards a sample puts there.
+    """[place, number of cards, sample]: which of those cards a sample puts in that place.
 
-    Samples turn a shuffle round one card at a time, so that all cards are drawn about as often.
+    Each sample is the last one rotated by a card, and a new shuffle starts after a full lap. So all
+    cards are drawn about equally often.
     """
     orders = np.zeros((_MOST_UNSEEN, _MOST_UNSEEN + 1, samples), np.int64)
     for size in range(1, _MOST_UNSEEN + 1):

@@ -1,4 +1,4 @@
-"""The chance of the game in a position, when the reference plays on for both sides."""
+"""The chance of the game in a position, when a reference policy plays on for both sides."""
 
 import json
 from functools import lru_cache
@@ -53,7 +53,7 @@ class Valuer:
             positions.stage[(positions.stage == Stage.LEAD) & (king_to_come != 0)] = Stage.KING
             hands = sample(positions, seen, decks[deck], self._samples)
             play_out(hands, REFERENCE)
-            # The elder deals next.
+            # The elder deals next, so the next dealer's chance is theirs.
             chances = _dealer_chances(self._rules)[hands.score[ELDER], hands.score[DEALER]]
             elder = chances.reshape(-1, self._samples).sum(axis=1) // self._samples
             values[part] = np.where(positions.dealer, elder, WIN - elder)

@@ -66,7 +66,7 @@ def vector_env(
     episode: str = "game",
     autoreset_mode: "str | AutoresetMode" = "NextStep",
 ) -> "VectorAgainst":
-    """A Gymnasium `VectorEnv` that plays so many of `gym_env`'s episodes at once, on arrays.
+    """A Gymnasium `VectorEnv` that plays `num_envs` of `gym_env`'s episodes at once, on arrays.
 
     The opponent is `random`, `greedy`, `hoyle` or `expert`, as "builtin:NAME", or a function from
     an array of observations and one of masks to an array of actions.
@@ -79,6 +79,7 @@ def vector_env(
 
 @contextmanager
 def _extra() -> Iterator[None]:
+    """Turn a failed import into a message that names the extra to install."""
     try:
         yield
     except ModuleNotFoundError as error:

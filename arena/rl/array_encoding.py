@@ -14,7 +14,7 @@ _SIZE = max(part.stop for part in FEATURES.values())
 _ONE = np.uint32(1)
 
 # By a card's number: its rank's bit and its suit's. The last is for no card.
-_CARDS = np.array([*(1 << n % 8 | 256 << n // 8 for n in range(32)), 0], np.uint32)
+_CARDS = np.array([*((1 << (n % 8)) | (256 << (n // 8)) for n in range(32)), 0], np.uint32)
 # By stage: its phase, and its legal words.
 _STAGE_PHASES = "propose", "respond", "discard", "discard", "king", "play", "play", "over"
 _PHASES = np.array([PHASES[phase] for phase in _STAGE_PHASES], np.uint8)
@@ -29,7 +29,7 @@ _WORDS = np.array(
 )
 # By n: the discards of fewer than n cards.
 _SMALLER_DISCARDS = np.array(
-    [sum(1 << FIRST_DISCARD + s for s in range(32) if s.bit_count() < n) for n in range(7)],
+    [sum(1 << (FIRST_DISCARD + s) for s in range(32) if s.bit_count() < n) for n in range(7)],
     np.uint64,
 )
 # By action: whether it says yes, and the slots that it names.
@@ -38,7 +38,7 @@ _SLOTS = np.array([*[0] * FIRST_PLAY, *(1 << slot for slot in range(5)), *range(
 
 
 class Encoded:
-    """Some views as numbers. It keeps nothing of the hands, which may then move on."""
+    """The observations and masks of some views. They stay as they are when the hands move on."""
 
     def __init__(self, views: Views) -> None:
         self._slots = _slots(views.hand)
@@ -48,7 +48,7 @@ class Encoded:
             word, shift = divmod(place, 32)
             bits = bits.astype(np.uint32, copy=False)
             self._observations[word] |= bits << shift
-            self._observations[word + 1] |= bits >> 32 - shift
+            self._observations[word + 1] |= bits >> (32 - shift)  # what did not fit
 
     def observations(self) -> Bits:
         return _unpack(self._observations, _SIZE)
@@ -58,7 +58,7 @@ class Encoded:
 
     def allows(self, indices: Numbers) -> Flags:
         """Whether each view's mask has this one of `ACTIONS`."""
-        return self._legal >> indices.astype(np.uint64) & 1 != 0
+        return (self._legal >> indices.astype(np.uint64)) & 1 != 0
 
     def actions(self, indices: Numbers) -> Cards:
         """One of `ACTIONS` for each view, as `Hands.step` takes them."""
@@ -66,6 +66,7 @@ class Encoded:
 
 
 def _slots(hand: Cards) -> Cards:
+    """Five rows of single cards, from the lowest plain card to the highest trump."""
     slots = np.empty((5, len(hand)), np.uint32)
     for slot in range(5):
         slots[slot] = cards.lowest(cards.of_least_worth(hand))
@@ -90,29 +91,34 @@ def _parts(views: Views, slots: Cards) -> Iterator[tuple[int, Numbers]]:
     yield at["phase"], _ONE << np.where(views.my_turn, _PHASES.take(views.stage), waiting)
     yield at["dealer"], views.dealer
     for slot, card in enumerate(slots):
-        yield at["slots"] + CARD_BITS * slot, _spelled(card)
-    yield at["turned"], _spelled(views.turned)
-    yield at["lead"], _spelled(views.lead)
+        yield at["slots"] + CARD_BITS * slot, _rank_and_suit(card)
+    yield at["turned"], _rank_and_suit(views.turned)
+    yield at["lead"], _rank_and_suit(views.lead)
     yield at["hand"], views.hand
     yield at["discarded"], views.discarded
     yield at["gone"], views.played | views.turned
     mine = views.played_by_me
     for turn, card in enumerate(views.played_in_order):
         was_mine = (card & mine != 0) * (_ONE << CARD_BITS)
-        yield at["played"] + (CARD_BITS + 1) * turn, _spelled(card) | was_mine
+        yield at["played"] + (CARD_BITS + 1) * turn, _rank_and_suit(card) | was_mine
     for side, (points, tricks) in enumerate(zip(views.score, views.tricks, strict=True)):
         yield at["score"] + 7 * side, _ones(np.clip(views.rules.target - points, 0, 7))
         yield at["tricks"] + 5 * side, _ones(tricks)
     yield at["stock"], _ones(views.stock)
     for place, sizes in enumerate(views.exchanges.reshape(6, -1)):
-        yield at["exchanges"] + 6 * place, _ONE << (sizes + 1).view(np.uint8) >> 1
+        yield at["exchanges"] + 6 * place, _one_hot(sizes)
     yield at["offered"], (_ONE << views.offered.view(np.uint8)) & ~_ONE
     for name in "ended_by", "vulnerable", "king":
         yield at[name], getattr(views, name)  # me is 1, and the opponent 2
 
 
-def _spelled(card: Cards) -> Numbers:
+def _rank_and_suit(card: Cards) -> Numbers:
     return _CARDS.take(cards.number(card))
+
+
+def _one_hot(sizes: Numbers) -> Numbers:
+    """The bit with each number, and none for −1."""
+    return (_ONE << (sizes + 1).view(np.uint8)) >> 1
 
 
 def _ones(counts: Numbers) -> Numbers:

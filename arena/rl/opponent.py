@@ -20,9 +20,9 @@ class Opponent:
     Either is only loaded when it has to play, since `SubprocVecEnv` makes copies that never do.
     """
 
-    def __init__(self, bot: AnyBot, rules: Rules, number: int) -> None:
+    def __init__(self, bot: AnyBot, rules: Rules, seat_number: int) -> None:
         self._rules = rules
-        self._number = number
+        self._seat_number = seat_number
         self._named = bot if isinstance(bot, str | os.PathLike | Mapping) else None
         self._pickled = b""
         self._contestant: Contestant | None = contestant(bot, rules)
@@ -41,7 +41,7 @@ class Opponent:
         """Its seat in the current game. Call this within `faults_as_errors`."""
         if self._seat is None:
             self._contestant = self._contestant or self._load()
-            self._seat = self._contestant.seat(self._number)
+            self._seat = self._contestant.seat(self._seat_number)
         return self._seat
 
     def close(self) -> None:

@@ -76,7 +76,7 @@ class VectorAgainst(VectorEnv[Bits, Any, Any]):
         if len(restarted):
             self._deal_first(restarted)
         self._advance(~illegal)
-        ended = playing & self._hands.over() | illegal
+        ended = (playing & self._hands.over()) | illegal
         rewards = np.where(illegal, -FORFEIT[self._episode], np.where(ended, self._results(), 0.0))
 
         final: Info = {}
@@ -98,14 +98,14 @@ class VectorAgainst(VectorEnv[Bits, Any, Any]):
             raise ResetNeeded("call reset() first")
         return self._shown
 
-    def _learners(self, rows: Rows) -> Views:
+    def _learners_views(self, rows: Rows) -> Views:
         return Views(self._hands, rows, self._learners_role(rows))
 
     def _learners_role(self, rows: Rows) -> Numbers:
-        return 1 - self._hands.dealer[rows]  # `DEALER` is 1
+        return 1 - self._hands.dealer[rows]  # `DEALER`, which is 1, where seat 0 deals
 
     def _observe(self, illegal: Flags) -> tuple[Bits, Info]:
-        self._shown = Encoded(self._learners(self._all))
+        self._shown = Encoded(self._learners_views(self._all))
         info: Info = {"action_mask": self._shown.masks(), "illegal": illegal}
         # Gymnasium wants to be told which environments have each key.
         present = {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
@@ -114,11 +114,13 @@ class VectorAgainst(VectorEnv[Bits, Any, Any]):
     def _final_observations(self, ended: Flags) -> Info:
         rows = np.flatnonzero(ended)
         final = np.full(self.num_envs, None, object)
-        final[rows] = np.fromiter(Encoded(self._learners(rows)).observations(), object, len(rows))
+        final[rows] = np.fromiter(
+            Encoded(self._learners_views(rows)).observations(), object, len(rows)
+        )
         return {"final_obs": final, "_final_obs": ended, "final_info": {}, "_final_info": ended}
 
     def _results(self) -> Numbers:
-        mine, theirs = self._learners(self._all).score
+        mine, theirs = self._learners_views(self._all).score
         return np.sign(mine - theirs) if self._episode == "game" else mine - theirs
 
     def _start(self, rows: Rows) -> None:
@@ -140,7 +142,8 @@ class VectorAgainst(VectorEnv[Bits, Any, Any]):
     def _advance(self, moving: Flags) -> None:
         """Play on until the learner has a choice, or the episode is over.
 
-        The hands go through each stage together, since a call costs more than a hand does.
+        The hands go through each stage together, since the number of calls into numpy counts for
+        more than the number of hands in each.
         """
         hands = self._hands
         while moving.any():

@@ -42,8 +42,8 @@ def deals(
 ) -> list[Hand]:
     """Random hands that fit all that the view shows. I am seat 0 in each.
 
-    With `weighted`, a deal is the likelier the better `policy` explains how the opponent
-    exchanged and played. Without `seed`, the view's is used.
+    With `weighted`, it favours the deals on which `policy` would have exchanged and played as
+    the opponent did. Without `seed`, the view's is used.
     """
     hands, copies = _sample(view, count, seed, weighted, _policy(policy))
     return as_hands(view, hands.take(np.arange(len(hands)).repeat(copies)))

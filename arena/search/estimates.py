@@ -10,8 +10,7 @@ import numpy as np
 from arena.batch.cards import Floats, Numbers
 from arena.batch.convert import from_actions
 from arena.batch.hands import Hands
-from arena.batch.play_on import compare
-from arena.batch.playing import Policy
+from arena.batch.playing import Policy, compare
 
 
 class Estimate:

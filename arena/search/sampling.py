@@ -17,27 +17,28 @@ def uniform_deals(view: View, size: int, rng: np.random.Generator) -> Hands:
 
     A discard that they have announced is taken to be their worst cards.
     """
-    held = len(view.hand) - (view.lead is not None)
+    held = len(view.hand) - (view.lead is not None)  # by the opponent
     spare = view.unseen[held:]
+    # Copies of any one deal have all that the view shows. Their hidden cards are then replaced.
     any_deal = from_hands([Hand.from_view(view, view.unseen[:held], spare[: view.stock])])
     hands = any_deal.take(np.zeros(size, np.intp))
     hands.seed = cards.random_words(size, rng)
 
-    def for_each(cards_of_engine: int) -> Cards:
+    def in_every_deal(cards_of_engine: int) -> Cards:
         return cards.rotate(np.full(size, cards_of_engine, np.uint32), hands.trump)
 
     king = declared_king(view) & unseen_bits(view)
     possible = possible_bits(view) & ~king
     to_deal = held - king.bit_count()
-    order = cards.shuffle(for_each(possible), rng)
-    hidden = cards.union(order[:to_deal]) | for_each(king)
+    order = cards.shuffle(in_every_deal(possible), rng)
+    hidden = cards.union(order[:to_deal]) | in_every_deal(king)
     if possible | king == unseen_bits(view):
         others = order[to_deal:]
     else:
-        others = cards.shuffle(for_each(unseen_bits(view)) ^ hidden, rng)
+        others = cards.shuffle(in_every_deal(unseen_bits(view)) ^ hidden, rng)
 
     opponent = opponents_role(view)
-    hands.cards[opponent] = hidden | for_each(played_by_opponent(view))
+    hands.cards[opponent] = hidden | in_every_deal(played_by_opponent(view))
     hands.discarded[opponent] = cards.union(others[view.stock :])
     hands.piles = Piles.of(others[: view.stock], hands.stock)
     if view.phase == "respond":

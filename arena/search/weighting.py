@@ -18,10 +18,10 @@ from arena.engine.cards import BIT, SUITS, bits
 from arena.engine.view import View, possible_bits, unseen_bits
 from arena.search.sampling import declared_king, opponents_role, played_by_opponent, uniform_deals
 
-_GUESSES = 8  # for each deal that is wanted
+_GUESSES_PER_DEAL = 8
 _FEWEST_GUESSES = 400
 _MOST_GUESSES = 100_000  # to bound the memory
-_SHUFFLES = 8  # for each guess, where the opponent is known to lack some cards
+_SHUFFLES_PER_GUESS = 8  # where the opponent is known to lack some cards
 
 
 class Tolerance(NamedTuple):
@@ -42,7 +42,7 @@ def weighted_deals(
 ) -> tuple[Hands, Numbers]:
     """Distinct samples, and how many of `size` deals each one stands for."""
     if list(_exchange(view)):
-        guesses = min(max(_GUESSES * size, _FEWEST_GUESSES), _MOST_GUESSES)
+        guesses = min(max(_GUESSES_PER_DEAL * size, _FEWEST_GUESSES), _MOST_GUESSES)
         hands, weights = replay(view, guesses, policy, LENIENT, rng)
         if len(hands):
             copies = _resample(weights, size, rng)
@@ -90,10 +90,12 @@ def _exchange(view: View) -> Iterator[tuple[Stage, int]]:
     elif view.ended_by:
         yield from _proposal(view, offered, accepted=False)
     elif view.phase == "respond":
-        yield from _proposal(view, offered, accepted=False)[:-1]
+        yield from _proposal(view, offered, accepted=False)[:-1]  # all but the answer
     elif view.phase == "discard":
         steps = _proposal(view, offered, accepted=True)
-        yield from steps if view.dealer else steps[: steps.index((Stage.ELDER_DISCARDS, 0))]
+        if not view.dealer:  # the elder's own discard is still to come
+            steps = steps[: steps.index((Stage.ELDER_DISCARDS, 0))]
+        yield from steps
 
 
 def _proposal(view: View, size: int, accepted: bool) -> list[tuple[Stage, int]]:
@@ -109,7 +111,7 @@ def _proposal(view: View, size: int, accepted: bool) -> list[tuple[Stage, int]]:
 def _decks(view: View, guesses: int, rng: np.random.Generator) -> Cards:
     """Up to so many decks in which I get my real cards, and the opponent a guess."""
     opponent = opponents_role(view)
-    draws = [(ELDER, 5), (DEALER, 5)]
+    draws = [(ELDER, 5), (DEALER, 5)]  # who got how many cards, in the order of the deck
     for mine, theirs in view.exchanges:
         draws += sorted([(1 - opponent, mine), (opponent, theirs)])
     if view.phase == "discard" and view.dealer:
@@ -119,7 +121,7 @@ def _decks(view: View, guesses: int, rng: np.random.Generator) -> Cards:
     known = played_by_opponent(view) | declared_king(view)
     lacking = unseen_bits(view) & ~possible_bits(view)
     unknown = is_theirs.sum() - known.bit_count()
-    shuffles = min(_SHUFFLES * guesses, _MOST_GUESSES) if lacking else guesses
+    shuffles = min(_SHUFFLES_PER_GUESS * guesses, _MOST_GUESSES) if lacking else guesses
     order = cards.shuffle(np.full(shuffles, unseen_bits(view) & ~known, np.uint32), rng)
     received = order[:unknown]
     if known:
@@ -179,6 +181,7 @@ class _Replay:
         self._thrown = 0  # how many cards I have thrown
 
     def answer(self, stage: Stage, said: int) -> None:
+        """A proposal or the response to one, or their opposites."""
         if (ELDER if stage is Stage.PROPOSE else DEALER) == self._opponent:
             self._weigh(np.where(self._decide(stage) == said, 1, self._tolerance.answer))
         self._apply(stage, np.uint32(said))
@@ -237,10 +240,13 @@ class _Replay:
         self.hands.apply(stage, self._rows, np.broadcast_to(actions, len(self.hands)))
 
     def _weigh(self, factors: Numbers) -> None:
-        """Apply the factors, and spare the work on light samples: they survive by lot."""
+        """Multiply the weights by the factors, and drop most light samples, which saves work.
+
+        One that is below the mean survives by lot, and then has the mean weight, which is fair.
+        """
         weights = self.weights * factors
-        least = weights.sum() / max(len(weights), 1)
+        mean = weights.sum() / max(len(weights), 1)
         lots = cards.random_words(len(weights), self._rng) / 2**32
-        survivors = np.flatnonzero(weights > least * lots)
+        survivors = np.flatnonzero(weights > mean * lots)
         self.hands = self.hands.take(survivors)
-        self.weights = np.maximum(weights[survivors], least)
+        self.weights = np.maximum(weights[survivors], mean)

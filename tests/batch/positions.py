@@ -1,12 +1,13 @@
 """Rules and positions that reach every corner of a hand."""
 
+from dataclasses import replace
 from random import Random
 
 import numpy as np
 
 from arena import Hand, Rules
 from arena.batch.convert import from_actions, from_hands
-from arena.batch.playing import choose
+from arena.batch.playing import choose, compare
 from arena.batch.policies import POLICIES
 from arena.engine.cards import DECK
 from arena.engine.rules import BONUSES, PRESETS
@@ -54,3 +55,13 @@ def spelled_choices(name, hands):
         hand.legal[from_actions(hand.legal, trump).tolist().index(action)]
         for hand, trump, action in zip(hands, batch.trump, actions, strict=True)
     ]
+
+
+def play_on(hands, actions, policy, two_ended=False):
+    """`compare` for hands of the engine, each with the same number of spelled actions."""
+    batch = from_hands(hands)
+    batch.piles = replace(batch.piles, two_ended=two_ended)
+    batch.seed[:] = np.arange(len(batch))
+    spelled = [list(map(hand.check, some)) for hand, some in zip(hands, actions, strict=True)]
+    columns = [from_actions(column, batch.trump) for column in zip(*spelled, strict=True)]
+    return compare(batch, np.array(columns).T, policy)

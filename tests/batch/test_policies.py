@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 
 from arena import Hand, IllegalAction, ask, load_bot, winning_chance
-from arena.batch.play_on import play_on
 from arena.batch.policies import POLICIES
 from arena.engine.cards import DECK
-from tests.batch.positions import VARIANTS, positions, spelled_choices
+from tests.batch.positions import VARIANTS, play_on, positions, spelled_choices
 
 
 @pytest.mark.parametrize("rules", VARIANTS)

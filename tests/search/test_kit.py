@@ -10,13 +10,12 @@ import pytest
 from arena import Card, Hand, IllegalAction, Rules, ask, load_bot, make_view, search, stakes
 from arena.batch.convert import from_hands
 from arena.batch.hands import PAIRS, SINGLES
-from arena.batch.play_on import play_on
 from arena.batch.policies import POLICIES
 from arena.engine.cards import ALL_BITS, BIT, DECK, bits, names
 from arena.expert.judge import choose
 from arena.search.sampling import as_hands
 from arena.search.weighting import EXACT, LENIENT, replay
-from tests.batch.positions import VARIANTS, positions
+from tests.batch.positions import VARIANTS, play_on, positions
 
 
 def assert_fits(deal, view):

@@ -47,7 +47,8 @@ class ExpertPolicy(Policy):
         mine, theirs = np.array(views.tricks, np.int64)
         table = _table(views, view, legal[view, option], (1 << mine | 32 << theirs)[view])
         shown = [views.played_by_me, views.lead, views.played ^ views.played_by_me, views.possible]
-        table[:, 2:6] |= cards.unrotate(np.array(shown), views.trump).T[view]
+        columns = slice(features.GONE, features.POSSIBLE + 1)
+        table[:, columns] |= cards.unrotate(np.array(shown), views.trump).T[view]
         best = _best(views, legal != 0, _scores(table, playing=True))
         return cards.rotate(legal[np.arange(len(views)), best], views.trump)
 
@@ -71,17 +72,19 @@ def _declares(rules: Rules, mine: int, theirs: int, dealer: int, vulnerable: int
 def _sensible_discards(views: Views, places: Cards) -> Flags:
     """[view, subset]: plain cards from the bottom of their suits, if any such discard is legal."""
     suits = cards.number(places) & 24
+    # As in a subset, each of the five places has a bit.
     bit = np.uint8(1) << np.arange(5, dtype=np.uint8)[:, None]
     trumps = cards.union(bit * (suits == views.trump))[:, None]
     above_another = cards.union(bit[1:] * (suits[1:] == suits[:-1]))[:, None]
     subsets = discards.SUBSETS
     legal = discards.allowed(views)
-    sensible = legal & (subsets & trumps == 0) & ((subsets & above_another) >> 1 & ~subsets == 0)
-    return sensible | legal & ~sensible.any(axis=1, keepdims=True)
+    next_below = (subsets & above_another) >> 1  # in the same suit, and so they must go too
+    sensible = legal & (subsets & trumps == 0) & (next_below & ~subsets == 0)
+    return sensible | (legal & ~sensible.any(axis=1, keepdims=True))
 
 
 def _contested(candidates: Flags) -> tuple[Rows, Rows]:
-    """The view and the option of each candidate that is not the only one of its view."""
+    """The view and the option of each candidate that has a rival, and so must be scored."""
     view, option = np.nonzero(candidates & (candidates.sum(axis=1, keepdims=True) > 1))
     return view, option
 
@@ -107,16 +110,19 @@ def _scores(table: Numbers, playing: bool) -> Floats:
 
 
 def _table(views: Views, view: Rows, moved: Cards, flags: Numbers) -> Numbers:
-    """A row for each candidate, as the exchange has them. `moved` is in `engine`'s bits."""
+    """The `features` rows of these candidates, less the sets that only the play has.
+
+    `view` is each one's place in `views`, and `moved` is in `engine`'s bits.
+    """
     table = np.zeros((len(view), features.COLUMNS), np.uint32)
-    table[:, 0] = cards.unrotate(views.hand, views.trump)[view] ^ moved
-    table[:, 1] = moved
-    table[:, 2] = cards.unrotate(views.discarded | views.turned, views.trump)[view]
+    table[:, features.KEPT] = cards.unrotate(views.hand, views.trump)[view] ^ moved
+    table[:, features.MOVED] = moved
+    table[:, features.GONE] = cards.unrotate(views.discarded | views.turned, views.trump)[view]
     exchanges = views.exchanges.astype(np.int64)
-    table[:, 6] = _standing(views, (exchanges[:, 0] != NO_ROUND).sum(axis=0))[view]
-    table[:, 7] = _history(views, np.maximum(exchanges, 0))[view]
-    table[:, 8] = flags
-    table[:, 9] = views.trump[view] // 8
+    table[:, features.STANDING] = _standing(views, (exchanges[:, 0] != NO_ROUND).sum(axis=0))[view]
+    table[:, features.HISTORY] = _history(views, np.maximum(exchanges, 0))[view]
+    table[:, features.ACTION] = flags
+    table[:, features.TRUMP] = views.trump[view] // 8
     return table
 
 
@@ -126,18 +132,18 @@ def _standing(views: Views, rounds: Numbers) -> Numbers:
     return (
         features.rule_flags(views.rules)
         | 1 << mine
-        | 1 << 6 + theirs
-        | 1 << 20 + views.dealer
+        | 1 << (6 + theirs)
+        | 1 << (20 + views.dealer)
         | vulnerable << 22
         | king << 24
         | ended_by << 26
-        | 1 << 28 + rounds
+        | 1 << (28 + rounds)
     )
 
 
 def _history(views: Views, exchanges: Numbers) -> Numbers:
     counts = *exchanges[1], *exchanges[0], views.offered.astype(np.int64)
-    flags = sum((1 << count) - 1 << 5 * place for place, count in enumerate(counts))
+    flags = sum(((1 << count) - 1) << (5 * place) for place, count in enumerate(counts))
     stock = views.stock.astype(np.int64)
     scarce = np.where(stock < 5, 6 - stock, stock < 10)
-    return flags | (1 << scarce) - 1 << 25
+    return flags | ((1 << scarce) - 1) << 25

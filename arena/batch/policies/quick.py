@@ -37,12 +37,14 @@ class QuickPolicy(Policy):
     def lead(self, views: Views) -> Cards:
         """The top card of the suit that its style prefers."""
         hand = views.hand
-        if not (hand & hand - 1).any():  # the last trick
+        if not (hand & (hand - 1)).any():  # one card each, so it is the last trick
             return hand
         seed = views.seed
-        style = seed - seed // len(_LEADS) * len(_LEADS) << 16  # numpy's % is slow
+        styles = len(_LEAD_STYLES)
+        # Where the style's part of the tables starts. numpy's % is slow.
+        start = (seed - seed // styles * styles) << 16
         low, high = _PREFERENCE
-        best = np.maximum(low.take(style | hand & 0xFFFF), high.take(style | hand >> 16))
+        best = np.maximum(low.take(start | (hand & 0xFFFF)), high.take(start | (hand >> 16)))
         return np.uint32(1) << (best & 31)
 
     def answer(self, views: Views) -> Cards:
@@ -59,8 +61,8 @@ def _strength(hands: Cards) -> Numbers:
     return low.take(hands & 0xFFFF) + high.take(hands >> 16)
 
 
-# A rule rates one suit of a hand, from its ranks (highest first) and its place (0 for trumps).
-Rule = Callable[[list[int], int], int]
+# Rates one suit of a hand, from its ranks (highest first) and its place (0 for trumps).
+Rating = Callable[[list[int], int], int]
 
 
 def _points(ranks: list[int], suit: int) -> int:
@@ -86,18 +88,18 @@ def _longest(ranks: list[int], suit: int) -> int:
     return 10 * len(ranks) + ranks[0]
 
 
-def _with_top_card(rule: Rule) -> Rule:
-    """The rule's rating, with the number of the suit's top card in five bits below it."""
-    return lambda ranks, suit: rule(ranks, suit) << 5 | 8 * suit + ranks[0]
+def _with_top_card(rate: Rating) -> Rating:
+    """The same rating, with the number of the suit's top card in five bits below it."""
+    return lambda ranks, suit: (rate(ranks, suit) << 5) | (8 * suit + ranks[0])
 
 
-def _tables(rule: Rule, combine: np.ufunc) -> Numbers:
-    """The combined ratings of two suits, as a table for each half of a card set."""
+def _tables(rate: Rating, combine: np.ufunc) -> Numbers:
+    """Two tables, for the low and the high 16 bits of a hand: its two suits' ratings, combined."""
     holdings = [[rank for rank in range(7, -1, -1) if byte >> rank & 1] for byte in range(1, 256)]
-    suits = np.array([[0, *(rule(ranks, suit) for ranks in holdings)] for suit in range(4)], "u2")
+    suits = np.array([[0, *(rate(ranks, suit) for ranks in holdings)] for suit in range(4)], "u2")
     return np.array([combine.outer(suits[low + 1], suits[low]).ravel() for low in (0, 2)])
 
 
-_LEADS = _by_the_book, _highest, _longest
+_LEAD_STYLES = _by_the_book, _highest, _longest
 _STRENGTH = _tables(_points, np.add)
-_PREFERENCE = np.hstack([_tables(_with_top_card(rule), np.maximum) for rule in _LEADS])
+_PREFERENCE = np.hstack([_tables(_with_top_card(rate), np.maximum) for rate in _LEAD_STYLES])

@@ -8,7 +8,7 @@ from arena.batch.playing import Policy
 from arena.batch.views import Views
 
 # By the byte of one suit: its highest card, and that card's rank from 0 (the seven) to 7.
-_TOP = np.array([1 << byte.bit_length() >> 1 for byte in range(256)], np.uint32)
+_TOP = np.array([(1 << byte.bit_length()) >> 1 for byte in range(256)], np.uint32)
 _TOP_RANK = np.array([byte.bit_length() - 1 for byte in range(256)], np.int8)
 _QUEEN = 6
 _KING = 7
@@ -26,7 +26,7 @@ class RandomPolicy(Policy):
     accept = declare_king = propose
 
     def discard(self, views: Views) -> Cards:
-        allowed = discards.allowed(views)  # they lie side by side
+        allowed = discards.allowed(views)  # the legal ones lie side by side
         choice = allowed.argmax(axis=1) + _random_below(views, allowed.sum(axis=1))
         return discards.cards_of(discards.SUBSETS[choice], cards.split(views.hand))
 
@@ -38,12 +38,12 @@ class RandomPolicy(Policy):
 
 
 def _random_below(views: Views, limit: Numbers | int) -> Numbers:
-    """A hash of the seed and of how far the hand has come, which differs at every decision."""
+    """A random number for each view: a hash of its seed and of how far the hand has come."""
     progress = views.stage + 8 * cards.count(views.played) + 128 * views.stock.astype(np.int32)
     word = views.seed + progress.astype(np.uint32) * np.uint32(0x9E3779B9)
     for multiplier in 0x85EBCA6B, 0xC2B2AE35:  # MurmurHash3's
         word = (word ^ word >> 15) * np.uint32(multiplier)
-    return word.astype(np.int64) * limit >> 32
+    return (word.astype(np.int64) * limit) >> 32
 
 
 class GreedyPolicy(Policy):
@@ -67,22 +67,23 @@ class HoylePolicy(Policy):
     def propose(self, views: Views) -> Flags:
         safe = _sure_point(views) | (views.hand & KING_OF_TRUMPS != 0)
         has_spare = views.hand & ~TRUMPS_AND_KINGS != 0
-        return ~_playable(views) | safe & ~views.exchanged & has_spare
+        return ~_book_stands(views) | (safe & ~views.exchanged & has_spare)
 
     def accept(self, views: Views) -> Flags:
-        return ~_playable(views) & (cards.count(views.hand & ~TRUMPS_AND_KINGS) > 2)
+        return ~_book_stands(views) & (cards.count(views.hand & ~TRUMPS_AND_KINGS) > 2)
 
     def discard(self, views: Views) -> Cards:
         return cards.weak(views.hand, *views.discard_sizes, views.trump)
 
     def lead(self, views: Views) -> Cards:
         trumps = views.hand & TRUMPS
-        suits = views.hand >> _PLAIN_SHIFTS & 0xFF
+        suits = (views.hand >> _PLAIN_SHIFTS) & 0xFF
         tops = _TOP.take(suits)
         lengths = cards.count(suits)
-        in_sequence = (lengths == 1) | (suits & tops >> 1 != 0)
+        in_sequence = (lengths == 1) | (suits & (tops >> 1) != 0)
         ratings = np.int8(64) * in_sequence + 8 * lengths + _TOP_RANK.take(suits)
         best = cards.union((tops << _PLAIN_SHIFTS) * (ratings == ratings.max(axis=0)))
+        # Three trumps, or two with the king.
         strong = cards.count(trumps) + (trumps >= KING_OF_TRUMPS) >= 3
         return cards.either(cards.first_listed(best, views.trump) * ~strong, _TOP.take(trumps))
 
@@ -92,17 +93,17 @@ class HoylePolicy(Policy):
         return cards.first_listed(cheapest, views.trump)
 
 
-def _playable(views: Views) -> Flags:
+def _book_stands(views: Views) -> Flags:
     """Whether the book stands, or refuses, on this hand."""
     trumps = cards.count(views.hand & TRUMPS)
-    suits = views.hand >> _PLAIN_SHIFTS & 0xFF
+    suits = (views.hand >> _PLAIN_SHIFTS) & 0xFF
     lengths = cards.count(suits)
     top_ranks = _TOP_RANK.take(suits)
-    headed = (lengths * (top_ranks >= _QUEEN)).max(axis=0)
-    honours = (top_ranks >= _QUEEN).sum(axis=0)
-    to_go = views.rules.target - views.score[1]
+    headed = (lengths * (top_ranks >= _QUEEN)).max(axis=0)  # the longest suit with an honour
+    honours = (top_ranks >= _QUEEN).sum(axis=0)  # plain suits with a king or a queen
+    to_go = views.rules.target - views.score[1]  # for the opponent
     four_to_the_king = ((lengths == 4) & (top_ranks == _KING)).any(axis=0)
-    cases = [
+    cases = [  # (when, whether it stands). The first that fits decides
         (trumps >= 3, True),
         ((to_go == 1) & (trumps + honours >= 3), True),
         (
