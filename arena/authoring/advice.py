@@ -6,7 +6,8 @@ from arena.hosting.entry import Entry
 from arena.hosting.host import Host
 from arena.hosting.starting.about import About
 from arena.hosting.starting.building import BuildFault
-from arena.hosting.starting.diagnosis import malformed, place_of_timeout, wrong_keys
+from arena.hosting.starting.diagnosis import place_of_timeout
+from arena.hosting.starting.unheard import malformed, wrong_keys
 from arena.hosting.talking.process import Fault
 from arena.match.played import FaultKind
 from arena.text import one_line

@@ -13,7 +13,8 @@ from arena.engine.rules import Rules
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
 from arena.hosting.starting.diagnosis import place_of_timeout
-from arena.hosting.starting.packages import lock_file, read_lock
+from arena.hosting.starting.packages import Lock, provide
+from arena.hosting.talking.conversation import Conversation
 from arena.hosting.talking.process import Fault
 from arena.match.played import FaultKind
 from arena.match.table import hand_over, question
@@ -28,7 +29,7 @@ _COULD_BE_STATELESS = (
     "it is quick and seems to keep no memory, so it could play many games at once",
     'If that is so, add `stateless = True` to its class, or "stateless": true to its `ready`.',
 )
-_OPPONENT = "0" * 12
+_OPPONENT = "0" * 12  # the tag by which requests name the opponent
 
 
 @dataclass
@@ -68,6 +69,7 @@ def positions(rules: Rules, seed: str) -> tuple[list[Hand], list[Hand]]:
 
 
 def traits(hand: Hand) -> frozenset[str]:
+    """What sets a position apart, such as its phase or an empty stock."""
     view = hand.view()
     last = hand.rules.target - 1
     held = {
@@ -82,6 +84,7 @@ def traits(hand: Hand) -> frozenset[str]:
 
 
 def check(config: ResolvedConfig) -> CheckReport:
+    """Check the first bot of a config."""
     with scratch_host(config) as host:
         report = check_on(host, config.bots[0], config.seed or "check")
     notes = [f"warn  {one_line(note)}" for note in config.submissions[0].notes]
@@ -90,7 +93,7 @@ def check(config: ResolvedConfig) -> CheckReport:
 
 
 def check_on(host: Host, entry: Entry, seed: str = "check") -> CheckReport:
-    """Raises `PackageIndexError`, which is no verdict on the bot."""
+    """Check a bot on this host. Raises `PackageIndexError`, which is no verdict on the bot."""
     report = CheckReport()
     checking = _Check(host, entry, seed, report)
     try:
@@ -107,6 +110,8 @@ def check_on(host: Host, entry: Entry, seed: str = "check") -> CheckReport:
 
 
 class _Check:
+    """The steps of one check. The first fault ends them, and `context` then tells where it was."""
+
     def __init__(self, host: Host, entry: Entry, seed: str, report: CheckReport) -> None:
         self._host = host
         self._entry = entry
@@ -116,24 +121,44 @@ class _Check:
         self.seat = 0
 
     def run(self) -> None:
-        limits = self._host.setup.limits
-        note = self._report.add
         hands, finished = positions(self._host.setup.rules, self._seed)
-        conversation = self._host.conversation(self._entry, 0)
-        took = duration(conversation.process.took)
-        note("ok", f"starts in {took}; the limit is {duration(limits.startup)}")
-        lock = read_lock(lock_file(self._host.setup.copies, self._entry))
-        if lock.pins:
-            note("ok", one_line(f"has {', '.join(lock.pins)}"))
-        if lock.outage:
-            note("warn", lock.outage_warning())
-        for problem in lock.problems:
-            note("warn", problem)
-        for warning in warnings(self._host.about(self._entry)):
-            note("warn", *warning)
+        conversation = self._start()
         if conversation.wants_events:
             conversation.tell([hand_over(hand, 0, _OPPONENT) for hand in finished])
+        answers, times = self._ask_each(hands, conversation)
+        self._note_times(times)
+        if not self._ask_again(hands, answers, conversation.stateless):
+            return
+        move_limit = self._host.setup.limits.move
+        is_quick = self._report.move_seconds < min(_QUICK, move_limit / 100)
+        if conversation.stateless:
+            self._ask_together(hands, answers, int(move_limit / 4 / max(times)))
+        elif is_quick and not conversation.wants_events:
+            self._report.add("tip", *_COULD_BE_STATELESS)
 
+    def _start(self) -> Conversation:
+        setup = self._host.setup
+        conversation = self._host.conversation(self._entry, 0)
+        took = duration(conversation.process.took)
+        self._report.add("ok", f"starts in {took}; the limit is {duration(setup.limits.startup)}")
+        # They are installed by now, unless that has failed: then this learns why.
+        self._note_packages(provide(setup.copies, self._entry, setup.limits.build).lock)
+        for warning in warnings(self._host.about(self._entry)):
+            self._report.add("warn", *warning)
+        return conversation
+
+    def _note_packages(self, lock: Lock) -> None:
+        if lock.pins:
+            self._report.add("ok", one_line(f"has {', '.join(lock.pins)}"))
+        if lock.outage:
+            self._report.add("warn", lock.outage_warning())
+        for problem in lock.problems:
+            self._report.add("warn", problem)
+
+    def _ask_each(
+        self, hands: list[Hand], conversation: Conversation
+    ) -> tuple[dict[int, str], list[float]]:
+        """Its answers by their places in `hands`, and the seconds that each took."""
         answers = {}
         times = []
         seen = set[str]()
@@ -143,23 +168,18 @@ class _Check:
                 seen |= traits(hand)
                 answers[index] = self._ask(hand, index)
                 times.append(conversation.process.took)
-        note(
-            "ok",
-            f"answers {count(len(answers), 'position')} legally: every phase, and the rare ones",
-        )
-        slowest = f"slowest move {duration(max(times))}; the limit is {duration(limits.move)}"
-        if max(times) < limits.move / 2:
-            note("ok", slowest)
+        asked = count(len(answers), "position")
+        self._report.add("ok", f"answers {asked} legally: every phase, and the rare ones")
+        return answers, times
+
+    def _note_times(self, times: list[float]) -> None:
+        limit = self._host.setup.limits.move
+        slowest = f"slowest move {duration(max(times))}; the limit is {duration(limit)}"
+        if max(times) < limit / 2:
+            self._report.add("ok", slowest)
         else:
-            note("warn", slowest, "On a busier machine it may run out of time.")
+            self._report.add("warn", slowest, "On a busier machine it may run out of time.")
         self._report.move_seconds = sum(times) / len(times)
-        quick = self._report.move_seconds < min(_QUICK, limits.move / 100)
-        if not self._ask_again(hands, answers, conversation.stateless):
-            return
-        if conversation.stateless:
-            self._ask_together(hands, answers, int(limits.move / 4 / max(times)))
-        elif quick and not conversation.wants_events:
-            note("tip", *_COULD_BE_STATELESS)
 
     def _ask_again(self, hands: list[Hand], answers: dict[int, str], stateless: bool) -> bool:
         """Whether it gives the same answers in a new process, and in another order."""
@@ -211,6 +231,7 @@ class _Check:
         return conversation.ask(question(hand, seed, _OPPONENT))
 
     def context(self, fault: Fault) -> list[str]:
+        """The lines that follow a fault: the position in which it came, and a likely fix."""
         lines = []
         if self._hand:
             lines += ["Position: " + Teller()("; ".join(story.position(self._hand)))]

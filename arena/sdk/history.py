@@ -19,7 +19,10 @@ def other_cards(known: Iterable[str]) -> list[str]:
 
 
 class History:
-    """A deck with which these actions can be played. `mine` were dealt, and then drawn."""
+    """A player's account of a hand, and a `deck` that fits it.
+
+    `mine` are the five cards that they were dealt, and then those that they drew.
+    """
 
     def __init__(
         self, mine: Sequence[str], turned: str, dealer: bool, actions: list[Action], rules: Rules

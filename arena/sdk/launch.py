@@ -104,11 +104,15 @@ class Script:
         return None
 
     def _halves(self) -> tuple[CodeType, CodeType]:
-        """Cut by text: a syntax tree costs a bot that holds a large table too much memory."""
+        """The code before the statement that asks for `__main__`, and the rest.
+
+        It is cut as text, since a syntax tree costs a bot with a large table too much memory.
+        """
         is_cut = b"__main__" in self.source and not self.source.startswith(NOTEBOOK_HEADER.encode())
         lines = self.source.splitlines(keepends=True) if is_cut else []
         asking = (n for n, line in enumerate(lines) if _asks_for_main(line))
         flags = self._whole.co_flags & _LAZY_ANNOTATIONS
+        # Go up from that line until the cut falls between two statements.
         for cut in range(next(asking, -1), -1, -1):
             if lines[cut][:1].isalpha() or not cut:
                 # Comments stay, since one may name the encoding, and so do the lines' numbers.
@@ -239,6 +243,7 @@ def _log(traceback: str, path: str, folder: str = "") -> None:
 
 
 def _log_stack_when_asked(path: str) -> None:
+    """On `STACK_SIGNAL`, log where the bot is and end it."""
     own_pid = os.getpid()
     folder = os.getcwd()
 

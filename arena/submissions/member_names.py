@@ -1,4 +1,7 @@
-"""The names of an archive's members. They count for a bot's version, so their reading must stay."""
+"""The names of an archive's members, in whatever encoding they were packed.
+
+Names count for a bot's version, so every release must read them alike.
+"""
 
 import re
 import tarfile
@@ -33,13 +36,13 @@ def tar_name(info: tarfile.TarInfo) -> str:
 
 
 def _path(raw: bytes) -> str:
-    """Part by part, since an export holds names from many machines."""
+    """A path as text. Each part is read by itself, since an export has names from many machines."""
     return "/".join(map(_part, raw.split(b"/")))
 
 
 @lru_cache(maxsize=1000)
 def _part(raw: bytes) -> str:
-    """A name is too short for the library to choose among code pages, so it is offered one."""
+    """One name as text. It is too short for `decode` to choose a code page, so this does."""
     if raw.isascii():
         return raw.decode()
     fitting = (page for page in _CODE_PAGES if _looks_like_words(raw.decode(page, "replace")))

@@ -12,6 +12,7 @@ from arena.errors import ConfigError
 
 MAX_BYTES = 256 << 10  # of a file; of a script, this much of its start is read
 USUAL = "requirements.txt", "requirement.txt", "pyproject.toml"
+# These count only if the usual files name no package.
 OTHERS = "environment.yml", "environment.yaml", "setup.cfg", "spec-file.txt", "package-list.txt"
 _MAX_INCLUDED = 20
 _INLINE = re.compile(r"^# /// script *\n((?:#.*\n)*?)# /// *$", re.M)
@@ -24,6 +25,8 @@ _CONDA = re.compile(r"([\w.-]+)(?:=| +)(\d[\w.*!+]*)(?:[= ]+([\w.*+]+)(?: +[\w/-
 
 
 class Listed(NamedTuple):
+    """A package as a file lists it."""
+
     choices: tuple[str, ...]  # of which any will do, the best first
     is_from_conda: bool = False  # so it may be no Python package, and a stranger's on the index
     had_address: bool = False
@@ -69,6 +72,7 @@ def _text(file: Path) -> str:
 
 
 def _from_script(text: str) -> list[Listed]:
+    """From the `# /// script` block of a Python file."""
     block = _INLINE.match(text, max(text.find("# /// script"), 0))
     toml = re.sub(r"(?m)^# ?", "", block[1]) if block else ""
     return _from_list(tomllib.loads(toml).get("dependencies", []))
@@ -112,7 +116,7 @@ def _from_line(line: str) -> Listed:
 
 
 def _conda_choices(name: str, version: str) -> tuple[str, ...]:
-    """For conda, 1.2 means any 1.2.x. It also has versions that no index of wheels has."""
+    """The version, and else any. conda's 1.2 means 1.2.x, and may be on no index of wheels."""
     numbers = re.match(r"\d+(\.\d+)*", version)
     return (f"{name}=={numbers[0]}.*", name) if numbers else (name,)
 
@@ -134,6 +138,7 @@ def _from_environment(file: Path, copy: Path) -> list[Listed]:
 
 
 def _setup_lines(text: str) -> str:
+    """The `install_requires` of a setup.cfg, as the text of a requirements.txt."""
     parser = configparser.RawConfigParser(strict=False)
     parser.read_string(text)
     lines = parser.get("options", "install_requires", fallback="")
@@ -171,6 +176,7 @@ def _poetry_choices(name: str, table: dict[str, Any]) -> list[str]:
 
 
 def _poetry_range(text: str) -> str:
+    """A range as pip spells it: `^1.2` is `>=1.2,==1.*`, and `~1.2` is `>=1.2,==1.2.*`."""
     bounds = []
     for sign, version in re.findall(r"([\^~<>=!]*) *([^\s,^~<>=!]+)", text):
         fixed = re.match(r"(?:0\.)*\d+" if sign == "^" else r"\d+(?:\.\d+)?", version)

@@ -31,18 +31,21 @@ def lock_packages(
     for entry in entries:
         packages, problems = read_requirements(copies / entry.digest, entry)
         versions: dict[str, str] = {}
-        met = []  # by the arena's own environment
+        met = set()  # by the arena's own environment
         unmet = []
         for package in packages:
-            own = [choice for choice in package.choices if _own_versions(choice)]
-            if own:
-                versions |= _own_versions(own[0]) or {}
-                met.append(str(own[0]))
-            elif only is None or package.name in only:
-                unmet.append(package)
+            for choice in package.choices:
+                own = _own_versions(choice)
+                if own:
+                    versions |= own
+                    met.add(str(choice))
+                    break
             else:
-                problems.append(not_allowed(package.name, only))
-        chosen = resolver.resolve(unmet, sorted(set(met))) if unmet else Lock()
+                if only is None or package.name in only:
+                    unmet.append(package)
+                else:
+                    problems.append(not_allowed(package.name, only))
+        chosen = resolver.resolve(unmet, sorted(met)) if unmet else Lock()
         versions |= dict(pin.split("==", 1) for pin in chosen.pins)
         pins = tuple(f"{name}=={version}" for name, version in sorted(versions.items()))
         lock = Lock(pins, (*chosen.problems, *problems), only, chosen.outage)
@@ -71,7 +74,10 @@ def _own_versions(wanted: Requirement) -> dict[str, str] | None:
 
 
 class _Resolver:
-    """What is chosen for a set stays chosen, so that a bot plays all its games with the same."""
+    """Chooses versions for sets of packages, and keeps each choice in a file.
+
+    So a bot plays all its games with the same. A choice that an outage has spoilt is made again.
+    """
 
     def __init__(self, copies: Path, seconds: float) -> None:
         self._copies = copies
@@ -83,13 +89,17 @@ class _Resolver:
         key = sha256(repr((wanted, constraints)).encode()).hexdigest()[:20]
         file = self._copies / f"resolved-{key}.json"
         lock = read_lock(file)
-        if (lock.outage or not lock.pins) and not self._outage:
+        if lock.pins and not lock.outage:
+            return lock
+        if not self._outage:
             try:
                 lock = _as_many_as_possible(packages, constraints, self._seconds)
-                write_lock(file, lock)
             except index.PackageIndexError as error:
                 self._outage = str(error)
-        return Lock(outage=self._outage) if self._outage and not lock.pins else lock
+            else:
+                write_lock(file, lock)
+                return lock
+        return lock if lock.pins else Lock(outage=self._outage)
 
 
 def _as_many_as_possible(packages: list[Package], constraints: list[str], seconds: float) -> Lock:
@@ -113,9 +123,8 @@ def _as_many_as_possible(packages: list[Package], constraints: list[str], second
     outage = ""
     for package in packages:
         if monotonic() > deadline - seconds / 4:  # leave time for the last attempt
-            problems.insert(
-                0, f"{package.name} and those after it were not tried: {index.TOO_SLOW}"
-            )
+            untried = f"{package.name} and those after it were not tried: {index.TOO_SLOW}"
+            problems.insert(0, untried)
             break
         for choice in map(str, package.choices):
             single = attempt([choice])
@@ -126,4 +135,4 @@ def _as_many_as_possible(packages: list[Package], constraints: list[str], second
             problems += single.problems
             outage = outage or single.outage
     rest = attempt(usable) if usable else Lock()
-    return Lock(rest.pins, (*rest.problems, *problems[:10]), outage=outage)
+    return Lock(rest.pins, (*rest.problems, *problems[:10]), outage=outage or rest.outage)

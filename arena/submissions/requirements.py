@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -33,7 +33,7 @@ _PICKLES = ".pkl", ".pickle", ".joblib"
 
 @dataclass(frozen=True)
 class Package:
-    """One that a bot asks for. Any of the choices will do, and the first is the best."""
+    """A package that a bot asks for. Any of the choices will do, and the first is the best."""
 
     choices: tuple[Requirement, ...]
 
@@ -48,37 +48,43 @@ class Package:
 def read_requirements(copy: Path, entry: Entry) -> tuple[list[Package], list[str]]:
     """The packages for this machine, with those that the bot imports first; and any problems."""
     reader = _Reader(copy.resolve())
-    for usual in True, False:
-        for file in _lists(reader.copy, entry, usual):
-            reader.read(file)
-        if reader.packages:
-            break
+    scripts, folders = _places(reader.copy, entry)
+    reader.read_all([*scripts, *_files_called(package_lists.USUAL, folders)])
+    if not reader.packages:
+        reader.read_all(_files_called(package_lists.OTHERS, folders))
     packages = sorted(reader.packages, key=lambda package: not reader.is_imported(package.name))
     return packages, reader.problems[:_MAX_PROBLEMS]
 
 
-def _lists(copy: Path, entry: Entry, usual: bool) -> Iterator[Path]:
-    """The usual files, or else those that count only if the usual ones name nothing."""
+def _places(copy: Path, entry: Entry) -> tuple[list[Path], list[Path]]:
+    """The bot's main script, if it is Python, and the folders in which lists of packages count."""
     python = python_command(entry.command, copy)
     if not python and not any(copy.glob("*.py")):
-        return
+        return [], []
     scripts = [copy / python.words[0]] if python and python.words[0] != "-m" else []
     folders = dict.fromkeys([copy, *(script.parent for script in scripts)])
-    inside = [folder for folder in folders if folder.resolve().is_relative_to(copy)]
-    names = package_lists.USUAL if usual else package_lists.OTHERS
-    lists = [file for folder in inside for file in folder.glob("*") if file.name.lower() in names]
-    for file in [*scripts, *sorted(lists)] if usual else sorted(lists):
-        if package_lists.is_inside(file, copy):
-            yield file
+    return scripts, [folder for folder in folders if folder.resolve().is_relative_to(copy)]
+
+
+def _files_called(names: Collection[str], folders: list[Path]) -> list[Path]:
+    files = (file for folder in folders for file in folder.glob("*"))
+    return sorted(file for file in files if file.name.lower() in names)
 
 
 class _Reader:
+    """Gathers the packages from a bot's lists, and what is wrong with those."""
+
     def __init__(self, copy: Path) -> None:
         self.copy = copy
         self.packages: list[Package] = []
         self.problems: list[str] = []
 
-    def read(self, file: Path) -> None:
+    def read_all(self, files: list[Path]) -> None:
+        for file in files:
+            if package_lists.is_inside(file, self.copy):
+                self._read(file)
+
+    def _read(self, file: Path) -> None:
         try:
             listed = package_lists.read(file, self.copy)
         except Unreadable as error:
@@ -139,12 +145,16 @@ class _Reader:
 
 
 def _name(line: str) -> str:
+    """The name under which an index has the package of this line."""
     name = canonicalize_name(re.split(r"[^\w.-]", line, maxsplit=1)[0])
     return _MEANT.get(name, name)
 
 
 def _requirement(line: str) -> Requirement | None:
-    """None for one that is not for this machine. Raises `ValueError` unless it goes by name."""
+    """A line's requirement, or None if there is nothing to install for it on this machine.
+
+    Raises `ValueError` for a line that gives a file or an address in the place of a name.
+    """
     # No index of packages has a local version, such as the +cu121 of torch==2.5.1+cu121.
     requirement = Requirement(re.sub(r"(==[\d.]+)\+[\w.]+", r"\1", line))
     is_file = requirement.name.endswith((".whl", ".zip", ".tar.gz"))

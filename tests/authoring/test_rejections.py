@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.hosting.starting.diagnosis import wrong_keys
+from arena.hosting.starting.unheard import wrong_keys
 from arena.submissions.platforms import read_name
 from tests.helpers import BOLD, PLAIN, need, need_sandbox
 from tests.submissions.handing_in import JAVASCRIPT, notebook

@@ -7,6 +7,7 @@ from unittest.mock import patch
 import pytest
 
 from arena.hosting.entry import Entry
+from arena.hosting.starting.index import PackageIndexError
 from arena.hosting.starting.packages import Lock, provide
 from arena.submissions.packages import lock_packages
 from tests.helpers import BOLD, PLAIN, need_sandbox
@@ -146,7 +147,7 @@ def lock_deck(desk, monkeypatch):
     def lock():
         with patch.dict(os.environ, desk.env, clear=True):
             lock_packages([entry], desk.path / "bots", None, 60)
-            return provide(desk.path / "bots", entry, 60)[1]
+            return provide(desk.path / "bots", entry, 60).lock
 
     return lock
 
@@ -178,7 +179,23 @@ def test_a_bot_that_can_do_without_its_packages_plays_while_the_index_fails(desk
     with served_index(desk) as server:
         server.status = lambda path: 401
         told = desk.arena("run", "cup.yaml", "--strict").stderr
-    assert "mine: it lacks packages" in told and "401" in told
+        assert "mine: it lacks packages" in told and "401" in told
+        server.status = lambda path: 200
+        desk.config("builtin:hoyle", "mine", games=4)
+        told = desk.arena("run", "cup.yaml").stderr
+    assert "deck==2.0" in desk.log("mine") and "lacks packages" not in told
+
+
+def test_a_check_does_not_claim_packages_that_failed_to_install(desk, monkeypatch):
+    def install(*arguments):
+        raise PackageIndexError("the index is down")
+
+    monkeypatch.setattr("arena.hosting.starting.index.resolve", lambda *_: ["deck==1.0"])
+    monkeypatch.setattr("arena.hosting.starting.index.install", install)
+    desk.write("mine/requirements.txt", "deck")
+    desk.write("mine/bot.py", BOLD)
+    told = desk.arena("check", "mine").stdout
+    assert "warn  it lacks packages, since the index is down" in told and "has deck" not in told
 
 
 def test_an_index_is_tried_again_and_may_forbid_one_package(desk, index, lock_deck):

@@ -10,6 +10,8 @@ from arena.text import one_line
 
 @dataclass(frozen=True)
 class About:
+    """What is known of a Python bot's class."""
+
     name: str = ""  # of the class that plays; a program has none
     others: tuple[str, ...] = ()  # classes that might have been meant
     warnings: tuple[str, ...] = ()  # of methods that seem misspelt
@@ -24,6 +26,7 @@ def warnings_in(log: bytes) -> list[str]:
 
 
 def read_about(log: str) -> About:
+    """From the log of a process that was started to describe the bot."""
     _, found, line = log.rpartition(f"\n{ABOUT}")
     try:
         return msgspec.json.decode(line.partition("\n")[0], type=About) if found else About()

@@ -3,7 +3,6 @@
 That line goes into a game's record, so nothing in it may vary between runs.
 """
 
-import json
 import os
 import re
 import signal
@@ -43,8 +42,6 @@ _PATH = re.compile(
 _NO_NETWORK = re.compile(r"Network is unreachable|name resolution|not resolve|UnknownHost", re.I)
 _NO_CRATE = re.compile(r"no matching package named|attempting to make an HTTP request")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_WORDS = "ready|stand|propose|refuse|accept|declare|conceal|none"
-_BARE_REPLY = re.compile(rf'"?((([789TAJQK]|10)[CDHS] ?){{1,5}}|{_WORDS})"?', re.I)
 _SHELL_SIGNALS = 128  # a shell, and bubblewrap, add this to the number of a child's signal
 _NOT_EXECUTABLE = 126
 _NOT_FOUND = 127
@@ -52,7 +49,7 @@ _NOT_FOUND = 127
 
 @dataclass(frozen=True)
 class Context:
-    """Where a process ran."""
+    """The circumstances in which a process ran."""
 
     entry: Entry
     stored: Path  # the files that it was given
@@ -66,7 +63,7 @@ class Listener:
 
     def __init__(self, log: Callable[[bytes], None]) -> None:
         self._log = log
-        self._fatal = b""
+        self._fatal = b""  # the start of the last one
 
     def __call__(self, data: bytes) -> None:
         self._log(data)
@@ -77,6 +74,7 @@ class Listener:
             self._fatal += data[:200]
 
     def completed(self, tail: str) -> str:
+        """The end of the log, and after it the fatal error if that has been pushed out."""
         line = self._fatal.decode(errors="replace").partition("\n")[0]
         return f"{tail}{line}\n" if "runtime.goexit" in tail and line not in tail else tail
 
@@ -96,7 +94,7 @@ def crash(context: Context, log: str, status: int | None, greeted: bool) -> str:
     if status == 0 and not greeted and f"\n{NO_BOT}" in log:
         return log.rpartition(NO_BOT)[2].strip()
     if _OUT_OF_MEMORY.search(log):
-        return f"it reached the memory limit: {_limit(context)}"
+        return _memory_limit(context)
     if status in (_NOT_EXECUTABLE, _NOT_FOUND) and not greeted and log:
         words = error_line(log)
         return f"its command did not start: {words}{_reason(context, words)}"
@@ -125,6 +123,7 @@ def failed_build(context: Context, log: str, status: int) -> str:
 
 
 def ending(status: int | None) -> str:
+    """How a process ended, in words that follow "it"."""
     if status is None:
         return "closed its output"
     killer = _signal(status)
@@ -141,71 +140,10 @@ def error_line(log: str) -> str:
     return _repeatable(words)
 
 
-def malformed(log: str, request: str) -> str:
-    """What is wrong with a reply at the end of the log, if one is there that was not heard."""
-    key = "action" if request else "ready"
-    log = _without_stack(log)
-    last = log.rstrip().rpartition("\n")[2].strip()
-    if _BARE_REPLY.fullmatch(last):
-        return f"it wrote {last}, but a reply is one line of JSON"
-    start = log.rfind("{", 0, max(log.rfind(key), 0))
-    if start < 0 or not last.endswith("}"):
-        return ""
-    text = log[start:].strip()
-    if request and not re.search(rf"\bid\W+{json.loads(request).get('id')}\b", text):
-        return ""  # it is the echo of an earlier one
-    shown = _shown(text)
-    try:
-        reply = json.loads(text)
-    except (ValueError, RecursionError):
-        return f"it wrote {shown}, which is not valid JSON"
-    if not (key in reply if request else reply.get("type") == key):
-        return f"it wrote {shown}, which lacks " + ('"action"' if request else '"type": "ready"')
-    if "\n" in text:
-        return f"it wrote {shown} over several lines, but a reply is one line of JSON"
-    if log[:start].rpartition("\n")[2].strip():
-        return f"it wrote {shown} after other text, but a reply has a line to itself"
-    if not log.endswith("\n"):
-        return f"it wrote {shown} with no newline after it"
-    return f"it wrote {shown} to standard error, but replies go to standard output"
-
-
-def wrong_keys(log: str, request: str) -> str:
-    """What is wrong with a last line that is a reply in all but the spelling of its keys."""
-    last = _without_stack(log).rstrip().rpartition("\n")[2]
-    try:
-        reply = json.loads(last)
-    except (ValueError, RecursionError):
-        return ""
-    if not isinstance(reply, dict) or "legal" in reply or (request and "action" in reply):
-        return ""
-    lower = {key.lower(): value for key, value in reply.items()}
-    if not request:
-        if "action" in lower:
-            return f'it answered the greeting with {_shown(last)}, and not {{"type": "ready"}}'
-        is_meant = str(lower.get("type")).lower() == "ready" and "ready" not in last
-        return f'it wrote {_shown(last)}, but must write {{"type": "ready"}}' if is_meant else ""
-    asked = json.loads(request)
-    has_action = any(value in asked["legal"] for value in reply.values())
-    if has_action and (lower.get("id") == asked["id"] or "action" in lower):
-        return f'it wrote {_shown(last)}, but the keys of a reply are "id" and "action"'
-    return ""
-
-
 def place_of_timeout(log: str) -> str:
     """The file and line at which a Python bot's time ran out. It varies, unlike a record."""
     _, found, stack = log.rpartition(STACK_HEADING)
     return one_line(_python_place(stack), 100) if found else ""
-
-
-def _without_stack(log: str) -> str:
-    before, found, _ = log.rpartition(f"\n{STACK_HEADING}")
-    return before if found else log
-
-
-def _shown(reply: str) -> str:
-    """A reply without its id, which counts the requests to one process, and so varies."""
-    return one_line(re.sub(r"(?i)(\bid\W+)\d+", r"\1…", " ".join(reply.split())), 80)
 
 
 def _signal(status: int | None) -> signal.Signals | None:
@@ -247,8 +185,8 @@ def _repeatable(words: str) -> str:
     return one_line(re.sub(r"0x[0-9a-f]{6,}", "0x…", words), 180)
 
 
-def _limit(context: Context) -> str:
-    return f"limits.memory is {context.memory >> 20:,} MB"
+def _memory_limit(context: Context) -> str:
+    return f"it reached the memory limit: limits.memory is {context.memory >> 20:,} MB"
 
 
 def _reason(context: Context, error: str) -> str:
@@ -257,7 +195,7 @@ def _reason(context: Context, error: str) -> str:
     paths = _PATH.findall(error)
     reason = ""
     if _OUT_OF_MEMORY.search(error):
-        reason = f"it reached the memory limit: {_limit(context)}"
+        reason = _memory_limit(context)
     elif module:
         reason = _no_module(context, module[1])
     elif _NOT_UTF8.search(error):
@@ -272,24 +210,23 @@ def _reason(context: Context, error: str) -> str:
 
 
 def _no_module(context: Context, name: str) -> str:
+    """Why a module could not be imported."""
+    package = name.lower().replace("_", "-")
     problems = context.lock.problems
-    named = [why for why in problems if name.lower().replace("_", "-") in why.lower()]
-    if named:
-        return named[0]
-    allowed = context.lock.allowed
-    is_allowed = allowed is None or name.lower().replace("_", "-") in allowed
-    if allowed is not None and not (
-        is_allowed or problems or _left_out(context, Path(f"{name}.py"))
-    ):
-        return not_allowed(name, allowed)
+    named = [why for why in problems if package in why.lower()]
     if problems:
-        return problems[0]
+        return (named or problems)[0]
+    left_out = _left_out(context, Path(f"{name}.py"))
+    allowed = context.lock.allowed
+    if allowed is not None and package not in allowed and not left_out:
+        return not_allowed(name, allowed)
     if _is_one_file(context):
         return "a file is copied alone: a bot with helpers or a requirements.txt must be a folder"
-    return _left_out(context, Path(f"{name}.py")) or "a package must be named in requirements.txt"
+    return left_out or "a package must be named in requirements.txt"
 
 
 def _no_file(context: Context, name: str) -> str:
+    """Why a file could not be found, or nothing if the arena has no part in that."""
     path = Path(name)
     entry = context.entry
     programs = runtimes.programs_in([*entry.command, entry.build or ""])
@@ -308,13 +245,12 @@ def _no_file(context: Context, name: str) -> str:
 
 
 def _left_out(context: Context, path: Path) -> str:
+    """Why the bot's copy lacks one of its files, or nothing."""
     # os.path, because pathlib raises for a name that is too long.
     if any(os.path.islink(context.stored / step) for step in (path, *path.parents)):  # noqa: PTH114
         return f"{path} lies behind a link, which the copy does not follow"
-    there = [
-        os.path.lexists(folder / path) for folder in (Path(context.entry.source), context.stored)
-    ]
-    if there == [True, False]:
+    was_handed_in = os.path.lexists(Path(context.entry.source) / path)
+    if was_handed_in and not os.path.lexists(context.stored / path):
         return f"{path} was left out of the copy"
     with suppress(OSError, ValueError):
         for file in (context.stored / path).parent.iterdir():

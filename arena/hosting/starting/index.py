@@ -1,10 +1,8 @@
 """The organiser's package index, reached through uv. Only wheels: installing one runs no code."""
 
-import configparser
 import os
 import re
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterable
@@ -13,6 +11,7 @@ from pathlib import Path
 from uv import find_uv_bin
 
 from arena.errors import ArenaError
+from arena.hosting.starting import pip_settings
 from arena.hosting.starting.commands import PYTHON
 from arena.text import one_line
 
@@ -58,6 +57,7 @@ def resolve(requirements: Iterable[str], constraints: Iterable[str], seconds: fl
 
 
 def install(pins: Iterable[str], folder: Path, seconds: float) -> None:
+    """Install just these versions into the folder."""
     # Copied, so that no bot can reach uv's cache; compiled, since no bot can write there.
     flags = "--no-deps", "--no-require-hashes", "--link-mode=copy", "--compile-bytecode", "--quiet"
     _uv(["install", "-r", "-", "--target", str(folder), *flags], list(pins), seconds)
@@ -78,6 +78,7 @@ def _uv(words: list[str], lines: list[str], seconds: float) -> str:
 
 
 def _attempt(words: list[str], lines: list[str], seconds: float) -> str:
+    """The output of `uv pip`. A failure is raised as the bot's, or as the machine's."""
     done = _run(words, lines, seconds)
     if done is None:
         if not _index_answers():
@@ -88,23 +89,30 @@ def _attempt(words: list[str], lines: list[str], seconds: float) -> str:
     # The index's address is not for the entrants: it may hold a password.
     said = re.sub(r"`?\w+://[^\s)]+", "the index", " ".join(done.stderr.split()))
     # An index may forbid just one package, and must not let that one stop a tournament.
-    if _has_failed(done) or (_FORBIDDEN in said and not _index_answers()):
-        raise _NoAnswer(one_line(said.rpartition("hint: ")[2].removeprefix("error: "), 200))
+    if _machine_has_failed(done) or (_FORBIDDEN in said and not _index_answers()):
+        hint_or_all = said.rpartition("hint: ")[2]
+        raise _NoAnswer(one_line(hint_or_all.removeprefix("error: "), 200))
     if _NOT_FOUND in said and _one_index_refuses(words, lines):
         raise NotOnWorkingIndexes(f"one of this machine's package indexes answers {_UNAUTHORIZED}")
-    raise Unavailable(one_line(said[max(said.find("Because"), 0) :], 200))
+    start_of_reason = max(said.find("Because"), 0)
+    raise Unavailable(one_line(said[start_of_reason:], 200))
 
 
-def _has_failed(done: subprocess.CompletedProcess[str]) -> bool:
+def _machine_has_failed(done: subprocess.CompletedProcess[str]) -> bool:
     """Whether the network or the disk is to blame."""
-    if done.returncode in (0, _NO_SOLUTION):
-        return bool(done.returncode and _MACHINE_FAILED.search(done.stderr))
+    if done.returncode == 0:
+        return False
+    if done.returncode == _NO_SOLUTION:
+        return bool(_MACHINE_FAILED.search(done.stderr))
     return _BAD_LINE not in done.stderr
 
 
 def _one_index_refuses(words: list[str], lines: list[str]) -> bool:
-    """uv does not tell of a refusal while it looks on all indexes at once, as pip does."""
-    if "UV_INDEX_STRATEGY" not in _pips_settings()[0]:
+    """Whether one of several indexes refuses the password.
+
+    uv does not tell of that while it looks on all indexes at once, as pip does.
+    """
+    if "UV_INDEX_STRATEGY" not in _pip_settings().variables:
         return False
     done = _run([*words, "--index-strategy=first-index"], lines, _PROBE_SECONDS)
     return bool(done and _UNAUTHORIZED in done.stderr)
@@ -113,20 +121,20 @@ def _one_index_refuses(words: list[str], lines: list[str]) -> bool:
 def _index_answers() -> bool:
     """Whether it answers about an ordinary package, if only to say that it lacks it."""
     done = _run(["compile", "-", "--refresh-package=pip"], ["pip"], _PROBE_SECONDS)
-    return bool(done and not _has_failed(done) and _FORBIDDEN not in done.stderr)
+    return bool(done and not _machine_has_failed(done) and _FORBIDDEN not in done.stderr)
 
 
 def _run(
     words: list[str], lines: list[str], seconds: float
 ) -> subprocess.CompletedProcess[str] | None:
-    """None if it takes too long."""
-    settings, flags = _pips_settings()
-    flags += "--only-binary=:all:", f"--python={PYTHON}"
+    """Run `uv pip` with these words, and the lines as its input. None if it takes too long."""
+    pip = _pip_settings()
+    flags = [*pip.flags, "--only-binary=:all:", f"--python={PYTHON}"]
     try:
         return subprocess.run(
             [find_uv_bin(), "pip", *words, *flags],
             input="\n".join(lines),
-            env=settings | dict(os.environ) | {"NO_COLOR": "1", "UV_NO_WRAP": "1"},
+            env=pip.variables | dict(os.environ) | {"NO_COLOR": "1", "UV_NO_WRAP": "1"},
             cwd="/",  # away from any project's settings
             capture_output=True,
             encoding="utf-8",
@@ -137,51 +145,8 @@ def _run(
         return None
 
 
-def _pips_settings() -> tuple[dict[str, str], list[str]]:
-    """Where pip would look, as variables and flags for uv, which does not read pip's settings."""
-    pip = _pip_config()
-    links = [_location(link) for link in pip.get("find-links", "").split()]
-    settings = {
-        "UV_INDEX_URL": pip.get("index-url"),
-        "UV_EXTRA_INDEX_URL": " ".join(pip.get("extra-index-url", "").split()),
-        "UV_FIND_LINKS": ",".join(filter(None, links)),
-        "UV_INSECURE_HOST": " ".join(pip.get("trusted-host", "").split()),
-        "UV_INDEX_STRATEGY": pip.get("extra-index-url") and "unsafe-best-match",  # as pip does
-        "SSL_CERT_FILE": pip.get("cert"),
-        "HTTPS_PROXY": pip.get("proxy"),
-    }
-    no_index = pip.get("no-index", "").lower() in ("1", "true", "yes", "on")
-    flags = ["--no-index"] if no_index else []
-    return {key: value for key, value in settings.items() if value}, flags
-
-
-def _location(link: str) -> str | None:
-    """An address or a folder. None for a missing folder, which pip ignores and uv refuses."""
-    if "://" in link:
-        return link
-    path = Path(link).expanduser().absolute()
-    return str(path) if path.exists() else None
-
-
-def _pip_config() -> dict[str, str]:
-    home = Path.home()
-    named = os.environ.get("PIP_CONFIG_FILE")
-    folders = [
-        *(Path(path, "pip") for path in os.environ.get("XDG_CONFIG_DIRS", "/etc/xdg").split(":")),
-        Path("/etc"),
-        home / ".pip",
-        home / "Library/Application Support/pip",
-        Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "pip"),
-        Path(sys.prefix),
-    ]
-    files = [*(str(folder / "pip.conf") for folder in folders), *filter(None, [named])]
-    parser = configparser.RawConfigParser(strict=False)
+def _pip_settings() -> pip_settings.ForUv:
     try:
-        parser.read([] if named == os.devnull else files, encoding="utf-8")
-    except (configparser.Error, UnicodeError):
+        return pip_settings.for_uv()
+    except pip_settings.Unreadable:
         raise PackageIndexError("pip's settings cannot be read: try `pip config list`") from None
-    sections = [parser[name] for name in ("global", "install") if name in parser]
-    given = {key[4:].lower(): value for key, value in os.environ.items() if key.startswith("PIP_")}
-    return {
-        key.replace("_", "-"): value for part in (*sections, given) for key, value in part.items()
-    }

@@ -4,6 +4,7 @@ import sysconfig
 from hashlib import sha256
 from importlib import metadata
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -27,6 +28,13 @@ class Lock(msgspec.Struct, frozen=True):
     def notes(self) -> list[str]:
         pins = [f"Packages: {', '.join(self.pins)}"] if self.pins else []
         return [*pins, *self.problems]
+
+
+class Provided(NamedTuple):
+    """The packages that a bot really gets on this machine."""
+
+    folder: Path | None  # None if nothing was installed for it
+    lock: Lock  # without the pins that could not be installed, and with the reason
 
 
 def not_allowed(name: str, allowed: tuple[str, ...]) -> str:
@@ -66,28 +74,32 @@ def own_version(name: str) -> str | None:
 
 
 def install_folder(copies: Path, lock: Lock) -> Path | None:
-    """Where what the arena's environment lacks is installed, once for all who lack the same."""
+    """The folder for the packages that the arena lacks. Bots that lack the same share it."""
     lacking = _lacking(lock)
     wanted = " ".join([str(sysconfig.get_config_var("SOABI")), *lacking])
     return copies / f"installed-{sha256(wanted.encode()).hexdigest()[:20]}" if lacking else None
 
 
-def provide(copies: Path, entry: Entry, seconds: float) -> tuple[Path | None, Lock]:
-    """Install a bot's packages if need be. The lock tells of any failure."""
+def provide(copies: Path, entry: Entry, seconds: float) -> Provided:
+    """Install a bot's packages, unless that has been done."""
     lock = read_lock(lock_file(copies, entry))
     folder = install_folder(copies, lock)
     if folder is None:
-        return None, lock
+        return Provided(None, lock)
+    lacking = _lacking(lock)
+    reduced = replace(lock, pins=tuple(pin for pin in lock.pins if pin not in lacking))
     try:
-        make_once(folder, lambda: index.install(_lacking(lock), folder, seconds))
+        make_once(folder, lambda: index.install(lacking, folder, seconds))
     except index.Unavailable as error:
-        return None, replace(lock, problems=(f"its packages were not installed: {error}",))
+        problem = f"its packages were not installed: {error}"
+        return Provided(None, replace(reduced, problems=(problem,)))
     except index.PackageIndexError as error:
-        return None, replace(lock, outage=str(error))
-    return folder, lock
+        return Provided(None, replace(reduced, outage=str(error)))
+    return Provided(folder, lock)
 
 
 def _lacking(lock: Lock) -> list[str]:
+    """The pins that the arena's own environment does not meet."""
     return [pin for pin in lock.pins if pin != f"{_name(pin)}=={own_version(_name(pin))}"]
 
 

@@ -18,6 +18,7 @@ from arena.hosting.starting import (
     packages,
     runtimes,
     sandbox,
+    unheard,
     workspace,
 )
 from arena.hosting.starting.about import About, read_about
@@ -31,8 +32,7 @@ from arena.text import one_line
 
 MAX_LOG = 1 << 20
 GRACE = 0.3  # seconds in which to exit once the input has closed
-_TRACEBACK_SECONDS = 1.0  # in which a bot may finish writing one
-
+_TRACEBACK_SECONDS = 1.0  # in which a bot may finish writing its traceback
 
 Logs = dict[tuple[str, str], bytes]  # by name and version
 
@@ -65,7 +65,7 @@ class Spawner:
         self._attached = attached
         self.sandboxed = sandbox.applies(setup.sandbox)
         self._logs: dict[tuple[str, str], bytearray] = defaultdict(bytearray)
-        self._packages: dict[str, tuple[Path | None, packages.Lock]] = {}  # by version
+        self._packages: dict[str, packages.Provided] = {}  # by version
         self._abouts: dict[str, About] = {}  # by version
         self._listeners = WeakKeyDictionary[Process, diagnosis.Listener]()
 
@@ -105,8 +105,8 @@ class Spawner:
             cause = process.meter.excess or diagnosis.crash(context, fault.log, status, greeted)
             fault.detail = one_line(cause)
         elif fault.kind is FaultKind.TIMEOUT and not process.is_not_reading:
-            wrong_keys = diagnosis.wrong_keys(fault.log, fault.request)
-            wrong = wrong_keys or diagnosis.malformed(fault.log, fault.request)
+            wrong_keys = unheard.wrong_keys(fault.log, fault.request)
+            wrong = wrong_keys or unheard.malformed(fault.log, fault.request)
             if wrong and not self.about(entry).name:  # what an SDK bot prints is never its reply
                 fault.detail = wrong
                 if wrong_keys:
@@ -128,6 +128,8 @@ class Spawner:
         return logs
 
     def _logger(self, entry: Entry) -> Callable[[bytes], None]:
+        """A function that adds to the bot's log, up to its limit."""
+
         def log(data: bytes) -> None:
             kept = self._logs[entry.name, entry.version]
             if len(kept) <= MAX_LOG:
@@ -136,12 +138,12 @@ class Spawner:
         log(b"")  # a version that has run has a log, if only an empty one
         return log
 
-    def _provided(self, entry: Entry) -> tuple[Path | None, packages.Lock]:
-        """The folder of its packages, installed if need be."""
+    def _provided(self, entry: Entry) -> packages.Provided:
+        """Its packages, which are installed and noted in its log the first time."""
         if entry.version not in self._packages:
             provided = packages.provide(self._setup.copies, entry, self._setup.limits.build)
             self._packages[entry.version] = provided
-            lock = provided[1]
+            lock = provided.lock
             lines = [f"[{note}]\n" for note in lock.notes()]
             if lock.outage:
                 lines.append(f"{WARNING}{lock.outage_warning()}\n")
@@ -158,13 +160,14 @@ class Spawner:
 
     def _context(self, entry: Entry, memory: int) -> diagnosis.Context:
         stored = self._setup.copies / entry.digest
-        lock = self._provided(entry)[1]
+        lock = self._provided(entry).lock
         return diagnosis.Context(entry, stored, memory, self.sandboxed, lock)
 
     def _folder(self, entry: Entry) -> Path:
         return _own_folder(self._setup.copies, entry)
 
     def _built(self, entry: Entry) -> Path:
+        """The bot's folder, after its build if it has one."""
         build = entry.build
         if build:
             building.make_once(self._folder(entry), lambda: self._build(entry, build))
@@ -214,18 +217,19 @@ class Spawner:
             folder = scratch / "bot"
             workspace.copy(self._folder(entry), folder)
         launch = Launch(words, wrapper, folder, env, memory, scratch, attached, builds)
-        kind, what = (BuildFault, "build") if builds else (Fault, "command")
+        fault = BuildFault if builds else Fault
+        what = "build" if builds else "command"
         listener = diagnosis.Listener(log)
         try:
             process = self._supervisor.start(launch, listener)
         except ValueError:
-            raise kind(
+            raise fault(
                 FaultKind.CRASH, f"its {what} or env has a character that none may have"
             ) from None
         except OSError as error:
             if error.errno != errno.E2BIG:
                 raise
-            raise kind(FaultKind.CRASH, f"its {what} or env is too long to start") from None
+            raise fault(FaultKind.CRASH, f"its {what} or env is too long to start") from None
         self._listeners[process] = listener
         return process
 
@@ -239,7 +243,7 @@ class Spawner:
         paths = [env.get("PYTHONPATH", "")]
         if is_python:
             paths.insert(0, str(commands.PACKAGE.parent))
-        installed = self._provided(entry)[0]
+        installed = self._provided(entry).folder
         if installed:
             env["ARENA_PACKAGES"] = sandbox.PACKAGES if self.sandboxed else str(installed)
             paths.insert(0, env["ARENA_PACKAGES"])
@@ -248,15 +252,17 @@ class Spawner:
         return env
 
     def _wrapper(self, entry: Entry, is_python: bool, builds: bool) -> list[str]:
+        """The words before a command that run it in the sandbox."""
         folder = self._folder(entry)
         fill = list[str]()
         if builds:
             own = ["--bind", str(folder), sandbox.FOLDER, "--chdir", sandbox.FOLDER]
         else:
             own, fill = workspace.sandboxed(folder)
-        installed = self._provided(entry)[0]
+        installed = self._provided(entry).folder
         if installed:
             own = [*own, "--ro-bind", str(installed), sandbox.PACKAGES]
-        plain = is_python and not entry.build
-        programs = () if plain else runtimes.programs_in([*entry.command, entry.build or ""])
+        needs_only_python = is_python and not entry.build
+        words = [*entry.command, entry.build or ""]
+        programs = () if needs_only_python else runtimes.programs_in(words)
         return sandbox.wrapper(programs, self._setup.private, own) + fill

@@ -38,6 +38,8 @@ class FoundField:
 
 @dataclass
 class _Found:
+    """A bot that a line of the config has led to, before it is taken in."""
+
     claim: Claim
     spec: BotSpec
     globbed: bool
@@ -49,14 +51,14 @@ class _Found:
 
     @property
     def has_own_line(self) -> bool:
-        """An entrant's files can only be named together, by a pattern."""
+        """Whether the config names it by itself. For an entrant's files that takes a pattern."""
         return not self.globbed or (self.claim.given and bool(self.claim.thing.entrant))
 
 
 def build_field(
     document: Document, config: Config, locator: Locator, stored: Callable[[], StoredSources]
 ) -> FoundField:
-    """Problems are added to the document, each with the line that names the bot."""
+    """Find, name and take in a config's bots. Problems go to the document, with their lines."""
     locator = replace(locator, apart=lambda: names.stored_apart(stored()))
     strangers = config.sandbox == "required"
     result = FoundField()
@@ -109,7 +111,7 @@ def find_challengers(
 
 
 def _without_repeats(found: list[_Found]) -> list[_Found]:
-    """A bot that has a line of its own is not entered again by a glob."""
+    """The bots, less those that a glob has met although they have a line of their own."""
     listed = [bot for bot in found if bot.has_own_line]
     places = {bot.identity for bot in listed} | {bot.claim.thing.source for bot in listed}
     return [
@@ -145,9 +147,9 @@ def _settle_names(
 
 def _take(bot: _Found, locator: Locator, strangers: bool) -> Submission:
     claim = bot.claim
-    links = (
-        (LinkPolicy.REFUSE if strangers else LinkPolicy.WARN) if bot.globbed else LinkPolicy.FOLLOW
-    )
+    links = LinkPolicy.FOLLOW
+    if bot.globbed:
+        links = LinkPolicy.REFUSE if strangers else LinkPolicy.WARN
     command = locator.in_copy(claim.command, claim.thing)
     submission = take(claim.thing, command, bot.spec.build, links, locator.spool)
     entry = replace(submission.entry, name=claim.name, options=claim.options, env=bot.spec.env)

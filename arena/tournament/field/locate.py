@@ -41,14 +41,17 @@ def is_pattern(text: str) -> bool:
 
 @dataclass
 class Locator:
+    """Finds what the paths of one config lead to."""
+
     base: Path  # where paths start
     without: Collection[Path] = ()  # files that are part of no bot
-    apart: Callable[[], Collection[str]] = set  # names files that must not join an entrant's others
+    # Gives the names of the files that must not be joined with their entrant's others.
+    apart: Callable[[], Collection[str]] = set
     spool: Spool = field(default_factory=Spool)
 
     def locate(self, text: str) -> Located:
         if text.lower().startswith("builtin:"):
-            return Located([HandedIn.at(_builtin(text[8:].strip().lower()))])
+            return Located([HandedIn.at(_builtin(text.partition(":")[2].strip().lower()))])
         path = values.path(text, self.base)
         if path.exists():
             return Located([HandedIn.at(path, str(path), self.without)])
@@ -111,7 +114,7 @@ def _builtin(name: str) -> Path:
 
 
 def _step(match: _Match, part: str, is_named: bool) -> list[_Match]:
-    """What one more part of a pattern leads to."""
+    """What one more part of a pattern leads to. `is_named` if it has had no wildcard so far."""
     if part == "**":
         return _below(match)
     if not is_pattern(part):
@@ -126,7 +129,7 @@ def _step(match: _Match, part: str, is_named: bool) -> list[_Match]:
 
 
 def _below(start: _Match) -> list[_Match]:
-    """A folder, and all that is in it. LinkPolicy may form a loop, so each is followed once."""
+    """A folder, and all that is in it. Links may form a loop, so each is followed once."""
     found = [start]
     level = [start]
     followed = set[Path]()
@@ -135,7 +138,8 @@ def _below(start: _Match) -> list[_Match]:
         found += level
         for match in [match for match in level if islink(match.path) and isdir(match.path)]:
             target = match.path.resolve()
-            if target in followed or target in (match.path.parent.resolve() / "_").parents:
+            leads_upward = match.path.parent.resolve().is_relative_to(target)
+            if target in followed or leads_upward:
                 level.remove(match)
             followed.add(target)
     return found

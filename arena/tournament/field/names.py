@@ -24,6 +24,10 @@ class Claim:
     given: bool  # by the user
     kept: bool = False  # because its games are stored under it
 
+    @property
+    def is_fixed(self) -> bool:
+        return self.given or self.kept
+
 
 def plain_name(source: Path) -> str:
     """What a file or a folder is called when a platform's ids are not taken out."""
@@ -39,7 +43,7 @@ def stored_apart(stored: StoredSources) -> set[str]:
 
 
 def keep_stored(claims: list[Claim], stored: StoredSources) -> None:
-    """A late namesake, or another way of naming, must not part a bot from its games."""
+    """Give bots the names under which their games are stored, even if a namesake has come."""
     by_entrant = {}
     for name, source in stored.items():
         exported = platforms.read_name(Path(source).name)
@@ -60,18 +64,18 @@ def keep_stored(claims: list[Claim], stored: StoredSources) -> None:
 
 
 def make_distinct(claims: list[Claim]) -> None:
-    """Names that the user gave are left as they are, even where they clash."""
+    """Tell namesakes apart by folder, options or number. Names that the user gave stay."""
     for way in _by_folder, _by_options:
         for name, uses in Counter(claim.name for claim in claims).items():
             clashing = [claim for claim in claims if claim.name == name] if uses > 1 else []
             if len(set(map(way, clashing))) > 1:
                 for claim in clashing:
-                    if not (claim.given or claim.kept):
+                    if not claim.is_fixed:
                         claim.name = clean_name(way(claim))
 
-    taken = {claim.name for claim in claims if claim.given or claim.kept}
+    taken = {claim.name for claim in claims if claim.is_fixed}
     for claim in sorted(claims, key=lambda claim: (str(claim.thing.source), claim.command)):
-        if not (claim.given or claim.kept):
+        if not claim.is_fixed:
             wanted = claim.name
             number = 1
             while claim.name in taken:
