@@ -202,10 +202,17 @@ class Service:
         self.state = state_of(stage, in_trouble=False, paused=paused, busy=self._is_busy())
 
         lent = self._checks.cores_taken if self._is_local else 0
-        terms = Terms(self._rating.slow_part, self._rating.keeps_a_worker_free, lent)
+        terms = Terms(
+            self._rating.slow_part, self._rating.keeps_a_worker_free, lent, self._surprises()
+        )
         self._queue.offer([] if paused else self._works, terms)
         self._dispatcher.step([self._queue])
         self._workers = len(self._context.pool.workers())
+
+    def _surprises(self) -> int:
+        jobs = (self._dispatcher.running[worker].job for worker in self._queue.quick_workers())
+        is_slow = self._context.timing.is_slow
+        return sum(is_slow(*(entry.version for entry in job.entries)) for job in jobs)
 
     def _is_busy(self) -> bool:
         if self._context.snapshot.paused:

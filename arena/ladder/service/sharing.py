@@ -77,6 +77,7 @@ class Terms(NamedTuple):
     slow_part: float = 0.5  # of the time for rating
     keep_one_free: bool = True  # from slow work, even while no quick work waits
     lent: int = 0  # workers whose cores are checking uploads
+    surprises: int = 0  # workers that quick work holds with a bot that has turned out slow
 
 
 class FairQueue:
@@ -97,6 +98,10 @@ class FairQueue:
         """From now on, jobs come from these."""
         self._works = works
         self._terms = terms
+
+    def quick_workers(self) -> list[Hashable]:
+        """Those that have a job of quick work."""
+        return [worker for worker, (work, _) in self._held.items() if not work.is_slow]
 
     def take(self, worker: Hashable, workers: int) -> Job[Any] | None:
         if len(self._held) >= max(workers - self._terms.lent, 1):
@@ -128,4 +133,5 @@ class FairQueue:
     def _has_room_for_slow(self, workers: int) -> bool:
         has_quick_work = any(not work.is_slow for work in self._works)
         limit = slow_limit(workers, self._terms.keep_one_free or has_quick_work)
-        return sum(work.is_slow for work, _ in self._held.values()) < limit
+        held = sum(work.is_slow for work, _ in self._held.values())
+        return held + self._terms.surprises < limit

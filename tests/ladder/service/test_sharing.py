@@ -88,3 +88,14 @@ def test_a_check_takes_a_workers_place_but_one_always_plays(lent, jobs):
     queue = FairQueue()
     queue.offer([work(Purpose.RATING, 0.5)], Terms(lent=lent))
     assert sum(bool(queue.take(worker, 3)) for worker in range(3)) == jobs
+
+
+def test_a_bot_that_turns_out_slow_in_quick_work_counts_as_slow():
+    queue = FairQueue()
+    queue.offer([work(Purpose.RATING, 0.5)], Terms())
+    assert queue.take(0, 2) and queue.quick_workers() == [0]
+    slow = [work(Purpose.RATING, 13)]
+    queue.offer(slow, Terms(surprises=1))
+    assert queue.take(1, 2) is None
+    queue.offer(slow, Terms(surprises=0))
+    assert queue.take(1, 2) and queue.quick_workers() == [0]
