@@ -14,8 +14,9 @@ _MOST_AT_ONCE = 2
 # By topic. A word in braces is filled in from the view and its rules.
 _LESSONS = {
     "goal": (
-        "Take three of a hand's five tricks to score. The first to {target} wins. [{turned}] was "
-        "turned, so {trumps} are trumps, which beat every other suit."
+        "A trick is one card from each of you, and the better card takes it. Take three of five "
+        "to score. The first to {target} wins. [{turned}] was turned, so {trumps} are trumps, "
+        "which beat every other suit."
     ),
     "ranks": (
         "From high to low, cards rank K Q J A 10 9 8 7. The ace is low because Écarté keeps an "
@@ -55,6 +56,7 @@ _LESSONS = {
         'Whoever allows no exchange is called "vulnerable". Under these rules the elder then '
         "scores an extra point for a win, whichever of you it was."
     ),
+    "no bonus": 'Whoever allows no exchange is called "vulnerable". Here that costs nothing.',
     "scoring": "Three or four tricks score 1 point. All five are a vole, which scores 2. {bonus}",
 }
 
@@ -98,6 +100,8 @@ def _topics(view: View) -> Iterator[str]:
         yield "vulnerable" if view.vulnerable == "me" else "they are vulnerable"
     if view.vulnerable and rules.bonus == "for_elder":
         yield "no exchange"
+    if view.vulnerable and rules.bonus == "none":
+        yield "no bonus"
     if view.turned[0] == "K" and rules.turned_king:
         yield "turned king"
     if view.king == "opponent":

@@ -10,7 +10,7 @@ from arena.cardtable.lessons import new_lessons
 from arena.cardtable.prompts import decision
 from arena.cardtable.tables import Caps
 from arena.engine.hand import Hand
-from arena.engine.rules import PRESETS
+from arena.engine.rules import PRESETS, Rules
 from arena.expert.judge import choose
 from arena.search import action_values
 from tests.cardtable.playing import TALKER, VARIED, Sitter, views_at_stops
@@ -204,12 +204,13 @@ def test_a_card_that_may_not_be_played_has_its_reason():
         ),
         ("casual", ["An elder who wins with no exchange", "play any card"], "must trump"),
         ("additive", ["even on top of a vole"], "except with a vole"),
+        ("no bonus", ["Here that costs nothing"], "extra point"),
     ],
 )
 def test_lessons_follow_the_rules_in_force_and_come_once(preset, taught, not_taught):
     deck = re.findall("..", DEALT)
     deck += [rank + suit for rank in "789TAJQK" for suit in "CDHS" if rank + suit not in deck]
-    hand = Hand(deck, PRESETS[preset])
+    hand = Hand(deck, PRESETS.get(preset, Rules(bonus="none")))
     lessons = {}
     while True:
         new = new_lessons(hand, 1, lessons) if hand.turn == 1 or hand.over else {}

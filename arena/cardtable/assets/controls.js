@@ -31,7 +31,10 @@ function markChance(node, action, values) {
 
 // Each of these sets up one kind of decision, and returns the function that shows a hint for it.
 const DECISIONS = {
-  choice({ prompt }, choose) {
+  choice(state, choose) {
+    const { prompt } = state;
+    const explain = () => byId("details").replaceChildren(sentence(`First ${prompt.legal.join(" or ")}, with a button.`, state, "refusal"));
+    for (const node of felt.nearCards) node.onclick = explain;
     const buttons = prompt.legal.map((action) => addButton(capitalised(action), () => choose(action), "main"));
     return (values) => buttons.forEach((button, index) => markChance(button, prompt.legal[index], values));
   },
@@ -79,14 +82,26 @@ const DECISIONS = {
 // The best few choices in words, for a discard, which has too many to mark, and for a screen reader.
 function hintInWords(state, values) {
   const { kind } = state.prompt;
-  const described = (action) => {
-    if (kind === "choice") return action;
-    return action === "none" ? "keep all" : action.replace(/\S+/g, "[$&]");
-  };
   const ranked = Object.keys(values).sort((one, other) => values[other] - values[one]);
-  const shown = ranked.slice(0, kind === "discard" ? 3 : 5);
-  const choices = shown.map((action) => sentence(`${described(action)} ${percent(values[action])}`, state));
-  return element("div", `hinted ${kind}`, "The figures are your chance of the game, by the expert's estimate.", ...choices);
+  if (kind === "discard") {
+    const buttons = ranked.slice(0, 3).map((action) => discardSuggestion(state, action, values));
+    return element("div", "suggestions", element("p", "", "The best cards to discard, with your chance of the game by the expert's estimate:"), ...buttons);
+  }
+  const choices = ranked.map((action) => sentence(`${kind === "play" ? `[${action}]` : action} ${percent(values[action])}`, state));
+  return element("div", "hinted", "The figures are your chance of the game, by the expert's estimate.", ...choices);
+}
+
+// A button that picks these cards, and no others.
+function discardSuggestion(state, action, values) {
+  const words = action === "none" ? "keep all" : action.replace(/\S+/g, "[$&]");
+  const button = element("button", "", ...sentence(words, state).childNodes);
+  markChance(button, action, values);
+  button.onclick = () => {
+    for (const node of felt.nearCards) {
+      if (node.matches("[aria-pressed=true]") !== action.includes(node.dataset.card)) node.click();
+    }
+  };
+  return button;
 }
 
 // Resolves to the action that the person chooses. `getHint` fetches the expert's chances.
@@ -117,6 +132,14 @@ function controlForKey(key) {
   if (/^[1-5]$/.test(key)) return felt.nearCards[key - 1];
   return [...byId("buttons").children].find((button) => button.textContent[0].toLowerCase() === key.toLowerCase());
 }
+
+// The second tap of a double tap must not answer the next question, whose button is now under it.
+let lastTapped = null;
+addEventListener("click", (event) => {
+  const button = event.target.closest?.("button");
+  if (event.detail === 1) lastTapped = button;
+  else if (event.detail > 1 && button && lastTapped && !lastTapped.offsetParent) event.stopPropagation();
+}, { capture: true });
 
 addEventListener("keydown", (event) => {
   const isModified = event.altKey || event.ctrlKey || event.metaKey;

@@ -31,10 +31,24 @@ async function showLobby() {
   showOnly("lobby");
   byId("from-position").hidden = !fields.has("from");
   opponentButtons.find((button) => button.querySelector("bdi").textContent === fields.get("against"))?.focus();
-  const id = remembered("table");
-  const found = id && (await tryRequest("GET", `/${id}`));
-  byId("resume").hidden = !found?.reply?.ok || found.json.prompt.kind === "over";
-  byId("resume").firstChild.href = `#table=${id}`;
+  const links = (await gamesInPlay()).map(({ id, names, seat }) => {
+    const link = element("a", "", "Go on against ", element("bdi", "", names[1 - seat]));
+    return Object.assign(link, { href: `#table=${id}` });
+  });
+  byId("resume").replaceChildren(...links);
+  byId("resume").hidden = !links.length;
+}
+
+// The states of this browser's unfinished games. Each counts towards its cap, so each must be in reach.
+async function gamesInPlay() {
+  const states = [];
+  for (const id of rememberedTables()) {
+    const answer = await tryRequest("GET", `/${id}`);
+    if (!answer) break;
+    if (answer.reply.ok && answer.json.prompt.kind !== "over") states.push(answer.json);
+    else forgetTable(id);
+  }
+  return states;
 }
 
 async function openTable(opening) {
@@ -43,7 +57,9 @@ async function openTable(opening) {
   document.body.ariaBusy = true;
   const state = await request("POST", "", opening).finally(() => (document.body.ariaBusy = null));
   // The address that started the game is replaced, or Back would start another.
-  const writeAddress = byId("lobby").hidden || addressFields().has("from") ? "replaceState" : "pushState";
+  const fields = addressFields();
+  const startsGame = fields.has("from") || (startsAtOnce && !fields.has("table"));
+  const writeAddress = startsGame ? "replaceState" : "pushState";
   history[writeAddress](null, "", `#table=${state.id}`);
   await playAt(state);
 }
@@ -51,11 +67,12 @@ async function openTable(opening) {
 async function playAt(firstState) {
   session?.stop();
   session = new TableSession(firstState);
-  remember("table", firstState.id);
+  rememberTable(firstState.id);
   loadSettings();
   showOnly("table");
   const state = await session.play();
   if (!state) return;
+  forgetTable(state.id);
   if (!state.prompt.forfeited) remember("has played", true);
   byId("controls").className = state.prompt.won ? "over won" : "over";
   addButton("Review the game", () => attempt(() => showReview(state)), "main").focus({ preventScroll: true });

@@ -14,6 +14,16 @@ function remember(key, value) {
   } catch {}
 }
 
+const rememberedTables = () => remembered("tables")?.match(/\S+/g) ?? [];
+
+function rememberTable(id) {
+  remember("tables", [...new Set([...rememberedTables(), id])].join(" "));
+}
+
+function forgetTable(id) {
+  remember("tables", rememberedTables().filter((other) => other !== id).join(" "));
+}
+
 // The rules are explained until a game has been played through, unless the person says otherwise.
 function loadSettings() {
   byId("teaches").checked = (remembered("teaches") ?? String(!remembered("has played"))) === "true";

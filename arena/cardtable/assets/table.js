@@ -90,7 +90,10 @@ class TableSession {
     if (points) byId("details").append(...points.map((why) => sentence(`${why}.`, state, "point")));
     else if (latest && state.frames.length > 1 && !this.isOver) byId("details").append(latest);
     if (words) byId("details").append(element("p", "words", element("bdi", "", words)));
-    if (log) byId("details").append(element("pre", "", log));
+    if (log) {
+      const printed = byId("details").appendChild(element("pre", "", log));
+      printed.scrollTop = printed.scrollHeight; // a traceback comes last
+    }
     byId("lessons").replaceChildren(...state.lessons.map((lesson) => sentence(lesson, state)));
     const prints = state.prints.flatMap(({ told, text }) => [sentence(`${told}.`, state), element("pre", "", text)]);
     if (prints.length) byId("prints").replaceChildren(element("h2", "", "What your bot printed"), ...prints);

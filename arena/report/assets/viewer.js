@@ -240,7 +240,7 @@ class Viewer extends HTMLElement {
     this.#draw();
     this.#writeAddress();
     const test = testText(this.#everyFrame.slice(0, index + 1), this.#game.rules, this.#everyFrame[index + 1].action);
-    this.#copy(test, "Put your bot's class for MyBot.");
+    this.#copy(test, "Import your bot's class in place of MyBot.");
   }
 
   async #copy(text, advice) {
@@ -333,7 +333,7 @@ class Viewer extends HTMLElement {
     const points = shown.map((chance, index) => `${(100 * index) / (shown.length - 1)},${100 - chance}`);
     this.#part("whole").setAttribute("points", points.join(" "));
     this.#part("so-far").setAttribute("points", points.slice(0, at + 1).join(" "));
-    const words = seat === this.#game.you ? ["Your chance of winning: "] : ["Chance that ", this.#name(seat), " wins: "];
+    const words = seat === this.#game.you ? ["Your chance, judged from both hands: "] : ["Chance that ", this.#name(seat), " wins: "];
     this.#part("chance p").replaceChildren(...words, element("b", "", `${shown[at]}%`));
   }
 }
