@@ -11,8 +11,8 @@ from arena.cardtable.local import CAPS, make_app
 from arena.cardtable.tables import Tables
 from arena.tournament.loading import config_from_flags
 from arena.tournament.opening import setup_for
+from tests.browsing import browser  # noqa: F401
 from tests.cardtable.playing import VARIED
-from tests.report.conftest import browser  # noqa: F401
 
 
 @pytest.fixture

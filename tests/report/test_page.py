@@ -28,8 +28,12 @@ def shown_results(games):
 
 
 def listed(page):
-    rows = page.locator(".games li:visible")
-    return [tuple(row.locator("bdi").all_inner_texts()) for row in rows.all()]
+    names = page.locator(".games li:visible bdi").all_inner_texts()
+    return list(zip(names[::2], names[1::2], strict=True))
+
+
+def edges(locator, side):
+    return locator.evaluate_all(f"all => all.map(node => node.getBoundingClientRect().{side})")
 
 
 def test_sorting_says_which_way_it_goes(cup, visit):
@@ -123,9 +127,7 @@ def test_an_entrant_finds_their_bot_and_its_games_on_a_phone(course, visit):
     assert row.locator(".more:visible").count() == 0
     row.get_by_role("button", name="More figures").click()
     assert row.locator(".more:visible").count() == 6
-    for cell in row.locator("td").all():
-        box = cell.bounding_box()
-        assert box["x"] + box["width"] <= PHONE["width"]
+    assert max(edges(row.locator("td"), "right")) <= PHONE["width"]
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
     row.locator("[data-label=Faults] a").click()
@@ -157,11 +159,13 @@ def test_the_list_tells_each_result_and_turns_its_pages(course, visit):
     page, seen = visit(course.page), set()
     expect(page.locator(".games .current")).to_be_visible()
     for _ in range(2):
-        for row in page.locator(".games li:visible").all():
-            game = course.played[row.get_attribute("data-game")]
+        rows = page.locator(".games li:visible")
+        ids = rows.evaluate_all("rows => rows.map(row => row.dataset.game)")
+        for game_id, text in zip(ids, rows.all_inner_texts(), strict=True):
+            game = course.played[game_id]
             won, lost, forfeit = game["winner"], 1 - game["winner"], game["forfeit"]
             score = f"{game['score'][won]}–{game['score'][lost]}"
-            assert row.inner_text().splitlines() == [
+            assert text.splitlines() == [
                 f"{game['bots'][won]} beat {game['bots'][lost]}",
                 f"forfeit: {forfeit['kind']}" if forfeit else score,
                 game["id"],
@@ -194,7 +198,7 @@ def test_a_right_to_left_name_keeps_its_place_in_a_line(course, visit):
     page.select_option("[name=bot]", label=RIGHT_TO_LEFT)
     expect(page.locator(".title")).to_contain_text(RIGHT_TO_LEFT)
     for line in [*page.locator(".games li:visible").all(), page.locator(".title")]:
-        lefts = [part.bounding_box()["x"] for part in line.locator("bdi, small, b, code").all()]
+        lefts = edges(line.locator("bdi, small, b, code"), "left")
         assert lefts == sorted(lefts)
 
 

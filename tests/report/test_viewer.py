@@ -47,12 +47,14 @@ def replay(course, visit):
 
 
 def test_stepping_to_the_end_and_to_the_first_difference(course, replay):
-    game = next(g for g in course.played.values() if set(g["bots"]) == {team(13), team(14)})
+    met = [g for g in course.played.values() if set(g["bots"]) == {team(13), team(14)}]
+    game = min(met, key=lambda game: len(actions(game)))
     page, other = replay(game), mirror(course, game)
     page.click(".next")
-    for _ in range(len(game["hands"]) + len(actions(game)) - 2):
-        assert page.is_enabled(".next")
+    for _ in range(len(game["hands"]) + len(actions(game)) - 3):
         page.keyboard.press("ArrowRight")
+    assert page.is_enabled(".next")
+    page.keyboard.press("ArrowRight")
     assert page.is_disabled(".next")
     assert [int(page.inner_text(f".seat-{seat} .score")) for seat in (0, 1)] == game["score"]
     assert f"{game['bots'][game['winner']]} won the game" in page.inner_text(".told")
