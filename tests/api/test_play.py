@@ -45,12 +45,12 @@ def test_it_needs_no_process_and_no_file():
     code = """
 import sys, arena
 def forbid(event, arguments):
-    writes = event == "open" and arguments[2] & 3 and "__pycache__" not in str(arguments[0])
+    writes = event == "open" and arguments[2] & 3
     assert not (writes or event in ("subprocess.Popen", "os.fork", "tempfile.mkdtemp")), event
 sys.addaudithook(forbid)
 print(arena.play(lambda view: view.legal[0], "builtin:hoyle", games=3))
 """
-    assert "of 4 games" in subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert "of 4 games" in subprocess.check_output([sys.executable, "-Bc", code], text=True)
 
 
 def test_every_form_of_one_bot_plays_alike(tmp_path):
