@@ -6,6 +6,7 @@ from openpyxl import Workbook
 
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.roster.columns import ColumnChoice, Columns
+from arena.ladder.registry.roster.gradebooks import gradebook_id
 from arena.ladder.registry.roster.invitations import invite
 from arena.ladder.registry.roster.listing import Listing, list_people
 from arena.ladder.registry.roster.sheet import read_sheet
@@ -205,3 +206,66 @@ def test_a_team_grows_after_a_rename_and_nobody_is_moved_in_silence(registry):
     assert entrants(again) == ["Hearts"] and "stays in Cy" in again.notes[0]
     members = registry.snapshot().members(registry.entrant("Hearts"))
     assert [member.name for member in members] == ["Ada", "Bo", "Di"]
+
+
+def test_a_roster_without_its_teams_column_picked_adds_no_member(registry):
+    invite(registry, read(TEAMS, teams="Team"))
+    with pytest.raises(Refused, match='members of "Red" each have a link'):
+        invite(registry, read(TEAMS))
+
+
+def test_a_team_with_one_link_is_known_in_any_case(registry):
+    invite(registry, read(TEAMS))
+    assert not invite(registry, read(TEAMS.replace("Red", "RED"))).invited
+
+
+def test_a_typed_name_that_may_double_someone_is_warned_of(registry):
+    invite(registry, read(TEAMS, teams="Team"))
+    registry.entrants.rename(registry.entrant("Red"), "Hearts")
+    made = invite(registry, Listing([]), ["ada", "Red", "Di"])
+    assert [note.split('"')[1::2] for note in made.notes] == [["ada", "Hearts"], ["Red", "Hearts"]]
+
+
+def test_a_merged_cell_counts_for_each_of_its_rows():
+    book = Workbook()
+    sheet = book.active
+    for row in ["Name", "Team", "Quiz"], [None, None, "1st"], ["Ada", "Red"], ["Bo"], ["Cy"]:
+        sheet.append(row)
+    for cells in "A1:A2", "B1:B2", "B3:B4":
+        sheet.merge_cells(cells)
+    book.save(file := io.BytesIO())
+    people = read(file.getvalue(), teams="Team").people
+    assert [(one.name, one.team) for one in people] == [("Ada", "Red"), ("Bo", "Red"), ("Cy", "")]
+
+
+@pytest.mark.parametrize("text", ["No groups", "Keine Gruppen", "Aucun groupe", "TBD", "solo"])
+def test_words_for_no_team_make_no_team(text):
+    listing = read(f"Name,Group\nAda,{text}\nBo,{text}\nCy,Solo Act", teams="Group")
+    assert [one.team for one in listing.people] == ["", "", "Solo Act"]
+    assert listing.notes == [f'"{text}" is not taken for a team, so its people enter alone.']
+
+
+def test_teams_named_once_and_a_title_in_a_list_are_doubted():
+    (note,) = read("Name,Team\nAda,Red\nBo,\nCy,Blue\nDi,", teams="Team").notes
+    assert "No team has a second member" in note
+    (note,) = read("Games 101\nAda\nBo\nCy").notes
+    assert "Row 1 may be a title" in note
+
+
+@pytest.mark.parametrize(
+    ("data", "moodle", "canvas"),
+    [
+        ("First name,Last name,ID number\nZoë,Roy,101", "", ""),
+        ("Name,ID\nZoë Roy,101", "", ""),
+        ("Identifier,Full name\nParticipant 512,Zoë Roy", "512", ""),
+        ("ID,Vollständiger Name\nTeilnehmer/in512,Zoë Roy", "512", ""),
+        ("Identificador,Nombre completo\nParticipante 512,Zoë Roy", "512", ""),
+        ("Student,ID,SIS User ID,Section\nZoë Roy,77,s1,A", "", "77"),
+        ("name,canvas_user_id,user_id\nZoë Roy,77,s1", "", "77"),
+    ],
+)
+def test_a_gradebook_is_given_only_its_own_ids(registry, data, moodle, canvas):
+    invite(registry, read(data))
+    (person,) = registry.snapshot().people.values()
+    assert (gradebook_id(person, "moodle"), gradebook_id(person, "canvas")) == (moodle, canvas)
+    assert person.roster_id == (moodle or canvas or "101")

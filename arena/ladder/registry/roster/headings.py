@@ -64,7 +64,8 @@ _PATTERNS = {
         "|gruppo|groep|zespol|grupa"
     ),
     Role.ID: (
-        "id|(student|user|sis user|candidate|matriculation|org defined|id) ?(id|number|no|nr|num)"
+        "id|(student|(sis |canvas )?user|candidate|matriculation|org defined|id)"
+        " ?(id|number|no|nr|num)"
         "|(numero|no?|num|code|id) (d |de l )?(identification|etudiant)|nip|matricule"
         "|(matrikel|matr|id|studenten|student) ?(nummer|nr)|numero de (id|identificacao)|dni|nia"
         "|matricula|matricola|codice identificativo|numer (id|indeksu|albumu)|nr (indeksu|albumu)"
@@ -74,6 +75,7 @@ _PATTERNS = {
         "(roster )?identifier|(github )?user ?name|(sis )?login( id)?|net ?id|identifiant"
         "|nom d utilisateur|anmeldename|benutzername|kennung|nombre de usuario|usuario"
         "|nome (utente|de usuario|de utilizador)|gebruikersnaam|nazwa uzytkownika"
+        "|identificador|identificativo|identificatie|identyfikator"
     ),
     Role.EMAIL: r".*\b(e? ?mail\w*|courriel|correo|e ?post\w*|sahkoposti\w*)\b.*",
 }
@@ -81,6 +83,15 @@ _TEST_STUDENT = (
     "test ?student|student test|etudiant (de )?test|test etudiant|estudiante de prueba"
     "|(de )?prueba estudiante|studente (di )?(prova|test)|aluno (de )?teste|testcursist"
     "|test ?teilnehmer(in)?|teststudierender|.*previewuser.*"
+)
+_NO_TEAM = (
+    "(no|without|default) (group|team)s?|not a member of any group|unassigned|tb[acd]|alone|solo"
+    "|individual|(keine?|ohne) (gruppen?|team)|standardgruppe|allein|(aucune?|sans|pas de?)"
+    " (groupe|equipe)s?|groupe par defaut|seule?|(sin|no hay|sem|nenhum) (grupo|equipo)s?"
+    "|(nessun|senza) gruppo|geen (groep(en)?|team)|brak grupy?"
+)
+_PARTICIPANT = (
+    r"(?i)(?:participante?|partecipante|teilnehmer(?:[/:*]in)?|deelnemer|uczestnik) ?(\d+)"
 )
 _LABELS = (
     "points( possibles?)?|(max|maximum) points|mogliche punkte|punkte|puntos( posibles)?"
@@ -117,6 +128,16 @@ def is_address(text: str) -> bool:
 
 def is_test_student(name: str) -> bool:
     return re.fullmatch(_TEST_STUDENT, plain(name)) is not None
+
+
+def is_no_team(team: str) -> bool:
+    return re.fullmatch(_NO_TEAM, plain(team)) is not None
+
+
+def participant_number(text: str) -> str:
+    """The number in an identifier of Moodle's grading worksheet, or nothing for any other text."""
+    found = re.fullmatch(_PARTICIPANT, text)
+    return found[1] if found else ""
 
 
 def is_label(name: str) -> bool:

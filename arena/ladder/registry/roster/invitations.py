@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from http import HTTPStatus
 
 from arena.ladder.registry import admission, names
@@ -87,6 +88,7 @@ class _Planner:
         self.taken = set(snapshot.by_name)
         self._snapshot = snapshot
         self._reissue = reissue
+        self._lists_members = listing.has_members
         self._teams: dict[str, str] = {}  # the entrant's name, by the roster's in lower case
         self._planned: set[int] = set()  # the ids of known people
 
@@ -101,6 +103,7 @@ class _Planner:
             if not people:
                 # What looks like an entrant's name is more likely a slip than someone new.
                 self._add_new(Listed(names.allowed(name, self._snapshot.by_name)))
+                self._warn_if_doubled(name)
 
     def add_listed(self, listed: Sequence[Listed]) -> None:
         known = recognise(listed, self._snapshot)
@@ -115,8 +118,40 @@ class _Planner:
                 self._add_known(one, person)
             elif owner:
                 self._skip(one, f"on the ladder, the id {one.roster_id} is that of {owner.name}")
+            elif one.team and not self._lists_members and one.team.casefold() in self._teams:
+                self._add_known(one, self._holder_of_team_link(one.team))
             else:
                 self._add_new(one)
+
+    def _holder_of_team_link(self, team: str) -> Person:
+        """The one member that stands for a whole team of the ladder."""
+        entrant = self._snapshot.by_name[self._teams[team.casefold()]]
+        for member in self._snapshot.members(entrant):
+            if member.listed_as == entrant.key:
+                return member
+        raise Refused(
+            HTTPStatus.CONFLICT,
+            f'The members of "{entrant.name}" each have a link of their own. '
+            "Give the roster with --teams and the teams' column, or on the organiser's page.",
+        )
+
+    def _warn_if_doubled(self, name: str) -> None:
+        """A typed name may be that of a team's member, or one from before a rename."""
+        entrant = self._entrants_by_other_name.get(names.sort_key(name)[0])
+        if entrant:
+            self.result.notes.append(
+                f'Warning: "{name}" is new, but may be on the ladder already, as "{entrant.name}". '
+                "If so, remove the new one on the organiser's page."
+            )
+
+    @cached_property
+    def _entrants_by_other_name(self) -> dict[str, Entrant]:
+        found = {}
+        for entrant in self._snapshot.by_name.values():
+            members = self._snapshot.members(entrant)
+            for name in entrant.key, *(member.listed_as for member in members):
+                found[names.sort_key(name)[0]] = entrant
+        return found
 
     def _people_called(self, name: str) -> list[Person]:
         """An entrant's members, or else the one member of a team who has this name."""
@@ -165,7 +200,8 @@ class _Planner:
             wanted = one.team or one.bot_name or one.name
             name = names.distinct(wanted, self.taken)
             self.taken.add(name)
-            self._teams[one.team.casefold()] = name
+            if self._lists_members:
+                self._teams[one.team.casefold()] = name
             if name != wanted:
                 why = "is taken" if len(wanted) <= names.MAX_NAME else "is too long"
                 self.result.notes.append(f'"{wanted}" {why}, so row {one.row} enters as "{name}".')

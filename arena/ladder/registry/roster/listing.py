@@ -94,6 +94,20 @@ def _doubts(people: list[Listed], columns: Columns, ids_are_usual: bool) -> Iter
         for one in people:
             if not (one.roster_id or one.email):
                 yield f'Row {one.row} has no id or address. See that "{one.name}" is a person.'
+    with_figures = [one for one in people if re.search(r"\d{3}", one.name)]
+    if columns.width == 1 and not ids_are_usual and 3 * len(with_figures) < len(people):
+        for one in with_figures:
+            yield f'Row {one.row} may be a title. See that "{one.name}" is a person.'
+    if columns.teams is not None:
+        yield from _doubts_of_teams(people, columns.values(columns.teams))
+
+
+def _doubts_of_teams(people: list[Listed], cells: list[str]) -> Iterator[str]:
+    for text in dict.fromkeys(filter(headings.is_no_team, cells)):
+        yield f'"{text}" is not taken for a team, so its people enter alone.'
+    teams = [one.team.casefold() for one in people if one.team]
+    if 1 < len(set(teams)) == len(teams) <= len(people) / 2:
+        yield "No team has a second member. Write a team's name in the row of each of its members."
 
 
 def id_key(roster_id: str) -> str:
@@ -117,12 +131,14 @@ def _person_in(row: Row, columns: Columns) -> Listed:
         del cells[columns.headings[columns.name[0]]]
 
     team = value(columns.teams) or value(columns.shared_teams)
+    if headings.is_no_team(team):
+        team = ""
     bot_name = value(columns.bot_name)
     if not name or headings.is_address(name):
         others = [bot_name, *map(value, columns.logins), value(columns.shared_teams)]
         name = next((text for text in others if text and not headings.is_address(text)), name)
 
-    roster_id = re.sub(r"^Participant (?=\d+$)", "", value(columns.id))  # Moodle's worksheet
+    roster_id = headings.participant_number(value(columns.id)) or value(columns.id)
     if re.fullmatch(r"\d[.,]\d+E\+\d+", roster_id):
         raise unreadable(
             f"{columns.sheet.label}, row {row.number}: a spreadsheet has shortened the id to "

@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 import zipfile
+from bisect import bisect_left, bisect_right
 from datetime import datetime
 from http import HTTPStatus
 from itertools import islice
@@ -22,6 +23,7 @@ _MAX_UNPACKED = 20 << 20
 _MAX_COLUMNS = 500
 _CODE_PAGES = ["cp1252", "cp1250", "cp1251", "mac_roman"]
 _CENTRAL_EUROPEAN = re.compile(rb"(?i)nazwisko|jm\xe9no|vezet\xe9kn\xe9v|prenume")
+_MERGED = re.compile(r'mergeCell ref="([A-Z]+\d+):([A-Z]+\d+)"')
 _END = "the end of the roster"
 
 
@@ -155,8 +157,27 @@ def _worksheets(data: bytes, label: str) -> dict[str, list[Row]]:
         if rows and sheet.sheet_state == "visible":
             width = max(len(row.cells) for row in rows)
             padded = [Row(row.number, [row.cell(n) for n in range(width)]) for row in rows]
+            _fill_merged(padded, sheet)
             found[names.tidy(sheet.title)] = padded
     return found
+
+
+def _fill_merged(rows: list[Row], sheet: Any) -> None:
+    """Give each row the text of a cell that is merged down into it, as a team's name often is."""
+    from openpyxl.utils.cell import coordinate_to_tuple
+
+    # The library reads merged ranges only by making every cell of them, which has no bound.
+    with sheet._get_source() as source:
+        ranges = _MERGED.findall(source.read().decode(errors="replace"))
+    numbers = [row.number for row in rows]
+    for first, last in ranges:
+        top, column = coordinate_to_tuple(first)
+        bottom, _ = coordinate_to_tuple(last)
+        spanned = rows[bisect_left(numbers, top) : bisect_right(numbers, bottom)]
+        text = spanned[0].cell(column - 1) if spanned else ""
+        if text and not role_of(text):
+            for row in spanned:
+                row.cells[column - 1] = text
 
 
 def _cell_text(cell: Any) -> str:

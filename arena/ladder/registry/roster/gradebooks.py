@@ -1,0 +1,14 @@
+"""The ids that Moodle's and Canvas's importers go by, from what a person's roster said."""
+
+from arena.ladder.registry.roster.headings import participant_number
+from arena.ladder.registry.snapshot import Person
+
+
+def gradebook_id(person: Person, gradebook: str) -> str:
+    """Nothing unless the roster came from that platform: any other number may be a classmate's."""
+    columns = person.columns
+    if gradebook == "moodle":
+        return next(filter(None, map(participant_number, columns.values())), "")
+    if any(heading == "Section" or "SIS" in heading for heading in columns) and "ID" in columns:
+        return columns["ID"]
+    return columns.get("canvas_user_id", "")
