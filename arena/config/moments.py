@@ -103,7 +103,9 @@ def _wall_time(text: str) -> datetime:
         text = re.sub(pattern, replacement, text)
     text, ends_the_day = re.subn(r"(?<![\d:])24:00(:00)?", "00:00", text)
     year = re.search(r"(?<![\d:])\d{4}(?![\d:])", text)
-    if not year or not 1970 < int(year[0]) < 9000 or re.search(r"utc|gmt|\+|:\d\d ?[-z]", text):
+    if not year:
+        raise _Unclear(f"is not a time: it needs a date with all of its year. {_EXAMPLE}")
+    if not 1970 < int(year[0]) < 9000 or re.search(r"utc|gmt|\+|:\d\d ?[-z]", text):
         raise ValueError
 
     # What the text leaves out shows in that it follows the default.
