@@ -44,7 +44,9 @@ def contest(tmp_path_factory):
         ladder.registry.people.move(member, snapshot.by_name["Ada"])
         tess.submit(fragile(every=40))
         bo.submit(BOLD)
-        ladder.wait(lambda: len(ladder.site.board.wins) == 6 and ladder.ranking()["Ada"]["faults"])
+        # A pairing can be on the board before it has any games.
+        ladder.wait(lambda: sum(map(any, ladder.site.board.wins.values())) == 6)
+        ladder.wait(lambda: ladder.ranking()["Ada"]["faults"])
         ladder.pause()
         paused = shutil.copytree(ladder.folder, desk.path / "paused", symlinks=True)
         ladder.play_the_final()
