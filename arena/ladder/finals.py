@@ -1,11 +1,12 @@
 """The files of a ladder's final, and of the earlier finals that were put aside."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 
 import msgspec
 
+from arena.ladder.registry.rows import read_moment, stored_moment
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.report.publish import PAGE as PAGE
 from arena.report.publish import write_whole
@@ -42,11 +43,17 @@ def is_shown(snapshot: RegistrySnapshot) -> bool:
 
 def read_deadline(final: Path) -> Deadline | None:
     file = final / _DEADLINE
-    return msgspec.json.decode(file.read_bytes(), type=Deadline) if file.exists() else None
+    if not file.exists():
+        return None
+    kept = msgspec.json.decode(file.read_bytes())
+    kept["closes"] = read_moment(kept["closes"])
+    return msgspec.convert(kept, Deadline, str_keys=True)
 
 
 def write_deadline(final: Path, deadline: Deadline) -> None:
-    write_whole(final / _DEADLINE, msgspec.json.encode(deadline).decode())
+    """JSON's own form of a time would lose the name of its zone."""
+    kept = asdict(deadline) | {"closes": stored_moment(deadline.closes)}
+    write_whole(final / _DEADLINE, msgspec.json.encode(kept).decode())
 
 
 def put_aside(ladder: Path) -> list[Path]:

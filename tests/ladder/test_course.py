@@ -90,7 +90,7 @@ def test_three_teams_from_a_roster_to_the_gradebook(serve, window, desk):  # noq
         "00105": ("Blue", "", ""),
         "00106": ("Cy Sample", "", ""),
     }
-    assert [row["ID"] for row in download(organiser, "For Canvas")] == [row["id"] for row in rows]
+    expect(organiser.get_by_text("For Canvas")).to_have_count(0)  # these ids are not Canvas's
     desk.arena("marks", ladder.folder, "--out", "marks.csv")
     with (desk.path / "marks.csv").open(encoding="utf-8-sig") as file:
         assert list(csv.DictReader(file)) == rows

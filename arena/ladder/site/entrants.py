@@ -47,6 +47,7 @@ async def withdraw(context: Anyone, id: str) -> Response:
 
 def entrants_page(context: RequestContext, entrant: Entrant) -> Response:
     snapshot = context.snapshot
+    marks = context.site.activity.marks  # they may still have a bot that has just left
     quota = context.site.config.ladder.uploads
     return page(
         context,
@@ -56,7 +57,7 @@ def entrants_page(context: RequestContext, entrant: Entrant) -> Response:
         members=sorted((one.name for one in snapshot.members(entrant)), key=names.sort_key),
         row=standing_of(context, entrant),
         final_result=final.result_of(context, entrant),
-        assessment=context.site.activity.marks.get(entrant.key),
+        assessment=marks.get(entrant.key) if entrant.id in snapshot.playing else None,
         benched=last_benched(snapshot, entrant),
         versions=rated_versions(context, entrant),
         refusal=upload_refusal(context, entrant, practice=True),

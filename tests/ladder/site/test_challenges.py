@@ -94,6 +94,7 @@ def test_an_entrant_sees_their_mark_all_term_and_the_final_one_when_it_is_publis
     ladder.registry.settings.publish_marks(True)
     assert "<dt>Final mark</dt><dd><bdi>pass</bdi>" in ada.get("/me").text
     assert "<dt>Final mark</dt><dd><small>none" in bo.get("/me").text
+    assert "Not marked: no accepted upload." in bo.get("/me").text
     assert ladder.nobody.get("/final/marks.csv").status_code == 403
     assert "Bo" in ladder.organiser.get("/final/marks.csv").text
     assert not re.search(r"\bBo\b", ladder.nobody.get("/final").text)

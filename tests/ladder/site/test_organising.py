@@ -2,9 +2,11 @@ import base64
 import re
 from datetime import UTC, datetime
 from html import unescape
+from zoneinfo import ZoneInfo
 
 import pytest
 
+from arena.ladder import finals
 from arena.ladder.status import Activity, State, TimeUse
 
 ROSTER = """Games 101
@@ -132,6 +134,34 @@ def test_a_final_is_published_put_aside_and_restored(finished_site):
     send(organiser, send(organiser, page, "organiser/restore"), "organiser/restore")
     after = ladder.registry.snapshot()
     assert (after.closes, after.playing) == (before.closes, before.playing)
+
+
+def test_a_final_keeps_the_zone_of_its_deadline(tmp_path):
+    closes = datetime(2027, 3, 1, 18, tzinfo=ZoneInfo("Europe/Paris"))
+    finals.write_deadline(tmp_path, finals.Deadline(closes, {1: 2}, {"Ada": 1}))
+    kept = finals.read_deadline(tmp_path)
+    assert (kept.closes.tzinfo, kept.closes, kept.active) == (closes.tzinfo, closes, {1: 2})
+
+
+def test_the_marks_go_to_the_gradebook_that_the_roster_came_from(site):
+    marks = [{"mark": "pass", "against": "builtin:random", "wins": "5%"}]
+    ladder = site(bots=[], marks=marks, sandbox="off")
+    organiser = ladder.organiser
+    roster = "Identifier,Full name\nParticipant 7,Zoë\nParticipant 8,Émile\n101,Ada"
+    send(organiser, preview(organiser, roster), r"organiser/roster/[\w-]+")
+    ladder.play_the_final()
+    page = organiser.get("/organiser/marks").text
+    assert "For a Moodle worksheet" in page and "For Canvas" not in page
+    assert "no id from Moodle: <bdi>Ada<" in page
+    lines = organiser.get("/organiser/marks.csv?for=moodle").text.splitlines()
+    assert lines[1:] == ["Participant 8,Émile,,", "Participant 7,Zoë,,"]
+
+    zoe = organiser.get(f"/organiser/entrants/{ladder.id_of('Zoë')}")
+    question = send(organiser, zoe, "organiser/people/1/move", to=ladder.id_of("Ada"))
+    assert 'Zoë then gets the mark of "Ada"' in unescape(question.text)
+    assert "Zoë" in ladder.registry.snapshot().by_name
+    send(organiser, question, "organiser/people/1/move")
+    assert ladder.registry.snapshot().people[1].entrant == int(ladder.id_of("Ada"))
 
 
 def test_the_organiser_sees_the_time_and_the_names_in_order(site):

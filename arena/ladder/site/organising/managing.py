@@ -5,6 +5,7 @@ from http import HTTPStatus
 from fastapi import APIRouter, Response
 from starlette.concurrency import run_in_threadpool
 
+from arena.ladder import finals
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.roster.invitations import Invitation, Invitations
 from arena.ladder.registry.roster.listing import Listed
@@ -91,6 +92,12 @@ async def move(context: Organiser, id: str) -> Response:
     if not text:
         raise Refused(HTTPStatus.BAD_REQUEST, "Choose where to move them.")
     to = None if text == "alone" else _invited(context, text)
+    if finals.is_shown(context.snapshot) and context.site.config.thresholds:
+        outcome = f'gets the mark of "{to.name}"' if to else "has no bot, and so no mark"
+        words = f"The final has been played. {person.name} then {outcome}."
+        question = await ask_organiser(context, words, "Move")
+        if question:
+            return question
     registry = context.site.registry
     await run_in_threadpool(registry.people.move, person, to)
     return _to_page_of(context, registry.snapshot().people[person.id].entrant)

@@ -9,10 +9,12 @@ from arena.ladder import finals
 from arena.ladder.marks import ladder_sheet
 from arena.ladder.registry import names
 from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.roster.gradebooks import gradebook_id
+from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.site.context import Organiser, RequestContext
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.rendering import page
-from arena.report.marks import SPREADSHEETS, marks_file, row_as_json, warnings
+from arena.report.marks import GRADEBOOKS, SPREADSHEETS, marks_file, row_as_json, warnings
 from arena.results.marks import MarkSheet
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
@@ -26,8 +28,9 @@ def marks(context: Organiser) -> Response:
         "organiser_marks.html",
         "Marks",
         sheet=sheet,
-        rows=sorted(map(row_as_json, sheet.rows), key=lambda row: names.sort_key(row["name"])),
-        warnings=list(warnings(sheet, "canvas")) if any(r.person.id for r in sheet.rows) else [],
+        rows=list(map(row_as_json, sheet.rows)),
+        warnings=list(warnings(sheet, "csv")),
+        gradebooks=_gradebooks(context.snapshot),
         has_final=finals.is_shown(context.snapshot),
     )
 
@@ -40,7 +43,8 @@ def download(context: Organiser) -> Response:
     name = "marks" if finals.is_shown(context.snapshot) else "provisional-marks"
     name += "" if form == "csv" else f"-{form}"
     headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
-    return Response(marks_file(_sheet(context), form), headers=headers, media_type="text/csv")
+    file = marks_file(_sheet(context, form), form)
+    return Response(file, headers=headers, media_type="text/csv")
 
 
 @router.post("/publish")
@@ -55,9 +59,20 @@ def unpublish(context: Organiser) -> Response:
     return context.redirect("organiser")
 
 
-def _sheet(context: RequestContext) -> MarkSheet:
+def _gradebooks(snapshot: RegistrySnapshot) -> dict[str, list[str]]:
+    """Those that a roster came from, each with the names of the people whom its file lacks."""
+    people = [one for entrant in snapshot.by_name.values() for one in snapshot.members(entrant)]
+    found = {}
+    for gradebook in GRADEBOOKS:
+        lacking = [one.name for one in people if not gradebook_id(one, gradebook)]
+        if len(lacking) < len(people):
+            found[gradebook] = sorted(lacking, key=names.sort_key)
+    return found
+
+
+def _sheet(context: RequestContext, form: str = "csv") -> MarkSheet:
     try:
-        return ladder_sheet(context.site.config.folder, context.snapshot)
+        return ladder_sheet(context.site.config.folder, context.snapshot, form)
     except ConfigError:
         words = 'There are no marks yet. They need "marks:" in the config.'
         raise Refused(HTTPStatus.NOT_FOUND, words) from None
