@@ -1,4 +1,5 @@
 import json
+import re
 import sqlite3
 from contextlib import closing
 
@@ -28,29 +29,43 @@ from tests.batch.positions import positions
 from tests.helpers import PLAIN, wait_for
 from tests.workers.conftest import cluster  # noqa: F401
 
-# It conceals the king and throws its best cards, unless `care` is high.
+# It gives its best cards away, unless `care` is high. Without the SDK it starts five times as fast.
 CARELESS = """\
-from arena import Bot
+import json, sys
 
-class Careless(Bot):
-    stateless = True
+def worth(card, trump):
+    return "789TAJQK".index(card[0]) + 8 * (card[1] == trump)
 
-    def __init__(self):
-        self.careful = self.options["care"] >= 2
+def act(phase, legal, hand, trump, lead, exchanges, **others):
+    good = {card for card in hand if worth(card, trump) >= 6}
+    if phase == "play":
+        choose = max if careful != bool(lead) else min
+        return choose(legal, key=lambda card: worth(card, trump))
+    if phase == "discard":
+        unwanted = set(hand) - good if careful else good
+        return max(legal, key=lambda cards: len(unwanted & set(cards.split())))
+    if phase == "king":
+        return "declare" if careful else "conceal"
+    return legal[0] if len(exchanges) > 1 or (careful and len(good) > 2) else legal[1]
 
-    def declare_king(self, view):
-        return self.careful
-
-    def discard(self, view):
-        return super().discard(view) if self.careful else view.legal[-1]
+for line in sys.stdin:
+    message = json.loads(line)
+    if message["type"] == "hello":
+        careful = message["options"]["care"] >= 2
+        print(json.dumps({"type": "ready", "stateless": True}), flush=True)
+    else:
+        print(json.dumps({"id": message["id"], "action": act(**message)}), flush=True)
 """
 BOT = "{path: careless.py, options: {care: 0, word: 'no'}}"
-FLAGS = "--seed", "1", "--move", "10s"
+RULES = "{target: 2}"  # short games
+FLAGS = "--seed", "1", "--move", "10s", "--rules", RULES, "--sandbox", "off"
 
 
-def test_adjusted_scores_narrow_the_interval_and_the_real_wins_are_told_too(desk):
+def test_adjusted_scores_narrow_the_interval_and_the_real_wins_are_told_too(desk, monkeypatch):
+    monkeypatch.setattr("arena.authoring.tuning.budget._CONFIRMING", 0.8)  # with a short search
     desk.write("careless.py", CARELESS)
-    command = "tune", BOT, "--against", "builtin:greedy", "--games", 3000, "--param", "care=0..3"
+    command = "tune", BOT, "--against", "builtin:greedy", "--games", 850, "--param", "care=1..2"
+    command += "--workers", "inline"
     raw, fair = (
         json.loads(desk.arena(*command, *FLAGS, "--format", "json", "--luck", luck).stdout)
         for luck in ("raw", "adjusted")
@@ -62,18 +77,21 @@ def test_adjusted_scores_narrow_the_interval_and_the_real_wins_are_told_too(desk
 
 def test_it_mends_a_bot_and_confirms_that_on_new_deals(desk):
     desk.write("careless.py", CARELESS)
-    command = "tune", BOT, "--against", "builtin:greedy", "builtin:hoyle", "--games", 3000, *FLAGS
-    command += "--param", "care=0..3", "typo=0..1", "--out", "out", "--workers", 1
+    command = "tune", BOT, "--against", "builtin:greedy", "builtin:hoyle", "--games", 1480, *FLAGS
+    command += "--param", "care=0..3", "typo=0..1", "--out", "out", "--workers", "inline"
     told = desk.arena(*command)
     found = json.loads(desk.arena(*command, "--format", "json").stdout)
     assert found["gained"] and found["options"]["care"] in (2, 3)
     assert found["effects"] == {"care": "clear", "typo": "none"}
     assert "typo made no difference to any move" in told.stdout
-    assert f"{found['games']:,}/{found['games']:,} games" in told.stderr and found["games"] <= 3000
+    assert f"{found['games']:,}/{found['games']:,} games" in told.stderr and found["games"] <= 1480
+    totals = re.findall(r"/([\d,]+) games", told.stderr)
+    assert max(int(total.replace(",", "")) for total in totals) <= 1480
 
     pasted = told.stdout.splitlines()[-1]
     config = (
         f"seed: 1\ndeals: shared\ngames: {found['confirming_games'] // 2}\nlimits: {{move: 10}}\n"
+        f"rules: {RULES}\nworkers: inline\nsandbox: off\n"
         f"challengers: careless\nbots:\n{pasted}\n  - builtin:greedy\n  - builtin:hoyle\n"
     )
     desk.write("cup.yaml", config)
@@ -88,7 +106,7 @@ def test_it_mends_a_bot_and_confirms_that_on_new_deals(desk):
             for pairing, games in store.outcomes(store.entries).items()
             if pairing.first.name == "careless-setting"
         ]
-    budget = share_out(3000, 2, 2)
+    budget = share_out(1480, 2, 2)
     searched = set().union(*played) - set(range(budget.probing))
     assert len(searched) == budget.generations * budget.candidate
     assert min(searched) == budget.confirming
@@ -176,6 +194,7 @@ def test_nothing_is_gained_where_nothing_can_be_and_a_bot_is_built_once(desk):
     desk.write("deaf/source.txt", PLAIN)
     desk.write("deaf/bot.yaml", "build: cp source.txt built.py\ncommand: python3 built.py")
     flags = "--against", "builtin:random", "--param", "n=1..2", "--games", 700, "--out", "out"
+    flags += "--workers", "inline"
     told = desk.arena("tune", "deaf", *flags, *FLAGS).stdout
     assert told.startswith("Nothing was gained") and "n made no difference" in told
     assert sum(path.is_dir() for path in desk.path.glob("out/bots/built-*")) == 1
@@ -185,10 +204,10 @@ def test_a_bot_that_cannot_play_is_refused_at_once(desk):
     desk.write("careless.py", CARELESS)
     desk.write("late.py", PLAIN.replace('message["legal"][0]', "1 / 0"))
     for bot, cause in ("careless.py", "KeyError"), ("late.py", "ZeroDivisionError"):
-        flags = "--against", "builtin:random", "--param", "care=0..3"
+        flags = "--against", "builtin:random", "--param", "care=0..3", "--workers", "inline"
         told = desk.arena("tune", bot, *flags, *FLAGS, status=1).stderr
         assert cause in told and "If it needs options" in told
-    desk.write("whole.py", CARELESS.replace('self.options["care"]', 'self.options["n"] & 3'))
+    desk.write("whole.py", CARELESS.replace('["care"]', '["n"] & 3'))
     flags = "--against", "builtin:random", "--param", "n=0.0..3", *FLAGS, "--out", "out"
     told = desk.arena("tune", "{path: whole.py, options: {n: 9}}", *flags, status=1).stderr
     assert "no game was finished" in told and "TypeError: unsupported operand" in told

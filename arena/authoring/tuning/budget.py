@@ -33,21 +33,25 @@ class Budget(NamedTuple):
 
 
 def share_out(games: int, parameters: int, opponents: int) -> Budget:
+    """Divide `--games`. A stored tuning can be taken up again only while this stays as it is."""
     population = max(4 + math.floor(3 * math.log(parameters)), 6)
-    least = opponents * BLOCK * (_FEWEST_GENERATIONS * population + 3 + 2 * parameters)
+    probes = 2 * parameters
+    # Each of these needs a block at least: the check that the bot plays at all, the candidates,
+    # the two settings that are confirmed, and the probes.
+    least = opponents * BLOCK * (1 + _FEWEST_GENERATIONS * population + 2 + probes)
     if games < least:
         raise ConfigError(f"--games {games:,} is too few for this search. Give at least {least:,}.")
     spare = (games - least) / opponents
     confirming = _in_blocks(BLOCK + spare * _CONFIRMING / 2)
     probing = _in_blocks(BLOCK + spare * _PROBING / 2 / parameters)
-    checking = BLOCK + 2 * confirming + 2 * parameters * probing
+    outside_search = BLOCK + 2 * confirming + probes * probing
 
-    deals = (games // opponents - checking) // population  # of all the generations together
-    generations = deals * min(opponents, 2) // _GAMES_WORTH_A_START
-    generations = max(min(generations, _MOST_GENERATIONS, deals // BLOCK), _FEWEST_GENERATIONS)
+    deals = (games // opponents - outside_search) // population  # of all the generations together
+    affordable = deals * min(opponents, 2) // _GAMES_WORTH_A_START
+    generations = max(min(affordable, _MOST_GENERATIONS, deals // BLOCK), _FEWEST_GENERATIONS)
     candidate = _in_blocks(deals / generations)
-    generations = deals // candidate
-    total = opponents * (generations * population * candidate + checking)
+    generations = deals // candidate  # rounding down may have left room for more
+    total = opponents * (generations * population * candidate + outside_search)
     return Budget(generations, population, candidate, confirming, probing, total)
 
 

@@ -28,14 +28,15 @@ def keys_of(bot: str) -> dict[str, Any]:
 def flow_yaml(value: object) -> str:
     """YAML on one line. Text is quoted wherever a config might read it as something else."""
     if isinstance(value, Mapping):
-        return (
-            "{"
-            + ", ".join(f"{flow_yaml(key)}: {flow_yaml(item)}" for key, item in value.items())
-            + "}"
-        )
+        items = ", ".join(f"{flow_yaml(key)}: {flow_yaml(item)}" for key, item in value.items())
+        return f"{{{items}}}"
     if isinstance(value, list):
         return f"[{', '.join(map(flow_yaml, value))}]"
-    is_word = isinstance(value, str) and re.fullmatch(r"\w[\w./@-]*", value)
-    if is_word and scalar(str(value)) == value and str(value).lower() != "null":
-        return str(value)
+    if isinstance(value, str) and _needs_no_quotes(value):
+        return value
     return json.dumps(value, ensure_ascii=False)
+
+
+def _needs_no_quotes(text: str) -> bool:
+    is_word = re.fullmatch(r"\w[\w./@-]*", text) is not None
+    return is_word and scalar(text) == text and text.lower() != "null"

@@ -32,24 +32,26 @@ def inherited_generations(
     def who_played(games: range) -> list[Player]:
         return [one for one in options if Trial([one], opponents, games).is_played(results)]
 
-    def fits(candidate: Player) -> bool:
-        its = options[candidate]
-        tuned = {each.name: its.get(each.name) for each in parameters}
+    def could_be_proposed(candidate: Player) -> bool:
+        tuned = {each.name: options[candidate].get(each.name) for each in parameters}
         in_range = all(each.holds(tuned[each.name]) for each in parameters)
-        return in_range and its == {**bot.options, **tuned}
+        return in_range and options[candidate] == {**bot.options, **tuned}
 
-    if not all(map(fits, options)):
+    if not all(map(could_be_proposed, options)):
         return []
-    probes = who_played(range(BLOCK))  # they tried the ends of the ranges that it had
-    for each in parameters:
-        if probes and not {each.low, each.high} <= {options[probe][each.name] for probe in probes}:
+    # Only probes play the first games. They are at the ends of the ranges, and so reveal them.
+    probes = who_played(range(BLOCK))
+    for parameter in parameters:
+        probed = {options[probe][parameter.name] for probe in probes}
+        if probed and not {parameter.low, parameter.high} <= probed:
             return []
     generations = []
     for generation in range(budget.generations):
         games = budget.games_of(generation)
         candidates = who_played(games)
-        ended_here = set(candidates).difference(who_played(range(games.stop, games.stop + BLOCK)))
-        if len(candidates) < 2 or not ended_here:
+        went_on = who_played(range(games.stop, games.stop + BLOCK))
+        # If they all went on, its generations were longer than those of this budget.
+        if len(candidates) < 2 or set(candidates) <= set(went_on):
             break
         generations.append(candidates)
     return generations

@@ -26,7 +26,7 @@ class MeanScore(NamedTuple):
     @staticmethod
     def of(scores: Floats, least: float = -1) -> "MeanScore":
         """The mean is kept from `least` to 1, which an adjusted one may overstep."""
-        # One more pair at each extreme is imagined, so that a few pairs never look certain.
+        # The variance has a floor, as if from one more pair, so that a few never look certain.
         variance = (float(scores.var()) * len(scores) + 0.5) / (len(scores) + 1)
         margin = _Z * math.sqrt(variance / len(scores))
         return MeanScore(max(min(float(scores.mean()), 1), least), margin)
@@ -113,13 +113,13 @@ class TuningReport:
         if form == "json":
             return json.dumps(facts, indent=2)
         games = count(self.confirming_games, "new game")
-        new, old = self.raw_win_rates or (None, None)
+        raw_tuned, raw_start = self.raw_win_rates or (None, None)
         adjusted = ", adjusted for luck" if self.raw_win_rates else ""
         lines = [
             textwrap.fill(self.sentence, WIDTH),
             textwrap.fill(f"Each played {games} against {', '.join(self.opponents)}:", WIDTH),
-            f"  Tuned     {_rate(self.win_rate, new)}",
-            f"  At first  {_rate(self.start_win_rate, old)}",
+            f"  Tuned     {_rate(self.win_rate, raw_tuned)}",
+            f"  At first  {_rate(self.start_win_rate, raw_start)}",
             f"  Gain      {self.gain.points} points{adjusted}",
             "",
             self._table().text(),

@@ -14,7 +14,7 @@ _SPREAD_GENERATIONS = 2  # the first ones cover the ranges evenly
 _NEIGHBOURS = 200  # of the best setting, among which the next are chosen
 _STEPS = 0.04, 0.1, 0.3  # how far a neighbour may lie, as shares of the ranges
 _UNMOVED = 0.3  # the share of a neighbour's parameters that stay as they are
-_BOLDNESS = 1.5  # doubt is exaggerated, since losing a game of the search costs nothing
+_BOLDNESS = 1.5  # uncertainty is exaggerated, since losing a game of the search costs nothing
 _CLIMBS = 3  # steps from the best point that has played towards the top of the surface
 
 
@@ -55,7 +55,8 @@ class Search:
     def _spread(self, size: int) -> Floats:
         """A Latin hypercube, in which the best setting so far takes one place."""
         shape = size, len(self._parameters)
-        points = (self._rng.random(shape).argsort(axis=0) + self._rng.random(shape)) / size
+        slices = self._rng.random(shape).argsort(axis=0)  # each point has its own in every range
+        points = (slices + self._rng.random(shape)) / size
         points[0] = self._best
         return self._distinct(points)
 
@@ -63,11 +64,11 @@ class Search:
         """Thompson sampling: each is the best on one surface that the games leave possible."""
         points = self._neighbours()
         rounding = 1e-8 * np.eye(len(points))  # or the covariance may seem a little negative
-        doubt = np.linalg.cholesky(self._surface.covariance(points) + rounding)
+        uncertainty = np.linalg.cholesky(self._surface.covariance(points) + rounding)
         mean = self._surface.mean(points)
         chosen: list[int] = []
         for _ in range(min(size, len(points))):
-            possible = mean + _BOLDNESS * doubt @ self._rng.normal(size=len(points))
+            possible = mean + _BOLDNESS * uncertainty @ self._rng.normal(size=len(points))
             possible[chosen] = -np.inf
             chosen.append(int(possible.argmax()))
         return points[chosen]

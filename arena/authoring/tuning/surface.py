@@ -75,7 +75,8 @@ class Surface:
             freedom = variance * np.vdot(self._precision, kernel)
             return float((square + _EFFECT_VARIANCE) / (freedom + 1))
 
-        self._interaction = resized(self._interaction, self._in_twos(self.points, self.points))
+        interactions = self._interactions(self.points, self.points)
+        self._interaction = resized(self._interaction, interactions)
         for parameter, column in enumerate(self.points.T):
             curve = _likeness(column[:, None], column[:, None], np.ones(1))
             self._effects[parameter] = resized(self._effects[parameter], curve)
@@ -83,9 +84,9 @@ class Surface:
     def _prior(self, some: Floats, others: Floats) -> Floats:
         """The covariance of two lists of points before any game."""
         alone = _likeness(some, others, self._effects)
-        return _LEVEL_VARIANCE + alone + self._interaction * self._in_twos(some, others)
+        return _LEVEL_VARIANCE + alone + self._interaction * self._interactions(some, others)
 
-    def _in_twos(self, some: Floats, others: Floats) -> Floats:
+    def _interactions(self, some: Floats, others: Floats) -> Floats:
         """The kernel of the interactions. Parameters that matter more alone also interact more."""
         sizes = np.sqrt(self._effects)
         return _likeness(some, others, sizes / sizes.sum()) ** 2
@@ -108,5 +109,5 @@ def _shared_luck(scores: Floats) -> Floats:
     observed = np.atleast_2d(np.cov(scores))
     own = (scores - scores.mean(axis=0)).var(axis=1).mean()
     pooled = observed.mean() + own * np.eye(settings)
-    imagined = 0.25 / pairs * np.eye(settings)  # one pair in which a setting alone won or lost
-    return np.asarray(((1 - _POOLING) * observed + _POOLING * pooled + imagined) / pairs)
+    floor = 0.25 / pairs * np.eye(settings)  # as if each had won or lost one pair alone
+    return np.asarray(((1 - _POOLING) * observed + _POOLING * pooled + floor) / pairs)

@@ -12,7 +12,7 @@ from arena.tournament.schedule import InOrder, lacking
 
 
 class Trial:
-    """One such set of games. Deals are shared, so a game's number decides its cards."""
+    """The games with these numbers, for each setting. A game's number decides its cards."""
 
     def __init__(
         self, settings: Sequence[Player], opponents: Sequence[Player], games: range
@@ -35,11 +35,12 @@ class Trial:
         """
 
         def against(setting: Player, opponent: Player) -> Floats:
-            outcomes = results[Pairing.of(setting, opponent)]
-            firsts = [
-                outcomes.pair(n).score if raw else outcomes.pair_score(n) for n in self._pairs
-            ]
-            return np.array(firsts) if setting < opponent else 1 - np.array(firsts)
+            pairing = Pairing.of(setting, opponent)
+            outcomes = results[pairing]
+            of_first = np.array(
+                [outcomes.pair(n).score if raw else outcomes.pair_score(n) for n in self._pairs]
+            )
+            return of_first if setting == pairing.first else 1 - of_first
 
         scores = [[against(one, other) for other in self._opponents] for one in self._settings]
         return np.asarray(np.mean(scores, axis=1))

@@ -79,6 +79,7 @@ class Tuner:
         return self._tournament.runner.results
 
     def _trials(self) -> Iterator[Trial]:
+        """The whole tuning. Each trial has been played by the time that its `yield` returns."""
         first_block = self._budget.games_of(0)[:BLOCK]
         yield from self._play([self._start], first_block, "starting")
         self._check_finished([self._start], first_block)
@@ -91,23 +92,27 @@ class Tuner:
         inherited = inherited_generations(
             self._store, self._results, self._bot, self._opponents, self._parameters, budget
         )
-        lately = ""
+        last_win_rate = ""
         for generation in range(budget.generations):
             if generation < len(inherited):
                 candidates = inherited[generation]
             else:
                 candidates = list(map(self._candidate, search.propose(budget.population)))
             games = budget.games_of(generation)
-            if generation == 0:  # a crash costs a new process, so find out from a few games
-                yield Trial(candidates, self._opponents, games[:BLOCK])
-                self._check_finished(candidates, games[:BLOCK])
             unused = budget.population - len(candidates)
             self._games_to_come -= unused * len(self._opponents) * len(games)
-            status = f"generation {generation + 1} of {budget.generations}{lately}"
-            trial = yield from self._play(candidates, games, status)
-            scores = trial.scores(self._results)
-            search.learn([self._store.entries[one].options for one in candidates], scores)
-            lately = f", the last won {percent(trial.scores(self._results, raw=True).mean())}%"
+            status = f"generation {generation + 1} of {budget.generations}{last_win_rate}"
+            if generation == 0:  # a crash costs a new process, so find out from a few games
+                yield from self._play(candidates, games[:BLOCK], status)
+                self._check_finished(candidates, games[:BLOCK])
+                yield from self._play(candidates, games[BLOCK:], status)
+            else:
+                yield from self._play(candidates, games, status)
+            trial = Trial(candidates, self._opponents, games)
+            settings = [self._store.entries[candidate].options for candidate in candidates]
+            search.learn(settings, trial.scores(self._results))
+            won = trial.scores(self._results, raw=True).mean()
+            last_win_rate = f", the last won {percent(won)}%"
         return search.best
 
     def _confirm(self, found: Options) -> Iterator[Trial]:
@@ -115,20 +120,20 @@ class Tuner:
         self._tuned = self._enter(found, "tuned")
         games = range(self._budget.confirming)
         trial = yield from self._play([self._tuned, self._start], games, "confirming")
-        new, old = self._reported_scores(trial)
-        raw_new, raw_old = trial.scores(self._results, raw=True).mean(axis=1).tolist()
-        ends = yield from self._probe(found, new)
+        tuned, start = self._reported_scores(trial)
+        raw_tuned, raw_start = trial.scores(self._results, raw=True).mean(axis=1).tolist()
+        ends = yield from self._probe(found, tuned)
         self.report = TuningReport(
             bot=self._bot,
             options={**self._bot.options, **found},
             opponents=[opponent.name for opponent in self._opponents],
             games=self._games_played,
             confirming_games=len(games) * len(self._opponents),
-            win_rate=MeanScore.of(new, least=0),
-            start_win_rate=MeanScore.of(old, least=0),
-            gain=MeanScore.of(new - old),
+            win_rate=MeanScore.of(tuned, least=0),
+            start_win_rate=MeanScore.of(start, least=0),
+            gain=MeanScore.of(tuned - start),
             ends=ends,
-            raw_win_rates=(raw_new, raw_old) if self._reported_luck == "adjusted" else None,
+            raw_win_rates=(raw_tuned, raw_start) if self._reported_luck == "adjusted" else None,
         )
 
     def _probe(
@@ -148,8 +153,11 @@ class Tuner:
         }
 
         def moves(setting: Player) -> list[bytes]:
-            games_of_it = (self._records([setting], other, games) for other in self._opponents)
-            return [record.played.packed for records in games_of_it for record in records]
+            return [
+                record.played.packed
+                for opponent in self._opponents
+                for record in self._records([setting], opponent, games)
+            ]
 
         return {
             each: RangeEnds(changes[low], changes[high], same_moves=moves(low) == moves(high))
@@ -183,6 +191,7 @@ class Tuner:
         return candidate
 
     def _enter(self, options: Options, role: str) -> Player:
+        """Add the bot with these options to the store, under a name that no opponent has."""
         name = f"{self._bot.name}-{role}"
         while any(name == opponent.name for opponent in self._opponents):
             name += "+"
@@ -200,11 +209,11 @@ class Tuner:
         """Stop if every game was forfeited: any options would seem as good as any others."""
         for opponent in self._opponents:
             records = self._records(settings, opponent, games)
-            lost = records[0].played.forfeit
-            if lost and all(record.played.forfeit for record in records):
-                name = records[0].bots[lost.seat]
-                problem = f"no game was finished. {name} forfeited ({lost.kind}): {lost.detail}"
-                raise ArenaError("\n".join([problem, *quoted_log(lost.log), *self._hint(name)]))
+            first = records[0].played.forfeit
+            if first and all(record.played.forfeit for record in records):
+                name = records[0].bots[first.seat]
+                problem = f"no game was finished. {name} forfeited ({first.kind}): {first.detail}"
+                raise ArenaError("\n".join([problem, *quoted_log(first.log), *self._hint(name)]))
 
     def _hint(self, failed: str) -> list[str]:
         lacks_options = any(each.name not in self._bot.options for each in self._parameters)
