@@ -35,9 +35,12 @@ def marks(
 
     if out and out.suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise ConfigError(f"{out} would be a workbook. Call it {out.stem}.csv, which Excel opens.")
+    if out and out.is_dir():
+        raise ConfigError(f"{out} is a folder. Name a file, such as {out / 'marks.csv'}.")
     sheet = _read_sheet(folder)
     if out:
         chosen = form or _FORMS_BY_SUFFIX.get(out.suffix.lower(), "csv")
+        out.parent.mkdir(parents=True, exist_ok=True)
         out.write_bytes(marks_file(sheet, chosen))
         print(f"Wrote {out}.", file=sys.stderr)
     else:

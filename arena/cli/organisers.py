@@ -164,19 +164,29 @@ def _print_marks(store: "Store", form: str) -> None:
 def similar(
     folder: Folder,
     form: Format = "table",
-    least: Annotated[
-        float, Option("--min", min=0, max=1, metavar="SHARE", help="The least agreement to list.")
-    ] = 0.9,
+    minimum: Annotated[
+        str, Option("--min", metavar="SHARE", help="The least agreement to list.")
+    ] = "90%",
 ) -> None:
     """List bots that play alike, as a hint of copying."""
     from arena.report.progress import Progress
     from arena.similarity.folder import find_similar
     from arena.similarity.table import HINT, render_similar
 
+    least = _agreement(minimum)
     with opened(folder) as store, closing(Progress("positions")) as progress:
         print(render_similar(find_similar(store, progress, least), least, form), flush=True)
     if form in ("csv", "json"):
         print(HINT, file=sys.stderr)
+
+
+def _agreement(text: str) -> float:
+    from arena.config.marks import read_share
+
+    share = read_share(text)
+    if share is None:
+        raise ConfigError(f'--min: "{text}" is not from 0% to 100%. Write it as 90% or 0.9.')
+    return share
 
 
 def report(

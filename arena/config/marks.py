@@ -41,7 +41,7 @@ def _read_mark(document: Document, item: Node, bots: Sequence[BotSpec]) -> MarkS
         if key not in fields:
             document.complain(item, f'this mark needs "{key}:", as in {_EXAMPLE}.')
     mark = document.read(fields, "mark", _label, "")
-    wins = document.read(fields, "wins", _share, 0.0)
+    wins = document.read(fields, "wins", _win_rate, 0.0)
     against = _yardstick(document, fields["against"], bots) if "against" in fields else None
     if not against or len(document.problems) > problems_before:
         return None
@@ -71,13 +71,18 @@ def _typed(text: str) -> str | int | float:
     return value if type(value) in (int, float) and str(value) == text else text
 
 
-def _share(text: str) -> float:
-    """45%, 45 and 0.45 are the same."""
+def read_share(text: str) -> float | None:
+    """45%, 45 and 0.45 are the same, and 1 is the whole. None for what is no share."""
     figure = values.number(text.removesuffix("%").strip())
     if figure is None or not 0 <= figure <= 100:
+        return None
+    return round(figure / 100, 9) if text.endswith("%") or figure > 1 else figure
+
+
+def _win_rate(text: str) -> float:
+    share = read_share(text)
+    if share is None:
         raise ValueError(f'"{text}" is not a win rate from 0% to 100%. Write it as 55%.')
-    if text.endswith("%") or figure > 1:
-        return round(figure / 100, 9)
-    if figure == 1:
+    if values.number(text) == 1:
         raise ValueError(f'"{text}" can be read in two ways. Write 1% or 100%.')
-    return figure
+    return share

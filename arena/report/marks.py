@@ -46,9 +46,10 @@ def warnings(sheet: MarkSheet, form: str) -> Iterator[str]:
         yield f"The games are not over for {count(unfinished, 'row')}, left without a mark."
     if any(row.yardstick_forfeits for row in sheet.rows):
         yield "A yardstick forfeited games, which count as wins. Mend it, and run again."
-    nameless = [row.person.name for row in sheet.rows if not row.person.id]
-    if form in GRADEBOOKS and nameless:
-        yield one_line(f"Enter these by hand, since they have no id: {', '.join(nameless)}.", 5000)
+    without_id = [row.person.name for row in sheet.rows if not row.person.id]
+    if form in GRADEBOOKS and without_id:
+        names = ", ".join(without_id)
+        yield one_line(f"Enter these by hand, since they have no id: {names}.", 5000)
 
 
 def requirement(threshold: Threshold) -> str:
@@ -92,7 +93,7 @@ def _notes(row: MarkRow) -> Iterator[str]:
     elif not row.assessment.finished:
         yield "Its games are not over."
     if row.forfeits:
-        yield f"It forfeited {count(row.forfeits, 'game')}."
+        yield f"It forfeited {count(row.forfeits, 'game')} against the yardsticks."
     if row.yardstick_forfeits:
         yield f"A yardstick forfeited {count(row.yardstick_forfeits, 'game')} to it."
     if row.resembles:
@@ -105,20 +106,16 @@ def _one_for_each_yardstick(sheet: MarkSheet) -> list[Threshold]:
 
 def _table(sheet: MarkSheet) -> TextTable:
     columns = _one_for_each_yardstick(sheet)
-    headers = ["Name", "Id", "Mark", *(f"Against {column.against}" for column in columns)]
-    rows = [
-        [
-            row.person.name,
-            row.person.id or "",
-            _shown_mark(row.assessment),
-            *(_shown_wins(row.assessment, column) for column in columns),
-        ]
-        for row in sheet.rows
-    ]
-    if any(row.person.id for row in sheet.rows):
-        return TextTable(headers, rows, words=[0, 1, 2])
-    headers, *rows = ([name, *rest] for name, _, *rest in (headers, *rows))
-    return TextTable(headers, rows, words=[0, 1])
+    has_ids = any(row.person.id for row in sheet.rows)
+    labels = ["Name", "Id", "Mark"] if has_ids else ["Name", "Mark"]
+
+    def cells(row: MarkRow) -> list[str]:
+        who = [row.person.name, row.person.id or ""] if has_ids else [row.person.name]
+        wins = [_shown_wins(row.assessment, column) for column in columns]
+        return [*who, _shown_mark(row.assessment), *wins]
+
+    headers = [*labels, *(f"Against {column.against}" for column in columns)]
+    return TextTable(headers, list(map(cells, sheet.rows)), words=list(range(len(labels))))
 
 
 def _shown_mark(assessment: Assessment | None) -> str:

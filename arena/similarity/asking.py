@@ -17,7 +17,7 @@ from arena.workers.queues import JobQueue
 # Some built-in bots are slow. So each answers a sample first, and the rest only if a bot is close.
 _SAMPLE = 30
 _MAX_MISSES = 9  # two bots that agree in 90% of all positions have more once in 2,000 times
-_NEARLY = 2  # misses more than the closest reference has
+_SLACK = 2  # a reference with so many more misses than the closest may yet overtake it
 _SEARCHER = "builtin:searcher"  # too slow even for a sample
 _AT_ONCE = 10  # questions in a reference's job
 
@@ -84,7 +84,7 @@ def _closest(kept: KeptAnswers, entry: Entry, references: Iterable[str]) -> list
     if not any(answers):
         return []
     misses = {name: _differences(answers, kept.of(name)) for name in references}
-    most = min(_MAX_MISSES, min(misses.values()) + _NEARLY)
+    most = min(_MAX_MISSES, min(misses.values()) + _SLACK)
     return [name for name, missed in misses.items() if missed <= most]
 
 
@@ -94,9 +94,11 @@ def _may_be_the_searcher(kept: KeptAnswers, entry: Entry) -> bool:
     experts = kept.of("builtin:expert")
     if entry.identity or len(experts) < POSITIONS:
         return False
-    return 0 < _differences(answers, experts) <= sum(map(bool, answers)) / 5
+    legal_answers = sum(map(bool, answers))
+    return 0 < _differences(answers, experts) <= legal_answers / 5
 
 
 def _differences(bot: Actions, reference: Actions) -> int:
+    """In how many positions the bot gave a legal answer that is not the reference's."""
     pairs = zip(bot, reference, strict=False)
     return sum(action not in (other, None) for action, other in pairs)

@@ -59,7 +59,7 @@ def with_resemblances(sheet: MarkSheet, found: Iterable[Likeness]) -> MarkSheet:
 
 
 def _compared(store: Store) -> list[Entry]:
-    """A yardstick that is also ranked, or is built in, is compared with under that name."""
+    """The ranked bots, and the yardsticks that are neither ranked nor built in."""
     field = [store.entries[player] for player in store.field]
     ranked = {entry.version for entry in field}
     yardsticks = map(store.entries.__getitem__, yardsticks_of(store.settings.marks.thresholds))
@@ -78,7 +78,7 @@ def _runnable(entries: Sequence[Entry], setup: Setup, watcher: Watcher) -> list[
 
 
 def _setup(store: Store) -> Setup:
-    """For the copies of the bots that the folder keeps."""
+    """How to run the copies of the bots that the folder keeps."""
     settings = store.settings
     folder = store.folder.resolve()
     private = [folder, Path(settings.config).parent] if settings.config else [folder]

@@ -96,12 +96,16 @@ def _with_references(
 
 def _share_only_a_starter(one: Codes, other: Codes, starters: Codes) -> bool:
     """Whether both are still much like a starter, and most of what they changed in it differs."""
-    both = np.minimum(_compare(one, starters)[0], _compare(other, starters)[0])
-    if both.max() < _FROM_A_STARTER:
+    ones_agreements, _ = _compare(one, starters)
+    others_agreements, _ = _compare(other, starters)
+    lesser = np.minimum(ones_agreements, others_agreements)  # for each starter
+    if lesser.max() < _FROM_A_STARTER:
         return False
-    starter = starters[both.argmax()]
-    changed = ((one != starter) | (other != starter)) & (one != _NO_ANSWER) & (other != _NO_ANSWER)
-    return bool(2 * (changed & (one == other)).sum() <= changed.sum())
+    starter = starters[lesser.argmax()]
+    answered = (one != _NO_ANSWER) & (other != _NO_ANSWER)
+    changed = answered & ((one != starter) | (other != starter))
+    changed_alike = changed & (one == other)
+    return bool(changed_alike.sum() <= changed.sum() / 2)
 
 
 def _compare(bot: Codes, others: Codes) -> tuple[NDArray[np.float64], NDArray[np.int64]]:

@@ -86,7 +86,11 @@ def test_the_answers_are_kept(course):
     assert told.stdout.startswith("bot,other,agreement,hands\n")
     assert "\nbold,hoyle,0." in told.stdout and "crash" not in told.stdout
     assert "hint" in told.stderr and "games alone: crash1, crash2." in told.stderr
-    assert "hint" in course.arena("similar", "results/cup").stdout
+    shown = course.arena("similar", "results/cup").stdout
+    assert "hint" in shown
+    for spelling in "90%", "90", "0.9":
+        assert course.arena("similar", "results/cup", "--min", spelling).stdout == shown
+    assert "Write it as 90%" in course.arena("similar", ".", "--min", "101", status=2).stderr
 
 
 def test_bots_that_cannot_be_asked_are_compared_by_their_games(desk):

@@ -43,7 +43,7 @@ def test_every_person_has_a_row_and_the_house_has_none(course):
         "Zoë Brun": ("102", "pass"),
     }
     assert "No module named 'missing'" in rows["youngcy"]["note"]
-    assert rows["crash"]["note"] == "It forfeited 80 games."  # 40 to each yardstick
+    assert rows["crash"]["note"] == "It forfeited 80 games against the yardsticks."  # 40 to each
     assert (rows["Copy Cat"]["resembles"], rows["crash"]["resembles"]) == (["plain"], [])
     first, second = rows["Copy Cat"]["evidence"]
     assert (first["against"], first["win_rate"], first["reached"]) == ("plain", 0.5, True)
@@ -59,6 +59,9 @@ def test_a_saved_file_is_for_excel_and_holds_no_formula(course):
     assert rows[1][:4] == ["'=1+1", "104", "'=1+1", ""]
     assert rows[-1][:5] == ["Zoë Brun", "102", "Zoë Brun", "pass", "no"]
     assert len({len(row) for row in rows}) == 1
+    course.arena("marks", "results/cup", "--out", "new/folder/marks.csv")
+    assert (course.path / "new/folder/marks.csv").read_text("utf-8") == text
+    assert "is a folder" in course.arena("marks", "results/cup", "--out", "new", status=2).stderr
     assert (
         "marks.csv" in course.arena("marks", "results/cup", "--out", "marks.xlsx", status=2).stderr
     )
