@@ -22,7 +22,7 @@ from arena.tournament.formats import Duel, Wanted
 from arena.tournament.loading import ResolvedConfig
 from arena.tournament.tournament import Tournament
 
-# Seconds for a move of each bot. A game then takes several times as long as adjusting it.
+# Seconds for one move of each bot, above which a game takes far longer than adjusting it.
 _SLOW_MOVES = 0.0005
 # A duel keeps splitting once it has split this share of at least so many pairs.
 _SPLIT_SHARE = 0.9
@@ -111,7 +111,7 @@ class DuelReport(Duel):
         return facts
 
     def _games_needed(self, cost: float) -> int | None:
-        """For as narrow an interval from real wins, if each game were replaced by `cost` games."""
+        """The games that real wins need for as narrow an interval, at `cost` a paired game."""
         if not (self.pairs.won or self.pairs.lost):
             return None
         saving = self.pairs.variance / self.evidence.variance if self._adjusted else 1

@@ -78,11 +78,12 @@ def _shuffle_unseen(hands: Hands, rng: np.random.Generator) -> None:
     They are the stock and, until the dealer has been asked anything, the dealer's hand.
     """
     unasked = (hands.stage == int(Stage.PROPOSE)) & (hands.stock == STOCK)
-    dealers = hands.cards[DEALER] * unasked
+    dealers = hands.cards[DEALER] * unasked  # no cards, where the dealer has been asked
     unseen = np.concatenate([hands.piles.peek(STOCK), cards.split(dealers)])
-    order = (rng.random(unseen.shape) + (unseen == 0)).argsort(axis=0)  # with the gaps last
+    order = (rng.random(unseen.shape) + (unseen == 0)).argsort(axis=0)  # 0, no card, goes last
     shuffled = np.take_along_axis(unseen, order, axis=0)
-    hands.cards[DEALER] ^= dealers ^ cards.union(shuffled[STOCK:])
+    hands.cards[DEALER] &= ~dealers
+    hands.cards[DEALER] |= cards.union(shuffled[STOCK:])
     hands.piles = Piles.of(shuffled[:STOCK], hands.stock, two_ended=True)
 
 
@@ -106,10 +107,13 @@ class Effect(NamedTuple):
 
 
 class Account:
-    """Sums of amounts, under headings. The games of a pair share their cards, and so their luck."""
+    """Gains or losses in some games, added up under headings such as the kind of decision.
+
+    The games of a pair share their cards, and so count as one sample.
+    """
 
     def __init__(self) -> None:
-        self.entries = Counter[Hashable]()  # by heading
+        self.entries = Counter[Hashable]()  # how many amounts each heading has
         self._games = Counter[Hashable]()  # by pair
         self._sums: dict[Hashable, dict[Hashable, float]] = defaultdict(lambda: defaultdict(float))
 
@@ -132,11 +136,21 @@ class Account:
         by_pair = np.array([sum(one.get(pair, 0) for one in sums) for pair in self._games])
         mean = float(by_pair.sum() / self.games)
         errors = by_pair - mean * np.array(list(self._games.values()))
-        # One more swing is imagined, or a few decisions that changed nothing would seem certain.
-        return Effect(mean, 1.96 * math.sqrt(errors @ errors + _SWING**2) / self.games)
+        # The swing is a floor, or a few decisions that changed nothing would seem certain.
+        standard_error = math.sqrt(errors @ errors + _SWING**2) / self.games
+        return Effect(mean, _margin(standard_error, pairs=len(by_pair)))
 
     def total(self) -> Effect:
         return self.effect(*self._sums)
+
+
+def _margin(standard_error: float, pairs: int) -> float:
+    """A few pairs tell little about their own spread, and one tells nothing."""
+    if pairs < 2:
+        return 1.0
+    freedom = pairs - 1
+    students_t = 1.96 + 2.37 / freedom + 3 / freedom**2 + 5 / freedom**4  # within 3%
+    return min(students_t * math.sqrt(pairs / freedom) * standard_error, 1.0)
 
 
 def _pair_of(record: Record) -> Hashable:

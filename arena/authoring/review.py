@@ -52,6 +52,8 @@ class Judgement:
 
 @dataclass(frozen=True)
 class Review:
+    """What one bot's decisions cost it in a sample of its games."""
+
     bot: str
     decisions: Counter[str]  # by kind
     costs: Account  # by kind
@@ -95,15 +97,15 @@ def review(store: Store, name: str, games: int, worst: int, watcher: Watcher) ->
 def review_of(
     store: Store, player: Player, games: int, worst: int = 5, watcher: Watcher | None = None
 ) -> Review:
-    """Of a sample of so many games, with up to `worst` mistakes."""
+    """Review a sample of so many games, with up to `worst` mistakes."""
     return review_records(_sample(store, player, games), player, worst, watcher or Watcher())
 
 
 def review_records(
     records: Sequence[Record], player: Player, worst: int, watcher: Watcher
 ) -> Review:
-    first = chain.from_iterable(record.decisions() for record in records[:_GAMES_AT_ONCE])
-    opponent = stand_in_for([decision for decision in first if decision.player != player])
+    early = chain.from_iterable(record.decisions() for record in records[:_GAMES_AT_ONCE])
+    opponent = stand_in_for([decision for decision in early if decision.player != player])
     decisions = Counter[str]()
     costs = Account()
     suspects: list[tuple[float, Parting]] = []
@@ -162,7 +164,7 @@ def _loss_by_expert(parting: Parting) -> float:
 
 
 def _judge(parting: Parting) -> Judgement | None:
-    """By rollouts over deals that fit the bot's view. None unless the loss stands out."""
+    """Judge by rollouts over deals that fit the bot's view. None unless the loss stands out."""
     record, decision, action, better = parting
     view = View(decision.request, record.rules)
     worth = search.rollouts(view, _DEALS, weighted=True, policy="expert", actions=[action, better])

@@ -66,6 +66,16 @@ def test_faults_are_named_and_not_priced(desk):
     assert "no position in common" in told.stderr
 
 
+def test_a_difference_that_faults_hide_is_not_taken_for_none(desk):
+    desk.write("plain.py", PLAIN)
+    fragile = 'message["legal"][-1] if message["phase"] != "play" else "nothing"'
+    desk.write("fragile.py", PLAIN.replace('message["legal"][0]', fragile))
+    command = "plain.py", "fragile.py", "--games", 2, "--workers", "inline"
+    assert diff(desk, *command)["coverage"] == 0
+    told = desk.arena("diff", *command, "--seed", 1).stdout
+    assert "mend the faults first" in told and "clearly better" not in told
+
+
 def test_in_the_tricks_the_old_bot_plays_on_with_its_own_habits(desk):
     """Both lead low in one trick. No built-in rule does so, and a stand-in gets the sign wrong."""
     path = str(ROOT / "benchmarks/bots/versioned.py")

@@ -1,10 +1,11 @@
 from random import Random
 from statistics import fmean, stdev
+from types import SimpleNamespace
 
 import pytest
 
 from arena import Hand, Rules, ask, load_bot, winning_chance
-from arena.authoring.pricing import Parting, gains
+from arena.authoring.pricing import Account, Parting, gains
 from arena.authoring.stand_in import StandIn
 from arena.engine.cards import DECK
 from arena.match.kinds import KINDS
@@ -69,3 +70,17 @@ def test_in_the_exchange_only_unseen_cards_are_averaged_over(bots, actions, seen
     priced = gains([parting(dealt())] * 100, HOYLE, GREEDY)
     assert fmean(priced) == pytest.approx(fmean(real), abs=3 * stdev(real) / len(real) ** 0.5)
     assert stdev(priced) < stdev(real) / 2
+
+
+@pytest.mark.parametrize("pairs", [1, 2, 3, 10, 100])
+def test_noise_seldom_stands_out_however_few_the_games(pairs):
+    rng = Random(1)
+    alarms = 0
+    for _ in range(400):
+        account = Account()
+        for number in range(2 * pairs):
+            record = SimpleNamespace(pairing="one", played=SimpleNamespace(number=number))
+            account.add_game(record)
+            account.add(record, "lead", rng.gauss(0, 0.4))
+        alarms += account.total().stands_out
+    assert alarms <= 28  # 5% would be 20

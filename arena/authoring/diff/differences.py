@@ -12,12 +12,21 @@ from arena.match.kinds import kind_of
 from arena.match.pairing import Player
 from arena.match.records import Record
 
+_ENOUGH_COVERAGE = 0.9
+
 
 class Change(NamedTuple):
     """A way in which NEW parts from OLD."""
 
     kind: str
     how: str  # what NEW does, in words
+
+
+class _Extremes(NamedTuple):
+    """The partings of one change that gained least and most, each with its gain."""
+
+    least: tuple[Parting, float]
+    most: tuple[Parting, float]
 
 
 @dataclass
@@ -28,9 +37,24 @@ class Diff:
     old: Player
     positions: Counter[str] = field(default_factory=Counter)  # that both answered, by kind
     gains: Account = field(default_factory=Account)  # NEW's, by change
-    # For each change, the partings that gained most and least, with their gains.
-    extremes: dict[Change, list[tuple[float, Parting]]] = field(default_factory=dict)
-    faults: int = 0  # positions that a fault left unanswered or unpriced
+    examples: dict[Change, _Extremes] = field(default_factory=dict)
+    unanswered: int = 0  # positions, because of a fault
+    unpriced: int = 0  # partings, because of a fault
+
+    @property
+    def faults(self) -> int:
+        return self.unanswered + self.unpriced
+
+    @property
+    def coverage(self) -> float:
+        """About how much of the true gain the figures hold. What a fault hides counts as 0."""
+        answered = 1 - self.unanswered / max(self.positions.total() + self.unanswered, 1)
+        priced = 1 - self.unpriced / max(self.gains.entries.total(), 1)
+        return answered * priced
+
+    @property
+    def is_spoilt_by_faults(self) -> bool:
+        return self.coverage < _ENOUGH_COVERAGE
 
     @property
     def agreement(self) -> float:
@@ -39,27 +63,29 @@ class Diff:
     @property
     def changes(self) -> list[Change]:
         """Those that matter most first."""
-        return sorted(self.extremes, key=lambda change: -abs(self.gains.effect(change).mean))
+        return sorted(self.examples, key=lambda change: -abs(self.gains.effect(change).mean))
 
     def example(self, change: Change) -> Parting:
         """The one that shows its effect best."""
-        least, most = (parting for _, parting in self.extremes[change])
-        return most if self.gains.effect(change).mean > 0 else least
+        extremes = self.examples[change]
+        parting, _ = extremes.most if self.gains.effect(change).mean > 0 else extremes.least
+        return parting
 
     def add(self, records: Sequence[Record], compared: Compared) -> None:
         for record in records:
             self.gains.add_game(record)
         self.positions += compared.positions
-        self.faults += compared.faults
+        self.unanswered += compared.unanswered
+        self.unpriced += compared.unpriced
         for parting, gain in compared.partings:
             self._add_parting(parting, gain)
 
     def _add_parting(self, parting: Parting, gain: float) -> None:
         change = _change_at(parting)
         self.gains.add(parting.record, change, gain)
-        known = [*self.extremes.get(change, ()), (gain, parting)]
-        known.sort(key=lambda priced: priced[0])
-        self.extremes[change] = [known[0], known[-1]]
+        known = [*self.examples.get(change, ()), (parting, gain)]
+        known.sort(key=lambda priced: priced[1])
+        self.examples[change] = _Extremes(least=known[0], most=known[-1])
 
 
 def _change_at(parting: Parting) -> Change:
@@ -70,7 +96,7 @@ def _change_at(parting: Parting) -> Change:
     if kind in ("lead", "answer"):
         verb = "leads" if kind == "lead" else "answers with"
         return Change(kind, f"{verb} {_other_card(Card(new), Card(old), decision.hand.turned[1])}")
-    return Change(kind, f"{new}s")
+    return Change(kind, f"{new}s")  # such as "stands" or "conceals"
 
 
 def _other_card(new: Card, old: Card, trump: str) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from arena.authoring.diff.playing_on import gains_with
@@ -23,7 +23,8 @@ class Compared:
 
     positions: Counter[str] = field(default_factory=Counter)  # that both answered, by kind
     partings: list[tuple[Parting, float]] = field(default_factory=list)  # with NEW's gains
-    faults: int = 0  # positions that a fault left unanswered or unpriced
+    unanswered: int = 0  # positions, because of a fault
+    unpriced: int = 0  # partings, because of a fault. Their gain is given as 0
 
 
 @dataclass
@@ -35,22 +36,22 @@ class CompareJob(Job[Compared]):
 
     def run(self, host: Host) -> Compared:
         found = Compared()
-        unknown = list(self._unknown(found))
-        questions = [decision.question for _, decision in unknown]
+        asked = self._to_ask(found)
+        questions = [decision.question for _, decision in asked]
         answers = AskJob(self.old, questions, seconds=math.inf).run(host)
         if not answers.starts:
             raise ArenaError(f"{self.old.name} does not start: {one_line(answers.fault)}")
         partings = []
-        for (record, decision), answer in zip(unknown, answers.actions, strict=True):
+        for (record, decision), answer in zip(asked, answers.actions, strict=True):
             if answer is None:
-                found.faults += 1
+                found.unanswered += 1
                 continue
             found.positions[kind_of(decision.hand)] += 1
             if answer != decision.action:
                 partings.append(Parting(record, decision, str(decision.action), answer))
-        for parting, gain in zip(partings, gains_with(self.old, partings, host), strict=True):
-            found.partings.append((parting, gain or 0.0))
-            found.faults += gain is None
+        gains = gains_with(self.old, partings, host)
+        found.unpriced = gains.count(None)
+        found.partings = [(one, gain or 0.0) for one, gain in zip(partings, gains, strict=True)]
         return found
 
     @property
@@ -61,11 +62,12 @@ class CompareJob(Job[Compared]):
     def entries(self) -> Collection[Entry]:
         return [self.old]
 
-    def _unknown(self, found: Compared) -> Iterator[tuple[Record, Decision]]:
-        """NEW's decisions that must be put to OLD. The others are counted at once.
+    def _to_ask(self, found: Compared) -> list[tuple[Record, Decision]]:
+        """NEW's decisions that must be put to OLD. The others are counted in `found`.
 
         If both games of a pair went alike, each bot has answered all the positions of either.
         """
+        asked = []
         for pair in zip(self.records[::2], self.records[1::2], strict=True):
             first, second = (record.played for record in pair)
             if first.packed == second.packed and not (first.forfeit or second.forfeit):
@@ -74,6 +76,7 @@ class CompareJob(Job[Compared]):
             for record in pair:
                 for decision in record.decisions():
                     if decision.action is None:
-                        found.faults += 1
+                        found.unanswered += 1
                     elif decision.player.name != self.old.name:
-                        yield record, decision
+                        asked.append((record, decision))
+        return asked

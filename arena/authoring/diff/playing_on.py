@@ -78,17 +78,17 @@ def _rollouts(parting: Parting) -> Iterator[tuple[_Rollout, _Rollout]]:
 
 def _shuffled(hand: Hand, rng: Random) -> Hand:
     """Shuffle the stock and, if the dealer has not been asked anything, the dealer's cards."""
-    held = list(hand.held)
+    shuffled = hand.copy()
     unseen = list(hand.stock)
     dealer_is_unasked = hand.phase == "propose" and not hand.exchanges
     if dealer_is_unasked:
-        unseen += names(held[hand.dealer])
+        unseen += names(hand.held[hand.dealer])
     rng.shuffle(unseen)
-    if dealer_is_unasked:
-        held[hand.dealer] = bits(unseen[len(hand.stock) :])
-    shuffled = hand.copy()
-    shuffled.held = held[0], held[1]
     shuffled.stock = tuple(unseen[: len(hand.stock)])
+    if dealer_is_unasked:
+        elders = hand.held[1 - hand.dealer]
+        dealers = bits(unseen[len(hand.stock) :])
+        shuffled.held = (dealers, elders) if hand.dealer == 0 else (elders, dealers)
     return shuffled
 
 

@@ -18,10 +18,8 @@ from arena.workers.queues import JobQueue
 _JOB = 100  # games
 _FIRST_ROUND = 2 * _JOB
 _MAX_ROUND = 20 * _JOB
-# The gain is clear at so many margins from 0, which is three standard errors since it is looked at
-# many times, or once the margin is too small for any gain that matters to hide in.
-_CLEAR = 1.5
-_NARROW = 0.0035
+_CLEAR = 1.5  # margins from 0. That is three standard errors, since the gain is looked at often
+_NARROW = 0.0035  # a margin in which no gain that matters can hide
 
 
 class DiffProgress(Progress):
@@ -37,7 +35,7 @@ class DiffProgress(Progress):
 
 
 def run_diff(tournament: Tournament, until_clear: bool, progress: DiffProgress) -> Diff:
-    """Of the tournament's two bots, the new one first. Its `games` are the most to use."""
+    """Compare the tournament's two bots, the new one first. Its `games` are the most to use."""
     tournament.admit()
     dispatcher = Dispatcher(tournament.pool)
     found = dispatcher.run(_rounds(tournament, until_clear, progress))
@@ -57,19 +55,26 @@ def _rounds(tournament: Tournament, until_clear: bool, progress: DiffProgress) -
     found = Diff(new, old)
     start = 0
     while True:
-        size = min(max(start // 4 // _FIRST_ROUND, 1) * _FIRST_ROUND, _MAX_ROUND)
-        stop = min(start + size, tournament.config.games)
+        stop = min(start + _round_size(start), tournament.config.games)
         progress.progress(0, 0)
         yield from tournament.runner.playing(RoundRobin([new, old], stop))
         records = list(store.records(Pairing.of(new, old), start, stop))
         yield from _comparing(tournament, found, records)
 
         gain = found.gains.total()
-        if stop == tournament.config.games or (until_clear and _is_clear(gain)):
+        if stop == tournament.config.games:
+            return found
+        if until_clear and (_is_clear(gain) or found.is_spoilt_by_faults):
             return found
         progress.earlier = stop
         progress.set_status(f"gain {gain}", may_stop_early=until_clear)
         start = stop
+
+
+def _round_size(played: int) -> int:
+    """About a quarter of the games so far, as a multiple of the first round."""
+    multiple = max(played // 4 // _FIRST_ROUND, 1)
+    return min(multiple * _FIRST_ROUND, _MAX_ROUND)
 
 
 def _comparing(tournament: Tournament, found: Diff, records: Sequence[Record]) -> Task[None]:

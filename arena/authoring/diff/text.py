@@ -34,6 +34,7 @@ def _as_json(found: Diff, folder: Path) -> dict[str, Any]:
         "games": found.gains.games,
         "positions": found.positions.total(),
         "faults": found.faults,
+        "coverage": found.coverage,
         "agreement": found.agreement,
         "gain": total.mean,
         "gain_interval": total.interval,
@@ -72,11 +73,15 @@ def _lines(found: Diff, folder: Path) -> Iterator[str]:
     if not found.changes:
         yield f"{new} and {old} agree in all {asked}."
         return
-    agreement = percent(min(found.agreement, 0.999))
+    agreement = percent(min(found.agreement, 0.999))  # never rounded up to 100%
     yield f"{new} and {old} agree in {agreement}% of {asked}."
-    yield _verdict(new, old, found.gains.total())
+    if found.is_spoilt_by_faults:
+        yield f"The figures below hold only about {found.coverage:.0%} of the difference."
+        yield "For an estimate, mend the faults first: `arena check` shows them."
+    else:
+        yield _verdict(new, old, found.gains.total())
     if found.agreement < _FAR_APART:
-        yield "They part too often for that figure to be more than rough: prefer a duel."
+        yield "They part too often for a gain to be more than rough: prefer a duel."
     yield ""
     headers = "Where they part, the new bot", "Times", "Of", "Win % gained", ""
     rows = [_row(found, change) for change in found.changes]
