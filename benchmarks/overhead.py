@@ -1,6 +1,6 @@
 """The arena's own cost, as ratios within one run.
 
-    python -m benchmarks.overhead [--fastchess PATH] [--only throughput|thinking|starts|…]
+    python -m benchmarks.overhead [--fastchess PATH] [--other PATH] [--only PART]
 
 Timings that are compared take turns, and each ratio is the median of its rounds.
 """
@@ -16,6 +16,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations, cycle, islice
 from pathlib import Path
 from random import Random
@@ -76,6 +77,7 @@ def tournament(
     bots: int = 2,
     think: float = 0,
     stateless: bool = False,
+    arena: str = ARENA,
     **more: Any,
 ) -> Usage:
     """`arena run` from start to exit, into the folder results/cup."""
@@ -85,7 +87,7 @@ def tournament(
     config = {"games": games, "seed": 1, "sandbox": "required", "bots": field}
     Path("cup.yaml").write_text(json.dumps(config | more))
     shutil.rmtree("results", ignore_errors=True)
-    usage = watched(ARENA, "run", "cup.yaml", "--strict")
+    usage = watched(arena, "run", "cup.yaml", "--strict")
     with closing(Store(Path("results/cup"))) as store:
         usage.requests = sum(store.clock(player).moves for player in store.field)
     return usage
@@ -175,6 +177,19 @@ def throughput(chess: str | None) -> None:
         show("other bots against fastchess", "> 1", singly, moves)
 
 
+def against(other: str | None) -> None:
+    """This arena against another install of it."""
+    if not other:
+        return
+    for what, target, measure in (
+        ("ordinary bots", "≥ 1.3", partial(tournament, 4000)),
+        ("ordinary SDK bots", "≥ 1.3", partial(tournament, 4000, "by_sdk.py")),
+        ("stateless bots", "≥ 1", partial(tournament, 8000, stateless=True)),
+    ):
+        rounds = [(measure().rate, measure(arena=other).rate) for _ in range(2)]
+        show(f"{what} against the other arena", target, *zip(*rounds, strict=True))
+
+
 def thinking() -> None:
     flying, singly = in_turns(
         3,
@@ -257,7 +272,9 @@ def crowd() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fastchess", type=os.path.abspath, help="the path to its binary")
+    parser.add_argument("--other", type=os.path.abspath, help="another install's arena command")
     parts: dict[str, Callable[[], None]] = {"throughput": lambda: throughput(arguments.fastchess)}
+    parts["other"] = lambda: against(arguments.other)
     parts |= {part.__name__: part for part in (thinking, starts, field, scale, crowd)}
     parser.add_argument("--only", choices=list(parts))
     arguments = parser.parse_args()

@@ -32,7 +32,7 @@ class Host:
         self._alive: dict[tuple[str, str, int], Conversation] = {}
 
     def conversation(self, entry: Entry, seat: int) -> Conversation:
-        """With the process that plays this seat for this bot. It never plays the other seat."""
+        """With the process that plays this seat for this bot. Each seat number has its own."""
         key = entry.name, entry.version, seat
         conversation = self._alive.pop(key, None)
         if conversation is None:

@@ -34,6 +34,7 @@ class ProcessSeat(Seat):
             self._host.dismiss(self.entry, self._number, fault)
             if not conversation.may_blame_an_earlier_game:
                 raise
+            # It may have failed on the last game's events, which must not cost it this game.
             self._conversation = self._connect()
             return self.act(question)
         self.times.append(conversation.process.took)

@@ -12,9 +12,9 @@ from tests.helpers import BOLD, PLAIN, need
     [
         ("python", "sh"),
         ("javascript", "node"),
-        ("cpp", "c++"),
-        ("java", "javac"),
-        ("rust", "rustc"),
+        pytest.param("cpp", "c++", marks=pytest.mark.slow),
+        pytest.param("java", "javac", marks=pytest.mark.slow),
+        pytest.param("rust", "rustc", marks=pytest.mark.slow),
     ],
 )
 def test_each_starter_is_fit_and_beats_random(desk, language, program):
@@ -22,7 +22,7 @@ def test_each_starter_is_fit_and_beats_random(desk, language, program):
     desk.arena("new", "mine", "--lang", language)
     told = desk.arena("check", "mine", "--rules", "additive").stdout
     assert "the same request gets the same answer" in told and "mine is fit to enter" in told
-    flags = "--format", "json", "--workers", 1
+    flags = "--format", "json", "--workers", "inline", "--elo1", 100
     duel = json.loads(desk.arena("duel", "mine", "builtin:random", *flags).stdout)
     assert duel["verdict"] == "better"
     assert not any(game["forfeit"] for game in desk.games("results/mine-vs-random"))

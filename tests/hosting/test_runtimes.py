@@ -136,7 +136,7 @@ def test_a_folder_that_is_only_named_after_a_language_is_not_shown(desk, monkeyp
         desk.write(f"usr/share/{name}/file", "")
     desk.write("usr/library/file", "")
     monkeypatch.setattr(runtimes, "_SYSTEM_PREFIXES", [desk.path / "usr"])
-    shown = runtimes.everyones.__wrapped__()
+    shown = runtimes.paths_for_every_bot.__wrapped__()
     assert {path.name for path in shown if desk.path in path.parents} == {"perl5", "go-1.19"}
 
 

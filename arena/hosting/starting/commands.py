@@ -88,8 +88,8 @@ def command_line(command: Sequence[str], folder: Path) -> list[str]:
         if file.suffix in SCRIPT_SUFFIXES:
             return ["node", program, *arguments]
         if _is_bare_script(file, folder):
-            arguments.insert(0, program)
-            program, *arguments = *_SHELL, *arguments
+            arguments = [*_SHELL[1:], program, *arguments]
+            program = _SHELL[0]
     # With stdbuf, a C or C++ program that forgets to flush is still heard.
     stdbuf = shutil.which("stdbuf", path=os.defpath)
     return [stdbuf, "-oL", program, *arguments] if stdbuf else [program, *arguments]

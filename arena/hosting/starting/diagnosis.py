@@ -48,7 +48,7 @@ _NOT_FOUND = 127
 
 
 @dataclass(frozen=True)
-class Context:
+class CrashContext:
     """The circumstances in which a process ran."""
 
     entry: Entry
@@ -85,7 +85,7 @@ def relative(log: str, folder: str, home: str) -> str:
     return log.replace(f"{home}/", f"{sandbox.SCRATCH}/")
 
 
-def crash(context: Context, log: str, status: int | None, greeted: bool) -> str:
+def crash(context: CrashContext, log: str, status: int | None, greeted: bool) -> str:
     """Why a bot has ended. `status` is None for a process that is still running."""
     killer = _signal(status)
     error = _last_error(log)
@@ -113,7 +113,7 @@ def is_import_error(log: str) -> bool:
     return bool(re.search(r"\b(ModuleNotFound|Import)Error\b", _last_error(log)))
 
 
-def failed_build(context: Context, log: str, status: int) -> str:
+def failed_build(context: CrashContext, log: str, status: int) -> str:
     words = error_line(log) or f"it {ending(status)}"
     if _NO_CRATE.search(words):
         return f"its build failed, since crates must be in its folder (`cargo vendor`): {words}"
@@ -185,11 +185,11 @@ def _repeatable(words: str) -> str:
     return one_line(re.sub(r"0x[0-9a-f]{6,}", "0x…", words), 180)
 
 
-def _memory_limit(context: Context) -> str:
+def _memory_limit(context: CrashContext) -> str:
     return f"it reached the memory limit: limits.memory is {context.memory >> 20:,} MB"
 
 
-def _reason(context: Context, error: str) -> str:
+def _reason(context: CrashContext, error: str) -> str:
     """What the arena has to do with an error, in brackets."""
     module = _NO_MODULE.search(error)
     paths = _PATH.findall(error)
@@ -209,7 +209,7 @@ def _reason(context: Context, error: str) -> str:
     return f" ({reason})" if reason else ""
 
 
-def _no_module(context: Context, name: str) -> str:
+def _no_module(context: CrashContext, name: str) -> str:
     """Why a module could not be imported."""
     package = name.lower().replace("_", "-")
     problems = context.lock.problems
@@ -225,7 +225,7 @@ def _no_module(context: Context, name: str) -> str:
     return left_out or "a package must be named in requirements.txt"
 
 
-def _no_file(context: Context, name: str) -> str:
+def _no_file(context: CrashContext, name: str) -> str:
     """Why a file could not be found, or nothing if the arena has no part in that."""
     path = Path(name)
     entry = context.entry
@@ -244,7 +244,7 @@ def _no_file(context: Context, name: str) -> str:
     return ""
 
 
-def _left_out(context: Context, path: Path) -> str:
+def _left_out(context: CrashContext, path: Path) -> str:
     """Why the bot's copy lacks one of its files, or nothing."""
     # os.path, because pathlib raises for a name that is too long.
     if any(os.path.islink(context.stored / step) for step in (path, *path.parents)):  # noqa: PTH114
@@ -260,7 +260,7 @@ def _left_out(context: Context, path: Path) -> str:
     return f"{clutter} is left out of the copy" if clutter else ""
 
 
-def _is_one_file(context: Context) -> bool:
+def _is_one_file(context: CrashContext) -> bool:
     """Whether it was entered as a single file, and not as a folder or through a platform."""
     source = Path(context.entry.source)
     if source.suffix == ".ipynb":

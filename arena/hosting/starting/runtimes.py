@@ -37,7 +37,7 @@ _MAX_WORDS = 200
 
 
 @cache
-def everyones() -> frozenset[Path]:
+def paths_for_every_bot() -> frozenset[Path]:
     """The system's programs and libraries, and the arena with its Python."""
     paths = _within(Path("/etc"), _SETTINGS)
     for prefix in _SYSTEM_PREFIXES:

@@ -81,7 +81,7 @@ def hides(path: Path, programs: tuple[str, ...]) -> bool:
 
 
 def _shown(installed: frozenset[Path]) -> set[Path]:
-    return {path.resolve() for path in runtimes.everyones() | installed if path.exists()}
+    return {path.resolve() for path in runtimes.paths_for_every_bot() | installed if path.exists()}
 
 
 @lru_cache(maxsize=64)
@@ -93,7 +93,9 @@ def _mounts(installed: frozenset[Path], private: tuple[Path, ...]) -> list[str]:
         for path in (Path.home().resolve(), *private)
         if not shown.isdisjoint(path.parents) and path not in shown and path.exists()
     }
-    links = {link for path in runtimes.everyones() | installed for link in _links_to(path)}
+    links = {
+        link for path in runtimes.paths_for_every_bot() | installed for link in _links_to(path)
+    }
 
     def is_there(path: Path) -> bool:
         nearest = next((up for up in path.parents if up in shown or up in hidden), None)

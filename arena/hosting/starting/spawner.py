@@ -158,10 +158,10 @@ class Spawner:
         tail = self._listeners[process].completed(process.tail)
         return diagnosis.relative(tail, str(folder), launch.env["TMPDIR"])
 
-    def _context(self, entry: Entry, memory: int) -> diagnosis.Context:
+    def _context(self, entry: Entry, memory: int) -> diagnosis.CrashContext:
         stored = self._setup.copies / entry.digest
         lock = self._provided(entry).lock
-        return diagnosis.Context(entry, stored, memory, self.sandboxed, lock)
+        return diagnosis.CrashContext(entry, stored, memory, self.sandboxed, lock)
 
     def _folder(self, entry: Entry) -> Path:
         return _own_folder(self._setup.copies, entry)

@@ -20,11 +20,12 @@ from arena.hosting.talking.process import Process
 
 # RLIMIT_DATA, since Node and Java reserve far more address space than they use.
 # When the machine itself runs short, the kernel should choose a bot and not the arena.
-_LIMITED = (
+_LIMIT_MEMORY = (
     '{ ulimit -c 0; ulimit -d "$0"; [ -e /proc/self ] && echo 1000 >/proc/self/oom_score_adj; }'
     ' 2>/dev/null; exec "$@"'
 )
-_FEW = '{ ulimit -u "$0" || ulimit -p "$0"; } 2>/dev/null; exec "$@"'  # in bash, and in dash
+# bash spells it -u, and dash -p.
+_LIMIT_PROCESSES = '{ ulimit -u "$0" || ulimit -p "$0"; } 2>/dev/null; exec "$@"'
 _BUILD_PROCESSES = 1024
 
 
@@ -63,11 +64,11 @@ class Supervisor:
         return folder
 
     def start(self, launch: Launch, log: Callable[[bytes], None]) -> Process:
-        words = ["/bin/sh", "-c", _LIMITED, str(launch.memory >> 10), *launch.wrapper]
+        words = ["/bin/sh", "-c", _LIMIT_MEMORY, str(launch.memory >> 10), *launch.wrapper]
         allowance = self._allowance(launch)
         if launch.wrapper and _kernel_counts_processes():
             # One more than it may have, and the sandbox's own, so that passing the limit shows.
-            words += ["/bin/sh", "-c", _FEW, str(allowance.processes + 2)]
+            words += ["/bin/sh", "-c", _LIMIT_PROCESSES, str(allowance.processes + 2)]
         meter = partial(Meter, allowance=allowance, monitor=self._monitor)
         env = launch.env | {reaping.MARK: self._mark_of(launch)}
         process = Process(words + launch.words, launch.folder, env, log, meter, launch.attached)

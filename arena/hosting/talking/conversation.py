@@ -10,7 +10,7 @@ from msgspec.json import Encoder, encode
 from arena.engine.hand import Hand, IllegalAction
 from arena.engine.rules import Rules
 from arena.hosting.entry import Entry, Limits
-from arena.hosting.talking.process import Fault, Process
+from arena.hosting.talking.process import CHATTER, LAST_REPLY, REPLY, Fault, Process, Reading
 from arena.match.played import FaultKind
 from arena.match.table import Message, Question
 
@@ -43,9 +43,10 @@ class Conversation:
         self._unsent_events = b""
 
     def greet(self, greeting: Message, seconds: float) -> None:
-        ready = self.process.exchange(
-            encode(greeting) + b"\n", b"ready", lambda line: line.get("type") == "ready", seconds
-        )
+        def classify(message: Message) -> Reading:
+            return LAST_REPLY if message.get("type") == "ready" else CHATTER
+
+        ready = self.process.exchange(encode(greeting) + b"\n", b"ready", classify, seconds)
         self.wants_events = ready.get("events") is True
         self.stateless = ready.get("stateless") is True and not self.wants_events
 
@@ -73,7 +74,7 @@ class Conversation:
             data = self._take_events() + data
         self.process.step = question.step
         try:
-            reply = self.process.exchange(data, b"action", self._is_reply, self._move_limit)
+            reply = self.process.exchange(data, b"action", self._classify, self._move_limit)
             action = self._legal_action(reply, self._last_id, question.hand)
         except Fault as fault:
             fault.request = line.decode()
@@ -98,13 +99,13 @@ class Conversation:
         self._last_id += len(requests)
         replies: list[Message] = []
 
-        def is_last(message: Message) -> bool | None:
-            if not self._is_reply(message):
-                return False
+        def collect(message: Message) -> Reading:
+            if self._classify(message) is CHATTER:
+                return CHATTER
             replies.append(message)
-            return len(replies) == len(requests) or None
+            return LAST_REPLY if len(replies) == len(requests) else REPLY
 
-        self.process.exchange(_encode_lines(requests), b"action", is_last, self._move_limit)
+        self.process.exchange(_encode_lines(requests), b"action", collect, self._move_limit)
         actions = list(map(self._legal_action, replies, count(first_id), hands))
         if actions.pop() != actions[0]:
             raise Fault(FaultKind.PROTOCOL, "the same request got two answers")
@@ -115,9 +116,9 @@ class Conversation:
         self._unsent_events = b""
         return events
 
-    def _is_reply(self, message: Message) -> bool:
+    def _classify(self, message: Message) -> Reading:
         is_stale = self._stale_id is not None and message.get("id") == self._stale_id
-        return "action" in message and not is_stale
+        return LAST_REPLY if "action" in message and not is_stale else CHATTER
 
     def _legal_action(self, reply: Message, request_id: int, hand: Hand) -> str:
         if reply.get("id") != request_id or reply["id"] is True:

@@ -5,6 +5,7 @@ import select
 import signal
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from enum import Enum, auto
 from pathlib import Path
 from subprocess import Popen
 from time import perf_counter
@@ -25,8 +26,17 @@ TAIL = 4 << 10
 _CHECK_AFTER = 0.002  # seconds: a shorter move has had no time to pass a limit by much
 _LONG_LINE = "it wrote a line of more than 64 KB"
 
-# True for the message that ends an exchange, None for one that is kept, and False for chatter.
-Wanted = Callable[[Message], bool | None]
+
+class Reading(Enum):
+    """What a JSON object that the program wrote turns out to be."""
+
+    CHATTER = auto()  # it goes to the log
+    REPLY = auto()  # and more replies must follow
+    LAST_REPLY = auto()
+
+
+Classify = Callable[[Message], Reading]
+CHATTER, REPLY, LAST_REPLY = Reading  # looking into an enum would slow every move
 
 
 class Fault(Exception):
@@ -104,10 +114,10 @@ class Process:
         except (BlockingIOError, BrokenPipeError):
             self._unsent = data
 
-    def exchange(self, data: bytes, word: bytes, wanted: Wanted, seconds: float) -> Message:
-        """Send, and return the next JSON object that is `wanted`. Other lines go to the log.
+    def exchange(self, data: bytes, keyword: bytes, classify: Classify, seconds: float) -> Message:
+        """Send, and return the last reply. Lines that are no reply go to the log.
 
-        Only lines that hold `word` are parsed. `seconds` is the limit on the move's cost.
+        Only lines that hold `keyword` are parsed. `seconds` is the limit on the move's cost.
         """
         meter = self.meter
         monitor = meter.monitor
@@ -118,12 +128,14 @@ class Process:
             began = perf_counter()
         self._volume = 0
         self.send(data)
-        message = self._receive(word, wanted, 0 if self._lines else monitor.poll_interval)
+        message = self._receive(keyword, classify, 0 if self._lines else monitor.poll_interval)
         if not message:
-            message = self._wait_until(began + monitor.poll_interval, word, wanted)
+            message = self._wait_until(began + monitor.poll_interval, keyword, classify)
         elapsed = perf_counter() - began
         if not message or elapsed > monitor.poll_interval:
-            return self._time_move(MoveTimer(meter, began, debt), message, word, wanted, seconds)
+            return self._time_move(
+                MoveTimer(meter, began, debt), message, keyword, classify, seconds
+            )
 
         # Asking the kernel would take longer than a quick move, which is timed by the wall clock.
         if elapsed > _CHECK_AFTER:
@@ -141,19 +153,24 @@ class Process:
         return self.meter.resume() if self.meter.paused else 0.0
 
     def _time_move(
-        self, timer: MoveTimer, message: Message | None, word: bytes, wanted: Wanted, seconds: float
+        self,
+        timer: MoveTimer,
+        message: Message | None,
+        keyword: bytes,
+        classify: Classify,
+        seconds: float,
     ) -> Message:
         """The rest of an exchange that has outlasted the poll interval."""
         monitor = self.meter.monitor
         while not message:
             sample_at = perf_counter() + monitor.poll_interval
             timer.sample()
-            message = self._receive(word, wanted, patience=0)
+            message = self._receive(keyword, classify, patience=0)
             if not message:
                 timer.no_answer_yet()
                 self._check_limits(timer.cost, timer.wall, seconds)
                 monitor.check(self.meter)
-                message = self._wait_until(sample_at, word, wanted)
+                message = self._wait_until(sample_at, keyword, classify)
         self.took = timer.stop()
         monitor.check(self.meter)
         self._check_limits(self.took, timer.wall, seconds)
@@ -166,8 +183,8 @@ class Process:
             late = "it stopped reading its input" if self.is_not_reading else "it did not answer"
             raise Fault(FaultKind.TIMEOUT, f"{late} within {seconds:g} s")
 
-    def _wait_until(self, deadline: float, word: bytes, wanted: Wanted) -> Message | None:
-        """The wanted message if it comes in time, or a `Fault` if it cannot come any more."""
+    def _wait_until(self, deadline: float, keyword: bytes, classify: Classify) -> Message | None:
+        """The last reply if it comes in time, or a `Fault` if it cannot come any more."""
         while True:
             # Its children may hold the pipes open after it has gone. One more read empties them.
             has_ended = self.status is not None or self._output not in self._open
@@ -175,14 +192,14 @@ class Process:
             if self._unsent:
                 self.send(b"")
                 patience = min(patience, 0.001)
-            message = self._receive(word, wanted, patience)
+            message = self._receive(keyword, classify, patience)
             if has_ended and not message:
                 raise Fault(FaultKind.CRASH, self.meter.excess or "it ended or closed its output")
             if message or perf_counter() >= deadline:
                 return message
 
-    def _receive(self, word: bytes, wanted: Wanted, patience: float) -> Message | None:
-        """Read once, waiting at most `patience` seconds, and look for the wanted message."""
+    def _receive(self, keyword: bytes, classify: Classify, patience: float) -> Message | None:
+        """Read once, waiting at most `patience` seconds, and look for the last reply."""
         lines = self._lines
         for pipe, _ in self._poll.poll(patience * 1000):
             data = os.read(pipe, MAX_LINE)
@@ -203,11 +220,11 @@ class Process:
                 line = lines.popleft()
                 if len(line) > MAX_LINE:
                     raise Fault(FaultKind.PROTOCOL, _LONG_LINE)
-                message = _parse(line) if word in line else None
-                verdict = wanted(message) if message else False
-                if verdict:
+                message = _parse(line) if keyword in line else None
+                reading = classify(message) if message else CHATTER
+                if reading is LAST_REPLY:
                     return message
-                if verdict is False:
+                if reading is CHATTER:
                     chatter.append(line)
         finally:
             if chatter:
@@ -235,7 +252,7 @@ class Process:
         self.close_input()
         deadline = perf_counter() + seconds
         while self.status is None and perf_counter() < deadline:
-            self._log_output(patience=5 if self._open else 1)
+            self._log_output(patience=0.005 if self._open else 0.001)
             self.meter.check()
             if perf_counter() > self.meter.monitor.next_check:
                 self.meter.monitor.check(self.meter)
@@ -255,11 +272,11 @@ class Process:
         self._open.remove(pipe)
         os.close(pipe)
 
-    def _log_output(self, patience: int) -> None:
+    def _log_output(self, patience: float) -> None:
         self.log(b"\n".join([*self._lines, self._unfinished]))
         self._lines.clear()
         self._unfinished = b""
-        for pipe, _ in self._poll.poll(patience):
+        for pipe, _ in self._poll.poll(patience * 1000):
             data = os.read(pipe, MAX_LINE)
             self.log(data)
             if not data:
