@@ -37,34 +37,33 @@ def marks(
         raise ConfigError(f"{out} would be a workbook. Call it {out.stem}.csv, which Excel opens.")
     if out and out.is_dir():
         raise ConfigError(f"{out} is a folder. Name a file, such as {out / 'marks.csv'}.")
-    sheet = _read_sheet(folder)
+    chosen = form or (_FORMS_BY_SUFFIX.get(out.suffix.lower(), "csv") if out else "table")
+    sheet = _read_sheet(folder, chosen)
     if out:
-        chosen = form or _FORMS_BY_SUFFIX.get(out.suffix.lower(), "csv")
         out.parent.mkdir(parents=True, exist_ok=True)
         out.write_bytes(marks_file(sheet, chosen))
         print(f"Wrote {out}.", file=sys.stderr)
     else:
-        chosen = form or "table"
         print(render_marks(sheet, chosen), flush=True)
     for warning in warnings(sheet, chosen):
         print(warning, file=sys.stderr)
 
 
-def _read_sheet(folder: Path) -> "MarkSheet":
+def _read_sheet(folder: Path, form: str) -> "MarkSheet":
     from arena.report.progress import Progress
     from arena.results.marks import mark_sheet
     from arena.similarity.folder import find_similar, with_resemblances
     from arena.tournament.opening import LADDER_FILE
 
     if (folder / LADDER_FILE).exists():
-        return _read_ladders_sheet(folder)
+        return _read_ladders_sheet(folder, form)
     with opened(folder) as store, closing(Progress("positions")) as progress:
         if not store.settings.marks.thresholds:
             raise ConfigError(f'{folder} has no marks. Add "marks:" to its config, and run it.')
         return with_resemblances(mark_sheet(store), find_similar(store, progress))
 
 
-def _read_ladders_sheet(folder: Path) -> "MarkSheet":
+def _read_ladders_sheet(folder: Path, form: str) -> "MarkSheet":
     from arena.ladder import finals
     from arena.ladder.marks import ladder_sheet
     from arena.ladder.registry.registry import Registry
@@ -72,7 +71,7 @@ def _read_ladders_sheet(folder: Path) -> "MarkSheet":
 
     with explained(folder), closing(Registry(folder)) as registry:
         snapshot = registry.snapshot()
-        sheet = ladder_sheet(folder, snapshot)
+        sheet = ladder_sheet(folder, snapshot, form)
     if not finals.is_shown(snapshot):
         print("These marks are provisional: the final has not ended.", file=sys.stderr)
     return sheet

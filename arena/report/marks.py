@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -26,7 +27,7 @@ def render_marks(sheet: MarkSheet, form: str) -> str:
     if form in GRADEBOOKS:
         return spreadsheet(_for_gradebook(sheet, form))
     table = _table(sheet)
-    notes = [f"{row.person.name}: {note}" for row in sheet.rows for note in _notes(row)]
+    notes = list(_named_notes(sheet))
     if form == "markdown":
         return "\n\n".join([table.markdown(), *map(markdown, [_caption(sheet), *notes])])
     caption = textwrap.fill(_caption(sheet), WIDTH)
@@ -85,6 +86,18 @@ def _evidence(assessment: Assessment) -> Iterator[dict[str, Any]]:
             "reached": measurement.reaches(threshold) if measurement.finished else None,
             "close": measurement.is_close_to(threshold),
         }
+
+
+def _named_notes(sheet: MarkSheet) -> Iterator[str]:
+    """Namesakes are told apart by their ids, or else by their bots."""
+    names = Counter(row.person.name for row in sheet.rows)
+    for row in sheet.rows:
+        person = row.person
+        who = person.name
+        if names[person.name] > 1:
+            who += f" ({person.id or person.entrant})"
+        for note in _notes(row):
+            yield f"{who}: {note}"
 
 
 def _notes(row: MarkRow) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from arena.match.pairing import Pairing, Player
 from arena.results.mark_scheme import MarkedPerson, Threshold
@@ -150,8 +151,13 @@ def mark_sheet(store: Store, people: Sequence[MarkedPerson] | None = None) -> Ma
         own = forfeiters.count(person.player)
         return MarkRow(person, assessment, own, len(forfeiters) - own)
 
-    by_name = sorted(people, key=lambda person: (person.name.casefold(), person.entrant))
+    by_name = sorted(people, key=_alphabetical)
     return MarkSheet(store.settings.name, thresholds, list(map(row, by_name)))
+
+
+def _alphabetical(person: MarkedPerson) -> tuple[str, str]:
+    """An accent is split from its letter, so that É comes before F."""
+    return normalize("NFKD", person.name.casefold()), person.entrant
 
 
 def _forfeiters(store: Store, bot: Player, assessment: Assessment) -> list[Player]:

@@ -1,9 +1,14 @@
 import csv
 import json
+from contextlib import closing
 
 import pytest
 
 from arena.errors import ConfigError
+from arena.report.marks import render_marks
+from arena.results.mark_scheme import MarkedPerson
+from arena.results.marks import mark_sheet
+from arena.results.store import Store
 from arena.tournament.loading import load_config
 from tests.helpers import BOLD, PLAIN, Desk
 
@@ -49,6 +54,14 @@ def test_every_person_has_a_row_and_the_house_has_none(course):
     assert (first["against"], first["win_rate"], first["reached"]) == ("plain", 0.5, True)
     assert (second["mark"], second["reached"]) == (80, False)
     assert course.shown.index("First place") < course.shown.index("pass takes 20% against plain")
+
+
+def test_accented_names_are_in_order_and_namesakes_are_told_apart(course):
+    ids = {"1": "Fay", "2": "Émile", "3": "Fay"}
+    people = [MarkedPerson(name, id, name, None, "no bot") for id, name in ids.items()]
+    with closing(Store(course.path / "results/cup")) as store:
+        notes = render_marks(mark_sheet(store, people), "table").splitlines()[-3:]
+    assert [note.partition(":")[0] for note in notes] == ["Émile", "Fay (1)", "Fay (3)"]
 
 
 def test_a_saved_file_is_for_excel_and_holds_no_formula(course):
