@@ -61,7 +61,15 @@ RULES = "{target: 2}"  # short games
 FLAGS = "--seed", "1", "--move", "10s", "--rules", RULES, "--sandbox", "off"
 
 
-def test_adjusted_scores_narrow_the_interval_and_the_real_wins_are_told_too(desk, monkeypatch):
+@pytest.fixture
+def no_page(monkeypatch):
+    """The report's replays cost more than so short a tuning does. One test keeps them."""
+    monkeypatch.setattr("arena.report.publish.report_page", lambda *results: "")
+
+
+def test_adjusted_scores_narrow_the_interval_and_the_real_wins_are_told_too(
+    desk, no_page, monkeypatch
+):
     monkeypatch.setattr("arena.authoring.tuning.budget._CONFIRMING", 0.8)  # with a short search
     desk.write("careless.py", CARELESS)
     command = "tune", BOT, "--against", "builtin:greedy", "--games", 850, "--param", "care=1..2"
@@ -75,11 +83,13 @@ def test_adjusted_scores_narrow_the_interval_and_the_real_wins_are_told_too(desk
     assert "Real wins" in desk.arena(*command, *FLAGS, "--luck", "adjusted").stdout
 
 
-def test_it_mends_a_bot_and_confirms_that_on_new_deals(desk):
+def test_it_mends_a_bot_and_confirms_that_on_new_deals(desk, request):
     desk.write("careless.py", CARELESS)
     command = "tune", BOT, "--against", "builtin:greedy", "builtin:hoyle", "--games", 1480, *FLAGS
     command += "--param", "care=0..3", "typo=0..1", "--out", "out", "--workers", "inline"
     told = desk.arena(*command)
+    assert "careless-tuned" in (desk.path / "out/report.html").read_text("utf-8")
+    request.getfixturevalue("no_page")
     found = json.loads(desk.arena(*command, "--format", "json").stdout)
     assert found["gained"] and found["options"]["care"] in (2, 3)
     assert found["effects"] == {"care": "clear", "typo": "none"}
@@ -112,7 +122,7 @@ def test_it_mends_a_bot_and_confirms_that_on_new_deals(desk):
     assert min(searched) == budget.confirming
 
 
-def test_the_answer_survives_a_kill_and_is_the_same_on_a_cluster(desk, cluster):  # noqa: F811
+def test_the_answer_survives_a_kill_and_is_the_same_on_a_cluster(desk, no_page, cluster):  # noqa: F811
     desk.write("careless.py", CARELESS)
     command = "tune", BOT, "--against", "builtin:greedy", "--param", "care=0.0..4", *FLAGS
     command += "--games", 700, "--format", "json"
@@ -135,7 +145,7 @@ def test_the_answer_survives_a_kill_and_is_the_same_on_a_cluster(desk, cluster):
     assert desk.arena(*command, "--out", "b", "--cluster", address).stdout == resumed.stdout
 
 
-def test_a_tuning_that_an_earlier_release_searched_is_not_played_again(desk, monkeypatch):
+def test_a_tuning_that_an_earlier_release_searched_is_not_played_again(desk, no_page, monkeypatch):
     desk.write("careless.py", CARELESS)
     command = "tune", BOT, "--against", "builtin:greedy", *FLAGS, "--games", 700, "--out", "out"
     command += "--workers", "inline", "--format", "json", "--param"
@@ -190,7 +200,7 @@ def test_lucky_deals_do_not_count_for_the_settings_that_had_them():
     assert (np.diff(surface.mean(np.linspace(0.1, 0.9, 5)[:, None])) > 0).all()
 
 
-def test_nothing_is_gained_where_nothing_can_be_and_a_bot_is_built_once(desk):
+def test_nothing_is_gained_where_nothing_can_be_and_a_bot_is_built_once(desk, no_page):
     desk.write("deaf/source.txt", PLAIN)
     desk.write("deaf/bot.yaml", "build: cp source.txt built.py\ncommand: python3 built.py")
     flags = "--against", "builtin:random", "--param", "n=1..2", "--games", 700, "--out", "out"
@@ -209,6 +219,7 @@ def test_a_bot_that_cannot_play_is_refused_at_once(desk):
         assert cause in told and "If it needs options" in told
     desk.write("whole.py", CARELESS.replace('["care"]', '["n"] & 3'))
     flags = "--against", "builtin:random", "--param", "n=0.0..3", *FLAGS, "--out", "out"
+    flags += "--workers", "inline"
     told = desk.arena("tune", "{path: whole.py, options: {n: 9}}", *flags, status=1).stderr
     assert "no game was finished" in told and "TypeError: unsupported operand" in told
     with closing(sqlite3.connect(desk.path / "out/arena.db")) as db:
