@@ -16,6 +16,7 @@ from arena.match.records import Record
 from arena.stats.adjusted import WIN
 
 _SMOOTH = 256  # samples for a chance that is shown by itself
+_EXCHANGE = Phase.PROPOSE, Phase.RESPOND, Phase.DISCARD
 
 
 class Chances(NamedTuple):
@@ -101,6 +102,9 @@ class _Gains:
         if hand.over:  # by a turned king
             return
         seen = BIT[hand.turned]
+        # If the next decision shows no new card, the value after this action is the value before
+        # that one. The two would cancel, so neither is worked out.
+        cancels = False
         for action in actions:
             if hand.played:  # all is seen, so the gains of the remaining cards add up to one
                 game.apply(action)
@@ -110,14 +114,17 @@ class _Gains:
             if action == "declare":  # as the reference does
                 game.apply(action)
                 continue
-            self._term(-1, hand, seen)
+            if not cancels:
+                self._term(-1, hand, seen)
             game.apply(action)
-            self._term(+1, hand, seen, king_to_come=phase not in (Phase.KING, Phase.PLAY))
+            cancels = hand.phase in _EXCHANGE and not _shown(hand) & ~seen
+            if not cancels:
+                self._term(+1, hand, seen, king_to_come=phase in _EXCHANGE)
             if hand.played:
                 self._term(-1, hand, ALL_BITS)
         if hand.over and hand.played:
             self._known[-1] += after_hand(hand)
-        elif not hand.over and not hand.played:  # a forfeit
+        elif not (hand.over or hand.played or cancels):  # a forfeit
             self._term(-1, hand, seen | _shown(hand))
 
     def _term(self, sign: int, hand: Hand, seen: int, king_to_come: bool = False) -> None:
