@@ -1,6 +1,7 @@
 """The Gymnasium vector environment: many learners against one opponent, on the batched engine."""
 
 from collections.abc import Callable, Sequence
+from inspect import signature
 from operator import index
 from typing import Any, SupportsIndex
 
@@ -42,9 +43,9 @@ class VectorAgainst(VectorEnv[Bits, Any, Any]):
         autoreset_mode: str | AutoresetMode,
     ) -> None:
         check_choices(episode, None)
+        if not isinstance(num_envs, SupportsIndex) or index(num_envs) < 1:
+            raise ConfigError(f"num_envs: give a whole number from 1, not {num_envs!r}.")
         self.num_envs = index(num_envs)
-        if self.num_envs < 1:
-            raise ConfigError(f"num_envs: give 1 or more, not {self.num_envs}.")
         self.metadata = {"autoreset_mode": _autoreset_mode(autoreset_mode), "render_modes": []}
         self.single_observation_space = observation_space()
         self.single_action_space = spaces.Discrete(len(ACTIONS))
@@ -195,12 +196,23 @@ def _opponent(opponent: str | BatchFunction) -> Policy | BatchFunction:
     policies = {f"builtin:{name}": policy for name, policy in BUILT_IN.items()}
     if isinstance(opponent, str) and opponent.lower() in policies:
         return policies[opponent.lower()]
-    if callable(opponent) and not isinstance(opponent, type):
+    if callable(opponent) and not isinstance(opponent, type) and _takes_two(opponent):
         return opponent
     raise ConfigError(
         f"opponent: {opponent!r} cannot play on arrays. Give {', '.join(policies)} or a function "
         "from observations and masks to actions. gym_env takes any bot."
     )
+
+
+def _takes_two(function: BatchFunction) -> bool:
+    """A function of one view, which `gym_env` takes, does not."""
+    try:
+        signature(function).bind("observations", "masks")
+    except TypeError:
+        return False
+    except ValueError:  # compiled code may not tell
+        return True
+    return True
 
 
 def _autoreset_mode(mode: str | AutoresetMode) -> AutoresetMode:

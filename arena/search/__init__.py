@@ -74,6 +74,10 @@ def _sample(
 ) -> tuple[Hands, Numbers]:
     """Distinct samples, and how many of the `count` deals each one stands for."""
     _check_turn(view)
+    if not isinstance(count, SupportsIndex):
+        raise TypeError(f"count must be a whole number, not {count!r}")
+    if not isinstance(seed, SupportsIndex | str | None):
+        raise TypeError(f"seed must be a whole number or text, not {seed!r}")
     size = index(count)
     if not 1 <= size <= MAX_DEALS:
         raise ValueError(f"count must be from 1 to {MAX_DEALS:,}, not {size:,}")
@@ -105,5 +109,7 @@ def _legal(view: View, actions: Iterable[str | Iterable[str]]) -> list[str]:
 
 
 def _check_turn(view: View) -> None:
+    if not isinstance(view, View):
+        raise TypeError(f"view must be a View, as a Bot's methods get, not {type(view).__name__}")
     if not view.legal:
         raise ValueError("the view must be of a player whose turn it is")

@@ -32,6 +32,12 @@ class Estimate:
             return NotImplemented
         return (self.mean, self.margin) == (other.mean, other.margin)
 
+    def __lt__(self, other: "Estimate") -> bool:
+        """By the mean, so that `max(found, key=found.get)` is the best action."""
+        if not isinstance(other, Estimate):
+            return NotImplemented
+        return self.mean < other.mean
+
     def __sub__(self, other: "Estimate") -> "Estimate":
         if not isinstance(other, Estimate):
             return NotImplemented

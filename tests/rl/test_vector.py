@@ -149,8 +149,11 @@ def test_a_seed_or_a_pickle_gives_the_same_episodes(opponent):
 def test_wrong_calls_are_explained():
     with pytest.raises(ConfigError, match=r"cannot play on arrays. Give builtin:random"):
         vector_env(2, "builtin:sampler")
-    with pytest.raises(ConfigError, match="num_envs"):
-        vector_env(0)
+    with pytest.raises(ConfigError, match="from observations and masks to actions"):
+        vector_env(2, lambda view: view.legal[0])
+    for wrong in 0, 1e3:
+        with pytest.raises(ConfigError, match="num_envs"):
+            vector_env(wrong)
     with pytest.raises(ConfigError, match='"NextStep" or "SameStep"'):
         vector_env(2, autoreset_mode="Disabled")
     with pytest.raises(IllegalAction, match=r"the opponent chose .*, which was masked"):

@@ -138,6 +138,13 @@ def test_action_values_are_the_experts():
             assert values[choose(view)] == max(values.values())
 
 
+def test_estimates_sort_by_their_means():
+    found = search.rollouts(make_view("8H QH KH 7C TS", turned="8S", phase="discard"), 20)
+    means = sorted(estimate.mean for estimate in found.values())
+    assert [estimate.mean for estimate in sorted(found.values())] == means
+    assert found[max(found, key=found.get)].mean == means[-1] > means[0]
+
+
 def test_wrong_calls_are_explained():
     view = make_view("8H QH KH 7C TS", turned="8S", lead="JH")
     assert list(search.rollouts(view, 5, actions=["kh", "KH"])) == ["KH"]
@@ -149,6 +156,12 @@ def test_wrong_calls_are_explained():
         search.rollouts(view, policy="sampler")
     with pytest.raises(ValueError, match="count must be from 1 to 100,000"):
         search.deals(view, 0)
+    with pytest.raises(TypeError, match=r"count must be a whole number, not 1000\.0"):
+        search.deals(view, 1e3)
+    with pytest.raises(TypeError, match="seed must be a whole number or text"):
+        search.rollouts(view, seed=view.rng)
+    with pytest.raises(TypeError, match=r"view must be a View, .* not dict"):
+        search.action_values(dict(view.fields))
     with pytest.raises(ValueError, match="whose turn it is"):
         search.action_values(Hand(DECK).view(0))
     with pytest.raises(ValueError, match="same call"):
