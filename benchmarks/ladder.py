@@ -4,7 +4,7 @@
 
 placing  a newcomer's firm rating among 60 quick bots, without and with 3 that think for 0.9 s
 uploads  the answer to an upload while 50 visitors load bots' pages
-disk     the folder after 200 uploads of a bot that is built
+disk     the folder after 200 uploads of a bot that is built, by two entrants while play is paused
 crowd    the ranking page, the pace and the memory while 50 visitors load that page
 
 The crowd's past games are copies of one game, won as made-up strengths have it, 20 to a pairing.
@@ -19,8 +19,8 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import chdir, closing, contextmanager, suppress
-from dataclasses import replace
+from contextlib import ExitStack, chdir, closing, contextmanager, suppress
+from dataclasses import asdict, replace
 from http.client import HTTPConnection, HTTPException
 from io import BytesIO
 from pathlib import Path
@@ -33,11 +33,12 @@ from zipfile import ZipFile
 import httpx
 import psutil
 
-from arena.config.ladder import Quota
+from arena.hosting.entry import Entry
 from arena.hosting.starting.spawner import folders_of
 from arena.ladder.registry.registry import Registry
+from arena.ladder.registry.snapshot import Status
 from arena.ladder.service.storage import SWEEP_EVERY
-from arena.ladder.status import PLACED
+from arena.ladder.status import FIRM
 from arena.match.pairing import Pairing
 from arena.match.played import Played, Series
 from arena.results.store import Store
@@ -108,7 +109,7 @@ def a_bot(comment: object) -> bytes:
 
 
 def is_firm(row: dict[str, Any]) -> bool:
-    return not PLACED.lacks(row["sigma"], row["games"])
+    return not FIRM.games_needed(row["sigma"], row["games"])
 
 
 def newcomer(address: str, name: str) -> tuple[float, float, float]:
@@ -124,21 +125,24 @@ def newcomer(address: str, name: str) -> tuple[float, float, float]:
 
 
 def placing_among(slow_bots: int) -> float:
-    """The median of the seconds until a firm rating. It goes on in the same folder."""
+    """The median of the seconds until a firm rating. It goes on in the same folder.
+
+    The slow bots are one version, so the ladder knows their pace once one has played a game.
+    """
     quick = fast_bots(60)
     slow: list[dict[str, Any]] = [
-        {"name": f"slow{n}", "path": str(BOTS / "by_hand.py"), "options": {"think": 0.9, "n": n}}
+        {"name": f"slow{n}", "path": str(BOTS / "by_hand.py"), "options": {"think": 0.9}}
         for n in range(slow_bots)
     ]
     with served(bots=quick + slow, limits={"move": 2}) as (_, address):
 
         def has_warmed_up() -> bool:
             rows = ranking(address)
-            is_known = all(rows[bot["name"]]["games"] for bot in slow)
+            is_known = not slow or any(rows[bot["name"]]["games"] for bot in slow)
             return is_known and all(is_firm(rows[bot["name"]]) for bot in quick)
 
         wait_for(has_warmed_up)
-        times = [newcomer(address, f"entrant {slow_bots}{letter}") for letter in "abcde"]
+        times = [newcomer(address, f"entrant {slow_bots}{letter}") for letter in "abc"]
     print(f"among 60 quick bots and {slow_bots} slow ones, from an upload to")
     stages = "a verdict", "a provisional rank (target < 30 s)", "a firm rating"
     for stage, seconds in zip(stages, zip(*times, strict=True), strict=True):
@@ -168,17 +172,19 @@ def bytes_in(path: Path) -> int:
 
 
 def disk(uploads: int) -> None:
-    with (
-        served(bots=fast_bots(2), ladder={"uploads": "1000/day"}) as (_, address),
-        closing(invited(address, "Ada")) as entrant,
-        closing(Registry(FOLDER)) as registry,
-    ):
-        for number in range(uploads):
-            latest = send(entrant, built_bot(number), "bot.zip")
-        wait_for_acceptance(entrant, latest)
+    """An entrant's uploads are checked one at a time, so it takes two to use two cores."""
+    with ExitStack() as stack:
+        _, address = stack.enter_context(served(bots=fast_bots(2), ladder={"uploads": "1000/day"}))
+        registry = stack.enter_context(closing(Registry(FOLDER)))
         registry.settings.pause(True)
-        sleep(3 * SWEEP_EVERY)
-        playing = registry.snapshot().playing.values()
+        entrants = [stack.enter_context(closing(invited(address, name))) for name in ("Ada", "Bo")]
+        for number in range(uploads):
+            send(entrants[number % 2], built_bot(number), "bot.zip")
+        wait_for(lambda: not registry.snapshot().queue)
+        sleep(2 * SWEEP_EVERY + 2)  # a version's files outlast one sweep
+        snapshot = registry.snapshot()
+    assert all(version.status is Status.ACCEPTED for version in snapshot.versions.values())
+    playing = snapshot.playing.values()
     folders = {folder for entry in playing for folder in folders_of(FOLDER / "bots", entry)}
     builds = sum(map(bytes_in, folders))
     sent = bytes_in(FOLDER / "uploads")
@@ -192,24 +198,37 @@ def disk(uploads: int) -> None:
     )
 
 
+def add_playing_version(registry: Registry, entrant: int, number: int, entry: Entry) -> None:
+    """Write its rows directly. An upload and its verdict would read the whole registry twice."""
+    version = registry.insert(
+        "versions",
+        entrant=entrant,
+        number=number,
+        uploaded=0,
+        file="bot.py",
+        status=Status.ACCEPTED,
+        entry=json.dumps(asdict(entry)),
+    )
+    registry.update("entrants", entrant, active=version)
+
+
 def fill(games: int) -> None:
     """A ladder of 200 entrants with ten versions each."""
     tournament(200)
     Path("results/cup").rename(FOLDER)
     rng = Random(1)
-    quota = Quota(VERSIONS, "day")
     with closing(Store(FOLDER, writing=True)) as store, closing(Registry(FOLDER, True)) as registry:
         game = next(store.records(store.pairings(store.field)[0])).played
         model = store.entries[store.field[0]]
         players = []
         move = store.clock(store.field[0]).mean or 0  # matchmaking goes by a bot's known pace
         registry.people.invite(f"team{n:03}" for n in range(ENTRANTS))
-        for number in range(VERSIONS):
-            for entrant in registry.snapshot().entrants.values():
-                entry = replace(model, name=entrant.key, options={"version": number})
-                added = registry.versions.add(entrant, "bot.py", BytesIO(), quota)
-                registry.versions.judge(registry.snapshot().versions[added], "", entry)
-                players.append(store.enter(entry))
+        with registry.changing() as snapshot:
+            for number in range(1, VERSIONS + 1):
+                for entrant in snapshot.entrants.values():
+                    entry = replace(model, name=entrant.key, options={"version": number})
+                    add_playing_version(registry, entrant.id, number, entry)
+                    players.append(store.enter(entry))
         strength = {player: rng.lognormvariate(0, 0.3) for player in players}
 
         def series(pairing: Pairing) -> Series:

@@ -10,7 +10,7 @@ from itertools import count
 from random import Random
 from statistics import NormalDist, fmean, stdev
 
-from arena.ladder.service.matchmaking import Form, Matchmaker
+from arena.ladder.service.matchmaking import BotEstimate, Matchmaker
 from arena.match.pairing import Pairing, Player
 from arena.results.standings import tally_of
 from arena.stats.intervals import certainty
@@ -31,7 +31,7 @@ class Simulated:
         self.rng = Random(seed)
         self.skills: dict[Player, float] = {}
         self.active: dict[str, Player] = {}
-        self.forms: dict[Player, Form] = {}
+        self.estimates: dict[Player, BotEstimate] = {}
         self.results: dict[Pairing, Outcomes] = {}
         self.games = 0
         self._matchmaker = Matchmaker(Random(seed))
@@ -43,17 +43,17 @@ class Simulated:
     def upload(self, name: str, skill: float) -> Player:
         player = Player(name, "", next(self._editions))
         self.skills[player] = skill
-        self.forms[player] = Form()
+        self.estimates[player] = BotEstimate()
         self.activate(player)
         return player
 
     def activate(self, player: Player) -> None:
         self.active.pop(player.name, None)
         self.active[player.name] = player
-        self._matchmaker.seat({one: self.forms[one] for one in self.active.values()})
+        self._matchmaker.set_players({one: self.estimates[one] for one in self.active.values()})
 
     def rating(self, player: Player) -> float:
-        return self.forms[player].mu - 3 * self.forms[player].sigma
+        return self.estimates[player].mu - 3 * self.estimates[player].sigma
 
     def rank(self, name: str) -> int:
         own = self.rating(self.active[name])
@@ -77,8 +77,10 @@ class Simulated:
         best, worst = certainty(tally, fit, fit).of_first(len(field)).rank_ranges().T
         for n, player in enumerate(counted):
             in_doubt = n >= len(field) or best[n] < worst[n]
-            self.forms[player] = Form(fit.mu[n], fit.sigma[n], int(games[n]), in_doubt, _MOVE)
-        self._matchmaker.learn(self.forms, self.results)
+            self.estimates[player] = BotEstimate(
+                fit.mu[n], fit.sigma[n], int(games[n]), in_doubt, _MOVE
+            )
+        self._matchmaker.take_ratings(self.estimates, self.results)
         self._rated_at = self.games
 
     def run(self, games: int, until: Callable[[], bool] = lambda: False) -> bool:
@@ -99,12 +101,12 @@ class Simulated:
 
 
 def by_the_matchmaker(ladder: Simulated, new: Player) -> None:
-    ladder.run(10**6, until=lambda: ladder.forms[new].is_placed)
+    ladder.run(10**6, until=lambda: ladder.estimates[new].is_firm)
 
 
 def by_random_pairing(ladder: Simulated, new: Player) -> None:
     field = [*ladder.active.values()]
-    while not ladder.forms[new].is_placed:
+    while not ladder.estimates[new].is_firm:
         own_pairs = 0
         while own_pairs < 5:
             pairing = Pairing.of(*ladder.rng.sample(field, 2))
@@ -128,7 +130,7 @@ def placing(
             ladder.active.pop(f"new {number - 1}", None)
             new = ladder.upload(f"new {number}", skills.gauss(0, spread))
             place(ladder, new)
-            own.append(ladder.forms[new].games)
+            own.append(ladder.estimates[new].games)
             in_all.append(ladder.games - before)
     return fmean(own), fmean(in_all)
 

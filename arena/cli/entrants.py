@@ -89,7 +89,7 @@ def versions(
 
 def _client(context: Context, to: str | None, token: str | None) -> "Client":
     """A link says who uploads, and where. But a flag counts for more than the environment."""
-    from arena.ladder.client import Account, Client, account_in
+    from arena.ladder.client import Client, Credentials, account_in
 
     def is_flag(name: str) -> bool:
         source = context.get_parameter_source(name)
@@ -99,7 +99,7 @@ def _client(context: Context, to: str | None, token: str | None) -> "Client":
     only_token_is_flag = is_flag("token") and not is_flag("to")
     if linked and not only_token_is_flag:
         return Client(*linked)
-    account = Account(linked.url if linked else to or "", token or "")
+    account = Credentials(linked.url if linked else to or "", token or "")
     in_token = account_in(token)
     if in_token and to and not only_token_is_flag:
         return Client(account.url, in_token.token)

@@ -18,7 +18,7 @@ _JOURNALS = [f"{name}-journal" for name in _DATABASES]
 
 
 def back_up(folder: Path, to: Path) -> None:
-    """The copy is a state that the ladder could be in after `kill -9`, so it can go on from it.
+    """Copy a ladder as `kill -9` could have left it, so that it can go on from the copy.
 
     Everything is copied once while the ladder runs on. Then the registry is held still, and what
     has changed meanwhile is copied again, so that the copy has all that its registry speaks of.
@@ -119,7 +119,7 @@ class _Mirror:
         self._copied[path] = state
 
     def _copy_database(self, path: Path) -> None:
-        """In one step, for which its writer waits. Steps would begin again at every write."""
+        """Copy it in one step, while its writer waits. Small steps would restart at each write."""
         source = self._source / path
         target = self._target / path
         target.touch(0o600)

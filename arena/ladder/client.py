@@ -26,15 +26,17 @@ class _Away(ArenaError):
     """The ladder itself did not answer."""
 
 
-class Account(NamedTuple):
+class Credentials(NamedTuple):
+    """What a personal link stands for."""
+
     url: str
     token: str
 
 
-def account_in(link: str | None) -> Account | None:
+def account_in(link: str | None) -> Credentials | None:
     """The ladder and the token that a personal link stands for."""
     found = re.fullmatch(r"<?(.+)/enter/(\w+)/?>?", (link or "").strip())
-    return Account(found[1], found[2]) if found else None
+    return Credentials(found[1], found[2]) if found else None
 
 
 class Client:
@@ -107,7 +109,8 @@ class Client:
                 return int(submission["id"])
         raise ConfigError(f"you have no version {number}. `arena versions` lists yours.")
 
-    def _await(self, route: str, unfinished: list[str], comfort: str) -> Json:
+    def _await(self, route: str, unfinished: list[str], reassurance: str) -> Json:
+        """Ask until the status is none of `unfinished`. `reassurance` is for a long outage."""
         heard = time.monotonic()
         pause = _FIRST_PAUSE
         while True:
@@ -118,7 +121,7 @@ class Client:
                     return found
             except _Away as away:
                 if time.monotonic() > heard + _OUTAGE:
-                    raise ArenaError(f"{away} {comfort}: see your page later.") from None
+                    raise ArenaError(f"{away} {reassurance}: see your page later.") from None
             time.sleep(pause)
             pause = min(1.05 * pause, _LONGEST_PAUSE)
 

@@ -102,7 +102,10 @@ def _url(host: str, listener: socket.socket) -> str:
 
 
 def _organisers_link(registry: Registry, folder: Path) -> str:
-    """A new one at each start, since only hashes are kept. But none for systemd's journal."""
+    """A line with a new link for the organiser, since only the hashes of old ones are kept.
+
+    If the output goes to systemd's journal, which others may read, it says how to get one instead.
+    """
     with suppress(sqlite3.OperationalError):  # a full disk must not keep the site from starting
         journal = os.environ.get("JOURNAL_STREAM")
         out = os.fstat(1)

@@ -14,7 +14,7 @@ from arena.ladder.status import Activity, Board
 
 
 class SiteProcess:
-    """The service's end. All that it tells the site goes through the site's standard input."""
+    """Starts the site, and sends it the service's status through its standard input."""
 
     def __init__(self, config: SiteConfig, board: Board, listener: socket.socket) -> None:
         self._reaper = Reaper()

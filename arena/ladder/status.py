@@ -22,21 +22,21 @@ class Goal(NamedTuple):
     sigma: float
     games: int
 
-    def lacks(self, sigma: float, games: int) -> float:
+    def games_needed(self, sigma: float, games: int) -> float:
         """About how many games are still needed."""
         needed = max(games, 1) * ((sigma / self.sigma) ** 2 - 1)
         return max(min(needed, self.games - games), 0)
 
 
-PLACED = Goal(sigma=0.5, games=600)
+FIRM = Goal(sigma=0.5, games=600)
 
 
 def is_provisional(skill: Skill | Standing) -> bool:
-    return PLACED.lacks(skill.sigma, skill.games) > 0
+    return FIRM.games_needed(skill.sigma, skill.games) > 0
 
 
 def why_not_playing(snapshot: RegistrySnapshot, entrant: Entrant) -> str:
-    """For an entrant who has no active version."""
+    """Why an entrant has no active version."""
     if entrant.withdrawn:
         return "withdrawn"
     return BENCHED if snapshot.is_benched(entrant) else "no accepted upload"
@@ -66,7 +66,7 @@ class Board:
 
     @cached_property
     def ranks(self) -> dict[str, int]:
-        """By the entrant's key."""
+        """Each playing bot's rank, by the entrant's key."""
         return {row.bot: row.rank for row in self.standings.ranking}
 
     @cached_property

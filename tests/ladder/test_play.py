@@ -9,6 +9,7 @@ from arena.cardtable.tables import Caps
 from arena.submissions.copies import keep_copy
 from arena.submissions.intake import HandedIn, take
 from tests.cardtable.playing import Sitter
+from tests.helpers import PLAIN
 from tests.ladder.served import fragile
 
 
@@ -52,6 +53,16 @@ def test_with_all_bots_a_faults_words_stay_with_the_owner(site, desk):
         assert "crashed" in person.prompt["question"]
         sent = json.dumps([person.state, person.get("/review"), person.get("/record")])
         assert [word in sent for word in ("last-words", "dear-diary")] == [is_owner] * 2
+
+
+def test_a_version_whose_files_were_dropped_is_not_offered(site, desk):
+    ladder = site()
+    (ada,) = ladder.invite("Ada")
+    dropped = ladder.accept(ada, fragile(every=1))
+    playing = ladder.accept(ada, PLAIN)
+    keep_copy(take(HandedIn.at(desk.write("bot.py", PLAIN))), ladder.folder / "bots")
+    assert opponents(ada)["Ada"] == str(playing)
+    assert opening(ada, str(dropped)).status_code == 403
 
 
 def test_tables_are_capped_for_each_visitor_and_in_all(site):

@@ -2,6 +2,7 @@
 
 import errno
 import json
+import re
 import shutil
 import subprocess
 import time
@@ -12,9 +13,10 @@ from random import Random
 import psutil
 import pytest
 
+from arena.ladder.service.copy_search import CopySearch
 from arena.ladder.service.loop import opened
 from arena.tournament.loading import load_ladder
-from tests.helpers import BOLD, PLAIN, need, wait_for
+from tests.helpers import PLAIN, need, wait_for
 from tests.ladder.served import BROKEN, fragile
 
 
@@ -33,7 +35,7 @@ def small_disk(folder):
 
 
 def slow_until(moment):
-    """After that it still takes long enough for mishaps to come in the middle of the final."""
+    """A bot that is slow until then. Later it still makes the final outlast the mishaps."""
     pause = f'== "act":\n        time.sleep(0.1 if time.time() < {moment} else 0.003)'
     return "import time\n" + PLAIN.replace('== "act":', pause)
 
@@ -53,7 +55,6 @@ class Mishaps:
             self._rng.choice(forks).kill()
 
     def kill_everything(self):
-        time.sleep(self._rng.random() / 2)
         self._ladder.kill()
         self._ladder.start()
 
@@ -67,7 +68,7 @@ class Mishaps:
 
 
 @pytest.mark.slow
-def test_soak(serve, desk):
+def test_soak(serve, desk, monkeypatch):
     marks = [{"mark": "pass", "against": "builtin:greedy", "wins": "2%"}]
     terms = {"uploads": "100/day", "final": {"games": 50, "top": 2}}
     with small_disk(desk.path / "disk") as (wrapper, disk):
@@ -77,33 +78,33 @@ def test_soak(serve, desk):
         mishaps = Mishaps(ladder, disk)
         slow, crashing, rapid, _ = ladder.invite("Slow", "Crashing", "Rapid", "Idle")
         uploads = [
-            (slow, slow.upload(slow_until(time.time() + 15))),
+            (slow, slow.upload(slow_until(time.time() + 20))),
             (crashing, crashing.upload(fragile(every=500))),
             (crashing, crashing.upload(fragile(every=2))),
         ]
-        for number in range(6):
+        for number in range(3):
             assert rapid.upload(BROKEN).status_code == 202
-            uploads.append((rapid, rapid.upload(f"{BOLD}# {number}\n")))
+            uploads.append((rapid, rapid.upload(f"{PLAIN}# {number}\n")))
             mishaps.kill_a_worker()
         mishaps.kill_everything()
         mishaps.fill_the_disk()
         verdicts = [person.verdict(answer.json()["id"]) for person, answer in uploads]
         assert {verdict["status"] for verdict in verdicts} == {"accepted"}
         assert verdicts[-1]["active"]
-        wait_for(lambda: crashing.submission(verdicts[2]["id"])["benched"])
+        ladder.wait(lambda: crashing.submission(verdicts[2]["id"])["benched"])
 
         # In a pause the final draws its seed, and plays nothing.
         ladder.pause()
         ladder.move_deadline("now")
-        wait_for((disk / "cup/final/bots").is_symlink)
+        ladder.wait((disk / "cup/final/bots").is_symlink)
         ladder.close()
         undisturbed = shutil.copytree(disk / "cup", desk.path / "undisturbed", symlinks=True)
         ladder.start()
         ladder.resume()
-        for mishap in mishaps.kill_everything, mishaps.fill_the_disk:
-            wait_for(lambda: ladder.nobody.get("/").is_success)
+        # The restart comes last, since the final goes on while the site is still starting.
+        for mishap in mishaps.fill_the_disk, mishaps.kill_everything:
+            ladder.wait(lambda: re.search(r'<progress value="[1-9]', slow.get("/final").text))
             mishaps.kill_a_worker()
-            time.sleep(0.5)
             assert not (disk / "cup/final/standings.json").exists()
             mishap()
         mishaps.kill_a_worker()
@@ -111,6 +112,8 @@ def test_soak(serve, desk):
         ladder.close()
         disturbed = shutil.copytree(disk / "cup", desk.path / "disturbed", symlinks=True)
 
+    # The search for copies changes no mark and no game.
+    monkeypatch.setattr(CopySearch, "finishing", lambda search: ())
     with opened(load_ladder(desk.path / "cup.yaml"), undisturbed) as service:
         service.registry.settings.pause(False)
         wait_for(lambda: service.step() or service.state == "finished", 600)

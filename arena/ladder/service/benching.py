@@ -39,20 +39,26 @@ class _RecentGames:
 
 
 class Benching:
+    """Counts each version's recent faults."""
+
     def __init__(self) -> None:
         self._recent: dict[Player, _RecentGames] = defaultdict(_RecentGames)
 
     def offenders(self, played: Iterable[Series]) -> Iterator[tuple[Player, str]]:
-        """Those that these games bring to the limit, each with words for its owner."""
+        """The versions that these games bring to the limit, each with a reason for its owner."""
+        found = set()  # their later games may all be skipped ones, which name no cause
         for series in played:
             for game in series.games:
                 for seat, player in enumerate(series.pairing.seated(game.number)):
+                    if player in found:
+                        continue
                     recent = self._recent[player]
                     recent.games += 1
                     if game.forfeit and game.forfeit.seat == seat:
                         recent.add_fault(game.forfeit)
                     if deserves_benching(recent.faults, recent.games):
                         del self._recent[player]
+                        found.add(player)
                         yield player, recent.in_words()
                     elif recent.games >= _RECENT:
                         del self._recent[player]

@@ -8,8 +8,9 @@ from typing import Any
 
 from arena.authoring.duel import DuelReport
 from arena.hosting.entry import Entry
-from arena.ladder.registry.snapshot import Challenge, RegistrySnapshot
-from arena.ladder.service.context import Context, While
+from arena.ladder.registry.snapshot import Challenge, Entrant, RegistrySnapshot
+from arena.ladder.service.context import ServiceContext
+from arena.ladder.service.only_while import OnlyWhile
 from arena.ladder.service.sharing import Purpose, Work
 from arena.ladder.status import challenge_folder
 from arena.results.database import Damaged
@@ -26,7 +27,7 @@ _TEST = Test(elo0=0, elo1=10, alpha=0.05, beta=0.05)  # that of `arena duel`
 
 
 def due(oldest_first: Iterable[Challenge]) -> list[Challenge]:
-    """The challenges to play now: each entrant's oldest, as far as there are places."""
+    """The challenges to play now: each entrant's oldest, up to `_AT_ONCE` in all."""
     by_entrant: dict[int, Challenge] = {}
     for challenge in oldest_first:
         by_entrant.setdefault(challenge.entrant, challenge)
@@ -34,10 +35,10 @@ def due(oldest_first: Iterable[Challenge]) -> list[Challenge]:
 
 
 def entries_of(challenge: Challenge, snapshot: RegistrySnapshot) -> tuple[Entry, Entry]:
-    """The challenger's and the opponent's.
+    """The challenger's bot and the opponent's, under names that no bot has on the ladder.
 
-    Their names are not the ladder's, so they get processes of their own and no ladder game is
-    played by a bot that remembers a challenge.
+    With those they get processes of their own, so no rated game is played by a process that
+    remembers a challenge.
     """
     entries = []
     for id in challenge.version, challenge.against:
@@ -51,8 +52,10 @@ def entries_of(challenge: Challenge, snapshot: RegistrySnapshot) -> tuple[Entry,
     return own, other
 
 
-class Challenges:
-    def __init__(self, context: Context) -> None:
+class ChallengeRunner:
+    """Plays the open challenges, and puts their results in the registry."""
+
+    def __init__(self, context: ServiceContext) -> None:
         self._context = context
         self._works: dict[int, Work] = {}  # by the challenge's id
         self._duels: dict[int, DuelReport] = {}
@@ -95,7 +98,10 @@ class Challenges:
         finally:
             self._duels.pop(challenge.id, None)
         context.registry.challenges.finish(challenge.id, result)
-        entrant = context.snapshot.entrants[challenge.entrant]
+        self._delete_old_games(context.snapshot.entrants[challenge.entrant])
+
+    def _delete_old_games(self, entrant: Entrant) -> None:
+        context = self._context
         latest = context.registry.challenges.of(entrant, limit=3 * KEPT)
         for old in [one for one in latest if one.result][KEPT:]:
             shutil.rmtree(challenge_folder(context.folder, old.id), ignore_errors=True)
@@ -103,7 +109,7 @@ class Challenges:
     def _duelling(
         self, challenge: Challenge, entries: tuple[Entry, Entry], store: Store
     ) -> Task[dict[str, Any]]:
-        """Its bots are not tried first: one that does not start forfeits, as on the ladder."""
+        """Play the duel. A bot that does not start forfeits its games, as on the ladder."""
         context = self._context
         own, other = entries
         config = replace(
@@ -118,5 +124,5 @@ class Challenges:
         duel = DuelReport(tournament, None if challenge.games else _TEST)
         self._duels[challenge.id] = duel
         work = self._works[challenge.id]
-        yield from tournament.runner.playing(While(lambda: work.seconds < MOST_SECONDS, duel))
+        yield from tournament.runner.playing(OnlyWhile(lambda: work.seconds < MOST_SECONDS, duel))
         return duel.as_json()

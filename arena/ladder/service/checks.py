@@ -13,7 +13,7 @@ from arena.hosting.limiting.machine import cores
 from arena.hosting.setup import Setup
 from arena.ladder.registry import uploads
 from arena.ladder.registry.snapshot import Version
-from arena.ladder.service.check import (
+from arena.ladder.service.check_jobs import (
     Accepted,
     CheckJob,
     Outcome,
@@ -21,7 +21,7 @@ from arena.ladder.service.check import (
     Rejected,
     RestoreJob,
 )
-from arena.ladder.service.context import Context
+from arena.ladder.service.context import ServiceContext
 from arena.workers.local import LocalPool
 from arena.workers.log import WORKERS_LOG
 
@@ -38,20 +38,20 @@ _KILLED = Postponed("its check was killed", may_last=True)
 log = logging.getLogger("arena")
 
 
-def patience(limits: Limits) -> float:
-    """Seconds to choose and install its packages, build it, and ask it some hundred moves."""
+def time_limit(limits: Limits) -> float:
+    """The seconds that a check may take: for packages, a build, and some hundred moves."""
     return 3 * limits.build + 5 * limits.startup + 100 * limits.move + 120
 
 
 def next_in_line(oldest_first: Iterable[Version], busy: Container[int]) -> list[Version]:
-    """Each entrant's oldest, unless that is being checked or waits for another try."""
+    """The versions to check next: each entrant's oldest, unless its id is in `busy`."""
     by_entrant: dict[int, Version] = {}
     for version in oldest_first:
         by_entrant.setdefault(version.entrant, version)
     return [version for version in by_entrant.values() if version.id not in busy]
 
 
-def has_a_place(ages: Collection[float], cores: int) -> bool:
+def may_start_another(ages: Collection[float], cores: int) -> bool:
     """Whether one more check may start beside those that have run for so many seconds."""
     return sum(age < _QUICK for age in ages) < cores and len(ages) < _MOST_FOR_A_CORE * cores
 
@@ -77,8 +77,8 @@ class _Retry(NamedTuple):
 class Checks:
     """Checks the queued uploads, and makes missing files again. Each job gets a new process."""
 
-    def __init__(self, context: Context, setup: Setup) -> None:
-        self.ended = 0  # how many jobs have, each of which may have left files behind
+    def __init__(self, context: ServiceContext, setup: Setup) -> None:
+        self.ended = 0  # jobs so far, each of which may have left files behind
         self._context = context
         self._cores = max(cores(), 2)
         size = _MOST_FOR_A_CORE * self._cores
@@ -88,12 +88,18 @@ class Checks:
 
     @property
     def running(self) -> frozenset[int]:
-        """The ids of the versions."""
+        """The ids of the versions that are being checked."""
         return frozenset(check.version.id for check in self._running.values())
 
     @property
     def postponed(self) -> dict[int, str]:
+        """Why each waits for another try, by the version's id."""
         return {id: retry.why for id, retry in self._retries.items()}
+
+    @property
+    def may_end_soon(self) -> bool:
+        """Whether every check under way may still be a quick one."""
+        return all(age < _QUICK for age in self._ages())
 
     @property
     def cores_taken(self) -> int:
@@ -117,7 +123,7 @@ class Checks:
         wanted = [*(snapshot.versions[id] for id in sorted(context.missing)), *snapshot.queue]
         busy = self.running | {id for id, retry in self._retries.items() if retry.at > now}
         for version in next_in_line(wanted, busy):
-            if not has_a_place(self._ages(), self._cores):
+            if not may_start_another(self._ages(), self._cores):
                 return
             worker = next(one for one in self._pool.workers() if one not in self._running)
             self._pool.submit(worker, self._job_for(version))
@@ -133,8 +139,8 @@ class Checks:
         context = self._context
         file = uploads.path_of(context.folder, version)
         name = context.snapshot.entrants[version.entrant].key
-        terms = file, name, context.config.ladder.size, context.config.packages
-        return RestoreJob(*terms, version.entry) if version.entry else CheckJob(*terms)
+        arguments = file, name, context.config.ladder.size, context.config.packages
+        return RestoreJob(*arguments, version.entry) if version.entry else CheckJob(*arguments)
 
     def _outcomes(self) -> dict[Hashable, Outcome]:
         try:
@@ -143,7 +149,7 @@ class Checks:
             log.warning("The checks have failed: %s", error)
             return dict.fromkeys(self._running, Postponed("its check did not start", may_last=True))
         outcomes = {worker: result.value if result else _KILLED for worker, result in ended}
-        most_seconds = patience(self._context.config.limits)
+        most_seconds = time_limit(self._context.config.limits)
         for worker, check in self._running.items():
             if worker in outcomes:
                 continue
@@ -198,7 +204,7 @@ class Checks:
 
 
 def _memory_of(pid: int | None) -> int:
-    """In bytes. None is this process."""
+    """The bytes that a process holds. None is this process."""
     with suppress(psutil.Error):
         return int(psutil.Process(pid).memory_info().rss)
     return 0

@@ -3,23 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Protocol
 
 from arena.ladder.registry.registry import Registry
 from arena.ladder.registry.snapshot import RegistrySnapshot
-from arena.ladder.service.sharing import Work
 from arena.ladder.service.timing import Timing
-from arena.results.store import Results
-from arena.tournament.formats import Format, Wanted
 from arena.tournament.loading import ResolvedConfig
 from arena.workers.pool import Pool
 
-NOTHING: Wanted = {}
-
 
 @dataclass
-class Context:
-    """The loop renews `snapshot` and `missing` at the start of each turn."""
+class ServiceContext:
+    """The ladder as it is now. The loop renews `snapshot` and `missing` in each turn."""
 
     config: ResolvedConfig
     folder: Path
@@ -39,25 +33,3 @@ class Context:
         """Whether the entrant has a version that is ranked and can be started."""
         snapshot = self.snapshot
         return entrant in snapshot.playing and snapshot.entrants[entrant].active not in self.missing
-
-
-class Source(Protocol):
-    """A part of the service that has work for the workers."""
-
-    def work(self) -> list[Work]:
-        """Begin what is due, and return all that has not ended."""
-
-    def stop(self) -> None:
-        """Forget all work. What is stored of it is gone on from later."""
-
-
-class While:
-    """A format that wants nothing more once a condition fails. Games under way are still stored."""
-
-    def __init__(self, condition: Callable[[], bool], format: Format) -> None:
-        self._condition = condition
-        self._format = format
-
-    def wanted(self, results: Results, caught_up: bool) -> Wanted:
-        wanted = self._format.wanted(results, caught_up)
-        return wanted if self._condition() else NOTHING

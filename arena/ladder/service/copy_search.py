@@ -1,7 +1,7 @@
 """Putting the positions of the search for copies to each version that comes into use."""
 
 from arena.hosting.entry import Entry
-from arena.ladder.service.context import Context
+from arena.ladder.service.context import ServiceContext
 from arena.ladder.service.sharing import Purpose, Work
 from arena.results.store import Store
 from arena.similarity.answers import KeptAnswers
@@ -11,9 +11,9 @@ from arena.workers.dispatch import Task
 
 
 class CopySearch:
-    """The quick versions are asked together, and the slow ones one at a time beside them."""
+    """Asks each version once: the quick ones together, and the slow ones one at a time."""
 
-    def __init__(self, context: Context, store: Store) -> None:
+    def __init__(self, context: ServiceContext, store: Store) -> None:
         self._context = context
         self._kept = KeptAnswers(store)
         self._asked: set[str] = set()  # versions, with those that did not start
@@ -44,7 +44,7 @@ class CopySearch:
         return self._asking(list(self._compared().values()))
 
     def _compared(self) -> dict[str, Entry]:
-        """By version. The house and the yardsticks count only once an entrant has a bot."""
+        """The bots to compare, by version. There are none until an entrant has one."""
         context = self._context
         snapshot = context.snapshot
         versions = [snapshot.versions[id] for id in snapshot.versions_in_use - context.missing]
@@ -55,6 +55,6 @@ class CopySearch:
         return {entry.version: entry for entry in entries}
 
     def _asking(self, entries: list[Entry]) -> Task[None]:
-        """Answers that are kept are not asked for again."""
+        """Get those answers of these bots that the store lacks."""
         yield from asking(self._kept, entries, self._context.pool.seconds, Watcher())
         self._asked.update(entry.version for entry in entries)

@@ -14,11 +14,11 @@ from arena.ladder.finals import Deadline
 from arena.ladder.marks import people_of
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.service import lineup
-from arena.ladder.service.context import Context
+from arena.ladder.service.context import ServiceContext
 from arena.ladder.service.copy_search import CopySearch
 from arena.ladder.service.rating import Rating
 from arena.ladder.service.sharing import Purpose, Work
-from arena.ladder.service.timed_round_robin import Budget, TimedRoundRobin
+from arena.ladder.service.timed_round_robin import FinalLimits, TimedRoundRobin
 from arena.ladder.status import Board
 from arena.match.played import Series
 from arena.report.page import report_page
@@ -37,7 +37,7 @@ _SAVE_TIME_EVERY = 2.0  # seconds
 
 
 class Plan(NamedTuple):
-    """The final that should be played now."""
+    """A final: what it starts from, and who is in it."""
 
     deadline: Deadline
     earlier: Path | None  # where it is, if it was put aside
@@ -52,16 +52,23 @@ def deadline_of(snapshot: RegistrySnapshot, board: Board) -> Deadline:
     return Deadline(snapshot.closes, active, board.ranks)
 
 
-def is_same(kept: Deadline, now: Deadline) -> bool:
+def is_same_deadline(kept: Deadline, now: Deadline) -> bool:
     """Whether a final was begun for this deadline and these versions."""
     return kept.closes.timestamp() == now.closes.timestamp() and kept.active == now.active
 
 
-class Final(Watcher):
-    """`play_clock` counts only the seconds in which games may be played."""
+class FinalRunner(Watcher):
+    """Plans the final, plays it and publishes it.
+
+    `play_clock` counts only the seconds in which games may be played.
+    """
 
     def __init__(
-        self, context: Context, rating: Rating, copies: CopySearch, play_clock: Callable[[], float]
+        self,
+        context: ServiceContext,
+        rating: Rating,
+        copies: CopySearch,
+        play_clock: Callable[[], float],
     ) -> None:
         self.games = 0, 0  # played and asked for, in the current round
         self._context = context
@@ -74,7 +81,7 @@ class Final(Watcher):
 
     @property
     def plan(self) -> Plan:
-        """Only for after the deadline."""
+        """The final that should be played now. The deadline must have passed."""
         snapshot = self._context.snapshot
         board = self._rating.board
         if not self._planned or self._planned[:2] != (snapshot, board):
@@ -92,14 +99,14 @@ class Final(Watcher):
         return lineup.duration(seconds, lineup.first_games(config), terms, workers)
 
     def put_aside(self) -> None:
-        """After the deadline has been moved on, since people may have seen its decks."""
+        """Move the final's folder away. The next gets new decks, since people have seen these."""
         self._planned = None
         earlier = move_aside(self._folder)
         if earlier:
             self.note(f"The earlier final is now in {earlier}.")
 
     def keep_deadline(self) -> None:
-        """So that this final can be restored."""
+        """Note in the final's folder how the ladder stood, so that it can be restored."""
         if self._folder.exists() and finals.read_deadline(self._folder) != self.plan.deadline:
             finals.write_deadline(self._folder, self.plan.deadline)
 
@@ -129,7 +136,7 @@ class Final(Watcher):
         earlier = None
         for folder in self._folder, *finals.put_aside(self._context.folder):
             kept = finals.read_deadline(folder)
-            if kept and is_same(kept, deadline):
+            if kept and is_same_deadline(kept, deadline):
                 deadline = replace(kept, ranks=deadline.ranks | kept.ranks)
                 earlier = None if folder == self._folder else folder
                 break
@@ -138,7 +145,7 @@ class Final(Watcher):
         return Plan(deadline, earlier, chosen, lineup.fingerprint(chosen, config))
 
     def _playing(self, plan: Plan) -> Task[None]:
-        """Goes on from whatever its folder holds."""
+        """Play the final to its end, going on from whatever its folder holds."""
         context = self._context
         context.registry.settings.note_final("")
         if plan.earlier:
@@ -168,7 +175,7 @@ class Final(Watcher):
         self.note(f"The final has ended: {context.snapshot.url}/final")
 
     def _marking(self, tournament: Tournament) -> Task[None]:
-        """Everyone who has a bot is marked, whether it is a finalist or not."""
+        """Play for the marks of everyone who has a bot, whether it is a finalist or not."""
         store = tournament.store
         marks = tournament.config.marks
         snapshot = self._context.snapshot
@@ -176,20 +183,20 @@ class Final(Watcher):
         if marks:
             people = people_of(snapshot, lambda one, bot: store.enter(replace(bot, name=one.name)))
         yield from marking(tournament.runner, store, marks, people)
-        if marks:  # they say whom each bot resembles
+        if marks:  # each mark comes with the bots that its bot resembles
             yield from self._copies.finishing()
 
     def _ranking(self, tournament: Tournament) -> Task[None]:
         store = tournament.store
         terms = tournament.config.ladder.final
         if terms.within:
-            budget = Budget(tournament.config.games, terms.games, terms.within)
-            yield from self._ranking_in_time(tournament, budget)
+            limits = FinalLimits(tournament.config.games, terms.games, terms.within)
+            yield from self._ranking_in_time(tournament, limits)
         else:
             most = terms.games * math.comb(len(store.field), 2)
             yield from tournament.runner.playing(tournament.until_settled(terms.top, most))
 
-    def _ranking_in_time(self, tournament: Tournament, budget: Budget) -> Task[None]:
+    def _ranking_in_time(self, tournament: Tournament, limits: FinalLimits) -> Task[None]:
         store = tournament.store
         runner = tournament.runner
         file = self._folder / _SECONDS_SPENT
@@ -200,7 +207,7 @@ class Final(Watcher):
             return self._play_clock() - began
 
         top = tournament.config.ladder.final.top
-        format = TimedRoundRobin(store, runner.results, top, budget, spent)
+        format = TimedRoundRobin(store, runner.results, top, limits, spent)
         for queue in runner.playing(format):
             yield queue
             if spent() > saved + _SAVE_TIME_EVERY:
@@ -211,7 +218,7 @@ class Final(Watcher):
         store.rank(entries, replace(store.settings, games=format.size))
 
     def _publish(self, tournament: Tournament) -> None:
-        """The CSV is the organiser's, and the rest is public."""
+        """Write the organiser's CSV, and the public report and standings."""
         store = tournament.store
         snapshot = self._context.snapshot
         standings = standings_of(store, tournament.results)

@@ -14,7 +14,7 @@ from arena.tournament.loading import ResolvedConfig
 
 @dataclass(frozen=True)
 class Lineup:
-    """Every entrant who is not hidden is in it: as a bot under today's name, or as left out."""
+    """The final's bots under today's names, and the public entrants who are left out."""
 
     bots: tuple[Entry, ...]
     left_out: dict[str, str]  # the reason, by name
@@ -50,9 +50,9 @@ def first_games(config: ResolvedConfig) -> int:
 
 
 def fingerprint(lineup: Lineup, config: ResolvedConfig) -> str:
-    """Differs when the final's result could.
+    """A hash of all that can change the final's result.
 
-    The registry keeps that of a final which has ended, so its spelling may never change.
+    The registry keeps that of a final which has ended, so the hashed text may never change.
     """
     terms = config.ladder.final
     bots = [(entry.name, entry.version) for entry in lineup.bots]

@@ -17,15 +17,15 @@ from arena.ladder import finals
 from arena.ladder.registry import uploads
 from arena.ladder.registry.database import RegistryDamaged
 from arena.ladder.registry.registry import Registry
-from arena.ladder.service.challenges import Challenges
+from arena.ladder.service.challenges import ChallengeRunner
 from arena.ladder.service.checks import Checks
-from arena.ladder.service.context import Context, Source
+from arena.ladder.service.context import ServiceContext
 from arena.ladder.service.copy_search import CopySearch
-from arena.ladder.service.final import Final
+from arena.ladder.service.final import FinalRunner
 from arena.ladder.service.pool import ReopeningPool
 from arena.ladder.service.provisional_marks import ProvisionalMarks
 from arena.ladder.service.rating import Rating
-from arena.ladder.service.sharing import FairQueue, Purpose, Terms, Work
+from arena.ladder.service.sharing import Conditions, FairQueue, Purpose, Work, WorkSource
 from arena.ladder.service.stages import PLAYED_IN, Situation, Stage, stage_of, state_of
 from arena.ladder.service.storage import Storage
 from arena.ladder.service.timing import Timing
@@ -51,7 +51,7 @@ log = logging.getLogger("arena")
 class Service:
     """All of a ladder but its site. It does nothing between calls of `step`."""
 
-    def __init__(self, context: Context, store: Store, setup: Setup, is_local: bool) -> None:
+    def __init__(self, context: ServiceContext, store: Store, setup: Setup, is_local: bool) -> None:
         self.stage: Stage | None = None  # before the first turn, and while trouble stops the play
         self.state = State.RESTING
         self.setup = setup
@@ -70,10 +70,10 @@ class Service:
         self._read_registry()
         self._rating = Rating(context, store)
         copies = CopySearch(context, store)
-        self._final = Final(context, self._rating, copies, lambda: self._played_for)
-        self._challenges = Challenges(context)
+        self._final = FinalRunner(context, self._rating, copies, lambda: self._played_for)
+        self._challenges = ChallengeRunner(context)
         self._marks = ProvisionalMarks(context) if context.config.marks else None
-        self._sources: dict[Purpose, Source | None] = {
+        self._sources: dict[Purpose, WorkSource | None] = {
             Purpose.RATING: self._rating,
             Purpose.MARKS: self._marks,
             Purpose.CHALLENGES: self._challenges,
@@ -140,7 +140,9 @@ class Service:
             self._storage.sweep(self._entries_at_work(), self._checks.ended)
         if not uploads.has_room(self._context.folder):
             raise ArenaError(_NO_ROOM)
-        self._checks.start()
+        # A sweep needs a moment without checks, which a stream of uploads would never leave.
+        if not (self._storage.is_overdue and self._checks.may_end_soon):
+            self._checks.start()
         if self._context.clock() < self._retry_at:
             time.sleep(TICK)
             return
@@ -156,7 +158,10 @@ class Service:
         context.missing = self._storage.missing(context.snapshot, being_made)
 
     def _find_stage(self) -> Stage:
-        """On any change, all work stops and the workers end, so that no bot sees a deck twice."""
+        """Enter the stage that the ladder should be in.
+
+        On any change all work stops and the workers end, so that no bot sees a deck twice.
+        """
         snapshot = self._context.snapshot
         plan = self._final.plan if snapshot.is_closed else None
         fingerprint = plan.fingerprint if plan else ""
@@ -180,17 +185,18 @@ class Service:
         return stage
 
     def _entries_wait(self) -> bool:
-        """Practice uploads are no entries."""
+        """Whether a bot for the final awaits its verdict or its files. Practice does not count."""
         snapshot = self._context.snapshot
         is_unchecked = any(version.will_play for version in snapshot.queue)
         return is_unchecked or not all(map(self._context.is_ready, snapshot.playing))
 
     def _places_wait(self) -> bool:
-        has_a_cut = self._context.config.ladder.final.finalists is not None
-        return has_a_cut and (self._rating.is_placing or self._rating.is_stale)
+        """Whether the ladder's ranks choose the finalists, and are not firm yet."""
+        limits_finalists = self._context.config.ladder.final.finalists is not None
+        return limits_finalists and (self._rating.has_provisional or self._rating.is_stale)
 
     def _play(self, stage: Stage) -> None:
-        """In a pause the tasks still take in their results, but their jobs are not handed out."""
+        """Advance the stage's tasks, and hand out their jobs unless play is paused."""
         paused = self._context.snapshot.paused
         sources = filter(None, (self._sources[purpose] for purpose in PLAYED_IN[stage]))
         works = [work for source in sources for work in source.work()]
@@ -202,14 +208,15 @@ class Service:
         self.state = state_of(stage, in_trouble=False, paused=paused, busy=self._is_busy())
 
         lent = self._checks.cores_taken if self._is_local else 0
-        terms = Terms(
-            self._rating.slow_part, self._rating.keeps_a_worker_free, lent, self._surprises()
+        conditions = Conditions(
+            self._rating.slow_part, self._rating.keeps_a_worker_free, lent, self._turned_slow()
         )
-        self._queue.offer([] if paused else self._works, terms)
+        self._queue.offer([] if paused else self._works, conditions)
         self._dispatcher.step([self._queue])
         self._workers = len(self._context.pool.workers())
 
-    def _surprises(self) -> int:
+    def _turned_slow(self) -> int:
+        """How many jobs were given out as quick, with a bot that is now known to be slow."""
         jobs = (self._dispatcher.running[worker].job for worker in self._queue.quick_workers())
         is_slow = self._context.timing.is_slow
         return sum(is_slow(*(entry.version for entry in job.entries)) for job in jobs)
@@ -220,6 +227,7 @@ class Service:
         return bool(self._works or self._dispatcher.running or self._rating.is_stale)
 
     def _stop_for(self, trouble: str) -> None:
+        """Stop all play for `RETRY` seconds, and tell the organiser why."""
         now = self._context.clock()
         if trouble != self._trouble or now > self._retry_at + _SAME_TROUBLE:
             self._context.note(f"Play has stopped, and will be tried again: {trouble}")
@@ -292,7 +300,7 @@ def opened(
         pool = ReopeningPool(partial(open_pool, config, setup, folder, cluster, watcher))
         stack.callback(pool.close)
         clock = clock or time.monotonic
-        context = Context(
+        context = ServiceContext(
             config, folder, registry, pool, Timing(clock), clock, note, registry.snapshot()
         )
         yield stack.enter_context(closing(Service(context, store, setup, is_local=not cluster)))

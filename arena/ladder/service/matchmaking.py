@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.ladder.service.timing import game_seconds
-from arena.ladder.status import PLACED, Goal
+from arena.ladder.status import FIRM, Goal
 from arena.match.pairing import Pairing, Player
 from arena.results.standings import Standing
 from arena.results.store import Results
@@ -39,10 +39,10 @@ _LONGEST_MEETING = 0.6
 _LONGEST_FOR_A_NEWCOMER = 3.0
 
 _OVERTAKING = 3  # how much time newcomers may take, for each second that the others get
-_NEWCOMERS_CLAIM = 4  # on the time for slow games, against 1 for a bot that is placed
+_NEWCOMERS_WEIGHT = 4  # on the time for slow games, against 1 for a firm rating
 
 
-class Form(NamedTuple):
+class BotEstimate(NamedTuple):
     """What is known of a version that plays."""
 
     mu: float = MU
@@ -52,26 +52,26 @@ class Form(NamedTuple):
     move_seconds: float | None = None
 
     @staticmethod
-    def of(row: Standing, move_seconds: float | None) -> "Form":
+    def of(row: Standing, move_seconds: float | None) -> "BotEstimate":
         best, worst = row.rank_range
-        return Form(row.mu, row.sigma, row.games, best < worst, move_seconds)
+        return BotEstimate(row.mu, row.sigma, row.games, best < worst, move_seconds)
 
     @property
-    def is_placed(self) -> bool:
-        return not PLACED.lacks(self.sigma, self.games)
+    def is_firm(self) -> bool:
+        return not FIRM.games_needed(self.sigma, self.games)
 
     @property
     def games_wanted(self) -> float:
-        """Of a placed bot. At most as many as it has, since fewer may settle its rank."""
+        """The games to plan once its rating is firm. They come in steps, as few may be enough."""
         if not self.in_doubt:
             return 0
-        return min(FINE.lacks(self.sigma, self.games), max(self.games, 1000))
+        return min(FINE.games_needed(self.sigma, self.games), max(self.games, 1000))
 
     @property
-    def claim(self) -> int:
+    def weight(self) -> int:
         """Its weight when time is shared out among bots."""
-        if not self.is_placed:
-            return _NEWCOMERS_CLAIM
+        if not self.is_firm:
+            return _NEWCOMERS_WEIGHT
         return 1 if self.games_wanted >= 1 else 0
 
     @property
@@ -79,48 +79,50 @@ class Form(NamedTuple):
         return game_seconds(self.move_seconds)
 
 
-Forms = Mapping[Player, Form]
+Estimates = Mapping[Player, BotEstimate]
 
 
 def opponent_for(
-    player: Player, forms: Forms, excluded: Container[Player], rng: Random
+    player: Player, estimates: Estimates, excluded: Container[Player], rng: Random
 ) -> Player | None:
-    """One that is well known, and about as strong as the player may be."""
-    own = forms[player]
-    spread = float(np.std([form.mu for form in forms.values()]))
+    """An opponent whose rating is well known, and near one that the player may have."""
+    own = estimates[player]
+    spread = float(np.std([estimate.mu for estimate in estimates.values()]))
     target = rng.gauss(own.mu, max(min(own.sigma, spread), spread / 4))
-    others = [other for other in forms if other != player and other not in excluded]
-    return min(others, key=lambda p: abs(forms[p].mu - target) + 2 * forms[p].sigma, default=None)
+    others = [other for other in estimates if other != player and other not in excluded]
+    return min(
+        others, key=lambda p: abs(estimates[p].mu - target) + 2 * estimates[p].sigma, default=None
+    )
 
 
-def company_for(
-    focus: Player, forms: Forms, longest_waiting_first: Sequence[Player], rng: Random
+def regular_round_for(
+    focus: Player, estimates: Estimates, longest_waiting_first: Sequence[Player], rng: Random
 ) -> list[Player]:
     """The bots of a regular round.
 
     Strangers tie the whole ranking together, and show a bot that beats only its neighbours.
     """
     others = [player for player in longest_waiting_first if player != focus]
-    nearest = sorted(others, key=lambda player: abs(forms[player].mu - forms[focus].mu))
+    nearest = sorted(others, key=lambda player: abs(estimates[player].mu - estimates[focus].mu))
     waiting = longest_waiting_first[:_WAITING]
     strangers = rng.sample(longest_waiting_first, _STRANGERS)
     return list(dict.fromkeys([focus, *nearest[:_NEIGHBOURS], *waiting, *strangers]))
 
 
-def slow_part(forms: Forms, slow: Collection[Player]) -> float:
+def slow_part(estimates: Estimates, slow: Collection[Player]) -> float:
     """The part of the time that the slow bots get: as much for each as for any other bot."""
-    claims = sum(form.claim for form in forms.values())
-    return sum(forms[player].claim for player in slow) / claims if claims else 0
+    weights = sum(estimate.weight for estimate in estimates.values())
+    return sum(estimates[player].weight for player in slow) / weights if weights else 0
 
 
 def slow_pairing(
-    forms: Forms,
+    estimates: Estimates,
     slow: Iterable[Player],
     used: Mapping[str, float],
     taken: Collection[Pairing],
     rng: Random,
 ) -> Pairing | None:
-    """The next pair for the slow bot whose entrant has had the least time for its claim.
+    """The next pair for the slow bot whose entrant has had the least time for its weight.
 
     `used` has seconds by name, and `taken` the pairings that are being played.
     """
@@ -129,11 +131,11 @@ def slow_pairing(
         return {one for pairing in taken if player in pairing for one in pairing} - {player}
 
     def time_had(player: Player) -> float:
-        promised = 2 * forms[player].seconds * len(opponents_of(player))
-        return (used.get(player.name, 0) + promised) / forms[player].claim
+        promised = 2 * estimates[player].seconds * len(opponents_of(player))
+        return (used.get(player.name, 0) + promised) / estimates[player].weight
 
-    for player in sorted((player for player in slow if forms[player].claim), key=time_had):
-        opponent = opponent_for(player, forms, opponents_of(player), rng)
+    for player in sorted((player for player in slow if estimates[player].weight), key=time_had):
+        opponent = opponent_for(player, estimates, opponents_of(player), rng)
         if opponent:
             return Pairing.of(player, opponent)
     return None
@@ -146,6 +148,8 @@ def size_after(played: int, games: int) -> int:
 
 @dataclass(eq=False)
 class _Round:
+    """Pairings among a few bots, which are played together."""
+
     newcomers: Sequence[Player]  # those whom it places; none in a regular round
     sizes: dict[Pairing, int] = field(default_factory=dict)  # of the unfinished pairings
     seconds: float = 0
@@ -153,7 +157,10 @@ class _Round:
     overtaken_by: dict[str, Player] = field(default_factory=dict)  # an entrant's first, by name
 
     def may_be_overtaken_by(self, other: "_Round", is_debut: bool) -> bool:
-        """Only by one version of each entrant, so that uploading often cannot take all the play."""
+        """Whether that newcomers' round may go first. `is_debut` if it has a bot without games.
+
+        Only one version of each entrant may, so that uploading often cannot take all the play.
+        """
         if all(self.overtaken_by.get(one.name, one) != one for one in other.newcomers):
             return False
         return is_debut or self.overtaken_for <= _OVERTAKING * self.seconds
@@ -165,35 +172,37 @@ class Matchmaker:
     def __init__(self, rng: Random) -> None:
         self.unrated: set[Player] = set()  # newcomers whose next round waits for a new rating
         self._rng = rng
-        self._forms: dict[Player, Form] = {}  # in the order of arrival
+        self._estimates: dict[Player, BotEstimate] = {}  # in the order of arrival
         self._rounds: list[_Round] = []
-        self._promised: Counter[Player] = Counter()  # games that its form does not count yet
+        self._promised: Counter[Player] = Counter()  # games that its rating does not count yet
         self._last_round: dict[Player, int] = {}
         self._numbers = count(1)
         self._by_doubt = True  # every other regular round is for whoever has waited longest
         self._has_arrivals = False
-        self._is_content = False
+        self._needs_no_more = False
         self._wanted: InOrder | None = None
 
-    def seat(self, forms: Forms) -> None:
-        """These play from now on. The newest come last."""
-        self._has_arrivals |= not self._forms.keys() >= forms.keys()
-        self._forms = dict(forms)
+    def set_players(self, estimates: Estimates) -> None:
+        """Set who plays from now on. The newest come last."""
+        self._has_arrivals |= not self._estimates.keys() >= estimates.keys()
+        self._estimates = dict(estimates)
         for round in self._rounds:
             sizes = round.sizes.items()
-            round.sizes = {two: size for two, size in sizes if all(one in forms for one in two)}
+            round.sizes = {two: size for two, size in sizes if all(one in estimates for one in two)}
         self._wanted = None
-        self._is_content = False
+        self._needs_no_more = False
 
-    def learn(self, forms: Forms, results: Results) -> None:
+    def take_ratings(self, estimates: Estimates, results: Results) -> None:
         """Take in new ratings, which count all of these results."""
         self.finish(results)
-        self._forms |= {player: form for player, form in forms.items() if player in self._forms}
+        self._estimates |= {
+            player: estimate for player, estimate in estimates.items() if player in self._estimates
+        }
         self.unrated.clear()
         self._promised.clear()
         for pairing, games in lacking(self._sizes(), results).items():
             self._promised.update(dict.fromkeys(pairing, games))
-        self._is_content = False
+        self._needs_no_more = False
 
     def finish(self, results: Results) -> None:
         """Strike off what has been played."""
@@ -208,40 +217,45 @@ class Matchmaker:
         self.finish(results)
         if self._has_arrivals or not (self._rounds and self._rounds[0].newcomers):
             self._add_newcomers_round(results)
-        while not self._is_content and self._needs_a_round(workers):
-            self._is_content = not self._add_regular_round(results)
+        while not self._needs_no_more and self._needs_a_round(workers):
+            self._needs_no_more = not self._add_regular_round(results)
         if self._wanted is None or not self._rounds:
             self._wanted = self._sizes()
         return self._wanted
 
     def _needs_a_round(self, workers: int) -> bool:
-        """One always stands in line, so that newcomers have to overtake it."""
+        """Whether few regular games are in line. Some must be, to limit the newcomers' share."""
         return sum(len(round.sizes) for round in self._rounds if not round.newcomers) <= workers
 
     def _add_newcomers_round(self, results: Results) -> None:
         self._has_arrivals = False
         busy = self.unrated.union(*(round.newcomers for round in self._rounds))
-        ready = [p for p, form in self._forms.items() if not (form.is_placed or p in busy)]
+        ready = [
+            p for p, estimate in self._estimates.items() if not (estimate.is_firm or p in busy)
+        ]
         newcomers = ready[::-1][:_NEWCOMERS]
-        if not newcomers or len(self._forms) < 2:
+        if not newcomers or len(self._estimates) < 2:
             return
         bots = list(newcomers)
         for number in range(_OPPONENTS):
             newcomer = newcomers[number % len(newcomers)]
-            opponent = opponent_for(newcomer, self._forms, bots, self._rng)
+            opponent = opponent_for(newcomer, self._estimates, bots, self._rng)
             if opponent:
                 bots.append(opponent)
-        forms = {player: self._forms[player] for player in newcomers}
+        estimates = {player: self._estimates[player] for player in newcomers}
         wishes = {  # doubling, so that the opponents follow the rating as it moves
-            player: min(PLACED.lacks(form.sigma, form.games), max(form.games, 16))
-            for player, form in forms.items()
+            player: min(FIRM.games_needed(estimate.sigma, estimate.games), max(estimate.games, 16))
+            for player, estimate in estimates.items()
         }
         round = self._round(bots, wishes, results, newcomers)
-        is_debut = not all(form.games for form in forms.values())
+        is_debut = not all(estimate.games for estimate in estimates.values())
         self._enqueue(round, self._turn_for(round, is_debut))
 
     def _turn_for(self, round: _Round, is_debut: bool) -> int:
-        """Ahead of the regular rounds that allow it. A debut also goes before other newcomers."""
+        """A newcomers' round's place in the line: ahead of the regular rounds that allow it.
+
+        A debut also goes before other newcomers.
+        """
         turn = 0
         for place, other in enumerate(self._rounds):
             if other.newcomers:
@@ -253,27 +267,36 @@ class Matchmaker:
         return turn
 
     def _add_regular_round(self, results: Results) -> bool:
-        placed = [player for player, form in self._forms.items() if form.is_placed]
-        wishes = {one: self._forms[one].games_wanted - self._promised[one] for one in placed}
+        """Returns whether any bot wanted one."""
+        firm = [player for player, estimate in self._estimates.items() if estimate.is_firm]
+        wishes = {one: self._estimates[one].games_wanted - self._promised[one] for one in firm}
         wishes = {player: games for player, games in wishes.items() if games >= 1}
-        if not wishes or len(placed) < 2:
+        if not wishes or len(firm) < 2:
             return False
-        by_waiting = sorted(placed, key=lambda player: self._last_round.get(player, 0))
+        by_waiting = sorted(firm, key=lambda player: self._last_round.get(player, 0))
         if self._by_doubt:
-            doubts = dict(zip(placed, self._doubts(placed), strict=True))
+            doubts = dict(zip(firm, self._doubts(firm), strict=True))
             focus = max(wishes, key=doubts.__getitem__)
         else:
             focus = next(player for player in by_waiting if player in wishes)
         self._by_doubt = not self._by_doubt
-        bots = company_for(focus, self._forms, by_waiting, self._rng)
+        bots = regular_round_for(focus, self._estimates, by_waiting, self._rng)
         self._enqueue(self._round(bots, wishes, results), len(self._rounds))
         return True
 
     def _doubts(self, players: list[Player]) -> Iterable[float]:
-        """With how many others each may be out of order, times how much of that is its own blur."""
-        forms = [(self._forms[player], self._promised[player]) for player in players]
-        mu = np.array([form.mu for form, _ in forms])
-        variance = np.array([f.sigma**2 / (1 + more / max(f.games, 1)) for f, more in forms])
+        """How much more games of each player would do to settle the order.
+
+        That grows with the number of ratings that overlap its own, and with its own variance.
+        """
+        estimates = [(self._estimates[player], self._promised[player]) for player in players]
+        mu = np.array([estimate.mu for estimate, _ in estimates])
+        variance = np.array(
+            [
+                estimate.sigma**2 / (1 + more / max(estimate.games, 1))
+                for estimate, more in estimates
+            ]
+        )
         both = variance[:, None] + variance
         close = np.exp(-((mu[:, None] - mu) ** 2) / both / 2) * (1 - np.eye(len(mu)))
         return map(float, (close / both).sum(axis=1) * variance**2)
@@ -285,7 +308,7 @@ class Matchmaker:
         results: Results,
         newcomers: Sequence[Player] = (),
     ) -> _Round:
-        """Each bot that wishes for games plays all the others, as far as time allows."""
+        """A round in which each bot that wishes for games meets all the others, time allowing."""
         round = _Round(newcomers)
         queued = self._sizes()
         number = next(self._numbers)
@@ -296,7 +319,7 @@ class Matchmaker:
                 wish = max(wishes.get(one, 0), wishes.get(other, 0)) / (len(bots) - 1)
                 if not wish or round.seconds >= _LONGEST_ROUND:
                     continue
-                pace = self._forms[one].seconds + self._forms[other].seconds
+                pace = self._estimates[one].seconds + self._estimates[other].seconds
                 games = _whole_pairs(min(max(wish, _SHORTEST_MEETING / pace), longest / pace))
                 pairing = Pairing.of(one, other)
                 before = max(len(results.get(pairing, ())), queued.get(pairing, 0))

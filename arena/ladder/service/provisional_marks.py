@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from arena.hosting.entry import Entry
 from arena.ladder import marks
-from arena.ladder.service.context import Context, While
+from arena.ladder.service.context import ServiceContext
+from arena.ladder.service.only_while import OnlyWhile
 from arena.ladder.service.sharing import Purpose, Work
 from arena.match.pairing import Player
 from arena.results.mark_scheme import MarkScheme, Threshold
@@ -21,7 +22,7 @@ _AT_ONCE = 4  # versions of each speed, so that their processes stay alive
 class ProvisionalMarks:
     """Plays each entrant's playing version against the yardsticks, once."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ServiceContext) -> None:
         self._context = context
         folder = context.folder / marks.FOLDER
         folder.mkdir(exist_ok=True)
@@ -32,7 +33,7 @@ class ProvisionalMarks:
         self._assessments: dict[Player, Assessment] = {}
 
     def by_entrant(self) -> dict[str, Assessment]:
-        """By the entrant's key."""
+        """Each playing version's mark so far, by the entrant's key."""
         return {player.name: self._assessment(player) for player in self._playing()}
 
     def work(self) -> list[Work]:
@@ -55,7 +56,10 @@ class ProvisionalMarks:
         self._works = {}
 
     def _prepare_store(self) -> tuple[Threshold, ...]:
-        """Nothing is written if nothing has changed, so that a ladder starts on a full disk."""
+        """Give the store the config's thresholds, and return them.
+
+        Nothing is written if nothing has changed, so that a ladder starts on a full disk.
+        """
         store = self.store
         config = replace(self._context.with_new_decks(), luck="raw")
         settings = settings_for(config, store.settings, {})
@@ -95,4 +99,4 @@ class ProvisionalMarks:
             return self._context.snapshot.playing.get(entrant) == entry
 
         format = Marking([self.store.enter(entry)], self._thresholds)
-        return self._runner.playing(While(is_playing, format))
+        return self._runner.playing(OnlyWhile(is_playing, format))

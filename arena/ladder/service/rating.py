@@ -7,8 +7,9 @@ from random import Random
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.service import matchmaking
 from arena.ladder.service.benching import Benching
-from arena.ladder.service.context import NOTHING, Context, While
-from arena.ladder.service.matchmaking import Form, Matchmaker
+from arena.ladder.service.context import ServiceContext
+from arena.ladder.service.matchmaking import BotEstimate, Matchmaker
+from arena.ladder.service.only_while import NOTHING, OnlyWhile
 from arena.ladder.service.sharing import Purpose, Work, slow_limit
 from arena.ladder.status import BENCHED, Board
 from arena.match.pairing import Pairing, Player
@@ -22,19 +23,20 @@ from arena.workers.queues import GameQueue
 
 
 def pause_between_ratings(last_took: float, is_awaited: bool) -> float:
-    """In seconds. Workers wait while the ratings are worked out, so that must stay rare."""
+    """Seconds until the next rating. Workers wait while it is worked out, so it must be rare."""
     return 2 * last_took if is_awaited else max(12 * last_took, 1)
 
 
 class Rating(Watcher):
-    """Its work is one task for the matchmaker's rounds, and one for each pair of a slow bot.
+    """Plays the rated games, and keeps `board` up to date.
 
-    It is also the format of the first, and hears of the games that are stored.
+    The quick bots play the matchmaker's rounds in one task, whose format is `wanted`. Each pair of
+    games of a slow bot is a task of its own.
     """
 
     board: Board
 
-    def __init__(self, context: Context, store: Store) -> None:
+    def __init__(self, context: ServiceContext, store: Store) -> None:
         self._context = context
         self._store = store
         self._rng = Random(secrets.token_bytes())
@@ -44,7 +46,9 @@ class Rating(Watcher):
         self._settings = replace(settings, count_retired=True, games=0)
 
         self._followed: tuple[RegistrySnapshot, frozenset[int]] | None = None
-        self._forms: dict[Player, Form] = {}  # of those who can play, with the newest last
+        self._estimates: dict[
+            Player, BotEstimate
+        ] = {}  # of those who can play, with the newest last
         self._in_rounds: list[Player] = []
         self._slow: list[Player] = []  # and a quick bot that has no quick opponent
         self._rounds: Work | None = None
@@ -61,16 +65,20 @@ class Rating(Watcher):
 
     @property
     def is_stale(self) -> bool:
+        """Whether the games or the players have changed since `board` was made."""
         return self._has_new_games or self._has_new_field
 
     @property
-    def is_placing(self) -> bool:
+    def has_provisional(self) -> bool:
         """Whether a bot that has an opponent has no firm rating yet."""
-        return len(self._forms) > 1 and not all(form.is_placed for form in self._forms.values())
+        return len(self._estimates) > 1 and not all(
+            estimate.is_firm for estimate in self._estimates.values()
+        )
 
     @property
     def slow_part(self) -> float:
-        return matchmaking.slow_part(self._forms, self._slow)
+        """The slow bots' part of the time for rated games."""
+        return matchmaking.slow_part(self._estimates, self._slow)
 
     @property
     def keeps_a_worker_free(self) -> bool:
@@ -93,7 +101,7 @@ class Rating(Watcher):
         self._pairs = {two: work for two, work in self._pairs.items() if not work.has_ended}
         if not self._rounds or self._rounds.has_ended:
             self._rounds = Work(Purpose.RATING, self._playing_rounds())
-        self._seat()
+        self._divide_players()
         if self._is_adjusted:
             self._begin_slow_pairs()
         return [self._rounds, *self._pairs.values()]
@@ -103,10 +111,10 @@ class Rating(Watcher):
         self._pairs = {}
 
     def wanted(self, results: Results, caught_up: bool) -> Wanted:
-        self._seat()
+        self._divide_players()
         self._matchmaker.finish(results)
         self._rate_if_due(is_idle=caught_up)
-        if self._context.snapshot.is_closed and not self._to_place(self._in_rounds):
+        if self._context.snapshot.is_closed and not self._play_past_deadline(self._in_rounds):
             return NOTHING
         return self._matchmaker.wanted(results, max(len(self._context.pool.workers()), 1))
 
@@ -126,13 +134,14 @@ class Rating(Watcher):
         self._is_adjusted = True
         yield from self._runner.playing(self)
 
-    def _to_place(self, players: list[Player]) -> list[Player]:
-        """Those who still play after the deadline: their places decide who is in the final."""
+    def _play_past_deadline(self, players: list[Player]) -> list[Player]:
+        """Those who still play after the deadline, since their ranks decide who is in the final."""
         if self._context.config.ladder.final.finalists is None:
             return []
-        return [player for player in players if not self._forms[player].is_placed]
+        return [player for player in players if not self._estimates[player].is_firm]
 
     def _rank_the_active(self) -> None:
+        """Make the playing versions the store's field, and let those that are ready play."""
         snapshot = self._context.snapshot
         store = self._store
         public = (entrant for entrant in snapshot.entrants.values() if entrant.is_public)
@@ -145,31 +154,32 @@ class Rating(Watcher):
         ready = filter(self._context.is_ready, snapshot.playing)
         newest_last = sorted(ready, key=lambda entrant: snapshot.entrants[entrant].active or 0)
         players = [store.player_for(snapshot.playing[entrant]) for entrant in newest_last]
-        self._has_new_field |= not self._forms.keys() >= set(players)
+        self._has_new_field |= not self._estimates.keys() >= set(players)
         move_seconds = self._context.timing.move_seconds
-        self._forms = {
-            player: self._forms.get(player) or Form(move_seconds=move_seconds(player.version))
+        self._estimates = {
+            player: self._estimates.get(player)
+            or BotEstimate(move_seconds=move_seconds(player.version))
             for player in players
         }
-        self._seat()
+        self._divide_players()
 
-    def _seat(self) -> None:
+    def _divide_players(self) -> None:
         """Divide the players between the rounds and the slow pairs. No pairing may be in both."""
         is_slow = self._context.timing.is_slow
-        quick = [player for player in self._forms if not is_slow(player.version)]
+        quick = [player for player in self._estimates if not is_slow(player.version)]
         for pairing in self._pairs:
             if all(player in quick for player in pairing):  # one of them has become quick
                 quick.remove(pairing.first)
         in_rounds = quick if len(quick) > 1 else []
         if in_rounds != self._in_rounds:
             self._in_rounds = in_rounds
-            self._matchmaker.seat({player: self._forms[player] for player in in_rounds})
+            self._matchmaker.set_players({player: self._estimates[player] for player in in_rounds})
         seated = set(in_rounds)
-        self._slow = [player for player in self._forms if player not in seated]
+        self._slow = [player for player in self._estimates if player not in seated]
 
     def _begin_slow_pairs(self) -> None:
         context = self._context
-        players = self._to_place(self._slow) if context.snapshot.is_closed else self._slow
+        players = self._play_past_deadline(self._slow) if context.snapshot.is_closed else self._slow
         most = slow_limit(len(context.pool.workers()), self.keeps_a_worker_free)
         if not players or len(self._pairs) >= most:
             return
@@ -178,7 +188,7 @@ class Rating(Watcher):
             taken |= self._rounds.queue.pairings  # from before a bot was found to be slow
         while len(self._pairs) < most:
             used = context.timing.used
-            pairing = matchmaking.slow_pairing(self._forms, players, used, taken, self._rng)
+            pairing = matchmaking.slow_pairing(self._estimates, players, used, taken, self._rng)
             if not pairing:
                 return
             taken.add(pairing)
@@ -187,7 +197,7 @@ class Rating(Watcher):
     def _playing_pair(self, pairing: Pairing) -> Task[None]:
         size = matchmaking.size_after(len(self._runner.results.get(pairing, ())), games=2)
         pair = RoundRobin(pairing, size)
-        return self._runner.playing(While(lambda: self._forms.keys() >= set(pairing), pair))
+        return self._runner.playing(OnlyWhile(lambda: self._estimates.keys() >= set(pairing), pair))
 
     def _rate_if_due(self, is_idle: bool) -> None:
         is_awaited = self._has_new_field or bool(self._matchmaker.unrated)
@@ -200,10 +210,12 @@ class Rating(Watcher):
         began = self._context.clock()
         self.board = Board.of(self._store, self._runner.results)
         rows = {row.bot: row for row in self.board.standings.ranking}
-        for player in self._forms:
+        for player in self._estimates:
             timing.guess(player.version, rows[player.name].move_seconds)
-            self._forms[player] = Form.of(rows[player.name], timing.move_seconds(player.version))
-        self._matchmaker.learn(self._forms, self._runner.results)
+            self._estimates[player] = BotEstimate.of(
+                rows[player.name], timing.move_seconds(player.version)
+            )
+        self._matchmaker.take_ratings(self._estimates, self._runner.results)
         self._has_new_games = False
         self._has_new_field = False
         self._rated_at = self._context.clock()

@@ -4,14 +4,17 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from arena.hosting.entry import Entry
+from arena.ladder.service.timing import SLOW_GAME
 from arena.workers.dispatch import Queue, Task
 from arena.workers.jobs import Job, Result
 
 
 class Purpose(Enum):
+    """What the workers' time is spent on."""
+
     RATING = auto()
     MARKS = auto()
     CHALLENGES = auto()
@@ -29,18 +32,18 @@ _WEIGHTS = {
 _LEAST_PART = 0.001
 
 
-class Account(NamedTuple):
+class WorkKind(NamedTuple):
     """What time is charged to. Slow work has its own, so that quick work never pays for it."""
 
     purpose: Purpose
     is_slow: bool
 
 
-def weight_of(account: Account, slow_part: float) -> float:
-    """The time for rating is divided between the slow bots and the others by `slow_part`."""
-    weight = _WEIGHTS[account.purpose]
-    if account.purpose is Purpose.RATING:
-        weight *= max(slow_part if account.is_slow else 1 - slow_part, _LEAST_PART)
+def weight_of(kind: WorkKind, slow_part: float) -> float:
+    """How much time this kind gets. That for rating is split between slow and quick bots."""
+    weight = _WEIGHTS[kind.purpose]
+    if kind.purpose is Purpose.RATING:
+        weight *= max(slow_part if kind.is_slow else 1 - slow_part, _LEAST_PART)
     return weight
 
 
@@ -62,8 +65,8 @@ class Work:
     seconds: float = 0  # of workers' time so far
 
     @property
-    def account(self) -> Account:
-        return Account(self.purpose, self.is_slow)
+    def kind(self) -> WorkKind:
+        return WorkKind(self.purpose, self.is_slow)
 
     def advance(self) -> None:
         """Let the task take in its results and make new jobs."""
@@ -71,49 +74,59 @@ class Work:
         self.has_ended = self.queue is None
 
 
-class Terms(NamedTuple):
+class WorkSource(Protocol):
+    """A part of the service that has work for the workers."""
+
+    def work(self) -> list[Work]:
+        """Begin what is due, and return all that has not ended."""
+
+    def stop(self) -> None:
+        """Forget all work. A later call of `work` goes on from what is stored."""
+
+
+class Conditions(NamedTuple):
     """What the sharing goes by at one moment."""
 
     slow_part: float = 0.5  # of the time for rating
     keep_one_free: bool = True  # from slow work, even while no quick work waits
     lent: int = 0  # workers whose cores are checking uploads
-    surprises: int = 0  # workers that quick work holds with a bot that has turned out slow
+    turned_slow: int = 0  # workers that quick work holds with a bot that has turned out slow
 
 
 class FairQueue:
     """One queue over the queues of all the work, by start-time fair queueing.
 
-    The next job comes from the account that has had the least time for its weight. One that was
-    idle starts level with the others, so it cannot save time up.
+    The next job comes from the kind of work that has had the least time for its weight. One that
+    was idle starts level with the others, so it cannot save time up.
     """
 
     def __init__(self) -> None:
         self._works: Sequence[Work] = ()
-        self._terms = Terms()
-        self._used: dict[Account, float] = defaultdict(float)  # seconds, over the weight
-        self._level = 0.0
+        self._conditions = Conditions()
+        self._used: dict[WorkKind, float] = defaultdict(float)  # seconds, over the weight
+        self._level = 0.0  # the most that any kind had used when it was given a job
         self._held: dict[Hashable, tuple[Work, Queue]] = {}  # by worker
 
-    def offer(self, works: Sequence[Work], terms: Terms) -> None:
+    def offer(self, works: Sequence[Work], conditions: Conditions) -> None:
         """From now on, jobs come from these."""
         self._works = works
-        self._terms = terms
+        self._conditions = conditions
 
     def quick_workers(self) -> list[Hashable]:
-        """Those that have a job of quick work."""
+        """The workers that have a job of quick work."""
         return [worker for worker, (work, _) in self._held.items() if not work.is_slow]
 
     def take(self, worker: Hashable, workers: int) -> Job[Any] | None:
-        if len(self._held) >= max(workers - self._terms.lent, 1):
+        if len(self._held) >= max(workers - self._conditions.lent, 1):
             return None
         may_be_slow = self._has_room_for_slow(workers)
-        for work in sorted(self._works, key=lambda work: (self._used[work.account], work.seconds)):
+        for work in sorted(self._works, key=lambda work: (self._used[work.kind], work.seconds)):
             if not work.queue or (work.is_slow and not may_be_slow):
                 continue
             job = work.queue.take(worker, workers)
             if job:
-                self._level = max(self._level, self._used[work.account])
-                self._used[work.account] = self._level
+                self._level = max(self._level, self._used[work.kind])
+                self._used[work.kind] = self._level
                 self._held[worker] = work, work.queue
                 return job
             # Quick work will have more jobs in a moment, so slow work may not take its turn.
@@ -123,8 +136,11 @@ class FairQueue:
     def finish(self, worker: Hashable, job: Job[Any], result: Result[Any]) -> None:
         work, queue = self._held.pop(worker)
         work.seconds += result.seconds
-        self._used[work.account] += result.seconds / weight_of(work.account, self._terms.slow_part)
+        self._used[work.kind] += result.seconds / weight_of(work.kind, self._conditions.slow_part)
         queue.finish(worker, job, result)
+        if not work.is_slow and result.seconds >= SLOW_GAME:
+            # A bot may have turned out slow. Its task must hear that before it gives another job.
+            self._works = ()
 
     def put_back(self, worker: Hashable, job: Job[Any]) -> None:
         _, queue = self._held.pop(worker)
@@ -132,6 +148,6 @@ class FairQueue:
 
     def _has_room_for_slow(self, workers: int) -> bool:
         has_quick_work = any(not work.is_slow for work in self._works)
-        limit = slow_limit(workers, self._terms.keep_one_free or has_quick_work)
+        limit = slow_limit(workers, self._conditions.keep_one_free or has_quick_work)
         held = sum(work.is_slow for work, _ in self._held.values())
-        return held + self._terms.surprises < limit
+        return held + self._conditions.turned_slow < limit

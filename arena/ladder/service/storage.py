@@ -9,10 +9,11 @@ from arena.hosting.starting import workspace
 from arena.hosting.starting.spawner import folders_of
 from arena.ladder import finals, marks
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Status, Version
-from arena.ladder.service.context import Context
+from arena.ladder.service.context import ServiceContext
 from arena.results.logs import bot_log
 
 SWEEP_EVERY = 5.0  # seconds
+_OVERDUE = 30.0  # seconds for which checks may put a sweep off
 _DROPPED = "dropped-"
 
 
@@ -35,7 +36,9 @@ def over_quota(
 
 
 class Storage:
-    def __init__(self, context: Context, copies: Path) -> None:
+    """Knows which versions lack their files, and deletes the files that none needs."""
+
+    def __init__(self, context: ServiceContext, copies: Path) -> None:
         self._context = context
         self._copies = copies
         self._followed: RegistrySnapshot | None = None
@@ -45,7 +48,12 @@ class Storage:
         self._lately_in_use: dict[str, Entry] = {}  # by program
         self._swept: tuple[set[str], int] | None = None  # what was kept, and after how many checks
         self._sweep_at = 0.0
-        self._measured: dict[int, int] = {}  # by entrant: its uploads when its quota was last held
+        self._measured: dict[int, int] = {}  # by entrant: its verdicts when last measured
+
+    @property
+    def is_overdue(self) -> bool:
+        """Whether a sweep has been due for long."""
+        return self._context.clock() > self._sweep_at + _OVERDUE
 
     def missing(self, snapshot: RegistrySnapshot, being_made: Container[int]) -> frozenset[int]:
         """The ids of the versions in use whose files are not whole."""
@@ -78,7 +86,7 @@ class Storage:
             self._hold_to_quota(entrant)
 
     def _drop_all_but(self, entries: Iterable[Entry]) -> None:
-        """The small files that say which packages a version had are kept."""
+        """Delete all other copies and builds, but not the lists of their packages."""
         needed = {folder.name for entry in entries for folder in folders_of(self._copies, entry)}
         for path in list(self._copies.glob("*")):
             if path.suffix == ".json" or path.name.removesuffix(".state") in needed:
@@ -89,6 +97,7 @@ class Storage:
                 path.unlink()
 
     def _hold_to_quota(self, entrant: Entrant) -> None:
+        """Discard uploads until the entrant's fit in the config's `storage`."""
         context = self._context
         snapshot = context.snapshot
         versions = snapshot.versions_of(entrant)

@@ -10,23 +10,25 @@ from arena.stats.intervals import certainty
 from arena.tournament.formats import RoundRobin, Wanted
 
 
-class Budget(NamedTuple):
+class FinalLimits(NamedTuple):
+    """The games and the time that a final may spend."""
+
     first_games: int  # for each pairing, before the standings are looked at
     most_games: int
     seconds: float
 
 
-def next_size(size: int, seconds_spent: float, budget: Budget) -> int:
+def next_size(size: int, seconds_spent: float, limits: FinalLimits) -> int:
     """How many games each pairing has after the next round. It is `size` if no more fit.
 
     A round takes at most half the time that is left, so a bot that slows down does little harm.
     """
-    if size < budget.first_games:
-        wished = min(2 * size, budget.first_games)
+    if size < limits.first_games:
+        wished = min(2 * size, limits.first_games)
     else:
-        wished = min(max(int(size * settling.GROWTH), size + 2), budget.most_games)
+        wished = min(max(int(size * settling.GROWTH), size + 2), limits.most_games)
     seconds_a_pair = max(seconds_spent, 1e-6) / (size / 2)
-    pairs_that_fit = int((budget.seconds - seconds_spent) / seconds_a_pair)
+    pairs_that_fit = int((limits.seconds - seconds_spent) / seconds_a_pair)
     if pairs_that_fit < 1:
         return size
     return size + 2 * max(min((wished - size) // 2, (pairs_that_fit + 1) // 2), 0)
@@ -40,20 +42,20 @@ class TimedRoundRobin:
         store: Store,
         results: Results,
         top: int,
-        budget: Budget,
+        limits: FinalLimits,
         seconds_spent: Callable[[], float],
     ) -> None:
         self._store = store
         self._top = top
-        self._budget = budget
+        self._limits = limits
         self._seconds_spent = seconds_spent
         begun = max(map(len, among(store.field, results).values()), default=2)
         self._grow_to(begun + begun % 2)
 
     def wanted(self, results: Results, caught_up: bool) -> Wanted:
         if caught_up:
-            size = next_size(self.size, self._seconds_spent(), self._budget)
-            if size > self.size and (self.size < self._budget.first_games or self._look(results)):
+            size = next_size(self.size, self._seconds_spent(), self._limits)
+            if size > self.size and (self.size < self._limits.first_games or self._look(results)):
                 self._grow_to(size)
         return self._sizes
 

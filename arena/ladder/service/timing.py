@@ -21,7 +21,7 @@ def game_seconds(move_seconds: float | None) -> float:
 
 
 class Timing(Watcher):
-    """It hears of every game that is stored, in any of the ladder's stores."""
+    """Measures the bots' thinking time, from the games of all the ladder's stores."""
 
     def __init__(self, clock: Callable[[], float]) -> None:
         self.used: dict[str, float] = defaultdict(float)  # recent seconds, by the player's name
@@ -39,7 +39,7 @@ class Timing(Watcher):
         return any(self.game_seconds(version) >= SLOW_GAME for version in versions)
 
     def guess(self, version: str, move_seconds: float | None) -> None:
-        """A figure to go by until that version plays."""
+        """Set a version's seconds a move, unless they are known already."""
         if move_seconds:
             self._moves.setdefault(version, (move_seconds, 1))
 

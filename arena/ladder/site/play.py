@@ -39,9 +39,11 @@ class _LadderVisitor:
     def opponents(self) -> list[Opponent]:
         """Their own versions, the newest first, and then the other bots in the order of rank."""
         context = self._context
+        copies = context.site.config.setup.copies
         opponents = []
         for entrant, version, note in [*self._own_versions(), *self._others()]:
-            if version.entry and not version.discarded:
+            # The service keeps the unpacked files only of the versions that are in use.
+            if version.entry and (copies / version.entry.digest).exists():
                 is_own = context.may_see(entrant)
                 opponents.append(
                     Opponent(str(version.id), entrant.name, version.entry, is_own, note)

@@ -45,3 +45,8 @@ def test_different_crashes_are_counted_apart():
         "1 game (crash): third",
         "And 1 other cause.",
     ]
+
+
+def test_the_skipped_games_that_follow_do_not_replace_the_cause():
+    ((_, words),) = Benching().offenders(series(*["oops"] * 3, *["skipped"] * 37))
+    assert words.endswith("3 games (crash): oops")

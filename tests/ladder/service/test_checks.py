@@ -10,7 +10,7 @@ import pytest
 from arena.hosting.starting import index
 from arena.hosting.starting.index import PackageIndexError
 from arena.ladder.registry import admission, uploads
-from arena.ladder.service import check, checks
+from arena.ladder.service import check_jobs, checks
 from tests.ladder.service.conftest import plain
 
 # A check's process is forked from the test's, so what a test patches holds there too.
@@ -27,7 +27,7 @@ def test_each_entrants_uploads_are_checked_in_order():
     [([0], True), ([0, 4.9], False), ([0, 5], True), ([9] * 7, True), ([9] * 8, False)],
 )
 def test_a_long_check_keeps_nobody_waiting(ages, place):
-    assert checks.has_a_place(ages, cores=2) == place
+    assert checks.may_start_another(ages, cores=2) == place
 
 
 def test_an_outage_is_waited_for_longer_than_other_trouble():
@@ -73,7 +73,7 @@ def test_trouble_that_lasts_ends_the_upload_at_no_cost(ladder, monkeypatch, trou
     if trouble == "room":
         monkeypatch.setattr(uploads, "has_room", lambda folder, size=0: size == 0)
     else:
-        monkeypatch.setattr(check, "lock_packages", fail)
+        monkeypatch.setattr(check_jobs, "lock_packages", fail)
     monkeypatch.setattr(checks, "_PAUSES", (1,))
     ladder.close_in(0)
     ladder.run_until(lambda: ladder.snapshot.final, tick=1)
@@ -88,19 +88,19 @@ def test_trouble_that_lasts_ends_the_upload_at_no_cost(ladder, monkeypatch, trou
 
 
 def test_a_check_that_hangs_or_eats_memory_ends_and_holds_nobody_up(ladder, monkeypatch):
-    def take(handed_in, take=check.take):
+    def take(handed_in, take=check_jobs.take):
         hoard = b"x" * (100 << 20) if "greedy" in str(handed_in) else b""
         if hoard or "endless" in str(handed_in):
             time.sleep(600)
         return take(handed_in)
 
-    monkeypatch.setattr(check, "take", take)
+    monkeypatch.setattr(check_jobs, "take", take)
     monkeypatch.setattr(checks, "MEMORY", 50 << 20)
     ladder = ladder()
     endless = ladder.upload("Ada", plain(), file="endless.py")
     assert "too much memory" in ladder.submit("Bo", plain(), file="greedy.py").reason
     assert ladder.submit("Cy", plain()).status == "accepted"
-    ladder.step(checks.patience(ladder.config.limits) - 1)
+    ladder.step(checks.time_limit(ladder.config.limits) - 1)
     assert ladder.service.activity().checking == {endless}
     ladder.step(2)
     assert "took too long" in ladder.snapshot.versions[endless].reason

@@ -7,7 +7,7 @@ import pytest
 from arena.config.ladder import Final
 from arena.ladder.registry.registry import Registry
 from arena.ladder.service import lineup
-from arena.ladder.service.timed_round_robin import Budget, next_size
+from arena.ladder.service.timed_round_robin import FinalLimits, next_size
 from arena.tournament.loading import load_ladder
 from tests.helpers import DATA
 
@@ -79,4 +79,4 @@ def test_how_long_a_final_takes(within, seconds):
     ],
 )
 def test_the_rounds_of_a_timed_final(size, spent, then):
-    assert next_size(size, spent, Budget(first_games=20, most_games=100, seconds=100)) == then
+    assert next_size(size, spent, FinalLimits(first_games=20, most_games=100, seconds=100)) == then

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from arena.ladder.service.sharing import FairQueue, Purpose, Terms, Work
+from arena.ladder.service.sharing import Conditions, FairQueue, Purpose, Work
 from arena.workers.jobs import Result
 
 
@@ -29,9 +29,9 @@ def work(purpose, seconds):
     return Work(purpose, iter(()), is_slow=seconds > 1, queue=Endless(seconds))
 
 
-def simulate(queue, works, terms, seconds, workers=2):
+def simulate(queue, works, conditions, seconds, workers=2):
     """Each work's share of the time, and the most workers that slow jobs held at once."""
-    queue.offer(works, terms)
+    queue.offer(works, conditions)
     before = [one.seconds for one in works]
     running = []
     now = 0
@@ -50,7 +50,7 @@ def simulate(queue, works, terms, seconds, workers=2):
 
 def test_slow_bots_get_their_part_of_the_time_and_never_every_worker():
     works = [work(Purpose.RATING, 0.5), work(Purpose.RATING, 13), work(Purpose.RATING, 13)]
-    shares, most_slow = simulate(FairQueue(), works, Terms(0.05, keep_one_free=False), 5000)
+    shares, most_slow = simulate(FairQueue(), works, Conditions(0.05, keep_one_free=False), 5000)
     assert shares[0] == pytest.approx(0.95, abs=0.005)
     assert most_slow == 1
 
@@ -58,15 +58,15 @@ def test_slow_bots_get_their_part_of_the_time_and_never_every_worker():
 @pytest.mark.parametrize(("keep_one_free", "workers", "held"), [(1, 4, 3), (0, 4, 4), (1, 1, 1)])
 def test_slow_work_alone(keep_one_free, workers, held):
     works = [work(Purpose.RATING, 13), work(Purpose.CHALLENGES, 13)]
-    assert simulate(FairQueue(), works, Terms(1, keep_one_free), 100, workers)[1] == held
+    assert simulate(FairQueue(), works, Conditions(1, keep_one_free), 100, workers)[1] == held
 
 
 def test_challenges_take_their_share_however_many_they_are_and_save_none_up():
     queue = FairQueue()
     rating = work(Purpose.RATING, 0.5)
-    simulate(queue, [rating], Terms(0), 1000)
+    simulate(queue, [rating], Conditions(0), 1000)
     challenges = [work(Purpose.CHALLENGES, 0.5) for _ in range(5)]
-    shares, _ = simulate(queue, [rating, *challenges], Terms(0), 100)
+    shares, _ = simulate(queue, [rating, *challenges], Conditions(0), 100)
     assert shares == pytest.approx([6 / 7, *[1 / 35] * 5], abs=0.01)
 
 
@@ -74,10 +74,10 @@ def test_slow_work_does_not_slip_into_a_gap_in_quick_work():
     queue = FairQueue()
     quick = work(Purpose.RATING, 0.5)
     slow = work(Purpose.RATING, 13)
-    simulate(queue, [quick, slow], Terms(0.05), 20)
+    simulate(queue, [quick, slow], Conditions(0.05), 20)
     quick.queue.is_empty = True
     assert queue.take(0, 2) is None
-    queue.offer([slow], Terms(0.05))
+    queue.offer([slow], Conditions(0.05))
     assert queue.take(0, 2) == 13
     queue.put_back(0, 13)
     assert slow.queue.returned == [13]
@@ -86,16 +86,27 @@ def test_slow_work_does_not_slip_into_a_gap_in_quick_work():
 @pytest.mark.parametrize(("lent", "jobs"), [(0, 3), (1, 2), (5, 1)])
 def test_a_check_takes_a_workers_place_but_one_always_plays(lent, jobs):
     queue = FairQueue()
-    queue.offer([work(Purpose.RATING, 0.5)], Terms(lent=lent))
+    queue.offer([work(Purpose.RATING, 0.5)], Conditions(lent=lent))
     assert sum(bool(queue.take(worker, 3)) for worker in range(3)) == jobs
 
 
 def test_a_bot_that_turns_out_slow_in_quick_work_counts_as_slow():
     queue = FairQueue()
-    queue.offer([work(Purpose.RATING, 0.5)], Terms())
+    queue.offer([work(Purpose.RATING, 0.5)], Conditions())
     assert queue.take(0, 2) and queue.quick_workers() == [0]
     slow = [work(Purpose.RATING, 13)]
-    queue.offer(slow, Terms(surprises=1))
+    queue.offer(slow, Conditions(turned_slow=1))
     assert queue.take(1, 2) is None
-    queue.offer(slow, Terms(surprises=0))
+    queue.offer(slow, Conditions(turned_slow=0))
     assert queue.take(1, 2) and queue.quick_workers() == [0]
+
+
+@pytest.mark.parametrize(("seconds", "goes_on"), [(0.5, True), (13, False)])
+def test_quick_work_hears_of_a_long_job_before_it_gives_another(seconds, goes_on):
+    queue = FairQueue()
+    quick = [work(Purpose.RATING, 0.5)]
+    queue.offer(quick, Conditions())
+    queue.finish(0, queue.take(0, 2), Result(None, seconds, {}, False))
+    assert bool(queue.take(0, 2)) == goes_on
+    queue.offer(quick, Conditions())
+    assert queue.take(1, 2)

@@ -1,9 +1,11 @@
 import io
+import time
 import zipfile
 from types import SimpleNamespace
 
 from arena.ladder.registry import uploads
 from arena.ladder.registry.snapshot import Status
+from arena.ladder.service.check_jobs import CheckJob, Rejected
 from arena.ladder.service.storage import SWEEP_EVERY, over_quota
 from tests.ladder.served import BROKEN
 from tests.ladder.service.conftest import plain
@@ -66,3 +68,26 @@ def test_old_builds_are_dropped_and_made_again_when_they_are_needed(ladder):
     versions = ladder.snapshot.versions_of(ladder.entrant("Ada"))
     assert [version.discarded for version in versions] == [True, False, True, True, False]
     assert len(list((ladder.folder / "uploads").iterdir())) == 2
+
+
+def test_checks_that_always_overlap_do_not_put_the_sweep_off_for_ever(ladder, monkeypatch):
+    def run(job, host):
+        """It ends when the test lets it."""
+        while not ladder.folder.with_name(job.file.parent.name).exists():
+            time.sleep(0.01)
+        return Rejected("FAIL")
+
+    monkeypatch.setattr(CheckJob, "run", run)
+    ladder = ladder()
+    ladder.step()
+    stale = ladder.folder / "bots/stale"
+    stale.mkdir(parents=True)
+    for name in ["Ada", "Bo"] * 20:
+        ladder.upload(name, plain())
+    ladder.step()
+    for _ in range(20):
+        oldest = min(ladder.service.activity().checking)
+        ladder.folder.with_name(str(oldest)).touch()
+        ladder.now += 2
+        ladder.run_until(lambda id=oldest: ladder.snapshot.versions[id].status != "queued")
+    assert ladder.snapshot.queue and not stale.exists()
