@@ -47,7 +47,7 @@ class Diff:
 
     @property
     def coverage(self) -> float:
-        """About how much of the true gain the figures hold. What a fault hides counts as 0."""
+        """The share of the play that the figures cover. What a fault hides counts as 0."""
         answered = 1 - self.unanswered / max(self.positions.total() + self.unanswered, 1)
         priced = 1 - self.unpriced / max(self.gains.entries.total(), 1)
         return answered * priced

@@ -76,7 +76,7 @@ def _lines(found: Diff, folder: Path) -> Iterator[str]:
     agreement = percent(min(found.agreement, 0.999))  # never rounded up to 100%
     yield f"{new} and {old} agree in {agreement}% of {asked}."
     if found.is_spoilt_by_faults:
-        yield f"The figures below hold only about {found.coverage:.0%} of the difference."
+        yield f"The figures below cover only about {found.coverage:.0%} of the play."
         yield "For an estimate, mend the faults first: `arena check` shows them."
     else:
         yield _verdict(new, old, found.gains.total())
