@@ -45,8 +45,7 @@ class Final:
     games: int = 1000  # the most that it may spend, for each pairing on average
     top: int = 3  # places to settle
     finalists: int | None = None  # the ladder's best so many; None admits all
-    # Seconds. It is not in the repr, by whose hash a final that has ended is known.
-    within: float | None = field(default=None, repr=False)
+    within: float | None = None  # seconds
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """`arena serve`: the socket, the site's process, and the service that tells it the status."""
 
 import os
+import shlex
 import signal
 import socket
 import sqlite3
@@ -112,4 +113,4 @@ def _organisers_link(registry: Registry, folder: Path) -> str:
         if journal != f"{out.st_dev}:{out.st_ino}":
             link = tokens.link(registry.snapshot().url, registry.settings.new_organiser_token())
             return f"The organiser's link, to keep to yourself: {link}"
-    return f"For the organiser's link, run: arena invite {folder} --organiser"
+    return f"For the organiser's link, run: arena invite {shlex.quote(str(folder))} --organiser"

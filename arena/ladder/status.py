@@ -39,7 +39,13 @@ def why_not_playing(snapshot: RegistrySnapshot, entrant: Entrant) -> str:
     """Why an entrant has no active version."""
     if entrant.withdrawn:
         return "withdrawn"
-    return BENCHED if snapshot.is_benched(entrant) else "no accepted upload"
+    if snapshot.is_benched(entrant):
+        return BENCHED
+    # A practice upload after the deadline must not change the final's line-up.
+    practice = (one for one in snapshot.versions_of(entrant) if one.practice and one.entry)
+    if any(not snapshot.is_closed_at(one.uploaded) for one in practice):
+        return "uploaded for practice only, and no version was chosen to play"
+    return "no accepted upload"
 
 
 def challenge_folder(ladder: Path, challenge: int) -> Path:

@@ -25,9 +25,10 @@ class _RecentGames:
     causes: Counter[str] = field(default_factory=Counter)
 
     def add_fault(self, forfeit: Forfeit) -> None:
-        self.faults += 1
         if forfeit.kind is not FaultKind.SKIPPED:
             self.causes[f"({forfeit.kind}): {forfeit.detail}"] += 1
+        if self.causes:  # or it was skipped for faults that an earlier count has dealt with
+            self.faults += 1
 
     def in_words(self) -> str:
         lines = [f"It forfeited {self.faults} of its last {self.games} games."]
@@ -46,19 +47,15 @@ class Benching:
 
     def offenders(self, played: Iterable[Series]) -> Iterator[tuple[Player, str]]:
         """The versions that these games bring to the limit, each with a reason for its owner."""
-        found = set()  # their later games may all be skipped ones, which name no cause
         for series in played:
             for game in series.games:
                 for seat, player in enumerate(series.pairing.seated(game.number)):
-                    if player in found:
-                        continue
                     recent = self._recent[player]
                     recent.games += 1
                     if game.forfeit and game.forfeit.seat == seat:
                         recent.add_fault(game.forfeit)
                     if deserves_benching(recent.faults, recent.games):
                         del self._recent[player]
-                        found.add(player)
                         yield player, recent.in_words()
                     elif recent.games >= _RECENT:
                         del self._recent[player]

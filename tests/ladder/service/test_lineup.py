@@ -1,6 +1,7 @@
 import shutil
 from contextlib import closing
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 
@@ -33,6 +34,14 @@ def test_the_final_admits_the_house_and_the_best_entrants(registry):
         "Idle": "no accepted upload",
     }
     assert len(lineup.lineup_of(registry.snapshot(), ranks, most=None).bots) == 5
+
+
+@pytest.mark.parametrize(("late", "words"), [(False, "for practice only"), (True, "no accepted")])
+def test_a_practice_upload_is_named_if_it_came_before_the_deadline(registry, late, words):
+    version = registry.accept(registry.upload("Ada", practice=True))
+    closes = version.uploaded + (-60 if late else 60)
+    registry.settings.move_deadline(datetime.fromtimestamp(closes, UTC))
+    assert words in lineup.lineup_of(registry.snapshot(), {}, None).left_out["Ada"]
 
 
 def test_a_final_that_a_release_finished_stays_finished_under_the_same_terms(desk):
