@@ -176,7 +176,7 @@ def test_a_timed_final_gives_every_pairing_as_many_games(ladder, desk):
     with ladder.store("final") as store:
         sizes = {len(games) for games in store.outcomes(store.field).values()}
         assert sizes == {store.settings.games}
-    assert 2 < min(sizes) < 100
+    assert 2 < min(sizes) < 1000  # how many fit into a turn of the loop depends on the machine
     assert float((ladder.folder / "final/seconds-spent").read_text()) < 70
 
 

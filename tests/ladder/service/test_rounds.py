@@ -5,47 +5,47 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.ladder.service.matchmaking import Form, Matchmaker, opponent_for
-from arena.ladder.service.sharing import Account, Purpose, Work, weight_of
+from arena.ladder.service.matchmaking import BotEstimate, Matchmaker, opponent_for
+from arena.ladder.service.sharing import Purpose, Work, WorkKind, weight_of
 from arena.match.pairing import Pairing, Player
 from tests.helpers import outcomes
 
 PLAYERS = [Player(f"{number:02}") for number in range(40)]
 A, B, C = PLAYERS[:3]
 AB = Pairing(A, B)
-IN_DOUBT = Form(0, 0.3, 1000, True, move_seconds=0.0005)  # two such play 42 games in 0.6 s
+IN_DOUBT = BotEstimate(0, 0.3, 1000, True, move_seconds=0.0005)  # two such play 42 games in 0.6 s
 SURE = IN_DOUBT._replace(in_doubt=False)
-NEWCOMER = Form(games=100, move_seconds=0.0005)
+NEWCOMER = BotEstimate(games=100, move_seconds=0.0005)
 
 
-def in_a_row(form):
-    return {player: form._replace(mu=mu) for mu, player in enumerate(PLAYERS)}
+def in_a_row(estimate):
+    return {player: estimate._replace(mu=mu) for mu, player in enumerate(PLAYERS)}
 
 
-def seated(forms):
+def seated(estimates):
     matchmaker = Matchmaker(Random(1))
-    matchmaker.seat(forms)
+    matchmaker.set_players(estimates)
     return matchmaker
 
 
 def test_a_form_follows_the_ranking():
     row = SimpleNamespace(mu=20, sigma=1, games=8, rank_range=(2, 3))
-    assert Form.of(row, 0.5) == Form(20, 1, 8, True, 0.5)
+    assert BotEstimate.of(row, 0.5) == BotEstimate(20, 1, 8, True, 0.5)
     row.rank_range = 2, 2
-    assert not Form.of(row, None).in_doubt
+    assert not BotEstimate.of(row, None).in_doubt
 
 
 def test_rounds_add_to_the_games_that_are_played_or_queued_until_one_more_than_the_workers():
-    forms = {A: IN_DOUBT, B: IN_DOUBT}
-    assert seated(forms).wanted({}, workers=1) == {AB: 2 * 42}
-    assert seated(forms).wanted({AB: outcomes("W" * 7)}, workers=2) == {AB: 8 + 3 * 42}
+    estimates = {A: IN_DOUBT, B: IN_DOUBT}
+    assert seated(estimates).wanted({}, workers=1) == {AB: 2 * 42}
+    assert seated(estimates).wanted({AB: outcomes("W" * 7)}, workers=2) == {AB: 8 + 3 * 42}
 
 
 def test_games_that_are_queued_are_not_wished_for_again():
-    forms = {A: SURE, B: IN_DOUBT._replace(sigma=0.0707)}  # 20 games short of 0.07
-    matchmaker = seated(forms)
+    estimates = {A: SURE, B: IN_DOUBT._replace(sigma=0.0707)}  # 20 games short of 0.07
+    matchmaker = seated(estimates)
     assert matchmaker.wanted({}, workers=4) == {AB: 20}
-    matchmaker.learn(forms, {})
+    matchmaker.learn(estimates, {})
     assert matchmaker.wanted({}, workers=4) == {AB: 20}
 
 
@@ -67,37 +67,37 @@ def test_play_starts_again_when_a_rank_falls_into_doubt():
 
 
 def test_the_first_round_is_for_the_bots_that_are_hardest_to_tell_apart():
-    forms = in_a_row(IN_DOUBT) | {PLAYERS[30]: IN_DOUBT._replace(mu=31)}
-    first, second, *_ = seated(forms).wanted({}, workers=1)
+    estimates = in_a_row(IN_DOUBT) | {PLAYERS[30]: IN_DOUBT._replace(mu=31)}
+    first, second, *_ = seated(estimates).wanted({}, workers=1)
     assert set(first) & set(second) in ({PLAYERS[30]}, {PLAYERS[31]})
 
 
 def test_each_round_takes_the_next_two_who_have_waited():
-    forms = in_a_row(SURE) | {PLAYERS[39]: IN_DOUBT._replace(mu=39)}
-    opponents = {pairing.first for pairing in seated(forms).wanted({}, workers=100)}
+    estimates = in_a_row(SURE) | {PLAYERS[39]: IN_DOUBT._replace(mu=39)}
+    opponents = {pairing.first for pairing in seated(estimates).wanted({}, workers=100)}
     assert opponents >= set(PLAYERS[:4])
 
 
 def test_only_a_debut_goes_ahead_of_other_newcomers():
-    forms = in_a_row(IN_DOUBT)
-    matchmaker = seated(forms)
+    estimates = in_a_row(IN_DOUBT)
+    matchmaker = seated(estimates)
     for name, games, goes_first in ("Ada", 16, "Ada"), ("Bo", 16, "Ada"), ("Cy", 0, "Cy"):
-        forms[Player(name)] = NEWCOMER._replace(games=games)
-        matchmaker.seat(forms)
-        matchmaker.seat(forms)  # which does not forget the arrival
+        estimates[Player(name)] = NEWCOMER._replace(games=games)
+        matchmaker.set_players(estimates)
+        matchmaker.set_players(estimates)  # which does not forget the arrival
         order = list(matchmaker.wanted({}, workers=1))
         assert goes_first in order[0].names
         assert any(name in pairing.names for pairing in order)
 
 
 def test_opponents_vary_around_a_bots_own_strength():
-    forms = in_a_row(SURE)
-    opponents = {opponent_for(PLAYERS[30], forms, (), Random(seed)) for seed in range(30)}
+    estimates = in_a_row(SURE)
+    opponents = {opponent_for(PLAYERS[30], estimates, (), Random(seed)) for seed in range(30)}
     assert len(opponents) > 5 and opponents <= set(PLAYERS[20:])
 
 
 def test_slow_and_quick_bots_divide_the_time_for_rating():
-    quick, slow = (weight_of(Account(Purpose.RATING, is_slow), 0.25) for is_slow in (False, True))
+    quick, slow = (weight_of(WorkKind(Purpose.RATING, is_slow), 0.25) for is_slow in (False, True))
     assert quick == pytest.approx(3 * slow)
 
 
