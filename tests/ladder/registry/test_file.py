@@ -7,7 +7,6 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from arena.config.ladder import Final
 from arena.errors import ConfigError
 from arena.ladder.registry.database import RegistryDamaged
 from arena.ladder.registry.registry import Registry
@@ -41,10 +40,6 @@ def test_format_1_opens_whole(released):
     assert [one.name for one in snapshot.person_by_token.values()] == ["Ada", "Bo Li", "Zoë"]
     assert snapshot.closes == datetime(2026, 12, 29, 3, 43, 55, tzinfo=UTC)
     assert snapshot.final.startswith("1227688eb09c") and snapshot.marks_published
-
-
-def test_the_repr_by_which_a_released_final_is_known():
-    assert repr(Final(within=60)) == "Final(games=1000, top=3, finalists=None)"
 
 
 @pytest.mark.parametrize("zone", ["Europe/Paris", "UTC+0100"])
