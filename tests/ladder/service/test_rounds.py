@@ -28,7 +28,7 @@ def seated(estimates):
     return matchmaker
 
 
-def test_a_form_follows_the_ranking():
+def test_an_estimate_follows_the_ranking():
     row = SimpleNamespace(mu=20, sigma=1, games=8, rank_range=(2, 3))
     assert BotEstimate.of(row, 0.5) == BotEstimate(20, 1, 8, True, 0.5)
     row.rank_range = 2, 2
@@ -45,7 +45,7 @@ def test_games_that_are_queued_are_not_wished_for_again():
     estimates = {A: SURE, B: IN_DOUBT._replace(sigma=0.0707)}  # 20 games short of 0.07
     matchmaker = seated(estimates)
     assert matchmaker.wanted({}, workers=4) == {AB: 20}
-    matchmaker.learn(estimates, {})
+    matchmaker.take_ratings(estimates, {})
     assert matchmaker.wanted({}, workers=4) == {AB: 20}
 
 
@@ -55,14 +55,14 @@ def test_a_newcomers_games_double_with_each_new_rating():
     assert first == {AB: 50, Pairing(A, C): 50}
     results = dict.fromkeys(first, outcomes("W" * 50))
     assert matchmaker.wanted(results, workers=1) == {}
-    matchmaker.learn({A: NEWCOMER._replace(games=200), PLAYERS[3]: NEWCOMER}, results)
+    matchmaker.take_ratings({A: NEWCOMER._replace(games=200), PLAYERS[3]: NEWCOMER}, results)
     assert matchmaker.wanted(results, workers=1) == dict.fromkeys(first, 150)
 
 
 def test_play_starts_again_when_a_rank_falls_into_doubt():
     matchmaker = seated({A: SURE, B: SURE})
     assert matchmaker.wanted({}, workers=1) == {}
-    matchmaker.learn({A: IN_DOUBT}, {})
+    matchmaker.take_ratings({A: IN_DOUBT}, {})
     assert AB in matchmaker.wanted({}, workers=1)
 
 
