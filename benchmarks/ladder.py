@@ -223,7 +223,7 @@ def fill(games: int) -> None:
         players = []
         move = store.clock(store.field[0]).mean or 0  # matchmaking goes by a bot's known pace
         registry.people.invite(f"team{n:03}" for n in range(ENTRANTS))
-        with registry.changing() as snapshot:
+        with registry.transaction() as snapshot:
             for number in range(1, VERSIONS + 1):
                 for entrant in snapshot.entrants.values():
                     entry = replace(model, name=entrant.key, options={"version": number})

@@ -55,7 +55,7 @@ def invite(
     from arena.ladder.registry.roster import invitations
     from arena.ladder.registry.roster.columns import ColumnChoice
     from arena.ladder.registry.roster.links import links_table
-    from arena.ladder.registry.roster.listing import Listed, Listing
+    from arena.ladder.registry.roster.listing import ListedPerson, Listing
     from arena.results.folder import explained
 
     if not (names or roster or organiser):
@@ -72,11 +72,11 @@ def invite(
             made = invitations.plan(registry.snapshot(), listing, names or (), reissue)
             url = None
         else:
-            with registry.changing() as snapshot:
+            with registry.transaction() as snapshot:
                 made = invitations.invite(registry, listing, names or (), reissue)
                 if organiser:
                     token = registry.settings.new_organiser_token(revoke_others=True)
-                    own = invitations.Invitation(Listed(""), "organiser", token=token)
+                    own = invitations.Invitation(ListedPerson(""), "organiser", token=token)
                     made = replace(made, invited=[*made.invited, own])
                 url = snapshot.url
                 if out and made.invited:

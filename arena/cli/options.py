@@ -84,10 +84,10 @@ def renaming_in(folder: Path) -> "Renaming":
 
     if (folder / "ladder.db").is_file():
         from arena.ladder.registry.database import RegistryDamaged
-        from arena.ladder.registry.renames import new_names
+        from arena.ladder.registry.renames import changed_names
 
         try:
-            return Renaming(new_names(folder))
+            return Renaming(changed_names(folder))
         except RegistryDamaged as damage:
             print(
                 f"{damage} Entrants are shown by the names that they began with.", file=sys.stderr

@@ -169,7 +169,7 @@ class InProcess(Ladder):
 
     def challenge_of(self, name):
         """The id of an entrant's latest challenge."""
-        return self.registry.challenges.of(self.registry.snapshot().by_name[name])[0].id
+        return self.registry.challenges.latest(self.registry.snapshot().by_name[name])[0].id
 
     def accept(self, person, content=PLAIN, **query):
         """Upload a version, and accept it without a check. Returns its id."""

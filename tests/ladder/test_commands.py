@@ -81,7 +81,7 @@ def test_practice_challenges_and_versions(answering, desk):
     arena("challenge", "v1", "--version", 2, status=3)
     snapshot = registry.snapshot()
     first, second = snapshot.versions_of(snapshot.by_name["Ada"])
-    own, against_greedy, _ = registry.challenges.of(snapshot.by_name["Ada"])
+    own, against_greedy, _ = registry.challenges.latest(snapshot.by_name["Ada"])
     assert (own.version, own.against, own.games) == (second.id, first.id, None)
     assert (against_greedy.version, against_greedy.games) == (first.id, 40)
     assert 'Did you mean "greedy"' in arena("challenge", "gredy", status=1).stderr
@@ -127,7 +127,8 @@ def test_a_backup_of_a_busy_ladder_is_whole(finished_site, desk):
     assert (copy / "final/bots").resolve() == copy / "bots"
     with closing(Registry(copy)) as registry:
         snapshot = registry.snapshot()
-    assert snapshot.final and snapshot.by_token.keys() == ladder.registry.snapshot().by_token.keys()
+    assert snapshot.final
+    assert snapshot.entrant_by_token.keys() == ladder.registry.snapshot().entrant_by_token.keys()
     files = [f"uploads/{v.id}/{v.file}" for v in snapshot.versions.values() if v.file]
     assert files and all((copy / f).read_text() == (ladder.folder / f).read_text() for f in files)
 

@@ -1,4 +1,5 @@
 """The registry: people, versions and settings, in SQLite. It knows no web and no workers.
 
-`registry.Registry` opens it. A `snapshot` reads it, and each of its parts writes one subject.
+Open it with `registry.Registry`. Read it with `Registry.snapshot()`. Change it through the
+attributes `settings`, `entrants`, `people`, `challenges` and `versions`, each in its own module.
 """

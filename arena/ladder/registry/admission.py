@@ -1,4 +1,4 @@
-"""When an entrant may be added, upload, go back to a version, challenge, or be renamed."""
+"""Checks that raise `Refused`: the deadline, the quotas, and whether a version can play."""
 
 import math
 from collections.abc import Sequence
@@ -13,13 +13,13 @@ from arena.text import count
 MAX_ENTRANTS = 1000
 
 
-def check_size(snapshot: RegistrySnapshot, new_entrants: int) -> None:
+def check_entrant_limit(snapshot: RegistrySnapshot, new_entrants: int) -> None:
     if new_entrants and len(snapshot.by_name) + new_entrants > MAX_ENTRANTS:
         raise Refused(HTTPStatus.CONFLICT, f"The ladder has a limit of {MAX_ENTRANTS:,} entrants.")
 
 
-def recent_uploads(snapshot: RegistrySnapshot, entrant: Entrant, quota: Quota) -> list[Version]:
-    """Those that count against the quota. Rejected ones do, since their checks cost as much."""
+def uploads_in_quota(snapshot: RegistrySnapshot, entrant: Entrant, quota: Quota) -> list[Version]:
+    """The uploads that count against the quota. Rejected ones do: their checks cost as much."""
     since = snapshot.clock() - quota.seconds
     return [one for one in snapshot.versions_of(entrant) if one.counted and one.uploaded > since]
 
@@ -33,16 +33,18 @@ def check_upload(
 ) -> None:
     if not practice:
         check_open(snapshot, arrived)
-    recent = recent_uploads(snapshot, entrant, quota)
+    recent = uploads_in_quota(snapshot, entrant, quota)
     check_quota(quota, [version.uploaded for version in recent], snapshot.clock())
 
 
 def check_quota(quota: Quota, recent: Sequence[float], now: float) -> None:
+    """Refuse if the quota is used up. `recent` has the times of the uses that count."""
     if len(recent) >= quota.most:
         wait = sorted(recent)[-quota.most] + quota.seconds - now
         minutes = math.ceil(wait / 60)
-        then = count(minutes, "minute") if minutes < 120 else count(math.ceil(wait / 3600), "hour")
-        words = f"You have reached the limit of {quota}. You may {quota.of} again in {then}."
+        hours = math.ceil(wait / 3600)
+        delay = count(minutes, "minute") if minutes < 120 else count(hours, "hour")
+        words = f"You have reached the limit of {quota}. You may {quota.of} again in {delay}."
         raise Refused(HTTPStatus.TOO_MANY_REQUESTS, words, wait)
 
 
@@ -56,21 +58,22 @@ def check_challenge(snapshot: RegistrySnapshot, version: Version, opponent: Vers
     if opponent.id == version.id:
         words = f"Version {version.number} cannot challenge itself. Choose another opponent."
         raise Refused(HTTPStatus.BAD_REQUEST, words)
-    rival = snapshot.entrants[opponent.entrant]
-    if rival.id == version.entrant:
+    opposing_entrant = snapshot.entrants[opponent.entrant]
+    if opposing_entrant.id == version.entrant:
         _check_playable(snapshot.versions[opponent.id])
-    elif not (rival.is_public and rival.active == opponent.id):
+    elif not (opposing_entrant.is_public and opposing_entrant.active == opponent.id):
         raise Refused(HTTPStatus.NOT_FOUND, "No such bot plays on this ladder.")
 
 
 def check_renaming(snapshot: RegistrySnapshot, entrant: Entrant) -> None:
-    """The final's decks follow from the names."""
+    """Refuse to rename a finalist after the deadline: the final's decks depend on the names."""
     if snapshot.is_closed and entrant.active:
         words = "After the deadline a name stays, or that entrant's final would be played again."
         raise Refused(HTTPStatus.CONFLICT, words)
 
 
 def check_open(snapshot: RegistrySnapshot, when: float | None = None) -> None:
+    """Refuse if the deadline had passed at `when`, which is now by default."""
     if snapshot.closes and snapshot.is_closed_at(snapshot.clock() if when is None else when):
         words = f"The ladder closed at {spelled_moment(snapshot.closes)}."
         raise Refused(HTTPStatus.FORBIDDEN, words)

@@ -29,34 +29,34 @@ class Challenges:
             if not 2 <= games <= MAX_GAMES:
                 raise Refused(HTTPStatus.BAD_REQUEST, f"A challenge has 2 to {MAX_GAMES:,} games.")
             games += games % 2  # whole pairs
-        with self._database.changing() as snapshot:
+        with self._database.transaction() as snapshot:
             admission.check_challenge(snapshot, version, against)
-            recent = self.recent(snapshot.entrants[version.entrant], quota)
+            recent = self.in_quota(snapshot.entrants[version.entrant], quota)
             admission.check_quota(quota, [one.asked for one in recent], self._database.clock())
             return self._insert(version, against.id, games=games)
 
     def add_for_practice(self, version: Version, playing: int) -> None:
-        with self._database.changing():
+        with self._database.transaction():
             self._insert(version, playing, practice=True)
 
     def finish(self, id: int, result: Mapping[str, Any]) -> None:
-        with self._database.changing():
+        with self._database.transaction():
             self._database.update("challenges", id, result=json.dumps(result))
 
     def get(self, id: int) -> Challenge | None:
         return next(iter(self._where("id = ?", id)), None)
 
-    def of(self, entrant: Entrant, limit: int = 50) -> list[Challenge]:
-        """The entrant's latest, the newest first."""
+    def latest(self, entrant: Entrant, limit: int = 50) -> list[Challenge]:
+        """The entrant's latest challenges, the newest first."""
         return self._where("entrant = ? ORDER BY id DESC LIMIT ?", entrant.id, limit)
 
     def of_practice(self, version: Version) -> Challenge | None:
-        """The one that came with this practice upload."""
+        """The challenge that was queued for this practice upload."""
         found = self._where("entrant = ? AND version = ? AND practice", version.entrant, version.id)
         return next(iter(found), None)
 
-    def recent(self, entrant: Entrant, quota: Quota) -> list[Challenge]:
-        """Those that count against the quota."""
+    def in_quota(self, entrant: Entrant, quota: Quota) -> list[Challenge]:
+        """The entrant's challenges that count against the quota."""
         since = self._database.clock() - quota.seconds
         return self._where("entrant = ? AND asked > ? AND NOT practice", entrant.id, since)
 
@@ -64,12 +64,12 @@ class Challenges:
         rows = self._database.query(f"SELECT * FROM challenges WHERE {condition}", *values)
         return [read_challenge(row) for row in rows]
 
-    def _insert(self, version: Version, against: int, **facts: object) -> int:
+    def _insert(self, version: Version, against: int, **columns: object) -> int:
         return self._database.insert(
             "challenges",
             entrant=version.entrant,
             version=version.id,
             against=against,
             asked=self._database.clock(),
-            **facts,
+            **columns,
         )

@@ -1,4 +1,4 @@
-"""The file `ladder.db`: opening it, naming its damage, and its transactions.
+"""The file `ladder.db`: opening it, detecting damage, and transactions.
 
 Any process may write it, and each change is on the disk before it is acknowledged.
 """
@@ -14,7 +14,8 @@ from arena.errors import ArenaError, ConfigError
 from arena.ladder.registry import schema, uploads
 from arena.ladder.registry.rows import read_snapshot
 from arena.ladder.registry.snapshot import RegistrySnapshot
-from arena.results.database import is_damage, transaction
+from arena.results.database import is_damage
+from arena.results.database import transaction as sqlite_transaction
 
 FILE = "ladder.db"
 
@@ -29,7 +30,7 @@ class RegistryDamaged(ArenaError):
 
 
 class Database:
-    """Threads may share it."""
+    """A connection to `ladder.db`, which threads may share."""
 
     def __init__(self, folder: Path, create: bool, clock: Callable[[], float]) -> None:
         self.folder = folder
@@ -42,7 +43,7 @@ class Database:
         try:
             with self._locked():
                 self._connection.execute("PRAGMA synchronous = EXTRA")
-                self._check()
+                self._check_file()
                 _upgrade(self._connection, folder)
         except BaseException:
             self.close()
@@ -54,7 +55,8 @@ class Database:
     def snapshot(self) -> RegistrySnapshot:
         """The registry as it is now. It is the same object until something has changed."""
         with self._locked():
-            stamp = self.query("PRAGMA data_version")[0][0], self._connection.total_changes
+            # The first changes when another connection writes, and the second when this one does.
+            stamp = self._pragma("data_version"), self._connection.total_changes
             if not self._cached or self._cached[0] != stamp:
                 self._connection.execute("SAVEPOINT reading")
                 try:
@@ -64,14 +66,14 @@ class Database:
             return self._cached[1]
 
     @contextmanager
-    def changing(self) -> Iterator[RegistrySnapshot]:
-        """A transaction, with the registry as it then is. One within another is part of it."""
+    def transaction(self) -> Iterator[RegistrySnapshot]:
+        """A write transaction, which yields a current snapshot. A nested one joins the outer."""
         with self._locked():
             if self._connection.in_transaction:
                 yield self.snapshot()
                 return
             try:
-                with transaction(self._connection):
+                with sqlite_transaction(self._connection):
                     yield self.snapshot()
             except BaseException:
                 self._cached = None  # it may hold what was rolled back
@@ -83,8 +85,8 @@ class Database:
 
     def insert(self, table: str, **values: object) -> int:
         """Add a row, and return its id."""
-        marks = ", ".join(f":{column}" for column in values)
-        sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})"
+        placeholders = ", ".join(f":{column}" for column in values)
+        sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({placeholders})"
         return self._connection.execute(sql, values).lastrowid or 0
 
     def update(self, table: str, row: int, **values: object) -> None:
@@ -94,6 +96,7 @@ class Database:
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
+        """Hold the lock, and turn SQLite's errors about a damaged file into `RegistryDamaged`."""
         with self._lock:
             try:
                 yield
@@ -104,21 +107,24 @@ class Database:
             except UnicodeDecodeError:  # SQLite's own message quoted the damage
                 raise RegistryDamaged(self.folder, "its list of tables cannot be read") from None
 
-    def _check(self) -> None:
+    def _pragma(self, name: str) -> Any:
+        return self.query(f"PRAGMA {name}")[0][0]
+
+    def _check_file(self) -> None:
         file = self.folder / FILE
-        with transaction(self._connection, "DEFERRED"):
-            found = self.query("PRAGMA user_version")[0][0]
-            finding = self.query("PRAGMA quick_check(1)")[0][0]
-            whole = self.query("PRAGMA page_count")[0][0] * self.query("PRAGMA page_size")[0][0]
-            lacking = whole - file.stat().st_size
-        if found < 1:
+        with sqlite_transaction(self._connection, "DEFERRED"):
+            file_format = self._pragma("user_version")
+            integrity = self._pragma("quick_check(1)")
+            expected_size = self._pragma("page_count") * self._pragma("page_size")
+            missing_bytes = expected_size - file.stat().st_size
+        if file_format < 1:
             raise RegistryDamaged(self.folder, "it has been emptied")
-        if found > schema.FORMAT:
+        if file_format > schema.FORMAT:
             raise ConfigError(f"{file} is from a later version: upgrade ecarte-arena to open it.")
-        if finding != "ok":
-            raise RegistryDamaged(self.folder, finding.splitlines()[-1])
-        if lacking > 0:
-            raise RegistryDamaged(self.folder, f"its last {lacking:,} bytes are missing")
+        if integrity != "ok":
+            raise RegistryDamaged(self.folder, integrity.splitlines()[-1])
+        if missing_bytes > 0:
+            raise RegistryDamaged(self.folder, f"its last {missing_bytes:,} bytes are missing")
 
 
 def _connect(file: Path) -> sqlite3.Connection:
@@ -128,7 +134,7 @@ def _connect(file: Path) -> sqlite3.Connection:
 
 
 def _create(folder: Path, is_allowed: bool) -> None:
-    """The file gets its name only when it is whole, so an empty one is always damage."""
+    """Make a new registry. It is renamed when complete, so an empty `ladder.db` means damage."""
     if (folder / uploads.FOLDER).exists():
         raise RegistryDamaged(folder, "it is missing")
     if not is_allowed:
@@ -138,22 +144,23 @@ def _create(folder: Path, is_allowed: bool) -> None:
     with closing(_connect(new)) as connection:
         _upgrade(connection, folder)
     new.rename(folder / FILE)
-    uploads.sync(folder)
+    uploads.fsync(folder)
 
 
 def _upgrade(connection: sqlite3.Connection, folder: Path) -> None:
-    def found() -> int:
+    def file_format() -> int:
         return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
     def upload_size(version: int, name: str) -> int:
         file = uploads.folder_of(folder, version) / name
         return file.stat().st_size if file.is_file() else 0
 
-    if found() == schema.FORMAT:
+    if file_format() == schema.FORMAT:
         return
     connection.create_function("upload_size", 2, upload_size)
-    with transaction(connection):
-        for step in schema.STEPS[found() :]:  # read again, in case another process was first
-            for statement in step.split(";"):
+    with sqlite_transaction(connection):
+        # The format is read again, in case another process has upgraded the file meanwhile.
+        for migration in schema.MIGRATIONS[file_format() :]:
+            for statement in migration.split(";"):
                 connection.execute(statement)
         connection.execute(f"PRAGMA user_version = {schema.FORMAT}")

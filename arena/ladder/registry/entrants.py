@@ -13,44 +13,46 @@ class Entrants:
         self._database = database
         self._settings = settings
 
-    def add(self, wanted: Sequence[str], teams: Container[str] = ()) -> list[int]:
+    def add(self, new_names: Sequence[str], teams: Container[str] = ()) -> list[int]:
         """Add entrants without members, and return their ids. The names must be free."""
-        with self._database.changing() as snapshot:
-            admission.check_size(snapshot, len(wanted))
+        with self._database.transaction() as snapshot:
+            admission.check_entrant_limit(snapshot, len(new_names))
             keys = set(snapshot.by_key)
             added = []
-            for name in wanted:
+            for name in new_names:
                 key = _unused_key(name, keys)
                 keys.add(key)
-                facts = {"key": key, "name": name, "house": False, "team": name in teams}
-                added.append(self._database.insert("entrants", **facts))
+                entrant_id = self._database.insert(
+                    "entrants", key=key, name=name, house=False, team=name in teams
+                )
+                added.append(entrant_id)
             return added
 
     def rename(self, entrant: Entrant, text: str) -> None:
-        """Someone who enters alone is renamed too, unless a roster says who they are."""
-        with self._database.changing() as snapshot:
+        """Rename an entrant, and its member too if they enter alone and have no id or email."""
+        with self._database.transaction() as snapshot:
             entrant = snapshot.entrants[entrant.id]
             if names.tidy(text) == entrant.name:
                 return
             admission.check_renaming(snapshot, entrant)
-            name = names.allowed(text, snapshot.by_name.keys() - {entrant.name})
+            name = names.validate(text, snapshot.by_name.keys() - {entrant.name})
             self._database.update("entrants", entrant.id, name=name)
             for person in snapshot.members(entrant):
                 if not (entrant.team or person.roster_id or person.email):
                     self._database.update("people", person.id, name=name)
 
     def hide(self, entrant: Entrant, hidden: bool) -> None:
-        """A final that has ended is withdrawn at once, until it has been worked out again."""
-        with self._database.changing() as snapshot:
+        """Hide or show an entrant. A final that has ended must then be worked out again."""
+        with self._database.transaction() as snapshot:
             if hidden != snapshot.entrants[entrant.id].hidden:
                 self._database.update("entrants", entrant.id, hidden=hidden)
-                self._settings.note_final("")
+                self._settings.invalidate_final()
 
     def remove(self, entrant: Entrant) -> None:
-        """For good, and its members with it."""
-        with self._database.changing() as snapshot:
+        """Remove an entrant and its members. This cannot be undone."""
+        with self._database.transaction() as snapshot:
             self._database.update("entrants", entrant.id, removed=True)
-            self._settings.note_final("")
+            self._settings.invalidate_final()
             for person in snapshot.members(entrant):
                 self._database.update("people", person.id, removed=True, token=None)
 

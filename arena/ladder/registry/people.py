@@ -17,15 +17,15 @@ class People:
         self._entrants = entrants
 
     def join(self, text: str) -> str:
-        """Enter alone under a name of one's choice, and return the token."""
-        with self._database.changing() as snapshot:
-            name = names.allowed(text, snapshot.by_name)
+        """Add a person who enters alone under this name, and return their token."""
+        with self._database.transaction() as snapshot:
+            name = names.validate(text, snapshot.by_name)
             (entrant,) = self._entrants.add([name])
             return self.give_token(self.add(entrant, name))
 
     def invite(self, wanted: Iterable[str]) -> dict[str, str]:
         """A token for each name. If one name is refused, nobody is invited."""
-        with self._database.changing():
+        with self._database.transaction():
             return {names.tidy(text): self.join(text) for text in wanted}
 
     def add(
@@ -48,30 +48,34 @@ class People:
         )
 
     def give_token(self, person: int) -> str:
-        """Make a token the person's only one, within a transaction."""
+        """Replace the person's token with a new one, and return it. Call it in a transaction."""
         token = tokens.new_token()
         self._database.update("people", person, token=tokens.hashed(token))
         return token
 
     def reissue(self, person: Person) -> str:
-        with self._database.changing() as snapshot:
-            _check_present(snapshot.people[person.id])
+        with self._database.transaction() as snapshot:
+            _check_not_removed(snapshot.people[person.id])
             return self.give_token(person.id)
 
     def revoke(self, person: Person) -> None:
-        with self._database.changing():
+        with self._database.transaction():
             self._database.update("people", person.id, token=None)
 
     def move(self, person: Person, to: Entrant | None) -> None:
-        """To another entrant, or with None to enter alone. Their link stays, and the bots do."""
-        with self._database.changing() as snapshot:
+        """Move a person to another entrant, or with None to a new one of their own.
+
+        They keep their link. The versions stay with the old entrant.
+        """
+        with self._database.transaction() as snapshot:
             person = snapshot.people[person.id]
-            _check_present(person)
+            _check_not_removed(person)
             old = snapshot.entrants[person.entrant]
-            if (to and to.id == old.id) or not (to or old.team):
+            is_there_already = to.id == old.id if to else not old.team
+            if is_there_already:
                 return
             if not to:
-                (new,) = self._entrants.add([names.distinct(person.name, snapshot.by_name)])
+                (new,) = self._entrants.add([names.make_unique(person.name, snapshot.by_name)])
             elif to.house or snapshot.entrants[to.id].removed:
                 raise Refused(HTTPStatus.CONFLICT, f"{to.name} cannot have members.")
             else:
@@ -81,8 +85,8 @@ class People:
             self._remove_if_empty(old)
 
     def remove(self, person: Person) -> None:
-        """One member, for good."""
-        with self._database.changing() as snapshot:
+        """Remove one member. This cannot be undone."""
+        with self._database.transaction() as snapshot:
             self._database.update("people", person.id, removed=True, token=None)
             self._remove_if_empty(snapshot.entrants[person.entrant])
 
@@ -92,6 +96,6 @@ class People:
             self._entrants.remove(entrant)
 
 
-def _check_present(person: Person) -> None:
+def _check_not_removed(person: Person) -> None:
     if person.removed:
         raise Refused(HTTPStatus.CONFLICT, f"{person.name} has been removed.")

@@ -27,8 +27,8 @@ class Registry(Database):
         self.versions = Versions(self, self.challenges)
 
     def configure(self, url: str, closes: datetime | None, house: Sequence[Entry]) -> None:
-        """Take in the config, at each start."""
-        with self.changing():
+        """Store the config's settings and house bots. It is called at each start."""
+        with self.transaction():
             self.settings.configure(url, closes)
-            self.versions.keep_house_bots(house)
+            self.versions.set_house_bots(house)
         uploads.delete_leftovers(self.folder, self.snapshot().versions.values())

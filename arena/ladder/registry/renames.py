@@ -1,4 +1,4 @@
-"""Entrants' names of today, for commands that read a ladder's games."""
+"""The current names of renamed entrants, for commands that read a ladder's games."""
 
 import sqlite3
 from contextlib import closing
@@ -8,11 +8,11 @@ from arena.ladder.registry.database import FILE, RegistryDamaged
 from arena.results.database import is_damage
 
 
-def new_names(folder: Path) -> dict[str, str]:
-    """By the name in the store, for those where it differs. The file is read and not upgraded."""
-    address = f"{(folder / FILE).resolve().as_uri()}?mode=rw"
+def changed_names(folder: Path) -> dict[str, str]:
+    """Each entrant's current name by its key, where they differ. The file is not upgraded."""
+    uri = f"{(folder / FILE).resolve().as_uri()}?mode=rw"
     try:
-        with closing(sqlite3.connect(address, uri=True, timeout=60)) as db:
+        with closing(sqlite3.connect(uri, uri=True, timeout=60)) as db:
             rows = db.execute("SELECT id, key, name, removed FROM entrants").fetchall()
     except sqlite3.DatabaseError as error:
         if is_damage(error):

@@ -48,14 +48,14 @@ def read_challenge(row: sqlite3.Row) -> Challenge:
 
 
 def stored_moment(when: datetime | None) -> str:
-    """A moment with its offset, and then its zone's name if it has one."""
+    """A time as it is stored: with its UTC offset, and then its zone's name if it has one."""
     if not when:
         return ""
     return f"{when:%Y-%m-%d %H:%M:%S%z} {getattr(when.tzinfo, 'key', '')}".strip()
 
 
 def read_moment(text: str) -> datetime | None:
-    """What `stored_moment` wrote, or format 1, where an offset stands in the zone's place."""
+    """Parse what `stored_moment` wrote. Format 1 had a zone's name or `UTC+01:00` instead."""
     if not text:
         return None
     day, time, *rest = text.split()
@@ -82,5 +82,5 @@ def _version(row: sqlite3.Row) -> Version:
 
 
 def _converted(row: sqlite3.Row, kind: type[T], **decoded: Any) -> T:
-    """Not strict, since SQLite keeps true and false as numbers."""
+    """A row as a `kind`. The conversion is not strict, since SQLite stores booleans as numbers."""
     return msgspec.convert(dict(row) | decoded, kind, strict=False)

@@ -1,4 +1,4 @@
-"""The tables of `ladder.db`, as the steps that lead from an empty file to today's format."""
+"""The tables of `ladder.db`, as the migrations from an empty file to the current format."""
 
 _TO_FORMAT_1 = """
 CREATE TABLE entrants (
@@ -47,5 +47,5 @@ ALTER TABLE switches RENAME TO settings;
 INSERT INTO settings SELECT 'published', 'yes' FROM settings WHERE key = 'final' AND value != ''
 """
 
-STEPS = _TO_FORMAT_1, _TO_FORMAT_2
-FORMAT = len(STEPS)
+MIGRATIONS = _TO_FORMAT_1, _TO_FORMAT_2
+FORMAT = len(MIGRATIONS)

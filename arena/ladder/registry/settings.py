@@ -15,39 +15,46 @@ class Settings:
         self._database = database
 
     def configure(self, url: str, closes: datetime | None) -> None:
-        """A deadline that the organiser moved stands until the config's own changes."""
-        with self._database.changing():
+        """Store the config's address and deadline.
+
+        A deadline that the organiser has moved is kept, unless the config's own has changed.
+        """
+        with self._database.transaction():
             self._set("url", url)
             if read_moment(self._get("configured")) != closes:
                 self._set("configured", stored_moment(closes))
                 self.move_deadline(closes)
 
     def pause(self, paused: bool) -> None:
-        with self._database.changing():
+        with self._database.transaction():
             self._set("paused", "yes" if paused else "")
 
     def move_deadline(self, closes: datetime | None) -> None:
-        """If that opens the ladder, its final no longer counts."""
-        with self._database.changing():
+        """Set the deadline. If that reopens the ladder, its final no longer counts."""
+        with self._database.transaction():
             self._set("closes", stored_moment(closes))
             if not self._database.snapshot().is_closed:
                 self._set("final", "")
                 self._set("published", "")
 
-    def note_final(self, lineup: str) -> None:
-        """The line-up of the final that has ended, or nothing while it must be worked out."""
-        with self._database.changing():
-            self._set("final", lineup)
+    def set_final_fingerprint(self, fingerprint: str) -> None:
+        """Record that the final with this fingerprint has ended."""
+        with self._database.transaction():
+            self._set("final", fingerprint)
+
+    def invalidate_final(self) -> None:
+        """Stop showing the final, until the service has worked it out again."""
+        self.set_final_fingerprint("")
 
     def restore_final(self, closes: datetime, active: Mapping[int, int | None]) -> None:
         """Go back to an earlier final's deadline, and to the version that each entrant had."""
-        with self._database.changing() as snapshot:
+        with self._database.transaction() as snapshot:
             self._set("closes", stored_moment(closes))
             self._set("final", "")
             self._set("published", "")
             self._database.query("UPDATE versions SET will_play = 0 WHERE will_play")
             for entrant in snapshot.entrants.values():
-                if entrant.house:  # which of those play is the config's to say
+                if entrant.house:  # the config decides which house bots play
                     continue
                 version = active.get(entrant.id)
                 self._database.update("entrants", entrant.id, active=version)
@@ -56,14 +63,14 @@ class Settings:
                     self._database.update("versions", version, benched="")
 
     def publish_marks(self, published: bool) -> None:
-        with self._database.changing() as snapshot:
+        with self._database.transaction() as snapshot:
             if published and not (snapshot.final and snapshot.is_closed):
                 raise Refused(HTTPStatus.CONFLICT, "There are no marks until the final has ended.")
             self._set("published", "yes" if published else "")
 
     def new_organiser_token(self, revoke_others: bool = False) -> str:
         token = tokens.new_token()
-        with self._database.changing():
+        with self._database.transaction():
             if revoke_others:
                 self._database.query("DELETE FROM organisers")
             self._database.insert("organisers", token=tokens.hashed(token))
@@ -74,6 +81,6 @@ class Settings:
         return rows[0][0] if rows else ""
 
     def _set(self, key: str, value: str) -> None:
-        """Nothing is written if nothing changes, so a ladder starts on a full disk."""
+        """Write a setting only if it changes, so that a ladder can start on a full disk."""
         if value != self._get(key):
             self._database.query("REPLACE INTO settings VALUES (?, ?)", key, value)

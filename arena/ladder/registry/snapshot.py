@@ -29,7 +29,7 @@ class Entrant:
     hidden: bool
     removed: bool
     withdrawn: bool  # it has chosen that no version plays
-    active: int | None  # a version's id
+    active: int | None  # the id of the version that plays
 
     @property
     def is_public(self) -> bool:
@@ -44,8 +44,8 @@ class Person:
     entrant: int
     name: str
     listed_as: str  # the name that they were invited by
-    roster_id: str  # empty if the roster had none, as is the address
-    email: str
+    roster_id: str  # empty if the roster had none
+    email: str  # empty if the roster had none
     columns: dict[str, str] = field(hash=False)  # the roster's cells, by heading
     token: str | None  # a hash, or None if their link is revoked
     removed: bool
@@ -65,10 +65,10 @@ class Version:
     practice: bool  # it was uploaded to be tried, and plays only once it is activated
     will_play: bool  # it is queued, and becomes active if it is accepted
     counted: bool  # against the quota of uploads
-    discarded: bool  # its file has made room for later ones, so it cannot play again
+    discarded: bool  # its file was deleted to free disk space, so it cannot play again
     status: Status
     reason: str  # what the check said
-    benched: str  # why, if it is
+    benched: str  # why it is benched, or empty
     activated: float | None  # when it was last made the active one
     entry: Entry | None  # if it was accepted
 
@@ -79,10 +79,10 @@ class Challenge:
 
     id: int
     entrant: int
-    version: int  # the entrant's own
-    against: int  # a version's id too
+    version: int  # the id of the entrant's own version
+    against: int  # the id of the opposing version
     games: int | None  # None plays until a duel's test decides
-    asked: float
+    asked: float  # when
     practice: bool  # it came with a practice upload, and does not count against the quota
     result: dict[str, Any] | None = field(hash=False)  # once it has been played
 
@@ -97,7 +97,7 @@ class RegistrySnapshot:
     url: str
     paused: bool
     closes: datetime | None
-    final: str  # stands for the line-up of the final, once that has ended
+    final: str  # the fingerprint of the final that has ended, or empty
     published: bool  # the organiser's switch: see `marks_published`
     clock: Callable[[], float]
 
@@ -124,7 +124,7 @@ class RegistrySnapshot:
 
     @cached_property
     def versions_in_use(self) -> set[int]:
-        """The ids of those that are active, queued or in an open challenge."""
+        """The ids of the versions that are active, queued or in an open challenge."""
         found = {entrant.active for entrant in self.entrants.values() if entrant.active}
         found.update(version.id for version in self.queue)
         for challenge in self.open_challenges.values():
@@ -144,7 +144,7 @@ class RegistrySnapshot:
         return {person.token: person for person in self.people.values() if person.token}
 
     @cached_property
-    def by_token(self) -> dict[str, Entrant]:
+    def entrant_by_token(self) -> dict[str, Entrant]:
         return {token: self.entrants[one.entrant] for token, one in self.person_by_token.items()}
 
     def active(self, entrant: Entrant) -> Version | None:

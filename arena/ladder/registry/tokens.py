@@ -5,11 +5,12 @@ from hashlib import sha256
 
 
 def new_token() -> str:
-    return "ea" + secrets.token_hex(24)  # which a spreadsheet takes for neither number nor formula
+    # The prefix keeps a spreadsheet from reading it as a number or a formula.
+    return "ea" + secrets.token_hex(24)
 
 
 def hashed(token: str) -> str:
-    """A token is too long to guess, so it needs neither salt nor a slow hash."""
+    """A token's hash. Tokens are too long to guess, so it needs no salt and need not be slow."""
     return sha256(token.encode(errors="replace")).hexdigest()
 
 

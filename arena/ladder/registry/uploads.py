@@ -1,4 +1,4 @@
-"""The files that entrants sent, as they sent them, and the room for them on the disk."""
+"""The uploaded files, stored as they were sent, and the check for free disk space."""
 
 import os
 import re
@@ -14,22 +14,22 @@ from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Version
 
 FOLDER = "uploads"
-_STAGED = "staged-"
+_STAGING_PREFIX = "staged-"
 _RESERVE = 64 << 20  # bytes that stay free, for the databases' journals
 DISK_FULL = "The ladder's disk is full, so it takes nothing in for now. Please tell the organiser."
 
 
-def has_room(folder: Path, size: int = 0) -> bool:
+def has_disk_space(folder: Path, size: int = 0) -> bool:
     return shutil.disk_usage(folder).free > size + _RESERVE
 
 
-def check_room(folder: Path, size: int) -> None:
-    if not has_room(folder, size):
+def check_disk_space(folder: Path, size: int) -> None:
+    if not has_disk_space(folder, size):
         raise Refused(HTTPStatus.INSUFFICIENT_STORAGE, DISK_FULL)
 
 
-def plain_name(sent: str) -> str:
-    """Without a folder. Its end is kept, since that tells what kind of file it is."""
+def safe_file_name(sent: str) -> str:
+    """A file name without folders or odd characters. A long one keeps its end, for the suffix."""
     name = re.sub(r"[^\w .()+-]", "_", re.split(r"[/\\]", sent)[-1])[-60:]
     return name.lstrip(" .-").rstrip() or "bot"
 
@@ -46,20 +46,21 @@ def path_of(folder: Path, version: Version) -> Path:
 def staged(folder: Path, name: str, content: BinaryIO) -> Iterator[Path]:
     """Write an upload to the disk. It is deleted afterwards, unless `keep` has taken it."""
     (folder / FOLDER).mkdir(0o700, exist_ok=True)
-    home = Path(tempfile.mkdtemp(prefix=_STAGED, dir=folder / FOLDER))
+    staging = Path(tempfile.mkdtemp(prefix=_STAGING_PREFIX, dir=folder / FOLDER))
     try:
-        with (home / name).open("wb") as file:
+        with (staging / name).open("wb") as file:
             shutil.copyfileobj(content, file)
-        sync(home / name, home)
-        yield home / name
+        fsync(staging / name, staging)
+        yield staging / name
     finally:
-        shutil.rmtree(home, ignore_errors=True)
+        shutil.rmtree(staging, ignore_errors=True)
 
 
 def keep(folder: Path, version: int, upload: Path) -> None:
+    """Move a staged upload to its version's folder."""
     delete(folder, version)  # the id may be that of an upload which was cut short
     upload.parent.rename(folder_of(folder, version))
-    sync(folder / FOLDER, folder)
+    fsync(folder / FOLDER, folder)
 
 
 def delete(folder: Path, version: int) -> None:
@@ -67,15 +68,15 @@ def delete(folder: Path, version: int) -> None:
 
 
 def delete_leftovers(folder: Path, versions: Iterable[Version]) -> None:
-    """Delete what a ladder that was killed had not got to. No upload may be under way."""
-    for home in (folder / FOLDER).glob(f"{_STAGED}*"):
-        shutil.rmtree(home, ignore_errors=True)
+    """Delete staged and discarded files that a killed ladder left. No upload may be under way."""
+    for staging in (folder / FOLDER).glob(f"{_STAGING_PREFIX}*"):
+        shutil.rmtree(staging, ignore_errors=True)
     for version in versions:
         if version.discarded:
             delete(folder, version.id)
 
 
-def sync(*paths: Path) -> None:
+def fsync(*paths: Path) -> None:
     for path in paths:
         descriptor = os.open(path, os.O_RDONLY)
         try:

@@ -30,13 +30,13 @@ class Versions:
         uploader: Person | None = None,
         practice: bool = False,
     ) -> int:
-        """Keep an upload and queue it, and return its id. The deadline is held to `arrived`."""
+        """Store and queue an upload, and return its id. It is in time if `arrived` is."""
         database = self._database
         arrived = database.clock() if arrived is None else arrived
         # The file is written first, so that nobody waits for the registry meanwhile.
         with uploads.staged(database.folder, file, content) as staged:
             size = staged.stat().st_size
-            with database.changing() as snapshot:
+            with database.transaction() as snapshot:
                 admission.check_upload(snapshot, entrant, quota, arrived, practice)
                 version = self._insert(
                     entrant.id,
@@ -58,7 +58,7 @@ class Versions:
         An accepted version plays, unless its entrant has chosen otherwise since uploading it.
         A practice version challenges the one that plays.
         """
-        with self._database.changing() as snapshot:
+        with self._database.transaction() as snapshot:
             version = snapshot.versions[version.id]
             if version.status is not Status.QUEUED:
                 return
@@ -66,33 +66,33 @@ class Versions:
             self._database.update("versions", version.id, will_play=False, counted=counted)
             playing = snapshot.entrants[version.entrant].active
             if entry and version.will_play:
-                self._overrule_queued(version.entrant, before=version.id)
+                self._cancel_pending_activations(version.entrant, before=version.id)
                 self._set_active(version.entrant, version.id)
             elif entry and version.practice and playing:
                 self._challenges.add_for_practice(version, playing)
 
     def renew(self, version: Version, reason: str, entry: Entry) -> None:
-        """An accepted upload, as a later version of the arena reads it. Its rating starts anew."""
-        with self._database.changing():
+        """Replace an accepted version's entry, after the arena is upgraded. It is rated anew."""
+        with self._database.transaction():
             self._set_verdict(version.id, reason, entry)
 
     def activate(self, version: Version) -> None:
-        """The entrant's choice, which stands over uploads that are still being checked."""
-        with self._database.changing() as snapshot:
+        """Make this version play. Uploads that are still being checked will not replace it."""
+        with self._database.transaction() as snapshot:
             admission.check_activation(snapshot, snapshot.versions[version.id])
-            self._overrule_queued(version.entrant)
+            self._cancel_pending_activations(version.entrant)
             self._set_active(version.entrant, version.id)
 
     def withdraw(self, entrant: Entrant) -> None:
-        """No version plays until the entrant uploads or activates one."""
-        with self._database.changing() as snapshot:
+        """Stop playing, until the entrant uploads or activates a version."""
+        with self._database.transaction() as snapshot:
             admission.check_open(snapshot)
-            self._overrule_queued(entrant.id)
+            self._cancel_pending_activations(entrant.id)
             self._database.update("entrants", entrant.id, active=None, withdrawn=True)
 
     def discard(self, version: Version) -> bool:
-        """Delete its file to make room. It is kept, and the answer is no, if it is in use."""
-        with self._database.changing() as snapshot:
+        """Delete a version's file to free disk space. Return False, and keep it, if in use."""
+        with self._database.transaction() as snapshot:
             if version.id in snapshot.versions_in_use:
                 return False
             self._database.update("versions", version.id, discarded=True)
@@ -100,33 +100,33 @@ class Versions:
         return True
 
     def bench(self, entry: Entry, why: str) -> None:
-        """If it is active, the version that was so before it plays in its place."""
-        with self._database.changing() as snapshot:
+        """Bench the versions with this entry. If one is active, the last one before it plays."""
+        with self._database.transaction() as snapshot:
             entrant = snapshot.by_key[entry.name]
-            same = set()
-            sound = {}  # when each was active, by id
+            benched_ids = set()
+            fallbacks = {}  # when each was last activated, by id
             for version in snapshot.versions_of(entrant):
                 if version.entry and version.entry.version == entry.version:
-                    same.add(version.id)
+                    benched_ids.add(version.id)
                     self._database.update("versions", version.id, benched=why)
                 elif version.activated is not None and not (version.benched or version.discarded):
-                    sound[version.id] = version.activated
-            if entrant.active in same:
-                before = max(sound, key=lambda id: (sound[id], id), default=None)
-                active = None if entrant.house else before
+                    fallbacks[version.id] = version.activated
+            if entrant.active in benched_ids:
+                previous = max(fallbacks, key=lambda id: (fallbacks[id], id), default=None)
+                active = None if entrant.house else previous
                 self._database.update("entrants", entrant.id, active=active)
 
-    def keep_house_bots(self, house: Sequence[Entry]) -> None:
+    def set_house_bots(self, house: Sequence[Entry]) -> None:
         """Make these the config's bots that play, and no others."""
-        with self._database.changing() as snapshot:
+        with self._database.transaction() as snapshot:
             for entry in house:
-                self._keep_house_bot(entry)
+                self._set_house_bot(entry)
             wanted = {entry.name for entry in house}
             for entrant in snapshot.entrants.values():
                 if entrant.house and entrant.active and entrant.key not in wanted:
                     self._database.update("entrants", entrant.id, active=None)
 
-    def _keep_house_bot(self, entry: Entry) -> None:
+    def _set_house_bot(self, entry: Entry) -> None:
         snapshot = self._database.snapshot()
         name = entry.name
         known = snapshot.by_key.get(name) or snapshot.by_name.get(name)
@@ -142,12 +142,12 @@ class Versions:
         self._set_verdict(version, "", entry)
         self._set_active(entrant, version)
 
-    def _insert(self, entrant: int, **facts: object) -> int:
+    def _insert(self, entrant: int, **columns: object) -> int:
         ((earlier,),) = self._database.query(
             "SELECT count(*) FROM versions WHERE entrant = ?", entrant
         )
         return self._database.insert(
-            "versions", entrant=entrant, number=earlier + 1, status=Status.QUEUED, **facts
+            "versions", entrant=entrant, number=earlier + 1, status=Status.QUEUED, **columns
         )
 
     def _set_verdict(self, version: int, reason: str, entry: Entry | None) -> None:
@@ -159,6 +159,7 @@ class Versions:
         self._database.update("versions", version, benched="", activated=self._database.clock())
         self._database.update("entrants", entrant, active=version, withdrawn=False)
 
-    def _overrule_queued(self, entrant: int, before: float = float("inf")) -> None:
+    def _cancel_pending_activations(self, entrant: int, before: float = float("inf")) -> None:
+        """Keep queued uploads with ids below `before` from playing once they are accepted."""
         sql = "UPDATE versions SET will_play = 0 WHERE will_play AND entrant = ? AND id < ?"
         self._database.query(sql, entrant, before)

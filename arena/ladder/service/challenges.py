@@ -102,7 +102,7 @@ class ChallengeRunner:
 
     def _delete_old_games(self, entrant: Entrant) -> None:
         context = self._context
-        latest = context.registry.challenges.of(entrant, limit=3 * KEPT)
+        latest = context.registry.challenges.latest(entrant, limit=3 * KEPT)
         for old in [one for one in latest if one.result][KEPT:]:
             shutil.rmtree(challenge_folder(context.folder, old.id), ignore_errors=True)
 

@@ -82,14 +82,14 @@ class CheckJob(Job[Outcome]):
         most = max(_UNPACKED * self.size_limit, 1 << 20)
         if _unpacked(submission) > most:
             raise Unfit(f"{self.file.name} unpacks to more than the limit of {size(most)}.")
-        if not uploads.has_room(self.file, _unpacked(submission)):
+        if not uploads.has_disk_space(self.file, _unpacked(submission)):
             return _NO_ROOM
         entry = replace(submission.entry, name=self.name)
         keep_copy(submission, copies)
         lock_packages([entry], copies, self.packages, host.setup.limits.build)
         _install_packages(entry, host)
         report = check_on(host, entry)
-        if not uploads.has_room(self.file):  # its build or its packages have taken the last of it
+        if not uploads.has_disk_space(self.file):  # its build or packages have taken the last of it
             return _NO_ROOM
         if report.was_killed:
             return Postponed("it was killed by SIGKILL, as happens when memory runs short")
@@ -110,7 +110,7 @@ class RestoreJob(CheckJob):
     def _try(self, submission: Submission, host: Host) -> Outcome:
         if submission.entry.digest != self.entry.digest:
             return super()._try(submission, host)
-        if not uploads.has_room(self.file, _unpacked(submission)):
+        if not uploads.has_disk_space(self.file, _unpacked(submission)):
             return _NO_ROOM
         keep_copy(submission, host.setup.copies)
         _install_packages(self.entry, host)

@@ -147,7 +147,7 @@ class FinalRunner(Watcher):
     def _playing(self, plan: Plan) -> Task[None]:
         """Play the final to its end, going on from whatever its folder holds."""
         context = self._context
-        context.registry.settings.note_final("")
+        context.registry.settings.invalidate_final()
         if plan.earlier:
             self.put_aside()
             plan.earlier.rename(self._folder)
@@ -171,7 +171,7 @@ class FinalRunner(Watcher):
                 yield from self._ranking(tournament)
             yield from tournament.runner.stopping()
             self._publish(tournament)
-        context.registry.settings.note_final(plan.fingerprint)
+        context.registry.settings.set_final_fingerprint(plan.fingerprint)
         self.note(f"The final has ended: {context.snapshot.url}/final")
 
     def _marking(self, tournament: Tournament) -> Task[None]:

@@ -138,7 +138,7 @@ class Service:
         self._read_registry()
         if not self._checks.running:
             self._storage.sweep(self._entries_at_work(), self._checks.ended)
-        if not uploads.has_room(self._context.folder):
+        if not uploads.has_disk_space(self._context.folder):
             raise ArenaError(_NO_ROOM)
         # A sweep needs a moment without checks, which a stream of uploads would never leave.
         if not (self._storage.is_overdue and self._checks.may_end_soon):

@@ -146,7 +146,9 @@ def replay(context: Anyone, id: str, game_id: str) -> Response:
 
 
 def latest_of(context: RequestContext, entrant: Entrant) -> list[ChallengeView]:
-    return [_view(context, challenge) for challenge in context.site.registry.challenges.of(entrant)]
+    return [
+        _view(context, challenge) for challenge in context.site.registry.challenges.latest(entrant)
+    ]
 
 
 def form_of(context: RequestContext, entrant: Entrant) -> ChallengeForm | None:
@@ -159,7 +161,7 @@ def form_of(context: RequestContext, entrant: Entrant) -> ChallengeForm | None:
     opponents.sort(key=lambda opponent: names.sort_key(opponent[1]))
     if not (quota and versions and (opponents or len(versions) > 1)):
         return None
-    used = len(context.site.registry.challenges.recent(entrant, quota))
+    used = len(context.site.registry.challenges.in_quota(entrant, quota))
     return ChallengeForm(versions, opponents, max(quota.most - used, 0))
 
 
@@ -167,7 +169,7 @@ async def _add(
     context: RequestContext, version: Version, against: Version, games: int | None
 ) -> int:
     site = context.site
-    uploads.check_room(site.config.folder, 0)
+    uploads.check_disk_space(site.config.folder, 0)
     quota = site.config.ladder.challenges
     return await run_in_threadpool(site.registry.challenges.add, version, against, quota, games)
 

@@ -44,7 +44,7 @@ class RequestContext:
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
         self._is_bearer = scheme.lower() == "bearer"
         self.token = given.strip() if self._is_bearer else request.cookies.get(self._cookie, "")
-        self.entrant: Entrant | None = self.snapshot.by_token.get(hashed(self.token))
+        self.entrant: Entrant | None = self.snapshot.entrant_by_token.get(hashed(self.token))
         self.person: Person | None = self.snapshot.person_by_token.get(hashed(self.token))
         self.is_organiser = hashed(self.token) in self.snapshot.organisers
         self.path: str = request.scope["path"]

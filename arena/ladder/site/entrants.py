@@ -61,7 +61,7 @@ def entrants_page(context: RequestContext, entrant: Entrant) -> Response:
         benched=last_benched(snapshot, entrant),
         versions=rated_versions(context, entrant),
         refusal=upload_refusal(context, entrant, practice=True),
-        uploads_left=quota.most - len(admission.recent_uploads(snapshot, entrant, quota)),
+        uploads_left=quota.most - len(admission.uploads_in_quota(snapshot, entrant, quota)),
         challenges=challenges.latest_of(context, entrant),
         challenge_form=challenges.form_of(context, entrant),
         link=context.entrant and tokens.link(context.url, context.token),

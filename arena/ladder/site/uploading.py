@@ -28,11 +28,11 @@ async def receive_upload(context: RequestContext, entrant: Entrant, practice: bo
             raise Refused(HTTPStatus.BAD_REQUEST, 'Send the bot as a multipart field "file".')
         if practice is None:
             practice = read_flag(context.typed or {}, "practice")
-        uploads.check_room(config.folder, file.size or 0)
+        uploads.check_disk_space(config.folder, file.size or 0)
         version = await run_in_threadpool(
             context.site.registry.versions.add,
             entrant,
-            uploads.plain_name(file.filename),
+            uploads.safe_file_name(file.filename),
             file.file,
             config.ladder.uploads,
             arrived=context.arrival.time,
@@ -63,4 +63,4 @@ def _check_upload(context: RequestContext, entrant: Entrant, practice: bool) -> 
     config = context.site.config
     arrived = context.arrival.time
     admission.check_upload(context.snapshot, entrant, config.ladder.uploads, arrived, practice)
-    uploads.check_room(config.folder, 0)
+    uploads.check_disk_space(config.folder, 0)

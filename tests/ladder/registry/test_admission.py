@@ -22,10 +22,10 @@ def refusal(check, *arguments):
 
 def test_the_last_place_on_a_ladder_can_be_taken():
     nearly_full = SimpleNamespace(by_name=range(admission.MAX_ENTRANTS - 1))
-    admission.check_size(nearly_full, 1)
-    refused = refusal(admission.check_size, nearly_full, 2)
+    admission.check_entrant_limit(nearly_full, 1)
+    refused = refusal(admission.check_entrant_limit, nearly_full, 2)
     assert (refused.status, str(refused)) == (409, "The ladder has a limit of 1,000 entrants.")
-    admission.check_size(SimpleNamespace(by_name=range(admission.MAX_ENTRANTS + 1)), 0)
+    admission.check_entrant_limit(SimpleNamespace(by_name=range(admission.MAX_ENTRANTS + 1)), 0)
 
 
 @pytest.mark.parametrize(

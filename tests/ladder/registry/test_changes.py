@@ -25,11 +25,11 @@ def test_moving_a_member(registry):
     bo = registry.snapshot().person_by_token[hashed(links["Bo"])]
     registry.people.move(bo, registry.entrant("Red"))
     assert list(registry.snapshot().by_name) == ["Red"]
-    assert registry.snapshot().by_token[hashed(links["Bo"])].team
+    assert registry.snapshot().entrant_by_token[hashed(links["Bo"])].team
     for _ in range(2):
         registry.people.move(bo, None)
     assert list(registry.snapshot().by_name) == ["Red", "Bo"]
-    assert registry.snapshot().by_token[hashed(links["Bo"])].name == "Bo"
+    assert registry.snapshot().entrant_by_token[hashed(links["Bo"])].name == "Bo"
 
 
 def test_an_upload_counts_by_when_it_arrived(registry):
@@ -116,12 +116,12 @@ def test_a_final_is_withdrawn_and_restored(registry):
     playing = registry.accept(registry.upload("Ada"))
     close(registry)
     closes = registry.snapshot().closes
-    registry.settings.note_final("first")
+    registry.settings.set_final_fingerprint("first")
     assert not registry.snapshot().marks_published
     registry.settings.publish_marks(True)
     assert registry.snapshot().marks_published
     for hidden in True, False:
-        registry.settings.note_final("first")
+        registry.settings.set_final_fingerprint("first")
         registry.entrants.hide(registry.entrant("Ada"), hidden)
         assert not (registry.snapshot().final or registry.snapshot().marks_published)
 

@@ -32,7 +32,7 @@ def test_format_1_opens_whole(released):
     assert list(snapshot.by_name) == ["greedy", "Ada", "Bo Li", "Di", "Zoë"]
     assert snapshot.by_key["Cy"].removed and snapshot.by_name["Zoë"].hidden
     assert snapshot.organisers == {hashed(ORGANISER)}
-    ada = snapshot.by_token[hashed(ADA)]
+    ada = snapshot.entrant_by_token[hashed(ADA)]
     (person,) = snapshot.members(ada)
     first, second = snapshot.versions_of(ada)
     assert (ada.name, ada.active, first.size, first.uploader) == ("Ada", first.id, 5, person.id)

@@ -72,7 +72,9 @@ def test_reissuing_warns_of_someone_new(invite, registry):
     assert list(old) == ["name", "token", "link"]
     done = invite("Ada", "Adda", "--reissue")
     assert done.stderr == 'Warning: "Adda" was not on the ladder, and is new.\n'
-    assert set(registry.snapshot().by_token) == {hashed(row["token"]) for row in rows(done.stdout)}
+    assert set(registry.snapshot().entrant_by_token) == {
+        hashed(row["token"]) for row in rows(done.stdout)
+    }
     assert "looks too much like" in invite("ada", "--reissue", status=1).stderr
     assert "listed twice" in invite("Bo", "Bo", status=1).stderr
 
@@ -80,4 +82,7 @@ def test_reissuing_warns_of_someone_new(invite, registry):
 def test_one_member_gets_a_new_link_alone(invite, registry):
     first, _ = rows(invite("--roster", "class.csv", "--teams", "Team").stdout)
     (again,) = rows(invite("Käthe Beispiel", "--reissue").stdout)
-    assert set(registry.snapshot().by_token) == {hashed(first["token"]), hashed(again["token"])}
+    assert set(registry.snapshot().entrant_by_token) == {
+        hashed(first["token"]),
+        hashed(again["token"]),
+    }

@@ -1,6 +1,6 @@
 import pytest
 
-from arena.ladder.registry.names import allowed, sort_key
+from arena.ladder.registry.names import sort_key, validate
 from arena.ladder.registry.refusal import Refused
 
 TAKEN = "Alice", "team-01", "Zoë"
@@ -17,17 +17,17 @@ TAKEN = "Alice", "team-01", "Zoë"
 )
 def test_a_name_cannot_pass_for_another(name):
     with pytest.raises(Refused):
-        allowed(name, TAKEN)
+        validate(name, TAKEN)
 
 
 @pytest.mark.parametrize("name", ["Alicia", "team-02", "O'Brien <3", "李雷", "فريق النسور 7"])
 def test_other_names_stay_as_they_are(name):
-    assert allowed(name, TAKEN) == name
+    assert validate(name, TAKEN) == name
 
 
 def test_a_class_has_no_false_namesakes():
     names = [f"team{number}" for number in range(120)]
-    assert [allowed(name, names[:n]) for n, name in enumerate(names)] == names
+    assert [validate(name, names[:n]) for n, name in enumerate(names)] == names
 
 
 def test_accents_and_case_do_not_change_the_order():

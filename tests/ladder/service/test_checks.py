@@ -71,7 +71,7 @@ def test_trouble_that_lasts_ends_the_upload_at_no_cost(ladder, monkeypatch, trou
     ladder = ladder()
     ladder.upload("Ada", plain())
     if trouble == "room":
-        monkeypatch.setattr(uploads, "has_room", lambda folder, size=0: size == 0)
+        monkeypatch.setattr(uploads, "has_disk_space", lambda folder, size=0: size == 0)
     else:
         monkeypatch.setattr(check_jobs, "lock_packages", fail)
     monkeypatch.setattr(checks, "_PAUSES", (1,))
@@ -84,7 +84,7 @@ def test_trouble_that_lasts_ends_the_upload_at_no_cost(ladder, monkeypatch, trou
     assert words[trouble] in version.reason and "secret" not in version.reason
     assert "in 2 tries" in version.reason
     quota = ladder.config.ladder.uploads
-    assert not admission.recent_uploads(ladder.snapshot, ladder.entrant("Ada"), quota)
+    assert not admission.uploads_in_quota(ladder.snapshot, ladder.entrant("Ada"), quota)
 
 
 def test_a_check_that_hangs_or_eats_memory_ends_and_holds_nobody_up(ladder, monkeypatch):

@@ -18,7 +18,7 @@ def test_the_final_admits_the_house_and_the_best_entrants(registry):
         version = registry.accept(registry.upload(name))
     registry.versions.withdraw(registry.entrant("Withdrawn"))
     registry.versions.bench(replace(version.entry, name="Benched", digest="digest6"), "why")
-    registry.versions.keep_house_bots([replace(version.entry, name="house")])
+    registry.versions.set_house_bots([replace(version.entry, name="house")])
     registry.entrants.hide(registry.entrant("Hidden"), True)
     registry.entrants.rename(registry.entrant("Best"), "Renamed")
     registry.entrant("Idle")

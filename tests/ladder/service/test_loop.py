@@ -224,7 +224,7 @@ def test_trouble_stops_play_until_it_is_over(ladder, monkeypatch):
 
     ladder = ladder(bots=["house.py", "builtin:greedy"])
     for target, name, fake, words in (
-        (uploads, "has_room", lambda folder: False, "The disk is full"),
+        (uploads, "has_disk_space", lambda folder: False, "The disk is full"),
         (loop.ReopeningPool, "collect", fail, "the cluster has gone"),
     ):
         with monkeypatch.context() as patched:

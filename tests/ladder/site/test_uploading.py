@@ -70,7 +70,7 @@ def test_the_size_the_quota_and_the_deadline(site):
 def test_an_upload_counts_by_when_it_arrived_whatever_it_then_waits_for(site):
     ladder = site(bots=[], listening=True)
     (ada,) = ladder.invite("Ada")
-    with ThreadPoolExecutor(1) as thread, ladder.registry.changing():
+    with ThreadPoolExecutor(1) as thread, ladder.registry.transaction():
         sent = thread.submit(ada.upload, PLAIN)
         wait_for(lambda: list(ladder.folder.glob("uploads/*/bot.py")))
         pass_the_deadline(ladder)

@@ -6,25 +6,31 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from arena.errors import suggest
-from arena.ladder.registry.roster.headings import Role, is_address, plain, role_of
-from arena.ladder.registry.roster.sheet import TOP, Row, Sheet, count_headings, unreadable
+from arena.ladder.registry.roster.headings import Role, is_email, normalise, role_of
+from arena.ladder.registry.roster.sheet import (
+    HEADER_SEARCH_ROWS,
+    Row,
+    Sheet,
+    count_headings,
+    roster_error,
+)
 
-_SURE_HEADINGS = Role.FULL_NAME, Role.NAME, Role.FIRST_NAME, Role.LAST_NAME
+_UNMISTAKABLE_ROLES = Role.FULL_NAME, Role.NAME, Role.FIRST_NAME, Role.LAST_NAME
 _NO_VALUE = re.compile(r"(?i)\W*(n/?a|none|null|0+|)\W*")
 
 
 @dataclass(frozen=True)
 class ColumnChoice:
-    """The columns that the organiser has picked, by heading or by number. None leaves it open."""
+    """The columns that the organiser has picked, by heading or by number. The rest are guessed."""
 
     names: Sequence[str] = ()
-    teams: str | None = None  # empty for none, as is the id
-    id: str | None = None
+    teams: str | None = None  # None to guess, or empty for no column
+    id: str | None = None  # None to guess, or empty for no column
     has_headings: bool = False  # even if none of them is known
 
 
 class Columns:
-    """A column is a position from 0, or None if the roster has no such one."""
+    """Which of a roster's columns holds what. Each is an index from 0, or None if there is none."""
 
     def __init__(self, sheet: Sheet, choice: ColumnChoice) -> None:
         self.sheet = sheet
@@ -38,7 +44,7 @@ class Columns:
 
     @cached_property
     def headings(self) -> list[str]:
-        """A different one for each column."""
+        """The heading of each column, made unique."""
         found: list[str] = []
         for column in range(self.width):
             heading = (self.header and self.header.cell(column)) or f"column {column + 1}"
@@ -47,102 +53,107 @@ class Columns:
 
     @cached_property
     def name(self) -> list[int]:
-        """The parts of a person's name, in order. It is empty if that is not clear."""
+        """The columns of a person's name, in order. The list is empty if they are not clear."""
         if self._choice.names:
-            return [self._picked(text) for text in self._choice.names]
+            return [self._resolve(text) for text in self._choice.names]
         if not self.header:
             filled = [n for n in range(self.width) if self.values(n)]
             rest = [n for n in filled if n != self.email] or filled
             return rest if len(rest) == 1 else []
-        return self._headed_name()
+        return self._name_from_headings()
 
     @cached_property
     def logins(self) -> list[int]:
         """Columns that stand in for a name that is missing."""
-        return self._all(Role.LOGIN)
+        return self._with_role(Role.LOGIN)
 
     @cached_property
     def bot_name(self) -> int | None:
-        return None if self._choice.names else self._first(Role.BOT_NAME)
+        return None if self._choice.names else self._first_with_role(Role.BOT_NAME)
 
     @cached_property
     def teams(self) -> int | None:
         """The column of teams whose members each have a link."""
-        return self._picked(self._choice.teams) if self._choice.teams else None
+        return self._resolve(self._choice.teams) if self._choice.teams else None
 
     @cached_property
     def shared_teams(self) -> int | None:
-        """The column of teams that each have one link, as when nothing is picked."""
-        is_open = self._choice.teams is None and not self._choice.names
-        return self._first(Role.TEAM) if is_open else None
+        """The column of teams that share one link each. It is used only if nothing is picked."""
+        is_unpicked = self._choice.teams is None and not self._choice.names
+        return self._first_with_role(Role.TEAM) if is_unpicked else None
 
     @cached_property
     def email(self) -> int | None:
-        """Known by its cells, since a login is often an address."""
-        counts = {n: len(set(filter(is_address, self.values(n)))) for n in range(self.width)}
+        """The column of emails. Cells count before headings, since a login is often an email."""
+        counts = {n: len(set(filter(is_email, self.values(n)))) for n in range(self.width)}
         likely = [n for n in counts if 2 * counts[n] > len(self.values(n))]
         if not likely:
-            return self._first(Role.EMAIL)
-        return max(likely, key=lambda n: (counts[n], n in self._all(Role.EMAIL)))
+            return self._first_with_role(Role.EMAIL)
+        return max(likely, key=lambda n: (counts[n], n in self._with_role(Role.EMAIL)))
 
     @cached_property
     def id(self) -> int | None:
-        """A platform leaves some of its ids empty, so the one that most rows have."""
+        """The column of ids. Of several it is the fullest, since platforms leave some empty."""
         if self._choice.id is not None:
-            return self._picked(self._choice.id) if self._choice.id else None
-        numbered = [n for n in self._all(Role.PERSON) if self._is_numbers(n)]
-        likely = self._all(Role.ID) + numbered + self.logins
+            return self._resolve(self._choice.id) if self._choice.id else None
+        numbered = [n for n in self._with_role(Role.PERSON) if self._is_numbers(n)]
+        likely = self._with_role(Role.ID) + numbered + self.logins
         return max(likely, key=lambda n: len(self.values(n)), default=None)
 
     def values(self, column: int) -> list[str]:
         return [row.cell(column) for row in self.rows if has_value(row.cell(column))]
 
-    def _headed_name(self) -> list[int]:
-        first = self._all(Role.FIRST_NAME)[:1]
-        last = self._all(Role.INFIX)[:1] + self._all(Role.LAST_NAME)[:1]
-        last += self._all(Role.SECOND_LAST_NAME)[:1]
-        name = self._all(Role.NAME)[:1]
-        if self._all(Role.FULL_NAME):
-            return self._all(Role.FULL_NAME)[:1]
-        if len(self._all(Role.NAME)) > 1 and not first + last:
-            return []
-        if name and not self._lacks(name[0], first or last[-1:]):
-            return name
-        if first and self._all(Role.LAST_NAME):
-            return first + last
-        if name:
-            return first + last + name if first else name + last
-        people = [n for n in self._all(Role.PERSON) if not self._is_numbers(n) and n != self.email]
-        return people[:1] or first + last
+    def _name_from_headings(self) -> list[int]:
+        def column_of(role: Role) -> list[int]:
+            return self._with_role(role)[:1]
 
-    def _lacks(self, whole: int, parts: list[int]) -> bool:
+        if column_of(Role.FULL_NAME):
+            return column_of(Role.FULL_NAME)
+        first = column_of(Role.FIRST_NAME)
+        last = column_of(Role.INFIX) + column_of(Role.LAST_NAME) + column_of(Role.SECOND_LAST_NAME)
+        name = column_of(Role.NAME)
+        if len(self._with_role(Role.NAME)) > 1 and not (first or last):
+            return []
+        if name and not self._mostly_lacks(name[0], first or last[-1:]):
+            return name
+        if first and column_of(Role.LAST_NAME):
+            return first + last
+        if name:  # it has the part that no other column has
+            return first + last + name if first else name + last
+        for column in self._with_role(Role.PERSON):
+            if not self._is_numbers(column) and column != self.email:
+                return [column]
+        return first + last
+
+    def _mostly_lacks(self, whole: int, parts: list[int]) -> bool:
         """Whether a column headed "name" mostly lacks the part that another column has."""
         pairs = [(row.cell(whole), row.cell(part)) for row in self.rows for part in parts]
-        lacking = [plain(part) not in plain(name) for name, part in pairs if part]
+        lacking = [normalise(part) not in normalise(name) for name, part in pairs if part]
         return 2 * sum(lacking) > len(lacking)
 
     def _is_numbers(self, column: int) -> bool:
         values = self.values(column)
         return 2 * sum(bool(re.fullmatch(r"\w?\d+", value)) for value in values) > len(values)
 
-    def _all(self, role: Role) -> list[int]:
+    def _with_role(self, role: Role) -> list[int]:
         cells = self.header.cells if self.header else []
         return [n for n, cell in enumerate(cells) if role_of(cell) is role and self.values(n)]
 
-    def _first(self, role: Role) -> int | None:
-        return next(iter(self._all(role)), None)
+    def _first_with_role(self, role: Role) -> int | None:
+        return next(iter(self._with_role(role)), None)
 
-    def _picked(self, text: str) -> int:
+    def _resolve(self, text: str) -> int:
+        """The column that the organiser means by a heading or a number."""
         positions = [f"#{column + 1}" for column in range(self.width)]  # as the site picks them
         if text in positions:
             return positions.index(text)
         if text in self.headings:
             return self.headings.index(text)
         for column, heading in enumerate(self.headings):
-            if plain(text) in (plain(heading), str(column + 1)):
+            if normalise(text) in (normalise(heading), str(column + 1)):
                 return column
         words = f'{self.sheet.label} has no column "{text}". {suggest(text, self.headings)}'
-        raise unreadable(words)
+        raise roster_error(words)
 
 
 def has_value(cell: str) -> bool:
@@ -151,31 +162,31 @@ def has_value(cell: str) -> bool:
 
 def _find_header(rows: list[Row], choice: ColumnChoice) -> Row | None:
     """The row near the top with the most headings. Titles stand above it."""
-    picked = {plain(text) for text in (*choice.names, choice.teams, choice.id) if text}
+    picked = {normalise(text) for text in (*choice.names, choice.teams, choice.id) if text}
     picked = {text for text in picked if not text.isdigit()}
 
     def count_picked(row: Row) -> int:
-        return len(picked.intersection(map(plain, row.filled)))
+        return len(picked.intersection(map(normalise, row.filled)))
 
-    def could_be(row: Row) -> bool:
+    def could_be_header(row: Row) -> bool:
         if count_picked(row) or count_headings(row) > 1:
             return True
-        if not count_headings(row) or any(map(is_address, row.filled)):
+        if not count_headings(row) or any(map(is_email, row.filled)):
             return False
         # One word alone may be somebody's name, or their team's.
-        is_sure = any(role_of(cell) in _SURE_HEADINGS for cell in row.filled)
+        is_unmistakable = any(role_of(cell) in _UNMISTAKABLE_ROLES for cell in row.filled)
         above = rows[: rows.index(row)]
-        return is_sure or all(len(other.filled) < len(row.filled) for other in above)
+        return is_unmistakable or all(len(other.filled) < len(row.filled) for other in above)
 
-    def merit(row: Row) -> tuple[int, int, bool, int]:
+    def score(row: Row) -> tuple[int, int, bool, int]:
         is_caption = row.filled[0].endswith(":")
         return count_picked(row), count_headings(row), not is_caption, len(row.filled)
 
-    found = max(filter(could_be, rows[:TOP]), key=merit, default=None)
+    found = max(filter(could_be_header, rows[:HEADER_SEARCH_ROWS]), key=score, default=None)
     if found and len(found.filled) == 1 and not count_picked(found):
         below = [row for row in rows if row.number > found.number]
         if len(found.cells) == 1 and any(len(row.cells) > 1 for row in below):
             found = None  # a title, over headings that are not known
     if not found and choice.has_headings:
-        return max(rows[:TOP], key=lambda row: len(row.filled), default=None)
+        return max(rows[:HEADER_SEARCH_ROWS], key=lambda row: len(row.filled), default=None)
     return found

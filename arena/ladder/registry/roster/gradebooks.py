@@ -5,7 +5,10 @@ from arena.ladder.registry.snapshot import Person
 
 
 def gradebook_id(person: Person, gradebook: str) -> str:
-    """Nothing unless the roster came from that platform: any other number may be a classmate's."""
+    """The person's id in this gradebook, or empty if the roster did not come from there.
+
+    No other id is tried, since on that platform it might be a classmate's.
+    """
     columns = person.columns
     if gradebook == "moodle":
         return next(filter(None, map(participant_number, columns.values())), "")

@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from arena.ladder.registry.names import sort_key
+from arena.ladder.registry.names import fold
 
 
 class Role(Enum):
@@ -23,8 +23,8 @@ class Role(Enum):
     EMAIL = auto()
 
 
-_WHOSE = "((student|participant|user)( s)? |legal )?"
-# Patterns for a heading as `plain` spells it.
+_NAME_PREFIX = "((student|participant|user)( s)? |legal )?"
+# Patterns for a heading as `normalise` spells it.
 _PATTERNS = {
     Role.FULL_NAME: (
         "(full|student s?|students|participant|player|member) ?names?|name of student"
@@ -37,14 +37,14 @@ _PATTERNS = {
         "|cele jmeno|teljes nev|фио|полное имя|ονοματεπωνυμο"
     ),
     Role.FIRST_NAME: (
-        f"{_WHOSE}(first|given|fore|christian) ?names?|(name )?first"
+        f"{_NAME_PREFIX}(first|given|fore|christian) ?names?|(name )?first"
         "|prenoms?|vornamen?|rufname|voornaam|roepnaam"
         "|imie|fornamn|fornavn|etunimi|krestni jmeno|keresztnev|prenume|primeiro nome"
         "|nome proprio|nombre de pila|имя|ονομα"
     ),
     Role.INFIX: "tussenvoegsels?|voorvoegsels?",
     Role.LAST_NAME: (
-        f"{_WHOSE}(last|family|sur) ?names?|(name )?last"
+        f"{_NAME_PREFIX}(last|family|sur) ?names?|(name )?last"
         "|nom (de famille|d usage|usuel)|nachname|familienname"
         "|apellidos?|primer apellido|apellido (?:1|paterno)|cognoms?|cognome|achternaam|nazwisko"
         "|efternamn|efternavn|etternavn|sukunimi|prijmeni|vezeteknev|sobrenome|apelidos?"
@@ -104,34 +104,35 @@ _LABELS = (
 )
 
 
-def plain(text: str) -> str:
-    """Words in lower case, without accents, punctuation or what stands in brackets."""
+def normalise(text: str) -> str:
+    """The text's words in lower case, without accents, punctuation or anything in brackets."""
     unbracketed = re.sub(r"\(.*?\)|\[.*?\]", "", text[:200])
-    return " ".join(re.findall(r"[^\W_]+", sort_key(unbracketed)[0]))
+    return " ".join(re.findall(r"[^\W_]+", fold(unbracketed)))
 
 
 @lru_cache(maxsize=4096)
 def role_of(heading: str) -> Role | None:
-    if is_address(heading):
+    if is_email(heading):
         return None
-    with_brackets = plain(re.sub(r"[()]", " ", heading))  # "Name (last)", before "Apellido(s)"
-    for words in with_brackets, plain(heading):
+    # What is in brackets matters in "Name (last)", and not in "Apellido(s)", so both are tried.
+    with_brackets = normalise(re.sub(r"[()]", " ", heading))
+    for words in with_brackets, normalise(heading):
         for role in Role:
             if re.fullmatch(_PATTERNS[role], words):
                 return role
     return None
 
 
-def is_address(text: str) -> bool:
+def is_email(text: str) -> bool:
     return re.search(r"[^\s@]@[^\W_]", text) is not None
 
 
 def is_test_student(name: str) -> bool:
-    return re.fullmatch(_TEST_STUDENT, plain(name)) is not None
+    return re.fullmatch(_TEST_STUDENT, normalise(name)) is not None
 
 
 def is_no_team(team: str) -> bool:
-    return re.fullmatch(_NO_TEAM, plain(team)) is not None
+    return re.fullmatch(_NO_TEAM, normalise(team)) is not None
 
 
 def participant_number(text: str) -> str:
@@ -142,9 +143,9 @@ def participant_number(text: str) -> str:
 
 def is_label(name: str) -> bool:
     """Whether it is a title, a total or a gradebook's own row, where a name would stand."""
-    words = plain(name)
+    words = normalise(name)
     if name.startswith("# ") or name.endswith(":") or re.fullmatch(_LABELS, words):
         return True
     is_count = re.fullmatch(rf"\d+ ({_PATTERNS[Role.PERSON]}|rows?|records?|people)\b.*", words)
-    has_figure = re.search(r"[\d:]", name)
-    return bool(is_count or (has_figure and re.match(rf"({_LABELS})\b", words)))
+    has_digit_or_colon = re.search(r"[\d:]", name)
+    return bool(is_count or (has_digit_or_colon and re.match(rf"({_LABELS})\b", words)))

@@ -9,14 +9,14 @@ from http import HTTPStatus
 from arena.ladder.registry import admission, names
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.registry import Registry
-from arena.ladder.registry.roster.listing import Listed, Listing, Skipped, id_key
+from arena.ladder.registry.roster.listing import ListedPerson, Listing, Skipped, id_key
 from arena.ladder.registry.roster.recognition import recognise
 from arena.ladder.registry.snapshot import Entrant, Person, RegistrySnapshot
 
 
 @dataclass(frozen=True)
 class Invitation:
-    listed: Listed
+    listed: ListedPerson
     entrant: str  # its name
     known: Person | None = None  # None for someone new
     token: str = ""  # once it has been made
@@ -38,7 +38,7 @@ def plan(
     planner = _Planner(snapshot, listing, reissue)
     planner.add_typed(list(map(names.tidy, typed)))
     planner.add_listed(listing.people)
-    admission.check_size(snapshot, len(planner.taken) - len(snapshot.by_name))
+    admission.check_entrant_limit(snapshot, len(planner.taken_names) - len(snapshot.by_name))
     planner.result.skipped.sort()
     return planner.result
 
@@ -47,7 +47,7 @@ def invite(
     registry: Registry, listing: Listing, typed: Sequence[str] = (), reissue: bool = False
 ) -> Invitations:
     """Carry out the plan, all of it or nothing, and return it with the tokens."""
-    with registry.changing() as snapshot:
+    with registry.transaction() as snapshot:
         planned = plan(snapshot, listing, typed, reissue)
         entrants = {name: entrant.id for name, entrant in snapshot.by_name.items()}
         new = {one.entrant: one.listed for one in planned.invited if one.entrant not in entrants}
@@ -69,8 +69,8 @@ def _add(registry: Registry, entrant: int, invitation: Invitation) -> int:
     return registry.people.add(entrant, one.name, one.roster_id, one.email, one.columns)
 
 
-def _update(registry: Registry, person: Person, listed: Listed) -> None:
-    """An id stays as it was first given, since a spreadsheet may have taken its zeros since."""
+def _update(registry: Registry, person: Person, listed: ListedPerson) -> None:
+    """Update a person from their row. An id is kept: a spreadsheet may have dropped its zeros."""
     registry.update(
         "people",
         person.id,
@@ -85,11 +85,11 @@ class _Planner:
         self.result = Invitations(listing.has_members)
         self.result.skipped += listing.skipped
         self.result.notes += listing.notes
-        self.taken = set(snapshot.by_name)
+        self.taken_names = set(snapshot.by_name)
         self._snapshot = snapshot
         self._reissue = reissue
         self._lists_members = listing.has_members
-        self._teams: dict[str, str] = {}  # the entrant's name, by the roster's in lower case
+        self._teams: dict[str, str] = {}  # entrants' names, by the roster's teams in lower case
         self._planned: set[int] = set()  # the ids of known people
 
     def add_typed(self, typed: Sequence[str]) -> None:
@@ -99,13 +99,13 @@ class _Planner:
                 raise Refused(HTTPStatus.BAD_REQUEST, words)
             people = self._people_called(name)
             for person in people:
-                self._add_known(Listed(person.name, columns=person.columns), person)
+                self._add_known(ListedPerson(person.name, columns=person.columns), person)
             if not people:
-                # What looks like an entrant's name is more likely a slip than someone new.
-                self._add_new(Listed(names.allowed(name, self._snapshot.by_name)))
-                self._warn_if_doubled(name)
+                # What looks like an entrant's name is more likely a typo than someone new.
+                self._add_new(ListedPerson(names.validate(name, self._snapshot.by_name)))
+                self._warn_if_duplicate(name)
 
-    def add_listed(self, listed: Sequence[Listed]) -> None:
+    def add_listed(self, listed: Sequence[ListedPerson]) -> None:
         known = recognise(listed, self._snapshot)
         self._find_teams(listed, known)
         owners = {id_key(person.roster_id): person for person in self._snapshot.people.values()}
@@ -119,12 +119,12 @@ class _Planner:
             elif owner:
                 self._skip(one, f"on the ladder, the id {one.roster_id} is that of {owner.name}")
             elif one.team and not self._lists_members and one.team.casefold() in self._teams:
-                self._add_known(one, self._holder_of_team_link(one.team))
+                self._add_known(one, self._owner_of_shared_link(one.team))
             else:
                 self._add_new(one)
 
-    def _holder_of_team_link(self, team: str) -> Person:
-        """The one member that stands for a whole team of the ladder."""
+    def _owner_of_shared_link(self, team: str) -> Person:
+        """The person who represents a team whose members share one link."""
         entrant = self._snapshot.by_name[self._teams[team.casefold()]]
         for member in self._snapshot.members(entrant):
             if member.listed_as == entrant.key:
@@ -135,9 +135,9 @@ class _Planner:
             "Give the roster with --teams and the teams' column, or on the organiser's page.",
         )
 
-    def _warn_if_doubled(self, name: str) -> None:
-        """A typed name may be that of a team's member, or one from before a rename."""
-        entrant = self._entrants_by_other_name.get(names.sort_key(name)[0])
+    def _warn_if_duplicate(self, name: str) -> None:
+        """Warn if a typed name is that of a team's member, or an entrant's before a rename."""
+        entrant = self._entrants_by_other_name.get(names.fold(name))
         if entrant:
             self.result.notes.append(
                 f'Warning: "{name}" is new, but may be on the ladder already, as "{entrant.name}". '
@@ -150,7 +150,7 @@ class _Planner:
         for entrant in self._snapshot.by_name.values():
             members = self._snapshot.members(entrant)
             for name in entrant.key, *(member.listed_as for member in members):
-                found[names.sort_key(name)[0]] = entrant
+                found[names.fold(name)] = entrant
         return found
 
     def _people_called(self, name: str) -> list[Person]:
@@ -165,18 +165,19 @@ class _Planner:
             raise Refused(HTTPStatus.CONFLICT, words)
         return found
 
-    def _find_teams(self, listed: Sequence[Listed], known: dict[int, Person]) -> None:
-        """A team is known by its name, by its first name, or else by who is in it."""
+    def _find_teams(self, listed: Sequence[ListedPerson], known: dict[int, Person]) -> None:
+        """Match the roster's teams to the ladder's, by name, by original name, or by members."""
         teams = [entrant for entrant in self._snapshot.by_name.values() if entrant.team]
         self._teams = {team.key.casefold(): team.name for team in teams}
         self._teams |= {team.name.casefold(): team.name for team in teams}
         for position, person in known.items():
             team = listed[position].team
             entrant = self._entrant_of(person)
-            if team and entrant in teams and entrant.key.startswith(f"{team} "):  # numbered
+            has_numbered_name = entrant.key.startswith(f"{team} ")  # by `names.make_unique`
+            if team and entrant in teams and has_numbered_name:
                 self._teams.setdefault(team.casefold(), entrant.name)
 
-    def _add_known(self, one: Listed, person: Person) -> None:
+    def _add_known(self, one: ListedPerson, person: Person) -> None:
         if person.id in self._planned:
             return
         self._planned.add(person.id)
@@ -194,12 +195,12 @@ class _Planner:
         elif one.name not in (person.listed_as, person.name, entrant.name):
             self.result.notes.append(f"{one.name} is on the ladder already, as {person.name}.")
 
-    def _add_new(self, one: Listed) -> None:
+    def _add_new(self, one: ListedPerson) -> None:
         name = self._teams.get(one.team.casefold()) if one.team else None
         if not name:
             wanted = one.team or one.bot_name or one.name
-            name = names.distinct(wanted, self.taken)
-            self.taken.add(name)
+            name = names.make_unique(wanted, self.taken_names)
+            self.taken_names.add(name)
             if self._lists_members:
                 self._teams[one.team.casefold()] = name
             if name != wanted:
@@ -212,5 +213,5 @@ class _Planner:
     def _entrant_of(self, person: Person) -> Entrant:
         return self._snapshot.entrants[person.entrant]
 
-    def _skip(self, one: Listed, reason: str) -> None:
+    def _skip(self, one: ListedPerson, reason: str) -> None:
         self.result.skipped.append(Skipped(one.row, one.name, reason))

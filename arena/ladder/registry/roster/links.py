@@ -12,7 +12,7 @@ _OWN_HEADINGS = "name", "token", "link", "member"
 def links_table(
     invitations: Invitations, url: str | None, with_columns: bool = True
 ) -> list[list[str]]:
-    """The headings, and a row for each link. Without an address it has no tokens or links."""
+    """The headings, and a row for each link. With no `url`, tokens and links are left out."""
     invited = invitations.invited
     filled = {heading for one in invited for heading, cell in one.listed.columns.items() if cell}
     in_order = dict.fromkeys(heading for one in invited for heading in one.listed.columns)
@@ -37,12 +37,12 @@ def links_table(
 
 
 def as_csv_file(table: list[list[str]]) -> bytes:
-    """Excel takes a CSV for UTF-8 only if it starts with a byte order mark."""
+    """The table as CSV, with the byte order mark that Excel needs to read it as UTF-8."""
     return (spreadsheet(table) + "\n").replace("\n", "\r\n").encode("utf-8-sig", "replace")
 
 
 def as_workbook(table: list[list[str]]) -> bytes:
-    """Every cell is text, so that ids keep their zeros and nothing is a formula."""
+    """The table as .xlsx. Every cell is text, so ids keep their zeros and none is a formula."""
     from openpyxl import Workbook
 
     book = Workbook()

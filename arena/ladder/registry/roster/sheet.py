@@ -18,13 +18,13 @@ from arena.ladder.registry.roster.headings import role_of
 
 MAX_BYTES = 1 << 20
 MAX_ROWS = 10_000
-TOP = 30  # rows among which the headings are looked for
+HEADER_SEARCH_ROWS = 30  # rows among which the headings are looked for
 _MAX_UNPACKED = 20 << 20
 _MAX_COLUMNS = 500
 _CODE_PAGES = ["cp1252", "cp1250", "cp1251", "mac_roman"]
 _CENTRAL_EUROPEAN = re.compile(rb"(?i)nazwisko|jm\xe9no|vezet\xe9kn\xe9v|prenume")
 _MERGED = re.compile(r'mergeCell ref="([A-Z]+\d+):([A-Z]+\d+)"')
-_END = "the end of the roster"
+_SENTINEL = "the end of the roster"  # added as a last row, which an unclosed quote swallows
 
 
 class Row(NamedTuple):
@@ -42,12 +42,12 @@ class Row(NamedTuple):
 class Sheet(NamedTuple):
     label: str  # the file's name
     rows: list[Row]  # without the empty ones
-    notes: list[str]  # how it was read, where that could have been otherwise
+    notes: list[str]  # for the organiser, about guesses that were made in reading it
 
 
 def read_sheet(data: bytes, label: str) -> Sheet:
     if len(data) > MAX_BYTES:
-        raise unreadable(f"{label} is over the limit of 1 MB for a roster.")
+        raise roster_error(f"{label} is over the limit of 1 MB for a roster.")
     if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF")):
         raise _not_a_roster(label)
     sheet = _read_workbook(data, label) if data.startswith(b"PK\3\4") else _read_text(data, label)
@@ -56,20 +56,20 @@ def read_sheet(data: bytes, label: str) -> Sheet:
     return sheet
 
 
-def unreadable(words: str) -> Refused:
+def roster_error(words: str) -> Refused:
     return Refused(HTTPStatus.BAD_REQUEST, words)
 
 
 def _not_a_roster(label: str) -> Refused:
-    return unreadable(f"{label} cannot be read as a roster. Save it as CSV, or as .xlsx.")
+    return roster_error(f"{label} cannot be read as a roster. Save it as CSV, or as .xlsx.")
 
 
 def _too_long(label: str) -> Refused:
-    return unreadable(f"{label} is over the limit of {MAX_ROWS:,} rows for a roster.")
+    return roster_error(f"{label} is over the limit of {MAX_ROWS:,} rows for a roster.")
 
 
 def _read_text(data: bytes, label: str) -> Sheet:
-    # The two sets of Latin letters cannot be told apart by a few names, but by the headings.
+    # A few names are too little to tell cp1250 from cp1252, so the headings decide.
     likely = ["cp1250"] if _CENTRAL_EUROPEAN.search(data[:2000]) else _CODE_PAGES
     text = re.sub(r"\r\n?", "\n", decode(data, likely)).lstrip("\ufeff")
     if "\0" in text.rstrip("\0"):
@@ -82,11 +82,11 @@ def _read_text(data: bytes, label: str) -> Sheet:
     separator = declared[1] if declared else _separator(text)
 
     try:
-        *rows, last = _split(f"{text}\n{_END}", separator)
+        *rows, last = _split(f"{text}\n{_SENTINEL}", separator)
     except csv.Error as error:
-        raise unreadable(f"{label} cannot be read as CSV: {error}.") from None
-    if last.cells != [_END]:
-        raise unreadable(f'{label}, row {last.number}: a quote (") is never closed. Take it out.')
+        raise roster_error(f"{label} cannot be read as CSV: {error}.") from None
+    if last.cells != [_SENTINEL]:
+        raise roster_error(f'{label}, row {last.number}: a quote (") is never closed. Take it out.')
 
     notes = []
     if encoding_of(data, likely) in likely:
@@ -101,19 +101,19 @@ def _split(text: str, separator: str) -> list[Row]:
 
 
 def _separator(text: str) -> str:
-    """The one that shows the most headings, or else the one that most rows have."""
+    """The separator that yields the most headings, or else the one that most rows have."""
     start = text[:50_000]
 
-    def merit(separator: str) -> tuple[int, float]:
+    def score(separator: str) -> tuple[int, float]:
         rows = _split(start, separator) or [Row(0, [])]
-        top = max(rows[:TOP], key=count_headings)
+        top = max(rows[:HEADER_SEARCH_ROWS], key=count_headings)
         share = sum(len(row.cells) > 1 for row in rows) / len(rows)
         is_one_column = len(top.cells) == 1 if count_headings(top) else share <= 1 / 3
         if separator == "," and is_one_column and not re.search(r",\S", start):
             return count_headings(top), -1  # as in "Sample, Ada"
         return count_headings(top), share
 
-    return max("\t;,|", key=merit)
+    return max("\t;,|", key=score)
 
 
 def count_headings(row: Row) -> int:
@@ -124,7 +124,7 @@ def _read_workbook(data: bytes, label: str) -> Sheet:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(part.file_size for part in archive.infolist()) > _MAX_UNPACKED:
-                raise unreadable(f"{label} unpacks to more than the limit of 20 MB for a roster.")
+                raise roster_error(f"{label} unpacks to more than the limit of 20 MB for a roster.")
         with warnings.catch_warnings(action="ignore"):  # of styles and the like that it drops
             sheets = _worksheets(data, label)
     except Refused:
@@ -133,14 +133,16 @@ def _read_workbook(data: bytes, label: str) -> Sheet:
         raise _not_a_roster(label) from None
     if not sheets:
         return Sheet(label, [], [])
-    title = max(sheets, key=lambda title: max(map(count_headings, sheets[title][:TOP])))
+    title = max(
+        sheets, key=lambda title: max(map(count_headings, sheets[title][:HEADER_SEARCH_ROWS]))
+    )
     others = ", ".join(f'"{other}"' for other in sheets if other != title)
     notes = [f'Only the sheet "{title}" was read, and not {others}.'] if others else []
     return Sheet(label, sheets[title], notes)
 
 
 def _worksheets(data: bytes, label: str) -> dict[str, list[Row]]:
-    """The rows of each sheet that has any, with the one that was open first."""
+    """The rows of each visible sheet that has any, by title. The active sheet comes first."""
     from openpyxl import load_workbook
 
     book: Any = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
@@ -181,7 +183,7 @@ def _fill_merged(rows: list[Row], sheet: Any) -> None:
 
 
 def _cell_text(cell: Any) -> str:
-    """As the spreadsheet shows it, so that an id keeps its zeros."""
+    """A cell's text as the spreadsheet shows it, so that an id keeps its zeros."""
     value = cell.value
     if value is None:
         return ""

@@ -8,7 +8,7 @@ from starlette.concurrency import run_in_threadpool
 from arena.ladder import finals
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.roster.invitations import Invitation, Invitations
-from arena.ladder.registry.roster.listing import Listed
+from arena.ladder.registry.roster.listing import ListedPerson
 from arena.ladder.registry.snapshot import Entrant, Person
 from arena.ladder.site.context import Organiser, RequestContext, number
 from arena.ladder.site.entrants import entrants_page
@@ -133,9 +133,9 @@ def _person(context: RequestContext, id: str) -> Person:
 def _reissue(context: RequestContext, entrant: Entrant, people: list[Person]) -> Response:
     registry = context.site.registry
     made = Invitations(has_members=entrant.team)
-    with registry.changing():
+    with registry.transaction():
         for person in people:
-            listed = Listed(person.name, columns=person.columns)
+            listed = ListedPerson(person.name, columns=person.columns)
             made.invited.append(
                 Invitation(listed, entrant.name, person, registry.people.reissue(person))
             )
