@@ -12,7 +12,7 @@ from arena.tournament.loading import ResolvedConfig
 
 @dataclass(frozen=True)
 class SiteConfig:
-    """All that the site is told of the config."""
+    """The part of the config that the site needs."""
 
     name: str
     folder: Path

@@ -1,4 +1,4 @@
-"""Getting in, by a link or by a name and the code, and leaving."""
+"""Signing in by a personal link, joining with a name and the code, and signing out."""
 
 import secrets
 from http import HTTPStatus
@@ -10,7 +10,7 @@ from arena.ladder.registry import admission, names
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.tokens import hashed
 from arena.ladder.site.context import Anyone, RequestContext
-from arena.ladder.site.forms import FormRoute, ask_first
+from arena.ladder.site.forms import FormRoute, confirmation_page
 from arena.ladder.site.rendering import page
 
 router = APIRouter(route_class=FormRoute)
@@ -19,7 +19,7 @@ _NEED_LINK = "You will need your personal link to get back in."
 
 @router.get("/enter/{token}")
 async def enter(context: Anyone, token: str) -> Response:
-    """The link is traded for a cookie, and so leaves the address bar."""
+    """Sign in: the link's token goes into a cookie, and a redirect takes it out of the URL."""
     owner, home = _account(context, token)
     if not context.is_signed_in or _account(context, context.token)[0] == owner:
         return context.redirect(home, token)
@@ -37,7 +37,7 @@ async def enter(context: Anyone, token: str) -> Response:
 
 @router.post("/enter")
 async def change_accounts(context: Anyone) -> Response:
-    (token,) = await context.fields("token")
+    (token,) = await context.body.fields("token")
     _, home = _account(context, token)
     return context.redirect(home, token)
 
@@ -49,14 +49,14 @@ async def join_form(context: Anyone) -> Response:
 
 @router.post("/join")
 async def join(context: Anyone) -> Response:
-    name, code = await context.fields("name", "code")
-    _admit(context, code)
+    name, code = await context.body.fields("name", "code")
+    _check_may_join(context, code)
     if context.is_signed_in:
         words = f"{_signed_in_as(context)} Joining makes another account, and signs you out."
-        question = await ask_first(context, f"{words} {_NEED_LINK}", "Join again")
-        if question:
-            return question
-    context.site.joins.note(context.address)
+        confirmation = await confirmation_page(context, f"{words} {_NEED_LINK}", "Join again")
+        if confirmation:
+            return confirmation
+    context.site.join_throttle.record(context.client_ip)
     token = await run_in_threadpool(context.site.registry.people.join, name)
     return context.redirect("me?joined", token)
 
@@ -98,16 +98,16 @@ def _signed_in_as(context: RequestContext) -> str:
     return f"You are signed in as {_account(context, context.token)[0]}."
 
 
-def _admit(context: RequestContext, code: str) -> None:
+def _check_may_join(context: RequestContext, code: str) -> None:
     site = context.site
     ladder = site.config.ladder
     if ladder.join == "invite":
         raise Refused(HTTPStatus.FORBIDDEN, "This ladder is by invitation: ask the organiser.")
     admission.check_open(context.snapshot)
-    site.guesses.check(context.address)
+    site.wrong_code_throttle.check(context.client_ip)
     given = hashed(names.tidy(code).casefold())
-    right = hashed(names.tidy(ladder.code).casefold())
-    if ladder.join == "code" and not secrets.compare_digest(given, right):
-        site.guesses.note(context.address)
+    expected = hashed(names.tidy(ladder.code).casefold())
+    if ladder.join == "code" and not secrets.compare_digest(given, expected):
+        site.wrong_code_throttle.record(context.client_ip)
         raise Refused(HTTPStatus.FORBIDDEN, "That is not the join code.")
-    site.joins.check(context.address)
+    site.join_throttle.check(context.client_ip)

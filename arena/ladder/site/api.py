@@ -15,8 +15,9 @@ from arena.ladder.registry.snapshot import Version
 from arena.ladder.site.context import Anyone, RequestContext
 from arena.ladder.site.downloads import zipped
 from arena.ladder.site.entrants import last_benched
+from arena.ladder.site.parsing import read_flag
 from arena.ladder.site.ratings import skill_of
-from arena.ladder.site.uploading import read_flag, receive_upload, upload_refusal
+from arena.ladder.site.uploading import receive_upload, upload_refusal
 from arena.ladder.site.versions import play_log
 
 router = APIRouter(prefix="/api/v1")
@@ -55,8 +56,8 @@ async def upload(context: Anyone) -> Response:
     entrant = context.acting_entrant()
     practice = read_flag(context.request.query_params, "practice")
     version = await receive_upload(context, entrant, practice)
-    facts = await run_in_threadpool(_after_a_change, context, version)
-    return JSONResponse(facts, HTTPStatus.ACCEPTED)
+    body = await run_in_threadpool(_as_fresh_json, context, version)
+    return JSONResponse(body, HTTPStatus.ACCEPTED)
 
 
 @router.get("/submissions/{id}")
@@ -68,7 +69,7 @@ def submission(context: Anyone, id: str) -> Response:
 def activate(context: Anyone, id: str) -> Response:
     version = context.own_version(id)
     context.site.registry.versions.activate(version)
-    return JSONResponse(_after_a_change(context, version.id))
+    return JSONResponse(_as_fresh_json(context, version.id))
 
 
 @router.get("/submissions/{id}/log")
@@ -93,7 +94,8 @@ def files(context: Anyone, id: str) -> Response:
     return Response(zipped({path.name: path}), headers=headers, media_type="application/zip")
 
 
-def _after_a_change(context: RequestContext, version: int) -> dict[str, Any]:
+def _as_fresh_json(context: RequestContext, version: int) -> dict[str, Any]:
+    """A version as JSON, from a new snapshot, since the request's is from before the change."""
     current = RequestContext(context.request)
     return _as_json(current, current.snapshot.versions[version])
 

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from http import HTTPStatus
 
 from anyio import CancelScope
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.ladder.registry.refusal import Refused
 
@@ -14,10 +13,10 @@ MAX_AT_ONCE = 4  # unfinished uploads of one entrant
 
 
 class Arrival:
-    """The time by which a request had arrived, as far as it has been read.
+    """When a request counts as having arrived, for the deadline.
 
-    That is its start, and all the time spent waiting for the visitor since. What the ladder itself
-    keeps it waiting for does not count, so a busy ladder makes nobody miss the deadline.
+    That is its start plus the time spent waiting for the visitor to send its body. The ladder's
+    own delays are left out, so a busy ladder makes nobody miss the deadline.
     """
 
     def __init__(self, clock: Callable[[], float]) -> None:
@@ -33,33 +32,15 @@ class Arrival:
             self.time += self._clock() - began
 
 
-class TimingArrivals:
-    """Middleware that gives each request its `state.arrival`."""
-
-    def __init__(self, app: ASGIApp, clock: Callable[[], float]) -> None:
-        self._app = app
-        self._clock = clock
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        arrival = Arrival(self._clock)
-        scope.setdefault("state", {})["arrival"] = arrival
-
-        async def timed_receive() -> Message:
-            with arrival.waiting_for_visitor():
-                return await receive()
-
-        await self._app(scope, timed_receive, send)
-
-
 class ArrivingUploads:
-    """Bounds the room that unfinished uploads take, without making one wait for another."""
+    """Limits each entrant's unfinished uploads, without making one wait for another."""
 
     def __init__(self) -> None:
         self._by_entrant: dict[int, list[CancelScope]] = defaultdict(list)
 
     @contextmanager
     def receiving(self, entrant: int) -> Iterator[None]:
-        """With one too many the oldest is ended, since that is likeliest to have stalled."""
+        """Track an upload. Past the limit the oldest is cancelled: it has most likely stalled."""
         arriving = self._by_entrant[entrant]
         with CancelScope() as scope:
             arriving.append(scope)

@@ -1,19 +1,13 @@
-"""One request: who makes it, what they may see, and the forms that they send."""
+"""The context of one request: who makes it, and what they may see."""
 
 import secrets
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from functools import cached_property
 from hashlib import sha256
 from http import HTTPStatus
-from typing import Annotated, TypeVar
+from typing import Annotated
 from urllib.parse import urlsplit
 
-import anyio
-import msgspec
 from fastapi import Depends, Request, Response
-from starlette.datastructures import FormData
-from starlette.types import Message
 
 from arena.ladder.registry import names
 from arena.ladder.registry.refusal import Refused
@@ -21,34 +15,38 @@ from arena.ladder.registry.snapshot import Entrant, Person, RegistrySnapshot, Ve
 from arena.ladder.registry.tokens import hashed
 from arena.ladder.site.arrival import Arrival
 from arena.ladder.site.form_memory import FormMemory, RefusedForm
+from arena.ladder.site.parsing import int_or_zero
+from arena.ladder.site.request_body import RequestBody
 from arena.ladder.site.state import Site
 from arena.ladder.status import Board
-from arena.text import size
 
-T = TypeVar("T")
-_ENVELOPE = 16 << 10  # bytes around a file in a form
-_SILENCE = 60.0  # seconds after which an upload is given up
-_MAX_FIELDS = 50
 _YEAR = 365 * 86_400
 
 
 class RequestContext:
-    """Making one reads the registry, which may wait, so it is never done on the event loop."""
+    """The visitor and the ladder's state, for one request.
+
+    Making one reads the registry, which may block, so never make one on the event loop.
+    """
 
     def __init__(self, request: Request) -> None:
         self.request = request
+        self.body = RequestBody(request)
         self.arrival: Arrival = request.state.arrival
         self.site: Site = request.app.state.site
-        self.board: Board = self.site.board  # first, so that the snapshot has all who are on it
+        # The board is read before the snapshot, so that the snapshot has everyone on the board.
+        self.board: Board = self.site.board
         self.snapshot: RegistrySnapshot = self.site.registry.snapshot()
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
         self._is_bearer = scheme.lower() == "bearer"
-        self.token = given.strip() if self._is_bearer else request.cookies.get(self._cookie, "")
+        self.token = (
+            given.strip() if self._is_bearer else request.cookies.get(self._cookie_name, "")
+        )
         self.entrant: Entrant | None = self.snapshot.entrant_by_token.get(hashed(self.token))
         self.person: Person | None = self.snapshot.person_by_token.get(hashed(self.token))
         self.is_organiser = hashed(self.token) in self.snapshot.organisers
         self.path: str = request.scope["path"]
-        # Every address is relative, so the site works under any prefix.
+        # Links begin with this relative path to the root, so the site works under any prefix.
         depth = self.path.count("/") - 1
         self.root = "../" * depth if depth else "./"
 
@@ -62,13 +60,15 @@ class RequestContext:
 
     @cached_property
     def page_id(self) -> str:
-        """For the forms of the page that answers. A live page keeps its id as it refreshes."""
+        """The random id that this page's forms carry. A live page keeps its id as it refreshes."""
         return self.request.headers.get("x-page-id") or secrets.token_urlsafe(16)
 
     @property
     def form_memory(self) -> FormMemory:
-        """The organiser's is apart, so that no crowd can push new links out of it."""
-        return self.site.organisers_forms if self.is_organiser else self.site.others_forms
+        """The organiser has a separate one, so that others' forms cannot evict new links."""
+        return (
+            self.site.organiser_form_memory if self.is_organiser else self.site.visitor_form_memory
+        )
 
     @cached_property
     def refused_form(self) -> RefusedForm | None:
@@ -77,24 +77,19 @@ class RequestContext:
         return found if found and found.token == self.token else None
 
     @property
-    def typed(self) -> dict[str, str] | None:
-        """The text fields of the request's form, once that has been read."""
-        return getattr(self.request.state, "typed", None)
-
-    @property
-    def url(self) -> str:
-        """The site's address, for a link that is passed on."""
+    def site_url(self) -> str:
+        """The site's absolute URL, for links that are used outside it."""
         return self.site.config.ladder.url or str(self.request.base_url).rstrip("/")
 
     @property
-    def address(self) -> str:
+    def client_ip(self) -> str:
         return self.request.client.host if self.request.client else ""
 
     def may_see(self, entrant: Entrant) -> bool:
-        """Whether the visitor may see this entrant's code, logs and the words of its faults."""
+        """Whether the visitor may see this entrant's code, logs and fault details."""
         return self.is_organiser or bool(self.entrant and self.entrant.id == entrant.id)
 
-    def need_token(self) -> None:
+    def require_sign_in(self) -> None:
         if self.is_signed_in:
             return
         if not self.is_api:
@@ -107,7 +102,7 @@ class RequestContext:
 
     def acting_entrant(self) -> Entrant:
         """The visitor's entrant, or the one that the organiser names with `?for=`."""
-        self.need_token()
+        self.require_sign_in()
         if self.entrant:
             return self.entrant
         entrant = self.snapshot.by_name.get(names.tidy(self.request.query_params.get("for", "")))
@@ -116,10 +111,10 @@ class RequestContext:
             raise Refused(HTTPStatus.BAD_REQUEST, words)
         return entrant
 
-    def own_entrant(self, text: str) -> Entrant:
+    def own_entrant(self, id_text: str) -> Entrant:
         """The entrant with this id, if the visitor may act for it."""
-        self.need_token()
-        entrant = self.snapshot.entrants.get(number(text))
+        self.require_sign_in()
+        entrant = self.snapshot.entrants.get(int_or_zero(id_text))
         if not entrant or not self.may_see(entrant) or entrant.house or entrant.removed:
             raise Refused(HTTPStatus.NOT_FOUND, "That is not your bot.")
         return entrant
@@ -128,99 +123,50 @@ class RequestContext:
         """The address of an entrant's private page, for a visitor who may see it."""
         return "me" if self.entrant else f"organiser/entrants/{entrant.id}"
 
-    def own_version(self, text: str) -> Version:
-        """The visitor's version with this id. Another's looks like one that does not exist."""
-        self.need_token()
-        version = self.snapshot.versions.get(number(text))
+    def own_version(self, id_text: str) -> Version:
+        """The visitor's version with this id. Someone else's is a 404, like a missing one."""
+        self.require_sign_in()
+        version = self.snapshot.versions.get(int_or_zero(id_text))
         if not version or not self.may_see(self.snapshot.entrants[version.entrant]):
             raise Refused(HTTPStatus.NOT_FOUND, "You have no such submission.")
         return version
 
-    def known_entrant(self, text: str) -> Entrant:
-        entrant = self.snapshot.entrants.get(number(text))
+    def visible_entrant(self, id_text: str) -> Entrant:
+        """The entrant with this id, if it is public or the visitor may see it."""
+        entrant = self.snapshot.entrants.get(int_or_zero(id_text))
         if not entrant or not (entrant.is_public or self.may_see(entrant)):
             raise Refused(HTTPStatus.NOT_FOUND, "There is no such bot on this ladder.")
         return entrant
 
     def name_of(self, key: str) -> str:
+        """The name that the visitor may see for the entrant with this key."""
         entrant = self.snapshot.by_key.get(key)
         if not entrant:  # it has joined and played while this request was being answered
             return "(a new entrant)"
         return entrant.name if self.may_see(entrant) else self.snapshot.public_name(key)
 
-    def refuse_other_sites(self) -> None:
-        """A browser sends the cookie with a form from anywhere, but also says where that was."""
+    def check_same_origin(self) -> None:
+        """Refuse a change that another site's page has sent with the visitor's cookie (CSRF)."""
         if self.request.method in ("GET", "HEAD") or self._is_bearer:
             return
         headers = self.request.headers
         if "sec-fetch-site" in headers:
-            is_ours = headers["sec-fetch-site"] == "same-origin"
+            is_same_origin = headers["sec-fetch-site"] == "same-origin"
         elif "origin" in headers:
-            ours = headers.get("host"), urlsplit(self.url).netloc
-            is_ours = headers["origin"].partition("://")[2] in ours
+            own_hosts = headers.get("host"), urlsplit(self.site_url).netloc
+            is_same_origin = headers["origin"].partition("://")[2] in own_hosts
         else:
-            is_ours = not self.token  # no browser, and nothing to misuse
-        if not is_ours:
+            is_same_origin = not self.token  # a script, which is harmless without a cookie
+        if not is_same_origin:
             raise Refused(HTTPStatus.FORBIDDEN, "That request did not come from this site's pages.")
 
-    def limited(self, most: int, too_large: Refused) -> Request:
-        """The request, with a body that is refused as soon as it passes `most` bytes."""
-        if number(self.request.headers.get("content-length", "")) > most:
-            raise too_large
-        room = most
-
-        async def receive() -> Message:
-            nonlocal room
-            message = await receive_in_time(self.request)
-            room -= len(message.get("body", b""))
-            if room < 0:
-                raise too_large
-            return message
-
-        return Request(self.request.scope, receive)
-
-    @asynccontextmanager
-    async def form(self, most: int = 0, what: str = "a form") -> AsyncIterator[FormData]:
-        """The request's form. It may have one file, of `most` bytes."""
-        too_large = Refused(
-            HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
-            f"That is over the limit of {size(most or _ENVELOPE)} for {what}.",
-        )
-        request = self.limited(most + _ENVELOPE, too_large)
-        async with request.form(max_files=1, max_fields=_MAX_FIELDS) as form:
-            texts = {name: value for name, value in form.items() if isinstance(value, str)}
-            self.request.state.typed = texts
-            if any(getattr(value, "size", 0) > most for _, value in form.multi_items()):
-                raise too_large
-            yield form
-
-    async def json(self, kind: type[T], like: str) -> T:
-        """The request's body, decoded. `like` is an example, for when that fails."""
-        words = f"That is over the limit of {size(_ENVELOPE)} for JSON."
-        request = self.limited(_ENVELOPE, Refused(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, words))
-        try:
-            return msgspec.json.decode(await request.body(), type=kind)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise Refused(HTTPStatus.BAD_REQUEST, f"Send JSON such as {like}. {error}.") from None
-
-    async def text_fields(self) -> dict[str, str]:
-        if self.typed is None:
-            async with self.form():
-                pass
-        return self.typed or {}
-
-    async def fields(self, *wanted: str) -> list[str]:
-        """The texts of these fields. One that is missing is empty."""
-        texts = await self.text_fields()
-        return [texts.get(name, "") for name in wanted]
-
     def redirect(self, to: str, token: str | None = None) -> Response:
-        """With a token, the visitor is signed in by it. With an empty one, they are signed out."""
+        """Redirect to a path of the site. A token signs the visitor in, and an empty one out."""
         response = Response(None, HTTPStatus.SEE_OTHER, {"Location": self.root + to})
         if token is not None:
-            public = urlsplit(self.url)
+            public = urlsplit(self.site_url)
             response.set_cookie(
-                self._cookie,
+                self._cookie_name,
                 token,
                 max_age=_YEAR if token else 0,
                 path=public.path or "/",
@@ -231,26 +177,14 @@ class RequestContext:
         return response
 
     @property
-    def _cookie(self) -> str:
-        """The cookie's name. Cookies know no ports, and two ladders may share a host."""
+    def _cookie_name(self) -> str:
+        """A name for each ladder, since two on one host share cookies whatever their ports."""
         return "arena-" + sha256(self.site.config.name.encode(errors="replace")).hexdigest()[:8]
-
-
-async def receive_in_time(request: Request) -> Message:
-    """The next part of a request's body."""
-    with anyio.move_on_after(_SILENCE):
-        return await request.receive()
-    raise Refused(HTTPStatus.REQUEST_TIMEOUT, "Nothing arrived for a minute. Try again.")
-
-
-def number(text: str) -> int:
-    """The whole number that the text spells, or else 0, which is nobody's id."""
-    return int(text) if text.isascii() and text.isdigit() and len(text) < 19 else 0
 
 
 def _context(request: Request) -> RequestContext:
     context = RequestContext(request)
-    context.refuse_other_sites()
+    context.check_same_origin()
     return context
 
 
@@ -258,7 +192,7 @@ Anyone = Annotated[RequestContext, Depends(_context)]
 
 
 async def _organiser(context: Anyone) -> RequestContext:
-    context.need_token()
+    context.require_sign_in()
     if not context.is_organiser:
         raise Refused(HTTPStatus.FORBIDDEN, "Only the organiser may do that.")
     return context

@@ -5,9 +5,10 @@ from starlette.concurrency import run_in_threadpool
 
 from arena.ladder.registry import admission, names, tokens
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Version
-from arena.ladder.site import challenges, final
+from arena.ladder.site import final
+from arena.ladder.site.challenge_views import challenge_form, latest_challenges
 from arena.ladder.site.context import Anyone, RequestContext
-from arena.ladder.site.forms import FormRoute, ask_first
+from arena.ladder.site.forms import FormRoute, confirmation_page
 from arena.ladder.site.ratings import rated_versions, standing_of
 from arena.ladder.site.rendering import page
 from arena.ladder.site.uploading import receive_upload, upload_refusal
@@ -17,10 +18,10 @@ router = APIRouter(route_class=FormRoute)
 
 @router.get("/me")
 def me(context: Anyone) -> Response:
-    context.need_token()
+    context.require_sign_in()
     if not context.entrant:
         return context.redirect("organiser")
-    return entrants_page(context, context.entrant)
+    return entrant_page(context, context.entrant)
 
 
 @router.post("/entrants/{id}/upload")
@@ -38,16 +39,16 @@ async def withdraw(context: Anyone, id: str) -> Response:
         f'"{entrant.name}" then leaves the ranking, and has no part in the final. '
         "Until the deadline, an upload or Play this one brings it back."
     )
-    question = await ask_first(context, words, "Withdraw")
-    if question:
-        return question
+    confirmation = await confirmation_page(context, words, "Withdraw")
+    if confirmation:
+        return confirmation
     await run_in_threadpool(context.site.registry.versions.withdraw, entrant)
     return context.redirect(context.page_of(entrant))
 
 
-def entrants_page(context: RequestContext, entrant: Entrant) -> Response:
+def entrant_page(context: RequestContext, entrant: Entrant) -> Response:
     snapshot = context.snapshot
-    marks = context.site.activity.marks  # they may still have a bot that has just left
+    marks = context.site.activity.marks  # this may still list an entrant who has just left
     quota = context.site.config.ladder.uploads
     return page(
         context,
@@ -62,9 +63,9 @@ def entrants_page(context: RequestContext, entrant: Entrant) -> Response:
         versions=rated_versions(context, entrant),
         refusal=upload_refusal(context, entrant, practice=True),
         uploads_left=quota.most - len(admission.uploads_in_quota(snapshot, entrant, quota)),
-        challenges=challenges.latest_of(context, entrant),
-        challenge_form=challenges.form_of(context, entrant),
-        link=context.entrant and tokens.link(context.url, context.token),
+        challenges=latest_challenges(context, entrant),
+        challenge_form=challenge_form(context, entrant),
+        link=context.entrant and tokens.link(context.site_url, context.token),
     )
 
 

@@ -1,4 +1,4 @@
-"""The errors that a request may end in, each as words for the visitor."""
+"""The errors that a request is expected to end in, and the visitor's message for each."""
 
 import sqlite3
 from http import HTTPStatus
@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.uploads import DISK_FULL
 
-EXPECTED = Refused, HTTPException, ClientDisconnect, OSError, sqlite3.OperationalError
+EXPECTED_ERRORS = Refused, HTTPException, ClientDisconnect, OSError, sqlite3.OperationalError
 
 
 def as_refusal(error: Exception) -> Refused:

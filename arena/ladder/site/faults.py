@@ -10,7 +10,7 @@ _PLACE_AND_ERROR = re.compile(r".+?, line \d+: [\w.]+")
 
 
 def faults_by_cause(store: Store, player: Player) -> list[FaultCount]:
-    """The commonest first, each with one game as its example."""
+    """The player's faults by cause, the commonest first, each with one game as its example."""
     found: dict[tuple[FaultKind, str], FaultCount] = {}
     for game, forfeit in store.forfeits_by(player):
         first = FaultCount(player.name, forfeit.kind, 0, game, forfeit.detail, forfeit.log)
@@ -21,7 +21,7 @@ def faults_by_cause(store: Store, player: Player) -> list[FaultCount]:
 
 
 def _cause(forfeit: Forfeit) -> str:
-    """What tells one crash from another. An error's message may differ with the cards."""
+    """A crash's place and type of error, without its message, which may vary with the cards."""
     if forfeit.kind is not FaultKind.CRASH:
         return ""
     place = _PLACE_AND_ERROR.match(forfeit.detail)

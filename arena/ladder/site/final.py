@@ -1,4 +1,4 @@
-"""The final's pages, and its marks, which are the organiser's until they are published."""
+"""The final's pages and marks. Only the organiser sees the marks until they are published."""
 
 from functools import lru_cache
 from http import HTTPStatus
@@ -13,8 +13,8 @@ from arena.ladder.marks import ladder_sheet
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot
 from arena.ladder.site.context import Anyone, RequestContext
+from arena.ladder.site.public_route import PublicRoute
 from arena.ladder.site.rendering import ASSETS, page, with_etag
-from arena.ladder.site.state import PublicRoute
 from arena.report.marks import marks_file
 from arena.report.page import PageLinks
 from arena.report.ranking import render_ranking, verdict
@@ -37,7 +37,7 @@ class FinalResult(NamedTuple):
 
 
 class _Links:
-    """The final's table leads to the final's report, since the bots' pages are the ladder's."""
+    """Links to the final's report, since the bots' own pages show the ladder's games."""
 
     def bot(self, name: str) -> str:
         return f"final/{finals.PAGE}#bot-{PageLinks.key(name)}"
@@ -69,7 +69,7 @@ def report(context: Anyone) -> Response:
 
 @router.get(f"/{finals.MARKS}")
 def marks(context: Anyone) -> Response:
-    """The organiser's file names everyone on the roster, so the public's is made apart from it."""
+    """The marks as CSV. The public gets another file, since the organiser's names everyone."""
     file = _file(context, finals.MARKS)
     config = context.site.config
     if context.is_organiser and config.thresholds:  # a member may have been moved since the final
@@ -86,7 +86,7 @@ def marks(context: Anyone) -> Response:
 
 
 def result_of(context: RequestContext, entrant: Entrant) -> FinalResult | None:
-    """None until the final has ended."""
+    """The entrant's result in the final, or None until that has ended."""
     if not finals.is_shown(context.snapshot):
         return None
     ranking = _standings(context).ranking
@@ -101,12 +101,12 @@ def result_of(context: RequestContext, entrant: Entrant) -> FinalResult | None:
 
 @lru_cache(maxsize=1)
 def _mark_sheet(folder: Path, snapshot: RegistrySnapshot) -> MarkSheet:
-    """Of the final that the snapshot shows."""
+    """The marks of the final, cached until the registry changes."""
     return ladder_sheet(folder, snapshot)
 
 
 def _has_public_marks(context: RequestContext) -> bool:
-    """Marks by rank are public once they are published. Those by threshold stay personal."""
+    """Whether anyone may see the marks. Those by threshold stay private even when published."""
     return context.snapshot.marks_published and not context.site.config.thresholds
 
 

@@ -1,4 +1,4 @@
-"""What the site remembers of forms that were sent. It holds tokens, so none of it is stored."""
+"""What the site remembers of submitted forms. It holds tokens, so it is never written to disk."""
 
 import asyncio
 import secrets
@@ -16,20 +16,20 @@ _MAX_KEPT = 2000
 
 
 class RefusedForm(NamedTuple):
-    token: str  # of its sender, who alone may see it
+    token: str  # of the visitor who sent it, who alone may see it
     action: str
     typed: dict[str, str]
     problem: str
 
 
 class ResultPage(NamedTuple):
-    token: str  # of the visitor whom it answers
+    token: str  # of the visitor who alone may see it
     template: str
     title: str
     values: dict[str, Any]
 
 
-class Recent(Generic[T]):
+class ExpiringCache(Generic[T]):
     """A mapping that forgets what is old, and the oldest when it is full."""
 
     def __init__(self) -> None:
@@ -47,7 +47,7 @@ class Recent(Generic[T]):
                 self._items.popitem(last=False)
 
     def add(self, value: T) -> str:
-        """Keep it under a new key, which nobody can guess."""
+        """Store the value under a new random key, and return the key."""
         key = secrets.token_urlsafe(16)
         self.put(key, value)
         return key
@@ -55,12 +55,12 @@ class Recent(Generic[T]):
 
 class FormMemory:
     def __init__(self) -> None:
-        self.answers = Recent[Response]()
-        self.refusals = Recent[RefusedForm]()
-        self.results = Recent[ResultPage]()
+        self.answers = ExpiringCache[Response]()  # to repeat if a form is submitted again
+        self.refusals = ExpiringCache[RefusedForm]()  # to show the form again with its error
+        self.results = ExpiringCache[ResultPage]()  # the pages at /sent/KEY
 
 
-class Locks:
+class KeyedLocks:
     """A lock for each key, for as long as someone holds it or waits for it."""
 
     def __init__(self) -> None:

@@ -1,9 +1,8 @@
-"""Forms that are safe to send twice and to reload.
+"""Forms that are safe to submit twice and to reload (Post/Redirect/Get).
 
-Each page that is rendered has a random id, which `pieces.form` puts in its forms' addresses. A
-`FormRoute` runs its handler once for each page and content, and answers every sending with a
-redirect, so that the browser never stands on a POST. Without an id, as from a script, a route
-answers as its handler does.
+Each rendered page has a random id, which `pieces.form` puts in its forms' URLs. A `FormRoute` runs
+its handler only once for the same page and content, and always answers with a redirect, so that a
+reload never repeats a POST. A request without an id, as from a script, is handled as usual.
 """
 
 from hashlib import sha256
@@ -17,14 +16,15 @@ from starlette.concurrency import run_in_threadpool
 from starlette.types import Message
 
 from arena.ladder.registry.refusal import Refused
-from arena.ladder.site.context import Anyone, RequestContext, receive_in_time
-from arena.ladder.site.errors import EXPECTED, as_refusal
+from arena.ladder.site.context import Anyone, RequestContext
+from arena.ladder.site.errors import EXPECTED_ERRORS, as_refusal
 from arena.ladder.site.form_memory import RefusedForm, ResultPage
+from arena.ladder.site.public_route import Handler
 from arena.ladder.site.rendering import page
-from arena.ladder.site.state import Handler
+from arena.ladder.site.request_body import receive_with_timeout
 
 router = APIRouter()
-_COMPARED = 64 << 10  # bytes at the start of a form, by which it is told from another
+_HASHED_BYTES = 64 << 10  # two submissions count as the same if they begin with the same bytes
 
 
 class FormRoute(APIRoute):
@@ -41,16 +41,16 @@ class FormRoute(APIRoute):
 
 
 def result_page(context: RequestContext, template: str, title: str, **values: Any) -> Response:
-    """The page that answers a form. It gets an address of its own, for this visitor alone."""
+    """The page that answers a form, as a redirect to a URL that only this visitor can open."""
     if not context.request.query_params.get("page"):
         return page(context, template, title, **values)
     key = context.form_memory.results.add(ResultPage(context.token, template, title, values))
     return context.redirect(f"sent/{key}")
 
 
-async def ask_first(context: RequestContext, question: str, button: str) -> Response | None:
-    """A page that asks, and sends the form's text fields again. None once it was confirmed."""
-    fields = await context.text_fields()
+async def confirmation_page(context: RequestContext, question: str, button: str) -> Response | None:
+    """A page that asks and then submits the form again, or None if it is already confirmed."""
+    fields = await context.body.all_fields()
     if fields.get("confirmed"):
         return None
     return result_page(
@@ -75,18 +75,18 @@ def sent(context: Anyone, key: str) -> Response:
 
 
 async def _handle_once(handler: Handler, context: RequestContext) -> Response:
-    context.refuse_other_sites()
+    context.check_same_origin()
     request, digest = await _with_digest(context.request)
     page_id = request.query_params["page"]
     key = sha256(repr((page_id, context.path, digest)).encode()).hexdigest()
     lock = context.site.form_locks.of(key)
-    with context.arrival.waiting_for_visitor():  # it is their own earlier sending that holds it
+    with context.arrival.waiting_for_visitor():  # the visitor's own earlier submission holds it
         await lock.acquire()
     try:
         answer = context.form_memory.answers.get(key) or await handler(request)
         context.form_memory.answers.put(key, answer)
         return answer
-    except EXPECTED as error:  # it has changed nothing, so it may be tried again
+    except EXPECTED_ERRORS as error:  # it has changed nothing, so it may be tried again
         return _back_to_the_form(context, as_refusal(error))
     finally:
         lock.release()
@@ -94,7 +94,7 @@ async def _handle_once(handler: Handler, context: RequestContext) -> Response:
 
 def _back_to_the_form(context: RequestContext, refusal: Refused) -> Response:
     action = context.path.removeprefix("/")
-    refused = RefusedForm(context.token, action, context.typed or {}, str(refusal))
+    refused = RefusedForm(context.token, action, context.body.fields_read or {}, str(refusal))
     key = context.form_memory.refusals.add(refused)
     return context.redirect(f"{_page_of_form(context)}?refused={key}#refused")
 
@@ -107,12 +107,12 @@ async def _with_digest(request: Request) -> tuple[Request, bytes]:
     """The request with its body still to be read, and a hash of that body's start."""
     received: list[Message] = []
     start = b""
-    while len(start) < 2 * _COMPARED and (not received or received[-1].get("more_body")):
-        received.append(await receive_in_time(request))
+    while len(start) < 2 * _HASHED_BYTES and (not received or received[-1].get("more_body")):
+        received.append(await receive_with_timeout(request))
         start += received[-1].get("body", b"")
-    # A browser draws another boundary each time that it sends a file.
+    # A browser picks a new multipart boundary for each submission, so it is left out.
     boundary = request.headers.get("content-type", "").partition("boundary=")[2]
-    content = start.replace(boundary.encode(), b"")[:_COMPARED]
+    content = start.replace(boundary.encode(), b"")[:_HASHED_BYTES]
 
     async def receive() -> Message:
         return received.pop(0) if received else await request.receive()

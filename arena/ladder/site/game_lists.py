@@ -1,4 +1,4 @@
-"""Lists of a store's latest games. What one reads is bounded, however many games there are."""
+"""Lists of a store's latest games. Only a limited number is read, however many there are."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,7 +10,7 @@ from arena.report.frames import GameLine
 from arena.results.store import Store
 
 RESULTS = "won", "lost", "lost-both", "forfeited"
-MAX_SEARCHED = 20_000  # games
+_MAX_SEARCHED = 20_000  # games
 _MAX_PAIRINGS = 2000
 _MAX_FORFEITS = 500  # of each pairing
 
@@ -19,7 +19,7 @@ class _Game(NamedTuple):
     pairing: Pairing
     number: int
     winner: Player
-    is_swept: bool = False  # it is the first of a pair, and its winner won both
+    won_both: bool = False  # it is the first of a pair, and its winner won both
 
 
 def latest_games(
@@ -28,13 +28,13 @@ def latest_games(
     player: Player | None,
     result: str,
     skip: int,
-    most: int,
+    limit: int,
 ) -> list[GameLine]:
-    """The pairings take turns, each with its latest game first. `result` is the player's."""
+    """The latest games, one from each pairing in turn. `result` filters by how `player` did."""
     read = _forfeits if result == "forfeited" else _games
-    games = _in_turn(read(store, pairing) for pairing in pairings[:_MAX_PAIRINGS])
-    fitting = (game for game in islice(games, MAX_SEARCHED) if _fits(game, player, result))
-    chosen = islice(fitting, skip, skip + most)
+    games = _interleave(read(store, pairing) for pairing in pairings[:_MAX_PAIRINGS])
+    matching = (game for game in islice(games, _MAX_SEARCHED) if _has_result(game, player, result))
+    chosen = islice(matching, skip, skip + limit)
     records = (store.record(game.pairing, game.number) for game in chosen)
     return [GameLine.of(record) for record in records if record]
 
@@ -42,8 +42,8 @@ def latest_games(
 def _games(store: Store, pairing: Pairing) -> Iterator[_Game]:
     following = None
     for number, side in store.latest_winners(pairing):
-        is_swept = number % 2 == 0 and following == (number + 1, side)
-        yield _Game(pairing, number, pairing[side], is_swept)
+        won_both = number % 2 == 0 and following == (number + 1, side)
+        yield _Game(pairing, number, pairing[side], won_both)
         following = number, side
 
 
@@ -52,15 +52,15 @@ def _forfeits(store: Store, pairing: Pairing) -> Iterator[_Game]:
         yield _Game(pairing, number, pairing[side])
 
 
-def _fits(game: _Game, player: Player | None, result: str) -> bool:
-    if result == "lost-both" and not game.is_swept:
+def _has_result(game: _Game, player: Player | None, result: str) -> bool:
+    if result == "lost-both" and not game.won_both:
         return False
     if not (player and result):
         return True
     return (game.winner == player) == (result == "won")
 
 
-def _in_turn(sources: Iterable[Iterator[_Game]]) -> Iterator[_Game]:
+def _interleave(sources: Iterable[Iterator[_Game]]) -> Iterator[_Game]:
     waiting = deque(sources)
     while waiting:
         source = waiting.popleft()

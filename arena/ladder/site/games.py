@@ -14,11 +14,12 @@ from arena.ladder import finals
 from arena.ladder.registry import names
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, Version
-from arena.ladder.site.context import Anyone, RequestContext, number
+from arena.ladder.site.context import Anyone, RequestContext
 from arena.ladder.site.game_lists import RESULTS, latest_games
+from arena.ladder.site.parsing import int_or_zero
+from arena.ladder.site.public_route import PublicRoute
 from arena.ladder.site.ratings import pairings_of
 from arena.ladder.site.rendering import page
-from arena.ladder.site.state import PublicRoute
 from arena.ladder.status import Board
 from arena.match.pairing import Pairing, Player, parse_game_id
 from arena.match.records import Record
@@ -27,7 +28,7 @@ from arena.results.store import Store
 from arena.submissions.files import STORE_FILE
 
 router = APIRouter(route_class=PublicRoute)
-_GAMES_A_PAGE = 25
+_GAMES_PER_PAGE = 25
 _MAX_PAGES = 200
 _NO_GAME = HTTPStatus.NOT_FOUND, "There is no such game."
 
@@ -35,17 +36,17 @@ _NO_GAME = HTTPStatus.NOT_FOUND, "There is no such game."
 @router.get("/games")
 def games(context: Anyone) -> Response:
     query = dict(context.request.query_params)
-    entrant = context.known_entrant(query["bot"]) if query.get("bot") else None
-    opponent = context.known_entrant(query["opponent"]) if query.get("opponent") else None
+    entrant = context.visible_entrant(query["bot"]) if query.get("bot") else None
+    opponent = context.visible_entrant(query["opponent"]) if query.get("opponent") else None
     version = _chosen_version(context, entrant, query.get("version", ""))
     player = context.board.player(version)
     result = query["result"] if query.get("result") in RESULTS else ""
-    page_number = min(number(query.get("page", "")), _MAX_PAGES)
+    page_number = min(int_or_zero(query.get("page", "")), _MAX_PAGES)
     lines = []
     if player or not entrant:
-        skip = page_number * _GAMES_A_PAGE
-        lines = game_lines(context, player, opponent, result, skip, _GAMES_A_PAGE + 1)
-    has_more = len(lines) > _GAMES_A_PAGE and page_number < _MAX_PAGES
+        skip = page_number * _GAMES_PER_PAGE
+        lines = game_lines(context, player, opponent, result, skip, _GAMES_PER_PAGE + 1)
+    has_more = len(lines) > _GAMES_PER_PAGE and page_number < _MAX_PAGES
     playing = (context.snapshot.entrants[id] for id in context.snapshot.playing)
     choices = {one.id: one.name for one in (*playing, entrant, opponent) if one}
     return page(
@@ -57,7 +58,7 @@ def games(context: Anyone) -> Response:
         shown=version,
         opponent=opponent,
         result=result,
-        games=lines[:_GAMES_A_PAGE],
+        games=lines[:_GAMES_PER_PAGE],
         newer=page_number > 0 and urlencode(query | {"page": page_number - 1}),
         older=has_more and urlencode(query | {"page": page_number + 1}),
     )
@@ -89,15 +90,15 @@ def game_lines(
     opponent: Entrant | None,
     result: str,
     skip: int,
-    most: int,
+    limit: int,
 ) -> list[GameLine]:
     """Games of the ladder, with the names that the visitor may see. No player means any."""
     pairings = pairings_of(context.board, player) if player else list(context.board.wins)
     if opponent:
-        pairings = [two for two in pairings if _has_opponent(two, player, opponent)]
+        pairings = [pairing for pairing in pairings if _has_opponent(pairing, player, opponent)]
     newest_first = pairings[::-1]
-    lines = context.site.games.read(
-        lambda store: latest_games(store, newest_first, player, result, skip, most)
+    lines = context.site.store_reader.read(
+        lambda store: latest_games(store, newest_first, player, result, skip, limit)
     )
     return [
         line._replace(bots=(context.name_of(line.bots[0]), context.name_of(line.bots[1])))
@@ -105,19 +106,19 @@ def game_lines(
     ]
 
 
-def game_in(folder: Path, game_id: str) -> tuple[Record, Record | None]:
-    """A game of another results folder than the ladder's own, and its mirrored game."""
+def game_in_folder(folder: Path, game_id: str) -> tuple[Record, Record | None]:
+    """A game of a final or a challenge, and the other game of its pair."""
     try:
         store = Store(folder, audited=True)
     except ConfigError:
         raise Refused(*_NO_GAME) from None
     with closing(store):
-        changed = (folder / STORE_FILE).stat().st_mtime_ns
-        return _find(store, _stored_pairings(folder, changed), game_id)
+        modified_ns = (folder / STORE_FILE).stat().st_mtime_ns
+        return _find(store, _stored_pairings(folder, modified_ns), game_id)
 
 
 def replay_page(context: RequestContext, game: GameData, source: str) -> Response:
-    """`source` is the route from which the viewer fetches other games."""
+    """The page of one game. `source` is the route from which its viewer fetches other games."""
     title = " against ".join(game["bots"])
     return page(context, "game.html", title, game=game, source=f"{context.root}{source}/{{id}}")
 
@@ -126,7 +127,7 @@ def _chosen_version(context: RequestContext, entrant: Entrant | None, text: str)
     """The version with this id if it is the entrant's, and otherwise the one that plays."""
     if not entrant:
         return None
-    version = context.snapshot.versions.get(number(text))
+    version = context.snapshot.versions.get(int_or_zero(text))
     if version and version.entrant == entrant.id and context.board.player(version):
         return version
     return context.snapshot.active(entrant)
@@ -142,8 +143,8 @@ def _pairings_by_code(board: Board) -> dict[str, Pairing]:
 
 
 @lru_cache(maxsize=32)
-def _stored_pairings(folder: Path, changed: int) -> dict[str, Pairing]:
-    """By their codes. Listing them reads every game, so it is done once for each change."""
+def _stored_pairings(folder: Path, modified_ns: int) -> dict[str, Pairing]:
+    """A store's pairings by code. It reads every game, so it is cached until the file changes."""
     with closing(Store(folder, audited=True)) as store:
         return {pairing.code: pairing for pairing in store.pairings(store.counted)}
 
@@ -158,7 +159,7 @@ def _find(store: Store, pairings: dict[str, Pairing], game_id: str) -> tuple[Rec
 
 def _ladder_game(context: RequestContext, game_id: str) -> GameData:
     pairings = _pairings_by_code(context.board)
-    record, mirror = context.site.games.read(lambda store: _find(store, pairings, game_id))
+    record, mirror = context.site.store_reader.read(lambda store: _find(store, pairings, game_id))
     own = [key for key, one in context.snapshot.by_key.items() if context.may_see(one)]
     return game_data(record, mirror, own) | {"bots": list(map(context.name_of, record.bots))}
 
@@ -166,13 +167,13 @@ def _ladder_game(context: RequestContext, game_id: str) -> GameData:
 def _final_game(context: RequestContext, game_id: str) -> GameData:
     if not finals.is_shown(context.snapshot):
         raise Refused(*_NO_GAME)
-    record, mirror = game_in(context.site.config.folder / finals.FOLDER, game_id)
+    record, mirror = game_in_folder(context.site.config.folder / finals.FOLDER, game_id)
     own = [player.name for player in record.players if _may_see_finalist(context, player)]
     return game_data(record, mirror, own)
 
 
 def _may_see_finalist(context: RequestContext, player: Player) -> bool:
-    """A name may have passed to someone else since the final, so the version must fit too."""
+    """Whether this finalist is the visitor's. Names can be reused, so the version must match."""
     if context.is_organiser:
         return True
     if not context.entrant or context.entrant.name != player.name:

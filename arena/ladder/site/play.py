@@ -20,7 +20,7 @@ def mount(site: Site) -> Mount:
 
 def _identify(request: Request) -> "_LadderVisitor":
     context = RequestContext(request)
-    context.refuse_other_sites()
+    context.check_same_origin()
     if context.site.config.ladder.table == "off":
         raise Refused(HTTPStatus.NOT_FOUND, "This ladder has no card table.")
     return _LadderVisitor(context)
@@ -34,7 +34,7 @@ class _LadderVisitor:
             self.account = "organiser"
         elif context.entrant:
             self.account = f"entrant {context.entrant.id}"
-        self.source = self.account or network_of(context.address)
+        self.source = self.account or network_of(context.client_ip)
 
     def opponents(self) -> list[Opponent]:
         """Their own versions, the newest first, and then the other bots in the order of rank."""

@@ -10,9 +10,9 @@ from markupsafe import Markup
 from arena.authoring import scaffold
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.site.context import Anyone, RequestContext
+from arena.ladder.site.public_route import PublicRoute
 from arena.ladder.site.ratings import pairings_of, public_standings, rated_versions, standing_of
 from arena.ladder.site.rendering import Links, page, templates, with_etag
-from arena.ladder.site.state import PublicRoute
 from arena.ladder.site.wheel import own_wheel
 from arena.ladder.status import Board
 from arena.match.pairing import Player
@@ -53,11 +53,11 @@ def start(context: Anyone) -> Response:
 
 @router.get("/bots/{id}")
 def bot(context: Anyone, id: str) -> Response:
-    entrant = context.known_entrant(id)
+    entrant = context.visible_entrant(id)
     player = context.board.player(context.snapshot.active(entrant))
     profile = None
     if player:
-        profile = context.site.games.read(lambda store: _profile(context, store, player))
+        profile = context.site.store_reader.read(lambda store: _profile(context, store, player))
     return page(
         context,
         "bot.html",
@@ -71,7 +71,7 @@ def bot(context: Anyone, id: str) -> Response:
 
 @lru_cache(maxsize=1)
 def _ranking_table(board: Board, snapshot: RegistrySnapshot) -> Markup:
-    """It is the same for every reader, so it is made once for each rating."""
+    """The ranking's HTML. It is the same for every visitor, so it is cached."""
     rows = public_standings(board, snapshot).ranking
     template = templates().get_template("ranking_table.html")
     return Markup(template.render(rows=rows, links=Links("./", snapshot), snapshot=snapshot))
@@ -83,7 +83,7 @@ def _ranking_json(board: Board, snapshot: RegistrySnapshot) -> str:
 
 
 def _profile(context: RequestContext, store: Store, player: Player) -> Profile:
-    """The profile, from totals alone. It has no faults, since counting them reads each one."""
+    """A bot's profile from the stored totals. Faults are left out: counting them is slow."""
     habits = store.habits([player])[player]
     return profile_of(player.name, _head_to_head(context, player), habits, store.clock(player), [])
 

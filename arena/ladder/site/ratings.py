@@ -19,7 +19,7 @@ class RatedVersion(NamedTuple):
 
 
 def skill_of(board: Board, version: Version) -> Skill | None:
-    """None until the version has played."""
+    """A version's rating, or None until it has played."""
     player = board.player(version)
     return board.skills[player] if player and board.skills[player].games else None
 
@@ -31,7 +31,7 @@ def rated_versions(context: RequestContext, entrant: Entrant) -> list[RatedVersi
 
 
 def standing_of(context: RequestContext, entrant: Entrant) -> Standing | None:
-    """The row of the version that plays now. The board may still have that of the one before."""
+    """The ranking's row for the active version, or None if the board has only an older one."""
     entry = context.snapshot.playing.get(entrant.id)
     for row in context.board.standings.ranking:
         if entry and (row.bot, row.version) == (entrant.key, entry.version):
@@ -41,7 +41,7 @@ def standing_of(context: RequestContext, entrant: Entrant) -> Standing | None:
 
 @lru_cache(maxsize=1)
 def public_standings(board: Board, snapshot: RegistrySnapshot) -> Standings:
-    """The standings with today's names, and without those who have left since they were rated."""
+    """The standings with current names, and without those who have left since they were rated."""
     public = {one.key: one for one in snapshot.entrants.values() if one.is_public}
     ranking = [
         replace(row, bot=public[row.bot].name)

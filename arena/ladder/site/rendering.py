@@ -31,7 +31,7 @@ ASSETS = web.ASSETS | {
 
 
 class Links:
-    """Where the report's parts lead on the site. Lists of games are of `version`, if given."""
+    """The site's URLs for the report's templates. Lists of games are of `version`, if given."""
 
     def __init__(self, root: str, snapshot: RegistrySnapshot, version: int | None = None) -> None:
         self._root = root
@@ -90,19 +90,20 @@ def page(
         "links": Links(context.root, context.snapshot),
     }
     html = templates().get_template(template).render(common | values)
-    if context.refused_form and 'id="refused"' not in html:  # that form has left the page
+    if context.refused_form and 'id="refused"' not in html:  # the page no longer has that form
         words = context.refused_form.problem
         html = templates().get_template("refused.html").render(common, words=words)
     response = with_etag(context, html, "text/html", status)
+    # Only a page with nothing private and no form may be kept by the browser.
     if not context.is_signed_in and context.page_id not in html:
         response.headers["Cache-Control"] = "private, no-cache"
     return response
 
 
-def with_etag(context: RequestContext, body: str, kind: str, status: int = 200) -> Response:
+def with_etag(context: RequestContext, body: str, media_type: str, status: int = 200) -> Response:
     """A response with this body, or a 304 if the visitor has it already, as a live page may."""
     data = body.encode(errors="replace")
     tag = f'"{len(data):x}-{zlib.crc32(data):x}"'
     if status == HTTPStatus.OK and tag in context.request.headers.get("if-none-match", ""):
         return Response(None, HTTPStatus.NOT_MODIFIED, {"ETag": tag})
-    return Response(data, status, {"ETag": tag}, kind)
+    return Response(data, status, {"ETag": tag}, media_type)

@@ -11,7 +11,7 @@ from arena.errors import ArenaError
 from arena.ladder import finals
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Version
-from arena.ladder.site import challenges
+from arena.ladder.site.challenge_views import latest_challenges
 from arena.ladder.site.context import Anyone, RequestContext
 from arena.ladder.site.faults import faults_by_cause
 from arena.ladder.site.forms import FormRoute
@@ -35,9 +35,9 @@ def submission(context: Anyone, id: str) -> Response:
     faults = []
     lost = []
     if player:
-        faults = context.site.games.read(lambda store: faults_by_cause(store, player))
+        faults = context.site.store_reader.read(lambda store: faults_by_cause(store, player))
         lost = game_lines(context, player, None, "lost-both", 0, _LOST_PAIRS_SHOWN)
-    latest = challenges.latest_of(context, entrant)
+    latest = latest_challenges(context, entrant)
     return page(
         context,
         "version.html",
@@ -63,8 +63,8 @@ async def review(context: Anyone, id: str) -> Response:
         raise Refused(HTTPStatus.CONFLICT, words)
     site = context.site
     games = min(skill.games, _REVIEWED_GAMES)
-    # Those that wait for a review must not hold the threads that uploads need.
-    found = await to_thread.run_sync(_review, site, player, games, limiter=site.one_review)
+    # With its own limiter, a waiting review holds none of the threads that uploads need.
+    found = await to_thread.run_sync(_review, site, player, games, limiter=site.review_limiter)
     title = f"Review of version {version.number}"
     return page(context, "review.html", title, shown=version, review=found, caveat=CAVEAT)
 
@@ -89,6 +89,6 @@ def play_log(context: RequestContext, version: Version) -> str:
 @lru_cache(maxsize=32)
 def _review(site: Site, player: Player, games: int) -> Review:
     try:
-        return site.reviews.read(lambda store: review_of(store, player, games))
+        return site.review_reader.read(lambda store: review_of(store, player, games))
     except ArenaError:
         raise Refused(HTTPStatus.CONFLICT, "It has made no decision to review.") from None

@@ -24,10 +24,10 @@ class Wheel(NamedTuple):
 
 @cache
 def own_wheel() -> Wheel:
-    """Its version ends in a hash of the files, so that pip replaces any other that it finds."""
+    """The wheel. Its version ends in a hash of the files, so that pip replaces any other build."""
     files = _package_files()
     installed = metadata.distribution(_DISTRIBUTION)
-    digest = sha256(_record(files).encode()).hexdigest()[:8]
+    digest = sha256(_record_file(files).encode()).hexdigest()[:8]
     version = f"{arena.__version__}+g{digest}"
     description = (installed.read_text("METADATA") or "").replace(
         f"\nVersion: {installed.version}\n", f"\nVersion: {version}\n", 1
@@ -36,7 +36,7 @@ def own_wheel() -> Wheel:
     files[f"{info}/METADATA"] = description.encode()
     files[f"{info}/entry_points.txt"] = (installed.read_text("entry_points.txt") or "").encode()
     files[f"{info}/WHEEL"] = _WHEEL.encode()
-    files[f"{info}/RECORD"] = f"{_record(files)}{info}/RECORD,,\n".encode()
+    files[f"{info}/RECORD"] = f"{_record_file(files)}{info}/RECORD,,\n".encode()
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in files.items():
@@ -47,7 +47,7 @@ def own_wheel() -> Wheel:
 
 
 def _package_files() -> dict[str, bytes]:
-    """Of a checkout's `bots` only the built-in ones, since the organiser's may lie beside them."""
+    """The package's files by path. Only built-in bots are included, not others in `bots/`."""
     package = Path(arena.__file__).parent
     files = {f"arena/bots/{file.name}": file for file in bots.FILES}
     for file in package.rglob("*"):
@@ -57,7 +57,7 @@ def _package_files() -> dict[str, bytes]:
     return {name: files[name].read_bytes() for name in sorted(files)}
 
 
-def _record(files: dict[str, bytes]) -> str:
+def _record_file(files: dict[str, bytes]) -> str:
     lines = []
     for name, content in files.items():
         digest = urlsafe_b64encode(sha256(content).digest()).decode().rstrip("=")

@@ -42,7 +42,9 @@ def test_no_public_page_costs_more_as_the_games_grow(played_site):
 
     def steps_of_sqlite(path):
         steps = []
-        ladder.site.games.read(lambda store: store._db.set_progress_handler(note(steps), 100))
+        ladder.site.store_reader.read(
+            lambda store: store._db.set_progress_handler(note(steps), 100)
+        )
         assert ladder.nobody.get(path).status_code == 200
         return len(steps)
 

@@ -14,7 +14,7 @@ from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.site.context import Organiser
 from arena.ladder.site.forms import FormRoute
-from arena.ladder.site.organising.asking import ask_organiser
+from arena.ladder.site.organising.asking import organiser_confirmation_page
 from arena.text import rough_duration
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
@@ -22,29 +22,31 @@ router = APIRouter(prefix="/organiser", route_class=FormRoute)
 
 @router.post("/deadline")
 async def move_deadline(context: Organiser) -> Response:
-    """`now` closes the ladder, and nothing leaves it open for good."""
-    text, zone_name = await context.fields("closes", "zone")
+    """Set the deadline. The text `now` closes the ladder, and an empty one removes the deadline."""
+    text, zone_name = await context.body.fields("closes", "zone")
     snapshot = context.snapshot
-    zone = _own_zone(zone_name)
+    zone = _browser_zone(zone_name)
     if text.strip().lower() != "now":
-        closes = _typed_moment(text, zone)
+        closes = _parse_deadline(text, zone)
     elif snapshot.is_closed:
         closes = snapshot.closes
     else:
         closes = datetime.fromtimestamp(snapshot.clock(), zone or UTC)
     if closes != snapshot.closes:
-        question = await ask_organiser(context, *_question(snapshot, closes, zone))
-        if question:
-            return question
+        confirmation = await organiser_confirmation_page(
+            context, *_question(snapshot, closes, zone)
+        )
+        if confirmation:
+            return confirmation
         await run_in_threadpool(context.site.registry.settings.move_deadline, closes)
     return context.redirect("organiser")
 
 
 @router.post("/restore")
 async def restore(context: Organiser) -> Response:
-    name, when = await context.fields("final", "closes")
+    name, when = await context.body.fields("final", "closes")
     earlier = await run_in_threadpool(finals.earlier, context.site.config.folder)
-    # A folder's name is used again once its final has been restored, so it is not enough.
+    # The deadline must match too, since a restored final's folder name is used again.
     final = next((f for f in earlier if (f.name, f.closes.isoformat()) == (name, when)), None)
     if not final:
         raise Refused(HTTPStatus.NOT_FOUND, "That final is not among the earlier ones any more.")
@@ -54,22 +56,22 @@ async def restore(context: Organiser) -> Response:
     )
     if context.snapshot.is_closed:
         words += " The present final is put aside in its turn."
-    question = await ask_organiser(context, words, "Restore that final")
-    if question:
-        return question
+    confirmation = await organiser_confirmation_page(context, words, "Restore that final")
+    if confirmation:
+        return confirmation
     settings = context.site.registry.settings
     await run_in_threadpool(settings.restore_final, final.closes, final.active)
     return context.redirect("organiser")
 
 
-def _own_zone(name: str) -> tzinfo | None:
-    """The one that the organiser's browser has named, if it is known here."""
+def _browser_zone(name: str) -> tzinfo | None:
+    """The time zone that the organiser's browser has sent, or None if it is unknown here."""
     with suppress(ValueError):
         return zones_called(name)[0]
     return None
 
 
-def _typed_moment(text: str, zone: tzinfo | None) -> datetime | None:
+def _parse_deadline(text: str, zone: tzinfo | None) -> datetime | None:
     try:
         return moment(text, zone) if text.strip() else None
     except ValueError as error:
@@ -79,7 +81,7 @@ def _typed_moment(text: str, zone: tzinfo | None) -> datetime | None:
 def _question(
     snapshot: RegistrySnapshot, closes: datetime | None, zone: tzinfo | None
 ) -> tuple[str, str]:
-    """What this deadline would do, and the words of the button that sets it."""
+    """The question that confirms this deadline, and the label of its button."""
     reopens = ""
     if snapshot.is_closed:
         reopens = " The ladder opens again, and its final and marks are put aside."
@@ -90,12 +92,15 @@ def _question(
     when = f"{closes:%A}, {spelled_moment(closes)}"
     if zone and closes.utcoffset() != closes.astimezone(zone).utcoffset():
         when += f" (for you, {spelled_moment(closes.astimezone(zone))})"
-    left = closes.timestamp() - snapshot.clock()
-    if left > 0:
-        return f"Uploads will close on {when}, in {rough_duration(left)}.{reopens}", "Set it"
+    seconds_left = closes.timestamp() - snapshot.clock()
+    if seconds_left > 0:
+        return (
+            f"Uploads will close on {when}, in {rough_duration(seconds_left)}.{reopens}",
+            "Set it",
+        )
     if snapshot.is_closed:
         return f"{when} is in the past. The ladder stays closed.", "Set it"
-    past = f"{when} is in the past. " if left < -60 else ""
+    past = f"{when} is in the past. " if seconds_left < -60 else ""
     return (
         f"{past}Uploads stop at once, and the versions that play now meet in the final.",
         "Close now",

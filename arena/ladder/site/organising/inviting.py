@@ -17,7 +17,7 @@ from arena.ladder.registry.roster.invitations import Invitations
 from arena.ladder.registry.roster.listing import Listing, list_people
 from arena.ladder.registry.roster.sheet import MAX_BYTES, Sheet, read_sheet
 from arena.ladder.site.context import Organiser, RequestContext
-from arena.ladder.site.form_memory import Recent
+from arena.ladder.site.form_memory import ExpiringCache
 from arena.ladder.site.forms import FormRoute, result_page
 from arena.ladder.site.organising.asking import is_from_a_page
 from arena.ladder.site.rendering import page
@@ -39,19 +39,19 @@ class LinksPage(NamedTuple):
     links: int
 
 
-_drafts = Recent[_Draft]()
-_links_pages = Recent[list[LinksPage]]()  # by the hash of the organiser's token
+_drafts = ExpiringCache[_Draft]()
+_links_pages = ExpiringCache[list[LinksPage]]()  # by the hash of the organiser's token
 
 
 @router.post("/invite")
 async def invite(context: Organiser) -> Response:
     sheet = None
-    async with context.form(MAX_BYTES, "a roster") as form:
+    async with context.body.form(MAX_BYTES, "a roster") as form:
         file = form.get("roster")
         if isinstance(file, UploadFile) and file.filename:
             label = one_line(file.filename, 100)
             sheet = await run_in_threadpool(read_sheet, await file.read(), label)
-    (text,) = await context.fields("names")
+    (text,) = await context.body.fields("names")
     typed = [line for line in text.splitlines() if line.strip()]
     if not (sheet or typed):
         raise Refused(HTTPStatus.BAD_REQUEST, "Type some names, or choose a roster.")
@@ -87,7 +87,7 @@ def preview(context: Organiser, key: str) -> Response:
 @router.post("/roster/{key}")
 async def invite_as_previewed(context: Organiser, key: str) -> Response:
     draft = _draft(key)
-    (text,) = await context.fields("choice")
+    (text,) = await context.body.fields("choice")
     query = QueryParams(text)
 
     def make() -> Response:
@@ -100,13 +100,13 @@ async def invite_as_previewed(context: Organiser, key: str) -> Response:
 
 def links_page(context: RequestContext, made: Invitations, back: str = "organiser") -> Response:
     """Show new links. The organiser's first page leads back to them while they are kept."""
-    table = links.links_table(made, context.url)
+    table = links.links_table(made, context.site_url)
     response = result_page(
         context,
         "invited.html",
         "Personal links",
         made=made,
-        urls=[tokens.link(context.url, one.token) for one in made.invited],
+        urls=[tokens.link(context.site_url, one.token) for one in made.invited],
         csv=base64.b64encode(links.as_csv_file(table)).decode(),
         workbook=base64.b64encode(links.as_workbook(table)).decode(),
         back=back,
@@ -130,12 +130,14 @@ def _draft(key: str) -> _Draft:
 
 
 def _columns(sheet: Sheet, query: QueryParams) -> Columns:
-    """As the preview's form picks them. At first, each member of a team gets a link."""
+    """The columns that the preview's form has picked. By default each member gets a link."""
     names = [text for text in query.getlist("name") if text]
     choice = ColumnChoice(names, query.get("teams"), query.get("id"), "headed" in query)
-    columns = Columns(sheet, replace(choice, names=()))
-    if names and Columns(sheet, choice).name != columns.name:
-        return Columns(sheet, choice)
-    if columns.shared_teams is None:
-        return columns
-    return Columns(sheet, replace(choice, names=(), teams=f"#{columns.shared_teams + 1}"))
+    picked = Columns(sheet, choice)
+    guessed = Columns(sheet, replace(choice, names=()))
+    # The form sends the guessed names back. Only other ones count as the organiser's pick.
+    if names and picked.name != guessed.name:
+        return picked
+    if guessed.shared_teams is None:
+        return guessed
+    return Columns(sheet, replace(choice, names=(), teams=f"#{guessed.shared_teams + 1}"))

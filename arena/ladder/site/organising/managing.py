@@ -10,113 +10,114 @@ from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.roster.invitations import Invitation, Invitations
 from arena.ladder.registry.roster.listing import ListedPerson
 from arena.ladder.registry.snapshot import Entrant, Person
-from arena.ladder.site.context import Organiser, RequestContext, number
-from arena.ladder.site.entrants import entrants_page
+from arena.ladder.site.context import Organiser, RequestContext
+from arena.ladder.site.entrants import entrant_page
 from arena.ladder.site.forms import FormRoute
-from arena.ladder.site.organising.asking import ask_organiser
+from arena.ladder.site.organising.asking import organiser_confirmation_page
 from arena.ladder.site.organising.inviting import links_page
+from arena.ladder.site.parsing import int_or_zero
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
 
 
 @router.get("/entrants/{id}")
 def entrant(context: Organiser, id: str) -> Response:
-    return entrants_page(context, context.known_entrant(id))
+    return entrant_page(context, context.visible_entrant(id))
 
 
 @router.post("/entrants/{id}/reissue")
 def reissue(context: Organiser, id: str) -> Response:
-    entrant = _invited(context, id)
+    entrant = _editable_entrant(context, id)
     return _reissue(context, entrant, context.snapshot.members(entrant))
 
 
 @router.post("/entrants/{id}/revoke")
 def revoke(context: Organiser, id: str) -> Response:
-    entrant = _invited(context, id)
+    entrant = _editable_entrant(context, id)
     for person in context.snapshot.members(entrant):
         context.site.registry.people.revoke(person)
-    return _to_page_of(context, entrant.id)
+    return _redirect_to_entrant(context, entrant.id)
 
 
 @router.post("/entrants/{id}/rename")
 async def rename(context: Organiser, id: str) -> Response:
-    entrant = _invited(context, id)
-    (name,) = await context.fields("name")
+    entrant = _editable_entrant(context, id)
+    (name,) = await context.body.fields("name")
     await run_in_threadpool(context.site.registry.entrants.rename, entrant, name)
-    return _to_page_of(context, entrant.id)
+    return _redirect_to_entrant(context, entrant.id)
 
 
 @router.post("/entrants/{id}/hide")
 def hide(context: Organiser, id: str) -> Response:
-    entrant = context.known_entrant(id)
+    entrant = context.visible_entrant(id)
     context.site.registry.entrants.hide(entrant, True)
-    return _to_page_of(context, entrant.id)
+    return _redirect_to_entrant(context, entrant.id)
 
 
 @router.post("/entrants/{id}/show")
 def show(context: Organiser, id: str) -> Response:
-    entrant = context.known_entrant(id)
+    entrant = context.visible_entrant(id)
     context.site.registry.entrants.hide(entrant, False)
-    return _to_page_of(context, entrant.id)
+    return _redirect_to_entrant(context, entrant.id)
 
 
 @router.post("/entrants/{id}/remove")
 async def remove(context: Organiser, id: str) -> Response:
-    entrant = _invited(context, id)
+    entrant = _editable_entrant(context, id)
     whom = f'"{entrant.name}" and its members leave' if entrant.team else f'"{entrant.name}" leaves'
     words = f"{whom} the ladder and the marks for good. Hiding can be undone, and this cannot."
-    question = await ask_organiser(context, words, "Remove")
-    if question:
-        return question
+    confirmation = await organiser_confirmation_page(context, words, "Remove")
+    if confirmation:
+        return confirmation
     await run_in_threadpool(context.site.registry.entrants.remove, entrant)
     return context.redirect("organiser")
 
 
 @router.post("/people/{id}/reissue")
-def reissue_one(context: Organiser, id: str) -> Response:
+def reissue_person(context: Organiser, id: str) -> Response:
     person = _person(context, id)
     return _reissue(context, context.snapshot.entrants[person.entrant], [person])
 
 
 @router.post("/people/{id}/revoke")
-def revoke_one(context: Organiser, id: str) -> Response:
+def revoke_person(context: Organiser, id: str) -> Response:
     person = _person(context, id)
     context.site.registry.people.revoke(person)
-    return _to_page_of(context, person.entrant)
+    return _redirect_to_entrant(context, person.entrant)
 
 
 @router.post("/people/{id}/move")
 async def move(context: Organiser, id: str) -> Response:
     person = _person(context, id)
-    (text,) = await context.fields("to")
+    (text,) = await context.body.fields("to")
     if not text:
         raise Refused(HTTPStatus.BAD_REQUEST, "Choose where to move them.")
-    to = None if text == "alone" else _invited(context, text)
+    to = None if text == "alone" else _editable_entrant(context, text)
     if finals.is_shown(context.snapshot) and context.site.config.thresholds:
         outcome = f'gets the mark of "{to.name}"' if to else "has no bot, and so no mark"
         words = f"The final has been played. {person.name} then {outcome}."
-        question = await ask_organiser(context, words, "Move")
-        if question:
-            return question
+        confirmation = await organiser_confirmation_page(context, words, "Move")
+        if confirmation:
+            return confirmation
     registry = context.site.registry
     await run_in_threadpool(registry.people.move, person, to)
-    return _to_page_of(context, registry.snapshot().people[person.id].entrant)
+    return _redirect_to_entrant(context, registry.snapshot().people[person.id].entrant)
 
 
 @router.post("/people/{id}/remove")
-async def remove_one(context: Organiser, id: str) -> Response:
+async def remove_person(context: Organiser, id: str) -> Response:
     person = _person(context, id)
     words = f"{person.name} leaves the team and the marks for good. The team's bot plays on."
-    question = await ask_organiser(context, words, "Remove")
-    if question:
-        return question
+    confirmation = await organiser_confirmation_page(context, words, "Remove")
+    if confirmation:
+        return confirmation
     await run_in_threadpool(context.site.registry.people.remove, person)
-    return _to_page_of(context, person.entrant)
+    return _redirect_to_entrant(context, person.entrant)
 
 
-def _invited(context: RequestContext, id: str) -> Entrant:
-    """An entrant that has or can have members."""
-    entrant = context.known_entrant(id)
+def _editable_entrant(context: RequestContext, id: str) -> Entrant:
+    """The entrant with this id. A house bot or a removed entrant is refused."""
+    entrant = context.visible_entrant(id)
     if entrant.house or entrant.removed:
         why = "is one of the config's bots" if entrant.house else "has been removed"
         raise Refused(HTTPStatus.CONFLICT, f"{entrant.name} {why}.")
@@ -124,7 +125,7 @@ def _invited(context: RequestContext, id: str) -> Entrant:
 
 
 def _person(context: RequestContext, id: str) -> Person:
-    person = context.snapshot.people.get(number(id))
+    person = context.snapshot.people.get(int_or_zero(id))
     if not person or person.removed:
         raise Refused(HTTPStatus.NOT_FOUND, "There is no such person on this ladder.")
     return person
@@ -142,5 +143,5 @@ def _reissue(context: RequestContext, entrant: Entrant, people: list[Person]) ->
     return links_page(context, made, back=f"organiser/entrants/{entrant.id}")
 
 
-def _to_page_of(context: RequestContext, entrant: int) -> Response:
+def _redirect_to_entrant(context: RequestContext, entrant: int) -> Response:
     return context.redirect(f"organiser/entrants/{entrant}")

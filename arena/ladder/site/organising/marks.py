@@ -37,13 +37,13 @@ def marks(context: Organiser) -> Response:
 
 @router.get("/marks.csv")
 def download(context: Organiser) -> Response:
-    form = context.request.query_params.get("for", "csv")
-    if form not in SPREADSHEETS:
+    file_format = context.request.query_params.get("for", "csv")
+    if file_format not in SPREADSHEETS:
         raise Refused(HTTPStatus.NOT_FOUND, "There is no such kind of file.")
     name = "marks" if finals.is_shown(context.snapshot) else "provisional-marks"
-    name += "" if form == "csv" else f"-{form}"
+    name += "" if file_format == "csv" else f"-{file_format}"
     headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
-    file = marks_file(_sheet(context, form), form)
+    file = marks_file(_sheet(context, file_format), file_format)
     return Response(file, headers=headers, media_type="text/csv")
 
 
@@ -60,7 +60,7 @@ def unpublish(context: Organiser) -> Response:
 
 
 def _gradebooks(snapshot: RegistrySnapshot) -> dict[str, list[str]]:
-    """Those that a roster came from, each with the names of the people whom its file lacks."""
+    """The gradebooks that a roster came from, each with the people who have no id in it."""
     people = [one for entrant in snapshot.by_name.values() for one in snapshot.members(entrant)]
     found = {}
     for gradebook in GRADEBOOKS:
@@ -70,9 +70,9 @@ def _gradebooks(snapshot: RegistrySnapshot) -> dict[str, list[str]]:
     return found
 
 
-def _sheet(context: RequestContext, form: str = "csv") -> MarkSheet:
+def _sheet(context: RequestContext, file_format: str = "csv") -> MarkSheet:
     try:
-        return ladder_sheet(context.site.config.folder, context.snapshot, form)
+        return ladder_sheet(context.site.config.folder, context.snapshot, file_format)
     except ConfigError:
         words = 'There are no marks yet. They need "marks:" in the config.'
         raise Refused(HTTPStatus.NOT_FOUND, words) from None

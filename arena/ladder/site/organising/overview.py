@@ -1,5 +1,6 @@
 """The organiser's first page, the workers' log, and pausing play."""
 
+import os
 import shutil
 
 from fastapi import APIRouter, Response
@@ -17,7 +18,7 @@ from arena.text import printable, rough_duration
 from arena.workers.log import WORKERS_LOG
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
-_LOG_END = 1 << 20  # bytes
+_LOG_TAIL_BYTES = 1 << 20
 _TIME_USERS_SHOWN = 5
 
 
@@ -40,7 +41,7 @@ def overview(context: Organiser) -> Response:
         has_final=finals.is_shown(snapshot),
         earlier_finals=finals.earlier(site.config.folder),
         recent_links=recent_links(context),
-        likenesses=site.games.read(lambda store: ladder_likenesses(store, snapshot)),
+        likenesses=site.store_reader.read(lambda store: ladder_likenesses(store, snapshot)),
         likeness_hint=HINT,
     )
 
@@ -48,7 +49,8 @@ def overview(context: Organiser) -> Response:
 @router.get("/log")
 def log(context: Organiser) -> Response:
     with (context.site.config.folder / WORKERS_LOG).open("rb") as file:
-        file.seek(max(file.seek(0, 2) - _LOG_END, 0))
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(size - _LOG_TAIL_BYTES, 0))
         return PlainTextResponse(printable(file.read().decode(errors="replace")))
 
 
