@@ -22,7 +22,7 @@ from arena.report.frames import Frame
 from arena.text import printable
 
 
-class Moment(NamedTuple):
+class Snapshot(NamedTuple):
     """The game just after a deal or a step."""
 
     hand: Hand
@@ -37,14 +37,14 @@ class Moment(NamedTuple):
 
 
 class LiveGame:
-    """Only one thread at a time may use it."""
+    """A game in play between a person and a bot. Only one thread at a time may use it."""
 
     def __init__(self, setup: Setup, opponent: Opponent, start: Position, seed: str) -> None:
         self.opponent = opponent
         self.start = start
         self.seed = seed
         self.seat = start.seat
-        self.stops = 0  # how many the person has passed
+        self.stops_passed = 0
         self._process = OpponentProcess(setup, opponent.entry, 1 - self.seat)
         self._pairing = Pairing(*by_seat([Player("You"), Player(opponent.name)], self.seat))
         self._deal_source = TableDealSource(seed, known_cards=start.known_cards)
@@ -54,27 +54,29 @@ class LiveGame:
 
         tags = by_seat([self._deal_source.tag(name) for name in self._pairing.names], 0)
         deals = self._deal_source.deals(self._pairing, 0)
-        self._table = Table(setup.rules, deals, tags, watch=self._note_step)
-        self._moments = [Moment(self._table.hand.copy(), 1, None)]
+        self._table = Table(setup.rules, deals, tags, watch=self._record_step)
+        self._snapshots = [Snapshot(self._table.hand.copy(), 1, None)]
         while self._table.steps < len(start.actions):
             self._table.answer(start.actions[self._table.steps])
-        self._shown = max(len(start.known_cards) - 1, 0) + len(start.actions)  # of the moments
+        # The start is already shown. It has a snapshot for each action and each later deal.
+        later_deals = max(len(start.known_cards) - 1, 0)
+        self._shown_index = later_deals + len(start.actions)
 
     def begin(self) -> None:
         self._let_opponent_play()
         self._show_until_stop()
 
     def act(self, action: str) -> None:
-        """Pass the current stop. An `IllegalAction` leaves the game as it was."""
+        """Answer the current stop, and go to the next. An `IllegalAction` changes nothing."""
         if self.is_over:
             return
         if not self.hand.over:
             action = self.hand.check(action)
-        if self._is_all_shown:
+        if self._is_all_shown:  # otherwise the driver has already taken this forced step
             self._table.answer(action)
             self._let_opponent_play()
-        self.stops += 1
-        self._shown += 1
+        self.stops_passed += 1
+        self._shown_index += 1
         self._show_until_stop()
 
     def close(self) -> None:
@@ -83,11 +85,11 @@ class LiveGame:
     @property
     def hand(self) -> Hand:
         """The hand at the current stop, with both players' cards."""
-        return self._moments[self._shown].hand
+        return self._snapshots[self._shown_index].hand
 
     @property
     def has_process(self) -> bool:
-        """Whether the bot may be asked anything more."""
+        """Whether the bot's process is still needed: the game has not ended, even unseen."""
         return bool(self._table.hand.legal) and not self._forfeit
 
     @property
@@ -107,7 +109,7 @@ class LiveGame:
     def state(self) -> dict[str, Any]:
         """All that the browser is told while the game lasts. It has only what the person saw."""
         return {
-            "stop": self.stops,
+            "stop": self.stops_passed,
             "seat": self.seat,
             "names": self._pairing.names,
             "opponent": self.opponent.id,
@@ -120,18 +122,18 @@ class LiveGame:
 
     @property
     def _is_all_shown(self) -> bool:
-        return self._shown == len(self._moments) - 1
+        return self._shown_index == len(self._snapshots) - 1
 
     @property
-    def _moments_of_hand(self) -> list[Moment]:
-        shown = self._moments[: self._shown + 1]
-        return [moment for moment in shown if moment.hand_number == shown[-1].hand_number]
+    def _shown_snapshots_of_hand(self) -> list[Snapshot]:
+        shown = self._snapshots[: self._shown_index + 1]
+        return [snapshot for snapshot in shown if snapshot.hand_number == shown[-1].hand_number]
 
-    def _note_step(self, step: Step) -> None:
-        hand_number = self._moments[-1].hand_number
-        self._moments.append(Moment(step.after, hand_number, step))
+    def _record_step(self, step: Step) -> None:
+        hand_number = self._snapshots[-1].hand_number
+        self._snapshots.append(Snapshot(step.after, hand_number, step))
         if step.after.over and step.after.winner is None:
-            self._moments.append(Moment(self._table.game.hand.copy(), hand_number + 1, None))
+            self._snapshots.append(Snapshot(self._table.game.hand.copy(), hand_number + 1, None))
 
     def _let_opponent_play(self) -> None:
         try:
@@ -145,17 +147,19 @@ class LiveGame:
 
     def _show_until_stop(self) -> None:
         while not (self._is_all_shown or self.hand.over or self.hand.turn == self.seat):
-            self._shown += 1
-        is_forfeited = self.is_over and self._forfeit
-        new = {} if is_forfeited else lessons.new_lessons(self.hand, self.seat, self._topics_taught)
+            self._shown_index += 1
+        if self.is_over and self._forfeit:
+            self._lessons = []
+            return
+        new = lessons.new_lessons(self.hand, self.seat, self._topics_taught)
         self._topics_taught.update(new)
         self._lessons = list(new.values())
 
     def _frames_seen(self) -> list[Frame]:
-        whole = [moment.frame for moment in self._moments_of_hand]
+        full_frames = [snapshot.frame for snapshot in self._shown_snapshots_of_hand]
         if self.is_over and self._forfeit:
-            whole.append(frames.forfeit_frame(self._forfeit, whole[-1]))
-        seen = (frames.seen_by(self.seat, frame) for frame in whole)
+            full_frames.append(frames.forfeit_frame(self._forfeit, full_frames[-1]))
+        seen = (frames.seen_by(self.seat, frame) for frame in full_frames)
         return [frame for frame in seen if frame]
 
     def _prompt(self) -> prompts.Prompt:
@@ -167,14 +171,14 @@ class LiveGame:
 
     def _prints_of_hand(self) -> list[dict[str, str]]:
         printed = self.prints()
-        steps = [moment.step for moment in self._moments_of_hand if moment.step]
+        steps = [snapshot.step for snapshot in self._shown_snapshots_of_hand if snapshot.step]
         return [
-            {"told": self._tell_afterwards(step), "text": printed[step.number]}
+            {"told": self._describe_step(step), "text": printed[step.number]}
             for step in steps
             if step.number in printed
         ]
 
-    def _tell_afterwards(self, step: Step) -> str:
-        """A step as the person saw it. By now a concealed king has been played."""
+    def _describe_step(self, step: Step) -> str:
+        """A step in words, as the person saw it. One that was hidden from them is told in full."""
         _, before, action, after = step
         return story.step(before, action, after, self.seat) or story.step(before, action, after)

@@ -9,7 +9,7 @@ from arena.engine.rules import Rules
 from arena.engine.view import Phase, View
 from arena.text import count
 
-_MOST_AT_ONCE = 2
+_MAX_AT_ONCE = 2
 
 # By topic. A word in braces is filled in from the view and its rules.
 _LESSONS = {
@@ -62,10 +62,10 @@ _LESSONS = {
 
 
 def new_lessons(hand: Hand, seat: int, taught: Container[str]) -> dict[str, str]:
-    """The texts for this stop by topic, from the person's view alone."""
+    """The lessons to show at this stop, by topic. They use only what the person can see."""
     view = hand.view(seat)
     new_topics = (topic for topic in _topics(view) if topic not in taught)
-    words = {
+    values = {
         "target": count(view.rules.target, "point"),
         "turned": view.turned,
         "trumps": SUIT_NAMES[view.trump],
@@ -74,13 +74,13 @@ def new_lessons(hand: Hand, seat: int, taught: Container[str]) -> dict[str, str]
         "bonus": _bonus(view.rules),
     }
     return {
-        topic: _LESSONS[topic].format_map(words).strip()
-        for topic in islice(new_topics, _MOST_AT_ONCE)
+        topic: _LESSONS[topic].format_map(values).strip()
+        for topic in islice(new_topics, _MAX_AT_ONCE)
     }
 
 
 def _topics(view: View) -> Iterator[str]:
-    """All that bear on this view, the most pressing first."""
+    """The topics that apply to this view, the most urgent first."""
     rules = view.rules
     if view.phase is Phase.OVER:
         if sum(view.tricks) == 5:
@@ -109,7 +109,7 @@ def _topics(view: View) -> Iterator[str]:
 
 
 def _stake(view: View) -> str:
-    """What hangs on allowing no exchange."""
+    """A sentence on what a player risks by allowing no exchange."""
     forbidding = "Refusing" if view.dealer else "Standing"
     return {
         "against_vulnerable": f"{forbidding} makes you vulnerable: a loss costs an extra point.",

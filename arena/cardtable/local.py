@@ -20,7 +20,7 @@ from starlette.exceptions import HTTPException
 from arena.cardtable import routes
 from arena.cardtable.opponent import Opponent
 from arena.cardtable.position import read_position
-from arena.cardtable.tables import Caps, Tables
+from arena.cardtable.tables import TableLimits, Tables
 from arena.errors import ArenaError
 from arena.hosting.entry import Entry
 from arena.report import web
@@ -28,8 +28,8 @@ from arena.tournament.loading import ResolvedConfig
 from arena.tournament.opening import setup_for
 
 HOST = "127.0.0.1"
-USUAL_PORT = 8032  # a browser keeps the person's settings by port
-CAPS = Caps(per_visitor=20, in_all=20, idle_minutes=12 * 60)
+DEFAULT_PORT = 8032  # a browser keeps the person's settings by port
+LIMITS = TableLimits(per_visitor=20, total=20, idle_minutes=12 * 60)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -44,14 +44,16 @@ class _Author:
 
     entry: Entry
     account: str = "author"
-    source: str = "author"
+    limit_key: str = "author"
 
     def opponents(self) -> list[Opponent]:
         return [Opponent("bot", self.entry.name, self.entry, is_own=True)]
 
 
-def serve(config: ResolvedConfig, port: int | None, position: str | None, opens: bool) -> None:
-    """Serve the table until Ctrl-C or SIGTERM. With `opens`, show it in a browser."""
+def serve(
+    config: ResolvedConfig, port: int | None, position: str | None, open_browser: bool
+) -> None:
+    """Serve the table until Ctrl-C or SIGTERM. With `open_browser`, show it in a browser."""
     if position:
         read_position(position, config.rules)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -59,13 +61,13 @@ def serve(config: ResolvedConfig, port: int | None, position: str | None, opens:
         suppress(KeyboardInterrupt),
         _listen(port) as listener,
         tempfile.TemporaryDirectory(prefix="arena-") as folder,
-        closing(Tables(setup_for(config, Path(folder)), CAPS, config.seed)) as tables,
+        closing(Tables(setup_for(config, Path(folder)), LIMITS, config.seed)) as tables,
     ):
         address = f"http://{HOST}:{listener.getsockname()[1]}/"
         if position:
             address += f"play#from={position.strip()}"
         print(f"The table is at {address}\nCtrl-C closes it.", flush=True)
-        if opens:  # on a thread, since a browser that runs in the terminal would be waited for
+        if open_browser:  # on a thread, since a browser that runs in the terminal would block
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
         app = make_app(tables, config.bots[0])
         uvicorn.Server(uvicorn.Config(app, log_level="error")).run([listener])
@@ -73,15 +75,15 @@ def serve(config: ResolvedConfig, port: int | None, position: str | None, opens:
 
 def make_app(tables: Tables, entry: Entry) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.state.card_table = routes.Mount(tables, identify=lambda request: _Author(entry))
+    app.state.card_table = routes.TableServer(tables, identify=lambda request: _Author(entry))
     app.include_router(routes.router)
-    app.get("/")(_to_the_page)
+    app.get("/")(_redirect_to_page)
     app.get("/assets/{name}")(_asset)
-    app.middleware("http")(_only_own_page)
+    app.middleware("http")(_reject_other_sites)
     return app
 
 
-async def _to_the_page() -> Response:
+async def _redirect_to_page() -> Response:
     return RedirectResponse("play")
 
 
@@ -91,21 +93,21 @@ async def _asset(name: str) -> Response:
     return Response(web.ASSETS[name].text, media_type=web.ASSETS[name].media_type)
 
 
-async def _only_own_page(
-    request: Request, answer: Callable[[Request], Awaitable[Response]]
+async def _reject_other_sites(
+    request: Request, call_next: Callable[[Request], Awaitable[Response]]
 ) -> Response:
     if not _is_from_own_page(request):
         return JSONResponse({"detail": "This table answers only its own page."}, 403)
-    response = await answer(request)
+    response = await call_next(request)
     response.headers.update(_HEADERS)
     return response
 
 
 def _is_from_own_page(request: Request) -> bool:
-    """Any site can have a browser send requests here, but the browser says whose they are."""
+    """Whether it is from the table's page or a plain link, and not another site's script."""
     headers = request.headers
     host = headers.get("host", "")
-    if host.partition(":")[0] not in (HOST, "localhost"):  # another's name for this address
+    if host.partition(":")[0] not in (HOST, "localhost"):  # DNS rebinding
         return False
     if headers.get("origin", f"http://{host}") != f"http://{host}":
         return False
@@ -115,7 +117,7 @@ def _is_from_own_page(request: Request) -> bool:
 
 def _listen(port: int | None) -> socket.socket:
     try:
-        listener = socket.create_server((HOST, USUAL_PORT if port is None else port))
+        listener = socket.create_server((HOST, DEFAULT_PORT if port is None else port))
     except OSError as error:
         if port is None:
             return _listen(0)

@@ -19,7 +19,7 @@ class Opponent:
     id: str
     name: str
     entry: Entry
-    is_own: bool  # the visitor may see what it prints, and the words of its faults
+    is_own: bool  # the visitor may see what it prints, and its faults' details
     note: str = ""  # shown beside its name
 
 
@@ -35,8 +35,9 @@ class OpponentProcess:
         self._seat: ProcessSeat | None = None
 
     def seat(self) -> ProcessSeat:
-        """Its seat. The first call starts the process, which can raise a `Fault`."""
+        """The bot's seat. The first call starts the process, which can raise a `Fault`."""
         if self._seat is None:
+            # A process inherits its priority from the thread that starts it.
             with ThreadPoolExecutor(1, initializer=_lower_priority) as starter:
                 self._seat = starter.submit(self._start).result()
         return self._seat

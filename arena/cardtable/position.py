@@ -27,7 +27,7 @@ KnownCards = tuple[tuple[str, ...], ...]  # for each hand, the top of its deck
 
 @dataclass(frozen=True)
 class Position:
-    """With only a seat, it is the start of a game. Seat 0 deals first."""
+    """Where a game starts from. With only a seat, that is its beginning. Seat 0 deals first."""
 
     seat: int  # the person's
     known_cards: KnownCards = ()
@@ -36,7 +36,7 @@ class Position:
 
 @dataclass(frozen=True)
 class TableDealSource(DealSource):
-    """The decks of one game at a table: its own, but for the cards that a position has shown."""
+    """The decks of one game at a table: a position's known cards, and then a shuffled rest."""
 
     known_cards: KnownCards = ()
 
@@ -55,7 +55,7 @@ class _TableDeals(Deals):
 
 
 def read_position(text: str, rules: Rules) -> Position:
-    """The position, once the engine has played up to it under these rules."""
+    """Parse a position, and check that it can be reached under these rules."""
     try:
         return _read(text.strip(), rules)
     except ValueError as error:

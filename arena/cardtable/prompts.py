@@ -13,7 +13,7 @@ from arena.text import count, printable
 
 Prompt = dict[str, Any]
 
-_LOG_END = 2000  # letters
+_LOG_TAIL = 2000  # characters
 _QUESTIONS = {
     Phase.PROPOSE: "Stand, or propose an exchange?",
     Phase.RESPOND: "Refuse the exchange, or accept it?",
@@ -23,7 +23,7 @@ _QUESTIONS = {
 
 def decision(view: View) -> Prompt:
     if view.phase is Phase.PLAY:
-        refusals = {card: _refusal(view, card) for card in view.hand if card not in view.legal}
+        refusals = {card: _why_illegal(view, card) for card in view.hand if card not in view.legal}
         question = f"Your turn: answer [{view.lead}]." if view.lead else "Your turn: lead a card."
         return {"kind": "play", "question": question, "legal": view.legal, "refusals": refusals}
     if view.phase is Phase.DISCARD:
@@ -38,8 +38,8 @@ def hand_over(hand: Hand) -> Prompt:
     return {"kind": "next", "question": "The hand is over.", "points": story.points(hand)}
 
 
-def game_over(record: Record, seat: int, shows_words: bool) -> Prompt:
-    """With `shows_words`, the person may see what a bot that faulted did and wrote."""
+def game_over(record: Record, seat: int, show_fault_details: bool) -> Prompt:
+    """The prompt at the end. `show_fault_details` adds a faulting bot's error and its log."""
     winner = record.played.winner
     forfeit = record.played.forfeit
     ending = story.ending(winner, record.score, bool(forfeit))
@@ -49,9 +49,9 @@ def game_over(record: Record, seat: int, shows_words: bool) -> Prompt:
         return prompt | {"points": story.points(steps[-1].after if steps else dealt)}
     prompt["forfeited"] = True
     prompt["question"] = f"{ending}: {story.player(forfeit.seat)} {FAULTS[forfeit.kind]}."
-    if shows_words:
+    if show_fault_details:
         prompt["words"] = fault_words(forfeit.kind, forfeit.detail)
-        prompt["log"] = printable(forfeit.log[-_LOG_END:])
+        prompt["log"] = printable(forfeit.log[-_LOG_TAIL:])
     return prompt
 
 
@@ -67,7 +67,7 @@ def _discard_question(view: View) -> str:
     return f"Pick {fewest} to {most} cards to discard."
 
 
-def _refusal(view: View, card: Card) -> str:
+def _why_illegal(view: View, card: Card) -> str:
     """Why this card of the hand may not be played."""
     lead = view.lead
     assert lead

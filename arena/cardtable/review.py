@@ -11,12 +11,12 @@ from arena.report import story
 from arena.report.frames import game_data
 from arena.search import action_values
 
-_MOST_SHOWN = 3
-_LEAST_COST = 0.005  # a smaller one would be shown as 0%
+_MAX_SHOWN = 3
+_MIN_COST = 0.005  # a smaller one would be shown as 0%
 
 
 class CostlyDecision(NamedTuple):
-    cost: float  # in the chance of the game, by the expert's estimate from the person's view
+    cost: float  # the chance of winning that was lost, as the expert estimates it
     step: int
     told: str
 
@@ -25,7 +25,7 @@ def review(game: LiveGame) -> dict[str, Any]:
     record = game.record()
     replay = game_data(record, words_of=record.bots if game.opponent.is_own else ())
     decisions = _costly_decisions(record, game.seat, first_step=len(game.start.actions) + 1)
-    costliest = sorted(decisions, reverse=True)[:_MOST_SHOWN]
+    costliest = sorted(decisions, reverse=True)[:_MAX_SHOWN]
     return {
         "replay": replay | {"you": game.seat, "prints": game.prints()},
         "costliest": [decision._asdict() for decision in costliest],
@@ -41,15 +41,15 @@ def _costly_decisions(record: Record, seat: int, first_step: int) -> Iterator[Co
             values = action_values(view)
             best = choose(view)
             cost = values[best] - values[action]
-            if cost >= _LEAST_COST:
+            if cost >= _MIN_COST:
                 told = (
-                    f"Hand {hand_number}: you chose to {_described(before, action)}. "
-                    f"The expert would {_described(before, best)}."
+                    f"Hand {hand_number}: you chose to {_describe_action(before, action)}. "
+                    f"The expert would {_describe_action(before, best)}."
                 )
                 yield CostlyDecision(cost, number, told)
 
 
-def _described(hand: Hand, action: str) -> str:
+def _describe_action(hand: Hand, action: str) -> str:
     if hand.phase == "play":
         return f"{'play' if hand.lead else 'lead'} [{action}]"
     if action == "none":

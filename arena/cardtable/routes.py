@@ -1,6 +1,6 @@
-"""The table's page, and the routes that its script calls. They are no public API.
+"""The table's page, and the routes that its script calls. They are not a public API.
 
-An app includes `router`, and sets `app.state.card_table` to a `Mount`. A refusal is an
+An app includes `router`, and sets `app.state.card_table` to a `TableServer`. A refusal is an
 `HTTPException`, whose `detail` the page shows.
 """
 
@@ -41,52 +41,52 @@ router = APIRouter()
 
 
 @dataclass(frozen=True)
-class Mount:
+class TableServer:
     """What the routes need of the server that they are part of."""
 
     tables: Tables
-    identify: Callable[[Request], Visitor]  # it may wait, and raises to refuse a request
+    identify: Callable[[Request], Visitor]  # it may block, and raises to refuse a request
     home: str = ""  # the name of the site at the root address, if there is one
 
 
-class _Opening(msgspec.Struct):
+class _OpenRequest(msgspec.Struct):
     opponent: str
     position: str | None = None
     other_seat_of: str | None = None  # the id of a table whose game is over
 
 
-class _Move(msgspec.Struct):
+class _MoveRequest(msgspec.Struct):
     stop: int  # which stop it answers, so that it is harmless to send it twice
     action: str
 
 
-async def _mount(request: Request) -> Mount:
-    mount: Mount = request.app.state.card_table
-    return mount
+async def _server(request: Request) -> TableServer:
+    server: TableServer = request.app.state.card_table
+    return server
 
 
-ThisMount = Annotated[Mount, Depends(_mount)]
+ThisServer = Annotated[TableServer, Depends(_server)]
 
 
-def _visitor(request: Request, mount: ThisMount) -> Visitor:
-    return mount.identify(request)
+def _visitor(request: Request, server: ThisServer) -> Visitor:
+    return server.identify(request)
 
 
 ThisVisitor = Annotated[Visitor, Depends(_visitor)]
 
 
-async def _table(id: str, mount: ThisMount, visitor: ThisVisitor) -> OpenTable:
-    return mount.tables.find(visitor, id)
+async def _table(id: str, server: ThisServer, visitor: ThisVisitor) -> OpenTable:
+    return server.tables.find(visitor, id)
 
 
 ThisTable = Annotated[OpenTable, Depends(_table)]
 
 
 @router.get("/play")
-def page(mount: ThisMount, visitor: ThisVisitor) -> Response:
+def page(server: ThisServer, visitor: ThisVisitor) -> Response:
     template = web.templates(_ASSETS).get_template("play.html")
     html = template.render(
-        title="Play", assets="assets", home=mount.home, opponents=visitor.opponents()
+        title="Play", assets="assets", home=server.home, opponents=visitor.opponents()
     )
     return Response(html.encode(errors="replace"), media_type="text/html")
 
@@ -102,15 +102,15 @@ async def script() -> Response:
 
 
 @router.post("/api/tables")
-async def open_table(request: Request, mount: ThisMount, visitor: ThisVisitor) -> Response:
-    tables = mount.tables
-    opening = await _body(request, _Opening)
-    opponent = _opponent(visitor, opening.opponent)
-    if opening.other_seat_of:
-        earlier = await tables.find(visitor, opening.other_seat_of).run(_finished)
+async def open_table(request: Request, server: ThisServer, visitor: ThisVisitor) -> Response:
+    tables = server.tables
+    body = await _body(request, _OpenRequest)
+    opponent = _opponent(visitor, body.opponent)
+    if body.other_seat_of:
+        earlier = await tables.find(visitor, body.other_seat_of).run(_require_finished)
         table = tables.open_other_seat(visitor, opponent, earlier)
     else:
-        table = tables.open(visitor, opponent, _position(opening.position, tables))
+        table = tables.open(visitor, opponent, _position(body.position, tables))
     try:
         await table.run(LiveGame.begin)
     except Exception:
@@ -125,18 +125,18 @@ async def state(table: ThisTable) -> Response:
 
 
 @router.delete("/api/tables/{id}")
-async def leave(mount: ThisMount, table: ThisTable) -> Response:
-    await asyncio.wrap_future(mount.tables.close_table(table))
+async def leave(server: ThisServer, table: ThisTable) -> Response:
+    await asyncio.wrap_future(server.tables.close_table(table))
     return _json({})
 
 
 @router.post("/api/tables/{id}/moves")
 async def move(request: Request, table: ThisTable) -> Response:
-    sent = await _body(request, _Move)
+    body = await _body(request, _MoveRequest)
 
     def act(game: LiveGame) -> None:
-        if sent.stop == game.stops:
-            game.act(sent.action)
+        if body.stop == game.stops_passed:
+            game.act(body.action)
 
     try:
         await table.run(act)
@@ -156,8 +156,8 @@ async def hint(table: ThisTable) -> Response:
 
 
 @router.get("/api/tables/{id}/review")
-async def reviewed(table: ThisTable) -> Response:
-    table.review = table.review or await table.run(lambda game: review(_finished(game)))
+async def get_review(table: ThisTable) -> Response:
+    table.review = table.review or await table.run(lambda game: review(_require_finished(game)))
     return _json(table.review)
 
 
@@ -166,7 +166,7 @@ async def record(table: ThisTable) -> Response:
     """The game as a line of `arena export`."""
 
     def exported(game: LiveGame) -> dict[str, Any]:
-        line = _finished(game).record().as_json()
+        line = _require_finished(game).record().as_json()
         if line["forfeit"] and not game.opponent.is_own:
             line["forfeit"]["detail"] = ""
         return line
@@ -174,8 +174,8 @@ async def record(table: ThisTable) -> Response:
     return _json(await table.run(exported))
 
 
-def _finished(game: LiveGame) -> LiveGame:
-    """The game, once its hidden cards may be shown."""
+def _require_finished(game: LiveGame) -> LiveGame:
+    """Return the game if it is over. Until then its hidden cards may not be shown."""
     if not game.is_over:
         raise HTTPException(HTTPStatus.CONFLICT, "That must wait until the game is over.")
     return game

@@ -1,4 +1,4 @@
-"""The tables that are open on one server, and the caps on them."""
+"""The tables that are open on one server, and the limits on them."""
 
 import asyncio
 import secrets
@@ -26,11 +26,11 @@ _MAX_FINISHED = 200  # games that are kept for their replays, with no process
 
 
 @dataclass(frozen=True)
-class Caps:
-    """Only a table whose bot has a process counts."""
+class TableLimits:
+    """Limits on open tables. Only a table whose bot still has a process is counted."""
 
     per_visitor: int
-    in_all: int
+    total: int
     idle_minutes: float
 
 
@@ -39,11 +39,11 @@ class Visitor(Protocol):
 
     @property
     def account(self) -> str:
-        """Who they have signed in as, if anyone. Nobody else may use that account's tables."""
+        """Who they have signed in as, or empty. Nobody else may use that account's tables."""
 
     @property
-    def source(self) -> str:
-        """What their tables are counted by: their account, or else their address."""
+    def limit_key(self) -> str:
+        """What `per_visitor` is counted by: their account, or else their IP address."""
 
     def opponents(self) -> list[Opponent]:
         """The bots that they may play."""
@@ -60,12 +60,13 @@ class OpenTable:
         self.id = secrets.token_urlsafe(16)
         self.game = game
         self.account = visitor.account
-        self.source = visitor.source
+        self.limit_key = visitor.limit_key
         self.last_used = time.monotonic()
         self.review: dict[str, Any] | None = None  # kept, since it takes a while to make
         self._thread = ThreadPoolExecutor(1)
 
     async def run(self, work: Callable[[LiveGame], T]) -> T:
+        """Call `work` with the game, on the table's thread."""
         self.last_used = time.monotonic()
         try:
             future = self._thread.submit(work, self.game)
@@ -74,25 +75,25 @@ class OpenTable:
         return await asyncio.wrap_future(future)
 
     def close(self) -> Future[None]:
-        """End its bot, after any work that is waiting."""
+        """End the bot's process, after any work that is waiting."""
         closed = self._thread.submit(self.game.close)
         self._thread.shutdown(wait=False)
         return closed
 
 
 class Tables:
-    """With a `seed`, the first game has the same cards each time, and so has the second."""
+    """A server's open tables. With a `seed`, the nth game has the same cards in every run."""
 
-    def __init__(self, setup: Setup, caps: Caps, seed: str | None = None) -> None:
+    def __init__(self, setup: Setup, limits: TableLimits, seed: str | None = None) -> None:
         self.setup = setup
-        self.caps = caps
+        self.limits = limits
         self._seed = seed
         self._numbers = count()
         self._tables: dict[str, OpenTable] = {}
         self._closing: set[OpenTable] = set()  # they count until their bots have ended
         self._lock = threading.RLock()
         self._is_closed = threading.Event()
-        self._idle_closer = threading.Thread(target=self._keep_closing_idle, daemon=True)
+        self._idle_closer = threading.Thread(target=self._close_idle_periodically, daemon=True)
 
     def open(self, visitor: Visitor, opponent: Opponent, start: Position | None) -> OpenTable:
         """A table with decks of its own, whose game has yet to begin."""
@@ -121,7 +122,7 @@ class Tables:
             return closed
 
     def close_idle(self) -> None:
-        used_since = time.monotonic() - 60 * self.caps.idle_minutes
+        used_since = time.monotonic() - 60 * self.limits.idle_minutes
         with self._lock:
             for table in list(self._tables.values()):
                 if table.last_used < used_since:
@@ -135,7 +136,7 @@ class Tables:
 
     def _add(self, visitor: Visitor, game: LiveGame) -> OpenTable:
         with self._lock:
-            self._check_caps(visitor)
+            self._check_limits(visitor)
             finished = [table for table in self._tables.values() if not table.game.has_process]
             if len(finished) >= _MAX_FINISHED:
                 self.close_table(min(finished, key=lambda table: table.last_used))
@@ -145,23 +146,23 @@ class Tables:
             self._tables[table.id] = table
             return table
 
-    def _check_caps(self, visitor: Visitor) -> None:
+    def _check_limits(self, visitor: Visitor) -> None:
         tables = [*self._tables.values(), *self._closing]
-        sources = [table.source for table in tables if table.game.has_process]
-        idle = f"A table closes after {self.caps.idle_minutes:g} minutes without a move."
-        if sources.count(visitor.source) >= self.caps.per_visitor:
-            games = text.count(self.caps.per_visitor, "game")
+        keys = [table.limit_key for table in tables if table.game.has_process]
+        idle_note = f"A table closes after {self.limits.idle_minutes:g} minutes without a move."
+        if keys.count(visitor.limit_key) >= self.limits.per_visitor:
+            games = text.count(self.limits.per_visitor, "game")
             whose = "You have" if visitor.account else "Your address has"
-            words = f"{whose} {games} in play. Finish or leave one first. {idle}"
+            words = f"{whose} {games} in play. Finish or leave one first. {idle_note}"
             raise HTTPException(HTTPStatus.TOO_MANY_REQUESTS, words)
-        if len(sources) >= self.caps.in_all:
-            words = f"Every table is taken. Try again in a few minutes. {idle}"
+        if len(keys) >= self.limits.total:
+            words = f"Every table is taken. Try again in a few minutes. {idle_note}"
             raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, words)
 
     def _forget(self, table: OpenTable) -> None:
         with self._lock:
             self._closing.discard(table)
 
-    def _keep_closing_idle(self) -> None:
-        while not self._is_closed.wait(60 * self.caps.idle_minutes / 20):
+    def _close_idle_periodically(self) -> None:
+        while not self._is_closed.wait(60 * self.limits.idle_minutes / 20):
             self.close_idle()

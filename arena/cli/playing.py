@@ -44,7 +44,7 @@ def play(
     if browser:
         from arena.cardtable.local import serve
 
-        serve(config, port, position, opens=not no_open)
+        serve(config, port, position, open_browser=not no_open)
     else:
         from arena.authoring.play import play
 

@@ -7,7 +7,7 @@ import pytest
 import uvicorn
 from fastapi.testclient import TestClient
 
-from arena.cardtable.local import CAPS, make_app
+from arena.cardtable.local import LIMITS, make_app
 from arena.cardtable.tables import Tables
 from arena.tournament.loading import config_from_flags
 from arena.tournament.opening import setup_for
@@ -20,11 +20,11 @@ def local(desk):
     """Makes the server of `arena play --browser` in this process, for a bot's source."""
     with ExitStack() as stack:
 
-        def local(source=VARIED, caps=CAPS, seed="the-secret-seed", rules=None, listens=False):
+        def local(source=VARIED, limits=LIMITS, seed="the-secret-seed", rules=None, listens=False):
             bot = str(desk.write("rival.py", source))
             config = config_from_flags([bot], {"rules": rules, "move": "30s", "startup": "60s"})
             setup = setup_for(config, desk.path)
-            tables = stack.enter_context(closing(Tables(setup, caps, seed)))
+            tables = stack.enter_context(closing(Tables(setup, limits, seed)))
             app = make_app(tables, config.bots[0])
             client = stack.enter_context(TestClient(app, "http://127.0.0.1"))
             url = listen(app, stack) if listens else None

@@ -8,7 +8,7 @@ import pytest
 from arena import make_view
 from arena.cardtable.lessons import new_lessons
 from arena.cardtable.prompts import decision
-from arena.cardtable.tables import Caps
+from arena.cardtable.tables import TableLimits
 from arena.engine.hand import Hand
 from arena.engine.rules import PRESETS, Rules
 from arena.expert.judge import choose
@@ -133,7 +133,7 @@ def test_a_position_that_cannot_be_played_is_refused(desk, position, words):
 
 
 def test_a_bot_is_paused_and_yields_and_an_idle_table_closes(local):
-    server = local(caps=Caps(per_visitor=1, in_all=1, idle_minutes=15))
+    server = local(limits=TableLimits(per_visitor=1, total=1, idle_minutes=15))
     person = Sitter(server.client)
     (bot,) = bots_running()
     wait_for(lambda: bot.status() == psutil.STATUS_STOPPED)
@@ -141,14 +141,14 @@ def test_a_bot_is_paused_and_yields_and_an_idle_table_closes(local):
     server.tables.close_idle()
     assert person.get() == person.state
 
-    server.tables.caps = Caps(per_visitor=1, in_all=1, idle_minutes=0)
+    server.tables.limits = TableLimits(per_visitor=1, total=1, idle_minutes=0)
     server.tables.close_idle()
     assert server.client.get(person.address).status_code == 410
     wait_for(lambda: not is_the_bot(bot))
 
 
 def test_idle_tables_close_by_themselves(local):
-    server = local(caps=Caps(per_visitor=1, in_all=1, idle_minutes=0.01))
+    server = local(limits=TableLimits(per_visitor=1, total=1, idle_minutes=0.01))
     opened = server.client.post("/api/tables", json={"opponent": "bot"})
     assert opened.status_code in (200, 410)  # a slow start may outlast the table
     wait_for(lambda: not bots_running())

@@ -5,7 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
-from arena.cardtable.tables import Caps
+from arena.cardtable.tables import TableLimits
 from arena.submissions.copies import keep_copy
 from arena.submissions.intake import HandedIn, take
 from tests.cardtable.playing import Sitter
@@ -67,7 +67,7 @@ def test_a_version_whose_files_were_dropped_is_not_offered(site, desk):
 
 def test_tables_are_capped_for_each_visitor_and_in_all(site):
     ladder = site()
-    ladder.site.tables.caps = Caps(per_visitor=1, in_all=2, idle_minutes=15)
+    ladder.site.tables.limits = TableLimits(per_visitor=1, total=2, idle_minutes=15)
     house = opponents(ladder.nobody)["house"]
     ada, bo = ladder.invite("Ada", "Bo")
     first = Sitter(ladder.nobody, house)

@@ -44,7 +44,7 @@ ROUTERS = [
 def make_app(site: Site) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.site = site
-    app.state.card_table = play.mount(site)
+    app.state.card_table = play.table_server(site)
     for router in ROUTERS:
         app.include_router(router)
     for kind in EXPECTED_ERRORS:

@@ -6,7 +6,7 @@ from http import HTTPStatus
 from fastapi import Request
 
 from arena.cardtable.opponent import Opponent
-from arena.cardtable.routes import Mount
+from arena.cardtable.routes import TableServer
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, Version
 from arena.ladder.site.context import RequestContext
@@ -14,8 +14,8 @@ from arena.ladder.site.state import Site
 from arena.ladder.site.throttle import network_of
 
 
-def mount(site: Site) -> Mount:
-    return Mount(site.tables, _identify, home=site.config.name)
+def table_server(site: Site) -> TableServer:
+    return TableServer(site.tables, _identify, home=site.config.name)
 
 
 def _identify(request: Request) -> "_LadderVisitor":
@@ -34,10 +34,10 @@ class _LadderVisitor:
             self.account = "organiser"
         elif context.entrant:
             self.account = f"entrant {context.entrant.id}"
-        self.source = self.account or network_of(context.client_ip)
+        self.limit_key = self.account or network_of(context.client_ip)
 
     def opponents(self) -> list[Opponent]:
-        """Their own versions, the newest first, and then the other bots in the order of rank."""
+        """The visitor's own versions, the newest first, and then the other bots by rank."""
         context = self._context
         copies = context.site.config.setup.copies
         opponents = []

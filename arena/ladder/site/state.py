@@ -2,7 +2,7 @@
 
 from anyio import CapacityLimiter, Semaphore
 
-from arena.cardtable.tables import Caps, Tables
+from arena.cardtable.tables import TableLimits, Tables
 from arena.ladder.registry.registry import Registry
 from arena.ladder.site import SiteConfig
 from arena.ladder.site.arrival import ArrivingUploads
@@ -26,7 +26,7 @@ class Site:
         self.review_limiter = CapacityLimiter(1)
         self.public_page_limiter = Semaphore(_PUBLIC_PAGES_AT_ONCE)
         self.arriving_uploads = ArrivingUploads()
-        self.tables = Tables(config.setup, Caps(per_visitor=4, in_all=40, idle_minutes=15))
+        self.tables = Tables(config.setup, TableLimits(per_visitor=4, total=40, idle_minutes=15))
         self.organiser_form_memory = FormMemory()
         self.visitor_form_memory = FormMemory()
         self.form_locks = KeyedLocks()
