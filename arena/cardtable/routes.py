@@ -205,8 +205,8 @@ async def _body(request: Request, kind: type[T]) -> T:
         async for chunk in request.stream():
             body += chunk
             if len(body) > _MAX_BODY:
-                words = "That is over the limit of 64KB for a request."
-                raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, words)
+                message = "That is over the limit of 64KB for a request."
+                raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message)
     try:
         return msgspec.json.decode(body, type=kind)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:

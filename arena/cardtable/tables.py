@@ -153,11 +153,11 @@ class Tables:
         if keys.count(visitor.limit_key) >= self.limits.per_visitor:
             games = text.count(self.limits.per_visitor, "game")
             whose = "You have" if visitor.account else "Your address has"
-            words = f"{whose} {games} in play. Finish or leave one first. {idle_note}"
-            raise HTTPException(HTTPStatus.TOO_MANY_REQUESTS, words)
+            message = f"{whose} {games} in play. Finish or leave one first. {idle_note}"
+            raise HTTPException(HTTPStatus.TOO_MANY_REQUESTS, message)
         if len(keys) >= self.limits.total:
-            words = f"Every table is taken. Try again in a few minutes. {idle_note}"
-            raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, words)
+            message = f"Every table is taken. Try again in a few minutes. {idle_note}"
+            raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, message)
 
     def _forget(self, table: OpenTable) -> None:
         with self._lock:

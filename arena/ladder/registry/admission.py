@@ -44,8 +44,8 @@ def check_quota(quota: Quota, recent: Sequence[float], now: float) -> None:
         minutes = math.ceil(wait / 60)
         hours = math.ceil(wait / 3600)
         delay = count(minutes, "minute") if minutes < 120 else count(hours, "hour")
-        words = f"You have reached the limit of {quota}. You may {quota.of} again in {delay}."
-        raise Refused(HTTPStatus.TOO_MANY_REQUESTS, words, wait)
+        message = f"You have reached the limit of {quota}. You may {quota.of} again in {delay}."
+        raise Refused(HTTPStatus.TOO_MANY_REQUESTS, message, wait)
 
 
 def check_activation(snapshot: RegistrySnapshot, version: Version) -> None:
@@ -56,8 +56,8 @@ def check_activation(snapshot: RegistrySnapshot, version: Version) -> None:
 def check_challenge(snapshot: RegistrySnapshot, version: Version, opponent: Version) -> None:
     _check_playable(snapshot.versions[version.id])
     if opponent.id == version.id:
-        words = f"Version {version.number} cannot challenge itself. Choose another opponent."
-        raise Refused(HTTPStatus.BAD_REQUEST, words)
+        message = f"Version {version.number} cannot challenge itself. Choose another opponent."
+        raise Refused(HTTPStatus.BAD_REQUEST, message)
     opposing_entrant = snapshot.entrants[opponent.entrant]
     if opposing_entrant.id == version.entrant:
         _check_playable(snapshot.versions[opponent.id])
@@ -68,21 +68,23 @@ def check_challenge(snapshot: RegistrySnapshot, version: Version, opponent: Vers
 def check_renaming(snapshot: RegistrySnapshot, entrant: Entrant) -> None:
     """Refuse to rename a finalist after the deadline: the final's decks depend on the names."""
     if snapshot.is_closed and entrant.active:
-        words = "After the deadline a name stays, or that entrant's final would be played again."
-        raise Refused(HTTPStatus.CONFLICT, words)
+        message = "After the deadline a name stays, or that entrant's final would be played again."
+        raise Refused(HTTPStatus.CONFLICT, message)
 
 
 def check_open(snapshot: RegistrySnapshot, when: float | None = None) -> None:
     """Refuse if the deadline had passed at `when`, which is now by default."""
     if snapshot.closes and snapshot.is_closed_at(snapshot.clock() if when is None else when):
-        words = f"The ladder closed at {spelled_moment(snapshot.closes)}."
-        raise Refused(HTTPStatus.FORBIDDEN, words)
+        message = f"The ladder closed at {spelled_moment(snapshot.closes)}."
+        raise Refused(HTTPStatus.FORBIDDEN, message)
 
 
 def _check_playable(version: Version) -> None:
     if version.status is not Status.ACCEPTED:
-        words = f"Version {version.number} is {version.status}, and only an accepted one can play."
-        raise Refused(HTTPStatus.CONFLICT, words)
+        message = (
+            f"Version {version.number} is {version.status}, and only an accepted one can play."
+        )
+        raise Refused(HTTPStatus.CONFLICT, message)
     if version.discarded:
-        words = f"The file of version {version.number} made room for later ones. Upload it again."
-        raise Refused(HTTPStatus.CONFLICT, words)
+        message = f"The file of version {version.number} made room for later ones. Upload it again."
+        raise Refused(HTTPStatus.CONFLICT, message)

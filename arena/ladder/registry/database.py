@@ -83,6 +83,11 @@ class Database:
         with self._locked():
             return self._connection.execute(sql, values).fetchall()
 
+    def execute(self, sql: str, *values: object) -> None:
+        """Run a statement that changes rows."""
+        with self._locked():
+            self._connection.execute(sql, values)
+
     def insert(self, table: str, **values: object) -> int:
         """Add a row, and return its id."""
         placeholders = ", ".join(f":{column}" for column in values)

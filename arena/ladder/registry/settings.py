@@ -52,7 +52,7 @@ class Settings:
             self._set("closes", stored_moment(closes))
             self._set("final", "")
             self._set("published", "")
-            self._database.query("UPDATE versions SET will_play = 0 WHERE will_play")
+            self._database.execute("UPDATE versions SET will_play = 0 WHERE will_play")
             for entrant in snapshot.entrants.values():
                 if entrant.house:  # the config decides which house bots play
                     continue
@@ -72,7 +72,7 @@ class Settings:
         token = tokens.new_token()
         with self._database.transaction():
             if revoke_others:
-                self._database.query("DELETE FROM organisers")
+                self._database.execute("DELETE FROM organisers")
             self._database.insert("organisers", token=tokens.hashed(token))
         return token
 
@@ -83,4 +83,4 @@ class Settings:
     def _set(self, key: str, value: str) -> None:
         """Write a setting only if it changes, so that a ladder can start on a full disk."""
         if value != self._get(key):
-            self._database.query("REPLACE INTO settings VALUES (?, ?)", key, value)
+            self._database.execute("REPLACE INTO settings VALUES (?, ?)", key, value)

@@ -162,4 +162,4 @@ class Versions:
     def _cancel_pending_activations(self, entrant: int, before: float = float("inf")) -> None:
         """Keep queued uploads with ids below `before` from playing once they are accepted."""
         sql = "UPDATE versions SET will_play = 0 WHERE will_play AND entrant = ? AND id < ?"
-        self._database.query(sql, entrant, before)
+        self._database.execute(sql, entrant, before)

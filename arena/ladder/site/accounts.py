@@ -52,8 +52,8 @@ async def join(context: Anyone) -> Response:
     name, code = await context.body.fields("name", "code")
     _check_may_join(context, code)
     if context.is_signed_in:
-        words = f"{_signed_in_as(context)} Joining makes another account, and signs you out."
-        confirmation = await confirmation_page(context, f"{words} {_NEED_LINK}", "Join again")
+        question = f"{_signed_in_as(context)} Joining makes another account, and signs you out."
+        confirmation = await confirmation_page(context, f"{question} {_NEED_LINK}", "Join again")
         if confirmation:
             return confirmation
     context.site.join_throttle.record(context.client_ip)
@@ -90,8 +90,8 @@ def _account(context: RequestContext, token: str) -> tuple[str, str]:
     if person:
         entrant = context.snapshot.entrants[person.entrant]
         return f'"{person.name}" of "{entrant.name}"' if entrant.team else f'"{entrant.name}"', "me"
-    words = "This link is not valid, or has been replaced. The organiser can give you a new one."
-    raise Refused(HTTPStatus.UNAUTHORIZED, words)
+    message = "This link is not valid, or has been replaced. The organiser can give you a new one."
+    raise Refused(HTTPStatus.UNAUTHORIZED, message)
 
 
 def _signed_in_as(context: RequestContext) -> str:

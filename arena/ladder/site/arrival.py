@@ -51,5 +51,5 @@ class ArrivingUploads:
             finally:
                 arriving.remove(scope)
         if scope.cancelled_caught:
-            words = f"This upload was given up, since {MAX_AT_ONCE} later ones are arriving."
-            raise Refused(HTTPStatus.CONFLICT, words)
+            message = f"This upload was given up, since {MAX_AT_ONCE} later ones are arriving."
+            raise Refused(HTTPStatus.CONFLICT, message)

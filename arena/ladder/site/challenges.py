@@ -140,8 +140,8 @@ def _playing_version(snapshot: RegistrySnapshot, name: str) -> Version:
     version = snapshot.active(entrant) if entrant else None
     if not version:
         name = one_line(name, names.MAX_NAME)
-        words = f'No bot called "{name}" plays on this ladder. {suggest(name, playing)}'
-        raise Refused(HTTPStatus.NOT_FOUND, words.strip())
+        message = f'No bot called "{name}" plays on this ladder. {suggest(name, playing)}'
+        raise Refused(HTTPStatus.NOT_FOUND, message.strip())
     return version
 
 

@@ -93,12 +93,12 @@ class RequestContext:
         if self.is_signed_in:
             return
         if not self.is_api:
-            words = "Open your personal link first. The organiser can give you a new one."
+            message = "Open your personal link first. The organiser can give you a new one."
         elif self.token:
-            words = "That token is not valid. The organiser can give you a new link."
+            message = "That token is not valid. The organiser can give you a new link."
         else:
-            words = "Send the token of your personal link as Authorization: Bearer."
-        raise Refused(HTTPStatus.UNAUTHORIZED, words)
+            message = "Send the token of your personal link as Authorization: Bearer."
+        raise Refused(HTTPStatus.UNAUTHORIZED, message)
 
     def acting_entrant(self) -> Entrant:
         """The visitor's entrant, or the one that the organiser names with `?for=`."""
@@ -107,8 +107,8 @@ class RequestContext:
             return self.entrant
         entrant = self.snapshot.by_name.get(names.tidy(self.request.query_params.get("for", "")))
         if not entrant or entrant.house:
-            words = "The organiser has no bot. Add ?for=NAME to act for an entrant."
-            raise Refused(HTTPStatus.BAD_REQUEST, words)
+            message = "The organiser has no bot. Add ?for=NAME to act for an entrant."
+            raise Refused(HTTPStatus.BAD_REQUEST, message)
         return entrant
 
     def own_entrant(self, id_text: str) -> Entrant:

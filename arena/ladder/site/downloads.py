@@ -37,8 +37,8 @@ def starter(language: str) -> Response:
 @router.api_route("/install/{wheel}", methods=["GET", "HEAD"])
 def install(wheel: str) -> Response:
     if wheel != own_wheel().name:
-        words = "The ladder runs another version now. Its Start page has the command for that."
-        raise Refused(HTTPStatus.NOT_FOUND, words)
+        message = "The ladder runs another version now. Its Start page has the command for that."
+        raise Refused(HTTPStatus.NOT_FOUND, message)
     return Response(own_wheel().content, media_type="application/octet-stream")
 
 

@@ -35,11 +35,11 @@ async def upload(context: Anyone, id: str) -> Response:
 async def withdraw(context: Anyone, id: str) -> Response:
     entrant = context.own_entrant(id)
     admission.check_open(context.snapshot)
-    words = (
+    question = (
         f'"{entrant.name}" then leaves the ranking, and has no part in the final. '
         "Until the deadline, an upload or Play this one brings it back."
     )
-    confirmation = await confirmation_page(context, words, "Withdraw")
+    confirmation = await confirmation_page(context, question, "Withdraw")
     if confirmation:
         return confirmation
     await run_in_threadpool(context.site.registry.versions.withdraw, entrant)

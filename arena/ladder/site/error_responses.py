@@ -29,7 +29,7 @@ def error_response(request: Request, error: Exception) -> Response:
 
 def registry_damaged_response(request: Request, error: Exception) -> Response:
     """A plain response, since a page needs the registry. The error's own message has a path."""
-    words = "The ladder's list of entrants is damaged. Please tell the organiser."
+    message = "The ladder's list of entrants is damaged. Please tell the organiser."
     if request.scope["path"].startswith("/api/"):
-        return JSONResponse({"detail": words}, HTTPStatus.SERVICE_UNAVAILABLE)
-    return PlainTextResponse(words, HTTPStatus.SERVICE_UNAVAILABLE)
+        return JSONResponse({"detail": message}, HTTPStatus.SERVICE_UNAVAILABLE)
+    return PlainTextResponse(message, HTTPStatus.SERVICE_UNAVAILABLE)

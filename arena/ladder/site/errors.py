@@ -17,8 +17,8 @@ def as_refusal(error: Exception) -> Refused:
         return error
     if isinstance(error, HTTPException):
         is_missing = error.status_code == HTTPStatus.NOT_FOUND
-        words = "There is nothing at this address." if is_missing else error.detail
-        return Refused(HTTPStatus(error.status_code), words)
+        message = "There is nothing at this address." if is_missing else error.detail
+        return Refused(HTTPStatus(error.status_code), message)
     if isinstance(error, ClientDisconnect):
         return Refused(HTTPStatus.BAD_REQUEST, "The request was cut short.")
     why = str(error.strerror if isinstance(error, OSError) else error)  # without a path

@@ -69,8 +69,8 @@ async def confirmation_page(context: RequestContext, question: str, button: str)
 def sent(context: Anyone, key: str) -> Response:
     result = context.form_memory.results.get(key)
     if not result or result.token != context.token:
-        words = "This page is no longer kept. Opening it again has changed nothing."
-        raise Refused(HTTPStatus.NOT_FOUND, words)
+        message = "This page is no longer kept. Opening it again has changed nothing."
+        raise Refused(HTTPStatus.NOT_FOUND, message)
     return page(context, result.template, result.title, **result.values)
 
 

@@ -91,8 +91,8 @@ def page(
     }
     html = templates().get_template(template).render(common | values)
     if context.refused_form and 'id="refused"' not in html:  # the page no longer has that form
-        words = context.refused_form.problem
-        html = templates().get_template("refused.html").render(common, words=words)
+        message = context.refused_form.problem
+        html = templates().get_template("refused.html").render(common, words=message)
     response = with_etag(context, html, "text/html", status)
     # Only a page with nothing private and no form may be kept by the browser.
     if not context.is_signed_in and context.page_id not in html:

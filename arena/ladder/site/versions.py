@@ -59,8 +59,8 @@ async def review(context: Anyone, id: str) -> Response:
     skill = skill_of(context.board, version)
     player = context.board.player(version)
     if not (skill and player):
-        words = f"Version {version.number} has played no game to review."
-        raise Refused(HTTPStatus.CONFLICT, words)
+        message = f"Version {version.number} has played no game to review."
+        raise Refused(HTTPStatus.CONFLICT, message)
     site = context.site
     games = min(skill.games, _REVIEWED_GAMES)
     # With its own limiter, a waiting review holds none of the threads that uploads need.

@@ -152,8 +152,8 @@ class Columns:
         for column, heading in enumerate(self.headings):
             if normalise(text) in (normalise(heading), str(column + 1)):
                 return column
-        words = f'{self.sheet.label} has no column "{text}". {suggest(text, self.headings)}'
-        raise roster_error(words)
+        message = f'{self.sheet.label} has no column "{text}". {suggest(text, self.headings)}'
+        raise roster_error(message)
 
 
 def has_value(cell: str) -> bool:

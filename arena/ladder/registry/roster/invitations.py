@@ -95,8 +95,8 @@ class _Planner:
     def add_typed(self, typed: Sequence[str]) -> None:
         for name in typed:
             if typed.count(name) > 1:
-                words = f'"{name}" is listed twice. Tell the two apart, or leave one out.'
-                raise Refused(HTTPStatus.BAD_REQUEST, words)
+                message = f'"{name}" is listed twice. Tell the two apart, or leave one out.'
+                raise Refused(HTTPStatus.BAD_REQUEST, message)
             people = self._people_called(name)
             for person in people:
                 self._add_known(ListedPerson(person.name, columns=person.columns), person)
@@ -161,8 +161,10 @@ class _Planner:
         present = (person for person in self._snapshot.people.values() if not person.removed)
         found = [one for one in present if one.name == name and self._entrant_of(one).team]
         if len(found) > 1:
-            words = f'{len(found)} people are called "{name}". Use their teams\' pages on the site.'
-            raise Refused(HTTPStatus.CONFLICT, words)
+            message = (
+                f'{len(found)} people are called "{name}". Use their teams\' pages on the site.'
+            )
+            raise Refused(HTTPStatus.CONFLICT, message)
         return found
 
     def _find_teams(self, listed: Sequence[ListedPerson], known: dict[int, Person]) -> None:

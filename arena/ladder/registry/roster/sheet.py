@@ -56,8 +56,8 @@ def read_sheet(data: bytes, label: str) -> Sheet:
     return sheet
 
 
-def roster_error(words: str) -> Refused:
-    return Refused(HTTPStatus.BAD_REQUEST, words)
+def roster_error(message: str) -> Refused:
+    return Refused(HTTPStatus.BAD_REQUEST, message)
 
 
 def _not_a_roster(label: str) -> Refused:

@@ -50,13 +50,13 @@ async def restore(context: Organiser) -> Response:
     final = next((f for f in earlier if (f.name, f.closes.isoformat()) == (name, when)), None)
     if not final:
         raise Refused(HTTPStatus.NOT_FOUND, "That final is not among the earlier ones any more.")
-    words = (
+    question = (
         f"The deadline goes back to {spelled_moment(final.closes)}, and each entrant to the "
         "version that played then. Later uploads are kept, but do not count."
     )
     if context.snapshot.is_closed:
-        words += " The present final is put aside in its turn."
-    confirmation = await organiser_confirmation_page(context, words, "Restore that final")
+        question += " The present final is put aside in its turn."
+    confirmation = await organiser_confirmation_page(context, question, "Restore that final")
     if confirmation:
         return confirmation
     settings = context.site.registry.settings

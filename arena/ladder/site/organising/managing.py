@@ -65,8 +65,8 @@ def show(context: Organiser, id: str) -> Response:
 async def remove(context: Organiser, id: str) -> Response:
     entrant = _editable_entrant(context, id)
     whom = f'"{entrant.name}" and its members leave' if entrant.team else f'"{entrant.name}" leaves'
-    words = f"{whom} the ladder and the marks for good. Hiding can be undone, and this cannot."
-    confirmation = await organiser_confirmation_page(context, words, "Remove")
+    question = f"{whom} the ladder and the marks for good. Hiding can be undone, and this cannot."
+    confirmation = await organiser_confirmation_page(context, question, "Remove")
     if confirmation:
         return confirmation
     await run_in_threadpool(context.site.registry.entrants.remove, entrant)
@@ -95,8 +95,8 @@ async def move(context: Organiser, id: str) -> Response:
     to = None if text == "alone" else _editable_entrant(context, text)
     if finals.is_shown(context.snapshot) and context.site.config.thresholds:
         outcome = f'gets the mark of "{to.name}"' if to else "has no bot, and so no mark"
-        words = f"The final has been played. {person.name} then {outcome}."
-        confirmation = await organiser_confirmation_page(context, words, "Move")
+        question = f"The final has been played. {person.name} then {outcome}."
+        confirmation = await organiser_confirmation_page(context, question, "Move")
         if confirmation:
             return confirmation
     registry = context.site.registry
@@ -107,8 +107,8 @@ async def move(context: Organiser, id: str) -> Response:
 @router.post("/people/{id}/remove")
 async def remove_person(context: Organiser, id: str) -> Response:
     person = _person(context, id)
-    words = f"{person.name} leaves the team and the marks for good. The team's bot plays on."
-    confirmation = await organiser_confirmation_page(context, words, "Remove")
+    question = f"{person.name} leaves the team and the marks for good. The team's bot plays on."
+    confirmation = await organiser_confirmation_page(context, question, "Remove")
     if confirmation:
         return confirmation
     await run_in_threadpool(context.site.registry.people.remove, person)

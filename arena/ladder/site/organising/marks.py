@@ -74,5 +74,5 @@ def _sheet(context: RequestContext, file_format: str = "csv") -> MarkSheet:
     try:
         return ladder_sheet(context.site.config.folder, context.snapshot, file_format)
     except ConfigError:
-        words = 'There are no marks yet. They need "marks:" in the config.'
-        raise Refused(HTTPStatus.NOT_FOUND, words) from None
+        message = 'There are no marks yet. They need "marks:" in the config.'
+        raise Refused(HTTPStatus.NOT_FOUND, message) from None
