@@ -14,8 +14,8 @@ from arena.text import count, printable
 
 if TYPE_CHECKING:
     from arena.ladder.registry.roster.columns import ColumnChoice
-    from arena.ladder.registry.roster.invitations import Invitations
     from arena.ladder.registry.roster.listing import Listing
+    from arena.ladder.registry.roster.planning import Invitations
 
 LadderFolder = Annotated[Path, Argument(metavar="DIR", help="The ladder's folder.")]
 
@@ -31,7 +31,7 @@ def invite(
         Option(metavar="C", help="The heading or number of the names. Repeat it for their parts."),
     ] = None,
     id_column: Annotated[
-        str | None, Option(metavar="C", help="The ids that your gradebook knows people by.")
+        str | None, Option(metavar="C", help="The ids for your gradebook. They replace others.")
     ] = None,
     teams: Annotated[
         str | None, Option(metavar="C", help="Their teams. Each member gets a link.")
@@ -52,7 +52,7 @@ def invite(
     """Print a personal link to a ladder for each name, as CSV."""
     need_the_extra()
     from arena.ladder.registry.registry import Registry
-    from arena.ladder.registry.roster import invitations
+    from arena.ladder.registry.roster import invitations, planning
     from arena.ladder.registry.roster.columns import ColumnChoice
     from arena.ladder.registry.roster.links import links_table
     from arena.ladder.registry.roster.listing import ListedPerson, Listing
@@ -69,14 +69,14 @@ def invite(
 
     with explained(folder), closing(Registry(folder)) as registry:
         if dry_run:
-            made = invitations.plan(registry.snapshot(), listing, names or (), reissue)
+            made = planning.plan(registry.snapshot(), listing, names or (), reissue)
             url = None
         else:
             with registry.transaction() as snapshot:
                 made = invitations.invite(registry, listing, names or (), reissue)
                 if organiser:
                     token = registry.settings.new_organiser_token(revoke_others=True)
-                    own = invitations.Invitation(ListedPerson(""), "organiser", token=token)
+                    own = planning.Invitation(ListedPerson(""), "organiser", token=token)
                     made = replace(made, invited=[*made.invited, own])
                 url = snapshot.url
                 if out and made.invited:
@@ -84,7 +84,7 @@ def invite(
 
     if dry_run or (made.invited and not out):
         _print(made, url)
-    _report(made, dry_run)
+    _report(made, listing, dry_run)
     if out and made.invited and not dry_run:
         print(printable(f"Wrote {count(len(made.invited), 'link')} to {out}."), file=sys.stderr)
 
@@ -109,6 +109,7 @@ def _read_roster(file: Path, choice: "ColumnChoice") -> "Listing":
         raise ConfigError(f"{file} cannot be read: {error.strerror}.") from None
     columns = Columns(read_sheet(data, str(file)), choice)
     listing = list_people(columns, "give its heading or number with --name-column")
+    listing = replace(listing, replaces_ids=bool(choice.id))
     if columns.shared_teams is None:
         return listing
     heading = columns.headings[columns.shared_teams]
@@ -151,16 +152,20 @@ def _print(made: "Invitations", url: str | None) -> None:
         print("For a mail merge, --out FILE adds the roster's other columns.", file=sys.stderr)
 
 
-def _report(made: "Invitations", dry_run: bool) -> None:
+def _report(made: "Invitations", listing: "Listing", dry_run: bool) -> None:
     """Say what became of everyone who has no row."""
     for line in *map(str, made.skipped), *made.notes:
         print(printable(line), file=sys.stderr)
+    if made.other_ids and not listing.replaces_ids:
+        print("To replace them, name the column with --id-column.", file=sys.stderr)
     names = ", ".join(one.listed.name for one in made.kept)
     kept = (
         f"These keep the links that they have, unless you add --reissue: {names}." if names else ""
     )
-    if not (made.invited or dry_run):
-        raise ArenaError(f"nobody is new. {kept}".strip())
+    has_new_ids = made.updated and listing.replaces_ids
+    if not (made.invited or made.moved or has_new_ids or dry_run):
+        stored = "What the roster adds to them is stored. " if made.updated else ""
+        raise ArenaError(f"nobody is new. {stored}{kept}".strip())
     if kept:
         print(printable(kept), file=sys.stderr)
     if dry_run:

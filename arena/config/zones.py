@@ -62,7 +62,11 @@ def zones_called(text: str) -> list[tzinfo]:
     offset = re.fullmatch(OFFSET, word)
     if offset:
         ahead = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
-        return [timezone(-ahead if offset[1] == "-" else ahead)]
+        if offset[1] == "-":
+            ahead = -ahead
+        if not timedelta(hours=-12) <= ahead <= timedelta(hours=14):
+            raise ValueError(f'"{text}" is not a time zone: they go from UTC-12 to UTC+14.')
+        return [timezone(ahead)]
     if word in _names():
         return [ZoneInfo(_names()[word])]
     places = [name for name in _names().values() if "/" in name]

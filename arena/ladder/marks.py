@@ -43,7 +43,7 @@ def people_of(
         for member in snapshot.members(entrant):
             id = member.roster_id or member.email or None
             if form in GRADEBOOKS:
-                id = gradebook_id(member, form) or None
+                id = gradebook_id(member.columns, form) or None
             people.append(
                 MarkedPerson(member.name, id, entrant.name, player, "" if player else reason)
             )

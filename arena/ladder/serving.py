@@ -51,9 +51,10 @@ def serve(
         say(f"The ladder is at {addresses}")
         say(_organisers_link(service.registry, folder))
         say(f"Its results are in {folder}. Ctrl-C stops it, and the same command goes on.")
-        closes = service.registry.snapshot().closes
-        if closes:
-            say(f"The deadline for uploads is {spelled_moment(closes)}.")
+        snapshot = service.registry.snapshot()
+        if snapshot.closes:
+            passed = " It has passed." if snapshot.is_closed else ""
+            say(f"The deadline for uploads is {spelled_moment(snapshot.closes)}.{passed}")
         _run(service, site)
 
 

@@ -47,10 +47,16 @@ def warnings(sheet: MarkSheet, form: str) -> Iterator[str]:
         yield f"The games are not over for {count(unfinished, 'row')}, left without a mark."
     if any(row.yardstick_forfeits for row in sheet.rows):
         yield "A yardstick forfeited games, which count as wins. Mend it, and run again."
-    without_id = [row.person.name for row in sheet.rows if not row.person.id]
+    without_id = [row.person for row in sheet.rows if not row.person.id]
     if form in GRADEBOOKS and without_id:
-        names = ", ".join(without_id)
-        yield one_line(f"Enter these by hand, since they have no id: {names}.", 5000)
+        names = "; ".join(name_and_entrant(one.name, one.entrant) for one in without_id)
+        warning = f"Enter these by hand, since they have no id from {form.capitalize()}: {names}."
+        yield one_line(warning, 5000)
+
+
+def name_and_entrant(name: str, entrant: str) -> str:
+    """A person's name, with their entrant's if that differs, to tell namesakes apart."""
+    return name if entrant in ("", name) else f"{name} ({entrant})"
 
 
 def requirement(threshold: Threshold) -> str:

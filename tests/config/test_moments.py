@@ -51,6 +51,7 @@ def test_what_is_left_out(text, spelled):
         ("2027-07-01 18:00 MST", "America/Denver or America/Phoenix"),
         ("03/04/2027 18:00", "2027-04-03 or 2027-03-04"),
         ("2027-03-01 18:00 Paris", 'Did you mean "Europe/Paris"'),
+        ("2027-03-01 18:00-19:00", "from UTC-12 to UTC"),
         ("2027-03-01 18:00 XYZ", "not a time zone"),
         ("2027-03-28 02:30 Europe/Paris", "clocks go forward"),
         ("2027-10-31 02:30 Europe/Paris", r"UTC\+0200 or UTC\+0100"),

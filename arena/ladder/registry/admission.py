@@ -24,15 +24,7 @@ def uploads_in_quota(snapshot: RegistrySnapshot, entrant: Entrant, quota: Quota)
     return [one for one in snapshot.versions_of(entrant) if one.counted and one.uploaded > since]
 
 
-def check_upload(
-    snapshot: RegistrySnapshot,
-    entrant: Entrant,
-    quota: Quota,
-    arrived: float | None = None,
-    practice: bool = False,
-) -> None:
-    if not practice:
-        check_open(snapshot, arrived)
+def check_upload_quota(snapshot: RegistrySnapshot, entrant: Entrant, quota: Quota) -> None:
     recent = uploads_in_quota(snapshot, entrant, quota)
     check_quota(quota, [version.uploaded for version in recent], snapshot.clock())
 
@@ -72,11 +64,11 @@ def check_renaming(snapshot: RegistrySnapshot, entrant: Entrant) -> None:
         raise Refused(HTTPStatus.CONFLICT, message)
 
 
-def check_open(snapshot: RegistrySnapshot, when: float | None = None) -> None:
+def check_open(snapshot: RegistrySnapshot, when: float | None = None, outcome: str = "") -> None:
     """Refuse if the deadline had passed at `when`, which is now by default."""
     if snapshot.closes and snapshot.is_closed_at(snapshot.clock() if when is None else when):
-        message = f"The ladder closed at {spelled_moment(snapshot.closes)}."
-        raise Refused(HTTPStatus.FORBIDDEN, message)
+        message = f"The ladder closed at {spelled_moment(snapshot.closes)}. {outcome}"
+        raise Refused(HTTPStatus.FORBIDDEN, message.strip())
 
 
 def _check_playable(version: Version) -> None:

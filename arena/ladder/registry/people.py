@@ -9,12 +9,14 @@ from arena.ladder.registry.database import Database
 from arena.ladder.registry.entrants import Entrants
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, Person
+from arena.ladder.registry.versions import Versions
 
 
 class People:
-    def __init__(self, database: Database, entrants: Entrants) -> None:
+    def __init__(self, database: Database, entrants: Entrants, versions: Versions) -> None:
         self._database = database
         self._entrants = entrants
+        self._versions = versions
 
     def join(self, text: str) -> str:
         """Add a person who enters alone under this name, and return their token."""
@@ -65,7 +67,8 @@ class People:
     def move(self, person: Person, to: Entrant | None) -> None:
         """Move a person to another entrant, or with None to a new one of their own.
 
-        They keep their link. The versions stay with the old entrant.
+        They keep their link. The versions stay with the old entrant. If that is left without
+        members before the deadline, its bot is withdrawn.
         """
         with self._database.transaction() as snapshot:
             person = snapshot.people[person.id]
@@ -82,6 +85,9 @@ class People:
                 new = to.id
                 self._database.update("entrants", new, team=True)
             self._database.update("people", person.id, entrant=new)
+            was_last_member = len(snapshot.members(old)) == 1
+            if was_last_member and snapshot.versions_of(old) and not snapshot.is_closed:
+                self._versions.withdraw(old)
             self._remove_if_empty(old)
 
     def remove(self, person: Person) -> None:

@@ -22,9 +22,9 @@ class Registry(Database):
         super().__init__(folder, create, clock)
         self.settings = Settings(self)
         self.entrants = Entrants(self, self.settings)
-        self.people = People(self, self.entrants)
         self.challenges = Challenges(self)
         self.versions = Versions(self, self.challenges)
+        self.people = People(self, self.entrants, self.versions)
 
     def configure(self, url: str, closes: datetime | None, house: Sequence[Entry]) -> None:
         """Store the config's settings and house bots. It is called at each start."""

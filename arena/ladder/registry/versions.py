@@ -37,7 +37,11 @@ class Versions:
         with uploads.staged(database.folder, file, content) as staged:
             size = staged.stat().st_size
             with database.transaction() as snapshot:
-                admission.check_upload(snapshot, entrant, quota, arrived, practice)
+                if not practice:
+                    admission.check_open(
+                        snapshot, arrived, f"{file} came later, and was not taken."
+                    )
+                admission.check_upload_quota(snapshot, entrant, quota)
                 version = self._insert(
                     entrant.id,
                     file=file,

@@ -56,6 +56,7 @@ def upload_refusal(context: RequestContext, entrant: Entrant, practice: bool) ->
 
 def _check_upload(context: RequestContext, entrant: Entrant, practice: bool) -> None:
     config = context.site.config
-    arrived = context.arrival.time
-    admission.check_upload(context.snapshot, entrant, config.ladder.uploads, arrived, practice)
+    if not practice:
+        admission.check_open(context.snapshot, context.arrival.time)
+    admission.check_upload_quota(context.snapshot, entrant, config.ladder.uploads)
     uploads.check_disk_space(config.folder, 0)

@@ -45,9 +45,9 @@ def test_an_upload_counts_for_exactly_one_period(registry):
     registry.upload("Ada", quota=quota)
     arguments = registry.snapshot(), registry.entrant("Ada"), quota
     registry.now += DAY - 1
-    assert refusal(admission.check_upload, *arguments).retry_after == 1
+    assert refusal(admission.check_upload_quota, *arguments).retry_after == 1
     registry.now += 1
-    admission.check_upload(*arguments)
+    admission.check_upload_quota(*arguments)
 
 
 def test_who_may_be_challenged_activated_and_renamed(registry):
@@ -68,7 +68,7 @@ def test_who_may_be_challenged_activated_and_renamed(registry):
     ada = registry.entrant("Ada")
     closed = replace(snapshot, closes=datetime.fromtimestamp(registry.now, UTC))
     assert refusal(admission.check_activation, closed, old).status == 403
-    assert refusal(admission.check_upload, closed, ada, Quota(9, "day")).status == 403
+    assert refusal(admission.check_open, closed).status == 403
     admission.check_renaming(snapshot, ada)
     admission.check_renaming(closed, idle)
     assert refusal(admission.check_renaming, closed, ada).status == 409

@@ -32,11 +32,18 @@ def test_moving_a_member(registry):
     assert registry.snapshot().entrant_by_token[hashed(links["Bo"])].name == "Bo"
 
 
+def test_an_entry_whose_last_member_is_moved_away_is_withdrawn(registry):
+    registry.accept(registry.upload("Cy"))
+    (cy,) = registry.snapshot().members(registry.entrant("Cy"))
+    registry.people.move(cy, registry.entrant("Red"))
+    assert registry.entrant("Cy").withdrawn and not registry.entrant("Cy").active
+
+
 def test_an_upload_counts_by_when_it_arrived(registry):
     close(registry)
     deadline = registry.now
     assert registry.upload("Ada", arrived=deadline - 0.01).uploaded == deadline - 0.01
-    with pytest.raises(Refused, match="closed at"):
+    with pytest.raises(Refused, match=r"closed at .* bot.py came later, and was not taken"):
         registry.upload("Ada", arrived=deadline)
     assert registry.upload("Ada", practice=True).number == 2
     assert sorted(path.name for path in (registry.folder / "uploads").iterdir()) == ["1", "2"]

@@ -1,5 +1,6 @@
 import io
 import zipfile
+from dataclasses import replace
 
 import pytest
 from openpyxl import Workbook
@@ -204,6 +205,7 @@ def test_a_team_grows_after_a_rename_and_nobody_is_moved_in_silence(registry):
     registry.entrants.rename(registry.entrant("Red"), "Hearts")
     again = invite(registry, read(TEAMS.replace("Cy,", "Cy,Red") + "Di,Red,d@x", teams="Team"))
     assert entrants(again) == ["Hearts"] and "stays in Cy" in again.notes[0]
+    assert again.notes[1] == "Di joins Hearts, which has Ada; Bo."
     members = registry.snapshot().members(registry.entrant("Hearts"))
     assert [member.name for member in members] == ["Ada", "Bo", "Di"]
 
@@ -238,7 +240,13 @@ def test_a_merged_cell_counts_for_each_of_its_rows():
     assert [(one.name, one.team) for one in people] == [("Ada", "Red"), ("Bo", "Red"), ("Cy", "")]
 
 
-@pytest.mark.parametrize("text", ["No groups", "Keine Gruppen", "Aucun groupe", "TBD", "solo"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("No groups", "Keine Gruppen", "Aucun groupe", "TBD", "solo", "Not in a group", "keine"),
+        *("Inga grupper", "Ei ryhmiä", "Žádné skupiny", "à définir", "#NV", "#REF!", "None", "0"),
+    ],
+)
 def test_words_for_no_team_make_no_team(text):
     listing = read(f"Name,Group\nAda,{text}\nBo,{text}\nCy,Solo Act", teams="Group")
     assert [one.team for one in listing.people] == ["", "", "Solo Act"]
@@ -267,5 +275,77 @@ def test_teams_named_once_and_a_title_in_a_list_are_doubted():
 def test_a_gradebook_is_given_only_its_own_ids(registry, data, moodle, canvas):
     invite(registry, read(data))
     (person,) = registry.snapshot().people.values()
-    assert (gradebook_id(person, "moodle"), gradebook_id(person, "canvas")) == (moodle, canvas)
+    assert gradebook_id(person.columns, "moodle") == moodle
+    assert gradebook_id(person.columns, "canvas") == canvas
     assert person.roster_id == (moodle or canvas or "101")
+
+
+CLASS = "Name,ID,Email\nBo Li,00102,bo@x\nZoë Roy,00103,\nKäthe Alt,00104,k@x\n"
+CANVAS = (
+    "Student,ID,SIS User ID,SIS Login ID,Section\n"
+    '"Li, Bo",9002,,bo@x,A\n"Roy, Zoë",9003,103,,A\n"Neu, Käthe",9004,00104,k@x,A\n'
+)
+
+
+def people(registry):
+    return [one for one in registry.snapshot().people.values() if not one.removed]
+
+
+def test_another_platforms_export_doubles_nobody_and_both_ids_are_kept(registry):
+    invite(registry, read(CLASS))
+    again = invite(registry, read(CANVAS))
+    assert not again.invited and len(again.updated) == 3
+    assert "People keep their ids: Li, Bo has 00102, and 9002 in the roster;" in again.notes[-1]
+    assert not invite(registry, read(CLASS)).updated
+    assert [one.roster_id for one in people(registry)] == ["00102", "00103", "00104"]
+    canvas_ids = [gradebook_id(one.columns, "canvas") for one in people(registry)]
+    assert canvas_ids == ["9002", "9003", "9004"]
+
+
+@pytest.mark.parametrize("row", ["Käthe Neu,9004,k@x", '"Alt, Käthe",9004,other@x'])
+def test_someone_new_with_the_address_or_name_of_someone_missing_is_warned_of(registry, row):
+    invite(registry, read(CLASS))
+    (note,) = invite(registry, read(f"Name,ID,Email\n{row}")).notes
+    assert 'may be on the ladder already, as "Käthe Alt"' in note
+
+
+def test_ids_are_replaced_when_that_is_asked_for(registry):
+    invite(registry, read(CLASS))
+    corrected = read(CLASS.replace("00102", "55555").replace("00104", "104"))
+    made = invite(registry, replace(corrected, replaces_ids=True))
+    assert made.notes[-1].endswith(
+        "replace the ladder's: Bo Li has 00102, and 55555 in the roster."
+    )
+    assert [one.roster_id for one in people(registry)] == ["55555", "00103", "00104"]
+
+
+def test_someone_who_is_brought_back_has_their_id_again(registry):
+    invite(registry, read(CLASS))
+    registry.entrants.remove(registry.entrant("Bo Li"))
+    assert "is back as 00102" in invite(registry, Listing([]), ["Bo Li"]).notes[0]
+    assert (people(registry)[-1].roster_id, people(registry)[-1].email) == ("00102", "bo@x")
+    again = invite(registry, read(CLASS))
+    assert len(again.kept) == 3 and not again.skipped
+
+
+def test_teams_are_formed_later_of_those_who_have_no_bot_to_lose(registry):
+    roster = "Name,Group,Email\nAda,Red,a@x\nBo,red,b@x\nCy,Red,c@x\n"
+    invite(registry, read(roster))
+    tokens = [one.token for one in people(registry)]
+    registry.upload("Cy")
+    again = invite(registry, read(roster, teams="Group"))
+    assert [one.listed.name for one in again.moved] == ["Ada", "Bo"]
+    assert "stays in Cy" in again.notes[2]
+    assert list(registry.snapshot().by_name) == ["Cy", "Red"] and registry.entrant("Red").team
+    assert [one.token for one in people(registry)] == tokens
+
+
+def test_a_team_that_is_far_larger_than_the_others_is_doubted():
+    rows = [f"P{letter},{team}" for letter, team in zip("abcdefghi", "AABBXXXXX", strict=True)]
+    (note,) = read("\n".join(["Name,Team", *rows]), teams="Team").notes
+    assert note.startswith('"X" has 5 members')
+
+
+def test_a_student_without_an_account_goes_by_their_identifier():
+    listing = read("identifier,github_username,github_id,name\ns1001,zr,7,Zoë Roy\ns1002,,,\n")
+    assert names(listing) == ["Zoë Roy", "s1002"]

@@ -9,4 +9,4 @@ def test_the_command_gives_a_gradebook_only_its_own_ids(site, desk):
     ladder.play_the_final()
     told = desk.arena("marks", ladder.folder, "--format", "moodle")
     assert told.stdout.splitlines()[1:] == ["Participant 7,Zoë,,"]
-    assert "they have no id: Ada" in told.stderr
+    assert "they have no id from Moodle: Ada" in told.stderr

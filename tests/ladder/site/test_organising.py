@@ -52,6 +52,20 @@ def test_a_roster_is_shown_first_and_its_links_are_made_once(site):
         assert not re.search("Sample|x.org|B-52", ladder.nobody.get(path).text)
 
 
+def test_a_roster_with_nobody_new_can_correct_an_id(site):
+    ladder = site()
+    organiser = ladder.organiser
+    send(organiser, preview(organiser, "Name,ID,Email\nCy,00106,cy@x"), r"organiser/roster/[\w-]+")
+    shown = preview(organiser, "Name,ID,Email\nCy,55555,cy@x")
+    assert "People keep their ids" in shown.text and "Replace the ids that differ" in shown.text
+    send(
+        organiser,
+        organiser.get(shown.url, params={"replace_ids": "on"}),
+        r"organiser/roster/[\w-]+",
+    )
+    assert [one.roster_id for one in ladder.registry.snapshot().people.values()] == ["55555"]
+
+
 def test_picking_the_columns(site):
     ladder = site()
     shown = preview(ladder.organiser, "Wer,Was\nSample,Ada\nSample,Bo\n")

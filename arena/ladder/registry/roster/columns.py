@@ -16,7 +16,8 @@ from arena.ladder.registry.roster.sheet import (
 )
 
 _UNMISTAKABLE_ROLES = Role.FULL_NAME, Role.NAME, Role.FIRST_NAME, Role.LAST_NAME
-_NO_VALUE = re.compile(r"(?i)\W*(n/?a|none|null|0+|)\W*")
+_SPREADSHEET_ERROR = r"#n/?[a-z]|#\S+[!?]"  # such as #N/A, #NV and #REF!
+_NO_VALUE = re.compile(rf"(?i)\W*(n/?a|none|null|0+|)\W*|{_SPREADSHEET_ERROR}")
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,15 @@
 """The ids that Moodle's and Canvas's importers go by, from what a person's roster said."""
 
+from collections.abc import Mapping
+
 from arena.ladder.registry.roster.headings import participant_number
-from arena.ladder.registry.snapshot import Person
 
 
-def gradebook_id(person: Person, gradebook: str) -> str:
-    """The person's id in this gradebook, or empty if the roster did not come from there.
+def gradebook_id(columns: Mapping[str, str], gradebook: str) -> str:
+    """A row's id in this gradebook, or empty if its roster did not come from there.
 
     No other id is tried, since on that platform it might be a classmate's.
     """
-    columns = person.columns
     if gradebook == "moodle":
         return next(filter(None, map(participant_number, columns.values())), "")
     if any(heading == "Section" or "SIS" in heading for heading in columns) and "ID" in columns:

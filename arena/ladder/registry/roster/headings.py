@@ -85,10 +85,13 @@ _TEST_STUDENT = (
     "|test ?teilnehmer(in)?|teststudierender|.*previewuser.*"
 )
 _NO_TEAM = (
-    "(no|without|default) (group|team)s?|not a member of any group|unassigned|tb[acd]|alone|solo"
-    "|individual|(keine?|ohne) (gruppen?|team)|standardgruppe|allein|(aucune?|sans|pas de?)"
-    " (groupe|equipe)s?|groupe par defaut|seule?|(sin|no hay|sem|nenhum) (grupo|equipo)s?"
-    "|(nessun|senza) gruppo|geen (groep(en)?|team)|brak grupy?"
+    "(no|without|default|not in an?y?|not a member of any) (group|team)s?|unassigned|not assigned"
+    "|tb[acd]|pending|alone|solo|individual"
+    "|(keine?|ohne)( gruppen?| team)?|standardgruppe|allein"
+    "|aucune?|(aucune?|sans|pas de?) (groupe|equipe)s?|groupe par defaut|seule?|a definir"
+    "|ningun[oa]|(sin|no hay|sem|nenhum) (grupo|equipo)s?|nessuno|(nessun|senza) gruppo"
+    "|geen( groep(en)?| team)?|brak( grupy?)?|(inga|ingen) (grupper|gruppe?)|ei ryhmi?a"
+    "|zadn[ae] skupin[ay]|nincs(enek)? csoport(ok)?|fara grupuri|нет групп|καμια ομαδα"
 )
 _PARTICIPANT = (
     r"(?i)(?:participante?|partecipante|teilnehmer(?:[/:*]in)?|deelnemer|uczestnik) ?(\d+)"

@@ -3,7 +3,7 @@
 import io
 
 from arena.ladder.registry import tokens
-from arena.ladder.registry.roster.invitations import Invitations
+from arena.ladder.registry.roster.planning import Invitations
 from arena.report.tables import spreadsheet
 
 _OWN_HEADINGS = "name", "token", "link", "member"

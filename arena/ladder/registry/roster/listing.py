@@ -1,8 +1,10 @@
 """The people of a roster. Each of its rows is one of them, or is skipped for a stated reason."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from statistics import median
 from typing import NamedTuple
 
 from arena.ladder.registry.names import MAX_NAME
@@ -42,6 +44,7 @@ class Listing:
     skipped: list[Skipped] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     has_members: bool = False  # a row is a member of a team, with a link of their own
+    replaces_ids: bool = False  # its ids take the place of those that people have
 
 
 def list_people(columns: Columns, how_to_pick: str) -> Listing:
@@ -102,15 +105,21 @@ def _warnings(people: list[ListedPerson], columns: Columns, ids_are_usual: bool)
         for one in with_digits:
             yield f'Row {one.row} may be a title. See that "{one.name}" is a person.'
     if columns.teams is not None:
-        yield from _team_warnings(people, columns.values(columns.teams))
+        yield from _team_warnings(people, [row.cell(columns.teams) for row in columns.rows])
 
 
 def _team_warnings(people: list[ListedPerson], cells: list[str]) -> Iterator[str]:
-    for text in dict.fromkeys(filter(headings.is_no_team, cells)):
-        yield f'"{text}" is not taken for a team, so its people enter alone.'
-    teams = [one.team.casefold() for one in people if one.team]
-    if 1 < len(set(teams)) == len(teams) <= len(people) / 2:
+    for text in dict.fromkeys(filter(_has_letter_or_digit, cells)):
+        if headings.is_no_team(text) or not has_value(text):
+            yield f'"{text}" is not taken for a team, so its people enter alone.'
+    sizes = Counter(one.team.casefold() for one in people if one.team)
+    if 1 < len(sizes) == sizes.total() <= len(people) / 2:
         yield "No team has a second member. Write a team's name in the row of each of its members."
+    # Words for "no team" that are not known make one large team.
+    spellings = {one.team.casefold(): one.team for one in people}
+    for team, size in sizes.most_common(1):
+        if size > 2 * median(sizes.values()):
+            yield f'"{spellings[team]}" has {size} members, more than most. See that it is a team.'
 
 
 def id_key(roster_id: str) -> str:
@@ -169,7 +178,8 @@ def _reason_to_skip(row: Row, person: ListedPerson, columns: Columns, ids_are_us
         return "it is the platform's test student"
     if person.email:
         return ""
-    is_only_cell = ids_are_usual and len(row.filled) == 1
+    is_login = name == person.roster_id and name.isalnum() and len(name) > 3
+    is_only_cell = ids_are_usual and len(row.filled) == 1 and not is_login
     is_heading = headings.role_of(name) in (headings.Role.NAME, headings.Role.FULL_NAME)
     if headings.is_label(name) or is_heading or (is_only_cell and re.search(r":|\d\d", name)):
         return "it is a title, a total or a label, and not a person"

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from arena.ladder.registry.roster.headings import normalise
 from arena.ladder.registry.roster.listing import ListedPerson, id_key
+from arena.ladder.registry.roster.updates import ids_differ
 from arena.ladder.registry.snapshot import Person, RegistrySnapshot
 
 
@@ -40,31 +41,77 @@ def recognise(listed: Sequence[ListedPerson], snapshot: RegistrySnapshot) -> dic
         lambda one: id_key(one.roster_id), lambda person: [id_key(person.roster_id)], _confirms_id
     )
     match(lambda one: one.email.lower(), lambda person: [person.email.lower()], _confirms_email)
+    match(
+        lambda one: name_key(one.name), lambda person: [name_key(person.listed_as)], _has_their_id
+    )
     match(lambda one: one.name, names_of, is_in_same_team)
     match(lambda one: one.name, names_of, _nothing_differs)
     return found
+
+
+def unlisted_people(snapshot: RegistrySnapshot, listed: Iterable[Person]) -> dict[str, Person]:
+    """The people whom a roster does not have, by their addresses and by their names."""
+    listed_ids = {person.id for person in listed}
+    found = {}
+    for person in snapshot.people.values():
+        if not person.removed and person.id not in listed_ids:
+            for key in filter(None, [person.email.lower(), name_key(person.listed_as)]):
+                found[key] = person
+    return found
+
+
+def removed_people_called(name: str, snapshot: RegistrySnapshot) -> list[Person]:
+    """Those who had this name and an id or address, and have not come back.
+
+    Namesakes who entered alone are told apart by their entrants' names.
+    """
+    present = {identity(person) for person in snapshot.people.values() if not person.removed}
+    by_entrant = {}
+    by_own_name = {}
+    for person in snapshot.people.values():
+        if not identity(person) or identity(person) in present:
+            continue
+        entrant = snapshot.entrants[person.entrant]
+        if entrant.name == name and not entrant.team:
+            by_entrant[identity(person)] = person
+        elif person.name == name:
+            by_own_name[identity(person)] = person
+    return list((by_entrant or by_own_name).values())
+
+
+def identity(person: Person) -> str:
+    return person.roster_id or person.email
+
+
+def name_key(name: str) -> str:
+    """A name for comparing, in which "Roy, Zoë" is "Zoe Roy"."""
+    return " ".join(sorted(normalise(name).split()))
 
 
 def _confirms_id(one: ListedPerson, person: Person) -> bool:
     """Whether two with the same id are one person. A short id may be only a row's number."""
     if one.email and one.email.lower() == person.email.lower():
         return True
-    new = set(normalise(one.name).split())
-    old = set(normalise(person.listed_as).split())
-    is_row_number = one.roster_id.isdigit() and len(one.roster_id) < 4
-    return new == old or not is_row_number
+    return name_key(one.name) == name_key(person.listed_as) or not _may_be_row_number(one.roster_id)
 
 
 def _confirms_email(one: ListedPerson, person: Person) -> bool:
     """Whether two with the same email are one person."""
-    return normalise(one.name) == normalise(person.listed_as) or not _ids_differ(one, person)
+    has_same_name = name_key(one.name) == name_key(person.listed_as)
+    return has_same_name or not ids_differ(one, person) or _has_their_id(one, person)
+
+
+def _has_their_id(one: ListedPerson, person: Person) -> bool:
+    """Whether any cell of the row has the person's id, as Canvas's "SIS User ID" does."""
+    if not person.roster_id or _may_be_row_number(person.roster_id):
+        return False
+    return id_key(person.roster_id) in map(id_key, one.columns.values())
 
 
 def _nothing_differs(one: ListedPerson, person: Person) -> bool:
     emails_differ = one.email and person.email and one.email.lower() != person.email.lower()
-    return not (emails_differ or _ids_differ(one, person))
+    return not (emails_differ or ids_differ(one, person))
 
 
-def _ids_differ(one: ListedPerson, person: Person) -> bool:
-    both = one.roster_id and person.roster_id
-    return bool(both) and id_key(one.roster_id) != id_key(person.roster_id)
+def _may_be_row_number(roster_id: str) -> bool:
+    return roster_id.isdigit() and len(roster_id) < 4

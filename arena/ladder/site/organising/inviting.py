@@ -11,10 +11,10 @@ from starlette.datastructures import QueryParams, UploadFile
 
 from arena.ladder.registry import tokens
 from arena.ladder.registry.refusal import Refused
-from arena.ladder.registry.roster import invitations, links
+from arena.ladder.registry.roster import invitations, links, planning
 from arena.ladder.registry.roster.columns import ColumnChoice, Columns
-from arena.ladder.registry.roster.invitations import Invitations
 from arena.ladder.registry.roster.listing import Listing, list_people
+from arena.ladder.registry.roster.planning import Invitations
 from arena.ladder.registry.roster.sheet import MAX_BYTES, Sheet, read_sheet
 from arena.ladder.site.context import Organiser, RequestContext
 from arena.ladder.site.form_memory import ExpiringCache
@@ -24,7 +24,6 @@ from arena.ladder.site.rendering import page
 from arena.text import one_line
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
-_HOW_TO_PICK = "pick it here"
 
 
 class _Draft(NamedTuple):
@@ -77,8 +76,8 @@ def preview(context: Organiser, key: str) -> Response:
     columns = _columns(draft.sheet, query)
     shown: dict[str, Any] = {"plan": None, "problem": ""}
     try:
-        listing = list_people(columns, _HOW_TO_PICK)
-        shown["plan"] = invitations.plan(context.snapshot, listing, draft.typed, "reissue" in query)
+        listing = _listing(columns, query)
+        shown["plan"] = planning.plan(context.snapshot, listing, draft.typed, "reissue" in query)
     except Refused as refusal:
         shown["problem"] = str(refusal)
     return page(context, "roster.html", "Check the roster", key=key, columns=columns, **shown)
@@ -91,7 +90,7 @@ async def invite_as_previewed(context: Organiser, key: str) -> Response:
     query = QueryParams(text)
 
     def make() -> Response:
-        listing = list_people(_columns(draft.sheet, query), _HOW_TO_PICK)
+        listing = _listing(_columns(draft.sheet, query), query)
         made = invitations.invite(context.site.registry, listing, draft.typed, "reissue" in query)
         return links_page(context, made)
 
@@ -127,6 +126,10 @@ def _draft(key: str) -> _Draft:
     if not draft:
         raise Refused(HTTPStatus.NOT_FOUND, "That roster is no longer kept. Choose its file again.")
     return draft
+
+
+def _listing(columns: Columns, query: QueryParams) -> Listing:
+    return replace(list_people(columns, "pick it here"), replaces_ids="replace_ids" in query)
 
 
 def _columns(sheet: Sheet, query: QueryParams) -> Columns:

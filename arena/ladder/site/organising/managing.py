@@ -7,8 +7,8 @@ from starlette.concurrency import run_in_threadpool
 
 from arena.ladder import finals
 from arena.ladder.registry.refusal import Refused
-from arena.ladder.registry.roster.invitations import Invitation, Invitations
 from arena.ladder.registry.roster.listing import ListedPerson
+from arena.ladder.registry.roster.planning import Invitation, Invitations
 from arena.ladder.registry.snapshot import Entrant, Person
 from arena.ladder.site.context import Organiser, RequestContext
 from arena.ladder.site.entrants import entrant_page
@@ -93,9 +93,8 @@ async def move(context: Organiser, id: str) -> Response:
     if not text:
         raise Refused(HTTPStatus.BAD_REQUEST, "Choose where to move them.")
     to = None if text == "alone" else _editable_entrant(context, text)
-    if finals.is_shown(context.snapshot) and context.site.config.thresholds:
-        outcome = f'gets the mark of "{to.name}"' if to else "has no bot, and so no mark"
-        question = f"The final has been played. {person.name} then {outcome}."
+    question = _question_before_moving(context, person, to)
+    if question:
         confirmation = await organiser_confirmation_page(context, question, "Move")
         if confirmation:
             return confirmation
@@ -113,6 +112,19 @@ async def remove_person(context: Organiser, id: str) -> Response:
         return confirmation
     await run_in_threadpool(context.site.registry.people.remove, person)
     return _redirect_to_entrant(context, person.entrant)
+
+
+def _question_before_moving(context: RequestContext, person: Person, to: Entrant | None) -> str:
+    """What the organiser should know before this move, or nothing."""
+    snapshot = context.snapshot
+    if finals.is_shown(snapshot) and context.site.config.thresholds:
+        outcome = f'gets the mark of "{to.name}"' if to else "has no bot, and so no mark"
+        return f"The final has been played. {person.name} then {outcome}."
+    old = snapshot.entrants[person.entrant]
+    if old.active and len(snapshot.members(old)) == 1:
+        fate = "stays in the final, unless you hide it" if snapshot.is_closed else "is withdrawn"
+        return f'"{old.name}" then has no members, and its bot {fate}.'
+    return ""
 
 
 def _editable_entrant(context: RequestContext, id: str) -> Entrant:

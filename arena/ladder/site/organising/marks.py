@@ -14,7 +14,14 @@ from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.site.context import Organiser, RequestContext
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.rendering import page
-from arena.report.marks import GRADEBOOKS, SPREADSHEETS, marks_file, row_as_json, warnings
+from arena.report.marks import (
+    GRADEBOOKS,
+    SPREADSHEETS,
+    marks_file,
+    name_and_entrant,
+    row_as_json,
+    warnings,
+)
 from arena.results.marks import MarkSheet
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
@@ -64,9 +71,12 @@ def _gradebooks(snapshot: RegistrySnapshot) -> dict[str, list[str]]:
     people = [one for entrant in snapshot.by_name.values() for one in snapshot.members(entrant)]
     found = {}
     for gradebook in GRADEBOOKS:
-        lacking = [one.name for one in people if not gradebook_id(one, gradebook)]
+        lacking = [one for one in people if not gradebook_id(one.columns, gradebook)]
         if len(lacking) < len(people):
-            found[gradebook] = sorted(lacking, key=names.sort_key)
+            labels = [
+                name_and_entrant(one.name, snapshot.entrants[one.entrant].name) for one in lacking
+            ]
+            found[gradebook] = sorted(labels, key=names.sort_key)
     return found
 
 
