@@ -14,6 +14,7 @@ from tests.helpers import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["tutorial.md", "organising.md", "learning.md", "marks.md"])
 def test_a_tutorial(desk, page):
     """A block that opens with "# FILE" is that file. Each shown line of output must appear."""

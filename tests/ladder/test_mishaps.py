@@ -9,6 +9,7 @@ from tests.helpers import BOLD, PLAIN, need, wait_for
 from tests.workers.conftest import cluster  # noqa: F401
 
 
+@pytest.mark.slow
 def test_uploads_games_and_a_final_survive_being_killed(serve, desk):
     ladder = serve(games=400, ladder={"final": {"games": 400}})
     (ada,) = ladder.invite("Ada")

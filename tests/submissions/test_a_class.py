@@ -5,6 +5,8 @@ import io
 import subprocess
 import tarfile
 
+import pytest
+
 from tests.helpers import BOLD, PLAIN, by_name, need
 from tests.submissions.handing_in import (
     CARGO,
@@ -91,6 +93,7 @@ FORMS = [
 ]
 
 
+@pytest.mark.slow
 def test_an_export_of_sixty(desk):
     for program in "javac", "c++", "rustc", "cargo", "node":
         need(program)
