@@ -95,7 +95,7 @@ def test_a_gradebook_gets_its_own_columns(course, platform, header, row):
     done = course.arena("marks", "results/cup", "--format", platform)
     lines = done.stdout.splitlines()
     assert (lines[0], lines[-1], len(lines)) == (header, row, 5)
-    assert "no id: crash." in done.stderr
+    assert f"no id from {platform.title()}: crash." in done.stderr
 
 
 def test_a_mark_is_the_same_without_classmates_and_on_other_workers(course):
