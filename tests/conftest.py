@@ -21,6 +21,12 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)
 
 
+@pytest.fixture(autouse=True)
+def few_replays(monkeypatch):
+    """A report's replays cost more than a short run does. The report's own tests keep them all."""
+    monkeypatch.setattr("arena.report.choice.MIN_PAIRS", 2)
+
+
 @pytest.fixture
 def desk(tmp_path):
     desk = Desk(tmp_path)

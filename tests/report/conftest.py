@@ -5,6 +5,11 @@ from tests.helpers import Desk
 from tests.report.fields import KINDS, RIGHT_TO_LEFT, make_field, team
 
 
+@pytest.fixture
+def few_replays():
+    """Overrides the fixture that shortens the page."""
+
+
 @pytest.fixture(scope="session")
 def course(tmp_path_factory):
     """A class of 16 with its public page. Team 3 has every kind of fault, and Larry is left out."""
