@@ -42,9 +42,8 @@ def _ask_again(store: Store, record: Record, player: Player) -> StepLogs:
     with closing(stored_host(store)) as host:
         for decision in record.decisions():
             step = decision.step
-            if (
-                decision.player != player or decision.action is None
-            ):  # a fault's own log is stored with it
+            # A fault's own log is stored with it.
+            if decision.player != player or decision.action is None:
                 continue
             try:
                 bot = host.conversation(entry, 0)

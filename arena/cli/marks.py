@@ -51,9 +51,9 @@ def marks(
 
 def _read_sheet(folder: Path, form: str) -> "MarkSheet":
     from arena.report.progress import Progress
+    from arena.results.database import LADDER_FILE
     from arena.results.marks import mark_sheet
     from arena.similarity.folder import find_similar, with_resemblances
-    from arena.tournament.opening import LADDER_FILE
 
     if (folder / LADDER_FILE).exists():
         return _read_ladders_sheet(folder, form)
@@ -64,7 +64,6 @@ def _read_sheet(folder: Path, form: str) -> "MarkSheet":
 
 
 def _read_ladders_sheet(folder: Path, form: str) -> "MarkSheet":
-    from arena.ladder import finals
     from arena.ladder.marks import ladder_sheet
     from arena.ladder.registry.registry import Registry
     from arena.results.folder import explained
@@ -72,6 +71,6 @@ def _read_ladders_sheet(folder: Path, form: str) -> "MarkSheet":
     with explained(folder), closing(Registry(folder)) as registry:
         snapshot = registry.snapshot()
         sheet = ladder_sheet(folder, snapshot, form)
-    if not finals.is_shown(snapshot):
+    if not snapshot.has_final:
         print("These marks are provisional: the final has not ended.", file=sys.stderr)
     return sheet

@@ -80,9 +80,10 @@ def opened(folder: Path) -> Iterator["Store"]:
 
 def renaming_in(folder: Path) -> "Renaming":
     """On a ladder, entrants go by their names of today."""
+    from arena.results.database import LADDER_FILE
     from arena.results.renaming import Renaming
 
-    if (folder / "ladder.db").is_file():
+    if (folder / LADDER_FILE).is_file():
         from arena.ladder.registry.database import RegistryDamaged
         from arena.ladder.registry.renames import changed_names
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from arena.errors import ArenaError, ConfigError
 from arena.hosting.starting import workspace
 from arena.ladder.registry import database, uploads
-from arena.results.database import is_damage, transaction
+from arena.results.database import LADDER_FILE, is_damage, transaction
 from arena.submissions.files import STORE_FILE
 
 _ENTRANTS_FILES = uploads.FOLDER, "bots"  # where a file may have any name
-_DATABASES = STORE_FILE, database.FILE
+_DATABASES = STORE_FILE, LADDER_FILE
 _JOURNALS = [f"{name}-journal" for name in _DATABASES]
 
 
@@ -32,8 +32,8 @@ def back_up(folder: Path, to: Path) -> None:
     partial.mkdir(0o700, parents=True)
     try:
         mirror = _Mirror(folder, partial)
-        mirror.update(leave=database.FILE)
-        with closing(_connect(folder / database.FILE)) as registry, transaction(registry):
+        mirror.update(leave=LADDER_FILE)
+        with closing(_connect(folder / LADDER_FILE)) as registry, transaction(registry):
             mirror.update(leave=STORE_FILE)
         _check_databases(folder, partial, mirror.databases)
         partial.rename(to)
@@ -46,7 +46,7 @@ def back_up(folder: Path, to: Path) -> None:
 
 
 def _check(folder: Path, to: Path) -> None:
-    if not (folder / database.FILE).is_file():
+    if not (folder / LADDER_FILE).is_file():
         raise ConfigError(f"{folder} holds no ladder.")
     if to.resolve().is_relative_to(folder.resolve()):
         raise ConfigError(f"{to} is inside the ladder's folder. Choose a place outside it.")
@@ -64,7 +64,7 @@ def _check_databases(folder: Path, copy: Path, databases: set[Path]) -> None:
                 raise _damaged(folder / name, error) from None
         if finding != "ok":
             raise _damaged(folder / name, finding.splitlines()[-1])
-        if not found_format and name == Path(database.FILE):
+        if not found_format and name == Path(LADDER_FILE):
             raise _damaged(folder / name, "it has been emptied")
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import msgspec
 
 from arena.ladder.registry.rows import read_moment, stored_moment
-from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.report.publish import PAGE as PAGE
 from arena.report.publish import write_whole
 from arena.results.standings import Standings
@@ -34,11 +33,6 @@ class EarlierFinal:
     active: dict[int, int]
     winner: str | None
     games: int
-
-
-def is_shown(snapshot: RegistrySnapshot) -> bool:
-    """Whether the final has ended, and still stands."""
-    return snapshot.is_closed and bool(snapshot.final)
 
 
 def read_deadline(final: Path) -> Deadline | None:

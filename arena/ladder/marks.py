@@ -67,8 +67,8 @@ def ladder_likenesses(
 
 
 def ladder_sheet(folder: Path, snapshot: RegistrySnapshot, form: str = "csv") -> MarkSheet:
-    """The marks that count if `finals.is_shown(snapshot)`, and else the provisional ones."""
-    is_final = finals.is_shown(snapshot)
+    """The marks that count if `snapshot.has_final`, and else the provisional ones."""
+    is_final = snapshot.has_final
     games = folder / (finals.FOLDER if is_final else FOLDER)
     no_marks = ConfigError(f'{folder} has no marks. Add "marks:" to its config, and serve it.')
     if not (games / STORE_FILE).exists():

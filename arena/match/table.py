@@ -46,16 +46,21 @@ def question(hand: Hand, seed: int, opponent: str, step: int = 0) -> Question:
     return Question(hand, request, step)
 
 
-def hand_over(hand: Hand, seat: int, opponent: str) -> Message:
-    """The event for a finished hand, without its id."""
-    points = [0, 0]  # this seat's, and the opponent's
+def points_of(hand: Hand, seat: int) -> list[int]:
+    """What this seat has scored in the hand, and what its opponent has."""
+    points = [0, 0]
     for scorer, awarded, _ in hand.awards:
         points[0 if scorer == seat else 1] += awarded
+    return points
+
+
+def hand_over(hand: Hand, seat: int, opponent: str) -> Message:
+    """The event for a finished hand, without its id."""
     return hand.fields(seat) | {
         "type": "hand_over",
         "seed": 0,
         "opponent": opponent,
-        "points": points,
+        "points": points_of(hand, seat),
         "game_over": hand.winner is not None,
     }
 

@@ -9,6 +9,7 @@ from arena.engine.game import Game
 from arena.engine.hand import Hand
 from arena.match.played import unpack
 from arena.match.records import Record
+from arena.match.table import points_of
 from arena.report.tables import spreadsheet_cell
 
 Row = dict[str, Any]
@@ -52,17 +53,12 @@ def decision_rows(record: Record, bot: str | None = None) -> Iterator[Row]:
             "opponent": record.bots[1 - seat],
             **{key: request[key] for key in _SEEN},
             "action": action,
-            "points": _points(ended)[mine_first] if ended.over else None,
+            "points": points_of(ended, seat) if ended.over else None,
             "final_tricks": ended.tricks[mine_first] if ended.over else None,
             "final_score": record.score[mine_first],
             "won": record.played.winner == seat,
             "forfeit": forfeit.kind.value if forfeit else None,
         }
-
-
-def _points(hand: Hand) -> list[int]:
-    """What each seat scored in it."""
-    return [sum(points for scorer, points, _ in hand.awards if scorer == seat) for seat in (0, 1)]
 
 
 def _hands_by_step(record: Record) -> list[tuple[int, Hand]]:

@@ -16,7 +16,7 @@ from arena.report.frames import GameData, game_data, mirror_of
 from arena.report.profile import profiles
 from arena.report.ranking import verdict
 from arena.report.web import templates
-from arena.results.logs import bot_log
+from arena.results.logs import read_bot_log
 from arena.results.standings import Standings
 from arena.results.store import Results, Store
 
@@ -131,8 +131,7 @@ def replay_page(store: Store, record: Record) -> str:
 
 
 def _log(store: Store, bot: str) -> str:
-    path = bot_log(store.folder, store.stored_name(bot))
-    log = path.read_text("utf-8", "replace") if path.exists() else ""
+    log = read_bot_log(store.folder, store.stored_name(bot))
     if len(log) <= 2 * _LOG_ENDS:
         return log
     return f"{log[:_LOG_ENDS]}\n[The middle of the log is left out.]\n{log[-_LOG_ENDS:]}"

@@ -16,6 +16,7 @@ from arena.results import schema
 from arena.submissions.files import STORE_FILE
 
 LOCK_FILE = "arena.lock"
+LADDER_FILE = "ladder.db"  # the registry, which marks a folder as a ladder's
 # SQLite's errors that are about the machine. Any other error in our own queries means damage.
 _NOT_DAMAGE = "BUSY", "LOCKED", "IOERR", "FULL", "CANTOPEN", "READONLY", "PERM", "NOMEM"
 

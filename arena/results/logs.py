@@ -15,7 +15,7 @@ def bot_log(folder: Path, name: str, version: str | None = None) -> Path:
     return named_file(folder / "logs" / "versions", name, f".{version}.log")
 
 
-def read_bot_log(folder: Path, name: str, version: str) -> str:
+def read_bot_log(folder: Path, name: str, version: str | None = None) -> str:
     path = bot_log(folder, name, version)
     return path.read_text("utf-8", "replace") if path.exists() else ""
 

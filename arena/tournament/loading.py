@@ -29,9 +29,8 @@ class ResolvedConfig(Config):
     unfit: dict[str, str]  # the reason, for each submission that cannot be run at all
     challengers: tuple[str, ...]  # none in a round robin
     marks: tuple[ResolvedMark, ...]
-    people: tuple[MarkedPerson, ...] = field(
-        repr=False
-    )  # whose bots are marked, without their players
+    # Those whose bots are marked, without their players.
+    people: tuple[MarkedPerson, ...] = field(repr=False)
 
 
 def _nobody_stored(name: str) -> StoredSources:

@@ -10,6 +10,7 @@ from arena.hosting.limiting import process_tree
 from arena.hosting.limiting.machine import cores
 from arena.hosting.setup import Setup
 from arena.hosting.starting import sandbox
+from arena.results.database import LADDER_FILE
 from arena.results.folder import claimed, explained, move_aside
 from arena.results.store import Store
 from arena.submissions.copies import keep_copy
@@ -22,7 +23,6 @@ from arena.workers.local import FORKS, LocalPool
 from arena.workers.log import WORKERS_LOG, workers_log
 from arena.workers.pool import Pool
 
-LADDER_FILE = "ladder.db"
 _OLD_DECKS = "With the same seed the same decks are dealt again, and a bot may have seen them."
 
 

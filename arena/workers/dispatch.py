@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Generator, Hashable, Sequence
+from collections.abc import Generator, Hashable
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from arena.errors import ArenaError
@@ -52,28 +52,27 @@ class Dispatcher:
             except StopIteration as end:
                 value: T = end.value
                 return value
-            self.step([queue])
+            self.step(queue)
 
-    def step(self, queues: Sequence[Queue]) -> None:
-        """Keep the workers busy, and wait a moment for results. Earlier queues are served first."""
-        self._hand_out(queues)
+    def step(self, queue: Queue) -> None:
+        """Keep the workers busy with this queue's jobs, and wait a moment for results."""
+        self._hand_out(queue)
         for worker, result in self._pool.collect():
-            queue, job = self.running.pop(worker)
+            source, job = self.running.pop(worker)
             if result:
-                queue.finish(worker, job, result)
+                source.finish(worker, job, result)
             else:
-                queue.put_back(worker, job)
+                source.put_back(worker, job)
                 self._note_loss(job)
-        self._hand_out(queues)
+        self._hand_out(queue)
 
-    def _hand_out(self, queues: Sequence[Queue]) -> None:
+    def _hand_out(self, queue: Queue) -> None:
         workers = self._pool.workers()
-        for queue in queues:
-            for worker in workers:
-                job = None if worker in self.running else queue.take(worker, len(workers))
-                if job:
-                    self.running[worker] = Assignment(queue, job)
-                    self._pool.submit(worker, job)
+        for worker in workers:
+            job = None if worker in self.running else queue.take(worker, len(workers))
+            if job:
+                self.running[worker] = Assignment(queue, job)
+                self._pool.submit(worker, job)
 
     def _note_loss(self, job: Job[Any]) -> None:
         log.warning("a worker was lost while it ran %s; its work is given out again", job.title)

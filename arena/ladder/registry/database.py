@@ -14,16 +14,15 @@ from arena.errors import ArenaError, ConfigError
 from arena.ladder.registry import schema, uploads
 from arena.ladder.registry.rows import read_snapshot
 from arena.ladder.registry.snapshot import RegistrySnapshot
-from arena.results.database import is_damage
+from arena.results.database import LADDER_FILE, is_damage
 from arena.results.database import transaction as sqlite_transaction
-
-FILE = "ladder.db"
 
 
 class RegistryDamaged(ArenaError):
     def __init__(self, folder: Path, how: object) -> None:
         super().__init__(
-            f"{folder / FILE}, which holds the ladder's entrants and links, is damaged: {how}. "
+            f"{folder / LADDER_FILE}, which holds the ladder's entrants and links, "
+            f"is damaged: {how}. "
             "Put back the one from a backup, or start anew in another folder with --out. "
             "The games and the uploaded files are not in it, and are left as they are."
         )
@@ -37,9 +36,9 @@ class Database:
         self.clock = clock
         self._lock = threading.RLock()
         self._cached: tuple[object, RegistrySnapshot] | None = None
-        if not (folder / FILE).is_file():
+        if not (folder / LADDER_FILE).is_file():
             _create(folder, create)
-        self._connection = _connect(folder / FILE)
+        self._connection = _connect(folder / LADDER_FILE)
         try:
             with self._locked():
                 self._connection.execute("PRAGMA synchronous = EXTRA")
@@ -116,7 +115,7 @@ class Database:
         return self.query(f"PRAGMA {name}")[0][0]
 
     def _check_file(self) -> None:
-        file = self.folder / FILE
+        file = self.folder / LADDER_FILE
         with sqlite_transaction(self._connection, "DEFERRED"):
             file_format = self._pragma("user_version")
             integrity = self._pragma("quick_check(1)")
@@ -144,11 +143,11 @@ def _create(folder: Path, is_allowed: bool) -> None:
         raise RegistryDamaged(folder, "it is missing")
     if not is_allowed:
         raise ConfigError(f"{folder} holds no ladder. `arena serve` starts one.")
-    new = folder / f"{FILE}.new"
+    new = folder / f"{LADDER_FILE}.new"
     new.touch(0o600)
     with closing(_connect(new)) as connection:
         _upgrade(connection, folder)
-    new.rename(folder / FILE)
+    new.rename(folder / LADDER_FILE)
     uploads.fsync(folder)
 
 

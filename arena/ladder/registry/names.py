@@ -8,10 +8,10 @@ from http import HTTPStatus
 
 from arena.bots import FILES
 from arena.ladder.registry.refusal import Refused
+from arena.results.mark_scheme import YARDSTICK
 from arena.text import one_line
 
 MAX_NAME = 60
-_YARDSTICK_PREFIX = "yardstick/"  # begins the names of the bots that marks are played against
 _BLANKS = "\u115f\u1160\u3164\uffa0\u2800"  # letters and signs that show nothing
 _JOINERS = "\u200c\u200d"  # invisible, but Persian and Indic names are spelled with them
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": "ae", "œ": "oe"})
@@ -49,7 +49,7 @@ def validate(text: str, taken: Iterable[str]) -> str:
 
 def make_unique(name: str, taken: Container[str]) -> str:
     """The name, with a number added if it is taken or reserved. It is never refused."""
-    name = name.replace(_YARDSTICK_PREFIX, "yardstick ")
+    name = name.replace(YARDSTICK, "yardstick ")
     found = one_line(name, MAX_NAME)
     number = 1
     while found in taken or _is_reserved(found):
@@ -74,9 +74,7 @@ def look_alike(one: str, other: str) -> bool:
 
 
 def _is_reserved(name: str) -> bool:
-    return name.startswith(_YARDSTICK_PREFIX) or any(
-        look_alike(name, other) for other in _reserved()
-    )
+    return name.startswith(YARDSTICK) or any(look_alike(name, other) for other in _reserved())
 
 
 @cache

@@ -4,13 +4,13 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from arena.ladder.registry.database import FILE, RegistryDamaged
-from arena.results.database import is_damage
+from arena.ladder.registry.database import RegistryDamaged
+from arena.results.database import LADDER_FILE, is_damage
 
 
 def changed_names(folder: Path) -> dict[str, str]:
     """Each entrant's current name by its key, where they differ. The file is not upgraded."""
-    uri = f"{(folder / FILE).resolve().as_uri()}?mode=rw"
+    uri = f"{(folder / LADDER_FILE).resolve().as_uri()}?mode=rw"
     try:
         with closing(sqlite3.connect(uri, uri=True, timeout=60)) as db:
             rows = db.execute("SELECT id, key, name, removed FROM entrants").fetchall()

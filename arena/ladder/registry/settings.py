@@ -64,7 +64,7 @@ class Settings:
 
     def publish_marks(self, published: bool) -> None:
         with self._database.transaction() as snapshot:
-            if published and not (snapshot.final and snapshot.is_closed):
+            if published and not snapshot.has_final:
                 raise Refused(HTTPStatus.CONFLICT, "There are no marks until the final has ended.")
             self._set("published", "yes" if published else "")
 

@@ -109,8 +109,13 @@ class RegistrySnapshot:
         return self.closes is not None and when >= self.closes.timestamp()
 
     @property
+    def has_final(self) -> bool:
+        """Whether the final has ended, and still stands."""
+        return self.is_closed and bool(self.final)
+
+    @property
     def marks_published(self) -> bool:
-        return self.published and bool(self.final) and self.is_closed
+        return self.published and self.has_final
 
     @cached_property
     def queue(self) -> list[Version]:

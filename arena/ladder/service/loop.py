@@ -13,7 +13,6 @@ from pathlib import Path
 from arena.errors import ArenaError, ConfigError
 from arena.hosting.entry import Entry
 from arena.hosting.setup import Setup
-from arena.ladder import finals
 from arena.ladder.registry import uploads
 from arena.ladder.registry.database import RegistryDamaged
 from arena.ladder.registry.registry import Registry
@@ -212,7 +211,7 @@ class Service:
             self._rating.slow_part, self._rating.keeps_a_worker_free, lent, self._turned_slow()
         )
         self._queue.offer([] if paused else self._works, conditions)
-        self._dispatcher.step([self._queue])
+        self._dispatcher.step(self._queue)
         self._workers = len(self._context.pool.workers())
 
     def _turned_slow(self) -> int:
@@ -231,7 +230,7 @@ class Service:
         now = self._context.clock()
         if trouble != self._trouble or now > self._retry_at + _SAME_TROUBLE:
             self._context.note(f"Play has stopped, and will be tried again: {trouble}")
-        stage = Stage.FINISHED if finals.is_shown(self._context.snapshot) else Stage.OPEN
+        stage = Stage.FINISHED if self._context.snapshot.has_final else Stage.OPEN
         self.state = state_of(stage, in_trouble=True, paused=False, busy=False)
         self._trouble = trouble
         self._retry_at = now + RETRY

@@ -46,9 +46,8 @@ class Rating(Watcher):
         self._settings = replace(settings, count_retired=True, games=0)
 
         self._followed: tuple[RegistrySnapshot, frozenset[int]] | None = None
-        self._estimates: dict[
-            Player, BotEstimate
-        ] = {}  # of those who can play, with the newest last
+        # Of those who can play, with the newest last.
+        self._estimates: dict[Player, BotEstimate] = {}
         self._in_rounds: list[Player] = []
         self._slow: list[Player] = []  # and a quick bot that has no quick opponent
         self._rounds: Work | None = None

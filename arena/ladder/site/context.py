@@ -42,9 +42,10 @@ class RequestContext:
         self.token = (
             given.strip() if self._is_bearer else request.cookies.get(self._cookie_name, "")
         )
-        self.entrant: Entrant | None = self.snapshot.entrant_by_token.get(hashed(self.token))
-        self.person: Person | None = self.snapshot.person_by_token.get(hashed(self.token))
-        self.is_organiser = hashed(self.token) in self.snapshot.organisers
+        token_hash = hashed(self.token)
+        self.entrant: Entrant | None = self.snapshot.entrant_by_token.get(token_hash)
+        self.person: Person | None = self.snapshot.person_by_token.get(token_hash)
+        self.is_organiser = token_hash in self.snapshot.organisers
         self.path: str = request.scope["path"]
         # Links begin with this relative path to the root, so the site works under any prefix.
         depth = self.path.count("/") - 1

@@ -48,7 +48,7 @@ class _Links:
 
 @router.get("")
 def overview(context: Anyone) -> Response:
-    standings = _standings(context) if finals.is_shown(context.snapshot) else None
+    standings = _standings(context) if context.snapshot.has_final else None
     return page(
         context,
         "final.html",
@@ -87,7 +87,7 @@ def marks(context: Anyone) -> Response:
 
 def result_of(context: RequestContext, entrant: Entrant) -> FinalResult | None:
     """The entrant's result in the final, or None until that has ended."""
-    if not finals.is_shown(context.snapshot):
+    if not context.snapshot.has_final:
         return None
     ranking = _standings(context).ranking
     rank = next((row.rank for row in ranking if row.bot == entrant.name), None)
@@ -115,6 +115,6 @@ def _standings(context: RequestContext) -> Standings:
 
 
 def _file(context: RequestContext, name: str) -> Path:
-    if not finals.is_shown(context.snapshot):
+    if not context.snapshot.has_final:
         raise Refused(HTTPStatus.NOT_FOUND, "The final has not been played yet.")
     return context.site.config.folder / finals.FOLDER / name

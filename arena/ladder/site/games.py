@@ -165,7 +165,7 @@ def _ladder_game(context: RequestContext, game_id: str) -> GameData:
 
 
 def _final_game(context: RequestContext, game_id: str) -> GameData:
-    if not finals.is_shown(context.snapshot):
+    if not context.snapshot.has_final:
         raise Refused(*_NO_GAME)
     record, mirror = game_in_folder(context.site.config.folder / finals.FOLDER, game_id)
     own = [player.name for player in record.players if _may_see_finalist(context, player)]

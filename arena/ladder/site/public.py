@@ -97,7 +97,7 @@ def _head_to_head(context: RequestContext, player: Player) -> dict[str, Versus]:
         opponent = pairing[1 - side].name
         wins[opponent] += context.board.wins[pairing][side]
         games[opponent] += sum(context.board.wins[pairing])
-    ranks = {row.bot: row.rank for row in context.board.standings.ranking}
+    ranks = context.board.ranks
     met = (key for key in games if games[key])
     keys = sorted(met, key=lambda key: ranks.get(key, len(ranks) + 1))
     return {context.name_of(key): Versus(wins[key], games[key]) for key in keys}

@@ -5,7 +5,6 @@ from http import HTTPStatus
 from fastapi import APIRouter, Response
 from starlette.concurrency import run_in_threadpool
 
-from arena.ladder import finals
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.roster.listing import ListedPerson
 from arena.ladder.registry.roster.planning import Invitation, Invitations
@@ -117,7 +116,7 @@ async def remove_person(context: Organiser, id: str) -> Response:
 def _question_before_moving(context: RequestContext, person: Person, to: Entrant | None) -> str:
     """What the organiser should know before this move, or nothing."""
     snapshot = context.snapshot
-    if finals.is_shown(snapshot) and context.site.config.thresholds:
+    if snapshot.has_final and context.site.config.thresholds:
         outcome = f'gets the mark of "{to.name}"' if to else "has no bot, and so no mark"
         return f"The final has been played. {person.name} then {outcome}."
     old = snapshot.entrants[person.entrant]

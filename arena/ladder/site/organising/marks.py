@@ -5,7 +5,6 @@ from http import HTTPStatus
 from fastapi import APIRouter, Response
 
 from arena.errors import ConfigError
-from arena.ladder import finals
 from arena.ladder.marks import ladder_sheet
 from arena.ladder.registry import names
 from arena.ladder.registry.refusal import Refused
@@ -38,7 +37,7 @@ def marks(context: Organiser) -> Response:
         rows=list(map(row_as_json, sheet.rows)),
         warnings=list(warnings(sheet, "csv")),
         gradebooks=_gradebooks(context.snapshot),
-        has_final=finals.is_shown(context.snapshot),
+        has_final=context.snapshot.has_final,
     )
 
 
@@ -47,7 +46,7 @@ def download(context: Organiser) -> Response:
     file_format = context.request.query_params.get("for", "csv")
     if file_format not in SPREADSHEETS:
         raise Refused(HTTPStatus.NOT_FOUND, "There is no such kind of file.")
-    name = "marks" if finals.is_shown(context.snapshot) else "provisional-marks"
+    name = "marks" if context.snapshot.has_final else "provisional-marks"
     name += "" if file_format == "csv" else f"-{file_format}"
     headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
     file = marks_file(_sheet(context, file_format), file_format)
