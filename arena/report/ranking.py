@@ -10,7 +10,7 @@ from typing import NamedTuple
 from arena.hosting.starting.diagnosis import place_of_timeout
 from arena.match.played import FaultKind
 from arena.report.tables import WIDTH, TextTable, markdown, percent, percent_span, span, spreadsheet
-from arena.results.logs import bot_log
+from arena.results.logs import bot_log, read_bot_log
 from arena.results.standings import Standings
 from arena.results.store import FaultCount, Results, Store
 from arena.stats.adjusted import AdjustedOutcomes
@@ -150,8 +150,7 @@ def main_fault(faults: list[FaultCount]) -> FaultCount:
 
 
 def _place_line(store: Store, bot: str) -> list[str]:
-    log = bot_log(store.folder, bot)
-    place = place_of_timeout(log.read_text("utf-8", "replace")) if log.exists() else ""
+    place = place_of_timeout(read_bot_log(store.folder, store.stored_name(bot)))
     return [f"  It was at {place}."] if place else []
 
 

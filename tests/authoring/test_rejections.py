@@ -1,8 +1,13 @@
 """What is said of a bot that fails leads to its fault."""
 
+from contextlib import closing
+
 import pytest
 
 from arena.hosting.starting.unheard import wrong_keys
+from arena.report.ranking import trouble
+from arena.results.renaming import RenamedStore, Renaming
+from arena.results.standings import stored_standings
 from arena.submissions.platforms import read_name
 from tests.helpers import BOLD, PLAIN, need, need_sandbox
 from tests.submissions.handing_in import JAVASCRIPT, notebook
@@ -94,3 +99,13 @@ def test_a_run_names_an_endless_loop_a_wrong_encoding_and_a_greeting_taken_for_a
     told = desk.arena("run", "cup.yaml").stdout
     assert "It was at loop.py, line 4." in told and "(save the file as UTF-8)" in told
     assert "answered the greeting with" in wrong_keys('{"Id":null,"Action":"stand"}\n', "")
+
+
+def test_an_endless_loop_is_still_named_after_a_rename(desk):
+    desk.write("loop.py", ENDLESS)
+    desk.config("builtin:random", "loop.py", games=6, limits={"move": "300ms"})
+    desk.arena("run", "cup.yaml")
+    with closing(RenamedStore(desk.path / "results/cup", Renaming({"loop": "zeta"}))) as store:
+        standings, _ = stored_standings(store)
+        told = "\n".join(trouble(store, standings))
+    assert "zeta forfeited" in told and "It was at loop.py, line " in told
