@@ -5,7 +5,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # The tests fill the cores, where numpy's threads would only spin while they wait for each other.
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 3 --dist worksteal
 
-.PHONY: demo play ladder test test-all lint benchmark
+.PHONY: demo play ladder quick test test-all lint benchmark
 
 demo: .venv/installed
 	$(BIN)/arena run configs/demo.yaml
@@ -15,6 +15,9 @@ play: .venv/installed-ladder
 
 ladder: .venv/installed-ladder
 	$(BIN)/arena serve
+
+quick: .venv/installed-dev
+	$(PYTEST) -m "not slow" $(addprefix tests/,engine match sdk stats rl api tournament/test_run.py)
 
 test: .venv/installed-dev
 	$(PYTEST) -m "not slow"
