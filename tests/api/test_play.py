@@ -95,13 +95,13 @@ def test_two_copies_split_every_pair():
 
 def test_failures_are_raised(tmp_path):
     with pytest.raises(ZeroDivisionError) as raised:
-        arena.play(lambda view: 1 / 0, Bot)
+        arena.play(lambda view: 1 / 0, Bot, seed=1)
     assert raised.traceback[-1].name == "<lambda>"
     with pytest.raises(IllegalAction, match='said "pass", but must say'):
-        arena.play(lambda view: "pass", Bot)
+        arena.play(lambda view: "pass", Bot, seed=1)
     (tmp_path / "broken.py").write_text(BOLD.replace("max(", "most("))
     with pytest.raises(ArenaError, match=r"broken faulted. crash: .*NameError"):
-        arena.play(tmp_path / "broken.py", Bot)
+        arena.play(tmp_path / "broken.py", Bot, seed=1)
     with pytest.raises(ConfigError, match='Did you mean "hoyle"'):
         arena.play(Bot, "builtin:hoyl")
     with pytest.raises(ConfigError, match='Did you mean "casual"'):
