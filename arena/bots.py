@@ -5,6 +5,6 @@ from pathlib import Path
 # A wheel has them inside the package, and a checkout beside it.
 _INSIDE = Path(__file__).resolve().with_suffix("")
 FOLDER = _INSIDE if _INSIDE.is_dir() else _INSIDE.parents[1] / "bots"
-_NAMES = "expert", "greedy", "hoyle", "random", "sampler", "searcher"
-FILES = tuple(FOLDER / f"{name}.py" for name in _NAMES)
+NAMES = "expert", "greedy", "hoyle", "random", "sampler", "searcher"
+FILES = tuple(FOLDER / f"{name}.py" for name in NAMES)
 __path__ = [str(FOLDER)]

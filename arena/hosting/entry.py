@@ -4,7 +4,12 @@ import json
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
+from pathlib import PurePath
 from typing import Any
+
+import msgspec
+
+from arena.bots import NAMES
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,18 @@ class Entry:
     options: dict[str, Any] = field(default_factory=dict)
     env: dict[str, str] = field(default_factory=dict)
     identity: str | None = None  # counts for the version in place of the digest
+    built_in: str | None = None  # the name after "builtin:", for one of the arena's own bots
+
+    @classmethod
+    def from_json(cls, text: str) -> "Entry":
+        """A stored entry. Those that were stored without `built_in` show it by their source."""
+        stored = json.loads(text)
+        entry = msgspec.convert(stored, cls)
+        source = PurePath(entry.source)
+        is_ours = entry.identity and source.parent.name == "bots" and source.suffix == ".py"
+        if "built_in" not in stored and is_ours and source.stem in NAMES:
+            return replace(entry, built_in=source.stem)
+        return entry
 
     @cached_property
     def version(self) -> str:

@@ -62,7 +62,7 @@ def ladder_likenesses(
         for entrant, entry in snapshot.playing.items()
     ]
     playing = {entry.version for entry in entries}
-    entries += [one for one in yardsticks if one.version not in playing and not one.identity]
+    entries += [one for one in yardsticks if one.version not in playing and not one.built_in]
     return likenesses(KeptAnswers(store), entries)
 
 

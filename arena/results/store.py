@@ -90,7 +90,7 @@ class Store:
             self.settings = msgspec.convert(values, StoredSettings)
             for number, name, version, edition, entry, ranked in self._select(schema.PLAYERS):
                 player = Player(name, version, edition)
-                self._remember(player, number, msgspec.convert(json.loads(entry), Entry))
+                self._remember(player, number, Entry.from_json(entry))
                 if ranked:
                     field.append(player)
         except (ValueError, TypeError) as error:  # format 1 has no checksums that would show it

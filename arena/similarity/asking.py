@@ -92,7 +92,7 @@ def _may_be_the_searcher(kept: KeptAnswers, entry: Entry) -> bool:
     """Whether it plays nearly as the expert, from which the searcher parts in one answer of ten."""
     answers = kept.of(entry)
     experts = kept.of("builtin:expert")
-    if entry.identity or len(experts) < POSITIONS:
+    if entry.built_in or len(experts) < POSITIONS:
         return False
     legal_answers = sum(map(bool, answers))
     return 0 < _differences(answers, experts) <= legal_answers / 5

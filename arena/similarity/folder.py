@@ -63,7 +63,7 @@ def _compared(store: Store) -> list[Entry]:
     field = [store.entries[player] for player in store.field]
     ranked = {entry.version for entry in field}
     yardsticks = map(store.entries.__getitem__, yardsticks_of(store.settings.marks.thresholds))
-    return field + [one for one in yardsticks if one.version not in ranked and not one.identity]
+    return field + [one for one in yardsticks if one.version not in ranked and not one.built_in]
 
 
 def _runnable(entries: Sequence[Entry], setup: Setup, watcher: Watcher) -> list[Entry]:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +36,7 @@ def likenesses(
 ) -> list[Likeness]:
     """The most alike first. It runs no bot, and leaves out those that have not answered."""
     field = sorted(filter(kept.of, entries), key=lambda entry: entry.name)
-    entered = {f"builtin:{Path(entry.source).stem}" for entry in field if _is_built_in(entry)}
+    entered = {f"builtin:{entry.built_in}" for entry in field if _is_built_in(entry)}
     references = [*STARTERS, *(name for name in BUILT_IN if name not in entered)]
     codes = _encoded([*map(kept.of, field), *map(kept.of, references)])
     of_field, of_references = np.split(codes, [len(field)])
@@ -124,7 +123,7 @@ def _encoded(answers: Sequence[Actions]) -> Codes:
 
 
 def _is_built_in(entry: Entry) -> bool:
-    return entry.identity is not None and not entry.options
+    return entry.built_in is not None and not entry.options
 
 
 def _rounded(agreement: float) -> float:

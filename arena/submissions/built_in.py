@@ -17,11 +17,15 @@ _RELEASED_AS = {
 }
 
 
-def identity(source: Path, digest: str) -> str | None:
-    """What stands for the digest of its file, if `source` is a built-in bot."""
-    if Path(os.path.realpath(source)) not in FILES:
-        return None
-    folder = "expert" if source.stem == "searcher" else source.stem  # it plays by those weights too
+def name_of(source: Path) -> str | None:
+    """The name of the built-in bot whose file this is."""
+    file = Path(os.path.realpath(source))
+    return file.stem if file in FILES else None
+
+
+def identity(name: str, digest: str) -> str:
+    """What a built-in bot's version is made from, in place of the digest of its file."""
+    folder = "expert" if name == "searcher" else name  # it plays by those weights too
     for weights in sorted((PACKAGE / folder).glob("*.npz")):
         digest = sha256(digest.encode() + weights.read_bytes()).hexdigest()[:20]
     return _RELEASED_AS.get(digest, digest)

@@ -101,7 +101,9 @@ def take(
         notes += _names_alike(recipe.files, label)
         content = digest(recipe.files)
         entry = Entry(handed.name, str(handed.source), content, recipe.command, recipe.build)
-        entry = replace(entry, identity=recipe.identity or built_in.identity(handed.home, content))
+        ours = built_in.name_of(handed.home)
+        identity = built_in.identity(ours, content) if ours else recipe.identity
+        entry = replace(entry, identity=identity, built_in=ours)
     except OSError as error:
         name = Path(error.filename or label).name
         is_itself = name in (label, handed.source.name) or platforms.read_name(name)

@@ -56,7 +56,7 @@ def find_people(found: FoundField, marks: Sequence[ResolvedMark]) -> tuple[Marke
     house_names = {
         submission.entry.name
         for submission in found.submissions
-        if submission.entry.identity
+        if submission.entry.built_in
         or (submission.home.resolve(), submission.entry.digest) in house
     }
     return tuple(

@@ -77,7 +77,7 @@ def _person(row: sqlite3.Row) -> Person:
 
 @lru_cache(maxsize=50_000)
 def _version(row: sqlite3.Row) -> Version:
-    entry = msgspec.convert(json.loads(row["entry"]), Entry) if row["entry"] else None
+    entry = Entry.from_json(row["entry"]) if row["entry"] else None
     return _converted(row, Version, entry=entry)
 
 
