@@ -38,6 +38,9 @@ class Entry:
     env: dict[str, str] = field(default_factory=dict)
     identity: str | None = None  # counts for the version in place of the digest
     built_in: str | None = None  # the name after "builtin:", for one of the arena's own bots
+    # It came through a pattern, an export or an upload, so only `sandbox: off` lets it run outside.
+    untrusted: bool = False
+    chosen_file: str | None = None  # the file that plays, if another could have been the bot
 
     @classmethod
     def from_json(cls, text: str) -> "Entry":
