@@ -164,17 +164,14 @@ def linked(desk):
 
 
 def test_strangers_links_are_left_out_unread(desk, linked):
-    config, files = load(desk, "named/*", sandbox="required")
+    config, files = load(desk, "named/*")
     assert (set(files), set(config.unfit)) == ({"honest", "tidy"}, linked)
     assert all("is a link" in reason for reason in config.unfit.values())
-    config, files = load(desk, "in/*/bot.py", sandbox="required")
+    config, files = load(desk, "in/*/bot.py")
     assert (set(files), set(config.unfit)) == ({"honest"}, {"folder", "main", "tidy"})
 
 
 def test_an_organisers_links_work(desk, linked):
-    config, files = load(desk, "in/f*")
-    assert set(files) == {"folder", "file"}
-    assert [note.partition(" is a link.")[0] for note in config.notes] == ["file.py", "folder"]
     config, files = load(desk, "in/folder", "in/file.py", sandbox="required")
     assert (set(files), config.notes) == ({"folder", "file"}, ())
 

@@ -60,7 +60,6 @@ def build_field(
 ) -> FoundField:
     """Find, name and take in a config's bots. Problems go to the document, with their lines."""
     locator = replace(locator, apart=lambda: names.stored_apart(stored()))
-    strangers = config.sandbox == "required"
     result = FoundField()
     found: list[_Found] = []
     for spec in config.bot_specs:
@@ -78,7 +77,7 @@ def build_field(
     result.handed_in = {bot.claim.name: bot.claim.thing for bot in found}
     for bot in found:
         try:
-            submission = _take(bot, locator, strangers)
+            submission = _take(bot, locator)
         except Unfit as error:
             if bot.globbed:  # one stranger's broken folder must not stop the others
                 result.unfit[bot.claim.name] = one_line(str(error))
@@ -145,11 +144,9 @@ def _settle_names(
             result.notes.append(one_line(f"{claim.name} is the name of {claim.thing.source.name}."))
 
 
-def _take(bot: _Found, locator: Locator, strangers: bool) -> Submission:
+def _take(bot: _Found, locator: Locator) -> Submission:
     claim = bot.claim
-    links = LinkPolicy.FOLLOW
-    if bot.globbed:
-        links = LinkPolicy.REFUSE if strangers else LinkPolicy.WARN
+    links = LinkPolicy.REFUSE if bot.globbed else LinkPolicy.FOLLOW
     command = locator.in_copy(claim.command, claim.thing)
     submission = take(claim.thing, command, bot.spec.build, links, locator.spool)
     entry = replace(submission.entry, name=claim.name, options=claim.options, env=bot.spec.env)
