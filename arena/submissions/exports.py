@@ -96,6 +96,8 @@ def by_entrant(things: Sequence[HandedIn], apart: Callable[[], Collection[str]])
                 is_folder=True,
                 through_link=any(thing.through_link for thing, _ in group),
                 entrant=exported.prefix,
+                people=(platforms.Person(exported.entrant, exported.id, id_is_from_folder=True),),
+                late=any(exported.late for _, exported in group),
             )
         )
     return sorted(found, key=lambda thing: thing.source)

@@ -51,6 +51,8 @@ class HandedIn:
     is_folder: bool
     through_link: bool = False
     entrant: str | None = None  # a learning platform's prefix for its files
+    people: tuple[platforms.Person, ...] = ()  # whose it is, if an export says so
+    late: bool = False  # as the export says
 
     @classmethod
     def at(cls, path: Path, label: str = "", without: Collection[Path] = ()) -> "HandedIn":

@@ -20,12 +20,23 @@ _UPLOADED_OFTEN = re.compile(r"-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")  # a
 _KNOWN_BY_NAME = ".py", ".js", ".java", ".h", ".hpp", ".cpp", ".rs", ".yaml", ".yml", ".toml"
 
 
+class Person(NamedTuple):
+    """Someone who handed in, or a group that the export does not tell from a person."""
+
+    name: str
+    id: str | None = None  # never published, and nor is the address
+    address: str | None = None
+    # The id is the platform's own number in a file's name, and may as well be a group's.
+    id_is_from_folder: bool = False
+
+
 class Exported(NamedTuple):
     entrant: str
     prefix: str  # tells entrants of one name apart. It holds an id, and is never published
     names: tuple[str, ...]  # what the entrant called the file; none for a folder of files
     is_upload: bool  # and not a text that was typed into the platform
     id: str | None  # what the platform's gradebook knows the entrant by
+    late: bool = False
 
 
 def read_names(names: Iterable[str]) -> dict[str, Exported]:
@@ -60,7 +71,10 @@ def read_name(name: str) -> Exported | None:
     entrant = canvas["alias"] or canvas["name"]
     prefix = "_".join(filter(None, [entrant, canvas["user"], ""]))
     names = _original_names(canvas["rest"] or f"{canvas['note']}.html")
-    return Exported(entrant, prefix, names, bool(canvas["file"]), canvas["user"])
+    late = bool(
+        re.search("(?i)(^|_)late_", name[: canvas.start("user" if canvas["user"] else "alias")])
+    )
+    return Exported(entrant, prefix, names, bool(canvas["file"]), canvas["user"], late)
 
 
 def _is_unmistakable(name: str) -> bool:
