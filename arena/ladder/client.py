@@ -67,11 +67,9 @@ class Client:
         query = {"practice": "true"} if practice else {}
         # Asked first, since a server that refuses an upload need not wait to hear all of it.
         me = self._call("GET", "me", params=query)
-        if not isinstance(me, dict) or "refusal" not in me:
+        if not isinstance(me, dict) or not {"refusal", "benched"} <= me.keys():
             raise self._no_ladder()
-        if practice and "benched" not in me:  # an older ladder, which would make it play
-            raise ArenaError(f"{self.url} runs an arena that is too old for practice uploads.")
-        if me.get("benched"):
+        if me["benched"]:
             note(me["benched"])
         if me["refusal"]:
             raise ArenaError(me["refusal"])

@@ -11,12 +11,10 @@ from hypothesis import strategies as st
 from arena import ConfigError, load_bot
 from arena.authoring.tuning.budget import share_out
 from arena.authoring.tuning.config_line import flow_yaml, keys_of
-from arena.authoring.tuning.inherited import inherited_generations
 from arena.authoring.tuning.parameters import read_parameters
 from arena.authoring.tuning.report import MeanScore
 from arena.authoring.tuning.search import Search
 from arena.authoring.tuning.surface import Surface
-from arena.authoring.tuning.tuner import Tuner
 from arena.batch.convert import from_actions, from_hands
 from arena.batch.playing import choose
 from arena.engine.rules import Rules
@@ -143,32 +141,6 @@ def test_the_answer_survives_a_kill_and_is_the_same_on_a_cluster(desk, no_page, 
     address, start_worker = cluster
     start_worker("only")
     assert desk.arena(*command, "--out", "b", "--cluster", address).stdout == resumed.stdout
-
-
-def test_a_tuning_that_an_earlier_release_searched_is_not_played_again(desk, no_page, monkeypatch):
-    desk.write("careless.py", CARELESS)
-    command = "tune", BOT, "--against", "builtin:greedy", *FLAGS, "--games", 700, "--out", "out"
-    command += "--workers", "inline", "--format", "json", "--param"
-    with monkeypatch.context() as earlier:
-        earlier.setattr(Tuner, "_candidate", lambda self, found: self._enter(found, "candidate"))
-        earlier.setattr(
-            Search, "propose", lambda self, most: [{"care": 0.5}, {"care": next(cares)}]
-        )
-        cares = iter([1.0, 2.5, 3.0, 3.5, 4.0])
-        desk.arena(*command, "care=0.0..4", "--luck", "raw")
-
-    def searched_anew():
-        with closing(Store(desk.path / "out")) as store:
-            results = store.outcomes(store.entries)
-        return any(len(results[two]) > 20 for two in results if "careless-setting" in two.names)
-
-    assert json.loads(desk.arena(*command, "care=0.0..4").stdout)["options"]["care"] >= 2
-    assert not searched_anew()
-    parameters = read_parameters(["care=0.0..9"], {})
-    with closing(Store(desk.path / "out")) as store:
-        bot, _, greedy = store.field
-        stored = store, store.outcomes(store.entries), store.entries[bot], [greedy]
-        assert inherited_generations(*stored, parameters, share_out(700, 1, 1)) == []
 
 
 @pytest.mark.parametrize("ranges", [["x=0.0..1"], ["x=0.0..1", "n=0..4", "idle=0.0..1"]])

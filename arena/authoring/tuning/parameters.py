@@ -25,9 +25,6 @@ class Parameter(NamedTuple):
     def __str__(self) -> str:
         return f"{self.name}={self.low}..{self.high}"
 
-    def holds(self, value: Any) -> bool:
-        return isinstance(value, int | float) and self.low <= value <= self.high
-
     def value_at(self, place: float) -> float:
         """The value so far along the range, to about four figures. Whole ones get equal shares."""
         span = self.high - self.low

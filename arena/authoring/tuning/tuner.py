@@ -7,7 +7,6 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
 
 from arena.authoring.tuning.budget import Budget
-from arena.authoring.tuning.inherited import inherited_generations
 from arena.authoring.tuning.parameters import Options, Parameter
 from arena.authoring.tuning.report import MeanScore, RangeEnds, TuningReport
 from arena.authoring.tuning.search import Search
@@ -89,15 +88,9 @@ class Tuner:
     def _search(self) -> Generator[Trial, None, Options]:
         budget = self._budget
         search = Search(self._parameters, self._bot.options, self._store.settings.seed)
-        inherited = inherited_generations(
-            self._store, self._results, self._bot, self._opponents, self._parameters, budget
-        )
         last_win_rate = ""
         for generation in range(budget.generations):
-            if generation < len(inherited):
-                candidates = inherited[generation]
-            else:
-                candidates = list(map(self._candidate, search.propose(budget.population)))
+            candidates = list(map(self._candidate, search.propose(budget.population)))
             games = budget.games_of(generation)
             unused = budget.population - len(candidates)
             self._games_to_come -= unused * len(self._opponents) * len(games)
