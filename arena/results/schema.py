@@ -53,7 +53,7 @@ class _Games(SqlTable):
         numbers = *integers, f"ifnull({adjusted}, 1 << 30)"
         mixed = " + ".join(f"{n} * {odd}" for n, odd in zip(numbers, _MULTIPLIERS, strict=True))
         is_text = f"(max({', '.join(numbers)}) >= '')"  # a 0 damaged into text still adds up as 0
-        return f"crc32({packed}, {mixed} + {is_text})"
+        return f"crc32({packed}, ({mixed} + {is_text}) & 0xFFFFFFFF)"  # zlib takes 32 bits
 
 
 SETTINGS = SqlTable("settings", "key", "value", "SELECT * FROM {old}settings")
