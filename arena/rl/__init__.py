@@ -65,6 +65,7 @@ def vector_env(
     *,
     episode: str = "game",
     autoreset_mode: "str | AutoresetMode" = "NextStep",
+    render_mode: None = None,
 ) -> "VectorAgainst":
     """A Gymnasium `VectorEnv` that plays `num_envs` of `gym_env`'s episodes at once, on arrays.
 
@@ -74,7 +75,7 @@ def vector_env(
     with _extra():
         from arena.rl.vector import VectorAgainst
 
-    return VectorAgainst(num_envs, opponent, rules, episode, autoreset_mode)
+    return VectorAgainst(num_envs, opponent, rules, episode, autoreset_mode, render_mode)
 
 
 @contextmanager

@@ -27,6 +27,7 @@ from arena.rl.encoding import ACTIONS, Bits
 from arena.rl.episode import FORFEIT, check_choices, observation_space
 
 Info = dict[str, Any]
+Seeds = int | Sequence[int | None] | None
 BatchFunction = Callable[[Bits, Bits], ArrayLike]  # from observations and masks to actions
 _AUTORESET_MODES = {mode.value: mode for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)}
 
@@ -41,8 +42,11 @@ class VectorAgainst(VectorEnv[Bits, Any, Any]):
         rules: AnyRules,
         episode: str,
         autoreset_mode: str | AutoresetMode,
+        render_mode: str | None,
     ) -> None:
         check_choices(episode, None)
+        if render_mode is not None:
+            raise ConfigError("render_mode: the vector environment cannot render, but gym_env can.")
         if not isinstance(num_envs, SupportsIndex) or index(num_envs) < 1:
             raise ConfigError(f"num_envs: give a whole number from 1, not {num_envs!r}.")
         self.num_envs = index(num_envs)
@@ -58,10 +62,10 @@ class VectorAgainst(VectorEnv[Bits, Any, Any]):
         self._ended = np.zeros(self.num_envs, np.bool_)  # and waiting to be reset by the next step
         self._shown: Encoded | None = None
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Bits, Info]:
+    def reset(self, *, seed: Seeds = None, options: Info | None = None) -> tuple[Bits, Info]:
         if options:
             raise ValueError(f"reset takes no options, and got {either(list(options))}")
-        super().reset(seed=seed)
+        super().reset(seed=_one_seed(seed, self.num_envs))
         self._ended[:] = False
         self._start(self._all)
         return self._observe(np.zeros(self.num_envs, np.bool_))
@@ -80,15 +84,16 @@ class VectorAgainst(VectorEnv[Bits, Any, Any]):
         ended = (playing & self._hands.over()) | illegal
         rewards = np.where(illegal, -FORFEIT[self._episode], np.where(ended, self._results(), 0.0))
 
-        final: Info = {}
         if self.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP:
-            final = self._final_observations(ended)
+            final = self._final_info(ended, illegal)
             self._start(np.flatnonzero(ended))
+            observations, info = self._observe(np.zeros_like(illegal))
+            info |= final
         else:
             self._start(restarted[self._hands.over(restarted)])
             self._ended = ended.copy()
-        observations, info = self._observe(illegal)
-        return observations, rewards, ended, np.zeros_like(ended), info | final
+            observations, info = self._observe(illegal)
+        return observations, rewards, ended, np.zeros_like(ended), info
 
     def action_masks(self) -> Bits:
         """A row for each environment, with a one for each of `ACTIONS` that is legal."""
@@ -107,18 +112,19 @@ class VectorAgainst(VectorEnv[Bits, Any, Any]):
 
     def _observe(self, illegal: Flags) -> tuple[Bits, Info]:
         self._shown = Encoded(self._learners_views(self._all))
-        info: Info = {"action_mask": self._shown.masks(), "illegal": illegal}
-        # Gymnasium wants to be told which environments have each key.
-        present = {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
-        return self._shown.observations(), info | present
+        info = {"action_mask": self._shown.masks(), "illegal": illegal}
+        return self._shown.observations(), _present_in(np.ones(self.num_envs, np.bool_), info)
 
-    def _final_observations(self, ended: Flags) -> Info:
+    def _final_info(self, ended: Flags, illegal: Flags) -> Info:
+        """The last observation and info of the episodes that are about to be reset."""
         rows = np.flatnonzero(ended)
-        final = np.full(self.num_envs, None, object)
-        final[rows] = np.fromiter(
-            Encoded(self._learners_views(rows)).observations(), object, len(rows)
-        )
-        return {"final_obs": final, "_final_obs": ended, "final_info": {}, "_final_info": ended}
+        last = Encoded(self._learners_views(rows))
+        observations = np.full(self.num_envs, None, object)
+        observations[rows] = np.fromiter(last.observations(), object, len(rows))
+        masks = np.zeros((self.num_envs, len(ACTIONS)), np.int8)
+        masks[rows] = last.masks()
+        info = _present_in(ended, {"action_mask": masks, "illegal": illegal})
+        return _present_in(ended, {"final_obs": observations, "final_info": info})
 
     def _results(self) -> Numbers:
         mine, theirs = self._learners_views(self._all).score
@@ -190,6 +196,21 @@ class VectorAgainst(VectorEnv[Bits, Any, Any]):
         if len(masked):
             raise IllegalAction(f"the opponent chose {ACTIONS[masked[0]]!r}, which was masked")
         return shown.actions(indices)
+
+
+def _present_in(environments: Flags, info: Info) -> Info:
+    """The info with a `_key` for each key, which tells Gymnasium the environments that have it."""
+    return info | {f"_{key}": environments.copy() for key in info}
+
+
+def _one_seed(seed: Seeds, num_envs: int) -> int | None:
+    """The seed of the one generator that deals for all environments. A list is mixed into it."""
+    if seed is None or isinstance(seed, int):
+        return seed
+    if len(seed) != num_envs:
+        raise ValueError(f"reset: give one seed, or a list of {num_envs}, not of {len(seed)}")
+    given = [each for each in seed if each is not None]
+    return int(np.random.SeedSequence(given).generate_state(1, np.uint64)[0]) if given else None
 
 
 def _opponent(opponent: str | BatchFunction) -> Policy | BatchFunction:

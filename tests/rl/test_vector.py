@@ -131,6 +131,21 @@ def test_a_masked_action_forfeits():
     assert (rewards[1], ended[1], info["illegal"][1]) == (0, False, False)
 
 
+@pytest.mark.parametrize("kind", ["vector_entry_point", "sync"])
+def test_a_forfeit_is_in_the_final_info_as_in_gymnasiums_own_vector_env(kind):
+    mode = {"autoreset_mode": "SameStep"}
+    mode = {"vector_kwargs": mode} if kind == "sync" else mode
+    envs = gymnasium.make_vec("arena.rl:Ecarte-v0", 2, kind, render_mode=None, **mode)
+    seen, info = envs.reset(seed=[1, 2])
+    masks = info["action_mask"]
+    *_, info = envs.step(np.array([masks[0].argmax(), masks[1].argmin()]))
+    assert info["illegal"].tolist() == [False, False]
+    assert info["final_info"].keys() == {"illegal", "_illegal", "action_mask", "_action_mask"}
+    assert info["final_info"]["illegal"].tolist() == info["_final_info"].tolist() == [False, True]
+    assert (envs.reset(seed=[1, 2])[0] == seen).all()
+    assert (envs.reset(seed=[3, 4])[0] != seen).any()
+
+
 @pytest.mark.parametrize("opponent", ["builtin:random", "builtin:expert", first_legal])
 def test_a_seed_or_a_pickle_gives_the_same_episodes(opponent):
     def history(envs):
