@@ -9,6 +9,7 @@ import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
@@ -52,10 +53,16 @@ class Client:
         if not re.match(r"(?i)https?://", url):
             raise ConfigError(f'"{one_line(url)}" must begin with https:// or http://.')
         self.url = url.rstrip("/")
+        try:
+            proxy = _proxy_for(httpx.URL(self.url))
+        except (httpx.InvalidURL, UnicodeError):
+            raise self._no_ladder() from None
         self._http = httpx.Client(
             headers={"Authorization": f"Bearer {token}"},
             timeout=120,
             verify=ssl.create_default_context(),  # the system's authorities, not httpx's own
+            proxy=proxy,
+            trust_env=False,  # httpx's own reading of NO_PROXY fails on a range of addresses
         )
 
     def close(self) -> None:
@@ -152,6 +159,22 @@ class Client:
 
     def _no_ladder(self) -> ArenaError:
         return ArenaError(f"{self.url} is not the address of a ladder.")
+
+
+def _proxy_for(url: httpx.URL) -> httpx.Proxy | None:
+    """The proxy that the environment sets for this address."""
+    proxies = getproxies()
+    scheme = url.scheme if url.scheme in proxies else "all"
+    proxy = proxies.get(scheme)
+    if not proxy or proxy_bypass(url.host) or proxy_bypass(url.netloc.decode()):
+        return None
+    try:
+        return httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}")
+    except (ValueError, httpx.InvalidURL):
+        raise ConfigError(
+            f"{scheme.upper()}_PROXY must be an address that begins with http://, https:// or "
+            f"socks5://. To go without a proxy, add {url.host} to NO_PROXY."
+        ) from None
 
 
 def _packed(bot: Path) -> tuple[str, bytes]:

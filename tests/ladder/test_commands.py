@@ -1,6 +1,8 @@
 """The commands of an entrant, and those that read or copy a ladder's folder."""
 
 import json
+import os
+import socket
 import sqlite3
 import threading
 from contextlib import closing, contextmanager
@@ -62,6 +64,25 @@ def test_a_link_wins_over_the_environment(answering, desk):
     assert "of Ada" in desk.arena("submit", "bot.py", "--to", ada.link).stderr
     desk.env |= {"ARENA_URL": ada.link}
     assert "of Bo" in desk.arena("submit", "bot.py", "--token", bo.token).stderr
+
+
+def test_the_environments_proxy_is_used_or_explained(answering, desk, monkeypatch):
+    (ada,) = answering.invite("Ada")
+
+    def versions(status, **variables):
+        with monkeypatch.context() as patch:
+            for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+                patch.delenv(name)
+            for name, value in variables.items():
+                patch.setenv(name, value)
+            return desk.arena("versions", "--to", ada.link, status=status).stderr
+
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        proxy = f"socks5://127.0.0.1:{closed.getsockname()[1]}"
+        assert "does not answer" in versions(1, ALL_PROXY=proxy)
+        versions(0, ALL_PROXY=proxy, NO_PROXY="fd00::/8,::1,localhost,127.0.0.1")
+        assert "ALL_PROXY must be" in versions(2, ALL_PROXY=proxy.replace("socks5", "socks4"))
 
 
 def test_practice_challenges_and_versions(answering, desk):
