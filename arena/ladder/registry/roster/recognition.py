@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from arena.ladder.registry.roster.headings import normalise
+from arena.ladder.registry.roster.headings import Role, normalise, role_of
 from arena.ladder.registry.roster.listing import ListedPerson, id_key
 from arena.ladder.registry.roster.updates import ids_differ
 from arena.ladder.registry.snapshot import Person, RegistrySnapshot
@@ -115,3 +115,10 @@ def _nothing_differs(one: ListedPerson, person: Person) -> bool:
 
 def _may_be_row_number(roster_id: str) -> bool:
     return roster_id.isdigit() and len(roster_id) < 4
+
+
+def identifiers(person: Person) -> list[str]:
+    """All the ids and addresses that rosters have given for a person, as they were written."""
+    roles = Role.ID, Role.LOGIN, Role.EMAIL
+    cells = [cell for heading, cell in person.columns.items() if role_of(heading) in roles]
+    return list(dict.fromkeys(filter(None, [person.roster_id, person.email, *cells])))

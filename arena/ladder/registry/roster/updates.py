@@ -5,7 +5,6 @@ from dataclasses import replace
 from arena.ladder.registry.roster.gradebooks import gradebook_id
 from arena.ladder.registry.roster.listing import ListedPerson, id_key
 from arena.ladder.registry.snapshot import Person
-from arena.report.marks import GRADEBOOKS
 
 
 def updated(person: Person, listed: ListedPerson, replace_id: bool) -> Person:
@@ -23,7 +22,7 @@ def updated(person: Person, listed: ListedPerson, replace_id: bool) -> Person:
 
 def identifiers(person: Person) -> list[str]:
     """All that a gradebook may know the person by."""
-    in_gradebooks = [gradebook_id(person.columns, gradebook) for gradebook in GRADEBOOKS]
+    in_gradebooks = [gradebook_id(person.columns, gradebook) for gradebook in ("moodle", "canvas")]
     return [person.roster_id, person.email, *in_gradebooks]
 
 
