@@ -25,6 +25,7 @@ STACK_SIGNAL = _signal.SIGURG  # asks where the bot is, and ends it. Other progr
 STACK_HEADING = "The time ran out here (most recent call last):"
 _BOT_METHODS = {"propose", "accept", "discard", "declare_king", "play", "act_many"}
 _SDK = os.path.dirname(__file__)
+_MISSING_FILES = "arena.sdk.missing_files"
 _LAZY_ANNOTATIONS = 0x1000000  # the compiler's flag for `from __future__ import annotations`
 _WAYS_TO_READ = b"stdin", b"input(", b"open(0", b"read(0"
 
@@ -145,6 +146,20 @@ def _take_standard_streams() -> list[int]:
     return pipes
 
 
+def _pipe_to_arena(descriptor: int, closefd: bool = True) -> io.FileIO:
+    missing_files = sys.modules.get(_MISSING_FILES)
+    kind = missing_files.Replies if missing_files else io.FileIO
+    return kind(descriptor, "w", closefd)
+
+
+def _watch_files() -> None:
+    """Have a bot with data end if it misses a file. Not imported, which would load the arena."""
+    if "ARENA_FILES" in os.environ:
+        script = Script(os.path.join(_SDK, "missing_files.py"), _MISSING_FILES)
+        script.run_head()
+        script.module.watch()
+
+
 def _greeting_is_unread() -> bool:
     from fcntl import ioctl
     from termios import FIONREAD
@@ -202,7 +217,7 @@ def _load(script: Script, playing: bool) -> list[int] | None:
     if not playing and b"stdin" in script.source:
         return None
     # One write for each line, whether or not a program remembers to flush.
-    raw = io.FileIO(1, "w", closefd=False)
+    raw = _pipe_to_arena(1, closefd=False)
     sys.stdout = io.TextIOWrapper(raw, "utf-8", "replace", line_buffering=True)
     script.put_on_path()
     script.run_head()
@@ -279,6 +294,7 @@ def _log_error(error: Exception, path: str) -> None:
 
 def main(mode: str, *words: str) -> None:
     _find_packages()
+    _watch_files()
     script = _open_script(list(words))
     pipes = _load(script, playing=mode == "play")
     if pipes is None:
@@ -287,7 +303,7 @@ def main(mode: str, *words: str) -> None:
     from arena.sdk.serve import serve
 
     requests, replies = pipes
-    with open(requests, "rb") as reader, open(replies, "wb", buffering=0) as writer:
+    with open(requests, "rb") as reader, _pipe_to_arena(replies) as writer:
         if mode == "play":
             kind = find_bot(script.module)
             log_warnings(kind)
