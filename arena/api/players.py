@@ -94,7 +94,7 @@ def _is_builtin(bot: Described) -> bool:
 def _class_of(entry: Entry) -> type[Bot]:
     source = Path(entry.source).resolve()
     folder = source if source.is_dir() else source.parent
-    scripts = [folder / word for word in entry.command if word.endswith(".py")]
+    scripts = [folder / entry.workdir / word for word in entry.command if word.endswith(".py")]
     if not (scripts and source.exists() and scripts[0].is_file()):
         raise ConfigError(
             f"{entry.source} is not a Python file or a folder with one, so it cannot be loaded. "

@@ -32,7 +32,7 @@ class Entry:
     name: str
     source: str  # the file or folder that the user named
     digest: str  # of the files; their copy is kept under this name
-    command: tuple[str, ...]  # run in the copy
+    command: tuple[str, ...]  # run in `workdir`
     build: str | None = None
     options: dict[str, Any] = field(default_factory=dict)
     env: dict[str, str] = field(default_factory=dict)
@@ -41,6 +41,8 @@ class Entry:
     # It came through a pattern, an export or an upload, so only `sandbox: off` lets it run outside.
     untrusted: bool = False
     chosen_file: str | None = None  # the file that plays, if another could have been the bot
+    workdir: str = ""  # the folder of the copy in which the command and the build run
+    has_data: bool = False  # files besides its code, which a Python bot must not fail to find
 
     @classmethod
     def from_json(cls, text: str) -> "Entry":

@@ -29,7 +29,7 @@ def lock_packages(
     resolver = _Resolver(copies, seconds)
     only = None if allowed is None else tuple(sorted(allowed))
     for entry in entries:
-        packages, problems = read_requirements(copies / entry.digest, entry)
+        packages, problems = read_requirements(copies / entry.digest / entry.workdir, entry)
         versions: dict[str, str] = {}
         met = set()  # by the arena's own environment
         unmet = []

@@ -28,6 +28,7 @@ from arena.hosting.talking.process import Fault, Process
 from arena.match.played import FaultKind
 from arena.sdk.launch import LAUNCHER, STACK_SIGNAL
 from arena.sdk.loader import WARNING
+from arena.sdk.missing_files import FOLDER_VARIABLE
 from arena.text import one_line
 
 MAX_LOG = 1 << 20
@@ -71,13 +72,13 @@ class Spawner:
 
     def start(self, entry: Entry) -> Process:
         """The bot's program, built if need be, and not yet greeted."""
-        words = commands.command_line(entry.command, self._built(entry))
+        words = commands.command_line(entry.command, self._built(entry) / entry.workdir)
         attached = self._attached and bool(self.about(entry).name)
         return self._spawn(entry, words, self._logger(entry), attached=attached)
 
     def about(self, entry: Entry) -> About:
         """Which class of a Python bot plays. A process is started to find out."""
-        python = commands.python_command(entry.command, self._built(entry))
+        python = commands.python_command(entry.command, self._built(entry) / entry.workdir)
         if python and entry.version not in self._abouts:
             process = self._spawn(entry, python.line("describe"), lambda _: None)
             loaded = process.wait(self._setup.limits.startup)
@@ -178,7 +179,7 @@ class Spawner:
         limits = self._setup.limits
         workspace.copy(self._setup.copies / entry.digest, folder)
         before = building.size(folder)
-        words = building.command_line(build, folder)
+        words = building.command_line(build, folder / entry.workdir)
         process = self._spawn(entry, words, self._logger(entry), builds=True)
         try:
             status = building.watch(process, folder, before, limits.build)
@@ -210,6 +211,8 @@ class Spawner:
         env = self._environment(entry, scratch, memory, is_python)
         if is_python:
             env["PYTHONBREAKPOINT"] = "" if attached else "0"
+        if entry.workdir:
+            words = ["/bin/sh", "-c", 'cd "./$0" && exec "$@"', entry.workdir, *words]
         wrapper = []
         if self.sandboxed:
             wrapper = self._wrapper(entry, is_python, builds)
@@ -239,6 +242,8 @@ class Spawner:
         env = commands.environment(sandbox.SCRATCH if self.sandboxed else str(scratch), memory)
         if not is_python:
             env["PATH"] = runtimes.toolchain_path()
+        if entry.has_data:
+            env[FOLDER_VARIABLE] = os.path.relpath("/", f"/{entry.workdir}")
         env |= entry.env
         paths = [env.get("PYTHONPATH", "")]
         if is_python:
