@@ -39,20 +39,26 @@ class Entry:
     identity: str | None = None  # counts for the version in place of the digest
     built_in: str | None = None  # the name after "builtin:", for one of the arena's own bots
     # It came through a pattern, an export or an upload, so only `sandbox: off` lets it run outside.
-    untrusted: bool = False
+    untrusted: bool = field(default=False, compare=False)
     chosen_file: str | None = None  # the file that plays, if another could have been the bot
     workdir: str = ""  # the folder of the copy in which the command and the build run
     has_data: bool = False  # files besides its code, which a Python bot must not fail to find
 
     @classmethod
     def from_json(cls, text: str) -> "Entry":
-        """A stored entry. Those that were stored without `built_in` show it by their source."""
+        """A stored entry.
+
+        One that was stored without `built_in` shows it by its source. One that was stored without
+        `untrusted` may be anybody's, unless it is built in.
+        """
         stored = json.loads(text)
         entry = msgspec.convert(stored, cls)
         source = PurePath(entry.source)
         is_ours = entry.identity and source.parent.name == "bots" and source.suffix == ".py"
         if "built_in" not in stored and is_ours and source.stem in NAMES:
-            return replace(entry, built_in=source.stem)
+            entry = replace(entry, built_in=source.stem)
+        if "untrusted" not in stored:
+            entry = replace(entry, untrusted=not entry.built_in)
         return entry
 
     @cached_property
