@@ -6,12 +6,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from arena.hosting.host import Host
-from arena.hosting.setup import Setup
 from arena.hosting.talking.process import Fault
 from arena.results.store import Store
 from arena.text import printable, quoted_log
 from arena.tournament.loading import ResolvedConfig
-from arena.tournament.opening import setup_for
+from arena.tournament.opening import setup_for, stored_setup
 
 
 @contextmanager
@@ -25,10 +24,7 @@ def scratch_host(config: ResolvedConfig, attached: bool = False) -> Iterator[Hos
 
 def stored_host(store: Store, attached: bool = False) -> Host:
     """For the copies of the bots that a results folder keeps."""
-    settings = store.settings
-    folder = store.folder.resolve()
-    setup = Setup(settings.rules, settings.limits, settings.sandbox, folder / "bots", (folder,))
-    return Host(setup, attached)
+    return Host(stored_setup(store), attached)
 
 
 def describe(fault: Fault) -> list[str]:

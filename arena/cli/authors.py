@@ -56,15 +56,16 @@ def check(
     """Tell whether a bot is fit to enter. Exits 1 if it is not."""
     from arena.authoring.check import check
     from arena.report.progress import Progress
-    from arena.tournament.opening import warn_without_sandbox
+    from arena.tournament.opening import check_sandbox
 
-    warn_without_sandbox(flagged(context).sandbox, Progress())
+    flagged(context)  # a wrong flag is told as such, and not as the bot's fault
     try:
         config = flagged(context, bot)
     except ConfigError as error:
         if Path(bot).exists():  # the flags were fine, so the submission is at fault
             raise ArenaError(str(error)) from None
         raise
+    check_sandbox(config.bots, config.sandbox, Progress())
     findings = check(config)
     print(*findings.lines, sep="\n")
     print(f"{config.bots[0].name} is {'fit' if findings.passed else 'not fit'} to enter.")

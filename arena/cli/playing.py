@@ -33,14 +33,14 @@ def play(
 ) -> None:
     """Play a game yourself, against a bot."""
     from arena.report.progress import Progress
-    from arena.tournament.opening import warn_without_sandbox
+    from arena.tournament.opening import check_sandbox
 
     if not browser and (port is not None or no_open or position):
         raise ConfigError("--port, --no-open and --from go with --browser.")
     if browser and not (find_spec("fastapi") and find_spec("uvicorn")):
         raise ArenaError('--browser needs an extra: in the checkout, `pip install ".[ladder]"`.')
     config = flagged(context, bot)
-    warn_without_sandbox(config.sandbox, Progress())
+    check_sandbox(config.bots, config.sandbox, Progress())
     if browser:
         from arena.cardtable.local import serve
 

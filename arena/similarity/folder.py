@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 from arena.hosting.entry import Entry
 from arena.hosting.limiting.machine import cores
@@ -17,7 +16,7 @@ from arena.similarity.matches import LEAST, Likeness, in_order, likenesses, rese
 from arena.similarity.mirrored import likenesses_in_games
 from arena.similarity.positions import POSITIONS
 from arena.text import count
-from arena.tournament.opening import warn_without_sandbox
+from arena.tournament.opening import check_sandbox, stored_setup
 from arena.tournament.runner import Watcher
 from arena.workers.dispatch import Dispatcher
 from arena.workers.local import LocalPool
@@ -28,12 +27,12 @@ def find_similar(store: Store, watcher: Watcher, least: float = LEAST) -> list[L
     """Among the ranked bots and the yardsticks. Those with no kept answers are asked first."""
     field = _compared(store)
     kept = KeptAnswers(store)
-    setup = _setup(store)
+    setup = stored_setup(store)
     unasked = [entry for entry in field if not kept.of(entry)]
     runnable = _runnable(unasked, setup, watcher)
     if runnable:
         watcher.note(f"Putting {POSITIONS} positions to {count(len(runnable), 'bot')}.")
-        warn_without_sandbox(setup.sandbox, watcher)
+        check_sandbox(runnable, setup.sandbox, watcher)
     entries = [entry for entry in field if kept.of(entry)] + runnable
     with closing(LocalPool(cores(), setup, store.folder / WORKERS_LOG)) as pool:
         Dispatcher(pool).run(asking(kept, entries, pool.seconds, watcher))
@@ -67,21 +66,12 @@ def _compared(store: Store) -> list[Entry]:
 
 
 def _runnable(entries: Sequence[Entry], setup: Setup, watcher: Watcher) -> list[Entry]:
-    if entries and setup.sandbox == "required" and sandbox.obstacle():
-        watcher.note(f"No bot is asked without its sandbox, and {sandbox.obstacle()}.")
-        return []
-    present = [entry for entry in entries if (setup.copies / entry.digest).is_dir()]
-    if len(present) < len(entries):
-        lacking = count(len(entries) - len(present), "bot")
+    allowed = [entry for entry in entries if sandbox.may_run(entry, setup.sandbox)]
+    if len(allowed) < len(entries):
+        refused = count(len(entries) - len(allowed), "bot")
+        watcher.note(f"{refused} cannot be asked without the sandbox, and {sandbox.obstacle()}.")
+    present = [entry for entry in allowed if (setup.copies / entry.digest).is_dir()]
+    if len(present) < len(allowed):
+        lacking = count(len(allowed) - len(present), "bot")
         watcher.note(f"{setup.copies} lacks the files of {lacking}.")
     return present
-
-
-def _setup(store: Store) -> Setup:
-    """How to run the copies of the bots that the folder keeps."""
-    settings = store.settings
-    folder = store.folder.resolve()
-    private = [folder, Path(settings.config).parent] if settings.config else [folder]
-    # Bots that have only ever run in the sandbox are not let out of it on another machine.
-    mode = "required" if settings.sandboxed == (True,) else settings.sandbox
-    return Setup(settings.rules, settings.limits, mode, folder / "bots", tuple(private))

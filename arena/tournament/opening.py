@@ -1,11 +1,13 @@
 """All that must hold before a run may play: the machine, the folder, the store and the pool."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from arena.errors import ConfigError
+from arena.hosting.entry import Entry
 from arena.hosting.limiting import process_tree
 from arena.hosting.limiting.machine import cores
 from arena.hosting.setup import Setup
@@ -63,6 +65,8 @@ def open_pool(
     if cluster:
         from arena.workers.cluster import connect
 
+        if setup.sandbox == "auto" and any(entry.untrusted for entry in _entries(config)):
+            setup = replace(setup, sandbox="required")  # so a worker that has none is passed over
         return connect(cluster, setup, watcher.note)
     if not config.workers:
         return InlinePool(setup)
@@ -74,17 +78,39 @@ def setup_for(config: ResolvedConfig, folder: Path) -> Setup:
     copies = folder.resolve() / "bots"
     for submission in config.submissions:
         keep_copy(submission, copies)
-    entries = (*config.bots, *(mark.yardstick for mark in config.marks))
-    lock_packages(entries, copies, config.packages, config.limits.build)
-    private = {folder.resolve(), *(submission.home.resolve() for submission in config.submissions)}
-    if config.file:  # it may hold the seed
-        private |= {Path(config.file), Path(config.file).parent}
-    return Setup(config.rules, config.limits, config.sandbox, copies, tuple(private))
+    lock_packages(_entries(config), copies, config.packages, config.limits.build)
+    homes = [submission.home.resolve() for submission in config.submissions]
+    private = _private(folder, config.file, homes)
+    return Setup(config.rules, config.limits, config.sandbox, copies, private)
 
 
-def warn_without_sandbox(mode: str, watcher: Watcher) -> None:
-    if not sandbox.applies(mode) and mode == "auto":
+def stored_setup(store: Store) -> Setup:
+    """How to run the copies of the bots that a results folder keeps."""
+    settings = store.settings
+    mode = settings.sandbox
+    # Bots that have only ever run in the sandbox are not let out of it on another machine.
+    if mode == "auto" and settings.sandboxed == (True,):
+        mode = "required"
+    copies = store.folder.resolve() / "bots"
+    private = _private(store.folder, settings.config, homes=[])
+    return Setup(settings.rules, settings.limits, mode, copies, private)
+
+
+def check_sandbox(entries: Sequence[Entry], mode: str, watcher: Watcher) -> None:
+    """Where there is no sandbox, refuse these bots at once, or say that they run without it."""
+    sandbox.check_may_run(entries, mode)
+    if mode == "auto" and sandbox.obstacle():
         watcher.note(f"Bots run without a sandbox, because {sandbox.obstacle()}.")
+
+
+def _entries(config: ResolvedConfig) -> list[Entry]:
+    return [*config.bots, *(mark.yardstick for mark in config.marks)]
+
+
+def _private(results: Path, config_file: str | None, homes: Sequence[Path]) -> tuple[Path, ...]:
+    """What no bot may read: the results, the config with its seed, and the bots' own places."""
+    config = [Path(config_file), Path(config_file).parent] if config_file else []
+    return tuple({results.resolve(), *config, *homes})
 
 
 def _holds_a_ladder(folder: Path) -> ConfigError:
@@ -92,7 +118,7 @@ def _holds_a_ladder(folder: Path) -> ConfigError:
 
 
 def _check_machine(config: ResolvedConfig, watcher: Watcher) -> None:
-    warn_without_sandbox(config.sandbox, watcher)
+    check_sandbox(_entries(config), config.sandbox, watcher)
     risk = ""
     if not process_tree.VISIBLE:  # moves are then timed by the wall clock
         risk = ", and bots may run out of time through no fault of their own"

@@ -140,8 +140,17 @@ def test_a_folder_that_is_only_named_after_a_language_is_not_shown(desk, monkeyp
     assert {path.name for path in shown if desk.path in path.parents} == {"perl5", "go-1.19"}
 
 
-@pytest.mark.parametrize(("setting", "words"), [("1", "AppArmor"), ("0", "user namespaces")])
-def test_a_blocked_bubblewrap_gets_its_remedy(desk, monkeypatch, setting, words):
+@pytest.mark.parametrize(
+    ("container", "setting", "words"),
+    [
+        ("", "1", "apparmor_parser -r"),
+        ("", "0", "user.max_user_namespaces"),
+        ("_DOCKER", "0", "apparmor=unconfined --security-opt systempaths=unconfined`"),
+        ("_DOCKER", "1", "apparmor_restrict_unprivileged_userns=0` on its host"),
+        ("_PODMAN", "0", "--security-opt unmask=ALL"),
+    ],
+)
+def test_a_blocked_bubblewrap_gets_its_remedy(desk, monkeypatch, container, setting, words):
     need("Linux", sys.platform == "linux")
     blocked = desk.write(
         "bwrap", "#!/bin/sh\necho setting up uid map: Permission denied >&2; exit 1"
@@ -150,6 +159,8 @@ def test_a_blocked_bubblewrap_gets_its_remedy(desk, monkeypatch, setting, words)
     monkeypatch.setattr(sandbox, "_bwrap", lambda: str(blocked))
     monkeypatch.setattr(sandbox, "_limits_size", lambda: False)
     monkeypatch.setattr(sandbox, "_APPARMOR", desk.write("restrict", setting))
+    for marker in "_DOCKER", "_PODMAN":
+        monkeypatch.setattr(sandbox, marker, blocked if marker == container else desk.path / "no")
     assert words in sandbox.obstacle.__wrapped__()
 
 

@@ -8,9 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, ConfigError
+from arena.hosting.entry import Entry
 from arena.hosting.starting import runtimes
 from arena.hosting.starting.commands import PYTHON, search_path
+from arena.text import one_line
 
 MODES = "auto", "required", "off"
 # as a sandboxed bot sees them
@@ -23,33 +25,90 @@ SCRATCH_BYTES = 256 << 20
 _ISOLATE = "--unshare-all", "--unshare-user", "--cap-drop", "ALL"
 _SEAL = "--remount-ro", "/dev", "--remount-ro", "/"
 _APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_DOCKER = Path("/.dockerenv")
+_PODMAN = Path("/run/.containerenv")
+_INSTALLERS = "apt install", "dnf install", "zypper install", "pacman -S", "apk add"
 _MAX_LINKS = 40  # on the way to one file, as in the kernel
+
+_TO_DO_WITHOUT = (
+    'To let bots do all that you can, write "sandbox: off" in the config and run it again, '
+    "or add --sandbox off to a command that takes no config."
+)
 
 
 def applies(mode: str) -> bool:
-    if mode == "required" and obstacle():
-        raise ArenaError(f"the sandbox is required, but {obstacle()}")
+    """Whether bots run in the sandbox on this machine."""
     return mode != "off" and not obstacle()
+
+
+def may_run(entry: Entry, mode: str) -> bool:
+    """Whether this machine may run the bot, in the sandbox or outside it."""
+    return mode == "off" or not obstacle() or (mode == "auto" and not entry.untrusted)
+
+
+def check_may_run(entries: Iterable[Entry], mode: str) -> None:
+    """Raise an error with the way out, unless this machine may run all these bots."""
+    refused = [entry for entry in entries if not may_run(entry, mode)]
+    strangers = [entry.name for entry in refused if entry.untrusted]
+    if strangers:
+        who = one_line(strangers[0]) + (f" and {len(strangers) - 1} more" if strangers[1:] else "")
+        raise ConfigError(
+            f"{who} may be a stranger's code, which runs only in the sandbox.\n"
+            f"There is none here, because {obstacle()}.\n{_TO_DO_WITHOUT}"
+        )
+    if refused:
+        raise ArenaError(f"the sandbox is required, but {obstacle()}.\n{_TO_DO_WITHOUT}")
 
 
 @cache
 def obstacle() -> str | None:
     """Why there is no sandbox on this machine, and the way to get one."""
     if sys.platform != "linux":
-        return "it needs Linux: run the arena in a Linux virtual machine"
+        return "it needs Linux: run the arena in a Linux virtual machine, such as Lima's on a Mac"
     if not _bwrap():
-        return "bubblewrap is not installed: try `sudo apt install bubblewrap`"
+        steps = filter(None, [_how_to_install(), _how_to_unblock()])
+        return f"bubblewrap is not installed: {'. If it then fails, '.join(steps)}"
     words = _trial(str(PYTHON), "-I", "-c", "")
     if not words:
         return None
     if not _trial("/bin/sh", "-c", ":"):
         return f"{PYTHON} does not start inside it ({words}): install the arena in a plain venv"
-    if _APPARMOR.exists() and _APPARMOR.read_text().strip() == "1":
+    remedy = _how_to_unblock() or (
+        "allow unprivileged user namespaces with `sudo sysctl user.max_user_namespaces=15000`, "
+        "and also `kernel.unprivileged_userns_clone=1` where that exists"
+    )
+    return f"bubblewrap fails here ({words}): {remedy}"
+
+
+def _how_to_install() -> str:
+    path = f"{os.defpath}:/sbin"
+    known = (words for words in _INSTALLERS if shutil.which(words.split()[0], path=path))
+    sudo = "sudo " if os.geteuid() else ""
+    return f"run `{sudo}{next(known, _INSTALLERS[0])} bubblewrap`"
+
+
+def _how_to_unblock() -> str:
+    """How to lift what is known to stop bubblewrap on this kind of machine, if anything is."""
+    apparmor_restricts = _APPARMOR.exists() and _APPARMOR.read_text().strip() == "1"
+    # A container masks parts of /proc, so the kernel refuses a new one. Docker's filter of system
+    # calls also forbids namespaces, and AppArmor or SELinux forbids mounts.
+    if _PODMAN.exists():
+        options = "unmask=ALL", "label=disable", "apparmor=unconfined"
+    elif _DOCKER.exists():
+        options = "seccomp=unconfined", "apparmor=unconfined", "systempaths=unconfined"
+    elif apparmor_restricts:
         return (
-            f"AppArmor blocks bubblewrap ({words}): give it a profile as docs/sandbox.md shows, "
-            "or try `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
+            "give it AppArmor's profile with `sudo apt install apparmor-profiles && "
+            "sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ && "
+            "sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict`"
         )
-    return f"bubblewrap fails here ({words}): allow unprivileged user namespaces"
+    else:
+        return ""
+    flags = " ".join(f"--security-opt {option}" for option in options)
+    remedy = f"start this container with `{flags}`"
+    if apparmor_restricts:
+        remedy += ", after `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0` on its host"
+    return remedy
 
 
 def _trial(*command: str) -> str:

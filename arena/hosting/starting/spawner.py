@@ -204,6 +204,8 @@ class Spawner:
         builds: bool = False,
         attached: bool = False,
     ) -> Process:
+        """Start a process of the bot's. All of them start here, and so do its builds."""
+        sandbox.check_may_run([entry], self._setup.sandbox)
         memory = max(self._setup.limits.memory, building.MEMORY if builds else 0)
         folder = self._folder(entry)
         scratch = self._supervisor.new_scratch()

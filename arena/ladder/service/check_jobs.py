@@ -84,7 +84,7 @@ class CheckJob(Job[Outcome]):
             raise Unfit(f"{self.file.name} unpacks to more than the limit of {size(most)}.")
         if not uploads.has_disk_space(self.file, _unpacked(submission)):
             return _NO_ROOM
-        entry = replace(submission.entry, name=self.name)
+        entry = replace(submission.entry, name=self.name, untrusted=True)
         keep_copy(submission, copies)
         lock_packages([entry], copies, self.packages, host.setup.limits.build)
         _install_packages(entry, host)

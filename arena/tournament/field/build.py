@@ -54,6 +54,13 @@ class _Found:
         """Whether the config names it by itself. For an entrant's files that takes a pattern."""
         return not self.globbed or (self.claim.given and bool(self.claim.thing.entrant))
 
+    @property
+    def is_untrusted(self) -> bool:
+        """Whether it came through a pattern, or out of an export."""
+        thing = self.claim.thing
+        is_in_archive = thing.home in thing.source.parents and thing.home.is_file()
+        return self.globbed or bool(thing.entrant) or is_in_archive
+
 
 def build_field(
     document: Document, config: Config, locator: Locator, stored: Callable[[], StoredSources]
@@ -150,6 +157,7 @@ def _take(bot: _Found, locator: Locator) -> Submission:
     command = locator.in_copy(claim.command, claim.thing)
     submission = take(claim.thing, command, bot.spec.build, links, locator.spool)
     entry = replace(submission.entry, name=claim.name, options=claim.options, env=bot.spec.env)
+    entry = replace(entry, untrusted=bot.is_untrusted and not entry.built_in)
     return replace(submission, entry=entry)
 
 
