@@ -163,6 +163,15 @@ def test_an_index_that_fails_is_no_fault_of_the_bot(desk, index, lock_deck, stat
         assert lock_deck().pins == ("deck==2.0", "pips==0.3")
 
 
+def test_pips_proxy_is_used_for_an_index_without_tls(desk, index, lock_deck):
+    with served_index(desk) as server:
+        desk.env = {key: value for key, value in desk.env.items() if "proxy" not in key.lower()}
+        desk.env["PIP_PROXY"] = desk.env["PIP_INDEX_URL"]
+        # Only a proxy is asked for a whole address.
+        server.status = lambda path: 200 if path.startswith("http://") else 503
+        assert lock_deck().pins == ("deck==2.0", "pips==0.3")
+
+
 def test_one_of_two_indexes_refuses_the_password(desk, index, lock_deck):
     with served_index(desk) as server:
         desk.env["PIP_EXTRA_INDEX_URL"] = desk.env["PIP_INDEX_URL"] + "extra/"

@@ -26,6 +26,7 @@ def for_uv() -> ForUv:
         "UV_INSECURE_HOST": " ".join(pip.get("trusted-host", "").split()),
         "UV_INDEX_STRATEGY": pip.get("extra-index-url") and "unsafe-best-match",  # as pip does
         "SSL_CERT_FILE": pip.get("cert"),
+        "HTTP_PROXY": pip.get("proxy"),
         "HTTPS_PROXY": pip.get("proxy"),
     }
     no_index = pip.get("no-index", "").lower() in ("1", "true", "yes", "on")
