@@ -36,6 +36,7 @@ class Package:
     """A package that a bot asks for. Any of the choices will do, and the first is the best."""
 
     choices: tuple[Requirement, ...]
+    is_imported: bool  # by one of the bot's files
 
     @property
     def name(self) -> str:
@@ -52,7 +53,7 @@ def read_requirements(copy: Path, entry: Entry) -> tuple[list[Package], list[str
     reader.read_all([*scripts, *_files_called(package_lists.USUAL, folders)])
     if not reader.packages:
         reader.read_all(_files_called(package_lists.OTHERS, folders))
-    packages = sorted(reader.packages, key=lambda package: not reader.is_imported(package.name))
+    packages = sorted(reader.packages, key=lambda package: not package.is_imported)
     return packages, reader.problems[:_MAX_PROBLEMS]
 
 
@@ -115,7 +116,7 @@ class _Reader:
             )
             return
         if choices:
-            self.packages.append(Package(tuple(choices)))
+            self.packages.append(Package(tuple(choices), self.is_imported(choices[0].name)))
             if listed.had_address:
                 name = choices[0].name
                 self.problems.append(f"{name} is taken from the index, and not from its address")
