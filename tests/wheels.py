@@ -36,14 +36,17 @@ def local_index(desk):
 
 @contextmanager
 def served_index(desk):
-    """Serve the wheels of `local_index` over HTTP. The server's `status` decides each answer."""
+    """Serve the wheels of `local_index` over HTTP.
+
+    The server's `status` decides each answer, and its `page`, if set, replaces each body.
+    """
     folder = desk.path / "wheels"
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             name = self.path.strip("/").rpartition("/")[2]
             links = [f'<a href="{w.name}">{w.name}</a>' for w in folder.glob(f"{name}-*.whl")]
-            body = (
+            body = self.server.page or (
                 (folder / name).read_bytes() if name.endswith(".whl") else "".join(links).encode()
             )
             self.send_response(self.server.status(self.path))
@@ -59,6 +62,7 @@ def served_index(desk):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.page = None
         del desk.env["PIP_NO_INDEX"], desk.env["PIP_FIND_LINKS"]
         desk.env["PIP_INDEX_URL"] = f"http://127.0.0.1:{server.server_port}/"
         desk.env |= {"UV_HTTP_RETRIES": "0", "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}

@@ -141,7 +141,6 @@ class _Check:
         conversation = self._host.conversation(self._entry, 0)
         took = duration(conversation.process.took)
         self._report.add("ok", f"starts in {took}; the limit is {duration(setup.limits.startup)}")
-        # They are installed by now, unless that has failed: then this learns why.
         self._note_packages(provide(setup.copies, self._entry, setup.limits.build).lock)
         for warning in warnings(self._host.about(self._entry)):
             self._report.add("warn", *warning)
@@ -150,8 +149,6 @@ class _Check:
     def _note_packages(self, lock: Lock) -> None:
         if lock.pins:
             self._report.add("ok", one_line(f"has {', '.join(lock.pins)}"))
-        if lock.outage:
-            self._report.add("warn", lock.outage_warning())
         for problem in lock.problems:
             self._report.add("warn", problem)
 

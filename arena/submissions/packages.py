@@ -3,9 +3,11 @@
 from collections.abc import Collection, Iterable
 from hashlib import sha256
 from importlib import metadata
+from itertools import chain
 from pathlib import Path
 from time import monotonic
 
+from msgspec.structs import replace
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -25,8 +27,10 @@ from arena.submissions.requirements import Package, read_requirements
 def lock_packages(
     entries: Iterable[Entry], copies: Path, allowed: Collection[str] | None, seconds: float
 ) -> None:
-    """Write a lock beside the copy of each bot that needs one. `allowed` None allows all."""
-    resolver = _Resolver(copies, seconds)
+    """Write a lock beside the copy of each bot that needs one. `allowed` None allows all.
+
+    Raises `PackageIndexError` if the index is needed and does not work.
+    """
     only = None if allowed is None else tuple(sorted(allowed))
     for entry in entries:
         packages, problems = read_requirements(copies / entry.digest / entry.workdir, entry)
@@ -45,11 +49,19 @@ def lock_packages(
                     unmet.append(package)
                 else:
                     problems.append(not_allowed(package.name, only))
-        chosen = resolver.resolve(unmet, sorted(met)) if unmet else Lock()
+        chosen = _choose(copies, unmet, sorted(met), seconds) if unmet else Lock()
         versions |= dict(pin.split("==", 1) for pin in chosen.pins)
         pins = tuple(f"{name}=={version}" for name, version in sorted(versions.items()))
-        lock = Lock(pins, (*chosen.problems, *problems), only, chosen.outage)
-        write_lock(lock_file(copies, entry), lock)
+        lock = Lock(pins, (*chosen.problems, *problems), only, chosen.failure)
+        file = lock_file(copies, entry)
+        if not (lock.failure and _has_played_without(read_lock(file), lock)):
+            write_lock(file, lock)
+
+
+def _has_played_without(earlier: Lock, lock: Lock) -> bool:
+    """Whether this version was admitted with just these packages. It then plays on as it did."""
+    is_same = (earlier.pins, earlier.allowed) == (lock.pins, lock.allowed)
+    return is_same and bool(earlier.problems) and not earlier.failure
 
 
 def _own_versions(wanted: Requirement) -> dict[str, str] | None:
@@ -73,33 +85,38 @@ def _own_versions(wanted: Requirement) -> dict[str, str] | None:
     return versions
 
 
-class _Resolver:
-    """Chooses versions for sets of packages, and keeps each choice in a file.
+def _choose(copies: Path, packages: list[Package], constraints: list[str], seconds: float) -> Lock:
+    """Versions for these packages. A choice that a bot can play with is kept for all its games."""
+    wanted = sorted(set(map(str, packages)))
+    key = sha256(repr((wanted, constraints)).encode()).hexdigest()[:20]
+    file = copies / f"resolved-{key}.json"
+    lock = read_lock(file)
+    if lock.pins and not _missing(packages, lock):
+        return lock
+    try:
+        lock = _as_many_as_possible(packages, constraints, seconds)
+    except index.Withheld as error:
+        return Lock(failure=str(error))
+    missing = _missing(packages, lock)
+    if missing:  # it might catch the ImportError, and play on as another bot
+        return replace(lock, failure=_why_missing(missing[0], lock))
+    write_lock(file, lock)
+    return lock
 
-    So a bot plays all its games with the same. A choice that an outage has spoilt is made again.
-    """
 
-    def __init__(self, copies: Path, seconds: float) -> None:
-        self._copies = copies
-        self._seconds = seconds
-        self._outage = ""  # once is enough to wait for an index that is down
+def _missing(packages: list[Package], lock: Lock) -> list[Package]:
+    """The packages that the bot imports, and of which it would find no version."""
+    pinned = {pin.partition("==")[0] for pin in lock.pins}
+    return [
+        package
+        for package in packages
+        if package.is_imported and package.name not in pinned and not own_version(package.name)
+    ]
 
-    def resolve(self, packages: list[Package], constraints: list[str]) -> Lock:
-        wanted = sorted(set(map(str, packages)))
-        key = sha256(repr((wanted, constraints)).encode()).hexdigest()[:20]
-        file = self._copies / f"resolved-{key}.json"
-        lock = read_lock(file)
-        if lock.pins and not lock.outage:
-            return lock
-        if not self._outage:
-            try:
-                lock = _as_many_as_possible(packages, constraints, self._seconds)
-            except index.PackageIndexError as error:
-                self._outage = str(error)
-            else:
-                write_lock(file, lock)
-                return lock
-        return lock if lock.pins else Lock(outage=self._outage)
+
+def _why_missing(package: Package, lock: Lock) -> str:
+    own = (why for why in lock.problems if why.startswith(f"{package.choices[-1]} "))
+    return next(chain(own, lock.problems), f"{package} could not be installed")
 
 
 def _as_many_as_possible(packages: list[Package], constraints: list[str], seconds: float) -> Lock:
@@ -107,20 +124,20 @@ def _as_many_as_possible(packages: list[Package], constraints: list[str], second
     deadline = monotonic() + seconds
 
     def attempt(lines: list[str]) -> Lock:
+        what = lines[0] if len(lines) == 1 else "its packages"
         try:
             return Lock(tuple(index.resolve(lines, constraints, deadline - monotonic())))
-        except index.NotOnWorkingIndexes as error:
-            return Lock(outage=str(error))
         except index.Unavailable as error:
-            what = lines[0] if len(lines) == 1 else "its packages"
-            return Lock(problems=(f"{what} could not be installed: {error}",))
+            problem = f"{what} could not be installed: {error}"
+            if isinstance(error, index.Withheld) and len(lines) == 1:
+                raise index.Withheld(problem) from None
+            return Lock(problems=(problem,))
 
     whole = attempt([str(package.choices[0]) for package in packages])
     if whole.pins or sum(len(package.choices) for package in packages) == 1:
         return whole
     usable = []
     problems: list[str] = []
-    outage = ""
     for package in packages:
         if monotonic() > deadline - seconds / 4:  # leave time for the last attempt
             untried = f"{package.name} and those after it were not tried: {index.TOO_SLOW}"
@@ -133,6 +150,5 @@ def _as_many_as_possible(packages: list[Package], constraints: list[str], second
                 break
         else:
             problems += single.problems
-            outage = outage or single.outage
     rest = attempt(usable) if usable else Lock()
-    return Lock(rest.pins, (*rest.problems, *problems[:10]), outage=outage or rest.outage)
+    return Lock(rest.pins, (*rest.problems, *problems[:10]))

@@ -7,8 +7,8 @@ from unittest.mock import patch
 import pytest
 
 from arena.hosting.entry import Entry
-from arena.hosting.starting.index import PackageIndexError
-from arena.hosting.starting.packages import Lock, provide
+from arena.hosting.starting.index import PackageIndexError, Withheld
+from arena.hosting.starting.packages import Lock, PackageFault, lock_file, provide, write_lock
 from arena.submissions.packages import lock_packages
 from tests.helpers import BOLD, PLAIN, need_sandbox
 from tests.wheels import local_index, served_index
@@ -65,7 +65,7 @@ def test_each_set_is_installed_once_and_recorded(desk, index, sandbox):
         "pins": ["deck==2.0", "pips==0.3"],
         "problems": [],
         "allowed": None,
-        "outage": "",
+        "failure": "",
     } in locks
 
     index("deck", "3.0", "pips")
@@ -152,15 +152,33 @@ def lock_deck(desk, monkeypatch):
     return lock
 
 
-@pytest.mark.parametrize("status", [401, 403, 503])
+@pytest.mark.parametrize("status", [200, 401, 403, 503])
 def test_an_index_that_fails_is_no_fault_of_the_bot(desk, index, lock_deck, status):
     with served_index(desk) as server:
         server.status = lambda path: status
-        lock = lock_deck()
-        assert str(status) in lock.outage and "127.0.0.1" not in lock.outage
-        assert not lock.problems
+        server.page = b'<html><form><input name="password"></form></html>'
+        with pytest.raises(PackageIndexError, match="login" if status == 200 else str(status)) as e:
+            lock_deck()
+        assert "127.0.0.1" not in str(e.value)
         server.status = lambda path: 200
+        server.page = None
         assert lock_deck().pins == ("deck==2.0", "pips==0.3")
+
+
+@pytest.mark.parametrize("status", [200, 404])
+def test_an_index_may_lack_a_package_and_pip(desk, index, lock_deck, status):
+    for wheel in desk.path.glob("wheels/deck-*"):
+        wheel.unlink()
+    with served_index(desk) as server:
+        server.status = lambda path: status
+        assert "deck could not be installed" in lock_deck().problems[0]
+
+
+def test_an_index_that_refuses_every_wheel_is_no_fault_of_the_bot(desk, index, lock_deck):
+    index("pip", "1.0")
+    with served_index(desk) as server, pytest.raises(PackageIndexError, match="403"):
+        server.status = lambda path: 403 if path.endswith(".whl") else 200
+        lock_deck()
 
 
 def test_pips_proxy_is_used_for_an_index_without_tls(desk, index, lock_deck):
@@ -176,41 +194,64 @@ def test_one_of_two_indexes_refuses_the_password(desk, index, lock_deck):
     with served_index(desk) as server:
         desk.env["PIP_EXTRA_INDEX_URL"] = desk.env["PIP_INDEX_URL"] + "extra/"
         server.status = lambda path: 404 if "extra" in path else 401
-        assert "401" in lock_deck().outage
+        with pytest.raises(PackageIndexError, match="401"):
+            lock_deck()
         server.status = lambda path: 401 if "extra" in path else 200
         assert lock_deck() == Lock(("deck==2.0", "pips==0.3"))
 
 
-def test_a_bot_that_can_do_without_its_packages_plays_while_the_index_fails(desk, index):
-    desk.write("mine/requirements.txt", "deck\nnumpy==1.0")
-    desk.write("mine/bot.py", "import numpy\n" + BOLD)
-    desk.config("builtin:hoyle", "mine", games=2)
+def hopeful(module):
+    """A bot that would play on without this module."""
+    return f"try:\n    import {module}\nexcept ImportError:\n    pass\n{BOLD}"
+
+
+def test_no_bot_plays_without_its_packages(desk, index):
+    index("pip", "1.0")
+    for name, module in {"refused": "deck", "served": "pips", "lacking": "absent"}.items():
+        desk.write(f"{name}/requirements.txt", module)
+        desk.write(f"{name}/bot.py", hopeful(module))
+    bots = "refused", "served", "lacking"
     with served_index(desk) as server:
-        server.status = lambda path: 401
-        told = desk.arena("run", "cup.yaml", "--strict").stderr
-        assert "mine: it lacks packages" in told and "401" in told
+        server.status = lambda path: 503
+        desk.config("builtin:hoyle", *bots)
+        assert "No bot is at fault" in desk.arena("run", "cup.yaml", status=1).stderr
+        server.status = lambda path: 403 if "/deck-" in path else 200
+        reasons = play(desk, *bots)
+        assert reasons.keys() == {"refused", "lacking"}
+        assert reasons["refused"] == "deck could not be installed: the index answers 403 Forbidden"
+        assert reasons["lacking"].startswith("absent could not be installed")
         server.status = lambda path: 200
-        desk.config("builtin:hoyle", "mine", games=4)
-        told = desk.arena("run", "cup.yaml").stderr
-    assert "deck==2.0" in desk.log("mine") and "lacks packages" not in told
+        index("absent", "1.0")
+        assert play(desk, *bots) == {}
+
+
+def test_a_version_that_has_played_without_a_package_plays_on(desk, index, lock_deck):
+    desk.write("bots/mine/requirements.txt", "absent")
+    desk.write("bots/mine/bot.py", hopeful("absent"))
+    with pytest.raises(PackageFault, match="absent"):
+        lock_deck()
+    stored = Lock(problems=("absent could not be installed",))
+    write_lock(lock_file(desk.path / "bots", Entry("mine", "mine", "mine", ("bot.py",))), stored)
+    assert lock_deck() == stored
 
 
 def test_a_check_does_not_claim_packages_that_failed_to_install(desk, monkeypatch):
     def install(*arguments):
-        raise PackageIndexError("the index is down")
+        raise Withheld("the index answers 403 Forbidden")
 
     monkeypatch.setattr("arena.hosting.starting.index.resolve", lambda *_: ["deck==1.0"])
     monkeypatch.setattr("arena.hosting.starting.index.install", install)
     desk.write("mine/requirements.txt", "deck")
     desk.write("mine/bot.py", BOLD)
-    told = desk.arena("check", "mine").stdout
-    assert "warn  it lacks packages, since the index is down" in told and "has deck" not in told
+    told = desk.arena("check", "mine", status=1).stdout
+    assert "its packages could not be installed" in told and "has deck" not in told
 
 
 def test_an_index_is_tried_again_and_may_forbid_one_package(desk, index, lock_deck):
     with served_index(desk) as server:
         server.status = lambda path: 403 if "deck" in path else 200
-        assert "deck could not be installed" in lock_deck().problems[0]
+        with pytest.raises(PackageFault, match="deck could not be installed"):
+            lock_deck()
         failures = [503]
         server.status = lambda path: failures.pop() if failures else 200
         assert lock_deck().problems == () and not failures
@@ -228,7 +269,7 @@ def test_a_cache_that_cannot_be_written_stops_a_run_and_leaves_nobody_out(desk, 
     assert desk.run()["left_out"] == []
 
 
-def test_a_bot_that_starts_without_them_still_plays(desk, index):
+def test_a_lacking_package_that_the_bot_does_not_import_is_skipped(desk, index):
     desk.write("hopeful/requirements.txt", "absent\n")
     desk.write("hopeful/pyproject.toml", "[broken")
     desk.write("hopeful/bot.py", BOLD)

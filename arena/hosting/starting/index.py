@@ -16,12 +16,18 @@ from arena.hosting.starting.commands import PYTHON
 from arena.text import one_line
 
 TOO_SLOW = "they took longer than limits.build. List only the packages that the bot imports"
-_NO_SOLUTION = 1  # uv's exit status, where 2 is mostly for a failure of the network or the disk
-_MACHINE_FAILED = re.compile(r"401 Unauthorized|Failed to fetch|os error|Network connectivity")
-_BAD_LINE = "Couldn't parse requirement"
-_NOT_FOUND = "not found in the package registry"
+_MACHINE_FAILED = re.compile(
+    r"401 Unauthorized|429 Too Many|server error|error sending request|Network connectivity"
+    r"|Connection reset|timed out|No space left|quota exceeded"
+)
+_NO_SOLUTION = re.compile("No solution found|Couldn't parse requirement")
+_WITHHELD = re.compile("403 Forbidden|invalid package format")  # uv calls these "no solution" too
+_NOT_FOUND = "was not found in the"
 _UNAUTHORIZED = "401 Unauthorized"
-_FORBIDDEN = "403 Forbidden"
+# All that an index's page for pip may hold if it has no file of pip. A login page holds more.
+_EMPTY_LISTING = re.compile(
+    r"(?i)(\s|links for pip|<[/!]?(doctype|html|head|meta name|title|body|h1)\b[^>]*>)*"
+)
 _PAUSE = 1.0  # seconds before the second attempt. Within each, uv repeats a failed request too
 _PROBE_SECONDS = 30
 # These undo settings in a uv.toml that are meant for a project's own files.
@@ -33,8 +39,8 @@ class Unavailable(Exception):
     """The packages cannot be had, through the bot's own choice of them. Other packages may be."""
 
 
-class NotOnWorkingIndexes(Unavailable):
-    """One of several indexes refuses the password, and the others lack a package."""
+class Withheld(Unavailable):
+    """The index works, but refuses one of the packages, or sends a file that is no use."""
 
 
 class PackageIndexError(ArenaError):
@@ -72,39 +78,66 @@ def _uv(words: list[str], lines: list[str], seconds: float) -> str:
     try:
         return _attempt(words, lines, seconds)
     except _NoAnswer as error:
+        cause = str(error).rstrip(".")
         raise PackageIndexError(
-            f"this machine's package index or its cache does not work: {error}"
+            f"this machine's package index or its cache does not work: {cause}. "
+            "No bot is at fault. Mend the settings of pip or uv, or wait, and try again."
         ) from None
 
 
 def _attempt(words: list[str], lines: list[str], seconds: float) -> str:
     """The output of `uv pip`. A failure is raised as the bot's, or as the machine's."""
     done = _run(words, lines, seconds)
-    if done is None:
-        if not _index_answers():
-            raise _NoAnswer("it gives no answer")
-        raise Unavailable(TOO_SLOW)
-    if not done.returncode:
+    if done and not done.returncode:
         return done.stdout
-    # The index's address is not for the entrants: it may hold a password.
+    if done and _MACHINE_FAILED.search(done.stderr):
+        raise _NoAnswer(_reason(done))
+    # To uv, a package that is lacking or refused looks just like an index that serves nothing.
+    _check_index()
+    if done is None:
+        raise Unavailable(TOO_SLOW)
+    if _NOT_FOUND in done.stderr and _one_index_refuses(words, lines):
+        raise _NoAnswer(f"one of its indexes answers {_UNAUTHORIZED}")
+    if _WITHHELD.search(done.stderr) or not _NO_SOLUTION.search(done.stderr):
+        raise Withheld(_reason(done))
+    raise Unavailable(_reason(done))
+
+
+def _reason(done: subprocess.CompletedProcess[str]) -> str:
+    """Why uv failed. The index's address is left out, since it may hold a password."""
     said = re.sub(r"`?\w+://[^\s)]+", "the index", " ".join(done.stderr.split()))
-    # An index may forbid just one package, and must not let that one stop a tournament.
-    if _machine_has_failed(done) or (_FORBIDDEN in said and not _index_answers()):
-        hint_or_all = said.rpartition("hint: ")[2]
-        raise _NoAnswer(one_line(hint_or_all.removeprefix("error: "), 200))
-    if _NOT_FOUND in said and _one_index_refuses(words, lines):
-        raise NotOnWorkingIndexes(f"one of this machine's package indexes answers {_UNAUTHORIZED}")
+    status = re.search(r"\b[45]\d\d( [A-Z][a-z]+)+", said)
+    if status:
+        return f"the index answers {status[0]}"
     start_of_reason = max(said.find("Because"), 0)
-    raise Unavailable(one_line(said[start_of_reason:], 200))
+    return one_line(said[start_of_reason:].removeprefix("error: "), 200)
 
 
-def _machine_has_failed(done: subprocess.CompletedProcess[str]) -> bool:
-    """Whether the network or the disk is to blame."""
-    if done.returncode == 0:
+def _check_index() -> None:
+    """Ask the index for an ordinary package. One that works gives it, or says that it lacks it."""
+    done = _run(["compile", "-", "--refresh-package=pip"], ["pip"], _PROBE_SECONDS)
+    if done is None:
+        raise _NoAnswer("it gives no answer")
+    if not done.returncode:
+        return
+    has_failed = _MACHINE_FAILED.search(done.stderr) or _WITHHELD.search(done.stderr)
+    if has_failed or not _NO_SOLUTION.search(done.stderr):
+        raise _NoAnswer(_reason(done))
+    if "no versions of pip" in done.stderr and not _lists_no_file_of_pip():
+        raise _NoAnswer("it answers with a page that lists no packages, such as a login page")
+
+
+def _lists_no_file_of_pip() -> bool:
+    """Whether the index's page for pip is an empty list. uv reads any other page as one too."""
+    import httpx  # slow to import, and rarely needed
+
+    variables = _environment()
+    address = variables.get("UV_DEFAULT_INDEX") or variables.get("UV_INDEX_URL", "")
+    try:
+        page = httpx.get(f"{address.rstrip('/')}/pip/", timeout=_PROBE_SECONDS)
+    except (httpx.HTTPError, httpx.InvalidURL):
         return False
-    if done.returncode == _NO_SOLUTION:
-        return bool(_MACHINE_FAILED.search(done.stderr))
-    return _BAD_LINE not in done.stderr
+    return page.is_success and bool(_EMPTY_LISTING.fullmatch(page.text))
 
 
 def _one_index_refuses(words: list[str], lines: list[str]) -> bool:
@@ -118,23 +151,16 @@ def _one_index_refuses(words: list[str], lines: list[str]) -> bool:
     return bool(done and _UNAUTHORIZED in done.stderr)
 
 
-def _index_answers() -> bool:
-    """Whether it answers about an ordinary package, if only to say that it lacks it."""
-    done = _run(["compile", "-", "--refresh-package=pip"], ["pip"], _PROBE_SECONDS)
-    return bool(done and not _machine_has_failed(done) and _FORBIDDEN not in done.stderr)
-
-
 def _run(
     words: list[str], lines: list[str], seconds: float
 ) -> subprocess.CompletedProcess[str] | None:
     """Run `uv pip` with these words, and the lines as its input. None if it takes too long."""
-    pip = _pip_settings()
-    flags = [*pip.flags, "--only-binary=:all:", f"--python={PYTHON}"]
+    flags = [*_pip_settings().flags, "--only-binary=:all:", f"--python={PYTHON}"]
     try:
         return subprocess.run(
             [find_uv_bin(), "pip", *words, *flags],
             input="\n".join(lines),
-            env=pip.variables | dict(os.environ) | {"NO_COLOR": "1", "UV_NO_WRAP": "1"},
+            env=_environment(),
             cwd="/",  # away from any project's settings
             capture_output=True,
             encoding="utf-8",
@@ -143,6 +169,10 @@ def _run(
         )
     except subprocess.TimeoutExpired:
         return None
+
+
+def _environment() -> dict[str, str]:
+    return _pip_settings().variables | dict(os.environ) | {"NO_COLOR": "1", "UV_NO_WRAP": "1"}
 
 
 def _pip_settings() -> pip_settings.ForUv:

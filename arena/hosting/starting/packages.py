@@ -7,23 +7,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-from msgspec.structs import replace
 
 from arena.hosting.entry import Entry
 from arena.hosting.starting import index
 from arena.hosting.starting.building import make_once
+from arena.hosting.talking.process import Fault
+from arena.match.played import FaultKind
 
 
 class Lock(msgspec.Struct, frozen=True):
     """A bot's packages. It is kept with the results, and every machine installs these versions."""
 
     pins: tuple[str, ...] = ()  # NAME==VERSION
-    problems: tuple[str, ...] = ()  # why it does not get all that it asked for
+    problems: tuple[str, ...] = ()  # why it does not get some that it can do without
     allowed: tuple[str, ...] | None = None  # the config's `packages`, unless it allows all
-    outage: str = ""  # what is wrong with the index, if packages are missing because of that
-
-    def outage_warning(self) -> str:
-        return f"it lacks packages, since {self.outage}"
+    failure: str = ""  # why it cannot play, if it does not get a package that it needs
 
     def notes(self) -> list[str]:
         pins = [f"Packages: {', '.join(self.pins)}"] if self.pins else []
@@ -31,23 +29,22 @@ class Lock(msgspec.Struct, frozen=True):
 
 
 class Provided(NamedTuple):
-    """The packages that a bot really gets on this machine."""
+    """The packages that a bot has on this machine."""
 
     folder: Path | None  # None if nothing was installed for it
-    lock: Lock  # without the pins that could not be installed, and with the reason
+    lock: Lock
+
+
+class PackageFault(Fault):
+    """The bot is not started, since it would lack a package that it needs."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__(FaultKind.CRASH, detail)
 
 
 def not_allowed(name: str, allowed: tuple[str, ...]) -> str:
     others = ", ".join(dict.fromkeys([*allowed, "numpy"]))
     return f"the config's `packages` does not allow {name}, only {others} and the standard library"
-
-
-def outage_error(bot: str, lock: Lock) -> index.PackageIndexError:
-    return index.PackageIndexError(
-        f"{bot} needs packages that cannot be installed, because {lock.outage}. "
-        "No bot is at fault. Mend the settings of pip or uv, or wait, and try again. "
-        'With "packages: none" in a config, bots play without their packages.'
-    )
 
 
 def lock_file(copies: Path, entry: Entry) -> Path:
@@ -81,20 +78,19 @@ def install_folder(copies: Path, lock: Lock) -> Path | None:
 
 
 def provide(copies: Path, entry: Entry, seconds: float) -> Provided:
-    """Install a bot's packages, unless that has been done."""
+    """Install a bot's packages, unless that has been done.
+
+    Raises `PackageFault` if the bot cannot have them, and `PackageIndexError` if no bot could.
+    """
     lock = read_lock(lock_file(copies, entry))
+    if lock.failure:
+        raise PackageFault(lock.failure)
     folder = install_folder(copies, lock)
-    if folder is None:
-        return Provided(None, lock)
-    lacking = _lacking(lock)
-    reduced = replace(lock, pins=tuple(pin for pin in lock.pins if pin not in lacking))
-    try:
-        make_once(folder, lambda: index.install(lacking, folder, seconds))
-    except index.Unavailable as error:
-        problem = f"its packages were not installed: {error}"
-        return Provided(None, replace(reduced, problems=(problem,)))
-    except index.PackageIndexError as error:
-        return Provided(None, replace(reduced, outage=str(error)))
+    if folder:
+        try:
+            make_once(folder, lambda: index.install(_lacking(lock), folder, seconds))
+        except index.Unavailable as error:
+            raise PackageFault(f"its packages could not be installed: {error}") from None
     return Provided(folder, lock)
 
 

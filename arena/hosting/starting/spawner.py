@@ -27,7 +27,6 @@ from arena.hosting.starting.supervisor import Launch, Supervisor
 from arena.hosting.talking.process import Fault, Process
 from arena.match.played import FaultKind
 from arena.sdk.launch import LAUNCHER, STACK_SIGNAL
-from arena.sdk.loader import WARNING
 from arena.sdk.missing_files import FOLDER_VARIABLE
 from arena.text import one_line
 
@@ -87,10 +86,7 @@ class Spawner:
         return self._abouts.get(entry.version, About())
 
     def explain(self, fault: Fault, process: Process, entry: Entry) -> None:
-        """End the process that faulted, and add to the fault what its log and its end say.
-
-        Raises `PackageIndexError` if the bot has failed for want of a working index.
-        """
+        """End the process that faulted, and add to the fault what its log and its end say."""
         if fault.kind is FaultKind.CRASH:
             process.wait(_TRACEBACK_SECONDS)
         elif fault.kind is FaultKind.TIMEOUT:
@@ -99,9 +95,6 @@ class Spawner:
         fault.log = self._stop(process)
         if fault.kind is FaultKind.CRASH:
             context = self._context(entry, self._setup.limits.memory)
-            if context.lock.outage and diagnosis.is_import_error(fault.log):
-                del self._packages[entry.version]  # so that they are tried again
-                raise packages.outage_error(entry.name, context.lock)
             greeted = bool(fault.request)
             cause = process.meter.excess or diagnosis.crash(context, fault.log, status, greeted)
             fault.detail = one_line(cause)
@@ -144,10 +137,7 @@ class Spawner:
         if entry.version not in self._packages:
             provided = packages.provide(self._setup.copies, entry, self._setup.limits.build)
             self._packages[entry.version] = provided
-            lock = provided.lock
-            lines = [f"[{note}]\n" for note in lock.notes()]
-            if lock.outage:
-                lines.append(f"{WARNING}{lock.outage_warning()}\n")
+            lines = [f"[{note}]\n" for note in provided.lock.notes()]
             self._logger(entry)("".join(lines).encode())
         return self._packages[entry.version]
 
@@ -206,6 +196,7 @@ class Spawner:
     ) -> Process:
         """Start a process of the bot's. All of them start here, and so do its builds."""
         sandbox.check_may_run([entry], self._setup.sandbox)
+        self._provided(entry)  # it may fail, so it comes before anything that must be cleaned up
         memory = max(self._setup.limits.memory, building.MEMORY if builds else 0)
         folder = self._folder(entry)
         scratch = self._supervisor.new_scratch()

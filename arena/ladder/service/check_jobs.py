@@ -11,7 +11,6 @@ from arena.errors import ArenaError
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
 from arena.hosting.starting.index import PackageIndexError
-from arena.hosting.starting.packages import provide
 from arena.hosting.talking.process import Fault
 from arena.ladder.registry import uploads
 from arena.submissions.copies import keep_copy
@@ -87,7 +86,6 @@ class CheckJob(Job[Outcome]):
         entry = replace(submission.entry, name=self.name, untrusted=True)
         keep_copy(submission, copies)
         lock_packages([entry], copies, self.packages, host.setup.limits.build)
-        _install_packages(entry, host)
         report = check_on(host, entry)
         if not uploads.has_disk_space(self.file):  # its build or packages have taken the last of it
             return _NO_ROOM
@@ -113,17 +111,9 @@ class RestoreJob(CheckJob):
         if not uploads.has_disk_space(self.file, _unpacked(submission)):
             return _NO_ROOM
         keep_copy(submission, host.setup.copies)
-        _install_packages(self.entry, host)
         with suppress(Fault):  # then it forfeits its games, as any bot that no longer starts
             host.conversation(self.entry, seat=0)
         return Accepted("", self.entry)
-
-
-def _install_packages(entry: Entry, host: Host) -> None:
-    """Raises `PackageIndexError` in an outage, even for a bot that would start without them."""
-    _, lock = provide(host.setup.copies, entry, host.setup.limits.build)
-    if lock.outage:
-        raise PackageIndexError(lock.outage)
 
 
 def _unpacked(submission: Submission) -> int:
