@@ -1,28 +1,21 @@
 """Bytes to text, for files that people have saved with any editor or spreadsheet."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
-from charset_normalizer import CharsetMatch, from_bytes
+import chardet
 
-_WIDE = "utf_16", "utf_32", "utf_16_le", "utf_16_be"
-_MAX_CHAOS = 3  # the library's measure of nonsense: source code stays below, a run of NULs does not
-
-
-def decode(data: bytes, code_pages: Sequence[str] = ("cp1252",)) -> str:
-    """The text of a file, without its byte order mark. See `encoding_of` for `code_pages`."""
-    return data.decode(encoding_of(data, code_pages), "replace").removeprefix("\ufeff")
+_UNICODE = "utf-8", "utf-16", "utf-32", "utf-16-le", "utf-16-be"
 
 
-def encoding_of(data: bytes, code_pages: Sequence[str] = ("cp1252",)) -> str:
-    """A Unicode encoding, or one of the code pages, which are listed with the likeliest first."""
-    likely = ["utf_8", *code_pages, *_WIDE]
+def decode(data: bytes) -> str:
+    """The text of a file in Unicode or Western Windows, without its byte order mark."""
+    return data.decode(encoding_of(data), "replace").removeprefix("\ufeff")
 
-    # The library's own ranking takes a few short lines of good UTF-8 for Chinese in UTF-16.
-    def rank(match: CharsetMatch) -> tuple[bool, bool, float, int]:
-        name = match.encoding
-        return name != "utf_8", name in _WIDE, match.chaos, likely.index(name)
 
-    matches = from_bytes(
-        data, cp_isolation=likely, threshold=_MAX_CHAOS, preemptive_behaviour=False
+def encoding_of(data: bytes, code_pages: Iterable[str] = ("cp1252",)) -> str:
+    """A Unicode encoding, or the likeliest of the code pages."""
+    allowed = *_UNICODE, *code_pages
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=allowed, compat_names=False
     )
-    return min(matches, key=rank).encoding if matches else "utf_8"
+    return found["encoding"] or "utf-8"

@@ -22,7 +22,7 @@ CODE_PAGES = {
     "cp1250": "Central European",
     "cp1251": "Cyrillic",
     "cp1254": "Turkish",
-    "mac_roman": "an old Mac's",
+    "mac-roman": "Old Mac",
 }
 _MAX_UNPACKED = 20 << 20
 _MAX_COLUMNS = 500
@@ -30,6 +30,10 @@ _BOMS = {
     "\ufeff".encode(name): name
     for name in ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 }
+# What other code pages' letters become in cp1252, such as Turkish ones.
+_NOT_WESTERN = re.compile("[ÐÝÞðýþŽ]")
+# Spanish and Italian letters in their usual places, which the library often takes for Slavic ones.
+_SOUTHERN = re.compile(r"[ÁÉÍÓÚáéíóúü]|ñ(?=[aeiouáéíó])|[àèìòù]\b")
 _MERGED = re.compile(r'mergeCell ref="([A-Z]+\d+):([A-Z]+\d+)"')
 _SENTINEL = "the end of the file"  # added as a last row, which an unclosed quote swallows
 
@@ -56,7 +60,7 @@ class Sheet(NamedTuple):
     preamble: str = ""  # Excel's line "sep=;", if the file starts with it
     encoding: str = ""  # one that writes no byte order mark by itself
     bom: bytes = b""
-    letters_in_doubt: bool = False  # the encoding is a guess, and another is as likely
+    letters_in_doubt: bool = False  # it is neither Unicode nor plainly Western Windows
 
 
 def read_sheets(data: bytes, label: str, encoding: str | None = None) -> list[Sheet]:
@@ -73,6 +77,11 @@ def read_sheets(data: bytes, label: str, encoding: str | None = None) -> list[Sh
     return [_read_csv(data, label, encoding)]
 
 
+def accented_words(data: bytes) -> bytes:
+    """The words that tell code pages apart, which a file's other words would outweigh."""
+    return b" ".join(word for word in re.split(rb"[\s,;]", data) if not word.isascii())
+
+
 def _unreadable(label: str) -> ConfigError:
     return ConfigError(f"{label} cannot be read as a table. Save it as CSV, or as .xlsx.")
 
@@ -83,7 +92,7 @@ def _too_long(label: str) -> ConfigError:
 
 def _read_csv(data: bytes, label: str, given: str | None) -> Sheet:
     bom = next(filter(data.startswith, _BOMS), b"")
-    encoding = _BOMS.get(bom) or given or encoding_of(data, list(CODE_PAGES))
+    encoding = _BOMS.get(bom) or given or _likeliest_encoding(data)
     try:
         encoding = codecs.lookup(encoding).name.removesuffix("-sig")
         text = data.removeprefix(bom).decode(encoding)
@@ -94,16 +103,14 @@ def _read_csv(data: bytes, label: str, given: str | None) -> Sheet:
         raise ConfigError(f'{label} is not text in {encoding}. Save it as "CSV UTF-8".') from None
     if "\0" in text.rstrip("\0"):
         raise _unreadable(label)
-    is_guess = not (given or encoding.startswith("utf"))
-    in_doubt = is_guess and text != data.decode("cp1252", "replace")
+    is_western = text == data.decode("cp1252", "replace") and not _NOT_WESTERN.search(text)
+    in_doubt = not (given or encoding.startswith("utf") or is_western)
 
     declared = re.match(r'(?i)\s*"?sep=([^\r\n"])[^\r\n]*(\r\n?|\n)', text)
     preamble = declared[0] if declared else ""
     text = text.removeprefix(preamble)
     line_end = re.search(r"\r\n?|\n", text)
     newline = line_end[0] if line_end else "\r\n"
-    if text.count(newline) > 10 * MAX_ROWS:
-        raise _too_long(label)
     separator = declared[1] if declared else _separator(text)
     ended = text if text.endswith(("\r", "\n")) else text + newline
     try:
@@ -115,6 +122,13 @@ def _read_csv(data: bytes, label: str, given: str | None) -> Sheet:
     if sum(bool(row.filled) for row in rows) > MAX_ROWS:
         raise _too_long(label)
     return Sheet(rows, "", separator, newline, preamble, encoding, bom, in_doubt)
+
+
+def _likeliest_encoding(data: bytes) -> str:
+    encoding = encoding_of(data)
+    if encoding != "cp1252" or _SOUTHERN.sub("", data.decode(encoding, "replace")).isascii():
+        return encoding
+    return encoding_of(accented_words(data), CODE_PAGES)
 
 
 def _split(text: str, separator: str) -> list[Row]:

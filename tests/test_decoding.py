@@ -1,9 +1,15 @@
 import pytest
 
-from arena.decoding import decode
+from arena.decoding import decode, encoding_of
 
 WESTERN = ["Écarté", "name: ÉÈÊ\n", "L’Écarté – 5 €", "Name;Vorname\r\nGroß;Käthe\r\n", "x", ""]  # noqa: RUF001
-OTHERS = ["# Иванов\nnumpy==2.0\n", "🃏 cup", "数据", "x=[[(-1,-2)],{}];;;;<<>>|| # Łukasz"]
+OTHERS = [
+    "# Иванов\nnumpy==2.0\n",
+    "🃏 cup",
+    "数据",
+    "x = '→'",
+    "x=[[(-1,-2)],{}];;;;<<>>|| # Łukasz",
+]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
@@ -19,7 +25,12 @@ def test_the_code_page_of_western_windows():
 
 def test_other_code_pages_are_tried_on_request():
     text = "Фамилия;Имя\nИванов;Иван\n"  # noqa: RUF001
-    assert decode(text.encode("cp1251"), ["cp1252", "cp1251"]) == text
+    assert encoding_of(text.encode("cp1251"), ["cp1252", "cp1251"]) == "cp1251"
+
+
+def test_the_whole_file_counts():
+    text = "x = 1\n" * 50_000 + "é\n"
+    assert decode(text.encode()) == decode(text.encode("cp1252")) == text
 
 
 def test_a_comment_does_not_choose_the_encoding():

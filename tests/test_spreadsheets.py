@@ -42,3 +42,25 @@ def test_a_sheet_holds_all_that_is_needed_to_write_it_again(separator, start, en
 def test_an_encoding_that_does_not_fit(encoding, words):
     with pytest.raises(ConfigError, match=words):
         read_sheets("Käthe".encode("cp1252"), "class.csv", encoding)
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding", "in_doubt"),
+    [
+        ("Iñigo Muñoz", "cp1252", False),
+        ("Niccolò Calò", "cp1252", False),
+        ("Hélène Lefèvre\nJoão Simões\nSøren Groß", "cp1252", False),
+        ("Jan Zieliński", "cp1250", True),
+        ("Jan Kučera", "cp1250", True),
+        ("Иван", "cp1251", True),
+        ("Ayşe Yılmaz", "cp1254", True),  # noqa: RUF001
+        ("Élodie Modèle", "mac_roman", True),
+    ],
+)
+def test_letters_are_right_or_in_doubt(names, encoding, in_doubt):
+    text = "Name\n" + "Ada Sample\n" * 30 + names
+    (guessed,) = read_sheets(text.encode(encoding), "class.csv")
+    (told,) = read_sheets(text.encode(encoding), "class.csv", encoding)
+    assert guessed.letters_in_doubt == in_doubt and not told.letters_in_doubt
+    assert "\n".join(row.cell(0) for row in told.rows) == text
+    assert in_doubt or guessed.rows == told.rows

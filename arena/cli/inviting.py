@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from arena.errors import ArenaError, ConfigError
-from arena.text import count, printable
+from arena.text import count, one_line, printable
 
 if TYPE_CHECKING:
     from arena.ladder.registry.roster.columns import ColumnChoice
@@ -35,6 +35,9 @@ def invite(
     ] = None,
     teams: Annotated[
         str | None, Option(metavar="C", help="Their teams. Each member gets a link.")
+    ] = None,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="Of a roster that is not Unicode, such as cp1250.")
     ] = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Print who would be invited, and change nothing.")
@@ -61,11 +64,11 @@ def invite(
     if not (names or roster or organiser):
         raise ConfigError("give some names, or --roster FILE.")
     choice = ColumnChoice(name_column or (), teams, id_column)
-    if not roster and choice != ColumnChoice():
-        raise ConfigError("--name-column, --id-column and --teams go with --roster FILE.")
+    if not roster and (encoding or choice != ColumnChoice()):
+        raise ConfigError("the flags for columns and --encoding go with --roster FILE.")
     if out and not dry_run:
         _check_out(out)
-    listing = _read_roster(roster, choice) if roster else Listing([])
+    listing = _read_roster(roster, choice, encoding) if roster else Listing([])
 
     with explained(folder), closing(Registry(folder)) as registry:
         if dry_run:
@@ -97,17 +100,20 @@ def need_the_extra() -> None:
         raise ArenaError('a ladder needs an extra: in the checkout, `pip install ".[ladder]"`.')
 
 
-def _read_roster(file: Path, choice: "ColumnChoice") -> "Listing":
+def _read_roster(file: Path, choice: "ColumnChoice", encoding: str | None) -> "Listing":
     from arena.ladder.registry.roster.columns import Columns
     from arena.ladder.registry.roster.listing import list_people
-    from arena.ladder.registry.roster.sheet import MAX_BYTES, read_sheet
+    from arena.spreadsheets import MAX_BYTES, read_sheets
 
     try:
         with file.open("rb") as stream:
             data = stream.read(MAX_BYTES + 1)
     except OSError as error:
         raise ConfigError(f"{file} cannot be read: {error.strerror}.") from None
-    columns = Columns(read_sheet(data, str(file)), choice)
+    sheets = read_sheets(data, str(file), encoding)
+    if sheets[0].letters_in_doubt:
+        raise _which_encoding(file, data, sheets[0].encoding)
+    columns = Columns(sheets, str(file), choice)
     listing = list_people(columns, "give its heading or number with --name-column")
     listing = replace(listing, replaces_ids=bool(choice.id))
     if columns.shared_teams is None:
@@ -115,6 +121,18 @@ def _read_roster(file: Path, choice: "ColumnChoice") -> "Listing":
     heading = columns.headings[columns.shared_teams]
     hint = f'Each team has one link. With --teams "{heading}", each member has their own.'
     return replace(listing, notes=[*listing.notes, hint])
+
+
+def _which_encoding(file: Path, data: bytes, likeliest: str) -> ConfigError:
+    """An error that shows the file's accented words as each code page reads them."""
+    from arena.spreadsheets import CODE_PAGES, accented_words
+
+    lines = [
+        f"  --encoding {name:9}  {one_line(accented_words(data).decode(name, 'replace'), 60)}"
+        for name in sorted(CODE_PAGES, key=lambda name: name != likeliest)
+    ]
+    question = f"{file} is not Unicode, and its letters are in doubt. Add the flag that reads right"
+    return ConfigError("\n".join([f'{question}, or save it as "CSV UTF-8":', *lines]))
 
 
 def _check_out(out: Path) -> None:
@@ -156,8 +174,8 @@ def _report(made: "Invitations", listing: "Listing", dry_run: bool) -> None:
     """Say what became of everyone who has no row."""
     for line in *map(str, made.skipped), *made.notes:
         print(printable(line), file=sys.stderr)
-    if made.other_ids and not listing.replaces_ids:
-        print("To replace them, name the column with --id-column.", file=sys.stderr)
+    if made.has_other_ids and not listing.replaces_ids:
+        print("To replace the ladder's ids, name a column with --id-column.", file=sys.stderr)
     names = ", ".join(one.listed.name for one in made.kept)
     kept = (
         f"These keep the links that they have, unless you add --reissue: {names}." if names else ""

@@ -7,10 +7,9 @@ import re
 import tarfile
 import zipfile
 import zlib
+from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
-
-from arena.decoding import decode
 
 _UTF8 = 0x800  # among a zip member's flags
 _CODE_PAGES = "cp850", "cp1252", "cp866", "cp932", "gbk"  # the likeliest first
@@ -42,11 +41,11 @@ def _path(raw: bytes) -> str:
 
 @lru_cache(maxsize=1000)
 def _part(raw: bytes) -> str:
-    """One name as text. It is too short for `decode` to choose a code page, so this does."""
-    if raw.isascii():
-        return raw.decode()
+    """One name as text. No library detects its encoding, since an upgrade could change it."""
+    with suppress(UnicodeDecodeError):
+        return raw.decode("utf-8-sig")
     fitting = (page for page in _CODE_PAGES if _looks_like_words(raw.decode(page, "replace")))
-    return decode(raw, [next(fitting, _CODE_PAGES[0])])
+    return raw.decode(next(fitting, _CODE_PAGES[0]))
 
 
 def _looks_like_words(text: str) -> bool:

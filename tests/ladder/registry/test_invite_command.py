@@ -86,3 +86,13 @@ def test_one_member_gets_a_new_link_alone(invite, registry):
         hashed(first["token"]),
         hashed(again["token"]),
     }
+
+
+def test_nobody_is_invited_while_letters_or_columns_are_in_doubt(invite, desk, registry):
+    desk.write("polish.csv", "Kto;Co\nŁucja Przykład;x\n".encode("cp1250"))
+    flags = ["--roster", "polish.csv"]
+    assert "--encoding cp1250     Łucja Przykład" in invite(*flags, status=2).stderr
+    flags += "--encoding", "cp1250"
+    assert '1 "Kto", 2 "Co"' in invite(*flags, status=2).stderr
+    assert not registry.snapshot().entrants
+    assert rows(invite(*flags, "--name-column", "Kto").stdout)[0]["name"] == "Łucja Przykład"

@@ -5,17 +5,19 @@ from dataclasses import replace
 import pytest
 from openpyxl import Workbook
 
+from arena.errors import ConfigError
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.roster.columns import ColumnChoice, Columns
-from arena.ladder.registry.roster.gradebooks import gradebook_id
 from arena.ladder.registry.roster.invitations import invite
 from arena.ladder.registry.roster.listing import Listing, list_people
-from arena.ladder.registry.roster.sheet import read_sheet
+from arena.ladder.registry.roster.recognition import identifiers
+from arena.spreadsheets import read_sheets
 
 
 def read(data, **choice):
     data = data.encode() if isinstance(data, str) else data
-    return list_people(Columns(read_sheet(data, "class.csv"), ColumnChoice(**choice)), "pick it")
+    sheets = read_sheets(data, "class.csv")
+    return list_people(Columns(sheets, "class.csv", ColumnChoice(**choice)), "pick it")
 
 
 def names(listing):
@@ -90,7 +92,7 @@ def test_every_row_is_a_person_or_is_reported():
     [
         ('Student,ID,SIS User ID,SIS Login ID\n"Roy, Zoë",77,s1,zroy', "77"),
         ("First name,Last name,ID number,Username\nZoë,Roy,,zroy", "zroy"),
-        ("Identifier,Full name,Grade\nParticipant 512,Zoë Roy,", "512"),
+        ("Identifier,Full name,Grade\nParticipant 512,Zoë Roy,", ""),
         ("Name;Vorname;Matrikelnummer\nRoy;Zoë;001234", "001234"),
     ],
 )
@@ -99,8 +101,8 @@ def test_the_id_of_each_platform(data, id):
 
 
 def test_what_may_not_be_meant_is_said():
-    part, nameless = read("Surname,Called,ID\nRoy,Zoë,17\nLi,Bo,18\nConfidential,,").notes
-    assert '"Surname" alone' in part and '"Confidential" is a person' in nameless
+    (nameless,) = read("Name,ID\nZoë Roy,17\nBo Li,18\nConfidential,").notes
+    assert '"Confidential" is a person' in nameless
     assert names(read("Name,Email\nteam01,\nteam02,")) == ["team01", "team02"]
 
 
@@ -112,7 +114,7 @@ def test_picking_columns():
         ("Bo Li", "", "8"),
     ]
     assert names(read("1,Ada\n2,Bo\n", names=["2"])) == ["Ada", "Bo"]
-    with pytest.raises(Refused, match=r'no column "Teem"\. Did you mean "Team"'):
+    with pytest.raises(ConfigError, match=r'no column "Teem"\. Did you mean "Team"'):
         read("Name,Team\nAda,Red", teams="Teem")
 
 
@@ -143,6 +145,9 @@ def swollen():
         (b"PK\3\4", "Save it as CSV"),
         (b"\xd0\xcf\x11\xe0", "Save it as CSV"),
         (b"1,Ada\n2,Bo\n", "several columns"),
+        (b"Surname,Called,ID\nRoy,Zoe,17\n", '1 "Surname", 2 "Called", 3 "ID"'),
+        (b"Name,Name,ID\nRoy,Zoe,17\n", "several columns"),
+        (b"Name (tutor),Who\nAl,Zoe\n", "several columns"),
         (b"Students\nA;B\nRoy;Zoe\n", "several columns"),
         (b'Name\nAda\n"Bo\nCy\n', "row 3: a quote"),
         (b"Name,ID\nAda,1.23457E+11", "shortened the id"),
@@ -150,10 +155,10 @@ def swollen():
         (b"a" * 200_000, "cannot be read as CSV"),
         (swollen, "limit of 20 MB"),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_a_roster_that_cannot_be_read(data, words):
-    with pytest.raises(Refused, match=words):
+    with pytest.raises(ConfigError, match=words):
         read(data() if callable(data) else data)
 
 
@@ -260,24 +265,15 @@ def test_teams_named_once_and_a_title_in_a_list_are_doubted():
     assert "Row 1 may be a title" in note
 
 
-@pytest.mark.parametrize(
-    ("data", "moodle", "canvas"),
-    [
-        ("First name,Last name,ID number\nZoë,Roy,101", "", ""),
-        ("Name,ID\nZoë Roy,101", "", ""),
-        ("Identifier,Full name\nParticipant 512,Zoë Roy", "512", ""),
-        ("ID,Vollständiger Name\nTeilnehmer/in512,Zoë Roy", "512", ""),
-        ("Identificador,Nombre completo\nParticipante 512,Zoë Roy", "512", ""),
-        ("Student,ID,SIS User ID,Section\nZoë Roy,77,s1,A", "", "77"),
-        ("name,canvas_user_id,user_id\nZoë Roy,77,s1", "", "77"),
-    ],
-)
-def test_a_gradebook_is_given_only_its_own_ids(registry, data, moodle, canvas):
-    invite(registry, read(data))
-    (person,) = registry.snapshot().people.values()
-    assert gradebook_id(person.columns, "moodle") == moodle
-    assert gradebook_id(person.columns, "canvas") == canvas
-    assert person.roster_id == (moodle or canvas or "101")
+@pytest.mark.parametrize("assignment", ["Bot (4711)", "Team name (4711)", "Bot", "Team", "Name"])
+def test_an_assignment_is_not_taken_for_names_or_teams(registry, assignment):
+    roster = f"Student,ID,{assignment}\n  Points Possible,,100.00\nAda,101,85.00\nBo,102,85.00\n"
+    assert entrants(invite(registry, read(roster))) == ["Ada", "Bo"]
+
+
+def test_a_column_of_tutors_addresses_is_not_taken():
+    listing = read("Name,Tutor's email\nAda,t@x\nBo,t@x\n")
+    assert [(one.name, one.email) for one in listing.people] == [("Ada", ""), ("Bo", "")]
 
 
 CLASS = "Name,ID,Email\nBo Li,00102,bo@x\nZoë Roy,00103,\nKäthe Alt,00104,k@x\n"
@@ -295,17 +291,47 @@ def test_another_platforms_export_doubles_nobody_and_both_ids_are_kept(registry)
     invite(registry, read(CLASS))
     again = invite(registry, read(CANVAS))
     assert not again.invited and len(again.updated) == 3
-    assert "People keep their ids: Li, Bo has 00102, and 9002 in the roster;" in again.notes[-1]
+    assert again.notes[-1].endswith('not those in "ID". They come from "SIS User ID".')
     assert not invite(registry, read(CLASS)).updated
     assert [one.roster_id for one in people(registry)] == ["00102", "00103", "00104"]
-    canvas_ids = [gradebook_id(one.columns, "canvas") for one in people(registry)]
-    assert canvas_ids == ["9002", "9003", "9004"]
+    assert all(f"900{n}" in identifiers(one) for n, one in enumerate(people(registry), 2))
 
 
-@pytest.mark.parametrize("row", ["Käthe Neu,9004,k@x", '"Alt, Käthe",9004,other@x'])
+def test_a_person_is_known_by_an_id_in_another_column_and_newcomers_get_that_kind(registry):
+    invite(registry, read("Name,ID number\nEd Four,00108"))
+    later = 'Student,ID,SIS User ID\n"Four, Edward",5008,00108\n"Five, Flo",5009,00109\nGus,108,'
+    assert entrants(invite(registry, read(later))) == ["Five, Flo", "Gus"]
+    assert [one.roster_id for one in people(registry)] == ["00108", "00109", ""]
+
+
+def test_a_later_roster_brings_no_other_kind_of_id(registry):
+    invite(registry, read("Name,ID number,Email\nAda,00101,a@x\nBo,,b@x"))
+    worksheet = "Identifier,Full name,Email\nParticipant 5,Ada,a@x\nParticipant 6,Bo,b@x"
+    assert not invite(registry, read(worksheet)).invited
+    made = invite(registry, read("Name,Username,Email\nBo,bo,b@x\nCy,cy,c@x"))
+    assert entrants(made) == ["Cy"] and "Nobody gets one" in made.notes[-1]
+    assert [one.roster_id for one in people(registry)] == ["00101", "", ""]
+    assert identifiers(people(registry)[1]) == ["b@x", "Participant 6", "bo"]
+
+
+def test_someone_who_went_by_their_login_is_known_once_they_have_a_name(registry):
+    invite(registry, read("identifier,name\ns1001,Ada\ns1002,"))
+    assert not invite(registry, read("identifier,name\ns1001,Ada\ns1002,Bo Li")).invited
+
+
+def test_a_typed_address_stays_private(registry):
+    assert entrants(invite(registry, Listing([]), ["Sam Roe <sam@example.org>"])) == ["Sam Roe"]
+    assert not invite(registry, read("Name,Email\nSamuel Roe,sam@example.org")).invited
+    assert not invite(registry, Listing([]), ["S. Roe, sam@example.org"]).invited
+    for line in "al@example.org", "al@example.org Al", "Al;al@example.org", "Al,00107", "Al\t7":
+        with pytest.raises(Refused, match="would become public"):
+            invite(registry, Listing([]), [line])
+
+
+@pytest.mark.parametrize("row", ["Uli Neu,9004,k@x,", '"Alt, Käthe",9004,o@x,', "Uli Neu,,,00104"])
 def test_someone_new_with_the_address_or_name_of_someone_missing_is_warned_of(registry, row):
     invite(registry, read(CLASS))
-    (note,) = invite(registry, read(f"Name,ID,Email\n{row}")).notes
+    note, *_ = invite(registry, read(f"Name,ID,Email,Remark\n{row}")).notes
     assert 'may be on the ladder already, as "Käthe Alt"' in note
 
 

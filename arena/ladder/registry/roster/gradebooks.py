@@ -1,8 +1,9 @@
 """The ids that Moodle's and Canvas's importers go by, from what a person's roster said."""
 
+import re
 from collections.abc import Mapping
 
-from arena.ladder.registry.roster.headings import participant_number
+from arena.ladder.registry.roster.columns import _PARTICIPANT
 
 
 def gradebook_id(columns: Mapping[str, str], gradebook: str) -> str:
@@ -11,7 +12,7 @@ def gradebook_id(columns: Mapping[str, str], gradebook: str) -> str:
     No other id is tried, since on that platform it might be a classmate's.
     """
     if gradebook == "moodle":
-        return next(filter(None, map(participant_number, columns.values())), "")
+        return next((re.sub(r"\D", "", x) for x in columns.values() if re.match(_PARTICIPANT, x)), "")
     if any(heading == "Section" or "SIS" in heading for heading in columns) and "ID" in columns:
         return columns["ID"]
     return columns.get("canvas_user_id", "")

@@ -1,84 +1,70 @@
 """What a roster's headings and labels mean, in the languages that platforms export."""
 
 import re
-from enum import Enum, auto
+from enum import Enum
 from functools import lru_cache
 
 from arena.ladder.registry.names import fold
 
+_NAME_PREFIX = "((student|participant|user)s? |legal )?"
+
 
 class Role(Enum):
-    FULL_NAME = auto()
-    FIRST_NAME = auto()
-    INFIX = auto()  # the Dutch "van der"
-    LAST_NAME = auto()
-    SECOND_LAST_NAME = auto()
-    NAME = auto()  # the whole name, or whichever part no other column has
-    PERSON = auto()  # "student" and the like, which may head names or numbers
-    BOT_NAME = auto()
-    TEAM = auto()  # a column that names the entrants, unless told otherwise
-    GROUP = auto()  # may be teams, or may be tutorials
-    ID = auto()
-    LOGIN = auto()  # an id that can also stand for a name
-    EMAIL = auto()
+    """What a column holds, and its known headings as `normalise` spells them, spaces aside."""
 
-
-_NAME_PREFIX = "((student|participant|user)( s)? |legal )?"
-# Patterns for a heading as `normalise` spells it.
-_PATTERNS = {
-    Role.FULL_NAME: (
-        "(full|student s?|students|participant|player|member) ?names?|name of student"
-        "|(first ?name|name) (and )?(last ?name|surname)|(last ?name|surname) (and )?first ?name"
+    FULL_NAME = (
+        "(full|students?|participant|player|member) names?|name of student"
+        "|(first name|name) (and )?(last name|surname)|(last name|surname) (and )?first name"
         "|nom complet|nom (et )?prenom|prenom (et )?nom( de famille)?|nom de l (etudiant|eleve)e?"
         "|vollstandiger name|(nach)?name vorname|vorname (nach)?name|vor und nachname"
         "|nombre completo|nombre (y )?apellidos?|apellidos? (y )?nombre|nome complet[oa]"
         "|nome (e )?(cognome|sobrenome)|cognome (e )?nome|nominativo|volledige naam"
         "|imie i nazwisko|nazwisko i imie|fullstandigt namn|fulde navn|fullt navn|koko nimi"
         "|cele jmeno|teljes nev|фио|полное имя|ονοματεπωνυμο"
-    ),
-    Role.FIRST_NAME: (
-        f"{_NAME_PREFIX}(first|given|fore|christian) ?names?|(name )?first"
+    )
+    FIRST_NAME = (
+        f"{_NAME_PREFIX}(first|given|fore|christian) names?|(name )?first"
         "|prenoms?|vornamen?|rufname|voornaam|roepnaam"
         "|imie|fornamn|fornavn|etunimi|krestni jmeno|keresztnev|prenume|primeiro nome"
         "|nome proprio|nombre de pila|имя|ονομα"
-    ),
-    Role.INFIX: "tussenvoegsels?|voorvoegsels?",
-    Role.LAST_NAME: (
-        f"{_NAME_PREFIX}(last|family|sur) ?names?|(name )?last"
+    )
+    INFIX = "tussenvoegsels?|voorvoegsels?"  # the Dutch "van der"
+    LAST_NAME = (
+        f"{_NAME_PREFIX}(last|family|sur) names?|(name )?last"
         "|nom (de famille|d usage|usuel)|nachname|familienname"
         "|apellidos?|primer apellido|apellido (?:1|paterno)|cognoms?|cognome|achternaam|nazwisko"
         "|efternamn|efternavn|etternavn|sukunimi|prijmeni|vezeteknev|sobrenome|apelidos?"
         "|ultimo nome|фамилия|επωνυμο|επιθετο"
-    ),
-    Role.SECOND_LAST_NAME: "segundo apellido|apellido (2|materno)",
-    Role.NAME: "names?|noms?|nombres?|nome|naam|namn|navn|nimi|jmeno|nev|nume",
-    Role.PERSON: (
+    )
+    SECOND_LAST_NAME = "segundo apellido|apellido (2|materno)"
+    NAME = "names?|noms?|nombres?|nome|naam|namn|navn|nimi|jmeno|nev|nume"
+    PERSON = (  # "student" and the like, which may head names or numbers
         "students?|participants?|players?|members?|pupils?|learners?|etudiante?s?|eleves?"
-        "|studierender?|teilnehmer( ?in)?|schuler( ?in)?|estudiantes?|alumn[oa]s?|studente"
+        "|studierender?|teilnehmer(in)?|schuler(in)?|estudiantes?|alumn[oa]s?|studente"
         "|estudantes?|alun[oa]s?|cursist|deelnemer|leerling"
-    ),
-    Role.BOT_NAME: "(bot|entrant|display) ?(name)?",
-    Role.TEAM: "team ?(name)?",
-    Role.GROUP: (
-        "teams|(group|gruppen?) ?(name)?|groups|groupes?|equipes?|binome|equipo|grupos?|squadra"
-        "|gruppo|groep|zespol|grupa"
-    ),
-    Role.ID: (
-        "id|(student|(sis |canvas )?user|candidate|matriculation|org defined|id)"
-        " ?(id|number|no|nr|num)"
+    )
+    BOT_NAME = "(bot|entrant|display)( name)?"
+    TEAM = "team( name)?"
+    ID = (
+        "s?id|(student|(sis |canvas )?user|candidate|matriculation|org defined|id)"
+        " (id|number|no|nr|num)"
         "|(numero|no?|num|code|id) (d |de l )?(identification|etudiant)|nip|matricule"
-        "|(matrikel|matr|id|studenten|student) ?(nummer|nr)|numero de (id|identificacao)|dni|nia"
+        "|(matrikel|matr|id|studenten|student) (nummer|nr)|numero de (id|identificacao)|dni|nia"
         "|matricula|matricola|codice identificativo|numer (id|indeksu|albumu)|nr (indeksu|albumu)"
         "|id (de|del|do) (estudiante|alumno|aluno)|opiskelijanumero|tunnistenumero"
-    ),
-    Role.LOGIN: (
-        "(roster )?identifier|(github )?user ?name|(sis )?login( id)?|net ?id|identifiant"
+    )
+    LOGIN = (  # an id that can also stand for a name
+        "(roster )?identifier|(github )?user name|(sis )?login( id)?|net id|identifiant"
         "|nom d utilisateur|anmeldename|benutzername|kennung|nombre de usuario|usuario"
         "|nome (utente|de usuario|de utilizador)|gebruikersnaam|nazwa uzytkownika"
         "|identificador|identificativo|identificatie|identyfikator"
-    ),
-    Role.EMAIL: r".*\b(e? ?mail\w*|courriel|correo|e ?post\w*|sahkoposti\w*)\b.*",
-}
+    )
+    EMAIL = (
+        "(student |adresse (de )?|(indirizzo|endereco de|adres) )?(e?mail|courriel)( addresse?s?)?"
+        "|e?mail adres(se)?|(direccion de )?correo( electronico)?|e post(adresse?)?|sahkoposti"
+    )
+
+
 _TEST_STUDENT = (
     "test ?student|student test|etudiant (de )?test|test etudiant|estudiante de prueba"
     "|(de )?prueba estudiante|studente (di )?(prova|test)|aluno (de )?teste|testcursist"
@@ -93,9 +79,6 @@ _NO_TEAM = (
     "|geen( groep(en)?| team)?|brak( grupy?)?|(inga|ingen) (grupper|gruppe?)|ei ryhmi?a"
     "|zadn[ae] skupin[ay]|nincs(enek)? csoport(ok)?|fara grupuri|нет групп|καμια ομαδα"
 )
-_PARTICIPANT = (
-    r"(?i)(?:participante?|partecipante|teilnehmer(?:[/:*]in)?|deelnemer|uczestnik) ?(\d+)"
-)
 _LABELS = (
     "points( possibles?)?|(max|maximum) points|mogliche punkte|punkte|puntos( posibles)?"
     "|punti( possibili)?|pontos( possiveis)?|(mogelijke )?punten|manual posting|muted|read only"
@@ -108,22 +91,16 @@ _LABELS = (
 
 
 def normalise(text: str) -> str:
-    """The text's words in lower case, without accents, punctuation or anything in brackets."""
-    unbracketed = re.sub(r"\(.*?\)|\[.*?\]", "", text[:200])
-    return " ".join(re.findall(r"[^\W_]+", fold(unbracketed)))
+    """The text's words in lower case, without accents or punctuation."""
+    return " ".join(re.findall(r"[^\W_]+", fold(text[:200])))
 
 
 @lru_cache(maxsize=4096)
 def role_of(heading: str) -> Role | None:
-    if is_email(heading):
-        return None
-    # What is in brackets matters in "Name (last)", and not in "Apellido(s)", so both are tried.
-    with_brackets = normalise(re.sub(r"[()]", " ", heading))
-    for words in with_brackets, normalise(heading):
-        for role in Role:
-            if re.fullmatch(_PATTERNS[role], words):
-                return role
-    return None
+    """What a column holds, if its whole heading is a known one. "Bot (4711)" is not."""
+    letters = "" if "@" in heading else normalise(heading).replace(" ", "")
+    known = (role for role in Role if re.fullmatch(role.value.replace(" ", ""), letters))
+    return next(known, None)
 
 
 def is_email(text: str) -> bool:
@@ -138,17 +115,11 @@ def is_no_team(team: str) -> bool:
     return re.fullmatch(_NO_TEAM, normalise(team)) is not None
 
 
-def participant_number(text: str) -> str:
-    """The number in an identifier of Moodle's grading worksheet, or nothing for any other text."""
-    found = re.fullmatch(_PARTICIPANT, text)
-    return found[1] if found else ""
-
-
 def is_label(name: str) -> bool:
     """Whether it is a title, a total or a gradebook's own row, where a name would stand."""
-    words = normalise(name)
+    words = normalise(re.sub(r"\(.*\)", "", name[:200]))
     if name.startswith("# ") or name.endswith(":") or re.fullmatch(_LABELS, words):
         return True
-    is_count = re.fullmatch(rf"\d+ ({_PATTERNS[Role.PERSON]}|rows?|records?|people)\b.*", words)
+    is_count = re.fullmatch(rf"\d+ ({Role.PERSON.value}|rows?|records?|people)\b.*", words)
     has_digit_or_colon = re.search(r"[\d:]", name)
     return bool(is_count or (has_digit_or_colon and re.match(rf"({_LABELS})\b", words)))

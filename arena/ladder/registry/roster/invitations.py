@@ -7,7 +7,7 @@ from dataclasses import replace
 from arena.ladder.registry.registry import Registry
 from arena.ladder.registry.roster.listing import Listing
 from arena.ladder.registry.roster.planning import Invitation, Invitations, plan
-from arena.ladder.registry.roster.updates import updated
+from arena.ladder.registry.roster.recognition import updated
 from arena.ladder.registry.snapshot import Person
 
 

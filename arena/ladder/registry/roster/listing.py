@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from statistics import median
 from typing import NamedTuple
 
+from arena.errors import ConfigError
 from arena.ladder.registry.names import MAX_NAME
 from arena.ladder.registry.roster import headings
 from arena.ladder.registry.roster.columns import Columns, has_value
-from arena.ladder.registry.roster.sheet import Row, roster_error
+from arena.spreadsheets import Row
 from arena.text import one_line
 
 _NAME_AND_EMAIL = re.compile(r"([^@]+?)[ ,]*[ <(]([^\s<(@]+@[^\s>)]+)[>)]?[,;]?")
@@ -35,7 +36,8 @@ class Skipped(NamedTuple):
     reason: str
 
     def __str__(self) -> str:
-        return f'Row {self.row} ("{one_line(self.text, 60)}") is skipped: {self.reason}.'
+        text = f'"{one_line(self.text, 60)}"'
+        return f"{f'Row {self.row} ({text})' if self.row else text} is skipped: {self.reason}."
 
 
 @dataclass(frozen=True)
@@ -43,74 +45,131 @@ class Listing:
     people: list[ListedPerson]
     skipped: list[Skipped] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    id_heading: str = ""
     has_members: bool = False  # a row is a member of a team, with a link of their own
     replaces_ids: bool = False  # its ids take the place of those that people have
 
 
 def list_people(columns: Columns, how_to_pick: str) -> Listing:
-    """The people in a roster's rows.
-
-    `how_to_pick` is for an error message: it tells the organiser how to pick the column of names.
-    """
-    sheet = columns.sheet
-    has_names = columns.name or columns.logins or columns.bot_name is not None
-    if columns.rows and columns.width > 1 and not has_names and columns.shared_teams is None:
-        raise roster_error(
-            f"{sheet.label} has several columns, and it is not clear which has the names. "
-            f'Head that one "name", or {how_to_pick}.'
+    """The people in a roster's rows. `how_to_pick` tells how to pick the column of names."""
+    stand_ins = {*columns.logins, columns.bot_name, columns.shared_teams} - {None}
+    if columns.rows and len(columns.headings) > 1 and not (columns.name or stand_ins):
+        first_row = (columns.header or columns.rows[0]).cells
+        shown = ", ".join(f'{n} "{cell}"' for n, cell in enumerate(first_row, 1))
+        raise ConfigError(
+            f"{columns.label} has several columns, and it is not clear which has the names: "
+            f'{one_line(shown)}. Head that one "name", or {how_to_pick}.'
         )
-    start = columns.header.number if columns.header else 0
-    skipped = [_skip(row, "it is above the headings") for row in sheet.rows if row.number < start]
+    skipped = [_skip(row, "it is above the headings") for row in columns.titles]
     people = []
-    first_row_of_team: dict[str, int] = {}
-    first_row_of_person: dict[str, int] = {}
-    rows_and_people = [(row, _person_in(row, columns)) for row in columns.rows]
-    identified = sum(bool(person.roster_id or person.email) for _, person in rows_and_people)
-    ids_are_usual = 3 * identified > len(rows_and_people)
-    for row, person in rows_and_people:
-        reason = _reason_to_skip(row, person, columns, ids_are_usual)
-        if not reason and columns.shared_teams is not None and person.team:
-            person = replace(person, name=person.team, roster_id="", email="")
-            first = first_row_of_team.setdefault(person.team.casefold(), row.number)
-            reason = f"{person.team} has one link, in row {first}" if first < row.number else ""
-        elif not reason and (person.roster_id or person.email):
-            identity = person.roster_id or person.email
-            first = first_row_of_person.setdefault(identity.casefold(), row.number)
-            reason = f"{identity} is also in row {first}" if first < row.number else ""
+    first_rows: dict[str, int] = {}
+    found = [_person_in(row, columns) for row in columns.rows]
+    ids_are_usual = 3 * sum(bool(one.roster_id or one.email) for one in found) > len(found)
+    for row, one in zip(columns.rows, found, strict=True):
+        reason = _reason_to_skip(row, one, columns, ids_are_usual)
+        identity = one.roster_id or one.email
+        repeated = "is also in row"
+        if columns.shared_teams is not None and one.team:
+            one = replace(one, name=one.team, roster_id="", email="")
+            identity, repeated = one.team, "has one link, in row"
+        if identity and not reason:
+            first = first_rows.setdefault(f"{identity.casefold()} {repeated}", row.number)
+            reason = f"{identity} {repeated} {first}" if first < row.number else ""
         if reason:
             skipped.append(_skip(row, reason))
         else:
-            people.append(person)
+            people.append(one)
     if not people:
         why = f" {skipped[-1]}" if skipped else ""
-        raise roster_error(
-            f'{sheet.label} has no names. Put one on each line, or in a column headed "name".{why}'
+        raise ConfigError(
+            f'{columns.label} has no names. Put one on each line, or in a column "name".{why}'
         )
-    notes = [*sheet.notes, *_warnings(people, columns, ids_are_usual)]
-    return Listing(people, skipped, notes, has_members=columns.teams is not None)
+    notes = [*_warnings(people, columns, ids_are_usual), *_team_warnings(people, columns)]
+    id_heading = "" if columns.id is None else columns.headings[columns.id]
+    return Listing(people, skipped, notes, id_heading, has_members=columns.teams is not None)
+
+
+def with_address_apart(one: ListedPerson) -> ListedPerson:
+    """The person, with a name such as "Sam Roe <sam@example.org>" split in two."""
+    found = _NAME_AND_EMAIL.fullmatch(one.name[:500])
+    if not found:
+        return one
+    columns = one.columns | {"email": found[2]}
+    return replace(one, name=found[1].strip('"'), email=found[2], columns=columns)
+
+
+def _person_in(row: Row, columns: Columns) -> ListedPerson:
+    def value(column: int | None) -> str:
+        return row.cell(column) if has_value(row.cell(column)) else ""
+
+    roster_id = value(columns.id)
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", roster_id):
+        raise ConfigError(
+            f"{columns.label}, row {row.number}: a spreadsheet has shortened the id to "
+            f"{roster_id}. Export the roster again, and give it as it is, or save it as .xlsx."
+        )
+    name = " ".join(filter(headings.normalise, map(row.cell, columns.name)))
+    email = value(columns.email) if headings.is_email(value(columns.email)) else ""
+    team = value(columns.teams) or value(columns.shared_teams)
+    team = "" if headings.is_no_team(team) else team
+    cells = {text: row.cell(n) for n, text in enumerate(columns.headings) if [n] != columns.name}
+    bot_name = value(columns.bot_name)
+    one = ListedPerson(name, row.number, roster_id, email, team, bot_name, cells)
+    one = with_address_apart(one)
+    names = one.name, bot_name, *map(value, columns.logins), value(columns.shared_teams)
+    return replace(one, name=next((x for x in names if x and not headings.is_email(x)), name))
+
+
+def _reason_to_skip(row: Row, one: ListedPerson, columns: Columns, ids_are_usual: bool) -> str:
+    name = one.name
+    if columns.header and row.filled == columns.header.filled:
+        return "it repeats the headings"
+    if any(row.cells[len(columns.headings) :]):
+        return "it has more cells than there are headings. Put a name with a comma in quotes"
+    if not name:
+        return "it has no name"
+    if any(map(headings.is_email, (name, one.team, one.bot_name))):
+        return "an address stands in the place of a name, and would become public"
+    if headings.is_test_student(name):
+        return "it is the platform's test student"
+    if one.email:
+        return ""
+    is_login = name == one.roster_id and name.isalnum() and len(name) > 3
+    is_only_cell = ids_are_usual and len(row.filled) == 1 and not is_login
+    is_heading = headings.role_of(name) in (headings.Role.NAME, headings.Role.FULL_NAME)
+    if headings.is_label(name) or is_heading or (is_only_cell and re.search(r":|\d\d", name)):
+        return "it is a title, a total or a label, and not a person"
+    if one.roster_id:
+        return ""
+    if is_only_cell and len(columns.name) > 1:
+        return "it has only part of a name, and no id or address"
+    return f"a name has at most {MAX_NAME} characters" if len(name) > MAX_NAME else ""
+
+
+def _skip(row: Row, reason: str) -> Skipped:
+    return Skipped(row.number, ", ".join(row.filled), reason)
 
 
 def _warnings(people: list[ListedPerson], columns: Columns, ids_are_usual: bool) -> Iterator[str]:
-    """Warnings about rows that were accepted, but may not be what the organiser meant."""
-    if len(columns.name) == 1:
-        heading = columns.headings[columns.name[0]]
-        if headings.role_of(heading) in (headings.Role.FIRST_NAME, headings.Role.LAST_NAME):
-            yield f'The names are from "{heading}" alone, which seems to be only a part of them.'
+    """Warnings about what was accepted, but may not be what the organiser meant."""
+    if columns.other_sheets:
+        others = ", ".join(f'"{title}"' for title in columns.other_sheets)
+        yield f'Only the sheet "{columns.sheet.title}" was read, and not {others}.'
     if ids_are_usual and columns.shared_teams is None:
         for one in people:
             if not (one.roster_id or one.email):
                 yield f'Row {one.row} has no id or address. See that "{one.name}" is a person.'
     with_digits = [one for one in people if re.search(r"\d{3}", one.name)]
-    if columns.width == 1 and not ids_are_usual and 3 * len(with_digits) < len(people):
+    if not ids_are_usual and 3 * len(with_digits) < len(people):
         for one in with_digits:
             yield f'Row {one.row} may be a title. See that "{one.name}" is a person.'
-    if columns.teams is not None:
-        yield from _team_warnings(people, [row.cell(columns.teams) for row in columns.rows])
 
 
-def _team_warnings(people: list[ListedPerson], cells: list[str]) -> Iterator[str]:
-    for text in dict.fromkeys(filter(_has_letter_or_digit, cells)):
-        if headings.is_no_team(text) or not has_value(text):
+def _team_warnings(people: list[ListedPerson], columns: Columns) -> Iterator[str]:
+    if columns.teams is None:
+        return
+    for text in dict.fromkeys(row.cell(columns.teams) for row in columns.rows):
+        if headings.is_no_team(text) or (headings.normalise(text) and not has_value(text)):
             yield f'"{text}" is not taken for a team, so its people enter alone.'
     sizes = Counter(one.team.casefold() for one in people if one.team)
     if 1 < len(sizes) == sizes.total() <= len(people) / 2:
@@ -120,78 +179,3 @@ def _team_warnings(people: list[ListedPerson], cells: list[str]) -> Iterator[str
     for team, size in sizes.most_common(1):
         if size > 2 * median(sizes.values()):
             yield f'"{spellings[team]}" has {size} members, more than most. See that it is a team.'
-
-
-def id_key(roster_id: str) -> str:
-    """An id for comparing, without the leading zeros and `.0` that a spreadsheet may change."""
-    return roster_id.casefold().removesuffix(".0").lstrip("0")
-
-
-def _person_in(row: Row, columns: Columns) -> ListedPerson:
-    def value(column: int | None) -> str:
-        return row.cell(column) if has_value(row.cell(column)) else ""
-
-    name = " ".join(filter(_has_letter_or_digit, map(row.cell, columns.name)))
-    email = value(columns.email) if headings.is_email(value(columns.email)) else ""
-    name_and_email = _NAME_AND_EMAIL.fullmatch(name)  # as a mail program writes them
-    cells = {heading: row.cell(n) for n, heading in enumerate(columns.headings)}
-    if name_and_email:
-        name = name_and_email[1].strip('"')
-        email = name_and_email[2]
-        cells["email"] = email
-    if len(columns.name) == 1:
-        del cells[columns.headings[columns.name[0]]]
-
-    team = value(columns.teams) or value(columns.shared_teams)
-    if headings.is_no_team(team):
-        team = ""
-    bot_name = value(columns.bot_name)
-    if not name or headings.is_email(name):
-        others = [bot_name, *map(value, columns.logins), value(columns.shared_teams)]
-        name = next((text for text in others if text and not headings.is_email(text)), name)
-
-    roster_id = headings.participant_number(value(columns.id)) or value(columns.id)
-    if re.fullmatch(r"\d[.,]\d+E\+\d+", roster_id):
-        raise roster_error(
-            f"{columns.sheet.label}, row {row.number}: a spreadsheet has shortened the id to "
-            f"{roster_id}. Export the roster again, and give it as it is, or save it as .xlsx."
-        )
-    return ListedPerson(name, row.number, roster_id, email, team, bot_name, cells)
-
-
-def _has_letter_or_digit(text: str) -> bool:
-    return any(map(str.isalnum, text))
-
-
-def _reason_to_skip(row: Row, person: ListedPerson, columns: Columns, ids_are_usual: bool) -> str:
-    """The reason to skip this row, if there is one."""
-    name = person.name
-    if columns.header and row.filled == columns.header.filled:
-        return "it repeats the headings"
-    if any(row.cells[columns.width :]):
-        return "it has more cells than there are headings. Put a name with a comma in quotes"
-    if not name:
-        return "it has no name"
-    if any(map(headings.is_email, (name, person.team, person.bot_name))):
-        return "an address stands in the place of a name, and would become public"
-    if headings.is_test_student(name):
-        return "it is the platform's test student"
-    if person.email:
-        return ""
-    is_login = name == person.roster_id and name.isalnum() and len(name) > 3
-    is_only_cell = ids_are_usual and len(row.filled) == 1 and not is_login
-    is_heading = headings.role_of(name) in (headings.Role.NAME, headings.Role.FULL_NAME)
-    if headings.is_label(name) or is_heading or (is_only_cell and re.search(r":|\d\d", name)):
-        return "it is a title, a total or a label, and not a person"
-    if person.roster_id:
-        return ""
-    has_one_part = len(columns.name) > 1 and sum(bool(row.cell(n)) for n in columns.name) == 1
-    if ids_are_usual and has_one_part:
-        return "it has only part of a name, and no id or address"
-    if len(name) > MAX_NAME:
-        return f"a name has at most {MAX_NAME} characters"
-    return ""
-
-
-def _skip(row: Row, reason: str) -> Skipped:
-    return Skipped(row.number, ", ".join(row.filled), reason)

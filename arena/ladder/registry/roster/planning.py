@@ -1,22 +1,27 @@
 """What inviting a list of people would do: who gets a link, who is known, and who is skipped."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 
 from arena.ladder.registry import admission, names
 from arena.ladder.registry.refusal import Refused
-from arena.ladder.registry.roster.listing import ListedPerson, Listing, Skipped, id_key
+from arena.ladder.registry.roster.columns import has_value
+from arena.ladder.registry.roster.headings import is_email
+from arena.ladder.registry.roster.listing import ListedPerson, Listing, Skipped, with_address_apart
 from arena.ladder.registry.roster.recognition import (
-    identity,
+    Recognition,
+    heading_of_ids,
+    id_key,
+    identifiers,
+    ids_differ,
     name_key,
-    recognise,
-    removed_people_called,
-    unlisted_people,
+    updated,
 )
-from arena.ladder.registry.roster.updates import identifiers, ids_differ, updated
 from arena.ladder.registry.snapshot import Entrant, Person, RegistrySnapshot
+
+SEVERAL_CELLS = re.compile(r"\S[\t;]\s*\S|,\S|, \d+\b")  # in a line that was typed as a name
 
 
 @dataclass(frozen=True)
@@ -30,13 +35,13 @@ class Invitation:
 @dataclass
 class Invitations:
     has_members: bool
+    skipped: list[Skipped] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     invited: list[Invitation] = field(default_factory=list)  # those who get a link
     kept: list[Invitation] = field(default_factory=list)  # those who keep the one they have
     moved: list[Invitation] = field(default_factory=list)  # those who go to a new team
     updated: list[Invitation] = field(default_factory=list)  # those with a new id or address
-    other_ids: list[Invitation] = field(default_factory=list)  # those whose row has another id
-    skipped: list[Skipped] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    has_other_ids: bool = False  # the roster's ids are not those on the ladder
 
 
 def plan(
@@ -44,96 +49,127 @@ def plan(
 ) -> Invitations:
     """Who would be invited, of a roster and of typed names. Nothing is changed."""
     planner = _Planner(snapshot, listing, reissue)
-    planner.add_typed(list(map(names.tidy, typed)))
-    planner.add_listed(listing.people)
+    lines = [names.tidy(line.strip().replace("\t", ";")) for line in typed]
+    with_addresses = []
+    for line in lines:
+        if lines.count(line) > 1:
+            message = f'"{line}" is listed twice. Tell the two apart, or leave one out.'
+            raise Refused(HTTPStatus.BAD_REQUEST, message)
+        one = with_address_apart(ListedPerson(line))
+        if one.email and line not in snapshot.by_name and not SEVERAL_CELLS.search(one.name):
+            with_addresses.append(one)
+        else:
+            planner.add_typed(line)
+    planner.add_listed(replace(listing, people=[*listing.people, *with_addresses]))
     admission.check_entrant_limit(snapshot, len(planner.taken_names) - len(snapshot.by_name))
     planner.result.skipped.sort()
-    planner.result.notes += _notes_on_ids(planner.result, listing.replaces_ids)
     return planner.result
-
-
-def _notes_on_ids(planned: Invitations, replaces_ids: bool) -> Iterator[str]:
-    if planned.updated:
-        people = "; ".join(one.listed.name for one in planned.updated)
-        yield f"The roster has a new id or address for: {people}."
-    differences = "; ".join(
-        f"{one.listed.name} has {one.known.roster_id}, and {one.listed.roster_id} in the roster"
-        for one in planned.other_ids
-        if one.known
-    )
-    if differences:
-        whose = "The roster's ids replace the ladder's" if replaces_ids else "People keep their ids"
-        yield f"{whose}: {differences}."
 
 
 class _Planner:
     def __init__(self, snapshot: RegistrySnapshot, listing: Listing, reissue: bool) -> None:
-        self.result = Invitations(listing.has_members)
-        self.result.skipped += listing.skipped
-        self.result.notes += listing.notes
+        self.result = Invitations(listing.has_members, [*listing.skipped], [*listing.notes])
         self.taken_names = set(snapshot.by_name)
+        self._note = self.result.notes.append
         self._snapshot = snapshot
+        self._listing = listing
         self._reissue = reissue
-        self._lists_members = listing.has_members
-        self._replaces_ids = listing.replaces_ids
-        self._teams: dict[str, str] = {}  # entrants' names, by the roster's teams in lower case
+        self._present = [person for person in snapshot.people.values() if not person.removed]
         self._planned: set[int] = set()  # the ids of known people
+        teams = [entrant for entrant in snapshot.by_name.values() if entrant.team]
+        # Entrants' names, by what a roster may call the team, in lower case.
+        self._teams = {team.key.casefold(): team.name for team in teams}
+        self._teams |= {team.name.casefold(): team.name for team in teams}
+        self._nobody_listed = Recognition(snapshot, [])
 
-    def add_typed(self, typed: Sequence[str]) -> None:
-        for name in typed:
-            if typed.count(name) > 1:
-                message = f'"{name}" is listed twice. Tell the two apart, or leave one out.'
-                raise Refused(HTTPStatus.BAD_REQUEST, message)
-            people = self._people_called(name)
-            for person in people:
-                self._add_known(ListedPerson(person.name, columns=person.columns), person)
-            if not people:
-                # What looks like an entrant's name is more likely a typo than someone new.
-                names.validate(name, self._snapshot.by_name)
-                self._add_typed_newcomer(name)
-                self._warn_if_duplicate(name)
+    def add_typed(self, name: str) -> None:
+        """Add an entrant's members, one member of a team, or someone new."""
+        entrant = self._snapshot.by_name.get(name)
+        people = [one for one in self._present if one.name == name and self._entrant_of(one).team]
+        if entrant:
+            people = self._snapshot.members(entrant)
+        elif len(people) > 1:
+            message = f'{len(people)} people are called "{name}". Use their teams\' pages.'
+            raise Refused(HTTPStatus.CONFLICT, message)
+        for person in people:
+            self._add_known(ListedPerson(person.name, columns=person.columns), person)
+        if people:
+            return
+        if is_email(name) or SEVERAL_CELLS.search(name):
+            message = f'"{name}" seems to hold an address or an id, which would become public. '
+            way_out = 'Type a name, as in "Sam Roe <sam@example.org>", or give a roster.'
+            raise Refused(HTTPStatus.BAD_REQUEST, message + way_out)
+        # What looks like an entrant's name is more likely a typo than someone new.
+        names.validate(name, self._snapshot.by_name)
+        self._add_new(self._as_before_removal(name))
+        self._warn_of_double(ListedPerson(name), self._nobody_listed)
 
-    def add_listed(self, listed: Sequence[ListedPerson]) -> None:
-        known = recognise(listed, self._snapshot)
-        self._find_teams(listed, known)
-        unlisted = unlisted_people(self._snapshot, known.values())
+    def add_listed(self, listing: Listing) -> None:
+        recognition = Recognition(self._snapshot, listing.people)
+        known = recognition.known
+        for position, person in known.items():
+            team = listing.people[position].team
+            entrant = self._entrant_of(person)
+            has_numbered_name = entrant.key.startswith(f"{team} ")  # by `names.make_unique`
+            if team and entrant.team and not entrant.removed and has_numbered_name:
+                self._teams.setdefault(team.casefold(), entrant.name)
+        heading = heading_of_ids(listing, known, self._present)
         owners = {id_key(person.roster_id): person for person in self._snapshot.people.values()}
-        for position, one in enumerate(listed):
-            person = known.get(position)
+        for position, one in enumerate(listing.people):
+            if heading != listing.id_heading:
+                cell = one.columns.get(heading, "")
+                one = replace(one, roster_id=cell if has_value(cell) else "")
+            found = known.get(position)
             owner = owners.get(id_key(one.roster_id)) if one.roster_id else None
-            if person and person.removed:
+            if found and found.removed:
                 self._skip(one, "they were removed. To bring them back, invite them by name")
-            elif person:
-                self._add_known(one, person)
+            elif found:
+                self._add_known(one, found)
             elif owner:
                 self._skip(one, f"on the ladder, the id {one.roster_id} is that of {owner.name}")
-            elif one.team and not self._lists_members and one.team.casefold() in self._teams:
+            elif not listing.has_members and one.team.casefold() in self._teams:
                 self._add_known(one, self._owner_of_shared_link(one.team))
             else:
                 self._add_new(one)
-                similar = unlisted.get(one.email.lower()) or unlisted.get(name_key(one.name))
-                if similar:
-                    self._warn_of_double(one.name, self._entrant_of(similar))
+                self._warn_of_double(one, recognition)
+        self._note_ids(listing, known, heading)
 
-    def _add_typed_newcomer(self, name: str) -> None:
-        """Add someone new, or someone who was removed, with the id and address that they had."""
-        listed = ListedPerson(name)
-        removed = removed_people_called(name, self._snapshot)
-        if len(removed) == 1:
-            (person,) = removed
-            listed = ListedPerson(
-                person.name,
-                roster_id=person.roster_id,
-                email=person.email,
-                bot_name=name,
-                columns=person.columns,
-            )
-            self.result.notes.append(f'"{name}" was removed, and is back as {identity(person)}.')
-        elif removed:
-            self.result.notes.append(
-                f'Warning: {len(removed)} people called "{name}" were removed. This one has no id.'
-            )
-        self._add_new(listed)
+    def _note_ids(self, listing: Listing, known: dict[int, Person], heading: str) -> None:
+        if self.result.updated:
+            people = "; ".join(one.listed.name for one in self.result.updated)
+            self._note(f"The roster has a new id or address for: {people}.")
+        differences = "; ".join(
+            f"{one.name} has {known[n].roster_id}, and {one.roster_id} in the roster"
+            for n, one in enumerate(listing.people)
+            if n in known and ids_differ(one, known[n])
+        )
+        is_other_kind = bool(listing.id_heading) and heading != listing.id_heading
+        self.result.has_other_ids = bool(differences) or is_other_kind
+        if listing.replaces_ids and differences:
+            self._note(f"The roster's ids replace the ladder's: {differences}.")
+        elif differences and not (is_other_kind and heading):
+            self._note(f"People keep their ids: {differences}.")
+        if is_other_kind:
+            source = f'They come from "{heading}"' if heading else "Nobody gets one from it"
+            self._note(f'The ladder\'s ids are not those in "{listing.id_heading}". {source}.')
+
+    def _as_before_removal(self, name: str) -> ListedPerson:
+        """Someone of this name, with the id and address that they had if they were removed."""
+        present = {"", *(one.roster_id or one.email for one in self._present)}
+        everyone = self._snapshot.people.values()
+        gone = [one for one in everyone if (one.roster_id or one.email) not in present]
+        # Namesakes who entered alone differ in their entrants' names.
+        alone = [one for one in gone if not self._entrant_of(one).team]
+        called = [one for one in alone if self._entrant_of(one).name == name]
+        called = called or [one for one in gone if one.name == name]
+        removed = {one.roster_id or one.email: one for one in called}
+        if len(removed) > 1:
+            self._note(f'Warning: several people called "{name}" were removed. This one has no id.')
+        if len(removed) != 1:
+            return ListedPerson(name)
+        identity, old = removed.popitem()
+        self._note(f'"{name}" was removed, and is back as {identity}.')
+        return ListedPerson(old.name, 0, old.roster_id, old.email, "", name, old.columns)
 
     def _owner_of_shared_link(self, team: str) -> Person:
         """The person who represents a team whose members share one link."""
@@ -147,52 +183,14 @@ class _Planner:
             "Give the roster with --teams and the teams' column, or on the organiser's page.",
         )
 
-    def _warn_if_duplicate(self, name: str) -> None:
-        """Warn if a typed name is that of a team's member, or an entrant's before a rename."""
-        entrant = self._entrants_by_other_name.get(names.fold(name))
-        if entrant:
-            self._warn_of_double(name, entrant)
-
-    def _warn_of_double(self, name: str, entrant: Entrant) -> None:
-        self.result.notes.append(
-            f'Warning: "{name}" is new, but may be on the ladder already, as "{entrant.name}". '
-            "If so, remove the new one on the organiser's page."
-        )
-
-    @cached_property
-    def _entrants_by_other_name(self) -> dict[str, Entrant]:
-        found = {}
-        for entrant in self._snapshot.by_name.values():
-            members = self._snapshot.members(entrant)
-            for name in entrant.key, *(member.listed_as for member in members):
-                found[names.fold(name)] = entrant
-        return found
-
-    def _people_called(self, name: str) -> list[Person]:
-        """An entrant's members, or else the one member of a team who has this name."""
-        entrant = self._snapshot.by_name.get(name)
-        if entrant:
-            return self._snapshot.members(entrant)
-        present = (person for person in self._snapshot.people.values() if not person.removed)
-        found = [one for one in present if one.name == name and self._entrant_of(one).team]
-        if len(found) > 1:
-            message = (
-                f'{len(found)} people are called "{name}". Use their teams\' pages on the site.'
+    def _warn_of_double(self, one: ListedPerson, recognition: Recognition) -> None:
+        person = recognition.possible_double(one)
+        entrant = self._entrant_of(person).name if person else self._teams.get(one.name.casefold())
+        if entrant and entrant in self._snapshot.by_name:
+            self._note(
+                f'Warning: "{one.name}" is new, but may be on the ladder already, as "{entrant}". '
+                "If so, remove the new one on the organiser's page."
             )
-            raise Refused(HTTPStatus.CONFLICT, message)
-        return found
-
-    def _find_teams(self, listed: Sequence[ListedPerson], known: dict[int, Person]) -> None:
-        """Match the roster's teams to the ladder's, by name, by original name, or by members."""
-        teams = [entrant for entrant in self._snapshot.by_name.values() if entrant.team]
-        self._teams = {team.key.casefold(): team.name for team in teams}
-        self._teams |= {team.name.casefold(): team.name for team in teams}
-        for position, person in known.items():
-            team = listed[position].team
-            entrant = self._entrant_of(person)
-            has_numbered_name = entrant.key.startswith(f"{team} ")  # by `names.make_unique`
-            if team and entrant in teams and has_numbered_name:
-                self._teams.setdefault(team.casefold(), entrant.name)
 
     def _add_known(self, one: ListedPerson, person: Person) -> None:
         if person.id in self._planned:
@@ -204,54 +202,50 @@ class _Planner:
         is_moved = self._forms_new_team(one, entrant)
         invitation = Invitation(one, self._entrant_for(one) if is_moved else entrant.name, person)
         (self.result.invited if self._reissue else self.result.kept).append(invitation)
-        if ids_differ(one, person):
-            self.result.other_ids.append(invitation)
-        if identifiers(updated(person, one, self._replaces_ids)) != identifiers(person):
+        if _ids(updated(person, one, self._listing.replaces_ids)) != _ids(person):
             self.result.updated.append(invitation)
 
         team = self._teams.get(one.team.casefold())
         if is_moved:
             self.result.moved.append(invitation)
-            self.result.notes.append(
-                f"{one.name} moves to the new team {team}, with the same link."
-            )
+            self._note(f"{one.name} moves to the new team {team}, with the same link.")
         elif one.team not in ("", one.name) and team != entrant.name:
-            self.result.notes.append(
+            self._note(
                 f"{one.name} is in {one.team} in the roster, but stays in {entrant.name}. "
                 "The organiser's page moves a member."
             )
         elif name_key(one.name) not in map(name_key, (person.listed_as, person.name, entrant.name)):
-            self.result.notes.append(f"{one.name} is on the ladder already, as {person.name}.")
+            self._note(f"{one.name} is on the ladder already, as {person.name}.")
 
     def _forms_new_team(self, one: ListedPerson, entrant: Entrant) -> bool:
         """Whether someone who is alone, and has no bot to lose, is listed in a new team."""
-        if not self._lists_members or one.team in ("", one.name, entrant.name):
+        if not self._listing.has_members or one.team in ("", one.name, entrant.name):
             return False
         is_new_team = self._teams.get(one.team.casefold()) not in self._snapshot.by_name
         return is_new_team and not entrant.team and not self._snapshot.versions_of(entrant)
 
     def _add_new(self, one: ListedPerson) -> None:
         name = self._entrant_for(one)
-        team = self._snapshot.by_name.get(name)
-        if team:
+        if team := self._snapshot.by_name.get(name):
             members = "; ".join(member.name for member in self._snapshot.members(team))
-            self.result.notes.append(f"{one.name} joins {name}, which has {members or 'nobody'}.")
+            self._note(f"{one.name} joins {name}, which has {members or 'nobody'}.")
         if self._reissue:
-            self.result.notes.append(f'Warning: "{one.name}" was not on the ladder, and is new.')
+            self._note(f'Warning: "{one.name}" was not on the ladder, and is new.')
         self.result.invited.append(Invitation(one, name))
 
     def _entrant_for(self, one: ListedPerson) -> str:
         """The name of this person's team, or else a free name, which is then taken."""
-        if one.team and one.team.casefold() in self._teams:
+        if one.team.casefold() in self._teams:
             return self._teams[one.team.casefold()]
         wanted = one.team or one.bot_name or one.name
         name = names.make_unique(wanted, self.taken_names)
         self.taken_names.add(name)
-        if self._lists_members:
+        if one.team and self._listing.has_members:
             self._teams[one.team.casefold()] = name
         if name != wanted:
             why = "is taken" if len(wanted) <= names.MAX_NAME else "is too long"
-            self.result.notes.append(f'"{wanted}" {why}, so row {one.row} enters as "{name}".')
+            who = f"row {one.row}" if one.row else one.email
+            self._note(f'"{wanted}" {why}, so {who} enters as "{name}".')
         return name
 
     def _entrant_of(self, person: Person) -> Entrant:
@@ -259,3 +253,7 @@ class _Planner:
 
     def _skip(self, one: ListedPerson, reason: str) -> None:
         self.result.skipped.append(Skipped(one.row, one.name, reason))
+
+
+def _ids(person: Person) -> tuple[str, set[str]]:
+    return person.roster_id, set(map(id_key, identifiers(person)))

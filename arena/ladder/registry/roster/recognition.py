@@ -1,86 +1,137 @@
-"""Which of a roster's people the ladder knows already: by id, by address, or else by name."""
+"""Which of a roster's people the ladder knows already, and what their rows add to them."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
+from arena.ladder.registry.roster.columns import has_value
 from arena.ladder.registry.roster.headings import Role, normalise, role_of
-from arena.ladder.registry.roster.listing import ListedPerson, id_key
-from arena.ladder.registry.roster.updates import ids_differ
+from arena.ladder.registry.roster.listing import ListedPerson, Listing
 from arena.ladder.registry.snapshot import Person, RegistrySnapshot
 
+_ID_ROLES = Role.ID, Role.LOGIN
 
-def recognise(listed: Sequence[ListedPerson], snapshot: RegistrySnapshot) -> dict[int, Person]:
-    """The known people, by their positions in the list. Nobody is found twice."""
-    found: dict[int, Person] = {}
-    unmatched = dict(snapshot.people)
 
-    def match(
-        key: Callable[[ListedPerson], str],
-        keys: Callable[[Person], Iterable[str]],
-        confirms: Callable[[ListedPerson, Person], bool],
-    ) -> None:
-        """Pair up unmatched people where `key` is among `keys`, and `confirms` agrees."""
-        index = defaultdict(list)
-        for person in sorted(unmatched.values(), key=lambda person: person.removed):
-            for text in filter(None, set(keys(person))):
-                index[text].append(person)
-        for position, one in enumerate(listed):
-            for person in index.get(key(one), []):
-                if position not in found and person.id in unmatched and confirms(one, person):
-                    found[position] = unmatched.pop(person.id)
+class Recognition:
+    """The ladder's people, as the rows of a roster are compared with them."""
 
-    def names_of(person: Person) -> list[str]:
-        entrant = snapshot.entrants[person.entrant]
-        return [person.listed_as, person.name, "" if entrant.team else entrant.name]
+    def __init__(self, snapshot: RegistrySnapshot, listed: Sequence[ListedPerson]) -> None:
+        self._entrants = snapshot.entrants
+        self._index: dict[str, list[Person]] = defaultdict(list)
+        for person in snapshot.people.values():
+            for key in self._ids(person) | set(map(name_key, self._names(person))):
+                self._index[key].append(person)
 
-    def is_in_same_team(one: ListedPerson, person: Person) -> bool:
-        entrant = snapshot.entrants[person.entrant]
-        return one.team in (entrant.key, entrant.name) and _nothing_differs(one, person)
+        pairs = [
+            (evidence, position, person)
+            for position, one in enumerate(listed)
+            for person in self._similar(one)
+            if (evidence := self._evidence(one, person))
+        ]
+        self.known: dict[int, Person] = {}  # by position in the list
+        self._found: set[int] = set()
+        for _, position, person in sorted(pairs, key=lambda pair: pair[0], reverse=True):
+            if position not in self.known and person.id not in self._found:
+                self.known[position] = person
+                self._found.add(person.id)
 
-    match(
-        lambda one: id_key(one.roster_id), lambda person: [id_key(person.roster_id)], _confirms_id
+    def possible_double(self, one: ListedPerson) -> Person | None:
+        """Someone whom the roster lacks, and whose name, id or address this row holds."""
+        ids = _keys(filter(_is_telling, _cells(one)))
+        for person in self._similar(one):
+            is_lacking = not (person.removed or person.id in self._found)
+            if is_lacking and (ids & self._ids(person) or self._has_name(one, person)):
+                return person
+        return None
+
+    def _has_name(self, one: ListedPerson, person: Person) -> bool:
+        return name_key(one.name) in map(name_key, self._names(person))
+
+    def _evidence(self, one: ListedPerson, person: Person) -> tuple[int, ...]:
+        """How surely the row is this person, for sorting. It is empty if they may be two."""
+        ids = self._ids(person)
+        entrant = self._entrants[person.entrant]
+        has_name = self._has_name(one, person)
+        has_exact_name = one.name in self._names(person)
+        has_address = bool(one.email) and id_key(one.email) in ids
+        has_id = bool(ids & _keys(_cells(one)) - {id_key(one.email)})
+        has_telling_id = bool(ids & _keys(filter(_is_telling, identifiers(one))))
+        shares_a_word = set(name_key(one.name).split()) & set(name_key(person.listed_as).split())
+        goes_by_login = one.name in identifiers(one) or id_key(person.listed_as) in ids
+        addresses_differ = one.email and person.email and not has_address
+        facts = has_name + has_address + has_id
+        if not (
+            facts > 1
+            or (has_telling_id and (shares_a_word or goes_by_login))
+            or (has_address and not ids_differ(one, person))
+            or (has_exact_name and not (addresses_differ or ids_differ(one, person)))
+        ):
+            return ()
+        is_in_team = one.team in (entrant.key, entrant.name)
+        return facts, has_address, has_name, has_id, is_in_team, has_exact_name, not person.removed
+
+    def _similar(self, one: ListedPerson) -> list[Person]:
+        keys = _keys(_cells(one)) | {name_key(one.name)}
+        found = {person for key in keys for person in self._index.get(key, [])}
+        return sorted(found, key=lambda person: person.id)
+
+    def _ids(self, person: Person) -> set[str]:
+        entrant = self._entrants[person.entrant]
+        is_a_team = entrant.team and person.listed_as == entrant.key  # with one member's cells
+        return _keys([person.roster_id, person.email] if is_a_team else identifiers(person))
+
+    def _names(self, person: Person) -> list[str]:
+        entrant = self._entrants[person.entrant]
+        return [person.listed_as, person.name, *([] if entrant.team else [entrant.name])]
+
+
+def identifiers(person: Person | ListedPerson) -> list[str]:
+    """All the ids and addresses that rosters have given for a person, as they were written."""
+    roles = *_ID_ROLES, Role.EMAIL
+    cells = [cell for heading, cell in person.columns.items() if role_of(heading) in roles]
+    return list(dict.fromkeys(filter(has_value, [person.roster_id, person.email, *cells])))
+
+
+def heading_of_ids(listing: Listing, known: dict[int, Person], people: Iterable[Person]) -> str:
+    """The heading under which a roster has the kind of id that the ladder has, if it does."""
+    with_ids = [(person.columns, person) for person in people if person.roster_id]
+    if listing.replaces_ids or not with_ids:
+        return listing.id_heading
+    listed = [(listing.people[n].columns, one) for n, one in known.items() if one.roster_id]
+    rows = listed or with_ids
+    agreeing = Counter(
+        heading
+        for cells, person in rows
+        for heading, cell in cells.items()
+        if id_key(cell) == id_key(person.roster_id)
     )
-    match(lambda one: one.email.lower(), lambda person: [person.email.lower()], _confirms_email)
-    match(
-        lambda one: name_key(one.name), lambda person: [name_key(person.listed_as)], _has_their_id
-    )
-    match(lambda one: one.name, names_of, is_in_same_team)
-    match(lambda one: one.name, names_of, _nothing_differs)
-    return found
+    headings = [listing.id_heading, *(text for one in listing.people[:1] for text in one.columns)]
+    return next((text for text in headings if 2 * agreeing[text] >= len(rows)), "")
 
 
-def unlisted_people(snapshot: RegistrySnapshot, listed: Iterable[Person]) -> dict[str, Person]:
-    """The people whom a roster does not have, by their addresses and by their names."""
-    listed_ids = {person.id for person in listed}
-    found = {}
-    for person in snapshot.people.values():
-        if not person.removed and person.id not in listed_ids:
-            for key in filter(None, [person.email.lower(), name_key(person.listed_as)]):
-                found[key] = person
-    return found
+def updated(person: Person, one: ListedPerson, replace_id: bool) -> Person:
+    """The person with what their row adds. An id is kept: a spreadsheet may drop its zeros."""
+    is_replaced = replace_id and ids_differ(one, person)
+    columns = dict(person.columns)
+    for heading, cell in one.columns.items():
+        outdated = "", id_key(cell), id_key(person.roster_id) if is_replaced else ""
+        # Two platforms' ids may have one heading, and a gradebook may go by either.
+        while role_of(heading) in _ID_ROLES and id_key(columns.get(heading, "")) not in outdated:
+            heading += "*"
+        if cell or not heading.endswith("*"):
+            columns[heading] = cell
+    roster_id = one.roster_id if is_replaced else person.roster_id or one.roster_id
+    return replace(person, roster_id=roster_id, email=one.email or person.email, columns=columns)
 
 
-def removed_people_called(name: str, snapshot: RegistrySnapshot) -> list[Person]:
-    """Those who had this name and an id or address, and have not come back.
-
-    Namesakes who entered alone are told apart by their entrants' names.
-    """
-    present = {identity(person) for person in snapshot.people.values() if not person.removed}
-    by_entrant = {}
-    by_own_name = {}
-    for person in snapshot.people.values():
-        if not identity(person) or identity(person) in present:
-            continue
-        entrant = snapshot.entrants[person.entrant]
-        if entrant.name == name and not entrant.team:
-            by_entrant[identity(person)] = person
-        elif person.name == name:
-            by_own_name[identity(person)] = person
-    return list((by_entrant or by_own_name).values())
+def ids_differ(one: ListedPerson, person: Person) -> bool:
+    return len(_keys([one.roster_id, person.roster_id])) > 1
 
 
-def identity(person: Person) -> str:
-    return person.roster_id or person.email
+def id_key(text: str) -> str:
+    """An id or address for comparing, without the zeros and `.0` that a spreadsheet may change."""
+    return text.casefold().removesuffix(".0").lstrip("0")
 
 
 def name_key(name: str) -> str:
@@ -88,37 +139,15 @@ def name_key(name: str) -> str:
     return " ".join(sorted(normalise(name).split()))
 
 
-def _confirms_id(one: ListedPerson, person: Person) -> bool:
-    """Whether two with the same id are one person. A short id may be only a row's number."""
-    if one.email and one.email.lower() == person.email.lower():
-        return True
-    return name_key(one.name) == name_key(person.listed_as) or not _may_be_row_number(one.roster_id)
+def _cells(one: ListedPerson) -> list[str]:
+    """The cells that may be an id. Outside the columns of ids, a short number is only a mark."""
+    return [*identifiers(one), *filter(_is_telling, one.columns.values())]
 
 
-def _confirms_email(one: ListedPerson, person: Person) -> bool:
-    """Whether two with the same email are one person."""
-    has_same_name = name_key(one.name) == name_key(person.listed_as)
-    return has_same_name or not ids_differ(one, person) or _has_their_id(one, person)
+def _is_telling(cell: str) -> bool:
+    """Whether it is too long to be a row's number or a mark."""
+    return not re.fullmatch(r"\d{1,3}([.,]\d+)?", cell)
 
 
-def _has_their_id(one: ListedPerson, person: Person) -> bool:
-    """Whether any cell of the row has the person's id, as Canvas's "SIS User ID" does."""
-    if not person.roster_id or _may_be_row_number(person.roster_id):
-        return False
-    return id_key(person.roster_id) in map(id_key, one.columns.values())
-
-
-def _nothing_differs(one: ListedPerson, person: Person) -> bool:
-    emails_differ = one.email and person.email and one.email.lower() != person.email.lower()
-    return not (emails_differ or ids_differ(one, person))
-
-
-def _may_be_row_number(roster_id: str) -> bool:
-    return roster_id.isdigit() and len(roster_id) < 4
-
-
-def identifiers(person: Person) -> list[str]:
-    """All the ids and addresses that rosters have given for a person, as they were written."""
-    roles = Role.ID, Role.LOGIN, Role.EMAIL
-    cells = [cell for heading, cell in person.columns.items() if role_of(heading) in roles]
-    return list(dict.fromkeys(filter(None, [person.roster_id, person.email, *cells])))
+def _keys(cells: Iterable[str]) -> set[str]:
+    return set(map(id_key, cells)) - {""}

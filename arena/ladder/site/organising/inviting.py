@@ -1,6 +1,8 @@
 """Inviting: typed names, a roster with its preview, and the page of new links."""
 
 import base64
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from http import HTTPStatus
 from typing import Any, NamedTuple
@@ -9,18 +11,19 @@ from fastapi import APIRouter, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams, UploadFile
 
+from arena.errors import ConfigError
 from arena.ladder.registry import tokens
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.roster import invitations, links, planning
 from arena.ladder.registry.roster.columns import ColumnChoice, Columns
 from arena.ladder.registry.roster.listing import Listing, list_people
 from arena.ladder.registry.roster.planning import Invitations
-from arena.ladder.registry.roster.sheet import MAX_BYTES, Sheet, read_sheet
 from arena.ladder.site.context import Organiser, RequestContext
 from arena.ladder.site.form_memory import ExpiringCache
 from arena.ladder.site.forms import FormRoute, result_page
 from arena.ladder.site.organising.asking import is_from_a_page
 from arena.ladder.site.rendering import page
+from arena.spreadsheets import CODE_PAGES, MAX_BYTES, read_sheets
 from arena.text import one_line
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
@@ -29,7 +32,8 @@ router = APIRouter(prefix="/organiser", route_class=FormRoute)
 class _Draft(NamedTuple):
     """A roster whose preview is open, and the names that were typed beside it."""
 
-    sheet: Sheet
+    data: bytes
+    label: str  # the file's name
     typed: list[str]
 
 
@@ -44,26 +48,30 @@ _links_pages = ExpiringCache[list[LinksPage]]()  # by the hash of the organiser'
 
 @router.post("/invite")
 async def invite(context: Organiser) -> Response:
-    sheet = None
+    data, label = b"", ""
     async with context.body.form(MAX_BYTES, "a roster") as form:
         file = form.get("roster")
         if isinstance(file, UploadFile) and file.filename:
-            label = one_line(file.filename, 100)
-            sheet = await run_in_threadpool(read_sheet, await file.read(), label)
+            data, label = await file.read(), one_line(file.filename, 100)
     (text,) = await context.body.fields("names")
     typed = [line for line in text.splitlines() if line.strip()]
-    if not (sheet or typed):
+    if not (label or typed):
         raise Refused(HTTPStatus.BAD_REQUEST, "Type some names, or choose a roster.")
-    if not sheet and "\t" in text.strip():  # cells that were pasted from a spreadsheet
-        sheet = read_sheet(text.encode(errors="replace"), "What you pasted")
-        typed = []
-    if sheet and is_from_a_page(context):
-        return context.redirect(f"organiser/roster/{_drafts.add(_Draft(sheet, typed))}")
+    if not label and any(map(planning.SEVERAL_CELLS.search, typed)):
+        data, label, typed = text.encode(errors="replace"), "What you pasted", []
 
     def make() -> Response:
         listing = Listing([])
-        if sheet:
-            listing = list_people(Columns(sheet, ColumnChoice()), "use the organiser's page")
+        if label:
+            with _as_refusal():
+                sheets = read_sheets(data, label)
+                if is_from_a_page(context):
+                    key = _drafts.add(_Draft(data, label, typed))
+                    return context.redirect(f"organiser/roster/{key}")
+                if sheets[0].letters_in_doubt:
+                    raise ConfigError(f'{label} has letters in doubt. Save it as "CSV UTF-8".')
+                columns = Columns(sheets, label, ColumnChoice())
+                listing = list_people(columns, "use the organiser's page")
         return links_page(context, invitations.invite(context.site.registry, listing, typed))
 
     return await run_in_threadpool(make)
@@ -73,8 +81,8 @@ async def invite(context: Organiser) -> Response:
 def preview(context: Organiser, key: str) -> Response:
     draft = _draft(key)
     query = context.request.query_params
-    columns = _columns(draft.sheet, query)
-    shown: dict[str, Any] = {"plan": None, "problem": ""}
+    columns = _columns(draft, query)
+    shown: dict[str, Any] = {"plan": None, "problem": "", "code_pages": CODE_PAGES}
     try:
         listing = _listing(columns, query)
         shown["plan"] = planning.plan(context.snapshot, listing, draft.typed, "reissue" in query)
@@ -90,7 +98,7 @@ async def invite_as_previewed(context: Organiser, key: str) -> Response:
     query = QueryParams(text)
 
     def make() -> Response:
-        listing = _listing(_columns(draft.sheet, query), query)
+        listing = _listing(_columns(draft, query), query)
         made = invitations.invite(context.site.registry, listing, draft.typed, "reissue" in query)
         return links_page(context, made)
 
@@ -128,19 +136,32 @@ def _draft(key: str) -> _Draft:
     return draft
 
 
+@contextmanager
+def _as_refusal() -> Iterator[None]:
+    try:
+        yield
+    except ConfigError as error:
+        raise Refused(HTTPStatus.BAD_REQUEST, str(error)) from None
+
+
+@_as_refusal()
 def _listing(columns: Columns, query: QueryParams) -> Listing:
     return replace(list_people(columns, "pick it here"), replaces_ids="replace_ids" in query)
 
 
-def _columns(sheet: Sheet, query: QueryParams) -> Columns:
+@_as_refusal()
+def _columns(draft: _Draft, query: QueryParams) -> Columns:
     """The columns that the preview's form has picked. By default each member gets a link."""
+    sheets = read_sheets(draft.data, draft.label, query.get("encoding"))
     names = [text for text in query.getlist("name") if text]
     choice = ColumnChoice(names, query.get("teams"), query.get("id"), "headed" in query)
-    picked = Columns(sheet, choice)
-    guessed = Columns(sheet, replace(choice, names=()))
-    # The form sends the guessed names back. Only other ones count as the organiser's pick.
-    if names and picked.name != guessed.name:
+    picked = Columns(sheets, draft.label, choice)
+    known = Columns(sheets, draft.label, replace(choice, names=()))
+    # The form sends the known columns back. Only other ones count as the organiser's pick.
+    if names and picked.name != known.name:
         return picked
-    if guessed.shared_teams is None:
-        return guessed
-    return Columns(sheet, replace(choice, names=(), teams=f"#{guessed.shared_teams + 1}"))
+    if known.shared_teams is None:
+        return known
+    return Columns(
+        sheets, draft.label, replace(choice, names=(), teams=f"#{known.shared_teams + 1}")
+    )
