@@ -40,7 +40,7 @@ def recipe(files: Files, main: str, sources: Iterable[str]) -> Recipe:
     resources = [RESOURCES] if any(name.startswith(RESOURCES) for name in files) else []
     jars = sorted(name for name in files if name.endswith(".jar"))
     path = ":".join([_CLASSES, ".", *resources, *jars])
-    is_utf8 = all(encoding_of(files[name].start(MAX_TEXT)) == "utf_8" for name in used)
+    is_utf8 = all(encoding_of(files[name].start(MAX_TEXT)) == "utf-8" for name in used)
     encoding = "UTF-8" if is_utf8 else "ISO-8859-1"
     build = ["javac", "-encoding", encoding, "-cp", path, "-d", _CLASSES, *map(as_argument, used)]
     return Recipe(files, ("java", "-cp", path, start), shlex.join(build))
