@@ -7,6 +7,7 @@ from arena.hosting.host import Host
 from arena.hosting.starting.about import About
 from arena.hosting.starting.building import BuildFault
 from arena.hosting.starting.diagnosis import place_of_timeout
+from arena.hosting.starting.packages import PackageFault
 from arena.hosting.starting.unheard import malformed, wrong_keys
 from arena.hosting.talking.process import Fault
 from arena.match.played import FaultKind
@@ -26,6 +27,8 @@ def warnings(about: About) -> Iterator[list[str]]:
 
 
 def likely_fix(fault: Fault, host: Host, entry: Entry) -> str:
+    if isinstance(fault, PackageFault):
+        return "ask for a version that the index has as a wheel, or do without that package."
     if isinstance(fault, BuildFault):
         return "run the build command in a clean copy of the folder, with no network."
     if fault.kind is FaultKind.TIMEOUT:

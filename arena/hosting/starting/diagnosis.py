@@ -109,10 +109,6 @@ def crash(context: CrashContext, log: str, status: int | None, greeted: bool) ->
     return words
 
 
-def is_import_error(log: str) -> bool:
-    return bool(re.search(r"\b(ModuleNotFound|Import)Error\b", _last_error(log)))
-
-
 def failed_build(context: CrashContext, log: str, status: int) -> str:
     words = error_line(log) or f"it {ending(status)}"
     if _NO_CRATE.search(words):
