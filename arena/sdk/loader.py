@@ -2,7 +2,7 @@
 
 import json
 import sys
-from types import ModuleType
+from types import CodeType, ModuleType
 
 from arena.sdk.bot import Bot
 from arena.sdk.notebook import CHOSEN_BOT
@@ -11,6 +11,7 @@ WARNING = "Warning of the arena: "  # starts a line that `log_warnings` writes
 ABOUT = "The Bot: "  # starts the line that `describe` writes
 _METHODS = [name for name, value in vars(Bot).items() if callable(value) and name[0] != "_"]
 _PHASES = {"respond": "accept", "king": "declare_king"}  # whose methods have other names
+MISSPELT = "a method is misspelt: "  # starts a warning that keeps a new version from playing
 
 
 def load_bot(path: str, name: str) -> type[Bot]:
@@ -75,12 +76,25 @@ def _misspelt_methods(kind: type[Bot]) -> list[str]:
 
         close = get_close_matches(method.lower(), [*_METHODS, *_PHASES], n=1, cutoff=0.75)
         meant = _PHASES.get(close[0], close[0]) if close else None
-        if meant and meant not in methods:
-            warnings.append(
-                f'the arena never calls {kind.__name__}.{method}. Did you mean "{meant}"?'
-            )
+        if not meant or meant in methods:
+            continue
+        warning = f'the arena never calls {kind.__name__}.{method}. Did you mean "{meant}"?'
+        if _is_slip(method.lower(), close[0]) and "act_many" not in methods:
+            warning = f"{MISSPELT}{warning} If it is a helper, start its name with an underscore."
+        warnings.append(warning)
     return warnings
 
 
-def _names_in(value: object) -> tuple[str, ...]:
-    return getattr(getattr(value, "__code__", None), "co_names", ())
+def _is_slip(written: str, meant: str) -> bool:
+    """Whether a name is too near to be another word, as "plan" and "replay" are beside "play"."""
+    from difflib import SequenceMatcher
+
+    return sorted(written) == sorted(meant) or SequenceMatcher(None, written, meant).ratio() > 0.85
+
+
+def _names_in(value: object) -> list[str]:
+    """The names that a function uses, also in its lambdas and comprehensions."""
+    code = getattr(getattr(value, "__wrapped__", value), "__code__", value)
+    if not isinstance(code, CodeType):
+        return []
+    return [*code.co_names, *(name for inner in code.co_consts for name in _names_in(inner))]

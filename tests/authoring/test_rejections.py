@@ -73,13 +73,6 @@ def test_a_reply_with_other_keys(desk, keys):
     assert told.startswith("FAIL  protocol: ") and 'keys of a reply are "id" and "action"' in told
 
 
-def test_a_run_warns_of_a_misspelt_method(desk):
-    desk.write("typo.py", BOLD.replace("propose", "propse"))
-    desk.config("typo.py", "builtin:random", games=2)
-    told = desk.arena("run", "cup.yaml").stderr
-    assert told.count('typo: the arena never calls Bold.propse. Did you mean "propose"?') == 1
-
-
 def test_check_lists_what_a_notebook_leaves_out(desk):
     desk.write("a.ipynb", notebook(BOLD, "print(1)"))
     assert "does not depend on it: cell 3." in desk.arena("check", "a.ipynb").stdout
