@@ -20,6 +20,7 @@ from arena.match.played import FaultKind
 from arena.match.table import hand_over, question
 from arena.report import story
 from arena.report.replay import Teller
+from arena.sdk.loader import MISSPELT
 from arena.text import count, duration, one_line
 from arena.tournament.loading import ResolvedConfig
 
@@ -143,7 +144,7 @@ class _Check:
         self._report.add("ok", f"starts in {took}; the limit is {duration(setup.limits.startup)}")
         self._note_packages(provide(setup.copies, self._entry, setup.limits.build).lock)
         for warning in warnings(self._host.about(self._entry)):
-            self._report.add("warn", *warning)
+            self._report.add("FAIL" if warning[0].startswith(MISSPELT) else "warn", *warning)
         return conversation
 
     def _note_packages(self, lock: Lock) -> None:

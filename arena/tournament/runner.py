@@ -1,7 +1,7 @@
 """The runner: it plays the games that a format wants and the store does not have yet."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import reduce
 from time import monotonic
 from typing import Any
@@ -9,10 +9,11 @@ from typing import Any
 from arena.hosting.entry import Entry
 from arena.hosting.starting.about import warnings_in
 from arena.match.pairing import BLOCK, Block, Player
-from arena.match.played import Series, streaks_after
+from arena.match.played import FaultKind, Series, streaks_after
 from arena.results import logs
 from arena.results.step_logs import keep_step_logs
 from arena.results.store import Store
+from arena.sdk.loader import MISSPELT
 from arena.text import count
 from arena.tournament import schedule
 from arena.tournament.formats import Format, Wanted
@@ -60,8 +61,13 @@ class Runner:
         dispatcher.run(self.playing(format))
         dispatcher.run(self.stopping())
 
-    def starting(self, bots: Mapping[Player, Entry]) -> Task[dict[Player, StartFailure]]:
-        """Start each bot once, and return those that fail. They need not be in the store."""
+    def starting(
+        self, bots: Mapping[Player, Entry], new: Collection[Player] = ()
+    ) -> Task[dict[Player, StartFailure]]:
+        """Start each bot once, and return those that fail. They need not be in the store.
+
+        A `new` one also fails for a misspelt method, in whose place the default would play.
+        """
         failures: dict[Player, StartFailure] = {}
 
         def on_result(job: StartJob, result: Result[StartFailure | None]) -> None:
@@ -69,7 +75,10 @@ class Runner:
             if result.value:
                 failures[job.player] = result.value
             for warning in warnings_in(result.logs.get((job.entry.name, job.entry.version), b"")):
-                self._watcher.note(f"{job.entry.name}: {warning}")
+                if warning.startswith(MISSPELT) and job.player in new:
+                    failures.setdefault(job.player, StartFailure(FaultKind.CRASH, warning, ""))
+                else:
+                    self._watcher.note(f"{job.entry.name}: {warning}")
 
         queue = JobQueue(map(StartJob, bots, bots.values()), on_result)
         tell_at = monotonic() + _SLOW_START

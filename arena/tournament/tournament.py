@@ -120,10 +120,14 @@ class Tournament:
         unfinished = lacking(self._schedule(bots).sizes, self.runner.results)
         due = sorted({player for pairing in unfinished for player in pairing})
         have_played = {player for pairing in self.runner.results for player in pairing}
+        # A ladder's final also plays versions that were accepted earlier.
+        handed_in = {self.store.player_for(one.entry) for one in self.config.submissions}
+        new = handed_in - have_played
         failures: dict[Player, StartFailure] = {}
         for _ in range(_START_ATTEMPTS):
             failures = {player: why for player, why in failures.items() if player not in due}
-            failures |= yield from self.runner.starting({player: bots[player] for player in due})
+            entries = {player: bots[player] for player in due}
+            failures |= yield from self.runner.starting(entries, new)
             slow = {player for player, why in failures.items() if why.kind is FaultKind.TIMEOUT}
             due = sorted(slow & have_played)
         return failures

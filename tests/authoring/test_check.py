@@ -82,16 +82,31 @@ def test_an_sdk_bot_is_never_told_to_flush(desk):
 def test_it_names_the_class_that_plays_and_the_methods_that_are_never_called(desk):
     desk.write(
         "bot.py",
-        BOLD
-        + "class Last(Bot):\n    def propse(self, view): pass\n    def Play(self, view): pass\n"
-        "    def plan(self): pass\n    def accept(self, view): return bool(self.plan())\n",
+        BOLD + "class Last(Bot):\n    def replay(self, view): pass\n"
+        "    def discards(self): pass\n"
+        "    def accept(self, view): return bool((lambda: self.discards)())\n",
     )
     warned = [line for line in desk.arena("check", "bot.py").stdout.splitlines() if "warn" in line]
     assert warned == [
         "warn  Last plays, and not Bold: it is the last subclass of Bot in the file",
-        'warn  the arena never calls Last.Play. Did you mean "play"?',
-        'warn  the arena never calls Last.propse. Did you mean "propose"?',
+        'warn  the arena never calls Last.replay. Did you mean "play"?',
     ]
+
+
+def test_a_default_never_plays_in_place_of_a_misspelt_method(desk, monkeypatch):
+    desk.write("typo.py", BOLD.replace("propose", "propse").replace("play", "paly"))
+    told = desk.arena("check", "typo.py", status=1).stdout
+    assert "FAIL  a method is misspelt: the arena never calls Bold.paly" in told
+    assert 'Bold.propse. Did you mean "propose"?' in told
+    desk.config("typo.py", "builtin:random", "builtin:hoyle", games=2)
+    (left_out,) = desk.run()["left_out"]
+    assert left_out["bot"] == "typo" and 'Did you mean "play"?' in left_out["reason"]
+
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr("arena.tournament.runner.MISSPELT", "never")
+        desk.run()
+    desk.config("typo.py", "builtin:random", "builtin:hoyle", games=4)
+    assert desk.run()["left_out"] == []
 
 
 def test_chance_of_its_own_gets_a_warning(desk):
