@@ -101,8 +101,8 @@ def test_the_id_of_each_platform(data, id):
 
 
 def test_what_may_not_be_meant_is_said():
-    (nameless,) = read("Name,ID\nZoë Roy,17\nBo Li,18\nConfidential,").notes
-    assert '"Confidential" is a person' in nameless
+    part, nameless = read("Surname,ID\nRoy,17\nLi,18\nConfidential,").notes
+    assert '"Surname" alone' in part and '"Confidential" is a person' in nameless
     assert names(read("Name,Email\nteam01,\nteam02,")) == ["team01", "team02"]
 
 

@@ -155,6 +155,9 @@ def _warnings(people: list[ListedPerson], columns: Columns, ids_are_usual: bool)
     if columns.other_sheets:
         others = ", ".join(f'"{title}"' for title in columns.other_sheets)
         yield f'Only the sheet "{columns.sheet.title}" was read, and not {others}.'
+    roles = [headings.role_of(columns.headings[n]) for n in columns.name]
+    if roles in ([headings.Role.FIRST_NAME], [headings.Role.LAST_NAME]):
+        yield f'The names are from "{columns.headings[columns.name[0]]}" alone.'
     if ids_are_usual and columns.shared_teams is None:
         for one in people:
             if not (one.roster_id or one.email):
