@@ -304,6 +304,14 @@ def test_a_person_is_known_by_an_id_in_another_column_and_newcomers_get_that_kin
     assert [one.roster_id for one in people(registry)] == ["00108", "00109", ""]
 
 
+@pytest.mark.parametrize("rows", ["Edward Four,5008,108", "Ed Four,5007,00108\nTed,5008,00108"])
+def test_a_new_row_with_a_known_id_is_never_passed_in_silence(registry, rows):
+    invite(registry, read("Name,ID number\nEd Four,00108"))
+    made = invite(registry, read(f"Student,ID,SIS User ID\n{rows}"))
+    assert "Ed Four" in str([*made.skipped, *made.notes[:1]]) and len(made.invited) <= 1
+    assert made.skipped or made.notes[0].startswith("Warning")
+
+
 def test_a_later_roster_brings_no_other_kind_of_id(registry):
     invite(registry, read("Name,ID number,Email\nAda,00101,a@x\nBo,,b@x"))
     worksheet = "Identifier,Full name,Email\nParticipant 5,Ada,a@x\nParticipant 6,Bo,b@x"

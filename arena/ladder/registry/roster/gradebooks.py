@@ -12,7 +12,9 @@ def gradebook_id(columns: Mapping[str, str], gradebook: str) -> str:
     No other id is tried, since on that platform it might be a classmate's.
     """
     if gradebook == "moodle":
-        return next((re.sub(r"\D", "", x) for x in columns.values() if re.match(_PARTICIPANT, x)), "")
+        return next(
+            (re.sub(r"\D", "", x) for x in columns.values() if re.match(_PARTICIPANT, x)), ""
+        )
     if any(heading == "Section" or "SIS" in heading for heading in columns) and "ID" in columns:
         return columns["ID"]
     return columns.get("canvas_user_id", "")

@@ -186,7 +186,7 @@ class _Planner:
     def _warn_of_double(self, one: ListedPerson, recognition: Recognition) -> None:
         person = recognition.possible_double(one)
         entrant = self._entrant_of(person).name if person else self._teams.get(one.name.casefold())
-        if entrant and entrant in self._snapshot.by_name:
+        if entrant and (person or entrant in self._snapshot.by_name):
             self._note(
                 f'Warning: "{one.name}" is new, but may be on the ladder already, as "{entrant}". '
                 "If so, remove the new one on the organiser's page."

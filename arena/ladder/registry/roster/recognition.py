@@ -37,22 +37,19 @@ class Recognition:
                 self._found.add(person.id)
 
     def possible_double(self, one: ListedPerson) -> Person | None:
-        """Someone whom the roster lacks, and whose name, id or address this row holds."""
-        ids = _keys(filter(_is_telling, _cells(one)))
+        """Someone whose id or address a new row has. Less will do if the roster lacks them."""
+        own_ids = _keys(filter(_is_telling, identifiers(one)))
         for person in self._similar(one):
             is_lacking = not (person.removed or person.id in self._found)
-            if is_lacking and (ids & self._ids(person) or self._has_name(one, person)):
+            if is_lacking or own_ids & self._ids(person):
                 return person
         return None
-
-    def _has_name(self, one: ListedPerson, person: Person) -> bool:
-        return name_key(one.name) in map(name_key, self._names(person))
 
     def _evidence(self, one: ListedPerson, person: Person) -> tuple[int, ...]:
         """How surely the row is this person, for sorting. It is empty if they may be two."""
         ids = self._ids(person)
         entrant = self._entrants[person.entrant]
-        has_name = self._has_name(one, person)
+        has_name = name_key(one.name) in map(name_key, self._names(person))
         has_exact_name = one.name in self._names(person)
         has_address = bool(one.email) and id_key(one.email) in ids
         has_id = bool(ids & _keys(_cells(one)) - {id_key(one.email)})
