@@ -1,6 +1,6 @@
 import json
 
-from tests.helpers import PLAIN, wait_for
+from tests.helpers import BOLD, PLAIN, wait_for
 from tests.wheels import local_index
 
 
@@ -64,3 +64,13 @@ def test_a_worker_installs_the_versions_that_the_arena_chose(desk, cluster):
     desk.config("builtin:hoyle", "mine", games=4)
     assert desk.run("--strict", "--cluster", address)["games"] == 4
     assert list(desk.path.glob("far/*/*/arena-bots/installed-*/deck.py"))
+
+
+def test_a_worker_without_a_sandbox_gets_no_strangers_bot(desk, cluster):
+    address, worker = cluster
+    desk.write("class/ada.py", BOLD)
+    desk.env["PATH"] = str(desk.path)
+    worker("bare")
+    desk.config("builtin:hoyle", "class/*")
+    refusal = desk.arena("run", "cup.yaml", "--cluster", address, status=1).stderr
+    assert "Worker bare" in refusal and "the sandbox is required" in refusal
