@@ -6,7 +6,7 @@ handed in, and the bot has not found that one either by the time it answers.
 This imports only what Python has loaded anyway, so that it hides none of a bot's own modules.
 """
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH100, PTH109, PTH114, PTH118, PTH119, PTH120, PTH123
 
 import io
 import os

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from enum import IntEnum, auto
+from enum import Enum, IntEnum, auto
+from functools import cache
 from itertools import groupby
 from os.path import commonpath
 from pathlib import PurePosixPath
 
-from arena.hosting.starting.commands import SCRIPT_SUFFIXES
+from arena.hosting.starting.commands import PACKAGE, SCRIPT_SUFFIXES
 from arena.submissions import archives, cargo, java, notebooks, recipes
 from arena.submissions.files import MAX_TEXT, File, Files, Unfit, inside, is_document
 from arena.submissions.scripts import Scripts
@@ -17,6 +18,8 @@ from arena.submissions.spool import Spool
 MANIFESTS = "bot.yaml", "bot.yml"
 MAIN_FILES = "bot.py", "main.py", "bot.js", "main.js"  # the first that exists plays
 FIXED_NAMES = MANIFESTS + MAIN_FILES
+_STARTERS = PACKAGE / "authoring" / "starters"
+_MAX_STARTER = 20_000  # bytes, in any encoding
 _MAX_FOLDERS = 100  # that are looked into, from the top
 _MAX_FILES = 100  # that are looked at in each
 _ASIDE_FOLDER = re.compile(
@@ -39,6 +42,14 @@ class Kind(IntEnum):
     JAR = auto()
     SOURCE = auto()
     PROGRAM = auto()
+
+
+class Wanted(Enum):
+    """What a search takes for a bot. Each is tried only if those before it find nothing."""
+
+    OWN_WORK = auto()
+    ANY_BOT = auto()  # also an untouched starter
+    ANY_PROGRAM = auto()
 
 
 _SUFFIXES = {
@@ -71,6 +82,17 @@ def is_aside(name: str) -> bool:
     return any(map(_ASIDE_FOLDER.fullmatch, folders)) or bool(_LIBRARY.search(name))
 
 
+def is_starter(name: str, file: File) -> bool:
+    """Whether it is a starter's code as `arena new` writes it, whatever its name and spacing."""
+    is_code = PurePosixPath(name).suffix in _SUFFIXES and file.size < _MAX_STARTER
+    return is_code and file.text().split() in _starter_files()
+
+
+@cache
+def _starter_files() -> list[list[str]]:
+    return [File.at(path).text().split() for path in _STARTERS.glob("*/[Bb]ot.*")]
+
+
 def in_view(files: Files) -> dict[str, str]:
     """The paths among which to look, each also without the folders that wrap them all."""
     paths = [path for path in files if not is_document(path)]
@@ -79,8 +101,8 @@ def in_view(files: Files) -> dict[str, str]:
     return {path: rest for path, rest in unwrapped.items() if not is_aside(rest)}
 
 
-def nearest(files: Files, spool: Spool, guessing: bool) -> Candidates:
-    """The files nearest the top that look like a bot. When guessing, any that can be started."""
+def nearest(files: Files, spool: Spool, wanted: Wanted) -> Candidates:
+    """The files nearest the top that are what is wanted."""
     names: dict[str, list[str]] = defaultdict(list)
     for path in in_view(files):
         folder, slash, name = path.rpartition("/")
@@ -91,7 +113,7 @@ def nearest(files: Files, spool: Spool, guessing: bool) -> Candidates:
         found: Candidates = {}
         for prefix in level:
             here = _Folder(inside(files, prefix.removesuffix("/")), names[prefix], reader, spool)
-            chosen = here.guesses() if guessing else here.bots()
+            chosen = here.guesses() if wanted is Wanted.ANY_PROGRAM else here.bots(wanted)
             found |= {prefix + name: here.kinds[name] for name in chosen}
         if found:
             return found
@@ -127,11 +149,14 @@ class _Folder:
         scripts = [name for name, kind in self.kinds.items() if kind is Kind.SCRIPT]
         self._scripts = reader.scripts({name: files[name] for name in scripts})
 
-    def bots(self) -> list[str]:
-        manifests = [name for name in MANIFESTS if name in self.kinds]
+    def bots(self, wanted: Wanted) -> list[str]:
+        starter = self._starter() if wanted is Wanted.OWN_WORK else []
+        names = [
+            name for name in self.kinds if not (name in starter or _ASIDE_FILE.fullmatch(name))
+        ]
+        manifests = [name for name in MANIFESTS if name in names]
         if manifests:
             return manifests[:1]
-        names = [name for name in self.kinds if not _ASIDE_FILE.fullmatch(name)]
         if "main.py" in names and self._is_only_a_test("main.py"):
             names.remove("main.py")
         fixed = [name for name in MAIN_FILES if name in names and self._files[name].size][:1]
@@ -154,6 +179,14 @@ class _Folder:
     def guesses(self) -> list[str]:
         names = [name for name in self.kinds if not _ASIDE_FILE.fullmatch(name)]
         return self._scripts.outermost(names or self.kinds)
+
+    def _starter(self) -> list[str]:
+        """The files of an untouched starter, with its bot.yaml if that still starts it."""
+        code = [name for name in self.kinds if is_starter(name, self._files[name])]
+        manifest = self._files.get(MANIFESTS[0])
+        words = manifest.text().split() if manifest else []
+        starts_it = words in _starter_files() and not set(code).isdisjoint(words)
+        return [*code, MANIFESTS[0]] if starts_it else code
 
     def _kinds(self, names: list[str]) -> Iterator[tuple[str, Kind]]:
         def order(name: str) -> tuple[bool, bool, str]:

@@ -29,15 +29,16 @@ def keep_copy(submission: Submission, copies: Path) -> None:
 
 
 def _write(submission: Submission, folder: Path) -> None:
-    written = {}
-    # Where two names are one to the disk, as Bot.py and bot.py may be, the command's file wins.
-    for name in sorted(
-        submission.files, key=lambda name: (name not in submission.entry.command, name)
-    ):
-        with suppress(FileExistsError, NotADirectoryError):
-            _write_file(submission.files[name], folder, name)
-            written[name] = File.at(folder / name)
-    if digest_of(submission.files | written) != submission.entry.digest:
+    for name, file in submission.files.items():
+        try:
+            _write_file(file, folder, name)
+        except (FileExistsError, NotADirectoryError):
+            raise ArenaError(
+                f"{submission.entry.name} has two files that this disk takes for {name}. "
+                "Rename one, or keep the results on a disk that tells capital letters from small."
+            ) from None
+    written = {name: File.at(folder / name) for name in submission.files}
+    if digest_of(written) != submission.entry.digest:
         source = submission.entry.source
         raise ArenaError(f"{source} changed while it was being copied. Run this again.")
     for name, file in written.items():

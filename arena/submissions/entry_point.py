@@ -2,27 +2,34 @@
 
 import re
 from dataclasses import replace
-from os.path import commonpath
 from pathlib import PurePosixPath
+from posixpath import commonpath, dirname, join
 
 from arena.submissions import (
     archives,
     candidates,
     cargo,
     java,
+    layout,
     notebooks,
     platforms,
     recipes,
     scripts,
 )
-from arena.submissions.candidates import FIXED_NAMES, MAIN_FILES, MANIFESTS, Candidates, Kind
-from arena.submissions.files import Files, Unfit, check_size, inside, is_document
+from arena.submissions.candidates import (
+    FIXED_NAMES,
+    MAIN_FILES,
+    MANIFESTS,
+    Candidates,
+    Kind,
+    Wanted,
+)
+from arena.submissions.files import Files, Unfit, check_size, is_document
 from arena.submissions.recipes import Recipe
 from arena.submissions.spool import Spool
 
 _MAX_NESTING = 4  # archives within archives
 _MAX_ARCHIVES = 20
-_QUOTED_FOLDER = re.compile(r"""["'/]([\w-]{1,100})(?=["'/])""")
 # Of several files in a folder, the first of these that fits any of their stems chooses.
 _LIKELY = (
     "bot",
@@ -41,26 +48,24 @@ def find(files: Files, label: str, spool: Spool, build: str | None = None) -> Re
     """The recipe of the bot nearest the top. Only if there is none are archives opened."""
     search = _Search(label, spool, build)
     stages = []
-    while True:
+    while not stages or files is not stages[-1]:
         _refuse_whole_export(files, label)
-        recipe = search.recipe(files, guessing=False)
+        recipe = search.recipe([files], Wanted.OWN_WORK)
         if recipe:
             return recipe
         stages.append(files)
-        packed = [name for name in candidates.in_view(files) if archives.is_archive(name)]
-        packed = [name for name in packed if not files[name].link]
-        if not packed:
-            break
-        if len(stages) > _MAX_NESTING or len(packed) > _MAX_ARCHIVES:
-            limit = f"{_MAX_ARCHIVES} archives, {_MAX_NESTING} deep"
-            raise Unfit(f"{label} is over the limit of {limit}.")
-        files = _with_opened(files, packed, label, spool)
-    as_meant = {candidates.as_meant(name): file for name, file in files.items()}
-    for stage in *stages, as_meant:
-        recipe = search.recipe(stage, guessing=True)
-        if recipe:
-            return recipe
-    raise _no_bot(files, label)
+        files = search.with_archives_opened(files, depth=len(stages))
+    if search.damage:  # that archive may have held the bot
+        raise search.damage
+    renamed = {candidates.as_meant(name): file for name, file in files.items()}
+    renamed |= {candidates.as_meant(name): files[name] for name in files if name not in renamed}
+    starter = search.recipe(stages, Wanted.ANY_BOT)
+    if starter:
+        return search.recipe([renamed], Wanted.OWN_WORK) or starter
+    recipe = search.recipe([*stages, renamed], Wanted.ANY_PROGRAM)
+    if not recipe:
+        raise _no_bot(files, label)
+    return recipe
 
 
 def _refuse_whole_export(files: Files, label: str) -> None:
@@ -68,19 +73,9 @@ def _refuse_whole_export(files: Files, label: str) -> None:
     if files.keys().isdisjoint(FIXED_NAMES):
         top = {path.partition("/")[0] for path in candidates.in_view(files).values()}
         exported = platforms.read_names(top).values()
-        if len({name.entrant for name in exported}) > 1 and 2 * len(exported) > len(top):
-            entrants = len({name.prefix for name in exported})
+        entrants = len({name.prefix for name in exported})
+        if entrants > 1 and 2 * len(exported) > len(top):
             raise SeveralBots(f"{label} holds the work of {entrants:,} entrants.")
-
-
-def _with_opened(files: Files, packed: list[str], label: str, spool: Spool) -> Files:
-    """The files, with a folder in the place of each of these archives."""
-    files = dict(files)
-    for name in packed:
-        members = archives.unpacked(files.pop(name), PurePosixPath(name).name, spool)
-        files |= {f"{name}/{inner}": file for inner, file in members.items()}
-        check_size(files, label)
-    return files
 
 
 def _no_bot(files: Files, label: str) -> Unfit:
@@ -97,38 +92,83 @@ def _some(names: list[str]) -> str:
 
 
 class _Search:
+    """The search for the bot in one hand-in."""
+
     def __init__(self, label: str, spool: Spool, build: str | None) -> None:
         self._label = label
         self._spool = spool
         self._build = build  # from the config or a bot.yaml
+        self._opened: Files = {}  # archives
+        self.damage: Unfit | None = None  # why an archive could not be opened
 
-    def recipe(self, files: Files, guessing: bool) -> Recipe | None:
-        found = candidates.nearest(files, self._spool, guessing)
-        if not found:
-            return None
-        path = self._choose(found)
-        kind = found.pop(path)
-        recipe = self._recipe_for(files, path, kind)
-        if self._build and recipe.build and kind is not Kind.MANIFEST:
-            raise Unfit(f'{self._label} has a "build:", but no "command:" to start what it builds.')
+    def recipe(self, stages: list[Files], wanted: Wanted) -> Recipe | None:
+        """The recipe from the first of these views of the files that has what is wanted."""
+        for files in stages:
+            found = candidates.nearest(files, self._spool, wanted)
+            if found:
+                path = self._choose(found)
+                kind = found.pop(path)
+                recipe = self._recipe_for(self._closed_again(files, path), path, kind)
+                if self._build and recipe.build and kind is not Kind.MANIFEST:
+                    problem = 'has a "build:", but no "command:" to start what it builds'
+                    raise Unfit(f"{self._label} {problem}.")
+                recipe = replace(recipe, build=self._build or recipe.build)
+                return self._with_doubts(recipe, files, path, kind, list(found))
+        return None
+
+    def with_archives_opened(self, files: Files, depth: int) -> Files:
+        """The files, with a folder in the place of each archive. The very same if there is none."""
+        packed = [name for name in candidates.in_view(files) if archives.is_archive(name)]
+        packed = [name for name in packed if not (files[name].link or name in self._opened)]
+        if packed and (depth > _MAX_NESTING or len(packed) > _MAX_ARCHIVES):
+            limit = f"{_MAX_ARCHIVES} archives, {_MAX_NESTING} deep"
+            raise Unfit(f"{self._label} is over the limit of {limit}.")
+        for name in packed:
+            self._opened[name] = files[name]
+            try:
+                members = archives.unpacked(files[name], PurePosixPath(name).name, self._spool)
+            except Unfit as error:  # it may only be data
+                self.damage = self.damage or error
+                continue
+            files = {other: file for other, file in files.items() if other != name}
+            files |= {f"{name}/{inner}": file for inner, file in members.items()}
+            check_size(files, self._label)
+        return files
+
+    def _closed_again(self, files: Files, main: str) -> Files:
+        """The files, in which only the archives that hold the bot are open."""
+        others = {
+            name: file for name, file in self._opened.items() if not main.startswith(f"{name}/")
+        }
+        folders = tuple(f"{name}/" for name in others)
+        return {
+            name: file for name, file in (files | others).items() if not name.startswith(folders)
+        }
+
+    def _with_doubts(
+        self, recipe: Recipe, files: Files, path: str, kind: Kind, rivals: list[str]
+    ) -> Recipe:
+        """The recipe, which names its file if another could have been the bot."""
+        if kind is Kind.MANIFEST and not rivals:
+            return recipe
+        names = candidates.in_view(files)
+        folder = dirname(path)
+        elsewhere = {name: files[name] for name in names if dirname(name) != folder}
+        found = candidates.nearest(elsewhere, self._spool, Wanted.OWN_WORK)
+        written = Kind.SCRIPT, Kind.NOTEBOOK  # a jar or a program may be built from the others
+        if kind in written and not scripts.module_in_package(path, files):
+            outside = [name for name in found if not name.startswith(join(folder, ""))]
+            rivals = rivals or [name for name in outside if found[name] in written]
         notes = list(recipe.notes)
-        other_bots = list(found) or self._bots_elsewhere(files, path, kind)
-        if other_bots:
-            shared = commonpath([path, *other_bots])
-            name, *others = (other[len(shared) :].lstrip("/") for other in [path, *other_bots])
+        if rivals:
+            shared = commonpath([path, *rivals])
+            name, *others = (other[len(shared) :].lstrip("/") for other in [path, *rivals])
             doubt = f"{self._label} plays {name}, but {_some(others)} may be meant."
             notes.append(f"{doubt} A bot.yaml with a command settles it.")
-        return replace(recipe, build=self._build or recipe.build, notes=tuple(notes))
-
-    def _bots_elsewhere(self, files: Files, path: str, kind: Kind) -> list[str]:
-        """Bots in other folders. The one nearest the top may be a starter that was handed out."""
-        written = Kind.SCRIPT, Kind.NOTEBOOK  # a jar or a program may be built from the others
-        root = _root(files, path, kind)
-        if kind not in written or not root or scripts.module_in_package(path, files):
-            return []
-        outside = (name for name in candidates.in_view(files) if not name.startswith(f"{root}/"))
-        found = candidates.nearest({name: files[name] for name in outside}, self._spool, False)
-        return [name for name, its in found.items() if its in written]
+        code = [name for name in names if candidates.may_hold_bot(name, files[name])]
+        has_starter = len(code) > 1 and any(candidates.is_starter(one, files[one]) for one in code)
+        is_choice = rivals or found or has_starter or any(map(archives.is_archive, code))
+        return replace(recipe, notes=tuple(notes), chosen_file=names[path] if is_choice else None)
 
     def _choose(self, found: Candidates) -> str:
         best = list(found)
@@ -149,11 +189,15 @@ class _Search:
     def _recipe_for(self, files: Files, path: str, kind: Kind) -> Recipe:
         module = scripts.module_in_package(path, files)
         if module:
-            root = "/".join(path.split("/")[: -len(module)])
-            return Recipe(_seen_from(root, files), ("python3", "-m", ".".join(module)))
-        root = _root(files, path, kind)
-        files = _seen_from(root, files)
-        main = path[len(root) :].lstrip("/")
+            placed = layout.Layout(files, "/".join(path.split("/")[: -len(module)]), path)
+            recipe = Recipe(placed.own_files(), ("python3", "-m", ".".join(module)))
+        else:
+            start = layout.start_folder(files, path, kind)
+            placed = layout.Layout(files, start, path)
+            recipe = self._by_kind(placed.own_files(), path[len(start) :].lstrip("/"), kind)
+        return placed.with_the_rest(recipe)
+
+    def _by_kind(self, files: Files, main: str, kind: Kind) -> Recipe:
         match kind:
             case Kind.MANIFEST:
                 return self._by_manifest(files, main)
@@ -179,45 +223,7 @@ class _Search:
         manifests = {name: file for name, file in files.items() if candidates.is_manifest(name)}
         rest = {name: file for name, file in files.items() if name not in manifests}
         search = _Search(self._label, self._spool, self._build or said.build)
-        found = search.recipe(rest, guessing=False) or search.recipe(rest, guessing=True)
+        found = next(filter(None, (search.recipe([rest], wanted) for wanted in Wanted)), None)
         if not found:
             raise Unfit(f'{self._label} has no bot.py or main.py, and its {main} no "command:".')
         return replace(found, files=found.files | manifests)
-
-
-def _root(files: Files, path: str, kind: Kind) -> str:
-    """The folder in which the bot runs: the file's own, or the project's around it."""
-    folders = path.split("/")[:-1]
-    if path.endswith(".java"):
-        package = java.package_of(files[path])
-        if package and folders[-len(package) :] == package:
-            del folders[-len(package) :]
-    if "src" in folders and kind in (Kind.SOURCE, Kind.SCRIPT):
-        project = "/".join(folders[: folders.index("src")])
-        for name in inside(files, project):
-            is_beside = "/" in name and not name.startswith("src/")
-            is_data = is_beside and not (candidates.is_aside(name) or is_document(name))
-            if is_data or name.startswith((java.RESOURCES, "lib/", "libs/")):
-                return project
-    if kind is Kind.SCRIPT:
-        named = set(_QUOTED_FOLDER.findall(files[path].text()))
-        named -= _folders_in(files, folders) | set(folders)
-        if folders and named & _folders_in(files, folders[:-1]):  # as code/bot.py reads data/w.npy
-            return "/".join(folders[:-1])
-    return "/".join(folders)
-
-
-def _folders_in(files: Files, folders: list[str]) -> set[str]:
-    return {name.partition("/")[0] for name in inside(files, "/".join(folders)) if "/" in name}
-
-
-def _seen_from(root: str, files: Files) -> Files:
-    """A folder's files, and loose ones above it, such as weights that lie beside a zip."""
-    found = inside(files, root)
-    taken = {name.partition("/")[0] for name in found}
-    for path, file in sorted(files.items()):
-        folder, slash, name = path.rpartition("/")
-        is_above = root.startswith(folder + slash) and root != folder
-        if is_above and not (name in taken or is_document(name) or archives.is_archive(name)):
-            found[name] = file
-    return found

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from fnmatch import fnmatchcase
 from functools import partial
@@ -12,6 +12,7 @@ from pathlib import Path
 
 from arena.hosting.entry import Entry
 from arena.hosting.starting.commands import SCRIPT_SUFFIXES
+from arena.sdk.missing_files import CODE_SUFFIXES
 from arena.submissions import archives, built_in, entry_point, notebooks, platforms, recipes
 from arena.submissions.candidates import FIXED_NAMES, MANIFESTS, may_hold_bot
 from arena.submissions.files import (
@@ -29,13 +30,14 @@ from arena.submissions.recipes import Recipe
 from arena.submissions.spool import Spool
 
 MAX_COMMAND = 100_000  # bytes. Linux takes no argument over 128 KB
+_NOT_DATA = *CODE_SUFFIXES, *MANIFESTS, "requirements.txt", ".md", ".pdf", ".docx"
+_DISK_IGNORES_CASE = Path(__file__).with_name(Path(__file__).name.upper()).exists()
 
 
 class LinkPolicy(Enum):
     """What to do with a link that would decide whose code plays."""
 
     FOLLOW = auto()
-    WARN = auto()
     REFUSE = auto()
 
 
@@ -53,6 +55,7 @@ class HandedIn:
     entrant: str | None = None  # a learning platform's prefix for its files
     people: tuple[platforms.Person, ...] = ()  # whose it is, if an export says so
     late: bool = False  # as the export says
+    beside: platforms.Beside = field(default=lambda _: None, repr=False)
 
     @classmethod
     def at(cls, path: Path, label: str = "", without: Collection[Path] = ()) -> "HandedIn":
@@ -62,7 +65,15 @@ class HandedIn:
         # The path is not resolved, so that a link keeps its own name.
         name = Path(os.path.abspath(path)).name if is_folder else stem(path.name)  # noqa: PTH100
         files = partial(listing, path, without=without)
-        return cls(name, path, path, label, files, is_folder, os.path.islink(path))  # noqa: PTH114
+        is_link = os.path.islink(path)  # noqa: PTH114
+        return cls(
+            name, path, path, label, files, is_folder, is_link, beside=partial(_beside, path)
+        )
+
+
+def _beside(path: Path, name: str) -> File | None:
+    other = path.parent / name
+    return File.at(other) if os.path.isfile(other) and not other.is_symlink() else None  # noqa: PTH113
 
 
 @dataclass(frozen=True)
@@ -91,47 +102,39 @@ def take(
     A given command or build wins over the bot's own. Many calls may share a spool.
     """
     label = handed.label
-    notes = list[str]()
     try:
-        if handed.through_link:
-            notes += _about_link(label, links)
+        if handed.through_link and links is LinkPolicy.REFUSE:
+            raise _is_a_link(label)
         files = handed.files(label)
-        for name in _deciding_links(files):
-            notes += _about_link(f"{label}/{name}", links)
+        deciding = _deciding_links(files)
+        if deciding and links is LinkPolicy.REFUSE:
+            raise _is_a_link(f"{label}/{deciding[0]}")
         recipe = _recipe(handed, files, tuple(command), build, spool or Spool())
         _check(recipe, label)
-        notes += _names_alike(recipe.files, label)
         content = digest(recipe.files)
-        entry = Entry(handed.name, str(handed.source), content, recipe.command, recipe.build)
-        ours = built_in.name_of(handed.home)
-        identity = built_in.identity(ours, content) if ours else recipe.identity
-        entry = replace(entry, identity=identity, built_in=ours)
     except OSError as error:
         name = Path(error.filename or label).name
         is_itself = name in (label, handed.source.name) or platforms.read_name(name)
         what = label if is_itself else f"{name} in {label}"
         raise Unfit(f"{what} cannot be read: {error.strerror}.") from None
-    return Submission(entry, recipe.files, handed.home, (*notes, *recipe.notes))
+    ours = built_in.name_of(handed.home)
+    entry = Entry(
+        handed.name,
+        str(handed.source),
+        content,
+        recipe.command,
+        recipe.build,
+        identity=built_in.identity(ours, content) if ours else recipe.identity,
+        built_in=ours,
+        chosen_file=recipe.chosen_file,
+        workdir=recipe.workdir,
+        has_data=not all(name.endswith(_NOT_DATA) for name in recipe.files),
+    )
+    return Submission(entry, recipe.files, handed.home, recipe.notes)
 
 
-def _names_alike(files: Files, label: str) -> list[str]:
-    """A warning if two files differ only in the case of their letters."""
-    first_of: dict[str, str] = {}
-    for name in sorted(files):
-        first = first_of.setdefault(name.casefold(), name)
-        if first != name:
-            return [
-                f"{label} has both {first} and {name}. On a disk that ignores the case of letters "
-                "it gets only one of them: rename one."
-            ]
-    return []
-
-
-def _about_link(what: str, links: LinkPolicy) -> list[str]:
-    if links is LinkPolicy.REFUSE:
-        raise Unfit(f"{what} is a link, which could lead to someone else's files.")
-    warning = f'{what} is a link. With "sandbox: required", a pattern leaves such a bot out.'
-    return [warning] if links is LinkPolicy.WARN else []
+def _is_a_link(what: str) -> Unfit:
+    return Unfit(f"{what} is a link, which could lead to someone else's files.")
 
 
 def _deciding_links(files: Files) -> list[str]:
@@ -189,7 +192,11 @@ def _unwrapped(files: Files, command: tuple[str, ...], build: str | None) -> Fil
 def _check(recipe: Recipe, label: str) -> None:
     """Refuse now what the system would refuse later, when it could not be put down to one bot."""
     check_size(recipe.files, label)
-    for name, file in recipe.files.items():
+    first_of: dict[str, str] = {}
+    for name, file in sorted(recipe.files.items()):
+        first = first_of.setdefault(name.casefold(), name)
+        if first != name and _DISK_IGNORES_CASE:
+            raise Unfit(f"{label} has both {first} and {name}, which are one name on this disk.")
         check_name(name, label)
         check_name(file.link or "", label)
     for key, words in ("command", recipe.command), ("build", [recipe.build or ""]):

@@ -32,6 +32,8 @@ class Recipe:
     build: str | None = None
     notes: tuple[str, ...] = ()
     identity: str | None = None  # counts for the version in the place of the files' digest
+    workdir: str = ""
+    chosen_file: str | None = None  # both as in an `Entry`
 
 
 def read_command(document: Document, fields: dict[str, Node]) -> list[str]:

@@ -1,7 +1,11 @@
 from dataclasses import replace
 
+import pytest
+
+from arena.errors import ArenaError
+from arena.submissions import intake
 from arena.submissions.copies import appearing_whole, keep_copy
-from arena.submissions.files import File, digest
+from arena.submissions.files import File, Unfit, digest
 from tests.helpers import PLAIN
 from tests.submissions.handing_in import taken, zipped
 
@@ -16,14 +20,18 @@ def test_a_script_runs_whatever_mode_it_had_when_it_was_first_copied(desk):
     assert desk.run("--strict")["games"] == 6
 
 
-def test_two_names_that_are_one_to_the_disk_do_not_stop_the_copy(desk):
-    submission = taken(desk, zipped({"bot.py": PLAIN, "Bot.py": ""}), "a.zip")
-    assert "both Bot.py and bot.py" in submission.notes[0]
-    # To this disk, these names collide as Bot.py and BOT.PY/x would on one that ignores case.
-    files = {"./bot.py": File.of(""), "./bot.py/x": File.of(""), "bot.py": File.of(PLAIN)}
+def test_two_names_that_are_one_to_the_disk_never_lose_a_file(desk, monkeypatch):
+    archive = zipped({"bot.py": PLAIN, "Bot.py": ""})
+    monkeypatch.setattr(intake, "_DISK_IGNORES_CASE", False)
+    submission = taken(desk, archive, "a.zip")
+    # To this disk, these names collide as Bot.py and bot.py would on one that ignores case.
+    files = {"./bot.py": File.of(""), "bot.py": File.of(PLAIN)}
     entry = replace(submission.entry, digest=digest(files))
-    keep_copy(replace(submission, entry=entry, files=files), desk.path / "bots")
-    assert (desk.path / "bots" / entry.digest / "bot.py").read_text() == PLAIN
+    with pytest.raises(ArenaError, match=r"two files that this disk takes for bot\.py"):
+        keep_copy(replace(submission, entry=entry, files=files), desk.path / "bots")
+    monkeypatch.setattr(intake, "_DISK_IGNORES_CASE", True)
+    with pytest.raises(Unfit, match=r"both Bot\.py and bot\.py"):
+        taken(desk, archive, "a.zip")
 
 
 def test_the_drafts_of_killed_runs_go_but_not_one_that_is_being_written(desk):

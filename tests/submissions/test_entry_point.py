@@ -1,5 +1,6 @@
 import pytest
 
+from arena.authoring.scaffold import starter
 from arena.submissions.files import Unfit
 from tests.helpers import BOLD, PLAIN, need
 from tests.submissions.handing_in import (
@@ -50,7 +51,7 @@ CHILD = "from base import Bold\n\nclass Mine(Bold):\n    pass\n"
         ({"a/b/c/bot.py": BOLD, "README.md": ""}, "bot.py"),
         ({"test/bot.py": BOLD}, "bot.py"),
         ({"setup.py": "", "docs/conf.py": "", "mine/ai.py": BOLD, "tests/ai.py": BOLD}, "ai.py"),
-        ({"src/ai.py": BOLD, "data/book.txt": ""}, "src/ai.py"),
+        ({"src/ai.py": BOLD, "data/book.txt": ""}, "ai.py"),
         ({"ai.py": BOLD, "backup.zip": "not even a zip"}, "ai.py"),
         ({"w/bot.yaml": "command: x.py", "w/x.py": PLAIN, "w/bot.py": BOLD}, "x.py"),
         ({"Bot.yaml.txt": "command: x.py", "x.py": PLAIN, "y.py": PLAIN}, "x.py"),
@@ -127,6 +128,34 @@ def test_a_bot_in_another_folder_is_a_rival_unless_it_is_only_for_tests(desk):
 
 def test_a_script_that_the_main_file_starts_is_no_rival(desk):
     assert taken(desk, {"main.py": LAUNCHER, "x.py": PLAIN}).notes == ()
+
+
+STARTER = starter("python")[0].read_text()
+CPP_STARTER = {file.name: file.read_text() for file in starter("cpp")}
+
+
+@pytest.mark.parametrize(
+    ("files", "chosen"),
+    [
+        ({"bot.py": STARTER, "bot (1).py": BOLD}, "bot (1).py"),
+        ({"bot.py": "\ufeff" + STARTER.replace("\n", "\r\n"), "agent.py": PLAIN}, "agent.py"),
+        ({"bot (1).py": STARTER, "bot (2).py": STARTER + "# mine"}, "bot (2).py"),
+        ({"bot.py": STARTER, "mine/v2/ai.py": BOLD}, "mine/v2/ai.py"),
+        ({"bot.py": STARTER, "work.zip": zipped({"bot.py": BOLD})}, "work.zip/bot.py"),
+        ({"bot.py": STARTER, "ai.py.txt": BOLD}, "ai.py"),
+        ({"bot.py": STARTER, "work.ipynb": notebook(BOLD)}, "work.ipynb"),
+        (CPP_STARTER | {"bot (1).cpp": CPP}, "bot (1).cpp"),
+        ({"bot.py": STARTER, "plots.py": "print(1)"}, "bot.py"),
+        ({"bot.py": BOLD, "bot (1).py": BOLD}, "bot.py"),
+        ({"bot.py": BOLD, "v2/bot.py": BOLD}, "bot.py"),
+        ({"bot.py": BOLD, "final.zip": zipped({"bot.py": BOLD})}, "bot.py"),
+        ({"bot.py": STARTER, "report.pdf": ""}, None),
+        ({"bot.py": CHILD, "base.py": BOLD, "table.json": ""}, None),
+        (CPP_STARTER, None),
+    ],
+)
+def test_a_starter_gives_way_and_the_entry_names_the_file_that_was_chosen(desk, files, chosen):
+    assert taken(desk, files).entry.chosen_file == chosen
 
 
 def test_wrapping_changes_nothing(desk):

@@ -16,6 +16,7 @@ from arena.hosting.entry import Entry
 from arena.hosting.starting import runtimes, sandbox
 from arena.hosting.starting.packages import Lock, not_allowed
 from arena.sdk.launch import NO_BOT, STACK_HEADING
+from arena.sdk.missing_files import data_files, nearest
 from arena.text import one_line
 
 _PYTHON_FRAME = re.compile(r'(?:File "(?:\./)*([^/<"][^"]*)"|(Cell \d+)), line (\d+)')
@@ -56,6 +57,11 @@ class CrashContext:
     memory: int
     sandboxed: bool
     lock: Lock  # of its packages
+
+    @property
+    def folder(self) -> Path:
+        """Where among those files it started."""
+        return self.stored / self.entry.workdir
 
 
 class Listener:
@@ -226,6 +232,10 @@ def _no_file(context: CrashContext, name: str) -> str:
     path = Path(name)
     entry = context.entry
     programs = runtimes.programs_in([*entry.command, entry.build or ""])
+    meant = nearest(name, data_files(str(context.stored)))
+    right = os.path.relpath(meant, context.folder) if meant else name
+    if right != name:
+        return f'open "{right}", which was handed in'
     if path.is_absolute() or ".." in path.parts:
         if context.sandboxed and (not path.is_absolute() or sandbox.hides(path, programs)):
             return "the sandbox hides what lies outside the bot's own folder"
@@ -233,7 +243,7 @@ def _no_file(context: CrashContext, name: str) -> str:
     reason = _left_out(context, path)
     if reason:
         return reason
-    if name in programs and not path.suffix and not (context.stored / path).exists():
+    if name in programs and not path.suffix and not (context.folder / path).exists():
         return f"{name} is not among its files, and is not installed on this machine"
     if _is_one_file(context):
         return "a file is copied alone: a bot with helpers or data must be a folder"
@@ -243,13 +253,13 @@ def _no_file(context: CrashContext, name: str) -> str:
 def _left_out(context: CrashContext, path: Path) -> str:
     """Why the bot's copy lacks one of its files, or nothing."""
     # os.path, because pathlib raises for a name that is too long.
-    if any(os.path.islink(context.stored / step) for step in (path, *path.parents)):  # noqa: PTH114
+    if any(os.path.islink(context.folder / step) for step in (path, *path.parents)):  # noqa: PTH114
         return f"{path} lies behind a link, which the copy does not follow"
     was_handed_in = os.path.lexists(Path(context.entry.source) / path)
-    if was_handed_in and not os.path.lexists(context.stored / path):
+    if was_handed_in and not os.path.lexists(context.folder / path):
         return f"{path} was left out of the copy"
     with suppress(OSError, ValueError):
-        for file in (context.stored / path).parent.iterdir():
+        for file in (context.folder / path).parent.iterdir():
             if file.name != path.name and file.name.lower() == path.name.lower():
                 return f"its file is called {file.name}, and here the case of letters counts"
     clutter = next(filter(is_clutter, path.parts), None)  # it may have been in an archive

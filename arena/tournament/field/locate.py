@@ -15,13 +15,15 @@ from arena.bots import FOLDER as BUILTINS
 from arena.config import values
 from arena.errors import suggest
 from arena.submissions import archives, exports
-from arena.submissions.candidates import may_hold_bot
+from arena.submissions.candidates import as_meant, may_hold_bot
 from arena.submissions.files import MAX_DEPTH, STORE_FILE, Unfit
 from arena.submissions.intake import HandedIn
 from arena.submissions.revisions import at_revision
 from arena.submissions.spool import Spool
 
-_DOCUMENTS = re.compile(r"(?i)readme|licen[cs]e|thumbs\.db|__.*|.*(~|\.(md|txt|pyc|ini|ya?ml))")
+_DOCUMENTS = re.compile(
+    r"(?i)readme|licen[cs]e|thumbs\.db|index\.html|__.*|.*(~|\.(md|txt|pyc|ini|ya?ml))"
+)
 
 
 class Located(NamedTuple):
@@ -148,7 +150,7 @@ def _below(start: _Match) -> list[_Match]:
 def _is_clutter(thing: HandedIn) -> bool:
     path = thing.source
     if not thing.is_folder:
-        return bool(_DOCUMENTS.fullmatch(path.name))
+        return bool(_DOCUMENTS.fullmatch(as_meant(path.name)))
     holds_results = path.name == "results" and any(path.glob(f"*/{STORE_FILE}"))
     return holds_results or path.name.startswith("__")
 

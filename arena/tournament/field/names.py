@@ -37,18 +37,23 @@ def plain_name(source: Path) -> str:
 
 
 def stored_apart(stored: StoredSources) -> set[str]:
-    """The names of an entrant's files that have played by themselves, and must go on doing so."""
-    sources = {name: Path(source) for name, source in stored.items()}
-    return {source.name for name, source in sources.items() if name == plain_name(source)}
+    """The names of an entrant's files that have played by themselves, and must go on doing so.
+
+    That is not so for one of several attempts, since only the latest may get a mark.
+    """
+    sources = [Path(source) for name, source in stored.items() if name == plain_name(Path(source))]
+    exported = {source.name: platforms.read_name(source.name) for source in sources}
+    return {name for name, said in exported.items() if said and not said.attempt}
 
 
 def keep_stored(claims: list[Claim], stored: StoredSources) -> None:
     """Give bots the names under which their games are stored, even if a namesake has come."""
     by_entrant = {}
     for name, source in stored.items():
-        exported = platforms.read_name(Path(source).name)
-        if exported and clean_name(exported.entrant) in name:
-            by_entrant[exported.prefix] = name
+        path = Path(source)
+        exported = platforms.read_name(path.name)
+        if name != plain_name(path):  # which would show the platform's ids
+            by_entrant[exported.prefix if exported else path.name] = name
     taken = {claim.name for claim in claims if claim.given}
     uses = Counter((claim.thing.entrant, claim.thing.source) for claim in claims)
     for claim in claims:
@@ -56,8 +61,8 @@ def keep_stored(claims: list[Claim], stored: StoredSources) -> None:
         if claim.given or uses[thing.entrant, thing.source] > 1:
             continue
         same = stored.get(claim.name) == str(thing.source)
-        kept = claim.name if same else by_entrant.get(thing.entrant or "")
-        if kept and kept not in taken:
+        kept = claim.name if same else by_entrant.get(thing.entrant or "", "")
+        if claim.name in kept and kept not in taken:
             claim.name = kept
             claim.kept = True
             taken.add(kept)
