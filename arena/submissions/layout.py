@@ -11,7 +11,10 @@ from arena.submissions.recipes import COMPILED_SUFFIXES, Recipe
 
 _QUOTED = re.compile(r"""["'](?:\./)?([^"'\n]{1,200})(?=["'])""")
 _PATH_PART = re.compile(r"""["'/]([^"'/\\\n]{1,100})(?=["'/\\])""")
-_PROJECT_FILE = re.compile(r"requirements.*\.txt|pyproject\.toml|setup\.py|environment\.ya?ml")
+_PROJECT_FILE = re.compile(
+    r"requirements.*\.txt|pyproject\.toml|setup\.py|environment\.ya?ml"
+    r"|Makefile|CMakeLists\.txt|pom\.xml|.*\.gradle(\.kts)?|package(-lock)?\.json"
+)
 
 
 def start_folder(files: Files, main: str, kind: Kind) -> str:

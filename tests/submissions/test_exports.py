@@ -98,7 +98,7 @@ def test_attempts_are_put_in_order_or_refused(located):
         "10 mrt 2027 0900",
         "2027-04-01 0800",
     ]
-    assert sorted(dates[::-1], key=moment) == dates
+    assert list(map(moment, dates)) == sorted(set(map(moment, dates)))
     (thing,) = located({f"123-456 - Ada - 1 {month} 2027 0900/bot.py": BOLD for month in "XY"})
     with pytest.raises(Unfit, match="several attempts, whose dates cannot be read"):
         take(thing)
