@@ -47,7 +47,7 @@ class SeveralBots(Unfit):
 def find(files: Files, label: str, spool: Spool, build: str | None = None) -> Recipe:
     """The recipe of the bot nearest the top. Only if there is none are archives opened."""
     search = _Search(label, spool, build)
-    stages = []
+    stages: list[Files] = []
     while not stages or files is not stages[-1]:
         _refuse_whole_export(files, label)
         recipe = search.recipe([files], Wanted.OWN_WORK)
