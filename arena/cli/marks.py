@@ -3,74 +3,139 @@
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Exit, Option
 
 from arena.cli.options import Folder, opened
-from arena.errors import ConfigError
+from arena.errors import ConfigError, suggest
+from arena.text import one_line
 
 if TYPE_CHECKING:
     from arena.results.marks import MarkSheet
 
+_FORMS = "table", "markdown", "csv", "json"
+_WORKBOOKS = ".xlsx", ".xls", ".ods"
 _FORMS_BY_SUFFIX = {".json": "json", ".md": "markdown", ".txt": "table"}
 
 
 def marks(
     folder: Folder,
     form: Annotated[
-        Literal["table", "markdown", "csv", "json", "moodle", "canvas"] | None,
+        str | None,
         Option(
             "--format",
-            case_sensitive=False,
-            help="moodle and canvas are for their gradebooks. [default: table; for a file, csv]",
+            metavar=f"<{'|'.join(_FORMS)}>",
+            help="How to print it. [default: table; for a file, csv]",
         ),
     ] = None,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write a file, which Excel opens as it is.")
     ] = None,
+    into: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Your platform's gradebook. --out gets it with the marks."),
+    ] = None,
+    column: Annotated[
+        str | None, Option(metavar="C", help="The gradebook's column, by heading or number.")
+    ] = None,
 ) -> None:
-    """Print everyone's mark, with the evidence."""
-    from arena.report.marks import marks_file, render_marks, warnings
-
-    if out and out.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise ConfigError(f"{out} would be a workbook. Call it {out.stem}.csv, which Excel opens.")
+    """Print everyone's mark with the evidence, or fill in a gradebook."""
+    form = form and form.lower()
+    if form in ("moodle", "canvas"):
+        raise ConfigError(
+            f"--format {form} is gone. Export the gradebook or the grading worksheet from "
+            f"{form.title()}, and add --into THAT.csv --out filled.csv in its place."
+        )
+    if form and form not in _FORMS:
+        raise ConfigError(f'--format: "{form}" is not a format. {suggest(form, _FORMS)}')
     if out and out.is_dir():
         raise ConfigError(f"{out} is a folder. Name a file, such as {out / 'marks.csv'}.")
+    if into:
+        if not out or form:
+            raise ConfigError("--into takes --out for the filled copy, and no --format.")
+        _fill_in(folder, into, out, column)
+    elif column:
+        raise ConfigError("--column is a column of a gradebook. Name that with --into.")
+    else:
+        _show(folder, form, out)
+
+
+def _show(folder: Path, form: str | None, out: Path | None) -> None:
+    from arena.report.marks import marks_file, render_marks, warnings
+
+    if out and out.suffix.lower() in _WORKBOOKS:
+        raise ConfigError(f"{out} would be a workbook. Call it {out.stem}.csv, which Excel opens.")
     chosen = form or (_FORMS_BY_SUFFIX.get(out.suffix.lower(), "csv") if out else "table")
-    sheet = _read_sheet(folder, chosen)
+    sheet = _read_sheet(folder)
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
         out.write_bytes(marks_file(sheet, chosen))
         print(f"Wrote {out}.", file=sys.stderr)
     else:
         print(render_marks(sheet, chosen), flush=True)
-    for warning in warnings(sheet, chosen):
+    for warning in warnings(sheet):
         print(warning, file=sys.stderr)
 
 
-def _read_sheet(folder: Path, form: str) -> "MarkSheet":
+def _fill_in(folder: Path, into: Path, out: Path, choice: str | None) -> None:
+    from arena.report.gradebook import Gradebook, fill
+    from arena.report.marks import warnings
+
+    if not into.is_file():
+        raise ConfigError(f"--into: there is no file {into}.")
+    if out.exists() and out.samefile(into):
+        raise ConfigError(f"--out would write over {into}. Give it another name.")
+    gradebook = Gradebook(into.read_bytes(), str(into))
+    if out.suffix.lower() in _WORKBOOKS and out.suffix != into.suffix:
+        raise ConfigError(f"{out} would be a workbook. Call it {out.stem}{into.suffix}.")
+    sheet = _read_sheet(folder)
+    if not sheet.thresholds:
+        raise _no_marks(folder)
+    column = gradebook.column(choice) if choice else gradebook.certain_column(sheet.name)
+    if column is None:
+        problem = f'"{choice}" is not one column' if choice else "It is not certain which column"
+        lines = [f"{problem} of {into} to fill. Give its heading or number with --column:"]
+        lines += [f"{n:4}  {one_line(text, 70)}" for n, text in enumerate(gradebook.headings, 1)]
+        raise ConfigError("\n".join(lines))
+    filling = fill(gradebook, sheet, column)
+    data = gradebook.with_cells(column, filling.cells)
+    print(f'The column is "{one_line(gradebook.headings[column])}". {filling.counts}')
+    for title, lines in filling.lists():
+        print(f"{title}:", *map(one_line, lines), sep="\n  ")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_bytes(data)
+    print(*warnings(sheet), f"Wrote {out}.", sep="\n", file=sys.stderr)
+    if not filling.is_complete:
+        raise Exit(1)
+
+
+def _no_marks(folder: Path) -> ConfigError:
+    return ConfigError(f'{folder} has no marks. Add "marks:" to its config, and run it.')
+
+
+def _read_sheet(folder: Path) -> "MarkSheet":
     from arena.report.progress import Progress
     from arena.results.database import LADDER_FILE
     from arena.results.marks import mark_sheet
     from arena.similarity.folder import find_similar, with_resemblances
 
     if (folder / LADDER_FILE).exists():
-        return _read_ladders_sheet(folder, form)
+        return _read_ladders_sheet(folder)
     with opened(folder) as store, closing(Progress("positions")) as progress:
         if not store.settings.marks.thresholds:
-            raise ConfigError(f'{folder} has no marks. Add "marks:" to its config, and run it.')
+            raise _no_marks(folder)
         return with_resemblances(mark_sheet(store), find_similar(store, progress))
 
 
-def _read_ladders_sheet(folder: Path, form: str) -> "MarkSheet":
+def _read_ladders_sheet(folder: Path) -> "MarkSheet":
     from arena.ladder.marks import ladder_sheet
     from arena.ladder.registry.registry import Registry
     from arena.results.folder import explained
 
     with explained(folder), closing(Registry(folder)) as registry:
         snapshot = registry.snapshot()
-        sheet = ladder_sheet(folder, snapshot, form)
+        sheet = ladder_sheet(folder, snapshot)
     if not snapshot.has_final:
         print("These marks are provisional: the final has not ended.", file=sys.stderr)
     return sheet

@@ -157,7 +157,7 @@ def _print_marks(store: "Store", form: str) -> None:
     if form in ("table", "markdown"):
         print(f"\n{render_marks(sheet, form)}", flush=True)
     command = f"arena marks {shlex.quote(str(store.folder))} --out marks.csv"
-    for line in *warnings(sheet, form), f"To save the marks: {command}":
+    for line in *warnings(sheet), f"To save the marks: {command}":
         print(line, file=sys.stderr)
 
 

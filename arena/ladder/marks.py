@@ -5,17 +5,20 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from arena.errors import ConfigError
 from arena.hosting.entry import Entry
 from arena.ladder import finals
 from arena.ladder.registry import names
-from arena.ladder.registry.roster.gradebooks import gradebook_id
+from arena.ladder.registry.roster.recognition import identifiers
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot
 from arena.ladder.status import why_not_playing
 from arena.match.pairing import Player
-from arena.report.marks import GRADEBOOKS
+from arena.report.ranking import ranking_cells
 from arena.results.mark_scheme import MarkedPerson
-from arena.results.marks import MarkSheet, mark_sheet, yardsticks_of
+from arena.results.marks import MarkRow, MarkSheet, mark_sheet, yardsticks_of
+from arena.results.standings import Standings
 from arena.results.store import Store
 from arena.similarity.answers import KeptAnswers
 from arena.similarity.matches import Likeness, likenesses, resemblances
@@ -27,12 +30,11 @@ HIDDEN = "hidden by the organiser"
 
 
 def people_of(
-    snapshot: RegistrySnapshot, player_for: Callable[[Entrant, Entry], Player], form: str = "csv"
+    snapshot: RegistrySnapshot, player_for: Callable[[Entrant, Entry], Player]
 ) -> list[MarkedPerson]:
-    """Every member of every entrant, with the player that `player_for` makes of their bot.
-
-    If `form` is a gradebook's, the ids are that platform's own.
-    """
+    """Every member of every entrant, with the player that `player_for` makes of their bot."""
+    # Addresses stand in for ids only if nobody has one, so that the column is of one kind.
+    has_ids = any(one.roster_id for one in snapshot.people.values() if not one.removed)
     people = []
     for entrant in snapshot.by_name.values():
         if entrant.house:
@@ -41,13 +43,31 @@ def people_of(
         player = player_for(entrant, entry) if entry else None
         reason = HIDDEN if entrant.hidden else why_not_playing(snapshot, entrant)
         for member in snapshot.members(entrant):
-            id = member.roster_id or member.email or None
-            if form in GRADEBOOKS:
-                id = gradebook_id(member.columns, form) or None
-            people.append(
-                MarkedPerson(member.name, id, entrant.name, player, "" if player else reason)
+            known_by = list(filter(None, identifiers(member)))
+            person = MarkedPerson(
+                member.name,
+                (member.roster_id if has_ids else member.email) or None,
+                entrant.name,
+                player,
+                reason="" if player else reason,
+                ids=tuple(text for text in known_by if "@" not in text),
+                addresses=tuple(text for text in known_by if "@" in text),
             )
+            people.append(person)
     return people
+
+
+def ranked_sheet(people: Iterable[MarkedPerson], standings: Standings) -> MarkSheet:
+    """The marks of a ladder without thresholds: each person with their entrant's final rank."""
+    headings, *lines = ranking_cells(standings, elo=False, with_left_out=True)
+    ranked = [dict(zip(headings, line, strict=True)) for line in lines]
+    by_entrant = {cells["bot"]: cells for cells in ranked}
+    rows = []
+    for person in sorted(people, key=lambda person: names.sort_key(person.name)):
+        left_out = dict.fromkeys(headings) | {"bot": person.entrant, "reason": person.reason}
+        cells = by_entrant.get(person.entrant, left_out)
+        rows.append(MarkRow(replace(person, reason=cells["reason"] or ""), ranking=cells))
+    return MarkSheet(standings.name, (), rows)
 
 
 def ladder_likenesses(
@@ -66,7 +86,7 @@ def ladder_likenesses(
     return likenesses(KeptAnswers(store), entries)
 
 
-def ladder_sheet(folder: Path, snapshot: RegistrySnapshot, form: str = "csv") -> MarkSheet:
+def ladder_sheet(folder: Path, snapshot: RegistrySnapshot) -> MarkSheet:
     """The marks that count if `snapshot.has_final`, and else the provisional ones."""
     is_final = snapshot.has_final
     games = folder / (finals.FOLDER if is_final else FOLDER)
@@ -74,9 +94,13 @@ def ladder_sheet(folder: Path, snapshot: RegistrySnapshot, form: str = "csv") ->
     if not (games / STORE_FILE).exists():
         raise no_marks
     with closing(Store(games, audited=True)) as store:
-        if not store.settings.marks.thresholds:
+        if store.settings.marks.thresholds:
+            sheet = mark_sheet(store, _people_in(store, snapshot, is_final))
+        elif is_final:
+            standings = msgspec.json.decode((games / finals.STANDINGS).read_bytes(), type=Standings)
+            sheet = ranked_sheet(_people_in(store, snapshot, is_final), standings)
+        else:
             raise no_marks
-        sheet = mark_sheet(store, _people_in(store, snapshot, is_final, form))
         yardsticks = [store.entries[player] for player in yardsticks_of(sheet.thresholds)]
     with closing(Store(folder, audited=True)) as store:
         name = store.settings.name
@@ -86,16 +110,17 @@ def ladder_sheet(folder: Path, snapshot: RegistrySnapshot, form: str = "csv") ->
     return replace(sheet, name=name, rows=rows)
 
 
-def _people_in(
-    store: Store, snapshot: RegistrySnapshot, is_final: bool, form: str
-) -> list[MarkedPerson]:
+def _people_in(store: Store, snapshot: RegistrySnapshot, is_final: bool) -> list[MarkedPerson]:
     """As the registry has them today, so that a member who was moved gets the new team's mark."""
 
     def player_for(entrant: Entrant, entry: Entry) -> Player:
         return store.player_for(replace(entry, name=entrant.name) if is_final else entry)
 
-    failed = {one.entrant for one in store.settings.marks.people if one.reason == NOT_STARTED}
+    stored = store.settings.marks.people
+    failed = {one.entrant: one.reason for one in stored if one.reason.startswith(NOT_STARTED)}
     return [
-        replace(person, player=None, reason=NOT_STARTED) if person.entrant in failed else person
-        for person in people_of(snapshot, player_for, form)
+        replace(person, player=None, reason=failed[person.entrant])
+        if person.entrant in failed
+        else person
+        for person in people_of(snapshot, player_for)
     ]

@@ -1,9 +1,9 @@
-"""The marks as a table, as JSON or CSV with their evidence, and as a gradebook imports them."""
+"""The marks as a table, and as JSON or CSV with their evidence."""
 
 import json
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from arena.report.tables import WIDTH, TextTable, markdown, percent, spreadsheet
@@ -11,8 +11,6 @@ from arena.results.mark_scheme import Threshold
 from arena.results.marks import Assessment, MarkRow, MarkSheet
 from arena.text import count, one_line
 
-GRADEBOOKS = "moodle", "canvas"
-SPREADSHEETS = "csv", *GRADEBOOKS
 _CLOSE = (
     "A close mark is one where the games could not tell the bot from a threshold, "
     "so its win rate decided."
@@ -24,8 +22,6 @@ def render_marks(sheet: MarkSheet, form: str) -> str:
         return json.dumps([row_as_json(row) for row in sheet.rows], indent=2)
     if form == "csv":
         return spreadsheet(_with_evidence(sheet))
-    if form in GRADEBOOKS:
-        return spreadsheet(_for_gradebook(sheet, form))
     table = _table(sheet)
     notes = list(_named_notes(sheet))
     if form == "markdown":
@@ -36,22 +32,17 @@ def render_marks(sheet: MarkSheet, form: str) -> str:
 
 def marks_file(sheet: MarkSheet, form: str) -> bytes:
     """Excel takes a CSV for UTF-8 only if it starts with a byte order mark."""
-    encoding = "utf-8-sig" if form in SPREADSHEETS else "utf-8"
+    encoding = "utf-8-sig" if form == "csv" else "utf-8"
     return (render_marks(sheet, form) + "\n").encode(encoding, "replace")
 
 
-def warnings(sheet: MarkSheet, form: str) -> Iterator[str]:
+def warnings(sheet: MarkSheet) -> Iterator[str]:
     """What an organiser must know before these marks are handed on."""
     unfinished = sum(not row.assessment.finished for row in sheet.rows if row.assessment)
     if unfinished:
         yield f"The games are not over for {count(unfinished, 'row')}, left without a mark."
     if any(row.yardstick_forfeits for row in sheet.rows):
         yield "A yardstick forfeited games, which count as wins. Mend it, and run again."
-    without_id = [row.person for row in sheet.rows if not row.person.id]
-    if form in GRADEBOOKS and without_id:
-        names = "; ".join(name_and_entrant(one.name, one.entrant) for one in without_id)
-        warning = f"Enter these by hand, since they have no id from {form.capitalize()}: {names}."
-        yield one_line(warning, 5000)
 
 
 def name_and_entrant(name: str, entrant: str) -> str:
@@ -69,12 +60,14 @@ def row_as_json(row: MarkRow) -> dict[str, Any]:
         "name": row.person.name,
         "id": row.person.id,
         "entrant": row.person.entrant,
-        "mark": assessment.mark if assessment else None,
+        "mark": row.mark,
         "close": bool(assessment and assessment.close),
+        "late": row.person.late,
         "resembles": list(row.resembles),
         "finished": not assessment or assessment.finished,
         "note": " ".join(_notes(row)),
         "evidence": list(_evidence(assessment)) if assessment else [],
+        **row.ranking,
     }
 
 
@@ -107,12 +100,21 @@ def _named_notes(sheet: MarkSheet) -> Iterator[str]:
 
 
 def _notes(row: MarkRow) -> Iterator[str]:
-    if not row.assessment:
-        yield f"Not marked: {row.person.reason.removesuffix('.')}."
-    elif not row.assessment.finished:
+    assessment = row.assessment
+    if row.person.reason:
+        verdict = "Not ranked" if row.ranking else "Not marked"
+        yield f"{verdict}: {row.person.reason.removesuffix('.')}."
+    if assessment and not assessment.finished:
         yield "Its games are not over."
+    if assessment and assessment.next and assessment.mark is None:
+        lowest = assessment.next
+        wins = percent(assessment.of(lowest).win_rate)
+        yield f"It wins {wins}%, below the lowest threshold of {requirement(lowest)}."
+    if row.chosen_file:
+        yield f"The file that played is {row.chosen_file}."
     if row.forfeits:
-        yield f"It forfeited {count(row.forfeits, 'game')} against the yardsticks."
+        games = count(row.forfeits, "game")
+        yield f"It forfeited {games} against the yardsticks: {row.fault.removesuffix('.')}."
     if row.yardstick_forfeits:
         yield f"A yardstick forfeited {count(row.yardstick_forfeits, 'game')} to it."
     if row.resembles:
@@ -125,16 +127,18 @@ def _one_for_each_yardstick(sheet: MarkSheet) -> list[Threshold]:
 
 def _table(sheet: MarkSheet) -> TextTable:
     columns = _one_for_each_yardstick(sheet)
-    has_ids = any(row.person.id for row in sheet.rows)
-    labels = ["Name", "Id", "Mark"] if has_ids else ["Name", "Mark"]
-
-    def cells(row: MarkRow) -> list[str]:
-        who = [row.person.name, row.person.id or ""] if has_ids else [row.person.name]
-        wins = [_shown_wins(row.assessment, column) for column in columns]
-        return [*who, _shown_mark(row.assessment), *wins]
-
-    headers = [*labels, *(f"Against {column.against}" for column in columns)]
-    return TextTable(headers, list(map(cells, sheet.rows)), words=list(range(len(labels))))
+    texts = {
+        "Name": [row.person.name for row in sheet.rows],
+        "Id": [row.person.id or "" for row in sheet.rows],
+        "Mark": [_shown_mark(row.assessment) for row in sheet.rows if sheet.thresholds],
+        "Rank": [str(row.ranking["rank"] or "–") for row in sheet.rows if row.ranking],
+        "Late": ["yes" if row.person.late else "" for row in sheet.rows],
+    }
+    texts = {label: cells for label, cells in texts.items() if any(cells) or label == "Name"}
+    wins = [[_shown_wins(row.assessment, column) for row in sheet.rows] for column in columns]
+    headers = [*texts, *(f"Against {column.against}" for column in columns)]
+    rows = list(zip(*texts.values(), *wins, strict=True))
+    return TextTable(headers, rows, words=list(range(len(texts))))
 
 
 def _shown_mark(assessment: Assessment | None) -> str:
@@ -152,6 +156,8 @@ def _shown_wins(assessment: Assessment | None, threshold: Threshold) -> str:
 
 
 def _caption(sheet: MarkSheet) -> str:
+    if not sheet.thresholds:
+        return 'The config has no "marks:", so these are the ranks in the final.'
     terms = "; ".join(f"{each.mark} takes {requirement(each)}" for each in sheet.thresholds)
     if any(row.assessment and row.assessment.close for row in sheet.rows):
         return f"Marks: {terms}. {_CLOSE}"
@@ -162,33 +168,17 @@ def _with_evidence(sheet: MarkSheet) -> list[list[object]]:
     columns = _one_for_each_yardstick(sheet)
     keys = ["name", "id", "entrant", "mark", "close", "resembles", "note"]
     figures = "games", "wins", "win_rate"
-    headers = [*keys, *(f"{figure} ({each.against})" for each in columns for figure in figures)]
-    lines: list[list[object]] = [list(headers)]
+    evidence = [f"{figure} ({each.against})" for each in columns for figure in figures]
+    ranking = list(sheet.rows[0].ranking) if sheet.rows else []
+    lines: list[list[object]] = [[*keys, *evidence, *ranking, "late"]]
     for row in sheet.rows:
         facts = row_as_json(row)
         facts["close"] = "yes" if facts["close"] else "no"
         facts["resembles"] = "; ".join(row.resembles)
-        line = [facts[key] for key in keys]
+        measured: list[object] = [None] * len(evidence)
         if row.assessment:
             measurements = map(row.assessment.of, columns)
-            line += [getattr(each, figure) for each in measurements for figure in figures]
-        lines.append(line + [None] * (len(headers) - len(line)))
+            measured = [getattr(each, figure) for each in measurements for figure in figures]
+        late = "yes" if row.person.late else "no"
+        lines.append([*(facts[key] for key in keys), *measured, *row.ranking.values(), late])
     return lines
-
-
-def _for_gradebook(sheet: MarkSheet, platform: str) -> list[Sequence[object]]:
-    """Just the columns that the platform asks for. Canvas would make an assignment of any other."""
-    marks = [
-        (row.person, row.assessment.mark if row.assessment else None)
-        for row in sheet.rows
-        if row.person.id
-    ]
-    if platform == "canvas":
-        return [
-            ["Student", "ID", "Section", sheet.name],
-            *([person.name, person.id, None, mark] for person, mark in marks),
-        ]
-    return [
-        ["Identifier", "Full name", "Grade", "Last modified (grade)"],
-        *([f"Participant {person.id}", person.name, mark, None] for person, mark in marks),
-    ]

@@ -5,7 +5,7 @@ import shlex
 import textwrap
 from collections.abc import Iterator
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.hosting.starting.diagnosis import place_of_timeout
 from arena.match.played import FaultKind
@@ -58,7 +58,7 @@ def render_ranking(
     if form == "json":
         return json.dumps(standings.as_json(), indent=2)
     if form == "csv":
-        return _ranking_csv(standings, elo, with_left_out)
+        return spreadsheet(ranking_cells(standings, elo, with_left_out))
     table = ranking_table(standings, elo)
     words = " ".join([verdict(standings), *[ADJUSTED] * standings.adjusted])
     if form == "table":
@@ -85,7 +85,8 @@ def ranking_table(standings: Standings, elo: bool) -> TextTable:
     return TextTable(headers, rows, words=[2])
 
 
-def _ranking_csv(standings: Standings, elo: bool, with_left_out: bool) -> str:
+def ranking_cells(standings: Standings, elo: bool, with_left_out: bool) -> list[list[Any]]:
+    """The headings and the rows of the ranking as a spreadsheet."""
     plain = "rank bot rating mu sigma games wins faults win_rate move_seconds"
     if elo:
         plain += " elo"
@@ -102,7 +103,7 @@ def _ranking_csv(standings: Standings, elo: bool, with_left_out: bool) -> str:
         for out in standings.left_out:
             known = {"bot": out.bot, "games": 0, "wins": 0, "reason": out.reason}
             rows.append([known.get(header) for header in headers])
-    return spreadsheet([headers, *rows])
+    return [headers, *rows]
 
 
 def missing_rows(standings: Standings) -> str:

@@ -23,10 +23,15 @@ class MarkedPerson:
     """Someone who has a row in the marks. The members of a team have the same player."""
 
     name: str
-    id: str | None  # in the gradebook
+    id: str | None  # the one that the marks show
     entrant: str  # the name of their bot or team
     player: Player | None  # None if they have no bot that can play
     reason: str = ""  # why they have none
+    # What a roster or an export says is their own. Without these, `id` is only the number in a
+    # file's name, which may as well be a group's.
+    ids: tuple[str, ...] = ()
+    addresses: tuple[str, ...] = ()
+    late: bool = False
 
 
 @dataclass(frozen=True)

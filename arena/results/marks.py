@@ -1,10 +1,12 @@
 """A bot's mark, worked out from its games against the yardsticks and from nothing else."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from unicodedata import normalize
 
 from arena.match.pairing import Pairing, Player
+from arena.match.played import FaultKind, Forfeit
 from arena.results.mark_scheme import MarkedPerson, Threshold
 from arena.results.store import Results, Store
 from arena.stats.outcomes import Outcomes, Pairs
@@ -126,6 +128,14 @@ class MarkRow:
     forfeits: int = 0  # by their bot, in the counted games
     yardstick_forfeits: int = 0  # these count as wins, so the organiser must hear of them
     resembles: tuple[str, ...] = ()  # the names of bots that theirs may be a copy of
+    fault: str = ""  # the commonest one behind `forfeits`
+    chosen_file: str | None = None  # the file that played, if another could have been the bot
+    # On a ladder without thresholds: their entrant's cells in the final's ranking, by heading.
+    ranking: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def mark(self) -> str | int | float | None:
+        return self.assessment.mark if self.assessment else None
 
 
 @dataclass(frozen=True)
@@ -147,9 +157,17 @@ def mark_sheet(store: Store, people: Sequence[MarkedPerson] | None = None) -> Ma
         if not person.player:
             return MarkRow(person)
         assessment = assess(person.player, thresholds, results)
-        forfeiters = _forfeiters(store, person.player, assessment)
-        own = forfeiters.count(person.player)
-        return MarkRow(person, assessment, own, len(forfeiters) - own)
+        forfeits = _forfeits(store, person.player, assessment)
+        own = [forfeit for player, forfeit in forfeits if player == person.player]
+        entry = store.entries.get(person.player)
+        return MarkRow(
+            person,
+            assessment,
+            forfeits=len(own),
+            yardstick_forfeits=len(forfeits) - len(own),
+            fault=_commonest_fault(own),
+            chosen_file=entry.chosen_file if entry else None,
+        )
 
     by_name = sorted(people, key=_alphabetical)
     return MarkSheet(store.settings.name, thresholds, list(map(row, by_name)))
@@ -160,12 +178,22 @@ def _alphabetical(person: MarkedPerson) -> tuple[str, str]:
     return normalize("NFKD", person.name.casefold()), person.entrant
 
 
-def _forfeiters(store: Store, bot: Player, assessment: Assessment) -> list[Player]:
-    """Who forfeited, for each counted game that ended so."""
+def _commonest_fault(forfeits: Sequence[Forfeit]) -> str:
+    """Skipped games only follow from other faults, so they do not count."""
+    details = Counter(one.detail for one in forfeits if one.kind is not FaultKind.SKIPPED)
+    return max(details, key=details.__getitem__, default="")
+
+
+def _forfeits(store: Store, bot: Player, assessment: Assessment) -> list[tuple[Player, Forfeit]]:
+    """Who forfeited and why, for each counted game that ended so."""
     found = []
     for yardstick, measurement in assessment.measurements.items():
         pairing = Pairing.of(bot, yardstick)
         if measurement.games and store.forfeits(pairing):
             games = (record.played for record in store.records(pairing, 0, measurement.games))
-            found += [pairing.seated(g.number)[g.forfeit.seat] for g in games if g.forfeit]
+            found += [
+                (pairing.seated(game.number)[game.forfeit.seat], game.forfeit)
+                for game in games
+                if game.forfeit
+            ]
     return found

@@ -69,9 +69,10 @@ def marking(
         if failure:
             problem = f"the yardstick {threshold.against} does not start: {failure.reason}"
             raise ArenaError("\n".join([problem, *quoted_log(failure.log)]))
-    # Why it failed is told in the bot's own words, which are in its log and not for a gradebook.
     people = [
-        replace(person, player=None, reason=NOT_STARTED) if person.player in failures else person
+        replace(person, player=None, reason=f"{NOT_STARTED}: {failures[person.player].reason}")
+        if person.player in failures
+        else person
         for person in people
     ]
     store.set_marks(MarkScheme(thresholds, tuple(people)))

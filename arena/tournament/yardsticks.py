@@ -9,7 +9,6 @@ from arena.config.read import Config
 from arena.documents.document import Document
 from arena.hosting.entry import Entry
 from arena.results.mark_scheme import YARDSTICK, MarkedPerson
-from arena.submissions import platforms
 from arena.submissions.intake import HandedIn, Submission
 from arena.tournament.field.build import FoundField, build_field
 from arena.tournament.field.locate import Locator
@@ -60,14 +59,28 @@ def find_people(found: FoundField, marks: Sequence[ResolvedMark]) -> tuple[Marke
         or (submission.home.resolve(), submission.entry.digest) in house
     }
     return tuple(
-        _person(name, thing) for name, thing in found.handed_in.items() if name not in house_names
+        person
+        for name, thing in found.handed_in.items()
+        if name not in house_names
+        for person in _people_behind(name, thing)
     )
 
 
-def _person(entrant: str, thing: HandedIn) -> MarkedPerson:
-    exported = platforms.read_name(thing.source.name)
-    name = clean_name(thing.name) if thing.entrant else entrant
-    return MarkedPerson(name, exported.id if exported else None, entrant, player=None)
+def _people_behind(entrant: str, thing: HandedIn) -> list[MarkedPerson]:
+    """Those whom the export names, or else one person with the bot's name."""
+    named = [
+        MarkedPerson(
+            clean_name(person.name),
+            person.id,
+            entrant,
+            player=None,
+            ids=(person.id,) if person.id and not person.id_is_from_folder else (),
+            addresses=(person.address,) if person.address else (),
+            late=thing.late,
+        )
+        for person in thing.people
+    ]
+    return named or [MarkedPerson(entrant, None, entrant, player=None, late=thing.late)]
 
 
 def _find_yardstick(

@@ -39,15 +39,11 @@ def test_managing_entrants(serve, desk):
         row["bot"]: row
         for row in csv.DictReader(ladder.organiser.get("/final/marks.csv").text.splitlines())
     }
-    assert marks.keys() == {"Bo", "Idle", "greedy", "house"}
+    assert marks.keys() == {"Bo", "Idle"}
     assert marks["Bo"]["games"] == "20" and "no accepted upload" in marks["Idle"].values()
     assert "played again" in act("rename", "Rude", name="Cy").text
     act("hide", "Rude")
-    wait_for(
-        lambda: (
-            "house" in (now := ladder.organiser.get("/final/marks.csv").text) and "Bo" not in now
-        )
-    )
+    wait_for(lambda: "hidden by the organiser" in ladder.organiser.get("/final/marks.csv").text)
 
     ladder.move_deadline("2999-01-01")
     assert bo.get("/final/marks.csv").status_code == 404

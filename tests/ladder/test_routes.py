@@ -58,6 +58,7 @@ READS = {
     "/organiser/roster/{key}": ORGANISERS,
     "/organiser/marks": ORGANISERS,
     "/organiser/marks.csv": ORGANISERS,
+    "/organiser/gradebook/{key}": ORGANISERS,
 }
 WRITES = {
     "/join": (403, 403, 403),
@@ -75,6 +76,7 @@ WRITES = {
     **{f"/organiser/{verb}": ORGANISERS for verb in ("invite", "pause", "resume", "deadline")},
     **{f"/organiser/{verb}": ORGANISERS for verb in ("restore", "publish", "unpublish")},
     "/organiser/roster/{key}": ORGANISERS,
+    "/organiser/gradebook": ORGANISERS,
     **{
         f"/organiser/people/{{id}}/{verb}": ORGANISERS
         for verb in ("reissue", "revoke", "move", "remove")
@@ -84,8 +86,8 @@ WRITES = {
         for verb in ("reissue", "revoke", "rename", "hide", "show", "remove")
     },
 }
-# This ladder has neither a roster in preview nor thresholds, so the organiser finds nothing there.
-EMPTY = "/organiser/roster/{key}", "/organiser/marks", "/organiser/marks.csv"
+# This ladder has no file in preview, so the organiser finds nothing there.
+EMPTY = "/organiser/roster/{key}", "/organiser/gradebook/{key}"
 AT_A_CARD_TABLE = [
     ("GET", "/api/tables/{id}"),
     ("GET", "/api/tables/{id}/hint"),

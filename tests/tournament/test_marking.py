@@ -1,5 +1,8 @@
 import csv
+import io
 import json
+import re
+import zipfile
 from contextlib import closing
 
 import pytest
@@ -10,7 +13,7 @@ from arena.results.mark_scheme import MarkedPerson
 from arena.results.marks import mark_sheet
 from arena.results.store import Store
 from arena.tournament.loading import load_config
-from tests.helpers import BOLD, PLAIN, Desk
+from tests.helpers import BOLD, PLAIN, ROOT, Desk
 
 MARKS = [
     {"mark": "pass", "against": "plain.py", "wins": "20%"},
@@ -31,7 +34,7 @@ def course(tmp_path_factory):
     desk.write(f"{ZOE}/bot.py", BOLD)
     desk.write("class/Copy Cat_103_assignsubmission_file/bot.py", PLAIN)
     desk.write("class/=1+1_104_assignsubmission_file/essay.pdf", "No bot.")
-    desk.write("class/youngcy_105_567890_bot.py", "import missing")
+    desk.write("class/youngcy_LATE_105_567890_bot.py", "import missing")
     desk.write("class/crash.py", BOLD.replace("return max", "return 1 / 0 or max"))
     desk.config("class/*", "builtin:greedy", "plain.py", marks=MARKS)
     desk.shown = desk.arena("run", "cup.yaml").stdout
@@ -48,7 +51,12 @@ def test_every_person_has_a_row_and_the_house_has_none(course):
         "Zoë Brun": ("102", "pass"),
     }
     assert "No module named 'missing'" in rows["youngcy"]["note"]
-    assert rows["crash"]["note"] == "It forfeited 80 games against the yardsticks."  # 40 to each
+    assert rows["crash"]["note"].startswith(
+        "It wins 0.0%, below the lowest threshold of 20% against plain. "
+        "It forfeited 80 games against the yardsticks: crash.py, line 8: ZeroDivisionError"
+    )
+    assert [name for name, row in rows.items() if row["late"]] == ["youngcy"]
+    assert re.search(r"Mark +Late .*\n(.*\n)*youngcy +105 +– +yes", course.shown)
     assert (rows["Copy Cat"]["resembles"], rows["crash"]["resembles"]) == (["plain"], [])
     first, second = rows["Copy Cat"]["evidence"]
     assert (first["against"], first["win_rate"], first["reached"]) == ("plain", 0.5, True)
@@ -72,6 +80,7 @@ def test_a_saved_file_is_for_excel_and_holds_no_formula(course):
     assert rows[1][:4] == ["'=1+1", "104", "'=1+1", ""]
     assert rows[-1][:5] == ["Zoë Brun", "102", "Zoë Brun", "pass", "no"]
     assert len({len(row) for row in rows}) == 1
+    assert [row[-1] for row in rows] == ["late", "no", "no", "no", "yes", "no"]
     course.arena("marks", "results/cup", "--out", "new/folder/marks.csv")
     assert (course.path / "new/folder/marks.csv").read_text("utf-8") == text
     assert "is a folder" in course.arena("marks", "results/cup", "--out", "new", status=2).stderr
@@ -80,22 +89,62 @@ def test_a_saved_file_is_for_excel_and_holds_no_formula(course):
     )
 
 
-@pytest.mark.parametrize(
-    ("platform", "header", "row"),
-    [
-        ("canvas", "Student,ID,Section,cup", "Zoë Brun,102,,pass"),
-        (
-            "moodle",
-            "Identifier,Full name,Grade,Last modified (grade)",
-            "Participant 102,Zoë Brun,pass,",
-        ),
-    ],
-)
-def test_a_gradebook_gets_its_own_columns(course, platform, header, row):
-    done = course.arena("marks", "results/cup", "--format", platform)
-    lines = done.stdout.splitlines()
-    assert (lines[0], lines[-1], len(lines)) == (header, row, 5)
-    assert f"no id from {platform.title()}: crash." in done.stderr
+def test_the_command_fills_in_a_copy_of_a_gradebook(course):
+    def into(*flags, status):
+        return course.arena("marks", "results/cup", "--into", "book.csv", *flags, status=status)
+
+    text = 'Student,ID,Bot (7)\n"Brun, Zoë",102,fail\n"Cat, Copy",103,\n'
+    book, new = course.write("book.csv", text), course.path / "filled.csv"
+    assert "3  Bot (7)" in into("--out", new, status=2).stderr
+    assert "is not one column" in into("--out", new, "--column", "Bot", status=2).stderr
+    assert "takes --out" in into("--column", 3, status=2).stderr
+    assert "write over" in into("--out", "./book.csv", "--column", 3, status=2).stderr
+    assert not new.exists()
+    told = into("--out", new, "--column", "bot (7)", status=0).stdout
+    assert "fills 2 cells, and so changes 1 existing mark." in told and "from fail to pass" in told
+    assert new.read_text() == text.replace("fail", "pass").replace("103,", "103,pass")
+    assert book.read_text() == text
+
+    course.write("book.csv", text.replace("Cat, Copy", "Dog, Copy"))
+    assert (
+        "by hand:\n  Copy Cat, id 103: pass" in into("--out", new, "--column", 3, status=1).stdout
+    )
+    assert "--into" in course.arena("marks", "results/cup", "--format", "moodle", status=2).stderr
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return buffer.getvalue()
+
+
+def test_whoever_hands_in_has_one_row_whatever_the_form(desk):
+    cell = {"cell_type": "code", "metadata": {}, "source": BOLD, "outputs": []}
+    notebook = json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
+    handed_in = {
+        "script": {"class/script.py": BOLD},
+        "program": {"class/program/bot.yaml": "run: python a.py", "class/program/a.py": PLAIN},
+        "notebook": {"class/notebook.ipynb": notebook},
+        "archive": {"class/archive.zip": zipped({"bot.py": BOLD})},
+        "greedy": {"class/greedy.py": (ROOT / "bots/greedy.py").read_bytes()},
+        "broken": {"class/broken.py": "import missing"},
+        "Mo One": {"moodle/Mo One_1_assignsubmission_file/bot.ipynb": notebook},
+        "Mo Two": {"moodle/Mo Two_2_assignsubmission_file/essay.pdf": "No bot."},
+        "Mo Three": {"moodle.zip": zipped({"Mo Three_3_assignsubmission_file/bot.py": BOLD})},
+        "vascan": {"canvas/vascan_4_567890_bot.zip": zipped({"bot.ipynb": notebook})},
+    }
+    for files in handed_in.values():
+        for name, content in files.items():
+            desk.write(name, content)
+    patterns = sorted({f"{name.split('/')[0]}/*" for files in handed_in.values() for name in files})
+    marks = [{"mark": 50, "against": "builtin:random", "wins": "5%"}]
+    desk.config(*patterns, "builtin:hoyle", marks=marks, challengers=["script"], games=2)
+    desk.run()
+    rows = json.loads(desk.arena("marks", "results/cup", "--format", "json").stdout)
+    assert sorted(row["name"] for row in rows) == sorted(handed_in)
+    assert [row["name"] for row in rows if row["mark"] != 50] == ["broken", "Mo Two"]
 
 
 def test_a_mark_is_the_same_without_classmates_and_on_other_workers(course):

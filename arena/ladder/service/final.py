@@ -11,7 +11,7 @@ import msgspec
 
 from arena.ladder import finals
 from arena.ladder.finals import Deadline
-from arena.ladder.marks import people_of
+from arena.ladder.marks import people_of, ranked_sheet
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.service import lineup
 from arena.ladder.service.context import ServiceContext
@@ -21,9 +21,9 @@ from arena.ladder.service.sharing import Purpose, Work
 from arena.ladder.service.timed_round_robin import FinalLimits, TimedRoundRobin
 from arena.ladder.status import Board
 from arena.match.played import Series
+from arena.report.marks import render_marks
 from arena.report.page import report_page
 from arena.report.publish import write_whole
-from arena.report.ranking import render_ranking
 from arena.results.folder import claimed, move_aside
 from arena.results.standings import LeftOut, standings_of
 from arena.results.store import Store
@@ -228,7 +228,8 @@ class FinalRunner(Watcher):
             LeftOut(out.bot, reasons.get(out.bot, NOT_STARTED)) for out in standings.left_out
         ]
         everyone = replace(standings, left_out=tuple(left_out))
-        table = render_ranking(everyone, "csv", with_left_out=True)
+        people = people_of(snapshot, lambda _, bot: store.player_for(bot))
+        table = render_marks(ranked_sheet(people, everyone), "csv")
         write_whole(self._folder / finals.MARKS, table + "\n")
 
         uploaders = {name for name, one in snapshot.by_name.items() if snapshot.versions_of(one)}

@@ -70,18 +70,15 @@ def report(context: Anyone) -> Response:
 @router.get(f"/{finals.MARKS}")
 def marks(context: Anyone) -> Response:
     """The marks as CSV. The public gets another file, since the organiser's names everyone."""
-    file = _file(context, finals.MARKS)
-    config = context.site.config
-    if context.is_organiser and config.thresholds:  # a member may have been moved since the final
-        sheet = _mark_sheet(config.folder, context.snapshot)
+    standings = _standings(context)
+    if context.is_organiser:  # not the stored file: a member may have been moved since the final
+        sheet = _mark_sheet(context.site.config.folder, context.snapshot)
         return Response(marks_file(sheet, "csv"), media_type="text/csv")
-    if context.is_organiser:
-        return Response(file.read_bytes(), media_type="text/csv")
     if not context.snapshot.marks_published:
         raise Refused(HTTPStatus.FORBIDDEN, "The organiser has not published the marks.")
     if not _has_public_marks(context):
         raise Refused(HTTPStatus.FORBIDDEN, "Each entrant sees their own mark, on their own page.")
-    table = render_ranking(_standings(context), "csv", with_left_out=True)
+    table = render_ranking(standings, "csv", with_left_out=True)
     return Response(f"{table}\n", media_type="text/csv")
 
 

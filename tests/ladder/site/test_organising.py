@@ -157,18 +157,13 @@ def test_a_final_keeps_the_zone_of_its_deadline(tmp_path):
     assert (kept.closes.tzinfo, kept.closes, kept.active) == (closes.tzinfo, closes, {1: 2})
 
 
-def test_the_marks_go_to_the_gradebook_that_the_roster_came_from(site):
+def test_moving_someone_after_the_final_asks_first(site):
     marks = [{"mark": "pass", "against": "builtin:random", "wins": "5%"}]
     ladder = site(bots=[], marks=marks, sandbox="off")
     organiser = ladder.organiser
     roster = "Identifier,Full name\nParticipant 7,Zoë\nParticipant 8,Émile\n101,Ada"
     send(organiser, preview(organiser, roster), r"organiser/roster/[\w-]+")
     ladder.play_the_final()
-    page = organiser.get("/organiser/marks").text
-    assert "For a Moodle worksheet" in page and "For Canvas" not in page
-    assert "no id from Moodle: <bdi>Ada<" in page
-    lines = organiser.get("/organiser/marks.csv?for=moodle").text.splitlines()
-    assert lines[1:] == ["Participant 8,Émile,,", "Participant 7,Zoë,,"]
 
     zoe = organiser.get(f"/organiser/entrants/{ladder.id_of('Zoë')}")
     question = send(organiser, zoe, "organiser/people/1/move", to=ladder.id_of("Ada"))

@@ -1,29 +1,29 @@
-"""Everyone's marks, for the organiser: the table, the files for a gradebook, and publishing."""
+"""Everyone's marks, for the organiser: the table, filling in a gradebook, and publishing."""
 
 from http import HTTPStatus
+from pathlib import PurePath
+from typing import Any
+from urllib.parse import quote
 
 from fastapi import APIRouter, Response
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import UploadFile
 
 from arena.errors import ConfigError
 from arena.ladder.marks import ladder_sheet
-from arena.ladder.registry import names
 from arena.ladder.registry.refusal import Refused
-from arena.ladder.registry.roster.gradebooks import gradebook_id
-from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.site.context import Organiser, RequestContext
+from arena.ladder.site.form_memory import ExpiringCache
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.rendering import page
-from arena.report.marks import (
-    GRADEBOOKS,
-    SPREADSHEETS,
-    marks_file,
-    name_and_entrant,
-    row_as_json,
-    warnings,
-)
+from arena.report.gradebook import Gradebook, fill
+from arena.report.marks import marks_file, row_as_json, warnings
 from arena.results.marks import MarkSheet
+from arena.spreadsheets import MAX_BYTES
+from arena.text import one_line
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
+_gradebooks = ExpiringCache[Gradebook]()  # those whose preview is open
 
 
 @router.get("/marks")
@@ -35,22 +35,57 @@ def marks(context: Organiser) -> Response:
         "Marks",
         sheet=sheet,
         rows=list(map(row_as_json, sheet.rows)),
-        warnings=list(warnings(sheet, "csv")),
-        gradebooks=_gradebooks(context.snapshot),
+        warnings=list(warnings(sheet)),
         has_final=context.snapshot.has_final,
     )
 
 
 @router.get("/marks.csv")
 def download(context: Organiser) -> Response:
-    file_format = context.request.query_params.get("for", "csv")
-    if file_format not in SPREADSHEETS:
-        raise Refused(HTTPStatus.NOT_FOUND, "There is no such kind of file.")
-    name = "marks" if context.snapshot.has_final else "provisional-marks"
-    name += "" if file_format == "csv" else f"-{file_format}"
-    headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
-    file = marks_file(_sheet(context, file_format), file_format)
-    return Response(file, headers=headers, media_type="text/csv")
+    if context.request.query_params.get("for", "csv") != "csv":
+        message = "Export the gradebook from your platform, and fill it in on the page of marks."
+        raise Refused(HTTPStatus.GONE, message)
+    name = "marks.csv" if context.snapshot.has_final else "provisional-marks.csv"
+    return _attachment(marks_file(_sheet(context), "csv"), name)
+
+
+@router.post("/gradebook")
+async def upload_gradebook(context: Organiser) -> Response:
+    async with context.body.form(MAX_BYTES, "a gradebook") as form:
+        file = form.get("gradebook")
+        if not (isinstance(file, UploadFile) and file.filename):
+            raise Refused(HTTPStatus.BAD_REQUEST, "Choose the file that your platform exported.")
+        label = one_line(file.filename, 100)
+        try:
+            gradebook = await run_in_threadpool(Gradebook, await file.read(), label)
+        except ConfigError as error:
+            raise Refused(HTTPStatus.BAD_REQUEST, str(error)) from None
+    return context.redirect(f"organiser/gradebook/{_gradebooks.add(gradebook)}")
+
+
+@router.get("/gradebook/{key}")
+def filled_gradebook(context: Organiser, key: str, column: str = "", save: str = "") -> Response:
+    """What filling in a column would do, or with `save` the file itself."""
+    gradebook = _gradebooks.get(key)
+    if not gradebook:
+        raise Refused(HTTPStatus.NOT_FOUND, "That gradebook is no longer kept. Choose it again.")
+    sheet = _sheet(context)
+    chosen = gradebook.column(column) if column else gradebook.certain_column(sheet.name)
+    shown: dict[str, Any] = {"gradebook": gradebook, "chosen": chosen, "filling": None}
+    problem = ""
+    if chosen is not None:
+        try:
+            filling = fill(gradebook, sheet, chosen)
+            data = gradebook.with_cells(chosen, filling.cells)
+        except ConfigError as error:
+            problem = str(error)
+        else:
+            if save:
+                name = PurePath(gradebook.label)
+                return _attachment(data, f"{name.stem}-filled{name.suffix}")
+            shown["filling"] = filling
+    shown |= {"problem": problem, "warnings": list(warnings(sheet))}
+    return page(context, "gradebook.html", "Fill in the gradebook", **shown)
 
 
 @router.post("/publish")
@@ -65,23 +100,16 @@ def unpublish(context: Organiser) -> Response:
     return context.redirect("organiser")
 
 
-def _gradebooks(snapshot: RegistrySnapshot) -> dict[str, list[str]]:
-    """The gradebooks that a roster came from, each with the people who have no id in it."""
-    people = [one for entrant in snapshot.by_name.values() for one in snapshot.members(entrant)]
-    found = {}
-    for gradebook in GRADEBOOKS:
-        lacking = [one for one in people if not gradebook_id(one.columns, gradebook)]
-        if len(lacking) < len(people):
-            labels = [
-                name_and_entrant(one.name, snapshot.entrants[one.entrant].name) for one in lacking
-            ]
-            found[gradebook] = sorted(labels, key=names.sort_key)
-    return found
+def _attachment(data: bytes, name: str) -> Response:
+    disposition = f'attachment; filename="{name}"'
+    if quote(name) != name:
+        disposition = f"attachment; filename*=utf-8''{quote(name, safe='')}"
+    return Response(data, headers={"Content-Disposition": disposition}, media_type="text/csv")
 
 
-def _sheet(context: RequestContext, file_format: str = "csv") -> MarkSheet:
+def _sheet(context: RequestContext) -> MarkSheet:
     try:
-        return ladder_sheet(context.site.config.folder, context.snapshot, file_format)
+        return ladder_sheet(context.site.config.folder, context.snapshot)
     except ConfigError:
         message = 'There are no marks yet. They need "marks:" in the config.'
         raise Refused(HTTPStatus.NOT_FOUND, message) from None
