@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 
 import pytest
@@ -90,9 +91,28 @@ def test_three_teams_from_a_roster_to_the_gradebook(serve, window, desk):  # noq
         "00105": ("Blue", "", ""),
         "00106": ("Cy Sample", "", ""),
     }
-    expect(organiser.get_by_text("For Canvas")).to_have_count(0)  # these ids are not Canvas's
     desk.arena("marks", ladder.folder, "--out", "marks.csv")
     with (desk.path / "marks.csv").open(encoding="utf-8-sig") as file:
         assert list(csv.DictReader(file)) == rows
     organiser.set_viewport_size({"width": 390, "height": 800})
     assert fits(organiser)
+
+    gradebook = "Student,SIS ID,Bot (7)\nSample Ada,00101,\nModèle Noël,00104,20\n"
+    organiser.set_input_files("[name=gradebook]", desk.write("gradebook.csv", gradebook))
+    click(organiser, "Fill in the gradebook")
+    organiser.select_option("#pick-column", label="Bot (7)")
+    expect(organiser.locator("#counts")).to_contain_text("2 cells, and so changes 1 existing mark")
+    assert fits(organiser)
+    with organiser.expect_download() as started:
+        click(organiser, "Download the filled file")
+    filled = started.value.path().read_text("utf-8")
+    assert filled == gradebook.replace("00101,", "00101,80").replace(",20", ",50")
+
+
+def test_the_untouched_starter_does_not_earn_the_top_mark(desk):
+    marks = yaml.safe_load(block("yaml"))["marks"]
+    desk.arena("new", "starter")
+    desk.config("starter", marks=marks)
+    desk.run()
+    (row,) = json.loads(desk.arena("marks", "results/cup", "--format", "json").stdout)
+    assert (row["mark"], row["close"]) == (marks[0]["mark"], False)

@@ -129,7 +129,7 @@ def test_ids_that_collide_between_columns_are_settled_by_the_names():
     ],
 )
 def test_a_number_or_a_word_alone_reaches_nobody(people):
-    with pytest.raises(ConfigError, match="No row of book.csv matches"):
+    with pytest.raises(ConfigError, match="matches anyone"):
         filled(CANVAS, "Bot (4711)", *people)
 
 

@@ -125,7 +125,7 @@ def test_whoever_hands_in_has_one_row_whatever_the_form(desk):
     notebook = json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
     handed_in = {
         "script": {"class/script.py": BOLD},
-        "program": {"class/program/bot.yaml": "run: python a.py", "class/program/a.py": PLAIN},
+        "program": {"class/program/bot.yaml": "command: python a.py", "class/program/a.py": PLAIN},
         "notebook": {"class/notebook.ipynb": notebook},
         "archive": {"class/archive.zip": zipped({"bot.py": BOLD})},
         "greedy": {"class/greedy.py": (ROOT / "bots/greedy.py").read_bytes()},
