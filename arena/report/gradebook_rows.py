@@ -41,7 +41,8 @@ class RowFinder:
         )
         self._ids = [_index((_number(row.cell(n)), row) for row in rows) for n in columns]
         # A name is in one column, or in two beside each other.
-        spans = [(n,) for n in columns] + [(n, n + 1) for n in columns[:-1]]
+        spans: list[tuple[int, ...]] = [(n,) for n in columns]
+        spans += [(n, n + 1) for n in columns[:-1]]
         self._names = {span: self._index_of_names(span) for span in spans}
         self._named = {person: self._rows_naming(person) for person in people}
         self._id_column = self._find_id_column()

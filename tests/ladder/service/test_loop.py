@@ -124,7 +124,7 @@ def test_everyone_is_marked_all_term_and_again_on_new_decks(ladder, desk):
     rows, warning = sheet()
     assert rows == [
         ["Ada", "007", "Owls", "pass", ["yardstick/house"]],
-        ["Bo", "bo@example.org", "Owls", "pass", ["yardstick/house"]],
+        ["Bo", None, "Owls", "pass", ["yardstick/house"]],
         ["Idle", None, "Idle", None, []],
     ]
     assert "provisional" in warning
