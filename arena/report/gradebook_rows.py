@@ -6,7 +6,7 @@ different platforms collide, so a number never counts by itself.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -45,7 +45,9 @@ class RowFinder:
         spans += [(n, n + 1) for n in columns[:-1]]
         self._names = {span: self._index_of_names(span) for span in spans}
         self._named = {person: self._rows_naming(person) for person in people}
-        self._id_column = self._find_id_column()
+        self._has_names = any(_may_be_name(cell) for row in rows for cell in row.cells)
+        self._id_column = self._find_id_column(_all_ids)
+        self._main_id_column = self._find_id_column(_main_id)
         self._name_columns = self._find_name_columns()
         self._has_groups = self._are_groups(self._name_columns)
 
@@ -57,7 +59,7 @@ class RowFinder:
             spellings = {self._rows[number].cell(self._name_columns[0]) for number in named}
             return Match(named, "group" if len(spellings) == 1 else "name")
         if person.id and self._id_column is not None:
-            return Match(self._confirmed(person, self._id_column), "id")
+            return Match(self._by_id(person), "id")
         if person.id:  # a platform gives full names, so a single word is a group's: Green or Brown
             named = {n for n in named if len(_name_in(self._rows[n], self._name_columns)) > 1}
         return Match(named, "name")
@@ -65,7 +67,11 @@ class RowFinder:
     def identifies(self, column: int) -> bool:
         """Whether people are known by this column, so that it must not be written over."""
         has_addresses = any(_plain(r.cell(column)) in self._addresses for r in self._rows.values())
-        return has_addresses or column in (self._id_column, *self._name_columns)
+        return has_addresses or column in (
+            self._id_column,
+            self._main_id_column,
+            *self._name_columns,
+        )
 
     def _index_of_names(self, columns: tuple[int, ...]) -> _Index:
         """Each name is there from each of its words on, so that the surname may come first."""
@@ -89,34 +95,33 @@ class RowFinder:
         found = (_look_up(index, names) for index in self._names.values())
         return self._by_address(person).union(*found)
 
-    def _with_id(self, person: MarkedPerson, column: int) -> set[int]:
-        return _look_up(self._ids[column], map(_number, person.ids or [person.id or ""]))
+    def _with_id(self, ids: Sequence[str], column: int | None) -> set[int]:
+        return set() if column is None else _look_up(self._ids[column], map(_number, ids))
 
-    def _confirmed(self, person: MarkedPerson, column: int) -> set[int]:
-        return self._with_id(person, column) & self._named[person]
+    def _with_exact_id(self, person: MarkedPerson, column: int | None) -> set[int]:
+        exact = [_plain(text) for text in _main_id(person)]
+        found = self._with_id(exact, column)
+        return {number for number in found if _plain(self._rows[number].cell(column)) in exact}
 
-    def _with_exact_id(self, person: MarkedPerson, column: int) -> set[int]:
-        ids = set(map(_plain, person.ids))
-        found = self._with_id(person, column)
-        return {number for number in found if _plain(self._rows[number].cell(column)) in ids}
+    def _find_id_column(self, ids_of: Callable[[MarkedPerson], Sequence[str]]) -> int | None:
+        """The column in which most of these ids stand beside the right name, if there is one."""
 
-    def _find_id_column(self) -> int | None:
-        """The column in which most ids stand beside the right name, if there is one."""
-        has_names = any(_may_be_name(cell) for row in self._rows.values() for cell in row.cells)
-        agreeing = self._confirmed if has_names else self._with_exact_id
+        def agrees(person: MarkedPerson, column: int) -> bool:
+            if not self._has_names:
+                return bool(self._with_exact_id(person, column))
+            return bool(self._with_id(ids_of(person), column) & self._named[person])
+
         columns = range(len(self._ids))
-        counts = [sum(bool(agreeing(one, column)) for one in self._people) for column in columns]
+        counts = [sum(agrees(person, column) for person in self._people) for column in columns]
         best = max(columns, key=counts.__getitem__)
-        found = sum(bool(self._with_id(person, best)) for person in self._people)
+        found = sum(bool(self._with_id(ids_of(person), best)) for person in self._people)
         return best if counts[best] and 2 * counts[best] >= found else None
 
     def _by_id(self, person: MarkedPerson) -> set[int]:
-        """An id counts beside another spelling of the name, unless that is someone else's."""
-        if self._id_column is None:
-            return set()
+        """The main id also counts beside another spelling of the name, if that is nobody else's."""
         if self._named[person]:
-            return self._confirmed(person, self._id_column)
-        return self._with_exact_id(person, self._id_column).difference(*self._named.values())
+            return self._with_id(_all_ids(person), self._id_column) & self._named[person]
+        return self._with_exact_id(person, self._main_id_column).difference(*self._named.values())
 
     def _find_name_columns(self) -> tuple[int, ...]:
         """The column or two in which at least half of the people are named, or none."""
@@ -136,6 +141,15 @@ class RowFinder:
         has_own_names = 2 * len({row.cell(1) for row in rows}) > len(rows)
         is_later = len(columns) == 1 and columns[0] > 1
         return self._is_headed_group(columns) or (is_later and has_own_names and is_worksheet(rows))
+
+
+def _all_ids(person: MarkedPerson) -> Sequence[str]:
+    return person.ids or [person.id or ""]
+
+
+def _main_id(person: MarkedPerson) -> Sequence[str]:
+    """The id that is of one kind for everyone, unless it is only a number from a file's name."""
+    return [text for text in person.ids if text == person.id]
 
 
 def _index(texts: Iterable[tuple[str, Row]]) -> _Index:

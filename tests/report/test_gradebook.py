@@ -38,7 +38,7 @@ def listed(name, known_by, mark):
     """Someone whose ids and addresses a roster gave."""
     ids = tuple(text for text in known_by.split() if "@" not in text)
     addresses = tuple(text for text in known_by.split() if "@" in text)
-    person = MarkedPerson(name, None, name, None, ids=ids, addresses=addresses)
+    person = MarkedPerson(name, ids[0] if ids else None, name, None, ids=ids, addresses=addresses)
     return MarkRow(person, SimpleNamespace(mark=mark))
 
 
@@ -79,7 +79,11 @@ def test_moodles_grade_import_keeps_the_marks_that_it_would_clear():
         text, "Bot (Real)", listed("Ada Sample", "101", "1,3"), listed("Bo Sample", "102", None)
     )
     assert data.decode() == text.replace(",-", ",1.3")
-    assert (filling.changed, filling.no_mark, filling.is_complete) == ([], ["Bo Sample"], True)
+    assert (filling.changed, filling.no_mark, filling.is_complete) == (
+        [],
+        ["Bo Sample, id 102"],
+        True,
+    )
 
 
 @pytest.mark.parametrize(("separator", "sign"), [(",", "."), (";", ",")])
@@ -113,8 +117,8 @@ def test_every_other_byte_stays(newline, bom, encoding, start):
 
 
 def test_ids_that_collide_between_columns_are_settled_by_the_names():
-    people = listed("Ada Sample", "101", 1), listed("Bo Sample", "102", 2)
-    people += (listed("Ed Four", "00108", 4),)
+    people = listed("Ada Sample", "101 102", 1), listed("Bo Sample", "102 101", 2)
+    people += listed("Ed Four", "00108", 4), listed("Di Gone", "5008 00108", 5)
     assert marks_in(CANVAS, "Bot (4711)", *people)[2:] == ["1", "2", "4"]
 
 
