@@ -48,10 +48,6 @@ class Exported(NamedTuple):
     is_doubtful: bool = False  # a file that is from no platform could have such a name
 
     @property
-    def id(self) -> str | None:
-        return self.people[0].id
-
-    @property
     def entrant(self) -> str:
         return " & ".join(person.name for person in self.people)
 

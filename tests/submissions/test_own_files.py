@@ -3,7 +3,7 @@
 import pytest
 
 from tests.helpers import BOLD, PLAIN, by_name
-from tests.submissions.handing_in import taken, zipped
+from tests.submissions.handing_in import notebook, taken, zipped
 
 POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n"
 
@@ -18,6 +18,7 @@ def tries(path, bot=BOLD):
 
 PLAY = {
     "dotdot": {"src/bot.py": reads("../data/t.json"), "data/t.json": "e4"},
+    "notebook": {"n/a.ipynb": notebook(reads("../data/t.json")), "data/t.json": "e4"},
     "logs": {"src/bot.py": reads("t.json"), "src/t.json": "e4", "logs/train.log": ""},
     "root": {"src/bot.py": reads("src/t.json"), "src/t.json": "e4"},
     "helper": {
@@ -44,6 +45,7 @@ FAIL = {
     "caught": ({"bot.py": tries("t.json"), "data/t.json": ""}, 'no "t.json". Open "data/t.json"'),
     "uncaught": ({"bot.py": reads("t.json"), "data/t.json": ""}, 'open "data/t.json"'),
     "program": ({"bot.py": tries("t.json", PLAIN), "t (1).json": ""}, "line 2: FileNotFoundError"),
+    "cell": ({"a.ipynb": notebook(tries("t.json")), "d/t.json": ""}, 'Open "d/t.json"'),
     "asks": ({"bot.py": ASKS, "t.json": ""}, 'Open "t.json"'),
     "in a move": ({"bot.py": IN_A_MOVE, "t.json": ""}, 'no "T.json". Open "t.json"'),
     "pointer": ({"bot.py": tries("t.json"), "t.json": POINTER}, "only a Git LFS pointer"),
