@@ -19,7 +19,7 @@ from arena.hosting.entry import Entry
 from arena.hosting.seat import ProcessSeat
 from arena.hosting.talking.process import Fault
 from arena.match.seat import Seat
-from arena.sdk import loader
+from arena.sdk import launch, loader
 from arena.sdk.bot import Bot, create
 from arena.tournament.loading import ResolvedConfig, config_from_flags
 
@@ -107,7 +107,7 @@ def _class_of(entry: Entry) -> type[Bot]:
 def _load(script: Path, digest: str) -> type[Bot]:
     search_path = sys.path.copy()
     try:
-        return loader.load_bot(str(script), f"_bot_{digest}")
+        return loader.find_bot(launch.load_module(str(script), f"_bot_{digest}"))
     finally:
         sys.path[:] = search_path  # files beside the bot must not hide the caller's modules
 

@@ -6,7 +6,7 @@ from arena.hosting.entry import Entry
 from arena.hosting.host import Host
 from arena.hosting.starting.about import About
 from arena.hosting.starting.building import BuildFault
-from arena.hosting.starting.diagnosis import place_of_timeout
+from arena.hosting.starting.commands import is_notebook
 from arena.hosting.starting.packages import PackageFault
 from arena.hosting.starting.unheard import malformed, wrong_keys
 from arena.hosting.talking.process import Fault
@@ -29,13 +29,11 @@ def warnings(about: About) -> Iterator[list[str]]:
 def likely_fix(fault: Fault, host: Host, entry: Entry) -> str:
     if isinstance(fault, PackageFault):
         return "ask for a version that the index has as a wheel, or do without that package."
+    if isinstance(fault, BuildFault) and is_notebook(entry.command):
+        return 'try "Restart and Run All" in a clean copy of the folder, with no network.'
     if isinstance(fault, BuildFault):
         return "run the build command in a clean copy of the folder, with no network."
     if fault.kind is FaultKind.TIMEOUT:
-        if not fault.request and place_of_timeout(fault.log).startswith("cell "):
-            return (
-                "save what that cell makes to a file, load it from there, and tag the cell `skip`."
-            )
         return _be_in_time(fault, host.about(entry))
     if fault.kind is FaultKind.PROTOCOL and wrong_keys(fault.log, fault.request):
         return "spell the keys and the words of a reply as the protocol does, in lower case."
@@ -45,8 +43,6 @@ def likely_fix(fault: Fault, host: Host, entry: Entry) -> str:
         return "choose one of the request's `legal` actions."
     if fault.kind is FaultKind.PROTOCOL:
         return "answer each request once, with its own `id`, and print the rest to standard error."
-    if fault.detail.startswith("cell "):
-        return "mend the error above. If the bot does not need that cell, tag it `skip`."
     return "mend the error above." if fault.log else "find why it ends before its input closes."
 
 

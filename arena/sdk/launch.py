@@ -3,10 +3,11 @@
     launch.py play FILE             serve the file's Bot, or let it speak the protocol itself
     launch.py describe FILE         write a line of JSON about its Bot, if it has one
     launch.py ... -m MODULE         the same for a module
+    launch.py build NOTEBOOK TRIAL  run a notebook's cells, and save their bot to play or describe
+    launch.py answer NOTEBOOK TRIAL write what the saved bot does in the build's trial
 
 The file runs once, as `__main__`, so that pickles and process pools find its classes as they do
-under `python FILE`. Only its `if __name__ == "__main__"` is false for a Bot, unless the file was
-made from a notebook.
+under `python FILE`. Only its `if __name__ == "__main__"` is false for a Bot.
 
 ARENA_PIPES names two descriptors to serve on, which leaves the terminal to a debugger.
 This is run by its path and imports little, so that a bot starts fast.
@@ -19,13 +20,13 @@ import sys
 from types import CodeType, FrameType, ModuleType
 
 LAUNCHER = os.path.realpath(__file__)
-NOTEBOOK_HEADER = "# Made from a notebook."  # the first line of such a script
 NO_BOT = "There is no bot: "  # starts a line of the log that says why
 STACK_SIGNAL = _signal.SIGURG  # asks where the bot is, and ends it. Other programs ignore it
 STACK_HEADING = "The time ran out here (most recent call last):"
-_BOT_METHODS = {"propose", "accept", "discard", "declare_king", "play", "act_many"}
 _SDK = os.path.dirname(__file__)
 _MISSING_FILES = "arena.sdk.missing_files"
+# Stored results hold scripts that start so. Their main block is a part of the bot.
+_MADE_FROM_NOTEBOOK = b"# Made from a notebook."
 _LAZY_ANNOTATIONS = 0x1000000  # the compiler's flag for `from __future__ import annotations`
 _WAYS_TO_READ = b"stdin", b"input(", b"open(0", b"read(0"
 
@@ -98,18 +99,16 @@ class Script:
         """What is plainly wrong with a script that has ended without reading the greeting."""
         if not self._whole.co_names:
             return f"{os.path.basename(self.path)} is empty"
-        for name, value in vars(self.module).items():
-            is_own_class = isinstance(value, type) and value.__module__ == self.module.__name__
-            if is_own_class and _BOT_METHODS & vars(value).keys():
-                return not_a_subclass(name)
-        return None
+        from arena.sdk.loader import why_no_subclass
+
+        return why_no_subclass(self.module)
 
     def _halves(self) -> tuple[CodeType, CodeType]:
         """The code before the statement that asks for `__main__`, and the rest.
 
         It is cut as text, since a syntax tree costs a bot with a large table too much memory.
         """
-        is_cut = b"__main__" in self.source and not self.source.startswith(NOTEBOOK_HEADER.encode())
+        is_cut = b"__main__" in self.source and not self.source.startswith(_MADE_FROM_NOTEBOOK)
         lines = self.source.splitlines(keepends=True) if is_cut else []
         asking = (n for n, line in enumerate(lines) if _asks_for_main(line))
         flags = self._whole.co_flags & _LAZY_ANNOTATIONS
@@ -126,8 +125,13 @@ class Script:
         return self._whole, compile("", self.path, "exec")
 
 
-def not_a_subclass(name: str) -> str:
-    return f"{name} is not a subclass of arena.Bot. Write `class {name}(Bot):`"
+def load_module(path: str, name: str) -> ModuleType:
+    """Run a bot's file in this process, as the module `name` and without its main block."""
+    script = Script(path, name)
+    script.put_on_path()
+    script.run_head()
+    script.run_tail(main=False)
+    return script.module
 
 
 def _asks_for_main(line: bytes) -> bool:
@@ -244,20 +248,14 @@ def _say_why_no_bot(script: Script) -> None:
         print(f"\n{NO_BOT}{reason}", file=sys.stderr)
 
 
-def _log(traceback: str, path: str, folder: str = "") -> None:
-    """Log a traceback, with paths from `folder` on. For a notebook it names cells instead."""
-    if os.path.isfile(path):
-        with open(path, encoding="utf-8", errors="replace") as file:
-            if file.read(len(NOTEBOOK_HEADER)) == NOTEBOOK_HEADER:
-                from arena.sdk.notebook import with_cells
-
-                traceback = with_cells(traceback, path, NOTEBOOK_HEADER + file.read())
+def _log(traceback: str, folder: str = "") -> None:
+    """Log a traceback, with paths from `folder` on."""
     if folder:
         traceback = traceback.replace(f'File "{folder}/', 'File "')
     os.write(2, traceback.encode(errors="backslashreplace"))
 
 
-def _log_stack_when_asked(path: str) -> None:
+def _log_stack_when_asked() -> None:
     """On `STACK_SIGNAL`, log where the bot is and end it."""
     own_pid = os.getpid()
     folder = os.getcwd()
@@ -268,19 +266,20 @@ def _log_stack_when_asked(path: str) -> None:
         lines: list[str] = []
         while frame:
             code = frame.f_code
-            if not code.co_filename.startswith(_SDK):
+            is_shown = len(lines) < 12 and "/IPython/" not in code.co_filename
+            if code.co_filename.startswith("cell ") or (is_shown and _SDK not in code.co_filename):
                 lines.append(
                     f'  File "{code.co_filename}", line {frame.f_lineno}, in {code.co_name}'
                 )
             frame = frame.f_back
         if lines:
-            _log("\n".join(["", STACK_HEADING, *reversed(lines[:12]), ""]), path, folder)
+            _log("\n".join(["", STACK_HEADING, *reversed(lines[:6] + lines[6:][-6:]), ""]), folder)
         os._exit(1)
 
     _signal.signal(STACK_SIGNAL, log_stack)
 
 
-def _log_error(error: Exception, path: str) -> None:
+def _log_error(error: Exception) -> None:
     """Log a traceback that starts in the author's own file."""
     frames = error.__traceback__
     while frames and frames.tb_frame.f_code.co_filename.startswith(_SDK):
@@ -289,35 +288,65 @@ def _log_error(error: Exception, path: str) -> None:
     text = sys.stderr = io.StringIO()
     sys.__excepthook__(type(error), error.with_traceback(frames), frames)
     sys.stderr = sys.__stderr__
-    _log(text.getvalue(), path)
+    _log(text.getvalue())
 
 
 def main(mode: str, *words: str) -> None:
     _find_packages()
     _watch_files()
+    if words[0].endswith(".ipynb"):
+        _main_for_notebook(mode, *words)
+    else:
+        _main_for_script(mode, *words)
+
+
+def _main_for_script(mode: str, *words: str) -> None:
     script = _open_script(list(words))
     pipes = _load(script, playing=mode == "play")
-    if pipes is None:
-        return
+    if pipes is not None:
+        _serve(mode, script.module, pipes, [])
+
+
+def _main_for_notebook(mode: str, path: str, trial: str = "") -> None:
+    from arena.sdk.notebook import Notebook
+
+    notebook = Notebook(path)
+    if mode == "build":
+        notebook.build(trial)
+        os._exit(0)  # whatever threads the cells have left
+    elif notebook.script:
+        _main_for_script(mode, notebook.script)
+    elif notebook.is_program:
+        if mode == "play":
+            notebook.run_cells()
+    else:
+        pipes = _take_standard_streams()
+        notebook.start()
+        if mode == "answer":
+            os.write(pipes[1], "\n".join(notebook.answers(trial)).encode())
+            os._exit(0)
+        _serve(mode, notebook.module, pipes, notebook.warnings)
+
+
+def _serve(mode: str, module: ModuleType, pipes: list[int], warnings: list[str]) -> None:
     from arena.sdk.loader import describe, find_bot, log_warnings
     from arena.sdk.serve import serve
 
     requests, replies = pipes
     with open(requests, "rb") as reader, _pipe_to_arena(replies) as writer:
         if mode == "play":
-            kind = find_bot(script.module)
-            log_warnings(kind)
+            kind = find_bot(module)
+            log_warnings(kind, warnings)
             serve(kind, reader, writer)
         else:
-            writer.write(describe(script.module))
+            writer.write(describe(module, warnings))
             os._exit(0)  # so that nothing follows that line
 
 
 if __name__ == "__main__":
-    script_path = os.path.abspath(sys.argv[2])
-    _log_stack_when_asked(script_path)
+    _log_stack_when_asked()
     try:
         main(*sys.argv[1:])
     except Exception as error:
-        _log_error(error, script_path)
+        _log_error(error)
         sys.exit(1)

@@ -2,27 +2,17 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from types import CodeType, ModuleType
 
 from arena.sdk.bot import Bot
-from arena.sdk.notebook import CHOSEN_BOT
 
 WARNING = "Warning of the arena: "  # starts a line that `log_warnings` writes
 ABOUT = "The Bot: "  # starts the line that `describe` writes
+CHOSEN_BOT = "__bot_that_plays__"  # the variable that holds a notebook's bot
 _METHODS = [name for name, value in vars(Bot).items() if callable(value) and name[0] != "_"]
 _PHASES = {"respond": "accept", "king": "declare_king"}  # whose methods have other names
 MISSPELT = "a method is misspelt: "  # starts a warning that keeps a new version from playing
-
-
-def load_bot(path: str, name: str) -> type[Bot]:
-    """The class that plays, from a file that is run in this process as the module `name`."""
-    from arena.sdk.launch import Script
-
-    script = Script(path, name)
-    script.put_on_path()
-    script.run_head()
-    script.run_tail(main=False)
-    return find_bot(script.module)
 
 
 def find_bot(module: ModuleType) -> type[Bot]:
@@ -51,16 +41,26 @@ def _has_subclass(kind: type[Bot], kinds: list[type[Bot]]) -> bool:
     return any(other is not kind and issubclass(other, kind) for other in kinds)
 
 
-def describe(module: ModuleType) -> bytes:
+def why_no_subclass(module: ModuleType) -> str | None:
+    """The way out, if a class of the module has a bot's methods, and does not extend `Bot`."""
+    for name, value in vars(module).items():
+        is_own_class = isinstance(value, type) and value.__module__ == module.__name__
+        if is_own_class and (vars(value).keys() - {"hand_over"}) & set(_METHODS):
+            return f"{name} is not a subclass of arena.Bot. Write `class {name}(Bot):`"
+    return None
+
+
+def describe(module: ModuleType, warnings: Sequence[str]) -> bytes:
     """A line about the class that plays, for the arena, which never imports a bot itself."""
     kind = find_bot(module)
     others = [other.__name__ for other in candidates(module) if other not in kind.__mro__]
-    about = {"name": kind.__name__, "others": others[:10], "warnings": _misspelt_methods(kind)}
+    warnings = [*warnings, *_misspelt_methods(kind)]
+    about = {"name": kind.__name__, "others": others[:10], "warnings": warnings}
     return f"\n{ABOUT}{json.dumps(about)}\n".encode()
 
 
-def log_warnings(kind: type[Bot]) -> None:
-    for warning in _misspelt_methods(kind):
+def log_warnings(kind: type[Bot], warnings: Sequence[str]) -> None:
+    for warning in *warnings, *_misspelt_methods(kind):
         print(f"\n{WARNING}{warning}", file=sys.stderr)
 
 

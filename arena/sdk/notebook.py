@@ -1,26 +1,267 @@
-"""The marks in a script that was made from a notebook, which lead back to its cells."""
+"""A notebook in a bot's process: its build runs the cells, and each start restores their bot.
 
+The build saves the bot, and lets a new process answer some positions with it. If that plays
+otherwise than the live bot, the build tries the next `Start`.
+"""
+
+import builtins
+import io
+import json
+import os
+import random
 import re
+import signal
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import redirect_stdout, suppress
+from enum import StrEnum, auto
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import monotonic
+from types import ModuleType
+from typing import Any, NoReturn
 
-CHOSEN_BOT = "__bot_that_plays__"  # a variable that it sets if it has several bots
-_PLACE = re.compile(r"# From cell (\d+), line (\d+):")
+from arena.engine.cards import DECK
+from arena.engine.hand import Hand
+from arena.engine.rules import Rules
+from arena.sdk import missing_files, plots
+from arena.sdk.bot import Bot, ask, create
+from arena.sdk.loader import CHOSEN_BOT, candidates, why_no_subclass
+
+SKIP_TAGS = frozenset({"skip", "skip-execution", "ignore"})
+TOP_VARIABLE = "ARENA_TOP"  # the top of the bot's files, from the folder in which it starts
+FAILED = "The notebook failed: "  # starts a line of the log that says why
+_SAVED = ".notebook"  # the folder with what the build has saved
+_SEED = 8_311_947  # for cells that choose none, so that they give the same bot when they run again
+_SPARRING = re.compile(r"(?i).*(random|dummy|opponent|baseline|sparring).*|test.*")
+_HANDS = 6  # in which the saved bot is compared with the live one
+_SECONDS = 1.0  # for those hands
 
 
-def place_comment(cell: int, line: int) -> str:
-    """The line that stands before each statement."""
-    return f"# From cell {cell}, line {line}:"
+class Start(StrEnum):
+    """How a process gets the bot, the best way first."""
+
+    RESTORE = auto()
+    RUN_AND_RESTORE = auto()  # the cells run again, for the sake of what could not be saved
+    RUN = auto()
 
 
-def with_cells(traceback: str, path: str, source: str) -> str:
-    """A traceback that names cells and their lines in the place of the script's lines."""
-    lines = source.split("\n")
+class Notebook:
+    """A notebook among a bot's files. Its bot and its variables come to be in `module`."""
 
-    def place(frame: re.Match[str]) -> str:
-        number = min(int(frame[1]), len(lines))
-        for distance, line in enumerate(reversed(lines[: number - 1])):
-            comment = _PLACE.fullmatch(line)
-            if comment:
-                return f"Cell {comment[1]}, line {int(comment[2]) + distance}"
-        return frame[0]
+    def __init__(self, path: str) -> None:
+        self.module = ModuleType("__main__")
+        self.warnings: list[str] = []
+        self._path = Path(path).absolute()
+        self._start = Path.cwd()
+        self._root = Path(os.environ[TOP_VARIABLE]).resolve()
+        self._saved = self._root / _SAVED
+        self._home = Path.home().resolve()
+        self._folders = str(self._root), str(self._home)
+        self._content = json.loads(self._path.read_bytes())
+        said = self._content.get("metadata", {}).get("arena", {})
+        self.script: str | None = said.get("script")  # a file that a cell writes, and that plays
+        self.is_program: bool = said.get("program", False)  # its cells read the requests
+        self._names: list[str] = []  # of its variables
+        self._settings: dict[str, Any] = {}
 
-    return re.sub(rf'File "{re.escape(path)}", line (\d+)', place, traceback)
+    def build(self, trial: str) -> None:
+        """Run the cells and save their bot. `trial` is JSON with what `answers` needs."""
+        if self.is_program:
+            return
+        env = os.environ.copy()
+        self.run_cells()
+        if self.script:
+            return
+        _remove(self._saved)
+        _copy(self._home.iterdir(), self._saved / "home")
+        starts, why = self._save()
+        # The trials may write files, which the bot must not find when it first plays.
+        files = self._saved / "files"
+        _copy(self._own_files(), files)
+        live = self.answers(trial)
+        is_steady = not live or all(_agree(live, self.answers(trial)) for _ in range(2))
+        for start in starts:
+            again = [] if start is Start.RESTORE else [f"its cells run at every start, since {why}"]
+            plan = {"start": start, "warnings": [*self.warnings[:4], *again]}
+            (self._saved / "plan.json").write_text(json.dumps(plan))
+            copy = self._answers_of_copy(trial, env, files)
+            # A bot that goes by chance or by the clock can only be held to making no new error.
+            is_excused = not is_steady and start is not Start.RUN
+            if copy is not None and (
+                _agree(live, copy) or (is_excused and _errors(copy) <= _errors(live))
+            ):
+                self._put_back(files)
+                _remove(files)
+                return
+        _fail(
+            f"{why}, and its cells do not give the same bot twice. "
+            "Seed them, or make that object in __init__"
+        )
+
+    def start(self) -> None:
+        """Put the bot that the build has saved into `module`."""
+        from arena.sdk import snapshot
+
+        plan = json.loads((self._saved / "plan.json").read_text())
+        _copy(self._saved.glob("home/*"), self._home)
+        unsaved: list[object] = []
+        if plan["start"] == Start.RESTORE:
+            sys.modules["__main__"] = self.module
+            vars(builtins)["display"] = print
+            plots.ignore_missing_libraries()
+        else:
+            self.run_cells()
+        self.warnings = plan["warnings"]
+        if plan["start"] == Start.RUN:
+            return
+        if plan["start"] == Start.RUN_AND_RESTORE:
+            with Path(os.devnull).open("wb") as nowhere:
+                unsaved, _ = snapshot.save(nowhere, self._folders, self._names, {})
+        file = (self._saved / "bot.pickle").open("rb")
+        snapshot.restore(file, self._folders, unsaved)
+
+    def run_cells(self) -> None:
+        """Run the cells in `module`, and choose its bot. A cell that fails ends the process."""
+        import numpy as np
+
+        from arena.sdk import snapshot
+        from arena.sdk.cells import error_in_cell, opened_shell
+
+        kinds: list[type[Bot]] = []  # in the order in which they were defined
+        with opened_shell(self.module) as shell:
+            sys.argv = [self._path.name]
+            plots.ignore_missing_libraries()
+            random.seed(_SEED)
+            np.random.seed(_SEED)
+            before = snapshot.process_settings()
+            os.chdir(self._path.parent)
+            sys.path[:0] = ["", str(self._path.parent)]
+            for name, source, tags in self._cells():
+                error = shell.run(name, source)
+                if self.is_program and isinstance(error, SystemExit):
+                    raise error
+                if error and "raises-exception" not in tags:
+                    _fail(error_in_cell(error, name))
+                kinds += [kind for kind in candidates(self.module) if kind not in kinds]
+        missed = missing_files.problem()
+        if missed:
+            _fail(re.sub(r' *File "(.*)", (.*)\n', r"\1, \2: ", missed))
+        self.warnings += shell.warnings
+        self._settings = snapshot.changes_since(before)
+        if not (self.script or self.is_program):
+            self._choose([kind for kind in kinds if kind in candidates(self.module)])
+            own = (name for name in vars(self.module) if name not in shell.user_ns_hidden)
+            self._names = [CHOSEN_BOT, *own]
+
+    def answers(self, trial: str) -> list[str]:
+        """What a new bot does in some hands, or the errors that it makes, as far as time allows."""
+        import numpy as np
+
+        given = json.loads(trial)
+        rules = Rules(**given["rules"])
+        random.seed(_SEED)
+        np.random.seed(_SEED)
+        answers = []
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt), redirect_stdout(io.StringIO()):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, given["startup"])
+                bot = create(vars(self.module)[CHOSEN_BOT], given["options"], rules)
+                signal.setitimer(signal.ITIMER_REAL, 3 * _SECONDS)  # for a move that never ends
+                for hand in _positions(rules):
+                    if hand.over:
+                        bot.hand_over(hand.view(0))
+                    else:
+                        answers.append(ask(bot, hand.view()))
+            except (Exception, SystemExit) as error:  # it is reported when the bot plays
+                answers.append(f"!{type(error).__name__}")
+            finally:
+                signal.setitimer(signal.ITIMER_REAL, 0)
+        return answers
+
+    def _cells(self) -> Iterator[tuple[str, str, list[str]]]:
+        for number, cell in enumerate(self._content["cells"], 1):
+            tags = cell.get("metadata", {}).get("tags", [])
+            if cell["cell_type"] == "code" and SKIP_TAGS.isdisjoint(tags):
+                yield f"cell {number}", "".join(cell["source"]), tags
+
+    def _choose(self, kinds: list[type[Bot]]) -> None:
+        if not kinds:
+            _fail(
+                why_no_subclass(self.module)
+                or "it has no cell that defines a subclass of arena.Bot"
+            )
+        chosen = ([kind for kind in kinds if not _SPARRING.fullmatch(kind.__name__)] or kinds)[-1]
+        vars(self.module)[CHOSEN_BOT] = chosen
+        if any(kind not in chosen.__mro__ for kind in kinds):
+            self.warnings.insert(0, f"it defines several bots, and {chosen.__name__} plays")
+
+    def _save(self) -> tuple[list[Start], str]:
+        """Save the bot. Gives the ways to start that may work, and why the first of all may not."""
+        from arena.sdk import snapshot
+
+        try:
+            with (self._saved / "bot.pickle").open("wb") as file:
+                unsaved, needed = snapshot.save(file, self._folders, self._names, self._settings)
+        except Exception as error:
+            return [Start.RUN], f"the bot cannot be saved ({type(error).__name__})"
+        if needed:
+            why = f"the bot holds a {type(unsaved[0]).__name__}, which cannot be saved"
+            return [Start.RUN_AND_RESTORE, Start.RUN], why
+        return list(Start), "a saved copy of the bot plays otherwise"
+
+    def _answers_of_copy(self, trial: str, env: dict[str, str], files: Path) -> list[str] | None:
+        """The answers of a new process, or None if the bot does not start there."""
+        self._put_back(files)
+        words = [*sys.orig_argv[:-3], "answer", str(self._path), trial]
+        with TemporaryDirectory() as home:
+            env = env | {"HOME": home, "TMPDIR": home}
+            done = subprocess.run(words, cwd=self._start, env=env, capture_output=True)
+        return None if done.returncode else done.stdout.decode().splitlines()
+
+    def _put_back(self, files: Path) -> None:
+        _remove(*self._own_files())
+        _copy(files.iterdir(), self._root)
+
+    def _own_files(self) -> set[Path]:
+        return set(self._root.iterdir()) - {self._saved}
+
+
+def _positions(rules: Rules) -> Iterator[Hand]:
+    """The positions of some hands, for as long as there is time."""
+    rng = random.Random(0)
+    deadline = monotonic() + _SECONDS
+    for _ in range(_HANDS):
+        hand = Hand(tuple(rng.sample(DECK, 32)), rules)
+        while not hand.over:
+            if monotonic() > deadline:
+                return
+            yield hand
+            hand.apply(rng.choice(hand.legal))
+        yield hand
+
+
+def _agree(answers: list[str], others: list[str]) -> bool:
+    return all(one == other for one, other in zip(answers, others, strict=False))
+
+
+def _errors(answers: list[str]) -> set[str]:
+    return {answer for answer in answers if answer.startswith("!")}
+
+
+def _copy(paths: Iterable[Path], folder: Path) -> None:
+    """Copy by another program, so that `missing_files` does not take it for the bot's doing."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if listed := list(paths):
+        subprocess.run(["cp", "-RPp", *listed, folder], check=True)
+
+
+def _remove(*paths: Path) -> None:
+    subprocess.run(["rm", "-rf", *paths], check=True)
+
+
+def _fail(why: str) -> NoReturn:
+    os.write(2, f"\n{FAILED}{why[:500]}\n".encode(errors="replace"))
+    os._exit(1)  # a thread that a cell has started must not keep it

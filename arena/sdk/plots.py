@@ -1,56 +1,127 @@
-"""Stand-ins for plotting libraries, for a notebook that plots in the midst of its training."""
+"""Stand-ins for the libraries of plots and progress bars, where a notebook lacks them."""
 
+import dis
 import sys
+from collections.abc import Iterable, Iterator
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from types import ModuleType
-from typing import Any, NoReturn, Self
+from typing import Any, Self
 
-PLOT_LIBRARIES = {"matplotlib", "mpl_toolkits", "seaborn"}
+_LIBRARIES = {"matplotlib", "mpl_toolkits", "seaborn", "plotly", "tqdm"}
+# What people loop over to label a plot. Any other loop may be a training's, so it must not be lost.
+_DRAWN = {"bar", "barh", "patches", "containers", "spines", "get_xticklabels", "get_yticklabels"}
 
 
 def ignore_missing_libraries() -> None:
-    """Let those that are not installed be imported, and draw nothing."""
-    missing = {name for name in PLOT_LIBRARIES if name not in sys.modules and not find_spec(name)}
-    sys.meta_path.append(_Importer(missing))
+    """Let those that are not installed be imported, and draw nothing.
+
+    The scripts that stored results hold in the place of notebooks call this too.
+    """
+    missing = {name for name in _LIBRARIES if name not in sys.modules and not find_spec(name)}
+    if "matplotlib" in missing:
+        missing.add("pandas.plotting._matplotlib")
+    sys.meta_path.insert(0, _Importer({*missing, "tqdm.notebook"}))  # that one needs a browser
 
 
 class _StandIn(ModuleType):
-    """A module, a figure or whatever else is asked for. It is never a number or a sequence."""
+    """A module, a figure or whatever else is asked for. It is never a number."""
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return self
+        if self.__name__.startswith("tqdm"):
+            bars = {"tqdm": _Bar, "tqdm_notebook": _Bar, "trange": _bar_over_range}
+            if name in bars:
+                return bars[name]
+        return _StandIn(f"{self.__name__}.{name}")
 
     def __call__(self, *arguments: object, **keywords: object) -> Self:
         return self
 
-    def __setitem__(self, key: object, value: object) -> None:
+    __getitem__ = __enter__ = __call__
+
+    def __setitem__(self, *arguments: object) -> None:
         pass
+
+    __exit__ = __setitem__
+
+    def __iter__(self) -> Iterator[Self]:
+        caller = sys._getframe(1)
+        operation, count = caller.f_code.co_code[caller.f_lasti :][:2]
+        if dis.opname[operation] == "UNPACK_SEQUENCE":  # as in `line, = plt.plot(x)`
+            return iter([self] * count)
+        if _DRAWN.isdisjoint(self.__name__.split(".")):
+            raise self._missing()
+        return iter([])
+
+    def __float__(self) -> float:
+        raise self._missing()
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return _StandIn, (self.__name__,)
 
     def subplots(self, nrows: int = 1, ncols: int = 1, **keywords: object) -> tuple[Self, Any]:
         """The right number of axes, since training may loop over them."""
         import numpy as np
 
-        axes = np.full((nrows, ncols), self, dtype=object)
+        axes = np.empty((nrows, ncols), dtype=object)
+        axes.fill(self)
         if not keywords.get("squeeze", True):
             return self, axes
         return self, axes.squeeze() if axes.size > 1 else self
 
-    def _refuse(self, *arguments: object) -> NoReturn:
-        library = self.__name__.partition(".")[0]
-        raise ModuleNotFoundError(f"No module named {library!r}")
+    def _missing(self) -> ModuleNotFoundError:
+        return ModuleNotFoundError(f"No module named {self.__name__.partition('.')[0]!r}")
 
-    __iter__ = __getitem__ = __float__ = __enter__ = __exit__ = _refuse
+
+class _Bar:
+    """A progress bar that shows nothing."""
+
+    def __init__(self, iterable: Iterable[object] = (), *_: object, **keywords: Any) -> None:
+        self.iterable = iterable
+        self.total = keywords.get("total")
+        self.n = keywords.get("initial", 0)
+
+    def __iter__(self) -> Iterator[object]:
+        for item in self.iterable:
+            yield item
+            self.n += 1
+
+    def __enter__(self) -> Self:
+        return self
+
+    def update(self, n: float = 1) -> None:
+        self.n += n
+
+    def reset(self, total: float | None = None) -> None:
+        self.n = 0
+
+    def close(self, *arguments: object, **keywords: object) -> None:
+        pass
+
+    __exit__ = refresh = clear = close
+    set_description = set_description_str = set_postfix = set_postfix_str = close
+    write = print
+
+    @staticmethod
+    def pandas(**keywords: object) -> None:
+        from pandas import DataFrame, Series  # type: ignore[import-untyped]
+
+        for kind in DataFrame, Series:
+            kind.progress_apply = kind.apply
+
+
+def _bar_over_range(*numbers: int, **keywords: object) -> _Bar:
+    return _Bar(range(*numbers), **keywords)
 
 
 class _Importer:
     def __init__(self, libraries: set[str]) -> None:
-        self._libraries = libraries
+        self._prefixes = tuple(f"{name}." for name in libraries)
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        if name.partition(".")[0] not in self._libraries:
+        if not f"{name}.".startswith(self._prefixes):
             return None
         return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
 

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from arena.decoding import decode
 from arena.documents.document import Document
 from arena.errors import ConfigError
+from arena.submissions import notebooks
+from arena.submissions.files import File
 
 MAX_BYTES = 256 << 10  # of a file; of a script, this much of its start is read
 USUAL = "requirements.txt", "requirement.txt", "pyproject.toml"
@@ -50,6 +52,9 @@ def read(file: Path, copy: Path) -> list[Listed]:
         match file.suffix.lower():
             case ".py":
                 return _from_script(_text(file))
+            case ".ipynb":
+                text = notebooks.installed(file.name, File.at(file.resolve()))
+                return _from_pip(text, file, copy, {file})
             case ".toml":
                 return _from_pyproject(_text(file))
             case ".cfg":

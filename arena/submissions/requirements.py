@@ -3,17 +3,19 @@
 import re
 import sys
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from arena.hosting.entry import Entry
-from arena.hosting.starting.commands import python_command
-from arena.submissions import package_lists
+from arena.hosting.starting.commands import is_notebook, python_command
+from arena.submissions import notebooks, package_lists
+from arena.submissions.files import File, Unfit
 from arena.submissions.package_lists import Listed, Unreadable
 from arena.text import one_line
 
@@ -27,6 +29,8 @@ _MEANT = {"sklearn": "scikit-learn", "pytorch": "torch", "yaml": "pyyaml"}
 # Packages whose module cannot be guessed from their name.
 _MODULES = {"scikit-learn": "sklearn", "scikit-image": "skimage", "pillow": "pil", "attrs": "attr"}
 _MODULES |= {"opencv-python": "cv2", "opencv-python-headless": "cv2", "beautifulsoup4": "bs4"}
+# What everyone finds on Colab, so that a notebook asks for it by importing it.
+_EXPECTED = "pandas", "scipy", "scikit-learn", "torch"
 _IMPORT = re.compile(rb"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))")
 _PICKLES = ".pkl", ".pickle", ".joblib"
 
@@ -48,11 +52,13 @@ class Package:
 
 def read_requirements(copy: Path, entry: Entry) -> tuple[list[Package], list[str]]:
     """The packages for this machine, with those that the bot imports first; and any problems."""
-    reader = _Reader(copy.resolve())
-    scripts, folders = _places(reader.copy, entry)
+    scripts, folders = _places(copy.resolve(), entry)
+    reader = _Reader(copy.resolve(), scripts if is_notebook(entry.command) else [])
     reader.read_all([*scripts, *_files_called(package_lists.USUAL, folders)])
     if not reader.packages:
         reader.read_all(_files_called(package_lists.OTHERS, folders))
+    if reader.notebooks:
+        reader.add_expected()
     packages = sorted(reader.packages, key=lambda package: not package.is_imported)
     return packages, reader.problems[:_MAX_PROBLEMS]
 
@@ -75,8 +81,9 @@ def _files_called(names: Collection[str], folders: list[Path]) -> list[Path]:
 class _Reader:
     """Gathers the packages from a bot's lists, and what is wrong with those."""
 
-    def __init__(self, copy: Path) -> None:
+    def __init__(self, copy: Path, notebooks: list[Path]) -> None:
         self.copy = copy
+        self.notebooks = notebooks  # the one that plays, if any
         self.packages: list[Package] = []
         self.problems: list[str] = []
 
@@ -84,6 +91,12 @@ class _Reader:
         for file in files:
             if package_lists.is_inside(file, self.copy):
                 self._read(file)
+
+    def add_expected(self) -> None:
+        named = {package.name for package in self.packages}
+        for name in _EXPECTED:
+            if name not in named and self.is_imported(name):
+                self.packages.append(Package((Requirement(name),), is_imported=True))
 
     def _read(self, file: Path) -> None:
         try:
@@ -130,15 +143,22 @@ class _Reader:
     def _imported(self) -> set[str]:
         """The modules that its scripts import and its pickles name, in lower case."""
         words = []
-        for file in islice(self.copy.rglob("*.py"), _MAX_SCANNED):
-            for module, modules in _IMPORT.findall(self._start(file, 4 << 20)):
+        scripts = islice(self.copy.rglob("*.py"), _MAX_SCANNED)
+        for text in chain(map(self._cells, self.notebooks), map(self._start, scripts)):
+            for module, modules in _IMPORT.findall(text):
                 words += [module, *re.findall(rb"(?:^|,)\s*(\w+)", modules)]
         pickles = (file for file in self.copy.rglob("*") if file.suffix in _PICKLES)
         for file in islice(pickles, _MAX_SCANNED):
             words += re.findall(rb"([a-z_]\w+)\.[\w.]+", self._start(file, 1000))
         return {word.decode().lower() for word in words}
 
-    def _start(self, file: Path, size: int) -> bytes:
+    def _cells(self, file: Path) -> bytes:
+        with suppress(Unfit):  # its build will say what is wrong
+            if package_lists.is_inside(file, self.copy):
+                return notebooks.code(file.name, File.at(file.resolve())).encode(errors="replace")
+        return b""
+
+    def _start(self, file: Path, size: int = 4 << 20) -> bytes:
         if not package_lists.is_inside(file, self.copy):
             return b""
         with file.open("rb") as content:

@@ -73,11 +73,6 @@ def test_a_reply_with_other_keys(desk, keys):
     assert told.startswith("FAIL  protocol: ") and 'keys of a reply are "id" and "action"' in told
 
 
-def test_check_lists_what_a_notebook_leaves_out(desk):
-    desk.write("a.ipynb", notebook(BOLD, "print(1)"))
-    assert "does not depend on it: cell 3." in desk.arena("check", "a.ipynb").stdout
-
-
 @pytest.mark.parametrize("ending", ["-{}", "-1-{}", "-{}-2"])
 def test_a_later_resubmission_to_canvas_has_its_own_name(ending):
     ending = ending.format("0b9a6c1e-3f52-4d7a-9c41-7e2d5a8b1f60")

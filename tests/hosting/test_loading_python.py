@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from arena.sdk.loader import load_bot
+from arena.sdk.launch import load_module
+from arena.sdk.loader import find_bot
 from arena.submissions import files
 from tests.helpers import BOLD, PLAIN, need_sandbox
 
@@ -114,6 +115,6 @@ def test_the_last_public_class_plays(desk, monkeypatch, classes, plays):
     monkeypatch.setattr(sys, "path", sys.path.copy())
     monkeypatch.setitem(sys.modules, "loaded_bot", None)
     lines = ["from arena import Bot\n", *(f"class {name}(Bot): pass\n" for name in classes.split())]
-    kind = load_bot(str(desk.write("bot.py", "".join(lines) + TRAINING)), "loaded_bot")
+    kind = find_bot(load_module(str(desk.write("bot.py", "".join(lines) + TRAINING)), "loaded_bot"))
     assert kind.__name__ == plays
     assert pickle.loads(pickle.dumps(kind)) is kind

@@ -27,8 +27,8 @@ READS_DATA = "assert open('données.txt').read() == 'e4'\n" + BOLD
 NOTEBOOK = notebook(
     "%matplotlib inline\nimport matplotlib.pyplot as plt\n!ls",
     BOLD,
-    "import time\nfor episode in range(600):\n    time.sleep(1)",
-    "plt.plot(Bold().play(None))",
+    ("import time\nfor episode in range(600):\n    time.sleep(1)", "skip"),
+    "plt.plot([1, 2])",
 )
 
 

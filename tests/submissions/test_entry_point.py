@@ -61,7 +61,7 @@ CHILD = "from base import Bold\n\nclass Mine(Bold):\n    pass\n"
         ({"code/bot.py": "open('data/w')\n" + BOLD, "data/w": ""}, "code/bot.py"),
         ({"code/bot.py": "open('data/w')\n" + BOLD, "data/w": "", "code/data/w": ""}, "bot.py"),
         ({"BOT.PY": BOLD}, "BOT.py"),
-        ({"a.ipynb.txt": notebook(BOLD)}, "notebook.py"),
+        ({"a.ipynb.txt": notebook(BOLD)}, "a.ipynb"),
         ({"bot.py": "", "my_bot.py": BOLD}, "my_bot.py"),
         ({"agent.py": BOLD, "random_bot.py": BOLD}, "agent.py"),
         ({"agent.py": BOLD, "train.py": "import agent\n" + BOLD}, "agent.py"),

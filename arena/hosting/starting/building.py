@@ -1,13 +1,18 @@
 """A bot's build: once for each version, within a time and a size."""
 
 import fcntl
+import json
 import os
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from time import monotonic
 
-from arena.hosting.starting import workspace
+from arena.hosting.entry import Entry
+from arena.hosting.setup import Setup
+from arena.hosting.starting import commands, workspace
 from arena.hosting.talking.process import Fault, Process
 from arena.match.played import FaultKind
 
@@ -19,6 +24,24 @@ _LOOK_EVERY = 0.1  # seconds
 
 class BuildFault(Fault):
     """One that came before the bot itself was started."""
+
+
+def folder_of(copies: Path, entry: Entry) -> Path:
+    """The folder with the files that each of a bot's processes gets a copy of."""
+    if commands.is_notebook(entry.command):  # its saved bot has bytecode
+        return copies / f"trained-{entry.program}-{sys.implementation.cache_tag}"
+    return copies / (f"built-{entry.program}" if entry.build else entry.digest)
+
+
+def steps(entry: Entry, setup: Setup) -> Iterator[list[str]]:
+    """The command lines of a bot's build: its own `build`, and the cells of a notebook."""
+    folder = folder_of(setup.copies, entry) / entry.workdir
+    if entry.build:
+        yield _command_line(entry.build, folder)
+    if commands.is_notebook(entry.command):
+        rules = asdict(setup.rules)
+        trial = {"options": entry.options, "rules": rules, "startup": setup.limits.startup}
+        yield commands.PythonCommand((), (*entry.command, json.dumps(trial))).line("build")
 
 
 def make_once(folder: Path, make: Callable[[], None]) -> None:
@@ -37,7 +60,13 @@ def make_once(folder: Path, make: Callable[[], None]) -> None:
         state.write("built\n")
 
 
-def command_line(build: str, folder: Path) -> list[str]:
+def is_made(folder: Path) -> bool:
+    """Whether `make_once` has finished it."""
+    state = folder.with_suffix(".state")
+    return folder.exists() and state.exists() and bool(state.stat().st_size)
+
+
+def _command_line(build: str, folder: Path) -> list[str]:
     """Also makes a script of its own executable, since archives lose that bit."""
     with suppress(OSError, ValueError, RuntimeError):
         script = (folder / (build.split() or [""])[0]).resolve()

@@ -30,6 +30,11 @@ class PythonCommand:
         return [str(PYTHON), *self.flags, "-P", str(launcher), mode, *self.words]
 
 
+def is_notebook(command: Sequence[str]) -> bool:
+    """Whether it starts a notebook, whose cells must first run as its build."""
+    return len(command) == 1 and command[0].endswith(".ipynb")
+
+
 def search_path() -> str:
     """The arena's own Python comes first, so that `python3` is the one that has the SDK."""
     folders = [str(PYTHON.parent), *os.get_exec_path()]
@@ -71,7 +76,8 @@ def python_command(command: Sequence[str], folder: Path) -> PythonCommand | None
             del words[:length]
         if len(words) > 1 and words[0] == "-m":
             return PythonCommand(tuple(flags), tuple(words))
-    if words and words[0].endswith(".py") and _has_file(folder, words[0]):
+    is_python = words and (words[0].endswith(".py") or is_notebook(command))
+    if is_python and _has_file(folder, words[0]):
         return PythonCommand(tuple(flags), (_as_path(words[0]), *words[1:]))
     return None
 

@@ -14,12 +14,14 @@ from pathlib import Path
 from arena.hosting.clutter import is_clutter
 from arena.hosting.entry import Entry
 from arena.hosting.starting import runtimes, sandbox
+from arena.hosting.starting.commands import is_notebook
 from arena.hosting.starting.packages import Lock, not_allowed
 from arena.sdk.launch import NO_BOT, STACK_HEADING
 from arena.sdk.missing_files import data_files, nearest
+from arena.sdk.notebook import FAILED
 from arena.text import one_line
 
-_PYTHON_FRAME = re.compile(r'(?:File "(?:\./)*([^/<"][^"]*)"|(Cell \d+)), line (\d+)')
+_PYTHON_FRAME = re.compile(r'File "(?:\./)*([^/<"][^"]*)", line (\d+)')
 # A frame of Node's in one of the bot's own files, and the place that it puts above an error.
 _NODE_FRAME = re.compile(r"(?m)^ +at (?:.* \()?(?!/|node:|node_modules/)([^()\n]+\.[cm]?js):(\d+):")
 _NODE_HEADING = re.compile(r"(?m)^(?!/|node:)(.+\.[cm]?js):(\d+)$")
@@ -116,12 +118,23 @@ def crash(context: CrashContext, log: str, status: int | None, greeted: bool) ->
 
 
 def failed_build(context: CrashContext, log: str, status: int) -> str:
+    if f"\n{FAILED}" in log:
+        words = _repeatable(log.rpartition(FAILED)[2].partition("\n")[0])
+        way_out = ". Mend that cell, or tag it `skip`" if words.startswith("cell ") else ""
+        return f"{words}{_reason(context, words)}{way_out}"
     words = error_line(log) or f"it {ending(status)}"
     if _NO_CRATE.search(words):
         return f"its build failed, since crates must be in its folder (`cargo vendor`): {words}"
     if context.sandboxed and _NO_NETWORK.search(log):
         return f"its build failed, since the sandbox has no network: {words}"
     return f"its build failed: {words}{_reason(context, words)}"
+
+
+def running_cell(log: str) -> str:
+    """Words to add to a build's fault, if it was ended in a cell of a notebook."""
+    frame = re.search(r'File "(cell \d+)", (line \d+)', log.partition(STACK_HEADING)[2])
+    way_out = "Tag that cell `skip`, and load its result from a file that you hand in"
+    return f", and was at {frame[1]}, {frame[2]}. {way_out}" if frame else ""
 
 
 def ending(status: int | None) -> str:
@@ -172,8 +185,7 @@ def _python_place(traceback: str) -> str:
     frames = _PYTHON_FRAME.findall(traceback)
     if not frames:
         return ""
-    file, cell, line = frames[-1]
-    return f"{file or cell.lower()}, line {line}"
+    return "{}, line {}".format(*frames[-1])
 
 
 def _node_place(log: str, error: str) -> str:
@@ -222,6 +234,8 @@ def _no_module(context: CrashContext, name: str) -> str:
     allowed = context.lock.allowed
     if allowed is not None and package not in allowed and not left_out:
         return not_allowed(name, allowed)
+    if is_notebook(context.entry.command) and not left_out:
+        return "name a package with `%pip install`, and hand a helper in beside the notebook"
     if _is_one_file(context):
         return "a file is copied alone: a bot with helpers or a requirements.txt must be a folder"
     return left_out or "a package must be named in requirements.txt"

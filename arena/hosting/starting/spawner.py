@@ -28,6 +28,7 @@ from arena.hosting.talking.process import Fault, Process
 from arena.match.played import FaultKind
 from arena.sdk.launch import LAUNCHER, STACK_SIGNAL
 from arena.sdk.missing_files import FOLDER_VARIABLE
+from arena.sdk.notebook import TOP_VARIABLE
 from arena.text import one_line
 
 MAX_LOG = 1 << 20
@@ -42,15 +43,10 @@ def folders_of(copies: Path, entry: Entry) -> list[Path]:
     lock = packages.read_lock(packages.lock_file(copies, entry))
     folders = (
         copies / entry.digest,
-        _own_folder(copies, entry),
+        building.folder_of(copies, entry),
         packages.install_folder(copies, lock),
     )
     return [folder for folder in dict.fromkeys(folders) if folder]
-
-
-def _own_folder(copies: Path, entry: Entry) -> Path:
-    """The files that each of its processes gets a copy of."""
-    return copies / (f"built-{entry.program}" if entry.build else entry.digest)
 
 
 class Spawner:
@@ -155,26 +151,30 @@ class Spawner:
         return diagnosis.CrashContext(entry, stored, memory, self.sandboxed, lock)
 
     def _folder(self, entry: Entry) -> Path:
-        return _own_folder(self._setup.copies, entry)
+        return building.folder_of(self._setup.copies, entry)
 
     def _built(self, entry: Entry) -> Path:
         """The bot's folder, after its build if it has one."""
-        build = entry.build
-        if build:
-            building.make_once(self._folder(entry), lambda: self._build(entry, build))
+        if entry.build or commands.is_notebook(entry.command):
+            building.make_once(self._folder(entry), lambda: self._build(entry))
         return self._folder(entry)
 
-    def _build(self, entry: Entry, build: str) -> None:
+    def _build(self, entry: Entry) -> None:
+        workspace.copy(self._setup.copies / entry.digest, self._folder(entry))
+        for words in building.steps(entry, self._setup):
+            self._run_build_step(entry, words)
+
+    def _run_build_step(self, entry: Entry, words: list[str]) -> None:
         folder = self._folder(entry)
         limits = self._setup.limits
-        workspace.copy(self._setup.copies / entry.digest, folder)
         before = building.size(folder)
-        words = building.command_line(build, folder / entry.workdir)
         process = self._spawn(entry, words, self._logger(entry), builds=True)
         try:
             status = building.watch(process, folder, before, limits.build)
         except Fault as fault:
+            self._ask_for_stack(process)
             fault.log = self._stop(process)
+            fault.detail += diagnosis.running_cell(fault.log)
             raise
         log = self._stop(process)
         if status:
@@ -237,6 +237,8 @@ class Spawner:
             env["PATH"] = runtimes.toolchain_path()
         if entry.has_data:
             env[FOLDER_VARIABLE] = os.path.relpath("/", f"/{entry.workdir}")
+        if commands.is_notebook(entry.command):
+            env[TOP_VARIABLE] = os.path.relpath("/", f"/{entry.workdir}")
         env |= entry.env
         paths = [env.get("PYTHONPATH", "")]
         if is_python:
