@@ -5,16 +5,17 @@ import secrets
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from queue import Empty, SimpleQueue
 from sysconfig import get_python_version
-from time import monotonic
+from time import monotonic, sleep
 from typing import TYPE_CHECKING, Any
 
 from arena import __version__
 from arena.errors import ArenaError
 from arena.hosting.entry import Entry
 from arena.hosting.setup import Setup
-from arena.hosting.starting import packages, sandbox
+from arena.hosting.starting import building, commands, packages, sandbox
 from arena.submissions import copies
 from arena.workers import remote
 from arena.workers.jobs import Job, Result
@@ -50,6 +51,8 @@ class ClusterPool:
         self._note = note
         self._slots: dict[Hashable, str] = {}  # the address, by a random name for each thread
         self._delivered: dict[str, set[str]] = {}  # by address: the bots' files and locks it has
+        # By a notebook's program: the worker whose job is building it.
+        self._trainers: dict[str, tuple[Hashable, Entry]] = {}
         self._refused: dict[str, str] = {}  # the reason, by address
         self._running: dict[Hashable, Future[Result[Any]]] = {}
         self._ended: SimpleQueue[Hashable] = SimpleQueue()
@@ -69,6 +72,8 @@ class ClusterPool:
         with suppress(OSError):  # the worker has gone, and `_update_workers` will notice
             for entry in job.entries:
                 self._deliver(address, entry)
+                if commands.is_notebook(entry.command):
+                    self._deliver_training(worker, entry)
         setup = replace(self._setup, private=())
         future = self._client.submit(remote.work, worker, setup, job, workers=[address], pure=False)
         future.add_done_callback(lambda _: self._ended.put(worker))
@@ -81,6 +86,7 @@ class ClusterPool:
         ended: Ended = []
         for worker, future in list(self._running.items()):
             if future.done() or worker not in self._slots:
+                self._keep_trainings(worker)
                 del self._running[worker]
                 ended.append((worker, self._result(worker, future)))
         return ended
@@ -104,6 +110,37 @@ class ClusterPool:
         if file.name not in delivered and file.exists():
             self._call(address, remote.take_lock, entry, packages.read_lock(file))
             delivered.add(file.name)
+
+    def _deliver_training(self, worker: Hashable, entry: Entry) -> None:
+        """Send the bot that a notebook has trained, or else let this worker train it for all."""
+        trainer, _ = self._trainers.get(entry.program, (worker, entry))
+        if trainer != worker:
+            future = self._running[trainer]
+            while not future.done() and self._slots.get(trainer) in self._client.nthreads():
+                sleep(TICK)
+            self._keep_trainings(trainer)
+        address = self._slots.get(worker)
+        folder = building.folder_of(self._setup.copies, entry)
+        if not building.is_made(folder):
+            self._trainers[entry.program] = worker, entry
+        elif address and folder.name not in self._delivered[address]:
+            self._call(address, remote.take_trained_files, entry, copies.pack(folder))
+            self._delivered[address].add(folder.name)
+
+    def _keep_trainings(self, worker: Hashable) -> None:
+        """Fetch what its job has trained. If that fails, the job is lost with the worker."""
+        for entry in [entry for trainer, entry in self._trainers.values() if trainer == worker]:
+            del self._trainers[entry.program]
+            address = self._slots.get(worker)
+            try:
+                packed = address and self._call(address, remote.trained_files, entry)
+            except OSError:
+                self._forget(address or "")
+                continue
+            if address and packed:
+                folder = building.folder_of(self._setup.copies, entry)
+                building.make_once(folder, partial(copies.unpack, packed, folder))
+                self._delivered[address].add(folder.name)
 
     def _result(self, worker: Hashable, future: "Future[Result[Any]]") -> Result[Any] | None:
         """The result of a job that has ended, or None if its worker was lost."""

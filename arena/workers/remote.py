@@ -9,7 +9,7 @@ from typing import Any
 from arena.hosting.entry import Entry
 from arena.hosting.host import Host
 from arena.hosting.setup import Setup
-from arena.hosting.starting import packages
+from arena.hosting.starting import building, packages, workspace
 from arena.submissions import copies
 from arena.workers.jobs import Job, Result, perform
 
@@ -30,6 +30,18 @@ def has_files(digest: str, dask_worker: Any) -> bool:
 
 def take_files(digest: str, packed: bytes, dask_worker: Any) -> None:
     copies.unpack(packed, _copies(dask_worker) / digest)
+
+
+def trained_files(entry: Entry, dask_worker: Any) -> bytes | None:
+    """A notebook's build, packed, if the worker has made it."""
+    folder = building.folder_of(_copies(dask_worker), entry)
+    return copies.pack(folder) if building.is_made(folder) else None
+
+
+def take_trained_files(entry: Entry, packed: bytes, dask_worker: Any) -> None:
+    folder = building.folder_of(_copies(dask_worker), entry)
+    workspace.remove(folder)  # of another tournament
+    building.make_once(folder, lambda: copies.unpack(packed, folder))
 
 
 def take_lock(entry: Entry, lock: packages.Lock, dask_worker: Any) -> None:

@@ -1,6 +1,7 @@
 import json
 
 from tests.helpers import BOLD, PLAIN, wait_for
+from tests.submissions.handing_in import notebook
 from tests.wheels import local_index
 
 
@@ -30,6 +31,20 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_export(desk, cluster):
     assert "ValueError: planted" in (desk.path / "results/cup/logs/raise.log").read_text()
     assert not list(desk.path.glob("results/cup/bots/built-*"))
     wait_for(lambda: not any("DESK" in p.info["environ"] for p in desk.processes()), seconds=20)
+
+
+def test_every_worker_plays_the_bot_that_one_has_trained(desk, cluster):
+    address, worker = cluster
+    training = "import os\nopen('weights', 'wb').write(os.urandom(8))\nprint('TRAINED')"
+    desk.write("a.ipynb", notebook(training, BOLD))
+    bots = [{"name": f"a{n}", "path": "a.ipynb", "options": {"n": n}} for n in range(3)]
+    desk.config(*bots, games=200)
+    worker("first"), worker("second")
+    wait_for(lambda: all(list(desk.path.glob(f"{name}/*/*")) for name in ("first", "second")))
+    desk.run("--strict", "--cluster", address)
+    files = list(desk.path.glob("**/trained-*/weights"))
+    assert len(files) == 3 and len({file.read_bytes() for file in files}) == 1
+    assert sum(desk.log(bot["name"]).count("TRAINED") for bot in bots) == 1
 
 
 def test_a_worker_with_another_version_is_refused_by_name(desk, cluster):
