@@ -1,11 +1,12 @@
 """Keeping the folder bounded: uploads stay within a quota, and what can be made again goes."""
 
+import re
 import secrets
 from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from arena.hosting.entry import Entry
-from arena.hosting.starting import workspace
+from arena.hosting.starting import building, commands, workspace
 from arena.hosting.starting.spawner import folders_of
 from arena.ladder import finals, marks
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Status, Version
@@ -15,6 +16,7 @@ from arena.results.logs import bot_log
 SWEEP_EVERY = 5.0  # seconds
 _OVERDUE = 30.0  # seconds for which checks may put a sweep off
 _DROPPED = "dropped-"
+_MADE_FROM_NOTEBOOK = re.compile(r"notebook_*\.py")  # the script that a stored version may run
 
 
 def over_quota(
@@ -86,8 +88,11 @@ class Storage:
             self._hold_to_quota(entrant)
 
     def _drop_all_but(self, entries: Iterable[Entry]) -> None:
-        """Delete all other copies and builds, but not the lists of their packages."""
+        """Delete all other copies and builds that can be made again, but no list of packages."""
         needed = {folder.name for entry in entries for folder in folders_of(self._copies, entry)}
+        versions = self._context.snapshot.versions.values()
+        kept = (self._irreplaceable(version) for version in versions if not version.discarded)
+        needed |= {folder.name for folder in kept if folder}
         for path in list(self._copies.glob("*")):
             if path.suffix == ".json" or path.name.removesuffix(".state") in needed:
                 continue
@@ -95,6 +100,15 @@ class Storage:
                 workspace.remove(path.rename(self._copies / f"{_DROPPED}{secrets.token_hex(8)}"))
             else:
                 path.unlink()
+
+    def _irreplaceable(self, version: Version) -> Path | None:
+        """The folder of a notebook's version that its upload would not give a second time."""
+        entry = version.entry
+        if entry and commands.is_notebook(entry.command):  # it may train otherwise
+            return building.folder_of(self._copies, entry)
+        if entry and entry.identity and _MADE_FROM_NOTEBOOK.fullmatch(entry.command[0]):
+            return self._copies / entry.digest
+        return None
 
     def _hold_to_quota(self, entrant: Entrant) -> None:
         """Discard uploads until the entrant's fit in the config's `storage`."""
@@ -107,10 +121,14 @@ class Storage:
         kept = [version for version in versions if not version.discarded]
         logs = {version.id: self._logs_of(version) for version in kept}
         sizes = {one.id: one.size + sum(log.stat().st_size for log in logs[one.id]) for one in kept}
+        for version in kept:
+            folder = self._irreplaceable(version)
+            sizes[version.id] += sum(size for _, size in workspace.sizes(folder)) if folder else 0
         quota = context.config.ladder.storage
         in_use = snapshot.versions_in_use | finals.versions_put_aside(context.folder)
         for version in over_quota(kept, sizes, in_use, quota):
             if context.registry.versions.discard(version):
+                self._swept = None
                 own_logs = logs.pop(version.id)
                 # The same files, uploaded again, have the same logs.
                 for log in set(own_logs).difference(*logs.values()):

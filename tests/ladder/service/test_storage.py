@@ -7,8 +7,10 @@ from arena.ladder.registry import uploads
 from arena.ladder.registry.snapshot import Status
 from arena.ladder.service.check_jobs import CheckJob, Rejected
 from arena.ladder.service.storage import SWEEP_EVERY, over_quota
+from tests.helpers import BOLD
 from tests.ladder.served import BROKEN
 from tests.ladder.service.conftest import plain
+from tests.submissions.handing_in import notebook
 
 
 def built(comment):
@@ -68,6 +70,29 @@ def test_old_builds_are_dropped_and_made_again_when_they_are_needed(ladder):
     versions = ladder.snapshot.versions_of(ladder.entrant("Ada"))
     assert [version.discarded for version in versions] == [True, False, True, True, False]
     assert len(list((ladder.folder / "uploads").iterdir())) == 2
+
+
+def test_what_a_notebook_has_trained_is_kept_within_the_quota(ladder):
+    ladder = ladder(ladder={"size": "10KB", "storage": "200KB"})
+    ladder.registry.settings.pause(True)
+
+    def trained():
+        for _ in range(3):
+            ladder.step(SWEEP_EVERY)
+        return {file.read_bytes() for file in ladder.folder.glob("bots/trained-*/weights")}
+
+    training = notebook("!head -c 100000 /dev/urandom > weights", BOLD).encode()
+    first = ladder.submit("Ada", training, file="a.ipynb")
+    (weights,) = trained()
+    second = ladder.submit("Ada", plain(2))
+    trained()
+    ladder.registry.versions.activate(first)
+    ladder.run_until((ladder.folder / "bots" / first.entry.digest).exists)
+    assert trained() == {weights}
+
+    ladder.registry.versions.activate(second)
+    ladder.submit("Ada", training, file="b.ipynb")
+    assert len(trained()) == 1 and weights not in trained()
 
 
 def test_checks_that_always_overlap_do_not_put_the_sweep_off_for_ever(ladder, monkeypatch):
