@@ -17,7 +17,7 @@ ladder: .venv/installed-ladder
 	$(BIN)/arena serve
 
 quick: .venv/installed-dev
-	$(PYTEST) -m "not slow" $(addprefix tests/,engine match sdk stats rl api tournament/test_run.py)
+	$(PYTEST) -m "not slow" $(addprefix tests/,game/engine game/match sdk rl tools/api tournament/stats tournament/test_run.py)
 
 test: .venv/installed-dev
 	$(PYTEST) -m "not slow"

@@ -1,24 +1,25 @@
 """Écarté Arena. The names in `__all__` are the public API; everything else may change."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
-from arena.engine.cards import Card, Rank
-from arena.engine.chances import stakes, winning_chance
-from arena.engine.game import Game
-from arena.engine.hand import Hand, IllegalAction
-from arena.engine.rules import Rules
-from arena.engine.solver import best_tricks, solve
-from arena.engine.view import Phase, View
 from arena.errors import ArenaError, ConfigError
+from arena.game.engine.cards import Card, Rank
+from arena.game.engine.chances import stakes, winning_chance
+from arena.game.engine.game import Game
+from arena.game.engine.hand import Hand, IllegalAction
+from arena.game.engine.rules import Rules
+from arena.game.engine.solver import best_tricks, solve
+from arena.game.engine.view import Phase, View
 from arena.sdk.bot import Bot, ask
 from arena.sdk.testing import make_view
 
 if TYPE_CHECKING:
-    from arena.api.matches import Match
-    from arena.api.players import AnyBot, AnyRules
-    from arena.results.standings import Standings
+    from arena.tools.api.matches import Match
+    from arena.tools.api.players import AnyBot, AnyRules
+    from arena.tournament.results.standings import Standings
 
 __version__ = "1.0.0"
 __all__ = [
@@ -44,6 +45,12 @@ __all__ = [
     "winning_chance",
 ]
 
+# Stored bots hold pickles, such as tables keyed by cards, that name the engine's modules so.
+sys.modules |= {
+    f"arena.engine.{name}": sys.modules[f"arena.game.engine.{name}"]
+    for name in ("cards", "game", "hand", "rules", "view")
+}
+
 
 # Each of these imports its work when it is called, since every bot's process imports this package.
 
@@ -59,7 +66,7 @@ def run(
 
     `config` is a file, or a mapping with the same keys.
     """
-    from arena.api.tournaments import run
+    from arena.tools.api.tournaments import run
 
     return run(config, out, workers, fresh)
 
@@ -78,7 +85,7 @@ def play(
     A bot is an object or a subclass of `Bot`, a function from a view to an action, or
     "builtin:NAME". Any other that a config takes, such as a path, gets its own processes.
     """
-    from arena.api.matches import play
+    from arena.tools.api.matches import play
 
     return play(first, second, games, seed, rules, names)
 
@@ -89,6 +96,6 @@ def load_bot(
     rules: "AnyRules" = "standard",
 ) -> Bot:
     """The `Bot` of "builtin:NAME" or of a Python file or folder, run in this process."""
-    from arena.api.players import load_bot
+    from arena.tools.api.players import load_bot
 
     return load_bot(bot, options or {}, rules)

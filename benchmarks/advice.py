@@ -24,25 +24,25 @@ from typing import Any
 import numpy as np
 
 import arena
-from arena.authoring.pricing import Effect
-from arena.authoring.review import review_records
-from arena.authoring.stand_in import EXPERT, StandIn, TwoPlayers
-from arena.batch import cards
-from arena.batch.cards import Cards, Flags, Numbers
-from arena.batch.hands import DEALER, ELDER, Hands
-from arena.batch.playing import AT_ONCE, Policy, play_out
-from arena.batch.policies.simple import GreedyPolicy
-from arena.batch.views import Views
-from arena.engine.rules import Rules
-from arena.engine.view import View
-from arena.hosting.entry import Entry
-from arena.match.kinds import KINDS
-from arena.match.pairing import Player
-from arena.results.store import Store
+from arena.game.batch import cards
+from arena.game.batch.cards import Cards, Flags, Numbers
+from arena.game.batch.hands import DEALER, ELDER, Hands
+from arena.game.batch.playing import AT_ONCE, Policy, play_out
+from arena.game.batch.policies.simple import GreedyPolicy
+from arena.game.batch.views import Views
+from arena.game.engine.rules import Rules
+from arena.game.engine.view import View
+from arena.game.match.kinds import KINDS
+from arena.game.match.pairing import Player
+from arena.players.entry import Entry
 from arena.sdk.bot import Bot, ask
-from arena.similarity.answers import KeptAnswers
-from arena.similarity.matches import likenesses
-from arena.similarity.positions import positions
+from arena.tools.pricing import Effect
+from arena.tools.review import review_records
+from arena.tools.similarity.answers import KeptAnswers
+from arena.tools.similarity.matches import likenesses
+from arena.tools.similarity.positions import positions
+from arena.tools.stand_in import EXPERT, StandIn, TwoPlayers
+from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
 from benchmarks.bots import heuristic
 

@@ -20,10 +20,10 @@ from statistics import fmean, stdev
 import numpy as np
 
 from arena import Game, View, ask, load_bot, search
-from arena.batch.policies import POLICIES
-from arena.expert.judge import candidates, choose
-from arena.search.estimates import estimate
-from arena.search.weighting import EXACT, replay
+from arena.game.batch.policies import POLICIES
+from arena.game.expert.judge import candidates, choose
+from arena.game.search.estimates import estimate
+from arena.game.search.weighting import EXACT, replay
 
 EXPERT = POLICIES["expert"]
 CLOSE = 0.02  # an action is tried if the expert puts it within this of its best

@@ -18,7 +18,7 @@ import numpy as np
 import rlcard
 from pettingzoo.classic import leduc_holdem_v4, texas_holdem_v4
 
-from arena.batch.cards import random_words
+from arena.game.batch.cards import random_words
 from arena.rl import aec_env, gym_env, vector_env
 
 Steps = Iterator[int]  # how many steps each call took

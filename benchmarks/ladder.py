@@ -33,15 +33,15 @@ from zipfile import ZipFile
 import httpx
 import psutil
 
-from arena.hosting.entry import Entry
-from arena.hosting.starting.spawner import folders_of
+from arena.game.match.pairing import Pairing
+from arena.game.match.played import Played, Series
 from arena.ladder.registry.registry import Registry
 from arena.ladder.registry.snapshot import Status
 from arena.ladder.service.storage import SWEEP_EVERY
 from arena.ladder.status import FIRM
-from arena.match.pairing import Pairing
-from arena.match.played import Played, Series
-from arena.results.store import Store
+from arena.players.entry import Entry
+from arena.players.hosting.spawner import folders_of
+from arena.tournament.results.store import Store
 from benchmarks.overhead import ARENA, BOTS, ENV, tournament
 
 ENTRANTS = 200

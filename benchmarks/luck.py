@@ -13,16 +13,16 @@ from time import process_time
 import numpy as np
 
 from arena import Bot, Card, View, load_bot
-from arena.engine.rules import PRESETS, Rules
-from arena.luck.scores import adjusted_scores
-from arena.match.deals import DealSource
-from arena.match.pairing import BLOCK, Pairing, Player, side_in
-from arena.match.played import FaultKind, Forfeit
-from arena.match.records import Record
-from arena.match.table import Table
+from arena.game.engine.rules import PRESETS, Rules
+from arena.game.match.deals import DealSource
+from arena.game.match.pairing import BLOCK, Pairing, Player, side_in
+from arena.game.match.played import FaultKind, Forfeit
+from arena.game.match.records import Record
+from arena.game.match.table import Table
 from arena.sdk.bot import answerer
-from arena.stats.adjusted import WIN
-from arena.stats.tally import Floats
+from arena.tournament.luck.scores import adjusted_scores
+from arena.tournament.stats.adjusted import WIN
+from arena.tournament.stats.tally import Floats
 
 
 class Erratic(Bot):

@@ -9,8 +9,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from arena.stats.tally import Floats
-from arena.stats.thresholds import WinRateEstimate, next_look
+from arena.tournament.stats.tally import Floats
+from arena.tournament.stats.thresholds import WinRateEstimate, next_look
 
 DISTANCE = 0.03  # from a threshold, at which a mark must be right
 RISK = 0.01

@@ -10,13 +10,13 @@ from itertools import count
 from random import Random
 from statistics import NormalDist, fmean, stdev
 
+from arena.game.match.pairing import Pairing, Player
 from arena.ladder.service.matchmaking import BotEstimate, Matchmaker
-from arena.match.pairing import Pairing, Player
-from arena.results.standings import tally_of
-from arena.stats.intervals import certainty
-from arena.stats.outcomes import Outcomes
-from arena.stats.ratings import BETA, converged
+from arena.tournament.results.standings import tally_of
 from arena.tournament.schedule import lacking
+from arena.tournament.stats.intervals import certainty
+from arena.tournament.stats.outcomes import Outcomes
+from arena.tournament.stats.ratings import BETA, converged
 from benchmarks.simulations import odds
 
 _PAIRS = (0, 1), (1, 0), (0, 0)  # the seats that win a pair which is won, lost and split

@@ -27,11 +27,11 @@ from typing import Any
 
 import psutil
 
-from arena.hosting.limiting.machine import cores
-from arena.hosting.starting.commands import command_line
-from arena.match.pairing import Pairing
-from arena.match.played import Played, Series
-from arena.results.store import Store
+from arena.game.match.pairing import Pairing
+from arena.game.match.played import Played, Series
+from arena.players.hosting.commands import command_line
+from arena.players.hosting.machine import cores
+from arena.tournament.results.store import Store
 
 BOTS = Path(__file__).resolve().with_name("bots")
 ARENA = str(Path(sys.executable).with_name("arena"))

@@ -14,12 +14,12 @@ from itertools import combinations
 import numpy as np
 from numpy.random import Generator
 
-from arena.stats import settling
-from arena.stats.adjusted import WIN, Evidence, Margins
-from arena.stats.intervals import certainty, win_rate_intervals
-from arena.stats.outcomes import Pairs
-from arena.stats.sprt import Test, score_of
-from arena.stats.tally import Floats, Ints, Tally
+from arena.tournament.stats import settling
+from arena.tournament.stats.adjusted import WIN, Evidence, Margins
+from arena.tournament.stats.intervals import certainty, win_rate_intervals
+from arena.tournament.stats.outcomes import Pairs
+from arena.tournament.stats.sprt import Test, score_of
+from arena.tournament.stats.tally import Floats, Ints, Tally
 
 
 def odds(score: float, decisive: float = 0.3) -> list[float]:

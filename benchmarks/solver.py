@@ -4,7 +4,7 @@ from random import Random
 from time import perf_counter
 
 from arena import Hand, Rules, solve
-from arena.engine.cards import DECK, names
+from arena.game.engine.cards import DECK, names
 
 
 def first_lead(rng: Random, rules: Rules) -> Hand:

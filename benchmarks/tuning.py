@@ -20,12 +20,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arena.authoring.tuning.budget import share_out
-from arena.authoring.tuning.parameters import Options, read_parameters
-from arena.authoring.tuning.report import MeanScore
-from arena.authoring.tuning.search import Search
-from arena.batch.policies import BUILT_IN
-from arena.stats.tally import Floats
+from arena.game.batch.policies import BUILT_IN
+from arena.tools.tuning.budget import share_out
+from arena.tools.tuning.parameters import Options, read_parameters
+from arena.tools.tuning.report import MeanScore
+from arena.tools.tuning.search import Search
+from arena.tournament.stats.tally import Floats
 from benchmarks.tuning_arrays import pair_scores
 
 ARENA = str(Path(sys.executable).with_name("arena"))

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from arena.batch import cards
-from arena.batch.cards import ALL, TRUMPS, Cards, Flags, Floats
-from arena.batch.hands import ELDER, Hands, Stage
-from arena.batch.playing import Policy, decide
-from arena.batch.views import Views
-from arena.engine.rules import Rules
+from arena.game.batch import cards
+from arena.game.batch.cards import ALL, TRUMPS, Cards, Flags, Floats
+from arena.game.batch.hands import ELDER, Hands, Stage
+from arena.game.batch.playing import Policy, decide
+from arena.game.batch.views import Views
+from arena.game.engine.rules import Rules
 
 _FACE_VALUES = np.array(
     [sum(((r + 1) / 8) ** 2 for r in range(8) if byte >> r & 1) for byte in range(256)]

@@ -6,7 +6,7 @@ docs/expert.md says how they were made.
 from collections.abc import Sequence
 
 from arena import Bot, View
-from arena.expert.judge import choose, choose_many
+from arena.game.expert.judge import choose, choose_many
 
 
 class Expert(Bot):

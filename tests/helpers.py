@@ -17,8 +17,8 @@ import pytest
 from typer.testing import CliRunner
 
 from arena.cli import app
-from arena.hosting.starting import sandbox
-from arena.stats.outcomes import Outcomes
+from arena.players.hosting import sandbox
+from arena.tournament.stats.outcomes import Outcomes
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"

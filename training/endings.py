@@ -1,4 +1,4 @@
-"""Print the ENDINGS table of arena/engine/chances.py."""
+"""Print the ENDINGS table of arena/game/engine/chances.py."""
 
 from collections import defaultdict
 from random import Random

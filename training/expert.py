@@ -1,4 +1,4 @@
-"""Make arena/expert/weights.npz by self-play: python -m training.expert
+"""Make arena/game/expert/weights.npz by self-play: python -m training.expert
 
 Each round, two processes play and learn on their own, and their networks are averaged.
 """
@@ -17,8 +17,8 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # read when numpy loads
 import numpy as np
 
 from arena import make_view
-from arena.expert.features import encode, rows
-from arena.expert.judge import GRID, WEIGHTS
+from arena.game.expert.features import encode, rows
+from arena.game.expert.judge import GRID, WEIGHTS
 from training.network import Floats, Network
 from training.selfplay import self_play
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 
 from arena import Bot, Hand, ask
-from arena.engine.cards import DECK
+from arena.game.engine.cards import DECK
 
 
 def shuffled(rng: Random) -> tuple[str, ...]:

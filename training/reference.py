@@ -1,4 +1,4 @@
-"""Write arena/luck/endings.json: how the reference's hands end, for each `dealer_min_discard`.
+"""Write luck/endings.json: how the reference's hands end, for each `dealer_min_discard`.
 
 No other rule changes how it plays. This takes about a minute.
 """
@@ -8,11 +8,11 @@ import json
 import numpy as np
 
 from arena import Hand, Rules
-from arena.batch.convert import from_hands
-from arena.batch.playing import play_out
-from arena.engine.cards import DECK
-from arena.luck.samples import sample
-from arena.luck.values import ENDINGS, REFERENCE
+from arena.game.batch.convert import from_hands
+from arena.game.batch.playing import play_out
+from arena.game.engine.cards import DECK
+from arena.tournament.luck.samples import sample
+from arena.tournament.luck.values import ENDINGS, REFERENCE
 
 DECKS = 500  # at once
 ROUNDS = 60  # for each rank that may be turned

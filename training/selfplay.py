@@ -13,10 +13,10 @@ from random import Random
 import numpy as np
 
 from arena import Hand, Rules, View, load_bot, solve, stakes, winning_chance
-from arena.engine.cards import names
-from arena.engine.rules import BONUSES, PRESETS
-from arena.expert.features import Row, encode, rows
-from arena.expert.judge import candidates, scale
+from arena.game.engine.cards import names
+from arena.game.engine.rules import BONUSES, PRESETS
+from arena.game.expert.features import Row, encode, rows
+from arena.game.expert.judge import candidates, scale
 from training.local import shuffled, take_step
 from training.network import Network
 

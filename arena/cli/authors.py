@@ -37,7 +37,7 @@ def new(
     ] = "python",
 ) -> None:
     """Write a small working bot to start from."""
-    from arena.authoring.scaffold import new_bot
+    from arena.tools.scaffold import new_bot
 
     written = " and ".join(map(str, new_bot(name, lang)))
     print(f"Wrote {written}. Next: arena check {shlex.quote(str(name))}")
@@ -54,8 +54,8 @@ def check(
     sandbox: Sandbox = None,
 ) -> None:
     """Tell whether a bot is fit to enter. Exits 1 if it is not."""
-    from arena.authoring.check import check
     from arena.report.progress import Progress
+    from arena.tools.check import check
     from arena.tournament.opening import check_sandbox
 
     flagged(context)  # a wrong flag is told as such, and not as the bot's fault
@@ -110,12 +110,12 @@ def duel(
 
     Exits 0 if it is better, 3 if it is not, and 4 if that is undecided.
     """
-    from arena.authoring.duel import ReportedDuel, advice_on_luck, default_folder, named_for_bots
     from arena.report.progress import Progress
     from arena.report.publish import publish
     from arena.report.ranking import trouble
-    from arena.stats.sprt import Test
+    from arena.tools.duel import ReportedDuel, advice_on_luck, default_folder, named_for_bots
     from arena.tournament.opening import running
+    from arena.tournament.stats.sprt import Test
 
     if not elo0 < elo1:
         raise ConfigError("--elo1 must be greater than --elo0.")
@@ -171,11 +171,11 @@ def diff(
     sandbox: Sandbox = None,
 ) -> None:
     """Show where NEW and OLD part, and estimate what that gains."""
-    from arena.authoring.diff.running import DiffProgress, run_diff
-    from arena.authoring.diff.text import render_diff
-    from arena.authoring.duel import default_folder, named_for_bots
     from arena.report.publish import publish
     from arena.report.ranking import trouble
+    from arena.tools.diff.running import DiffProgress, run_diff
+    from arena.tools.diff.text import render_diff
+    from arena.tools.duel import default_folder, named_for_bots
     from arena.tournament.opening import running
 
     config = named_for_bots(flagged(context, new, old, games=games or "10,000"))

@@ -59,7 +59,7 @@ def invite(
     from arena.ladder.registry.roster.columns import ColumnChoice
     from arena.ladder.registry.roster.links import links_table
     from arena.ladder.registry.roster.listing import ListedPerson, Listing
-    from arena.results.folder import explained
+    from arena.tournament.results.folder import explained
 
     if not (names or roster or organiser):
         raise ConfigError("give some names, or --roster FILE.")

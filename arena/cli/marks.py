@@ -12,7 +12,7 @@ from arena.errors import ConfigError, suggest
 from arena.text import one_line
 
 if TYPE_CHECKING:
-    from arena.results.marks import MarkSheet
+    from arena.tournament.results.marks import MarkSheet
 
 _FORMS = "table", "markdown", "csv", "json"
 _WORKBOOKS = ".xlsx", ".xls", ".ods"
@@ -116,9 +116,9 @@ def _no_marks(folder: Path) -> ConfigError:
 
 def _read_sheet(folder: Path) -> "MarkSheet":
     from arena.report.progress import Progress
-    from arena.results.database import LADDER_FILE
-    from arena.results.marks import mark_sheet
-    from arena.similarity.folder import find_similar, with_resemblances
+    from arena.tools.similarity.folder import find_similar, with_resemblances
+    from arena.tournament.results.database import LADDER_FILE
+    from arena.tournament.results.marks import mark_sheet
 
     if (folder / LADDER_FILE).exists():
         return _read_ladders_sheet(folder)
@@ -131,7 +131,7 @@ def _read_sheet(folder: Path) -> "MarkSheet":
 def _read_ladders_sheet(folder: Path) -> "MarkSheet":
     from arena.ladder.marks import ladder_sheet
     from arena.ladder.registry.registry import Registry
-    from arena.results.folder import explained
+    from arena.tournament.results.folder import explained
 
     with explained(folder), closing(Registry(folder)) as registry:
         snapshot = registry.snapshot()

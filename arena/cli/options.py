@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Context, Exit, Option
 
 if TYPE_CHECKING:
-    from arena.results.renaming import Renaming
-    from arena.results.store import Store
     from arena.tournament.loading import ResolvedConfig
+    from arena.tournament.results.renaming import Renaming
+    from arena.tournament.results.store import Store
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A results folder.")]
 GameId = Annotated[str, Argument(metavar="GAME", help="A game's id, as `arena games` lists it.")]
@@ -68,9 +68,9 @@ def interrupted(fresh: bool) -> Exit:
 
 @contextmanager
 def opened(folder: Path) -> Iterator["Store"]:
-    from arena.results.folder import explained
-    from arena.results.renaming import RenamedStore
-    from arena.results.store import Store
+    from arena.tournament.results.folder import explained
+    from arena.tournament.results.renaming import RenamedStore
+    from arena.tournament.results.store import Store
 
     with explained(folder):
         renaming = renaming_in(folder)
@@ -80,8 +80,8 @@ def opened(folder: Path) -> Iterator["Store"]:
 
 def renaming_in(folder: Path) -> "Renaming":
     """On a ladder, entrants go by their names of today."""
-    from arena.results.database import LADDER_FILE
-    from arena.results.renaming import Renaming
+    from arena.tournament.results.database import LADDER_FILE
+    from arena.tournament.results.renaming import Renaming
 
     if (folder / LADDER_FILE).is_file():
         from arena.ladder.registry.database import RegistryDamaged

@@ -12,8 +12,8 @@ from arena.cli.options import Elo, Folder, Format, Fresh, Luck, Out, Workers, in
 from arena.errors import ConfigError
 
 if TYPE_CHECKING:
-    from arena.results.standings import Standings
-    from arena.results.store import Store
+    from arena.tournament.results.standings import Standings
+    from arena.tournament.results.store import Store
 
 WithLeftOut = Annotated[
     bool, Option("--with-left-out", help="In CSV, add the bots that were left out, and why.")
@@ -26,7 +26,7 @@ def init(
     """Write a config and a first bot that run as they are."""
     import shlex
 
-    from arena.authoring.scaffold import new_tournament
+    from arena.tools.scaffold import new_tournament
 
     config, bot = new_tournament(folder)
     print(f"Wrote {config} and {bot}. Next: arena run {shlex.quote(str(config))}")
@@ -62,11 +62,11 @@ def run(
     ] = None,
 ) -> None:
     """Play the games that are missing, and print the ranking."""
-    from arena.api.tournaments import prepare
     from arena.report.progress import Progress
     from arena.report.publish import PAGE, publish
     from arena.report.ranking import trouble
     from arena.text import printable
+    from arena.tools.api.tournaments import prepare
     from arena.tournament.opening import running
 
     if (top or max_games) and not until_settled:
@@ -114,9 +114,9 @@ def rank(
 
     from arena.report.profile import profiles, render_profile
     from arena.report.ranking import render_cross, trouble
-    from arena.results.lookup import find_bot
-    from arena.results.standings import rate, stored_results, stored_standings
     from arena.text import printable
+    from arena.tournament.results.lookup import find_bot
+    from arena.tournament.results.standings import rate, stored_results, stored_standings
 
     if cross and bot is not None:
         raise ConfigError("choose one of --cross and --bot.")
@@ -151,7 +151,7 @@ def _print_marks(store: "Store", form: str) -> None:
     import shlex
 
     from arena.report.marks import render_marks, warnings
-    from arena.results.marks import mark_sheet
+    from arena.tournament.results.marks import mark_sheet
 
     sheet = mark_sheet(store)
     if form in ("table", "markdown"):
@@ -170,8 +170,8 @@ def similar(
 ) -> None:
     """List bots that play alike, as a hint of copying."""
     from arena.report.progress import Progress
-    from arena.similarity.folder import find_similar
-    from arena.similarity.table import HINT, render_similar
+    from arena.tools.similarity.folder import find_similar
+    from arena.tools.similarity.table import HINT, render_similar
 
     least = _agreement(minimum)
     with opened(folder) as store, closing(Progress("positions")) as progress:
@@ -181,7 +181,7 @@ def similar(
 
 
 def _agreement(text: str) -> float:
-    from arena.config.marks import read_share
+    from arena.tournament.config.marks import read_share
 
     share = read_share(text)
     if share is None:
@@ -205,8 +205,8 @@ def report(
     """Write the results as one HTML page, with replays."""
     from arena.report.page import report_page
     from arena.report.publish import PAGE, private_page, write_whole
-    from arena.results.lookup import find_bot
-    from arena.results.standings import stored_standings
+    from arena.tournament.results.lookup import find_bot
+    from arena.tournament.results.standings import stored_standings
 
     if owners and (with_seed or with_logs):
         raise ConfigError(

@@ -42,10 +42,10 @@ def play(
     config = flagged(context, bot)
     check_sandbox(config.bots, config.sandbox, Progress())
     if browser:
-        from arena.cardtable.local import serve
+        from arena.tools.cardtable.local import serve
 
         serve(config, port, position, open_browser=not no_open)
     else:
-        from arena.authoring.play import play
+        from arena.tools.play import play
 
         play(config)

@@ -24,8 +24,8 @@ def export(
     from msgspec.json import encode
 
     from arena.report.decisions import decision_rows, write_csv
-    from arena.results.lookup import find_bot
-    from arena.results.salvage import readable_records
+    from arena.tournament.results.lookup import find_bot
+    from arena.tournament.results.salvage import readable_records
 
     if not sys.stdout:
         raise ArenaError("standard output is closed, so there is nowhere to print the records.")
@@ -49,7 +49,7 @@ def verify(
     file: Annotated[Path, Argument(metavar="FILE", help="Game records, or - for standard input.")],
 ) -> None:
     """Referee records again, and name the first step that is wrong."""
-    from arena.match import verify as referee
+    from arena.game.match import verify as referee
     from arena.text import count, one_line
 
     name = "standard input" if file == Path("-") else str(file)

@@ -32,7 +32,7 @@ def games(
 ) -> None:
     """List games, such as the pairs that a bot lost from both seats."""
     from arena.report.listing import listing
-    from arena.results.lookup import find_games
+    from arena.tournament.results.lookup import find_games
 
     with opened(folder) as store:
         found = find_games(store, bot, opponent, "lost-both" if lost_both else result, fault)
@@ -51,7 +51,7 @@ def replay(
 ) -> None:
     """Show a game hand by hand, and why each point was scored."""
     from arena.report.replay import replay
-    from arena.results.lookup import find_game
+    from arena.tournament.results.lookup import find_game
 
     if html and log is not None:
         raise ConfigError("choose one of --html and --log.")
@@ -65,8 +65,8 @@ def replay(
             write_whole(page, replay_page(store, record))
             print(page)
         elif log is not None:
-            from arena.authoring.step_logs import find_step_logs
             from arena.text import printable
+            from arena.tools.step_logs import find_step_logs
 
             step_logs, note = find_step_logs(store, record, log)
             print(*replay(record, step_logs), sep="\n", flush=True)
@@ -86,8 +86,8 @@ def debug(
     request: Annotated[bool, Option("--request", help="Only print the JSON lines.")] = False,
 ) -> None:
     """Put one request to a bot again, where breakpoint() works."""
-    from arena.authoring.debug import ask_again, find_decision, introduction, request_lines
-    from arena.results.lookup import find_game
+    from arena.tools.debug import ask_again, find_decision, introduction, request_lines
+    from arena.tournament.results.lookup import find_game
 
     with opened(folder) as store:
         record = find_game(store, game)
@@ -109,8 +109,8 @@ def review(
     form: TextOrJson = "table",
 ) -> None:
     """Estimate which decisions cost a bot the most."""
-    from arena.authoring.review import render_review, review
     from arena.report.progress import Progress
+    from arena.tools.review import render_review, review
 
     with opened(folder) as store, closing(Progress()) as progress:
         found = review(store, bot, games, worst, progress)

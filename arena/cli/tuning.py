@@ -59,14 +59,14 @@ def tune(
     """
     from dataclasses import replace
 
-    from arena.authoring.duel import default_folder
-    from arena.authoring.tuning.budget import share_out
-    from arena.authoring.tuning.config_line import keys_of
-    from arena.authoring.tuning.parameters import read_parameters
-    from arena.authoring.tuning.progress import TuningProgress, introduction
-    from arena.authoring.tuning.tuner import Tuner
     from arena.report.publish import publish
     from arena.report.ranking import trouble
+    from arena.tools.duel import default_folder
+    from arena.tools.tuning.budget import share_out
+    from arena.tools.tuning.config_line import keys_of
+    from arena.tools.tuning.parameters import read_parameters
+    from arena.tools.tuning.progress import TuningProgress, introduction
+    from arena.tools.tuning.tuner import Tuner
     from arena.tournament.opening import running
 
     for word in more or []:  # several values after one flag

@@ -7,10 +7,10 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from arena.errors import ArenaError, ConfigError
-from arena.hosting.starting import workspace
 from arena.ladder.registry import database, uploads
-from arena.results.database import LADDER_FILE, is_damage, transaction
-from arena.submissions.files import STORE_FILE
+from arena.players.hosting import workspace
+from arena.players.submissions.files import STORE_FILE
+from arena.tournament.results.database import LADDER_FILE, is_damage, transaction
 
 _ENTRANTS_FILES = uploads.FOLDER, "bots"  # where a file may have any name
 _DATABASES = STORE_FILE, LADDER_FILE

@@ -14,7 +14,7 @@ from urllib.request import getproxies, proxy_bypass
 import httpx
 
 from arena.errors import ArenaError, ConfigError
-from arena.submissions.files import Unfit, check_size, listing
+from arena.players.submissions.files import Unfit, check_size, listing
 from arena.text import one_line, size
 
 Json = dict[str, Any]

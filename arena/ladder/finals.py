@@ -9,7 +9,7 @@ import msgspec
 from arena.ladder.registry.rows import read_moment, stored_moment
 from arena.report.publish import PAGE as PAGE
 from arena.report.publish import write_whole
-from arena.results.standings import Standings
+from arena.tournament.results.standings import Standings
 
 FOLDER = "final"
 STANDINGS = "standings.json"

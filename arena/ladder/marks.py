@@ -8,22 +8,22 @@ from pathlib import Path
 import msgspec
 
 from arena.errors import ConfigError
-from arena.hosting.entry import Entry
+from arena.game.match.pairing import Player
 from arena.ladder import finals
 from arena.ladder.registry import names
 from arena.ladder.registry.roster.recognition import identifiers
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot
 from arena.ladder.status import why_not_playing
-from arena.match.pairing import Player
+from arena.players.entry import Entry
+from arena.players.submissions.files import STORE_FILE
 from arena.report.ranking import ranking_cells
-from arena.results.mark_scheme import MarkedPerson
-from arena.results.marks import MarkRow, MarkSheet, mark_sheet, yardsticks_of
-from arena.results.standings import Standings
-from arena.results.store import Store
-from arena.similarity.answers import KeptAnswers
-from arena.similarity.matches import Likeness, likenesses, resemblances
-from arena.submissions.files import STORE_FILE
+from arena.tools.similarity.answers import KeptAnswers
+from arena.tools.similarity.matches import Likeness, likenesses, resemblances
 from arena.tournament.marking import NOT_STARTED
+from arena.tournament.results.mark_scheme import MarkedPerson
+from arena.tournament.results.marks import MarkRow, MarkSheet, mark_sheet, yardsticks_of
+from arena.tournament.results.standings import Standings
+from arena.tournament.results.store import Store
 
 FOLDER = "marks"  # the results folder of the provisional marks' games
 HIDDEN = "hidden by the organiser"

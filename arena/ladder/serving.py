@@ -11,14 +11,14 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import NoReturn
 
-from arena.config.moments import spelled_moment
 from arena.errors import ArenaError
-from arena.hosting.starting import sandbox
 from arena.ladder.registry import tokens
 from arena.ladder.registry.registry import Registry
 from arena.ladder.service.loop import Service, opened
 from arena.ladder.site import SiteConfig
 from arena.ladder.site_process import SiteProcess
+from arena.players.hosting import sandbox
+from arena.tournament.config.moments import spelled_moment
 from arena.tournament.loading import ResolvedConfig
 from arena.tournament.runner import Watcher
 

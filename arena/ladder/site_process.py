@@ -8,9 +8,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from subprocess import PIPE, Popen
 
-from arena.hosting.limiting.reaper import Reaper
 from arena.ladder.site import SiteConfig
 from arena.ladder.status import Activity, Board
+from arena.players.hosting.reaper import Reaper
 
 
 class SiteProcess:

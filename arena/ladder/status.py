@@ -6,11 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from arena.game.match.pairing import Pairing, Player
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Version
-from arena.match.pairing import Pairing, Player
-from arena.results.marks import Assessment
-from arena.results.standings import Skill, Standing, Standings, rate
-from arena.results.store import Results, Store
+from arena.tournament.results.marks import Assessment
+from arena.tournament.results.standings import Skill, Standing, Standings, rate
+from arena.tournament.results.store import Results, Store
 
 CHALLENGES = "challenges"
 BENCHED = "benched, because it kept faulting"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.results.standings import Standings, rated_online, tally_of
-from arena.results.store import Results, Store
-from arena.stats.ratings import converged
+from arena.tournament.results.standings import Standings, rated_online, tally_of
+from arena.tournament.results.store import Results, Store
+from arena.tournament.stats.ratings import converged
 
 POINTS = 12
 LABELLED = 8

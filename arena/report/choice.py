@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import chain, islice, product, zip_longest
 from typing import NamedTuple
 
-from arena.match.pairing import Pairing, parse_game_id
-from arena.match.played import FaultKind
-from arena.results.standings import Standings
-from arena.results.store import FaultCount, Results, Store
+from arena.game.match.pairing import Pairing, parse_game_id
+from arena.game.match.played import FaultKind
+from arena.tournament.results.standings import Standings
+from arena.tournament.results.store import FaultCount, Results, Store
 
 MIN_PAIRS = 40  # a small field shows several pairs of each pairing
 MAX_PAIRS = 500

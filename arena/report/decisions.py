@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, TextIO
 
-from arena.engine.game import Game
-from arena.engine.hand import Hand
-from arena.match.played import unpack
-from arena.match.records import Record
-from arena.match.table import points_of
+from arena.game.engine.game import Game
+from arena.game.engine.hand import Hand
+from arena.game.match.played import unpack
+from arena.game.match.records import Record
+from arena.game.match.table import points_of
 from arena.report.tables import spreadsheet_cell
 
 Row = dict[str, Any]

@@ -13,16 +13,16 @@ from collections.abc import Container
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from arena.engine.cards import names
-from arena.engine.hand import Hand
-from arena.engine.rules import Rules
-from arena.luck.scores import chances
-from arena.match.played import FaultKind, Forfeit, unpack
-from arena.match.records import Record
-from arena.match.table import Step
+from arena.game.engine.cards import names
+from arena.game.engine.hand import Hand
+from arena.game.engine.rules import Rules
+from arena.game.match.played import FaultKind, Forfeit, unpack
+from arena.game.match.records import Record
+from arena.game.match.table import Step
 from arena.report import story
-from arena.results.store import Store
 from arena.text import one_line
+from arena.tournament.luck.scores import chances
+from arena.tournament.results.store import Store
 
 Frame = dict[str, Any]
 GameData = dict[str, Any]

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from arena.errors import ConfigError
 from arena.report.gradebook_rows import RowFinder, is_worksheet
 from arena.report.marks import name_and_entrant
-from arena.results.marks import MarkSheet
 from arena.spreadsheets import Row, read_sheets
 from arena.text import count, one_line
+from arena.tournament.results.marks import MarkSheet
 
 _DECIMAL = re.compile(r"-?\d+([.,])\d\d?")
 

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
-from arena.results.mark_scheme import MarkedPerson
 from arena.spreadsheets import Row
+from arena.tournament.results.mark_scheme import MarkedPerson
 
 _MAX_NAME = 100  # characters. A longer cell is a comment
 _GROUP_HEADINGS = "group", "team", "gruppe", "groupe", "grupo"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from wcwidth import wcswidth
 
-from arena.match.records import Record
+from arena.game.match.records import Record
 
 
 def listing(records: Iterable[Record], names: Collection[str], form: str) -> Iterator[str]:

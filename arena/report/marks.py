@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from arena.report.tables import WIDTH, TextTable, markdown, percent, spreadsheet
-from arena.results.mark_scheme import Threshold
-from arena.results.marks import Assessment, MarkRow, MarkSheet
 from arena.text import count, one_line
+from arena.tournament.results.mark_scheme import Threshold
+from arena.tournament.results.marks import Assessment, MarkRow, MarkSheet
 
 _CLOSE = (
     "A close mark is one where the games could not tell the bot from a threshold, "

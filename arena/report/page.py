@@ -8,17 +8,17 @@ from hashlib import sha256
 from itertools import groupby, product
 from urllib.parse import urlencode
 
-from arena.match.pairing import parse_game_id
-from arena.match.records import Record
+from arena.game.match.pairing import parse_game_id
+from arena.game.match.records import Record
 from arena.report.chart import rating_chart
 from arena.report.choice import chosen_games
 from arena.report.frames import GameData, game_data, mirror_of
 from arena.report.profile import profiles
 from arena.report.ranking import verdict
 from arena.report.web import templates
-from arena.results.logs import read_bot_log
-from arena.results.standings import Standings
-from arena.results.store import Results, Store
+from arena.tournament.results.logs import read_bot_log
+from arena.tournament.results.standings import Standings
+from arena.tournament.results.store import Results, Store
 
 MAX_DETAILED = 100  # bots in the heat map, the chart and the profiles
 MAX_BYTES = 5_000_000

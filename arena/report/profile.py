@@ -3,13 +3,13 @@
 import json
 from dataclasses import asdict, dataclass
 
-from arena.match.habits import Clock, Habits
-from arena.match.pairing import Player
+from arena.game.match.habits import Clock, Habits
+from arena.game.match.pairing import Player
 from arena.report.ranking import Versus, head_to_head
 from arena.report.tables import TextTable, markdown, percent, spreadsheet
-from arena.results.standings import Standings
-from arena.results.store import FaultCount, Results, Store
 from arena.text import duration, printable
+from arena.tournament.results.standings import Standings
+from arena.tournament.results.store import FaultCount, Results, Store
 
 _LABELS = {
     "stand_rate": "Stands on the cards dealt",

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from arena.report.page import report_page
 from arena.report.ranking import render_ranking
-from arena.results.named_files import named_file
-from arena.results.standings import Standings, standings_of
-from arena.results.store import Results, Store
+from arena.tournament.results.named_files import named_file
+from arena.tournament.results.standings import Standings, standings_of
+from arena.tournament.results.store import Results, Store
 
 PAGE = "report.html"
 

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from arena.hosting.starting.diagnosis import place_of_timeout
-from arena.match.played import FaultKind
+from arena.game.match.played import FaultKind
+from arena.players.hosting.diagnosis import place_of_timeout
 from arena.report.tables import WIDTH, TextTable, markdown, percent, percent_span, span, spreadsheet
-from arena.results.logs import bot_log, read_bot_log
-from arena.results.standings import Standings
-from arena.results.store import FaultCount, Results, Store
-from arena.stats.adjusted import AdjustedOutcomes
 from arena.text import count, duration, printable
+from arena.tournament.results.logs import bot_log, read_bot_log
+from arena.tournament.results.standings import Standings
+from arena.tournament.results.store import FaultCount, Results, Store
+from arena.tournament.stats.adjusted import AdjustedOutcomes
 
 ADJUSTED = (
     "Adj % is the win rate with the luck of the cards taken out. Ratings and ranges go by it, "

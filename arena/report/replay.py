@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 
 from wcwidth import wcswidth
 
-from arena.engine.cards import names
-from arena.luck.scores import chances
-from arena.match.played import Forfeit
-from arena.match.records import Record
+from arena.game.engine.cards import names
+from arena.game.match.played import Forfeit
+from arena.game.match.records import Record
 from arena.report import story
 from arena.report.tables import WIDTH
 from arena.text import printable, quoted_log
+from arena.tournament.luck.scores import chances
 
 _CHANCE_COLUMN = 74
 _SYMBOLS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}

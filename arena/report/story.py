@@ -6,8 +6,8 @@ Names are filled in last, so nothing in a name is ever read as a card or a style
 
 from collections.abc import Iterable
 
-from arena.engine.cards import SUIT_NAMES, names
-from arena.engine.hand import Hand
+from arena.game.engine.cards import SUIT_NAMES, names
+from arena.game.engine.hand import Hand
 from arena.text import count
 
 _SAID = {

@@ -4,12 +4,12 @@ from typing import Any, SupportsIndex
 
 import gymnasium
 
-from arena.api.players import AnyBot, AnyRules, faults_as_errors, read_rules
-from arena.engine.view import View
-from arena.match import driver
+from arena.game.engine.view import View
+from arena.game.match import driver
 from arena.rl.encoding import ACTIONS, Bits, action_mask, observation
 from arena.rl.episode import RENDER_MODES, Episode, check_choices, observation_space
 from arena.rl.opponent import Opponent
+from arena.tools.api.players import AnyBot, AnyRules, faults_as_errors, read_rules
 
 Info = dict[str, Any]
 _SEAT = 0  # the learner's. Who deals first is drawn by lot

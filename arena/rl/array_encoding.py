@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from arena.batch import cards, discards
-from arena.batch.cards import Cards, Flags, Numbers
-from arena.batch.hands import Stage
-from arena.batch.views import Views
+from arena.game.batch import cards, discards
+from arena.game.batch.cards import Cards, Flags, Numbers
+from arena.game.batch.hands import Stage
+from arena.game.batch.views import Views
 from arena.rl.encoding import ACTIONS, CARD_BITS, FEATURES, FIRST_DISCARD, FIRST_PLAY, PHASES, Bits
 
 _SIZE = max(part.stop for part in FEATURES.values())

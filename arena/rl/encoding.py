@@ -13,10 +13,10 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.engine.actions import spell, why_illegal
-from arena.engine.cards import BIT, DECK, RANKS, SUITS
-from arena.engine.hand import IllegalAction
-from arena.engine.view import View
+from arena.game.engine.actions import spell, why_illegal
+from arena.game.engine.cards import BIT, DECK, RANKS, SUITS
+from arena.game.engine.hand import IllegalAction
+from arena.game.engine.view import View
 
 Bits = NDArray[np.int8]
 

@@ -5,12 +5,12 @@ from typing import Any, SupportsIndex
 import numpy as np
 from gymnasium import spaces
 
-from arena.engine.hand import Hand, IllegalAction
-from arena.engine.rules import Rules
-from arena.engine.view import View
 from arena.errors import ConfigError
-from arena.match.deals import Deals
-from arena.match.table import Table
+from arena.game.engine.hand import Hand, IllegalAction
+from arena.game.engine.rules import Rules
+from arena.game.engine.view import View
+from arena.game.match.deals import Deals
+from arena.game.match.table import Table
 from arena.report import story
 from arena.report.replay import Teller
 from arena.rl.encoding import FEATURES, action_of

@@ -8,9 +8,9 @@ from typing import Any
 
 import cloudpickle
 
-from arena.api.players import AnyBot, Contestant, contestant
-from arena.engine.rules import Rules
-from arena.match.seat import Seat
+from arena.game.engine.rules import Rules
+from arena.game.match.seat import Seat
+from arena.tools.api.players import AnyBot, Contestant, contestant
 
 
 class Opponent:

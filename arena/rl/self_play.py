@@ -7,10 +7,10 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
-from arena.api.players import AnyRules, read_rules
-from arena.engine.view import View
+from arena.game.engine.view import View
 from arena.rl.encoding import ACTIONS, Bits, action_mask, observation
 from arena.rl.episode import RENDER_MODES, Episode, check_choices, observation_space
+from arena.tools.api.players import AnyRules, read_rules
 
 _AGENTS = "player_0", "player_1"  # by seat
 

@@ -5,10 +5,10 @@ from functools import partial
 from types import MappingProxyType
 from typing import Any, Self, TypeVar
 
-from arena.engine.actions import spell
-from arena.engine.cards import Card, Rank
-from arena.engine.rules import PRESETS, Rules
-from arena.engine.view import View
+from arena.game.engine.actions import spell
+from arena.game.engine.cards import Card, Rank
+from arena.game.engine.rules import PRESETS, Rules
+from arena.game.engine.view import View
 
 
 class Bot:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from arena.engine.cards import BIT, DECK, SUIT_BITS
-from arena.engine.hand import Hand, IllegalAction
-from arena.engine.rules import Rules, answers
+from arena.game.engine.cards import BIT, DECK, SUIT_BITS
+from arena.game.engine.hand import Hand, IllegalAction
+from arena.game.engine.rules import Rules, answers
 
 ME = 0
 OPPONENT = 1

@@ -177,7 +177,8 @@ def _open_script(words: list[str]) -> Script:
         return Script(os.path.abspath(words[0]), "__main__")
     from importlib.util import find_spec
 
-    sys.path.insert(0, os.getcwd())
+    if not words[1].startswith("arena.bots."):  # `builtin:random` would hide Python's `random`
+        sys.path.insert(0, os.getcwd())
     spec = find_spec(words[1])
     if spec and spec.submodule_search_locations:
         spec = find_spec(f"{words[1]}.__main__")

@@ -22,9 +22,9 @@ from time import monotonic
 from types import ModuleType
 from typing import Any, NoReturn
 
-from arena.engine.cards import DECK
-from arena.engine.hand import Hand
-from arena.engine.rules import Rules
+from arena.game.engine.cards import DECK
+from arena.game.engine.hand import Hand
+from arena.game.engine.rules import Rules
 from arena.sdk import missing_files, plots
 from arena.sdk.bot import Bot, ask, create
 from arena.sdk.loader import CHOSEN_BOT, candidates, why_no_subclass

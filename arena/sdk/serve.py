@@ -6,9 +6,9 @@ from functools import partial
 from io import BufferedReader
 from typing import Any, BinaryIO
 
-from arena.engine.actions import spell
-from arena.engine.rules import Rules
-from arena.engine.view import View
+from arena.game.engine.actions import spell
+from arena.game.engine.rules import Rules
+from arena.game.engine.view import View
 from arena.sdk.bot import Bot, answerer, create, is_stateless, wants_events
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from arena.engine.actions import spell
-from arena.engine.cards import Card, parse
-from arena.engine.hand import Hand
-from arena.engine.rules import PRESETS, Rules
-from arena.engine.view import View
+from arena.game.engine.actions import spell
+from arena.game.engine.cards import Card, parse
+from arena.game.engine.hand import Hand
+from arena.game.engine.rules import PRESETS, Rules
+from arena.game.engine.view import View
 from arena.sdk.history import ME, OPPONENT, History, other_cards
 
 

@@ -1,1 +1,1 @@
-"""The formats, which say what games they want, and the runner that serves any of them."""
+"""From a config to standings: the field, the formats, the runner, its workers and the store."""

@@ -4,15 +4,15 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import combinations
 from typing import Protocol
 
-from arena.match.pairing import Pairing, Player
-from arena.results.standings import among, tally_of
-from arena.results.store import Results, Store
-from arena.stats import settling
-from arena.stats.adjusted import AdjustedOutcomes, Evidence, Margins
-from arena.stats.intervals import certainty
-from arena.stats.outcomes import Outcomes, Pairs
-from arena.stats.sprt import Test, Verdict, fixed_verdict
+from arena.game.match.pairing import Pairing, Player
 from arena.text import count
+from arena.tournament.results.standings import among, tally_of
+from arena.tournament.results.store import Results, Store
+from arena.tournament.stats import settling
+from arena.tournament.stats.adjusted import AdjustedOutcomes, Evidence, Margins
+from arena.tournament.stats.intervals import certainty
+from arena.tournament.stats.outcomes import Outcomes, Pairs
+from arena.tournament.stats.sprt import Test, Verdict, fixed_verdict
 
 Wanted = Mapping[Pairing, int]  # how many games each pairing should have in all
 

@@ -4,16 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from arena.errors import ArenaError
-from arena.match.pairing import Pairing, Player
-from arena.results.mark_scheme import MarkedPerson, MarkScheme, Threshold
-from arena.results.marks import assess, measure, yardsticks_of
-from arena.results.store import Results, Store
+from arena.game.match.pairing import Pairing, Player
 from arena.text import quoted_log
 from arena.tournament.formats import Wanted
+from arena.tournament.results.mark_scheme import MarkedPerson, MarkScheme, Threshold
+from arena.tournament.results.marks import assess, measure, yardsticks_of
+from arena.tournament.results.store import Results, Store
 from arena.tournament.runner import Runner
 from arena.tournament.schedule import InOrder
+from arena.tournament.workers.dispatch import Task
 from arena.tournament.yardsticks import ResolvedMark
-from arena.workers.dispatch import Task
 
 NOT_STARTED = "it did not start"
 

@@ -7,23 +7,22 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena.errors import ConfigError
-from arena.hosting.entry import Entry
-from arena.hosting.limiting import process_tree
-from arena.hosting.limiting.machine import cores
-from arena.hosting.setup import Setup
-from arena.hosting.starting import sandbox
-from arena.results.database import LADDER_FILE
-from arena.results.folder import claimed, explained, move_aside
-from arena.results.store import Store
-from arena.submissions.copies import keep_copy
-from arena.submissions.packages import lock_packages
+from arena.players.entry import Entry
+from arena.players.hosting import process_tree, sandbox
+from arena.players.hosting.machine import cores
+from arena.players.hosting.setup import Setup
+from arena.players.packages.locking import lock_packages
+from arena.players.submissions.copies import keep_copy
 from arena.tournament.loading import ResolvedConfig
+from arena.tournament.results.database import LADDER_FILE
+from arena.tournament.results.folder import claimed, explained, move_aside
+from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
 from arena.tournament.tournament import Tournament
-from arena.workers.inline import InlinePool
-from arena.workers.local import FORKS, LocalPool
-from arena.workers.log import WORKERS_LOG, workers_log
-from arena.workers.pool import Pool
+from arena.tournament.workers.inline import InlinePool
+from arena.tournament.workers.local import FORKS, LocalPool
+from arena.tournament.workers.log import WORKERS_LOG, workers_log
+from arena.tournament.workers.pool import Pool
 
 _OLD_DECKS = "With the same seed the same decks are dealt again, and a bot may have seen them."
 
@@ -63,7 +62,7 @@ def open_pool(
     config: ResolvedConfig, setup: Setup, folder: Path, cluster: str | None, watcher: Watcher
 ) -> Pool:
     if cluster:
-        from arena.workers.cluster import connect
+        from arena.tournament.workers.cluster import connect
 
         if setup.sandbox == "auto" and any(entry.untrusted for entry in _entries(config)):
             setup = replace(setup, sandbox="required")  # so a worker that has none is passed over

@@ -6,21 +6,28 @@ from functools import reduce
 from time import monotonic
 from typing import Any
 
-from arena.hosting.entry import Entry
-from arena.hosting.starting.about import warnings_in
-from arena.match.pairing import BLOCK, Block, Player
-from arena.match.played import FaultKind, Series, streaks_after
-from arena.results import logs
-from arena.results.step_logs import keep_step_logs
-from arena.results.store import Store
+from arena.game.match.pairing import BLOCK, Block, Player
+from arena.game.match.played import FaultKind, Series, streaks_after
+from arena.players.entry import Entry
+from arena.players.hosting.about import warnings_in
 from arena.sdk.loader import MISSPELT
 from arena.text import count
 from arena.tournament import schedule
 from arena.tournament.formats import Format, Wanted
-from arena.workers.dispatch import Dispatcher, Task
-from arena.workers.jobs import AdjustJob, PlayedBlocks, PlayJob, Result, StartFailure, StartJob
-from arena.workers.pool import Pool
-from arena.workers.queues import GameQueue, JobQueue, StopQueue
+from arena.tournament.results import logs
+from arena.tournament.results.step_logs import keep_step_logs
+from arena.tournament.results.store import Store
+from arena.tournament.workers.dispatch import Dispatcher, Task
+from arena.tournament.workers.jobs import (
+    AdjustJob,
+    PlayedBlocks,
+    PlayJob,
+    Result,
+    StartFailure,
+    StartJob,
+)
+from arena.tournament.workers.pool import Pool
+from arena.tournament.workers.queues import GameQueue, JobQueue, StopQueue
 
 _SAVE_EVERY = 0.25  # seconds
 _SLOW_START = 3.0  # seconds after which the user is told that bots are being started

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Set
 from itertools import groupby
 
-from arena.hosting.host import MAX_ALIVE
-from arena.match.pairing import BLOCK, Block, Pairing
-from arena.results.store import Results
-from arena.stats.outcomes import Outcomes
+from arena.game.match.pairing import BLOCK, Block, Pairing
+from arena.players.hosting.host import MAX_ALIVE
+from arena.tournament.results.store import Results
+from arena.tournament.stats.outcomes import Outcomes
 
 _ROUND = 10 * BLOCK  # every pairing gets so many games before any gets more
 # A band is so many bots, whose processes stay alive while each other bot plays them all in turn.

@@ -6,21 +6,21 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from arena.errors import ArenaError
-from arena.hosting.entry import Entry
-from arena.match.pairing import Player
-from arena.match.played import FaultKind
-from arena.results.settings import StoredSettings
-from arena.results.standings import among
-from arena.results.store import Field, Results, Store
+from arena.game.match.pairing import Player
+from arena.game.match.played import FaultKind
+from arena.players.entry import Entry
 from arena.text import quoted_log
 from arena.tournament.formats import Gauntlet, RoundRobin, Settling
 from arena.tournament.loading import ResolvedConfig
 from arena.tournament.marking import marking
+from arena.tournament.results.settings import StoredSettings
+from arena.tournament.results.standings import among
+from arena.tournament.results.store import Field, Results, Store
 from arena.tournament.runner import Runner, Watcher
 from arena.tournament.schedule import lacking
-from arena.workers.dispatch import Dispatcher, Task
-from arena.workers.jobs import StartFailure
-from arena.workers.pool import Pool
+from arena.tournament.workers.dispatch import Dispatcher, Task
+from arena.tournament.workers.jobs import StartFailure
+from arena.tournament.workers.pool import Pool
 
 _START_ATTEMPTS = 3  # for a bot that has played before, and whose start now times out
 

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from arena.config.marks import MarkSpec
-from arena.config.names import clean_name
-from arena.config.read import Config
 from arena.documents.document import Document
-from arena.hosting.entry import Entry
-from arena.results.mark_scheme import YARDSTICK, MarkedPerson
-from arena.submissions.intake import HandedIn, Submission
+from arena.players.entry import Entry
+from arena.players.submissions.intake import HandedIn, Submission
+from arena.tournament.config.marks import MarkSpec
+from arena.tournament.config.names import clean_name
+from arena.tournament.config.read import Config
 from arena.tournament.field.build import FoundField, build_field
 from arena.tournament.field.locate import Locator
+from arena.tournament.results.mark_scheme import YARDSTICK, MarkedPerson
 
 
 @dataclass(frozen=True)

@@ -25,11 +25,11 @@ from arena.ladder.site import SiteConfig
 from arena.ladder.site.app import make_app
 from arena.ladder.site.state import Site
 from arena.ladder.status import Board
-from arena.results.standings import stored_results
-from arena.results.store import Store
-from arena.submissions.intake import HandedIn, take
+from arena.players.submissions.intake import HandedIn, take
 from arena.tournament.loading import load_ladder
 from arena.tournament.opening import setup_for
+from arena.tournament.results.standings import stored_results
+from arena.tournament.results.store import Store
 from arena.tournament.tournament import settings_for
 from tests.helpers import ARENA, PLAIN, wait_for
 

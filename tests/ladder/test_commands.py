@@ -9,8 +9,8 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from arena.hosting.entry import Entry
 from arena.ladder.registry.registry import Registry
+from arena.players.entry import Entry
 from tests.helpers import PLAIN
 
 RESULT = {

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import BOLD, PLAIN, need, wait_for
-from tests.workers.conftest import cluster  # noqa: F401
+from tests.tournament.workers.conftest import cluster  # noqa: F401
 
 
 @pytest.mark.slow

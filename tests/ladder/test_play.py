@@ -5,12 +5,12 @@ import re
 
 from playwright.sync_api import expect
 
-from arena.cardtable.tables import TableLimits
-from arena.submissions.copies import keep_copy
-from arena.submissions.intake import HandedIn, take
-from tests.cardtable.playing import Sitter
+from arena.players.submissions.copies import keep_copy
+from arena.players.submissions.intake import HandedIn, take
+from arena.tools.cardtable.tables import TableLimits
 from tests.helpers import PLAIN
 from tests.ladder.served import fragile
+from tests.tools.cardtable.playing import Sitter
 
 
 def opponents(person):

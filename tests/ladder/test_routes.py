@@ -8,7 +8,7 @@ import zipfile
 from arena.ladder.site.app import ROUTERS
 from arena.ladder.site.wheel import own_wheel
 from arena.ladder.status import challenge_folder
-from tests.cardtable.playing import Sitter
+from tests.tools.cardtable.playing import Sitter
 
 # The statuses for the owner, a rival and nobody. A teammate must get the owner's.
 PUBLIC = 200, 200, 200

@@ -4,13 +4,13 @@ from contextlib import closing
 from itertools import combinations
 from random import Random
 
-from arena.hosting.entry import Entry
-from arena.match.pairing import Pairing
-from arena.match.played import FaultKind, Forfeit, Played, Series
-from arena.match.table import Table
-from arena.results.logs import bot_log
-from arena.results.settings import StoredSettings
-from arena.results.store import Store
+from arena.game.match.pairing import Pairing
+from arena.game.match.played import FaultKind, Forfeit, Played, Series
+from arena.game.match.table import Table
+from arena.players.entry import Entry
+from arena.tournament.results.logs import bot_log
+from arena.tournament.results.settings import StoredSettings
+from arena.tournament.results.store import Store
 
 KINDS = list(FaultKind)
 RIGHT_TO_LEFT = "فريق النسور 7"

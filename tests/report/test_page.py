@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 from arena.report import choice
 from arena.report import page as pages
 from arena.report.names import short_names
-from arena.results.standings import stored_standings
-from arena.results.store import Store
+from arena.tournament.results.standings import stored_standings
+from arena.tournament.results.store import Store
 from tests.helpers import PLAIN
 from tests.report.fields import KINDS, RIGHT_TO_LEFT, make_field, team
 

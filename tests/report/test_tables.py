@@ -4,7 +4,7 @@ import json
 import pytest
 from wcwidth import wcswidth
 
-from arena.stats.ratings import online
+from arena.tournament.stats.ratings import online
 from tests.helpers import PLAIN, by_name
 
 NAMES = [

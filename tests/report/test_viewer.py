@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 
 from arena.report.frames import game_data, mirror_of
 from arena.report.web import ASSETS, templates, viewer_snippet
-from arena.results.lookup import find_game
-from arena.results.store import Store
+from arena.tournament.results.lookup import find_game
+from arena.tournament.results.store import Store
 from tests.report.fields import team
 
 

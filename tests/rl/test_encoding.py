@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from arena import Game, Hand, IllegalAction, Rules, make_view
-from arena.engine.cards import DECK
+from arena.game.engine.cards import DECK
 from arena.rl import ACTIONS, FEATURES, action_mask, action_of, index_of, observation
 
 RULES = [*map(Rules.preset, ("standard", "casual", "additive")), Rules(dealer_min_discard=5)]

@@ -9,13 +9,13 @@ from gymnasium.error import ResetNeeded
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
 from arena import ConfigError, Hand, IllegalAction, ask, load_bot
-from arena.batch.convert import from_actions, from_hands
-from arena.batch.hands import Hands
-from arena.batch.views import Views
-from arena.engine.cards import names
+from arena.game.batch.convert import from_actions, from_hands
+from arena.game.batch.hands import Hands
+from arena.game.batch.views import Views
+from arena.game.engine.cards import names
 from arena.rl import FEATURES, action_mask, action_of, observation, vector_env
 from arena.rl.array_encoding import Encoded
-from tests.batch.positions import VARIANTS, positions
+from tests.game.batch.positions import VARIANTS, positions
 
 
 def any_legal(masks, rng):

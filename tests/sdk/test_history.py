@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from arena import Game, Rules, make_view
-from arena.engine.rules import PRESETS
+from arena.game.engine.rules import PRESETS
 
 
 def views_and_calls(rules, seed):

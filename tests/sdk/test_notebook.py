@@ -11,7 +11,7 @@ import pytest
 from nbclient import NotebookClient
 
 from tests.helpers import BOLD, PLAIN, need_sandbox
-from tests.submissions.handing_in import notebook
+from tests.players.submissions.handing_in import notebook
 
 UNSEEDED = "import secrets\nBAR = secrets.token_hex(4)"
 KIT = """\

@@ -4,16 +4,16 @@ from contextlib import closing
 
 import pytest
 
-from arena.hosting.entry import Entry
-from arena.match.pairing import Pairing, Player
-from arena.results.mark_scheme import Threshold
-from arena.results.settings import StoredSettings
-from arena.results.store import Store
-from arena.stats import sprt
-from arena.stats.adjusted import WIN, AdjustedOutcomes, Margins
-from arena.stats.outcomes import Pairs
+from arena.game.match.pairing import Pairing, Player
+from arena.players.entry import Entry
 from arena.tournament.formats import Duel, Gauntlet, RoundRobin, Settling
 from arena.tournament.marking import Marking
+from arena.tournament.results.mark_scheme import Threshold
+from arena.tournament.results.settings import StoredSettings
+from arena.tournament.results.store import Store
+from arena.tournament.stats import sprt
+from arena.tournament.stats.adjusted import WIN, AdjustedOutcomes, Margins
+from arena.tournament.stats.outcomes import Pairs
 from tests.helpers import outcomes
 
 A, B, C = map(Player, "abc")

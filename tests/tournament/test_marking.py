@@ -9,10 +9,10 @@ import pytest
 
 from arena.errors import ConfigError
 from arena.report.marks import render_marks
-from arena.results.mark_scheme import MarkedPerson
-from arena.results.marks import mark_sheet
-from arena.results.store import Store
 from arena.tournament.loading import load_config
+from arena.tournament.results.mark_scheme import MarkedPerson
+from arena.tournament.results.marks import mark_sheet
+from arena.tournament.results.store import Store
 from tests.helpers import BOLD, PLAIN, ROOT, Desk
 
 MARKS = [

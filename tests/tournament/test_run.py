@@ -6,9 +6,9 @@ import pexpect
 import pytest
 
 import arena
-from arena.hosting.host import MAX_ALIVE
+from arena.players.hosting.host import MAX_ALIVE
 from arena.tournament import opening
-from arena.workers import local
+from arena.tournament.workers import local
 from tests.helpers import ARENA, BOLD, PLAIN, by_name
 
 FIELD = "builtin:hoyle", "builtin:random", "bold.py", "plain.py"

@@ -1,6 +1,6 @@
 from itertools import combinations
 
-from arena.match.pairing import Pairing
+from arena.game.match.pairing import Pairing
 from arena.tournament.loading import load_config
 from arena.tournament.opening import running
 from arena.tournament.runner import Watcher

@@ -1,4 +1,4 @@
-from arena.match.pairing import Block, Pairing, Player
+from arena.game.match.pairing import Block, Pairing, Player
 from arena.tournament.formats import RoundRobin
 from arena.tournament.schedule import InOrder, batches, lacking
 from tests.helpers import outcomes

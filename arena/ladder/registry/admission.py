@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from http import HTTPStatus
 
-from arena.config.ladder import Quota
-from arena.config.moments import spelled_moment
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Status, Version
 from arena.text import count
+from arena.tournament.config.ladder import Quota
+from arena.tournament.config.moments import spelled_moment
 
 MAX_ENTRANTS = 1000
 

@@ -14,8 +14,8 @@ from arena.errors import ArenaError, ConfigError
 from arena.ladder.registry import schema, uploads
 from arena.ladder.registry.rows import read_snapshot
 from arena.ladder.registry.snapshot import RegistrySnapshot
-from arena.results.database import LADDER_FILE, is_damage
-from arena.results.database import transaction as sqlite_transaction
+from arena.tournament.results.database import LADDER_FILE, is_damage
+from arena.tournament.results.database import transaction as sqlite_transaction
 
 
 class RegistryDamaged(ArenaError):

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from arena.hosting.entry import Entry
 from arena.ladder.registry import uploads
 from arena.ladder.registry.challenges import Challenges
 from arena.ladder.registry.database import Database
@@ -13,6 +12,7 @@ from arena.ladder.registry.entrants import Entrants
 from arena.ladder.registry.people import People
 from arena.ladder.registry.settings import Settings
 from arena.ladder.registry.versions import Versions
+from arena.players.entry import Entry
 
 
 class Registry(Database):

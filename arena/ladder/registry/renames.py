@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from arena.ladder.registry.database import RegistryDamaged
-from arena.results.database import LADDER_FILE, is_damage
+from arena.tournament.results.database import LADDER_FILE, is_damage
 
 
 def changed_names(folder: Path) -> dict[str, str]:

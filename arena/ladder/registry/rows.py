@@ -10,7 +10,6 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from arena.hosting.entry import Entry
 from arena.ladder.registry.snapshot import (
     Challenge,
     Entrant,
@@ -18,6 +17,7 @@ from arena.ladder.registry.snapshot import (
     RegistrySnapshot,
     Version,
 )
+from arena.players.entry import Entry
 
 T = TypeVar("T")
 

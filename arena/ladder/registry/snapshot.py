@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from arena.hosting.entry import Entry
+from arena.players.entry import Entry
 
 
 class Status(StrEnum):

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import BinaryIO
 
-from arena.config.ladder import Quota
 from arena.errors import ConfigError
-from arena.hosting.entry import Entry
 from arena.ladder.registry import admission, uploads
 from arena.ladder.registry.challenges import Challenges
 from arena.ladder.registry.database import Database
 from arena.ladder.registry.snapshot import Entrant, Person, Status, Version
+from arena.players.entry import Entry
+from arena.tournament.config.ladder import Quota
 
 
 class Versions:

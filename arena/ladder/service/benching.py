@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from arena.match.pairing import Player
-from arena.match.played import FaultKind, Forfeit, Series
+from arena.game.match.pairing import Player
+from arena.game.match.played import FaultKind, Forfeit, Series
 from arena.text import count
 
 _FAULTS = 10

@@ -6,18 +6,18 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from arena.authoring.duel import DuelReport
-from arena.hosting.entry import Entry
 from arena.ladder.registry.snapshot import Challenge, Entrant, RegistrySnapshot
 from arena.ladder.service.context import ServiceContext
 from arena.ladder.service.only_while import OnlyWhile
 from arena.ladder.service.sharing import Purpose, Work
 from arena.ladder.status import challenge_folder
-from arena.results.database import Damaged
-from arena.results.store import Store
-from arena.stats.sprt import Test
+from arena.players.entry import Entry
+from arena.tools.duel import DuelReport
+from arena.tournament.results.database import Damaged
+from arena.tournament.results.store import Store
+from arena.tournament.stats.sprt import Test
 from arena.tournament.tournament import Tournament, settings_for
-from arena.workers.dispatch import Task
+from arena.tournament.workers.dispatch import Task
 
 MOST_GAMES = 4000  # of a challenge that plays until its test decides
 MOST_SECONDS = 600.0  # of workers' time, after which any challenge ends with what it has

@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.authoring.check import check_on
 from arena.errors import ArenaError
-from arena.hosting.entry import Entry
-from arena.hosting.host import Host
-from arena.hosting.starting.index import PackageIndexError
-from arena.hosting.talking.process import Fault
 from arena.ladder.registry import uploads
-from arena.submissions.copies import keep_copy
-from arena.submissions.files import Unfit
-from arena.submissions.intake import HandedIn, Submission, take
-from arena.submissions.packages import lock_packages
+from arena.players.entry import Entry
+from arena.players.hosting.host import Host
+from arena.players.hosting.index import PackageIndexError
+from arena.players.hosting.process import Fault
+from arena.players.packages.locking import lock_packages
+from arena.players.submissions.copies import keep_copy
+from arena.players.submissions.files import Unfit
+from arena.players.submissions.intake import HandedIn, Submission, take
 from arena.text import printable, size
-from arena.workers.jobs import Job
+from arena.tools.check import check_on
+from arena.tournament.workers.jobs import Job
 
 _UNPACKED = 10  # times the limit on an upload's size
 _MAX_REASON = 20_000  # letters

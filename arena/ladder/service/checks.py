@@ -8,9 +8,6 @@ from typing import NamedTuple
 import psutil
 
 from arena.errors import ArenaError
-from arena.hosting.entry import Limits
-from arena.hosting.limiting.machine import cores
-from arena.hosting.setup import Setup
 from arena.ladder.registry import uploads
 from arena.ladder.registry.snapshot import Version
 from arena.ladder.service.check_jobs import (
@@ -22,8 +19,11 @@ from arena.ladder.service.check_jobs import (
     RestoreJob,
 )
 from arena.ladder.service.context import ServiceContext
-from arena.workers.local import LocalPool
-from arena.workers.log import WORKERS_LOG
+from arena.players.entry import Limits
+from arena.players.hosting.machine import cores
+from arena.players.hosting.setup import Setup
+from arena.tournament.workers.local import LocalPool
+from arena.tournament.workers.log import WORKERS_LOG
 
 MEMORY = 2 << 30  # bytes by which a check's own process may grow. The bot has its own limits
 _QUICK = 5.0  # seconds after which a check no longer keeps another from starting

@@ -8,7 +8,7 @@ from arena.ladder.registry.registry import Registry
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.service.timing import Timing
 from arena.tournament.loading import ResolvedConfig
-from arena.workers.pool import Pool
+from arena.tournament.workers.pool import Pool
 
 
 @dataclass

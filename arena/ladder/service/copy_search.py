@@ -1,13 +1,13 @@
 """Putting the positions of the search for copies to each version that comes into use."""
 
-from arena.hosting.entry import Entry
 from arena.ladder.service.context import ServiceContext
 from arena.ladder.service.sharing import Purpose, Work
-from arena.results.store import Store
-from arena.similarity.answers import KeptAnswers
-from arena.similarity.asking import asking
+from arena.players.entry import Entry
+from arena.tools.similarity.answers import KeptAnswers
+from arena.tools.similarity.asking import asking
+from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
-from arena.workers.dispatch import Task
+from arena.tournament.workers.dispatch import Task
 
 
 class CopySearch:

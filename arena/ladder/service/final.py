@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from arena.game.match.played import Series
 from arena.ladder import finals
 from arena.ladder.finals import Deadline
 from arena.ladder.marks import people_of, ranked_sheet
@@ -20,17 +21,16 @@ from arena.ladder.service.rating import Rating
 from arena.ladder.service.sharing import Purpose, Work
 from arena.ladder.service.timed_round_robin import FinalLimits, TimedRoundRobin
 from arena.ladder.status import Board
-from arena.match.played import Series
 from arena.report.marks import render_marks
 from arena.report.page import report_page
 from arena.report.publish import write_whole
-from arena.results.folder import claimed, move_aside
-from arena.results.standings import LeftOut, standings_of
-from arena.results.store import Store
 from arena.tournament.marking import NOT_STARTED, marking
+from arena.tournament.results.folder import claimed, move_aside
+from arena.tournament.results.standings import LeftOut, standings_of
+from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
 from arena.tournament.tournament import Tournament
-from arena.workers.dispatch import Task
+from arena.tournament.workers.dispatch import Task
 
 _SECONDS_SPENT = "seconds-spent"  # a file, so that `within` holds over a restart
 _SAVE_TIME_EVERY = 2.0  # seconds

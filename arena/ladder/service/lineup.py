@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
-from arena.config.ladder import Final
-from arena.hosting.entry import Entry
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot
 from arena.ladder.status import why_not_playing
+from arena.players.entry import Entry
+from arena.tournament.config.ladder import Final
 from arena.tournament.loading import ResolvedConfig
 
 

@@ -11,8 +11,6 @@ from functools import partial
 from pathlib import Path
 
 from arena.errors import ArenaError, ConfigError
-from arena.hosting.entry import Entry
-from arena.hosting.setup import Setup
 from arena.ladder.registry import uploads
 from arena.ladder.registry.database import RegistryDamaged
 from arena.ladder.registry.registry import Registry
@@ -29,17 +27,19 @@ from arena.ladder.service.stages import PLAYED_IN, Situation, Stage, stage_of, s
 from arena.ladder.service.storage import Storage
 from arena.ladder.service.timing import Timing
 from arena.ladder.status import Activity, Board, State, TimeUse
-from arena.results.database import Damaged
-from arena.results.folder import claimed, explained
-from arena.results.store import Store
+from arena.players.entry import Entry
+from arena.players.hosting.setup import Setup
 from arena.tournament.loading import ResolvedConfig
 from arena.tournament.opening import check_unchanged, open_pool, setup_for
+from arena.tournament.results.database import Damaged
+from arena.tournament.results.folder import claimed, explained
+from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
-from arena.workers.dispatch import Dispatcher
-from arena.workers.jobs import PlayJob
-from arena.workers.local import FORKS
-from arena.workers.log import WORKERS_LOG, workers_log
-from arena.workers.pool import TICK
+from arena.tournament.workers.dispatch import Dispatcher
+from arena.tournament.workers.jobs import PlayJob
+from arena.tournament.workers.local import FORKS
+from arena.tournament.workers.log import WORKERS_LOG, workers_log
+from arena.tournament.workers.pool import TICK
 
 RETRY = 5.0  # seconds after trouble
 _SAME_TROUBLE = 60.0  # seconds after a retry, within which trouble is not told again

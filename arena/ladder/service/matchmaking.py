@@ -14,13 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.game.match.pairing import Pairing, Player
 from arena.ladder.service.timing import game_seconds
 from arena.ladder.status import FIRM, Goal
-from arena.match.pairing import Pairing, Player
-from arena.results.standings import Standing
-from arena.results.store import Results
-from arena.stats.ratings import MU, SIGMA
+from arena.tournament.results.standings import Standing
+from arena.tournament.results.store import Results
 from arena.tournament.schedule import InOrder, lacking
+from arena.tournament.stats.ratings import MU, SIGMA
 
 FINE = Goal(sigma=0.07, games=15_000)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from arena.results.store import Results
 from arena.tournament.formats import Format, Wanted
+from arena.tournament.results.store import Results
 
 NOTHING: Wanted = {}
 

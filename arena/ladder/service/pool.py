@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from arena.workers.jobs import Job
-from arena.workers.pool import Ended, Pool
+from arena.tournament.workers.jobs import Job
+from arena.tournament.workers.pool import Ended, Pool
 
 
 class ReopeningPool:

@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
-from arena.hosting.entry import Entry
+from arena.game.match.pairing import Player
 from arena.ladder import marks
 from arena.ladder.service.context import ServiceContext
 from arena.ladder.service.only_while import OnlyWhile
 from arena.ladder.service.sharing import Purpose, Work
-from arena.match.pairing import Player
-from arena.results.mark_scheme import MarkScheme, Threshold
-from arena.results.marks import Assessment, assess
-from arena.results.store import Store
+from arena.players.entry import Entry
 from arena.tournament.marking import Marking
+from arena.tournament.results.mark_scheme import MarkScheme, Threshold
+from arena.tournament.results.marks import Assessment, assess
+from arena.tournament.results.store import Store
 from arena.tournament.runner import Runner
 from arena.tournament.tournament import settings_for
-from arena.workers.dispatch import Task
+from arena.tournament.workers.dispatch import Task
 
 _AT_ONCE = 4  # versions of each speed, so that their processes stay alive
 

@@ -4,6 +4,8 @@ import secrets
 from dataclasses import replace
 from random import Random
 
+from arena.game.match.pairing import Pairing, Player
+from arena.game.match.played import Series
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.service import matchmaking
 from arena.ladder.service.benching import Benching
@@ -12,14 +14,12 @@ from arena.ladder.service.matchmaking import BotEstimate, Matchmaker
 from arena.ladder.service.only_while import NOTHING, OnlyWhile
 from arena.ladder.service.sharing import Purpose, Work, slow_limit
 from arena.ladder.status import BENCHED, Board
-from arena.match.pairing import Pairing, Player
-from arena.match.played import Series
-from arena.results.store import Results, Store
 from arena.tournament.formats import RoundRobin, Wanted
+from arena.tournament.results.store import Results, Store
 from arena.tournament.runner import Runner, Watcher
 from arena.tournament.tournament import settings_for
-from arena.workers.dispatch import Task
-from arena.workers.queues import GameQueue
+from arena.tournament.workers.dispatch import Task
+from arena.tournament.workers.queues import GameQueue
 
 
 def pause_between_ratings(last_took: float, is_awaited: bool) -> float:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple, Protocol
 
-from arena.hosting.entry import Entry
 from arena.ladder.service.timing import SLOW_GAME
-from arena.workers.dispatch import Queue, Task
-from arena.workers.jobs import Job, Result
+from arena.players.entry import Entry
+from arena.tournament.workers.dispatch import Queue, Task
+from arena.tournament.workers.jobs import Job, Result
 
 
 class Purpose(Enum):

@@ -5,13 +5,13 @@ import secrets
 from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from arena.hosting.entry import Entry
-from arena.hosting.starting import building, commands, workspace
-from arena.hosting.starting.spawner import folders_of
 from arena.ladder import finals, marks
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Status, Version
 from arena.ladder.service.context import ServiceContext
-from arena.results.logs import bot_log
+from arena.players.entry import Entry
+from arena.players.hosting import building, commands, workspace
+from arena.players.hosting.spawner import folders_of
+from arena.tournament.results.logs import bot_log
 
 SWEEP_EVERY = 5.0  # seconds
 _OVERDUE = 30.0  # seconds for which checks may put a sweep off

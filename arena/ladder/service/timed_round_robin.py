@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from arena.results.standings import among, tally_of
-from arena.results.store import Results, Store
-from arena.stats import settling
-from arena.stats.intervals import certainty
 from arena.tournament.formats import RoundRobin, Wanted
+from arena.tournament.results.standings import among, tally_of
+from arena.tournament.results.store import Results, Store
+from arena.tournament.stats import settling
+from arena.tournament.stats.intervals import certainty
 
 
 class FinalLimits(NamedTuple):

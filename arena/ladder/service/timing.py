@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 
-from arena.match.played import Series
+from arena.game.match.played import Series
 from arena.tournament.runner import Watcher
 
 SLOW_GAME = 1.0  # seconds that a bot thinks in one game, from which it counts as slow

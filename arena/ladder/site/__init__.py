@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.config.ladder import Ladder
-from arena.hosting.setup import Setup
-from arena.match.pairing import Player
-from arena.results.mark_scheme import Threshold
+from arena.game.match.pairing import Player
+from arena.players.hosting.setup import Setup
+from arena.tournament.config.ladder import Ladder
 from arena.tournament.loading import ResolvedConfig
+from arena.tournament.results.mark_scheme import Threshold
 
 
 @dataclass(frozen=True)

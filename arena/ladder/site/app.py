@@ -4,7 +4,6 @@ from urllib.parse import urlsplit
 
 from fastapi import FastAPI
 
-from arena.cardtable import routes as card_table
 from arena.ladder.registry.database import RegistryDamaged
 from arena.ladder.site import (
     accounts,
@@ -24,6 +23,7 @@ from arena.ladder.site.error_responses import error_response, registry_damaged_r
 from arena.ladder.site.errors import EXPECTED_ERRORS
 from arena.ladder.site.middleware import AddSecurityHeaders, RecordArrival, StripPrefix
 from arena.ladder.site.state import Site
+from arena.tools.cardtable import routes as card_table
 
 ROUTERS = [
     api.router,

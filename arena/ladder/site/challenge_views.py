@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.errors import ConfigError
+from arena.game.match.pairing import Player
 from arena.ladder.registry import names
 from arena.ladder.registry.snapshot import Challenge, Entrant, RegistrySnapshot, Version
 from arena.ladder.site.context import RequestContext
@@ -12,10 +13,9 @@ from arena.ladder.site.faults import faults_by_cause
 from arena.ladder.site.game_lists import latest_games
 from arena.ladder.site.games import game_in_folder
 from arena.ladder.status import challenge_folder
-from arena.match.pairing import Player
 from arena.report.frames import GameData, GameLine, game_data
-from arena.results.logs import read_bot_log
-from arena.results.store import FaultCount, Store
+from arena.tournament.results.logs import read_bot_log
+from arena.tournament.results.store import FaultCount, Store
 
 _LOST_PAIRS_SHOWN = 10
 

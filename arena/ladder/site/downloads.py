@@ -7,11 +7,11 @@ from pathlib import Path
 
 from fastapi import APIRouter, Response
 
-from arena.authoring import scaffold
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.site.context import Anyone
 from arena.ladder.site.rendering import ASSETS, with_etag
 from arena.ladder.site.wheel import own_wheel
+from arena.tools import scaffold
 
 router = APIRouter()
 

@@ -2,9 +2,9 @@
 
 import re
 
-from arena.match.pairing import Player
-from arena.match.played import FaultKind, Forfeit
-from arena.results.store import FaultCount, Store
+from arena.game.match.pairing import Player
+from arena.game.match.played import FaultKind, Forfeit
+from arena.tournament.results.store import FaultCount, Store
 
 _PLACE_AND_ERROR = re.compile(r".+?, line \d+: [\w.]+")
 

@@ -18,8 +18,8 @@ from arena.ladder.site.rendering import ASSETS, page, with_etag
 from arena.report.marks import marks_file
 from arena.report.page import PageLinks
 from arena.report.ranking import render_ranking, verdict
-from arena.results.marks import MarkRow, MarkSheet
-from arena.results.standings import Standings
+from arena.tournament.results.marks import MarkRow, MarkSheet
+from arena.tournament.results.standings import Standings
 
 router = APIRouter(prefix="/final", route_class=PublicRoute)
 _REPORT_POLICY = (

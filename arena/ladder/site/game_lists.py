@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from arena.match.pairing import Pairing, Player
+from arena.game.match.pairing import Pairing, Player
 from arena.report.frames import GameLine
-from arena.results.store import Store
+from arena.tournament.results.store import Store
 
 RESULTS = "won", "lost", "lost-both", "forfeited"
 _MAX_SEARCHED = 20_000  # games

@@ -10,6 +10,8 @@ from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 
 from arena.errors import ConfigError
+from arena.game.match.pairing import Pairing, Player, parse_game_id
+from arena.game.match.records import Record
 from arena.ladder import finals
 from arena.ladder.registry import names
 from arena.ladder.registry.refusal import Refused
@@ -21,11 +23,9 @@ from arena.ladder.site.public_route import PublicRoute
 from arena.ladder.site.ratings import pairings_of
 from arena.ladder.site.rendering import page
 from arena.ladder.status import Board
-from arena.match.pairing import Pairing, Player, parse_game_id
-from arena.match.records import Record
+from arena.players.submissions.files import STORE_FILE
 from arena.report.frames import GameData, GameLine, game_data, mirror_of
-from arena.results.store import Store
-from arena.submissions.files import STORE_FILE
+from arena.tournament.results.store import Store
 
 router = APIRouter(route_class=PublicRoute)
 _GAMES_PER_PAGE = 25

@@ -5,13 +5,13 @@ from http import HTTPStatus
 
 from fastapi import Request
 
-from arena.cardtable.opponent import Opponent
-from arena.cardtable.routes import TableServer
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, Version
 from arena.ladder.site.context import RequestContext
 from arena.ladder.site.state import Site
 from arena.ladder.site.throttle import network_of
+from arena.tools.cardtable.opponent import Opponent
+from arena.tools.cardtable.routes import TableServer
 
 
 def table_server(site: Site) -> TableServer:

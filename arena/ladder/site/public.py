@@ -7,7 +7,7 @@ from functools import lru_cache
 from fastapi import APIRouter, Response
 from markupsafe import Markup
 
-from arena.authoring import scaffold
+from arena.game.match.pairing import Player
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.site.context import Anyone, RequestContext
 from arena.ladder.site.public_route import PublicRoute
@@ -15,10 +15,10 @@ from arena.ladder.site.ratings import pairings_of, public_standings, rated_versi
 from arena.ladder.site.rendering import Links, page, templates, with_etag
 from arena.ladder.site.wheel import own_wheel
 from arena.ladder.status import Board
-from arena.match.pairing import Player
 from arena.report.profile import Profile, profile_of
 from arena.report.ranking import Versus, render_ranking
-from arena.results.store import Store
+from arena.tools import scaffold
+from arena.tournament.results.store import Store
 
 router = APIRouter(route_class=PublicRoute)
 

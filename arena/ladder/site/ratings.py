@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from arena.game.match.pairing import Pairing, Player
 from arena.ladder.registry import names
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Version
 from arena.ladder.site.context import RequestContext
 from arena.ladder.status import Board
-from arena.match.pairing import Pairing, Player
-from arena.results.standings import LeftOut, Skill, Standing, Standings
+from arena.tournament.results.standings import LeftOut, Skill, Standing, Standings
 
 
 class RatedVersion(NamedTuple):

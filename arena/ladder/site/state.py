@@ -2,7 +2,6 @@
 
 from anyio import CapacityLimiter, Semaphore
 
-from arena.cardtable.tables import TableLimits, Tables
 from arena.ladder.registry.registry import Registry
 from arena.ladder.site import SiteConfig
 from arena.ladder.site.arrival import ArrivingUploads
@@ -10,6 +9,7 @@ from arena.ladder.site.form_memory import FormMemory, KeyedLocks
 from arena.ladder.site.store_reader import StoreReader
 from arena.ladder.site.throttle import Throttle
 from arena.ladder.status import Activity, Board, State
+from arena.tools.cardtable.tables import TableLimits, Tables
 
 _PUBLIC_PAGES_AT_ONCE = 2
 

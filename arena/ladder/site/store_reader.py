@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from arena.ladder.status import Board
-from arena.results.store import Store
+from arena.tournament.results.store import Store
 
 T = TypeVar("T")
 

@@ -6,8 +6,8 @@ from http import HTTPStatus
 from anyio import to_thread
 from fastapi import APIRouter, Response
 
-from arena.authoring.review import CAVEAT, Review, review_of
 from arena.errors import ArenaError
+from arena.game.match.pairing import Player
 from arena.ladder import finals
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Version
@@ -19,8 +19,8 @@ from arena.ladder.site.games import game_lines
 from arena.ladder.site.ratings import skill_of
 from arena.ladder.site.rendering import Links, page
 from arena.ladder.site.state import Site
-from arena.match.pairing import Player
-from arena.results.logs import read_bot_log
+from arena.tools.review import CAVEAT, Review, review_of
+from arena.tournament.results.logs import read_bot_log
 
 router = APIRouter(route_class=FormRoute)
 _REVIEWED_GAMES = 400

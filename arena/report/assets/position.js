@@ -18,7 +18,7 @@ function drawnCards(hand, seats) {
   });
 }
 
-// As arena/cardtable/position.py reads it. It has no card that the replay does not show.
+// As arena/tools/cardtable/position.py reads it. It has no card that the replay does not show.
 function positionText(frames, seat) {
   const hands = framesByHand(frames).map((hand) => {
     const [deal, ...steps] = hand;

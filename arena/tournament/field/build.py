@@ -6,20 +6,20 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from arena.config.bots import BotSpec
-from arena.config.names import clean_name
-from arena.config.read import Config
 from arena.documents.document import Document
 from arena.documents.nodes import Node
 from arena.errors import suggest
-from arena.results.lookup import StoredSources
-from arena.submissions.entry_point import SeveralBots
-from arena.submissions.files import Unfit
-from arena.submissions.intake import HandedIn, LinkPolicy, Submission, take
+from arena.players.submissions.entry_point import SeveralBots
+from arena.players.submissions.files import Unfit
+from arena.players.submissions.intake import HandedIn, LinkPolicy, Submission, take
 from arena.text import one_line
+from arena.tournament.config.bots import BotSpec
+from arena.tournament.config.names import clean_name
+from arena.tournament.config.read import Config
 from arena.tournament.field import names
 from arena.tournament.field.locate import Locator
 from arena.tournament.field.names import Claim
+from arena.tournament.results.lookup import StoredSources
 
 MAX_BOTS = 1000
 

@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.bots import FOLDER as BUILTINS
-from arena.config import values
 from arena.errors import suggest
-from arena.submissions import archives, exports
-from arena.submissions.candidates import as_meant, may_hold_bot
-from arena.submissions.files import MAX_DEPTH, STORE_FILE, Unfit
-from arena.submissions.intake import HandedIn
-from arena.submissions.revisions import at_revision
-from arena.submissions.spool import Spool
+from arena.players.submissions import archives, exports
+from arena.players.submissions.candidates import as_meant, may_hold_bot
+from arena.players.submissions.files import MAX_DEPTH, STORE_FILE, Unfit
+from arena.players.submissions.intake import HandedIn
+from arena.players.submissions.revisions import at_revision
+from arena.players.submissions.spool import Spool
+from arena.tournament.config import values
 
 _DOCUMENTS = re.compile(
     r"(?i)readme|licen[cs]e|thumbs\.db|index\.html|__.*|.*(~|\.(md|txt|pyc|ini|ya?ml))"

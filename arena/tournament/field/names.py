@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from arena.bots import FOLDER as BUILTINS
-from arena.config.names import clean_name
-from arena.results.lookup import StoredSources
-from arena.submissions import platforms
-from arena.submissions.intake import HandedIn, stem
+from arena.players.submissions import platforms
+from arena.players.submissions.intake import HandedIn, stem
+from arena.tournament.config.names import clean_name
+from arena.tournament.results.lookup import StoredSources
 
 
 @dataclass

@@ -3,9 +3,9 @@ from contextlib import closing
 
 import pytest
 
-from arena.config.ladder import Ladder
-from arena.hosting.entry import Entry
 from arena.ladder.registry.registry import Registry
+from arena.players.entry import Entry
+from arena.tournament.config.ladder import Ladder
 
 
 class ClockedRegistry(Registry):

@@ -6,10 +6,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.config.ladder import Quota
 from arena.ladder.registry import admission
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Status
+from arena.tournament.config.ladder import Quota
 
 DAY = 86_400
 

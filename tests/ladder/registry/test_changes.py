@@ -2,10 +2,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from arena.config.ladder import Quota
 from arena.ladder.registry import uploads
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.tokens import hashed
+from arena.tournament.config.ladder import Quota
 
 TWO_A_DAY = Quota(2, "day", "challenge")
 

@@ -8,8 +8,8 @@ import pytest
 
 from arena.ladder.service.copy_search import CopySearch
 from arena.ladder.service.loop import opened
-from arena.results.store import Store
 from arena.tournament.loading import load_ladder
+from arena.tournament.results.store import Store
 from tests.helpers import PLAIN
 from tests.ladder.registry.conftest import registry  # noqa: F401
 

@@ -1,8 +1,8 @@
 import pytest
 
+from arena.game.match.pairing import Pairing, Player, side_in
+from arena.game.match.played import FaultKind, Forfeit, Played, Series
 from arena.ladder.service.benching import Benching, deserves_benching
-from arena.match.pairing import Pairing, Player, side_in
-from arena.match.played import FaultKind, Forfeit, Played, Series
 
 ADA = Player("Ada")
 

@@ -7,10 +7,10 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from arena.hosting.starting import index
-from arena.hosting.starting.index import PackageIndexError
 from arena.ladder.registry import admission, uploads
 from arena.ladder.service import check_jobs, checks
+from arena.players.hosting import index
+from arena.players.hosting.index import PackageIndexError
 from tests.ladder.service.conftest import plain
 
 # A check's process is forked from the test's, so what a test patches holds there too.

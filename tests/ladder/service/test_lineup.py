@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from arena.config.ladder import Final
 from arena.ladder.registry.registry import Registry
 from arena.ladder.service import lineup
 from arena.ladder.service.timed_round_robin import FinalLimits, next_size
+from arena.tournament.config.ladder import Final
 from arena.tournament.loading import load_ladder
 from tests.helpers import DATA
 

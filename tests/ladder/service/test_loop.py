@@ -5,14 +5,14 @@ import json
 
 import pytest
 
-from arena.config.ladder import Ladder
 from arena.errors import ArenaError
 from arena.ladder import finals
 from arena.ladder.registry import uploads
 from arena.ladder.service import challenges, loop, timing
 from arena.ladder.service.stages import Stage
 from arena.ladder.status import challenge_folder
-from arena.workers.jobs import PlayJob
+from arena.tournament.config.ladder import Ladder
+from arena.tournament.workers.jobs import PlayJob
 from tests.helpers import BOLD
 from tests.ladder.served import fragile
 from tests.ladder.service.conftest import plain

@@ -2,9 +2,9 @@ from random import Random
 
 import pytest
 
+from arena.game.match.pairing import Pairing, Player
 from arena.ladder.service import matchmaking
 from arena.ladder.service.matchmaking import BotEstimate, Matchmaker
-from arena.match.pairing import Pairing, Player
 from benchmarks.matchmaking import Simulated, always
 
 PLAYERS = [Player(f"{number:02}") for number in range(40)]

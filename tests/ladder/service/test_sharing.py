@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from arena.ladder.service.sharing import Conditions, FairQueue, Purpose, Work
-from arena.workers.jobs import Result
+from arena.tournament.workers.jobs import Result
 
 
 class Endless:

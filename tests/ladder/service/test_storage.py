@@ -10,7 +10,7 @@ from arena.ladder.service.storage import SWEEP_EVERY, over_quota
 from tests.helpers import BOLD
 from tests.ladder.served import BROKEN
 from tests.ladder.service.conftest import plain
-from tests.submissions.handing_in import notebook
+from tests.players.submissions.handing_in import notebook
 
 
 def built(comment):

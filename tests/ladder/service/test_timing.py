@@ -1,9 +1,9 @@
 import pytest
 
+from arena.game.match.pairing import Pairing, Player
+from arena.game.match.played import Played, Series
 from arena.ladder.service.rating import pause_between_ratings
 from arena.ladder.service.timing import Timing
-from arena.match.pairing import Pairing, Player
-from arena.match.played import Played, Series
 
 
 def games(number, move_seconds):

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from arena.results.logs import append_bot_log
+from arena.tournament.results.logs import append_bot_log
 from tests.helpers import PLAIN
 
 FILE = {"name": "bot.py", "mimeType": "text/plain", "buffer": PLAIN.encode()}

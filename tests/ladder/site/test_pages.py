@@ -10,14 +10,14 @@ from contextlib import closing
 import pytest
 from uv import find_uv_bin
 
+from arena.game.match.pairing import Pairing
+from arena.game.match.played import FaultKind, Forfeit, Series
 from arena.ladder.site.faults import faults_by_cause
 from arena.ladder.site.game_lists import latest_games
 from arena.ladder.status import Board
-from arena.match.pairing import Pairing
-from arena.match.played import FaultKind, Forfeit, Series
-from arena.results.lookup import find_games
-from arena.results.standings import stored_results
-from arena.results.store import Store
+from arena.tournament.results.lookup import find_games
+from arena.tournament.results.standings import stored_results
+from arena.tournament.results.store import Store
 from tests.helpers import BOLD
 
 
@@ -175,5 +175,5 @@ def test_the_start_page_installs_the_arena_that_the_ladder_runs(site, desk):
         text=True,
     )
     assert ran.stdout.strip() == str(target / "arena/bots/expert.py"), ran.stderr
-    assert (target / "bin/arena").exists() and (target / "arena/expert/weights.npz").exists()
+    assert (target / "bin/arena").exists() and (target / "arena/game/expert/weights.npz").exists()
     assert ladder.nobody.get(address.replace("+g", "+f")).status_code == 404

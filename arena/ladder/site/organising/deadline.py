@@ -7,8 +7,6 @@ from http import HTTPStatus
 from fastapi import APIRouter, Response
 from starlette.concurrency import run_in_threadpool
 
-from arena.config.moments import moment, spelled_moment
-from arena.config.zones import zones_called
 from arena.ladder import finals
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import RegistrySnapshot
@@ -16,6 +14,8 @@ from arena.ladder.site.context import Organiser
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.organising.asking import organiser_confirmation_page
 from arena.text import rough_duration
+from arena.tournament.config.moments import moment, spelled_moment
+from arena.tournament.config.zones import zones_called
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
 

@@ -18,9 +18,9 @@ from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.rendering import page
 from arena.report.gradebook import Gradebook, fill
 from arena.report.marks import marks_file, row_as_json, warnings
-from arena.results.marks import MarkSheet
 from arena.spreadsheets import MAX_BYTES
 from arena.text import one_line
+from arena.tournament.results.marks import MarkSheet
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
 _gradebooks = ExpiringCache[Gradebook]()  # those whose preview is open

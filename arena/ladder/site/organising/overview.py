@@ -13,9 +13,9 @@ from arena.ladder.site.context import Organiser
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.organising.inviting import recent_links
 from arena.ladder.site.rendering import page
-from arena.similarity.table import HINT
 from arena.text import printable, rough_duration
-from arena.workers.log import WORKERS_LOG
+from arena.tools.similarity.table import HINT
+from arena.tournament.workers.log import WORKERS_LOG
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
 _LOG_TAIL_BYTES = 1 << 20

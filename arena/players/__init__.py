@@ -1,0 +1,1 @@
+"""From what was handed in to a seat at the table: submissions, their packages, and hosting."""

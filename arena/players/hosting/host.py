@@ -1,0 +1,93 @@
+"""The bots that play on this machine, of which a bounded number stay alive."""
+
+import math
+import time
+
+from arena.game.match.played import FaultKind
+from arena.players.entry import Entry
+from arena.players.hosting import sandbox
+from arena.players.hosting.about import About
+from arena.players.hosting.conversation import Conversation, hello
+from arena.players.hosting.process import Fault
+from arena.players.hosting.setup import Setup
+from arena.players.hosting.spawner import GRACE, Logs, Spawner
+from arena.players.hosting.supervisor import Supervisor
+
+MAX_ALIVE = 32
+
+
+class Host:
+    """Starts bots and keeps their processes from one game to the next.
+
+    With `attached`, an SDK bot has the terminal and no clock, for debugging.
+    """
+
+    def __init__(self, setup: Setup, attached: bool = False) -> None:
+        self.setup = setup
+        self.sandboxed = sandbox.applies(setup.sandbox)
+        self.paces: dict[str, float] = {}  # seconds a move, for the versions that are stateless
+        self._supervisor = Supervisor(setup.limits)
+        self._spawner = Spawner(setup, self._supervisor, attached)
+        # By name, version and seat, with the least recently used first.
+        self._alive: dict[tuple[str, str, int], Conversation] = {}
+
+    def conversation(self, entry: Entry, seat: int) -> Conversation:
+        """With the process that plays this seat for this bot. Each seat number has its own."""
+        key = entry.name, entry.version, seat
+        conversation = self._alive.pop(key, None)
+        if conversation is None:
+            if len(self._alive) >= MAX_ALIVE:
+                oldest = self._alive.pop(next(iter(self._alive)))
+                self._supervisor.stop(oldest.process, GRACE)
+            try:
+                conversation = self._start(entry)
+            except Fault as fault:
+                fault.bot = entry.name
+                raise
+        self._alive[key] = conversation
+        return conversation
+
+    def dismiss(self, entry: Entry, seat: int, fault: Fault) -> None:
+        """End the process that faulted, and add to the fault what its log says."""
+        fault.bot = entry.name
+        conversation = self._alive.pop((entry.name, entry.version, seat), None)
+        if conversation:
+            self._spawner.explain(fault, conversation.process, entry)
+
+    def about(self, entry: Entry) -> About:
+        return self._spawner.about(entry)
+
+    def take_logs(self) -> Logs:
+        return self._spawner.take_logs()
+
+    def pause_all(self) -> None:
+        self._supervisor.pause_all()
+
+    def stop_all(self) -> None:
+        deadline = time.monotonic() + GRACE
+        for process in self._supervisor.running:
+            process.close_input()
+        for process in list(self._supervisor.running):
+            self._supervisor.stop(process, deadline - time.monotonic())
+        self._alive.clear()
+
+    def close(self) -> None:
+        self.stop_all()
+        self._supervisor.close()
+
+    def _start(self, entry: Entry) -> Conversation:
+        limits = self.setup.limits
+        process = self._spawner.start(entry)
+        attached = self._supervisor.running[process].attached
+        conversation = Conversation(process, math.inf if attached else limits.move)
+        try:
+            conversation.greet(
+                hello(entry, self.setup.rules, limits), math.inf if attached else limits.startup
+            )
+        except Fault as fault:
+            if fault.kind is FaultKind.TIMEOUT:
+                fault.detail = f"it did not answer the greeting within {limits.startup:g} s"
+            self._spawner.explain(fault, process, entry)
+            raise
+        self._supervisor.monitor(process)
+        return conversation

@@ -1,0 +1,152 @@
+"""Any kind of bot that the Python API takes, as a source of seats."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any, Protocol
+
+from arena.errors import ArenaError, ConfigError
+from arena.game.engine.rules import Rules
+from arena.game.engine.view import View
+from arena.game.match.seat import Seat
+from arena.players.entry import Entry
+from arena.players.hosting.process import Fault
+from arena.players.hosting.seat import ProcessSeat
+from arena.sdk import launch, loader
+from arena.sdk.bot import Bot, create
+from arena.tools.api.object_seat import FunctionBot, ObjectSeat
+from arena.tools.api.spelling import as_config
+from arena.tools.bench import describe, scratch_host
+from arena.tournament.loading import ResolvedConfig, config_from_flags
+
+Described = str | os.PathLike[str] | Mapping[str, Any]  # as in a config's `bots`
+AnyBot = Bot | type[Bot] | Callable[[View], object] | Described
+AnyRules = Rules | str | Mapping[str, Any]
+
+
+class Contestant(Protocol):
+    """A bot that is ready to play, in this process or in processes of its own."""
+
+    name: str
+    stateless: bool  # whether its seats may be asked about many games at once
+
+    def seat(self, number: int) -> Seat:
+        """Its seat for the next game. Make it and play it within `faults_as_errors`."""
+
+    def close(self) -> None: ...
+
+
+@contextmanager
+def faults_as_errors() -> Iterator[None]:
+    """Raise a bot's fault as an `ArenaError`, since outside a tournament nobody forfeits."""
+    try:
+        yield
+    except Fault as fault:
+        raise ArenaError(f"{fault.bot} faulted. " + "\n".join(describe(fault))) from None
+
+
+def contestant(bot: AnyBot, rules: Rules) -> Contestant:
+    """Make a bot ready to play. Objects, classes, functions and built-ins get no process."""
+    if isinstance(bot, Bot):
+        if bot.rules != rules:
+            bot.rules = rules
+        return _InProcess(type(bot).__name__, [bot, bot])
+    if isinstance(bot, type) and issubclass(bot, Bot):
+        return _InProcess.of_class(bot.__name__, bot, bot.options, rules)
+    if isinstance(bot, str | os.PathLike | Mapping):
+        config = replace(_config(bot), rules=rules)
+        entry = config.bots[0]
+        if _is_builtin(bot):
+            return _InProcess.of_class(entry.name, _class_of(entry), entry.options, rules)
+        return _Hosted(config)
+    if callable(bot) and not isinstance(bot, type):
+        return _InProcess(getattr(bot, "__name__", type(bot).__name__), [FunctionBot(bot)] * 2)
+    raise TypeError(
+        f'{bot!r} is not a bot: give a Bot, its class, a function of a view or "builtin:NAME"'
+    )
+
+
+def read_rules(rules: AnyRules) -> Rules:
+    return rules if isinstance(rules, Rules) else _config(rules=rules).rules
+
+
+def load_bot(bot: str | os.PathLike[str], options: Mapping[str, Any], rules: AnyRules) -> Bot:
+    return create(_class_of(_config(bot).bots[0]), options, read_rules(rules))
+
+
+def _config(*bots: Described, rules: str | Mapping[str, Any] = "standard") -> ResolvedConfig:
+    def spelled(value: Described) -> str:
+        return as_config(value) if isinstance(value, Mapping) else os.fspath(value)
+
+    return config_from_flags(list(map(spelled, bots)), {"rules": spelled(rules)}, "an argument")
+
+
+def _is_builtin(bot: Described) -> bool:
+    if isinstance(bot, Mapping):
+        return "builtin" in bot or _is_builtin(bot.get("path", ""))
+    return os.fspath(bot).lower().startswith("builtin:")
+
+
+def _class_of(entry: Entry) -> type[Bot]:
+    source = Path(entry.source).resolve()
+    folder = source if source.is_dir() else source.parent
+    scripts = [folder / entry.workdir / word for word in entry.command if word.endswith(".py")]
+    if not (scripts and source.exists() and scripts[0].is_file()):
+        raise ConfigError(
+            f"{entry.source} is not a Python file or a folder with one, so it cannot be loaded. "
+            "arena.play takes it as it is."
+        )
+    return _load(scripts[0], entry.digest)
+
+
+@cache
+def _load(script: Path, digest: str) -> type[Bot]:
+    search_path = sys.path.copy()
+    try:
+        return loader.find_bot(launch.load_module(str(script), f"_bot_{digest}"))
+    finally:
+        sys.path[:] = search_path  # files beside the bot must not hide the caller's modules
+
+
+class _InProcess:
+    """A bot that is an object in this process. `bots` are by seat."""
+
+    def __init__(self, name: str, bots: Sequence[Bot]) -> None:
+        self.name = name
+        self._seats = [ObjectSeat(name, bot) for bot in bots]
+        self.stateless = self._seats[0].stateless
+
+    @staticmethod
+    def of_class(
+        name: str, kind: type[Bot], options: Mapping[str, Any], rules: Rules
+    ) -> "_InProcess":
+        """Make an object for each seat, as a tournament starts a process for each."""
+        return _InProcess(name, [create(kind, options, rules) for _ in range(2)])
+
+    def seat(self, number: int) -> Seat:
+        return self._seats[number]
+
+    def close(self) -> None:
+        """An object needs no ending."""
+
+
+class _Hosted:
+    """A bot in processes of its own, under a tournament's default limits."""
+
+    stateless = False
+
+    def __init__(self, config: ResolvedConfig) -> None:
+        self._entry = config.bots[0]
+        self.name = self._entry.name
+        self._closing = ExitStack()
+        self._host = self._closing.enter_context(scratch_host(config))
+
+    def seat(self, number: int) -> Seat:
+        return ProcessSeat(self._host, self._entry, number)
+
+    def close(self) -> None:
+        self._closing.close()

@@ -1,0 +1,31 @@
+"""A host for trying a bot by itself, with no results folder."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from arena.players.hosting.host import Host
+from arena.players.hosting.process import Fault
+from arena.text import printable, quoted_log
+from arena.tournament.loading import ResolvedConfig
+from arena.tournament.opening import setup_for, stored_setup
+from arena.tournament.results.store import Store
+
+
+@contextmanager
+def scratch_host(config: ResolvedConfig, attached: bool = False) -> Iterator[Host]:
+    with (
+        tempfile.TemporaryDirectory(prefix="arena-") as folder,
+        closing(Host(setup_for(config, Path(folder)), attached)) as host,
+    ):
+        yield host
+
+
+def stored_host(store: Store, attached: bool = False) -> Host:
+    """For the copies of the bots that a results folder keeps."""
+    return Host(stored_setup(store), attached)
+
+
+def describe(fault: Fault) -> list[str]:
+    return [f"{fault.kind}: {printable(fault.detail)}", *quoted_log(fault.log)]

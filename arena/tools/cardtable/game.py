@@ -1,0 +1,184 @@
+"""A game between a person and a bot, and how much of it the person has been shown.
+
+The driver plays on through forced steps and into the next hand. The person is shown the game only
+up to the next stop: a turn of their own, even a forced one, or the end of a hand.
+"""
+
+from typing import Any, NamedTuple
+
+from arena.game.engine.hand import Hand
+from arena.game.match import driver
+from arena.game.match.pairing import Pairing, Player, by_seat
+from arena.game.match.played import Forfeit
+from arena.game.match.records import Record
+from arena.game.match.table import Step, Table
+from arena.players.hosting.process import Fault
+from arena.players.hosting.setup import Setup
+from arena.report import frames, story
+from arena.report.frames import Frame
+from arena.text import printable
+from arena.tools.cardtable import lessons, prompts
+from arena.tools.cardtable.opponent import Opponent, OpponentProcess
+from arena.tools.cardtable.position import Position, TableDealSource
+
+
+class Snapshot(NamedTuple):
+    """The game just after a deal or a step."""
+
+    hand: Hand
+    hand_number: int
+    step: Step | None  # None for a deal
+
+    @property
+    def frame(self) -> Frame:
+        if self.step:
+            return frames.step_frame(self.step, self.hand_number)
+        return frames.deal_frame(self.hand, self.hand_number)
+
+
+class LiveGame:
+    """A game in play between a person and a bot. Only one thread at a time may use it."""
+
+    def __init__(self, setup: Setup, opponent: Opponent, start: Position, seed: str) -> None:
+        self.opponent = opponent
+        self.start = start
+        self.seed = seed
+        self.seat = start.seat
+        self.stops_passed = 0
+        self._process = OpponentProcess(setup, opponent.entry, 1 - self.seat)
+        self._pairing = Pairing(*by_seat([Player("You"), Player(opponent.name)], self.seat))
+        self._deal_source = TableDealSource(seed, known_cards=start.known_cards)
+        self._forfeit: Forfeit | None = None
+        self._topics_taught: set[str] = set()
+        self._lessons: list[str] = []
+
+        tags = by_seat([self._deal_source.tag(name) for name in self._pairing.names], 0)
+        deals = self._deal_source.deals(self._pairing, 0)
+        self._table = Table(setup.rules, deals, tags, watch=self._record_step)
+        self._snapshots = [Snapshot(self._table.hand.copy(), 1, None)]
+        while self._table.steps < len(start.actions):
+            self._table.answer(start.actions[self._table.steps])
+        # The start is already shown. It has a snapshot for each action and each later deal.
+        later_deals = max(len(start.known_cards) - 1, 0)
+        self._shown_index = later_deals + len(start.actions)
+
+    def begin(self) -> None:
+        self._let_opponent_play()
+        self._show_until_stop()
+
+    def act(self, action: str) -> None:
+        """Answer the current stop, and go to the next. An `IllegalAction` changes nothing."""
+        if self.is_over:
+            return
+        if not self.hand.over:
+            action = self.hand.check(action)
+        if self._is_all_shown:  # otherwise the driver has already taken this forced step
+            self._table.answer(action)
+            self._let_opponent_play()
+        self.stops_passed += 1
+        self._shown_index += 1
+        self._show_until_stop()
+
+    def close(self) -> None:
+        self._process.close()
+
+    @property
+    def hand(self) -> Hand:
+        """The hand at the current stop, with both players' cards."""
+        return self._snapshots[self._shown_index].hand
+
+    @property
+    def has_process(self) -> bool:
+        """Whether the bot's process is still needed: the game has not ended, even unseen."""
+        return bool(self._table.hand.legal) and not self._forfeit
+
+    @property
+    def is_over(self) -> bool:
+        return self._is_all_shown and not self.has_process
+
+    def record(self) -> Record:
+        """The whole game, once it is over."""
+        played = self._table.played(0, self._forfeit)
+        return Record(self._pairing, played, self.hand.rules, self._deal_source)
+
+    def prints(self) -> dict[int, str]:
+        """What the person's own bot has printed, by step."""
+        printed = self._process.prints if self.opponent.is_own else {}
+        return {step: printable(text.decode(errors="replace")) for step, text in printed.items()}
+
+    def state(self) -> dict[str, Any]:
+        """All that the browser is told while the game lasts. It has only what the person saw."""
+        return {
+            "stop": self.stops_passed,
+            "seat": self.seat,
+            "names": self._pairing.names,
+            "opponent": self.opponent.id,
+            "target": self.hand.rules.target,
+            "frames": self._frames_seen(),
+            "prompt": self._prompt(),
+            "lessons": self._lessons,
+            "prints": self._prints_of_hand() if self.hand.over or self.is_over else [],
+        }
+
+    @property
+    def _is_all_shown(self) -> bool:
+        return self._shown_index == len(self._snapshots) - 1
+
+    @property
+    def _shown_snapshots_of_hand(self) -> list[Snapshot]:
+        shown = self._snapshots[: self._shown_index + 1]
+        return [snapshot for snapshot in shown if snapshot.hand_number == shown[-1].hand_number]
+
+    def _record_step(self, step: Step) -> None:
+        hand_number = self._snapshots[-1].hand_number
+        self._snapshots.append(Snapshot(step.after, hand_number, step))
+        if step.after.over and step.after.winner is None:
+            self._snapshots.append(Snapshot(self._table.game.hand.copy(), hand_number + 1, None))
+
+    def _let_opponent_play(self) -> None:
+        try:
+            driver.play(self._table, by_seat([None, self._process.seat()], self.seat))
+        except Fault as fault:
+            bot = 1 - self.seat
+            self._forfeit = Forfeit(bot, fault.kind, fault.detail, fault.request, fault.log)
+        self._process.pause()
+        if not self.has_process:
+            self._process.close()
+
+    def _show_until_stop(self) -> None:
+        while not (self._is_all_shown or self.hand.over or self.hand.turn == self.seat):
+            self._shown_index += 1
+        if self.is_over and self._forfeit:
+            self._lessons = []
+            return
+        new = lessons.new_lessons(self.hand, self.seat, self._topics_taught)
+        self._topics_taught.update(new)
+        self._lessons = list(new.values())
+
+    def _frames_seen(self) -> list[Frame]:
+        full_frames = [snapshot.frame for snapshot in self._shown_snapshots_of_hand]
+        if self.is_over and self._forfeit:
+            full_frames.append(frames.forfeit_frame(self._forfeit, full_frames[-1]))
+        seen = (frames.seen_by(self.seat, frame) for frame in full_frames)
+        return [frame for frame in seen if frame]
+
+    def _prompt(self) -> prompts.Prompt:
+        if self.is_over:
+            return prompts.game_over(self.record(), self.seat, self.opponent.is_own)
+        if self.hand.over:
+            return prompts.hand_over(self.hand)
+        return prompts.decision(self.hand.view())
+
+    def _prints_of_hand(self) -> list[dict[str, str]]:
+        printed = self.prints()
+        steps = [snapshot.step for snapshot in self._shown_snapshots_of_hand if snapshot.step]
+        return [
+            {"told": self._describe_step(step), "text": printed[step.number]}
+            for step in steps
+            if step.number in printed
+        ]
+
+    def _describe_step(self, step: Step) -> str:
+        """A step in words, as the person saw it. One that was hidden from them is told in full."""
+        _, before, action, after = step
+        return story.step(before, action, after, self.seat) or story.step(before, action, after)

@@ -1,0 +1,91 @@
+"""One request from a stored game, put to a bot again."""
+
+import json
+from contextlib import AbstractContextManager, closing
+from dataclasses import replace
+
+from arena.errors import ConfigError
+from arena.game.match.played import FaultKind
+from arena.game.match.records import Decision, Record
+from arena.players.entry import Entry
+from arena.players.hosting.conversation import hello
+from arena.players.hosting.host import Host
+from arena.players.hosting.process import Fault
+from arena.report import story
+from arena.report.replay import Teller
+from arena.text import printable, quoted_log
+from arena.tools.bench import describe, scratch_host, stored_host
+from arena.tournament.loading import config_from_flags
+from arena.tournament.results.store import Store
+
+
+def find_decision(record: Record, step: int | None) -> Decision:
+    asked = list(record.decisions())
+    for decision in asked:
+        if decision.step == step or (step is None and decision.action is None):
+            return decision
+    forfeit = record.played.forfeit
+    if not asked and forfeit:
+        raise ConfigError(
+            f"no bot was asked anything in game {record.id}. "
+            f"{record.bots[forfeit.seat]} forfeited it: {forfeit.detail}"
+        )
+    if step is None:
+        raise ConfigError(
+            f"nobody faulted in game {record.id}. Add --step N, as `arena replay` numbers them."
+        )
+    nearest = sorted(sorted((d.step for d in asked), key=lambda other: abs(other - step))[:2])
+    raise ConfigError(
+        f"no bot was asked at step {step}: it was forced, or is not in the game. "
+        f"Try {' or '.join(map(str, nearest))}."
+    )
+
+
+def introduction(record: Record, decision: Decision) -> list[str]:
+    tell = Teller([decision.player.name])
+    forfeit = record.played.forfeit
+    then = decision.action or (f"{forfeit.kind}: {printable(forfeit.detail)}" if forfeit else "")
+    return [
+        tell(f"Game {record.id}, step {decision.step}: {{0}}", bold=True),
+        *(f"  {tell(line)}" for line in story.position(decision.hand)),
+        f"In the game: {then}",
+    ]
+
+
+def request_lines(store: Store, decision: Decision) -> list[str]:
+    greeting = hello(store.entries[decision.player], store.settings.rules, store.settings.limits)
+    return [
+        json.dumps(line, separators=(",", ":")) for line in (greeting, decision.request | {"id": 1})
+    ]
+
+
+def ask_again(store: Store, decision: Decision, other: str | None) -> tuple[bool, list[str]]:
+    """Whether the stored bot, or the other version, now answers legally; and what it says."""
+    entry, opened = _host_for(store, store.entries[decision.player], other)
+    with opened as host:
+        try:
+            action = host.conversation(entry, 0).ask(decision.question)
+        except Fault as fault:
+            host.dismiss(entry, 0, fault)
+            if fault.kind is FaultKind.CRASH and not fault.log:
+                fault.detail += "; any traceback is above"
+            return False, describe(fault)
+    return True, [
+        action,
+        *quoted_log(b"".join(host.take_logs().values()).decode(errors="replace")),
+    ]
+
+
+def _host_for(
+    store: Store, entry: Entry, other: str | None
+) -> tuple[Entry, AbstractContextManager[Host]]:
+    limits = store.settings.limits
+    mode = store.settings.sandbox
+    if other is None:
+        return entry, closing(stored_host(store, attached=True))
+    config = replace(
+        config_from_flags([other], {"sandbox": mode}), rules=store.settings.rules, limits=limits
+    )
+    newer = config.bots[0]
+    newer = replace(newer, options=newer.options or entry.options, env=newer.env or entry.env)
+    return newer, scratch_host(config, attached=True)

@@ -1,0 +1,157 @@
+"""What it is worth to take one action and not another, by playing on from the true deal.
+
+Summed over a bot's own decisions, such gains are the difference in win rate between that bot and
+the one that gave the other actions and played on. docs/advice.md says what that assumes.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.game.batch import cards
+from arena.game.batch.cards import Floats
+from arena.game.batch.convert import from_actions, from_hands
+from arena.game.batch.hands import DEALER, STOCK, Hands, Stage
+from arena.game.batch.piles import Piles
+from arena.game.batch.playing import compare
+from arena.game.match.records import Decision, Record
+from arena.report import story
+from arena.report.replay import Teller
+from arena.tools.stand_in import StandIn, TwoPlayers
+
+# How often a decision of the exchange is played on, with the unseen cards in another order.
+_SHUFFLES = 12
+_SWING = 0.25  # about what the winning of one hand is worth
+
+
+class Parting(NamedTuple):
+    """A decision of a stored game at which another bot would have acted otherwise."""
+
+    record: Record
+    decision: Decision
+    action: str
+    other: str
+
+    @property
+    def in_exchange(self) -> bool:
+        return self.decision.hand.phase not in ("king", "play")
+
+    @property
+    def position(self) -> str:
+        return Teller(colour=False)("; ".join(story.position(self.decision.hand)))
+
+
+def gains(partings: Sequence[Parting], mine: StandIn, theirs: StandIn) -> list[float]:
+    """For each, the chance of the game after its action, less that after the other."""
+    groups = defaultdict(list)
+    for index, parting in enumerate(partings):
+        hand = parting.decision.hand
+        groups[hand.turn == hand.dealer, parting.in_exchange].append(index)
+    found = np.zeros(len(partings))
+    for (as_dealer, in_exchange), indices in groups.items():
+        elder, dealer = (theirs, mine) if as_dealer else (mine, theirs)
+        players = TwoPlayers(elder.by_kind(), dealer.by_kind())
+        group = [partings[index] for index in indices]
+        found[indices] = _mean_gains(group, players, _SHUFFLES if in_exchange else 1)
+    return list(found.tolist())
+
+
+def _mean_gains(partings: Sequence[Parting], players: TwoPlayers, shuffles: int) -> Floats:
+    hands = from_hands([parting.decision.hand for parting in partings])
+    first = from_actions([parting.action for parting in partings], hands.trump)
+    second = from_actions([parting.other for parting in partings], hands.trump)
+    rows = np.arange(len(partings)).repeat(shuffles)
+    copies = hands.take(rows)
+    rng = np.random.default_rng(len(partings))
+    copies.seed = cards.random_words(len(copies), rng)
+    _shuffle_unseen(copies, rng)
+    chances = compare(copies, np.stack([first, second], axis=1)[rows], players)
+    return np.asarray((chances[:, 0] - chances[:, 1]).reshape(-1, shuffles).mean(axis=1))
+
+
+def _shuffle_unseen(hands: Hands, rng: np.random.Generator) -> None:
+    """Shuffle the cards on which no decision has depended yet, which changes no expectation.
+
+    They are the stock and, until the dealer has been asked anything, the dealer's hand.
+    """
+    unasked = (hands.stage == int(Stage.PROPOSE)) & (hands.stock == STOCK)
+    dealers = hands.cards[DEALER] * unasked  # no cards, where the dealer has been asked
+    unseen = np.concatenate([hands.piles.peek(STOCK), cards.split(dealers)])
+    order = (rng.random(unseen.shape) + (unseen == 0)).argsort(axis=0)  # 0, no card, goes last
+    shuffled = np.take_along_axis(unseen, order, axis=0)
+    hands.cards[DEALER] &= ~dealers
+    hands.cards[DEALER] |= cards.union(shuffled[STOCK:])
+    hands.piles = Piles.of(shuffled[:STOCK], hands.stock, two_ended=True)
+
+
+class Effect(NamedTuple):
+    """A difference of win rates, and its 95% margin."""
+
+    mean: float
+    margin: float
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.mean - self.margin, self.mean + self.margin
+
+    @property
+    def stands_out(self) -> bool:
+        return abs(self.mean) > self.margin
+
+    def __str__(self) -> str:
+        """In points."""
+        return f"{100 * self.mean:+.2f} ± {100 * self.margin:.2f}"
+
+
+class Account:
+    """Gains or losses in some games, added up under headings such as the kind of decision.
+
+    The games of a pair share their cards, and so count as one sample.
+    """
+
+    def __init__(self) -> None:
+        self.entries = Counter[Hashable]()  # how many amounts each heading has
+        self._games = Counter[Hashable]()  # by pair
+        self._sums: dict[Hashable, dict[Hashable, float]] = defaultdict(lambda: defaultdict(float))
+
+    @property
+    def games(self) -> int:
+        return self._games.total()
+
+    def add_game(self, record: Record) -> None:
+        self._games[_pair_of(record)] += 1
+
+    def add(self, record: Record, heading: Hashable, amount: float) -> None:
+        self.entries[heading] += 1
+        self._sums[heading][_pair_of(record)] += amount
+
+    def effect(self, *headings: Hashable) -> Effect:
+        """The mean for a game, of what is under these headings."""
+        sums = [self._sums[heading] for heading in headings if heading in self._sums]
+        if not sums:
+            return Effect(0.0, 0.0)
+        by_pair = np.array([sum(one.get(pair, 0) for one in sums) for pair in self._games])
+        mean = float(by_pair.sum() / self.games)
+        errors = by_pair - mean * np.array(list(self._games.values()))
+        # The swing is a floor, or a few decisions that changed nothing would seem certain.
+        standard_error = math.sqrt(errors @ errors + _SWING**2) / self.games
+        return Effect(mean, _margin(standard_error, pairs=len(by_pair)))
+
+    def total(self) -> Effect:
+        return self.effect(*self._sums)
+
+
+def _margin(standard_error: float, pairs: int) -> float:
+    """A few pairs tell little about their own spread, and one tells nothing."""
+    if pairs < 2:
+        return 1.0
+    freedom = pairs - 1
+    students_t = 1.96 + 2.37 / freedom + 3 / freedom**2 + 5 / freedom**4  # within 3%
+    return min(students_t * math.sqrt(pairs / freedom) * standard_error, 1.0)
+
+
+def _pair_of(record: Record) -> Hashable:
+    return record.pairing, record.played.number // 2

@@ -1,0 +1,130 @@
+"""Which bots play alike, by their kept answers."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.players.entry import Entry
+from arena.tools.similarity.answers import Actions, KeptAnswers
+from arena.tools.similarity.positions import POSITIONS
+from arena.tools.similarity.references import BUILT_IN, STARTERS
+
+LEAST = 0.9  # the agreement from which two bots are said to play alike
+FEWEST = 100  # positions that both must have answered
+STARTER = "starter"
+UNTOUCHED_STARTER = "untouched starter"
+
+_FROM_A_STARTER = 0.8  # the agreement from which a bot is taken to have grown from a starter
+_NO_ANSWER = -1
+Codes = NDArray[np.int64]  # a number for each action, with a column for each position
+
+
+class Likeness(NamedTuple):
+    """An entrant, and another entrant, "builtin:NAME", `STARTER` or `UNTOUCHED_STARTER`."""
+
+    bots: tuple[str, str]
+    agreement: float  # the share of the positions in which they gave the same answer
+    positions: int  # that both answered
+    kind: str  # of the second: "entrant", "builtin" or "starter"
+
+
+def likenesses(
+    kept: KeptAnswers, entries: Collection[Entry], least: float = LEAST
+) -> list[Likeness]:
+    """The most alike first. It runs no bot, and leaves out those that have not answered."""
+    field = sorted(filter(kept.of, entries), key=lambda entry: entry.name)
+    entered = {f"builtin:{entry.built_in}" for entry in field if _is_built_in(entry)}
+    references = [*STARTERS, *(name for name in BUILT_IN if name not in entered)]
+    codes = _encoded([*map(kept.of, field), *map(kept.of, references)])
+    of_field, of_references = np.split(codes, [len(field)])
+    found = [
+        *_among_entrants(field, of_field, of_references[: len(STARTERS)], least),
+        *_with_references(field, of_field, references, of_references, least),
+    ]
+    return in_order(found)
+
+
+def in_order(found: Iterable[Likeness]) -> list[Likeness]:
+    return sorted(found, key=lambda likeness: (-likeness.agreement, likeness.bots))
+
+
+def resemblances(found: Iterable[Likeness]) -> dict[str, list[str]]:
+    """For each entrant that has any, the names of those whom it plays like."""
+    names = defaultdict(list)
+    for (one, other), _, _, kind in found:
+        names[one].append(other)
+        if kind == "entrant":
+            names[other].append(one)
+    return dict(names)
+
+
+def unanswered(kept: KeptAnswers, entries: Iterable[Entry]) -> list[str]:
+    """The names of those with too few answers to be compared."""
+    return sorted(entry.name for entry in entries if sum(map(bool, kept.of(entry))) < FEWEST)
+
+
+def _among_entrants(
+    field: Sequence[Entry], codes: Codes, starters: Codes, least: float
+) -> Iterator[Likeness]:
+    for one, entry in enumerate(field):
+        agreements, sizes = _compare(codes[one], codes)
+        for other in np.flatnonzero((agreements >= least) & (sizes >= FEWEST)).tolist():
+            if other > one and not _share_only_a_starter(codes[one], codes[other], starters):
+                names = entry.name, field[other].name
+                yield Likeness(names, _rounded(agreements[other]), int(sizes[other]), "entrant")
+
+
+def _with_references(
+    field: Sequence[Entry], codes: Codes, names: Sequence[str], references: Codes, least: float
+) -> Iterator[Likeness]:
+    """Only each bot's closest, since the references also resemble one another."""
+    for entry, answers in zip(field, codes, strict=True):
+        agreements, sizes = _compare(answers, references)
+        closest = int(np.where(sizes >= FEWEST, agreements, -1).argmax())
+        if _is_built_in(entry) or sizes[closest] < FEWEST or agreements[closest] < least:
+            continue
+        name = names[closest]
+        kind = name.partition(":")[0]
+        if name in STARTERS:
+            name = UNTOUCHED_STARTER if agreements[closest] == 1 else STARTER
+        yield Likeness((entry.name, name), _rounded(agreements[closest]), int(sizes[closest]), kind)
+
+
+def _share_only_a_starter(one: Codes, other: Codes, starters: Codes) -> bool:
+    """Whether both are still much like a starter, and most of what they changed in it differs."""
+    ones_agreements, _ = _compare(one, starters)
+    others_agreements, _ = _compare(other, starters)
+    lesser = np.minimum(ones_agreements, others_agreements)  # for each starter
+    if lesser.max() < _FROM_A_STARTER:
+        return False
+    starter = starters[lesser.argmax()]
+    answered = (one != _NO_ANSWER) & (other != _NO_ANSWER)
+    changed = answered & ((one != starter) | (other != starter))
+    changed_alike = changed & (one == other)
+    return bool(changed_alike.sum() <= changed.sum() / 2)
+
+
+def _compare(bot: Codes, others: Codes) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """Its agreement with each of the others, and how many positions that is of."""
+    answered = (bot != _NO_ANSWER) & (others != _NO_ANSWER)
+    sizes = answered.sum(axis=1)
+    return (answered & (bot == others)).sum(axis=1) / np.maximum(sizes, 1), sizes
+
+
+def _encoded(answers: Sequence[Actions]) -> Codes:
+    numbers: dict[str | None, int] = {None: _NO_ANSWER}
+    codes = np.full((len(answers), POSITIONS), _NO_ANSWER)
+    for row, actions in zip(codes, answers, strict=True):
+        row[: len(actions)] = [numbers.setdefault(action, len(numbers)) for action in actions]
+    return codes
+
+
+def _is_built_in(entry: Entry) -> bool:
+    return entry.built_in is not None and not entry.options
+
+
+def _rounded(agreement: float) -> float:
+    return round(float(agreement), 4)

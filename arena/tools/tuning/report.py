@@ -1,0 +1,159 @@
+"""What a tuning run found, for a person and as JSON."""
+
+import json
+import math
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from arena.players.entry import Entry
+from arena.report.tables import WIDTH, TextTable, percent, percent_span
+from arena.text import count, printable
+from arena.tools.tuning.config_line import flow_yaml
+from arena.tools.tuning.parameters import Parameter
+from arena.tournament.stats.tally import Floats
+
+_Z = 1.959964
+
+
+class MeanScore(NamedTuple):
+    """The mean of some pairs' scores, or of differences between them."""
+
+    mean: float
+    margin: float  # 95%
+
+    @staticmethod
+    def of(scores: Floats, least: float = -1) -> "MeanScore":
+        """The mean is kept from `least` to 1, which an adjusted one may overstep."""
+        # The variance has a floor, as if from one more pair, so that a few never look certain.
+        variance = (float(scores.var()) * len(scores) + 0.5) / (len(scores) + 1)
+        margin = _Z * math.sqrt(variance / len(scores))
+        return MeanScore(max(min(float(scores.mean()), 1), least), margin)
+
+    def interval(self, least: float = 0) -> tuple[float, float]:
+        return max(self.mean - self.margin, least), min(self.mean + self.margin, 1)
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the interval leaves out 0."""
+        return abs(self.mean) > self.margin
+
+    @property
+    def points(self) -> str:
+        return f"{100 * self.mean:+.1f} ± {100 * self.margin:.1f}"
+
+
+class RangeEnds(NamedTuple):
+    """How the result's win rate changes when one parameter is moved to an end of its range."""
+
+    low: MeanScore
+    high: MeanScore
+    same_moves: bool  # the two ends made the same moves in every game
+
+    @property
+    def effect(self) -> str:
+        if self.same_moves:
+            return "none"
+        return "clear" if self.low.is_clear or self.high.is_clear else "unclear"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TuningReport:
+    """The tuned options, and how they did on deals that the search never saw."""
+
+    bot: Entry  # as it was given
+    options: Mapping[str, Any]
+    opponents: Sequence[str]
+    games: int
+    confirming_games: int  # for each of the two settings
+    win_rate: MeanScore
+    start_win_rate: MeanScore
+    gain: MeanScore
+    ends: Mapping[Parameter, RangeEnds]
+    raw_win_rates: tuple[float, float] | None  # tuned and at first, if the others are adjusted
+
+    @property
+    def gained(self) -> bool:
+        return self.gain.mean > 0 and self.gain.is_clear
+
+    @property
+    def sentence(self) -> str:
+        if self.gained:
+            return f"The tuned options are better than those that {self.bot.name} started with."
+        how = "worse" if self.gain.is_clear else "not clearly better"
+        return f"Nothing was gained: the tuned options are {how}. Keep those that you have."
+
+    def as_json(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """`given` has the keys that a config needs for this bot, but for its options."""
+        facts = {
+            "bot": self.bot.name,
+            "opponents": self.opponents,
+            "options": self.options,
+            "entry": {**given, "options": self.options},
+            "gained": self.gained,
+            "sentence": self.sentence,
+            "win_rate": self.win_rate.mean,
+            "win_rate_interval": self.win_rate.interval(),
+            "start_win_rate": self.start_win_rate.mean,
+            "start_win_rate_interval": self.start_win_rate.interval(),
+            "gain": self.gain.mean,
+            "gain_interval": self.gain.interval(least=-1),
+            "effects": {each.name: ends.effect for each, ends in self.ends.items()},
+            "games": self.games,
+            "confirming_games": self.confirming_games,
+        }
+        if self.raw_win_rates:
+            facts["luck"] = "adjusted"
+            facts["raw_win_rate"], facts["start_raw_win_rate"] = self.raw_win_rates
+        return facts
+
+    def render(self, form: str, given: Mapping[str, Any]) -> str:
+        facts = self.as_json(given)
+        if form == "json":
+            return json.dumps(facts, indent=2)
+        games = count(self.confirming_games, "new game")
+        raw_tuned, raw_start = self.raw_win_rates or (None, None)
+        adjusted = ", adjusted for luck" if self.raw_win_rates else ""
+        lines = [
+            textwrap.fill(self.sentence, WIDTH),
+            textwrap.fill(f"Each played {games} against {', '.join(self.opponents)}:", WIDTH),
+            f"  Tuned     {_rate(self.win_rate, raw_tuned)}",
+            f"  At first  {_rate(self.start_win_rate, raw_start)}",
+            f"  Gain      {self.gain.points} points{adjusted}",
+            "",
+            self._table().text(),
+            *(textwrap.fill(advice, WIDTH) for advice in self._advice()),
+            "",
+            "For the bots of a config:" if self.gained else "To try them all the same:",
+            f"  - {flow_yaml(facts['entry'])}",
+        ]
+        return printable("\n".join(lines))
+
+    def _table(self) -> TextTable:
+        rows = [
+            [
+                each.name,
+                f"{each.low}..{each.high}",
+                str(self.bot.options.get(each.name, "–")),
+                str(self.options[each.name]),
+                ends.low.points,
+                ends.high.points,
+            ]
+            for each, ends in self.ends.items()
+        ]
+        return TextTable(["Option", "Range", "At first", "Tuned", "If lowest", "If highest"], rows)
+
+    def _advice(self) -> Iterator[str]:
+        for each, ends in self.ends.items():
+            if ends.effect == "none":
+                yield f"{each.name} made no difference to any move. Does the bot read it?"
+            elif ends.effect == "unclear":
+                yield f"{each.name} made no difference that these games could tell from luck."
+            elif self.options[each.name] in (each.low, each.high):
+                yield f"{each.name} is at an end of its range. A wider one may hold better."
+
+
+def _rate(rate: MeanScore, raw: float | None) -> str:
+    real = "" if raw is None else f", adjusted for luck. Real wins: {percent(raw)}%"
+    return f"{percent(rate.mean)}% (95%: {percent_span(rate.interval())}){real}"

@@ -1,0 +1,127 @@
+"""A date and time as people type it. What could be read in two ways is refused."""
+
+import calendar
+import re
+from datetime import UTC, datetime, time, timedelta, tzinfo
+from typing import TYPE_CHECKING
+
+from arena.tournament.config.zones import ANYWHERE_ON_EARTH, OFFSET, zones_called
+
+if TYPE_CHECKING:
+    from dateutil.parser import parserinfo
+
+_EXAMPLE = "Write it as 2027-03-01 18:00 Europe/Paris."
+_CLOCK = r"\d:\d\d(?:\.\d+)?|\d ?h(?:\d\d)?|[ap]\.?m\.?|noon"
+_OFFSET_AT_END = re.compile(rf"(?i)(.*(?:{_CLOCK}| )) ?({OFFSET})")
+_DATE_AND_OFFSET = re.compile(rf"(\d{{4}}-\d\d?-\d\d?)({OFFSET})")
+_WORD_AT_END = re.compile(r"(?i)(.*?[\d ])\(?([a-z][a-z_]*(?:/[\w/+-]+|\d[a-z]{3})?)\)?")
+_RESPELLINGS = {
+    r"\bnoon\b": "12:00",
+    r"(?<= )(\d\d?)\.(\d\d)(?![\d.])": r"\1:\2",
+    r"(?<=\d) ?h ?(?=\d\d\b)": ":",
+    r"(:\d\d) ?(h|uhr)\b": r"\1",
+    r"(?<=\d) ?(h|uhr)\b": ":00",
+    r"(:\d\d:\d\d)\.\d+": r"\1",
+}
+
+
+def moment(text: str, zone: tzinfo | None = None) -> datetime:
+    """Without a time it is the end of the day. Without a zone it is in `zone`, or the machine's."""
+    from dateutil import tz
+
+    rest, zone_word = _split_off_zone(" ".join(text.replace("\u2212", "-").split()))
+    try:
+        wall = _wall_time(rest)
+    except _Unclear as error:
+        raise ValueError(f'"{text}" {error}') from None
+    except (ValueError, OverflowError) as error:
+        why = f": {error.__cause__}" if error.__cause__ else ""
+        raise ValueError(f'"{text}" is not a time{why}. {_EXAMPLE}') from None
+
+    zones = zones_called(zone_word) if zone_word else [zone or tz.tzlocal()]
+    readings = [wall.replace(tzinfo=one) for one in zones]
+    if len({reading.utcoffset() for reading in readings}) > 1:
+        raise ValueError(
+            f'"{zone_word}" could be {" or ".join(map(str, zones))}. Write the one that you mean.'
+        )
+    when = readings[0]
+    if not tz.datetime_exists(when):
+        raise ValueError(f'"{text}" is skipped when the clocks go forward. Choose another time.')
+    if tz.datetime_ambiguous(when):
+        either = " or ".join(f"UTC{when.replace(fold=fold):%z}" for fold in (0, 1))
+        raise ValueError(f'"{text}" comes twice when the clocks go back. Write {either} as zone.')
+    return when if zone_word or zone else when.astimezone()
+
+
+def spelled_moment(when: datetime) -> str:
+    """With its zone, as `moment` reads it."""
+    zone = getattr(when.tzinfo, "key", None) or f"UTC{when:%z}"
+    if when.tzinfo == UTC:
+        zone = "UTC"
+    elif when.tzinfo == ANYWHERE_ON_EARTH:
+        zone = "AoE"
+    return f"{when:%Y-%m-%d %H:%M:%S}".removesuffix(":00") + f" {zone}"
+
+
+class _Unclear(Exception):
+    """The words that follow the quoted text in an error."""
+
+
+def _split_off_zone(text: str) -> tuple[str, str]:
+    """The library is never shown a zone: it ignores unknown ones, and turns UTC+1 into UTC-1."""
+    text = re.sub(r"(?i)anywhere on earth", "AoE", text)
+    text = re.sub(r"(?i)(UTC|GMT) ([-+])", r"\1\2", text)
+    with_offset = _OFFSET_AT_END.fullmatch(text) or _DATE_AND_OFFSET.fullmatch(text)
+    if with_offset:
+        return with_offset[1], with_offset[2].strip()
+    with_word = _WORD_AT_END.fullmatch(text)
+    if with_word and not _is_part_of_time(with_word[2]):
+        return with_word[1], with_word[2]
+    return text, ""
+
+
+def _is_part_of_time(word: str) -> bool:
+    words = _english()
+    is_known = (words.ampm(word), words.month(word), words.weekday(word)) != (None, None, None)
+    return is_known or word.lower() in ("h", "uhr", "noon", "midnight")
+
+
+def _english() -> "parserinfo":
+    from dateutil.parser import parserinfo
+
+    return parserinfo()
+
+
+def _wall_time(text: str) -> datetime:
+    """The date and the time on the clock, without a zone."""
+    from dateutil.parser import parse
+
+    text = text.lower()
+    if "midnight" in text:
+        raise _Unclear("could be the start of that day or its end. Write 00:00 or 23:59.")
+    for pattern, replacement in _RESPELLINGS.items():
+        text = re.sub(pattern, replacement, text)
+    text, ends_the_day = re.subn(r"(?<![\d:])24:00(:00)?", "00:00", text)
+    year = re.search(r"(?<![\d:])\d{4}(?![\d:])", text)
+    if not year:
+        raise _Unclear(f"is not a time: it needs a date with all of its year. {_EXAMPLE}")
+    if not 1970 < int(year[0]) < 9000 or re.search(r"utc|gmt|\+|:\d\d ?[-z]", text):
+        raise ValueError
+
+    # What the text leaves out shows in that it follows the default.
+    early = parse(text, default=datetime(2000, 1, 1, 0))
+    late = parse(text, default=datetime(2004, 3, 2, 23))
+    if early.date() != late.date() or early.year != int(year[0]):
+        raise ValueError
+    if not re.search(r"\d{4}[-/.] ?\d", text):
+        other = parse(text, default=datetime(2000, 1, 1, 0), dayfirst=True)
+        if other != early:
+            raise _Unclear(f"could be {other.date()} or {early.date()}. Write it as one of those.")
+    for word in re.findall("[a-z]+", text):
+        if _english().weekday(word) not in (None, early.weekday()):
+            raise _Unclear(
+                f"is not right: {early.date()} is a {calendar.day_name[early.weekday()]}."
+            )
+    if early.hour != late.hour:
+        return datetime.combine(early, time(23, 59, 59))
+    return early + timedelta(days=ends_the_day)

@@ -1,0 +1,172 @@
+"""The jobs that a worker does, one type for each. Jobs and their results can be pickled."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass
+from itertools import groupby
+from time import monotonic
+from typing import Generic, NamedTuple, TypeVar
+
+from arena.game.match.deals import DealSource
+from arena.game.match.pairing import Block, Player
+from arena.game.match.played import FaultKind, Series
+from arena.game.match.records import Record
+from arena.players.entry import Entry
+from arena.players.hosting.host import Host
+from arena.players.hosting.process import Fault
+from arena.players.hosting.spawner import Logs
+from arena.tournament.workers.referee import Referee
+
+T = TypeVar("T")
+
+
+class Job(ABC, Generic[T]):
+    """One piece of work for a worker, which gives a value of type T."""
+
+    @abstractmethod
+    def run(self, host: Host) -> T: ...
+
+    @property
+    @abstractmethod
+    def title(self) -> str:
+        """Words for the job that complete "a worker was lost while it ran …"."""
+
+    @property
+    def key(self) -> Hashable:
+        """What its lost workers are counted under: the same for every attempt at this work."""
+        return self.title
+
+    @property
+    def entries(self) -> Collection[Entry]:
+        """The bots whose files the worker needs."""
+        return ()
+
+
+@dataclass
+class Result(Generic[T]):
+    """A job's value, and what the worker noted while it ran."""
+
+    value: T
+    seconds: float
+    logs: Logs
+    sandboxed: bool
+
+
+def perform(job: Job[T], host: Host) -> Result[T]:
+    began = monotonic()
+    value = job.run(host)
+    host.pause_all()  # nothing measures the bots between jobs, so they may not compute
+    return Result(value, monotonic() - began, host.take_logs(), host.sandboxed)
+
+
+class StartFailure(NamedTuple):
+    """Why a bot does not start."""
+
+    kind: FaultKind
+    reason: str
+    log: str
+
+
+@dataclass
+class StartJob(Job[StartFailure | None]):
+    """Build and start a bot, to see whether it can play."""
+
+    player: Player
+    entry: Entry
+
+    def run(self, host: Host) -> StartFailure | None:
+        try:
+            host.conversation(self.entry, seat=0)
+        except Fault as fault:
+            return StartFailure(fault.kind, fault.detail, fault.log)
+        return None
+
+    @property
+    def title(self) -> str:
+        return self.player.name
+
+    @property
+    def entries(self) -> Collection[Entry]:
+        return [self.entry]
+
+
+class StopJob(Job[None]):
+    """Let all of a worker's bots exit, which brings the last of their logs."""
+
+    def run(self, host: Host) -> None:
+        host.stop_all()
+
+    @property
+    def title(self) -> str:
+        return "the stopping of its bots"
+
+
+@dataclass
+class AdjustJob(Job[Series]):
+    """Take the luck out of some played games of one pairing."""
+
+    records: list[Record]
+
+    def run(self, host: Host) -> Series:
+        from arena.tournament.luck.scores import adjusted_series  # its tables take a moment to make
+
+        host.pause_all()  # or the bots could compute meanwhile, without being charged
+        return adjusted_series(self.records)
+
+    @property
+    def title(self) -> str:
+        return f"the adjusting of game {self.records[0].id}"
+
+
+class PlayedBlocks(NamedTuple):
+    """What came of a `PlayJob`."""
+
+    played: list[Series]
+    unplayed: list[Block]
+
+    @property
+    def games(self) -> int:
+        return sum(len(series.games) for series in self.played)
+
+
+@dataclass
+class PlayJob(Job[PlayedBlocks]):
+    """Play blocks in order for about `seconds`, and give back those that there was no time for."""
+
+    blocks: list[Block]
+    bots: dict[Player, Entry]
+    deal_source: DealSource
+    seconds: float
+    then_adjust: bool = False  # take the luck out too, so that no game is stored without a score
+
+    def run(self, host: Host) -> PlayedBlocks:
+        deadline = monotonic() + self.seconds
+        played: list[Series] = []
+        unplayed: list[Block] = []
+        for pairing, blocks in groupby(self.blocks, key=lambda block: block.pairing):
+            if played and monotonic() > deadline:
+                unplayed += blocks
+                continue
+            referee = Referee(host, pairing, self.bots, self.deal_source)
+            unplayed += referee.play(list(blocks), deadline)
+            played.append(referee.series)
+            if self.then_adjust:
+                self._adjust(referee.series, host)
+        return PlayedBlocks(played, unplayed)
+
+    @property
+    def title(self) -> str:
+        return " and ".join(self.blocks[0].pairing.names)
+
+    @property
+    def key(self) -> Hashable:
+        return self.blocks[0]
+
+    @property
+    def entries(self) -> Collection[Entry]:
+        return self.bots.values()
+
+    def _adjust(self, series: Series, host: Host) -> None:
+        rules = host.setup.rules
+        records = [Record(series.pairing, game, rules, self.deal_source) for game in series.games]
+        series.games = AdjustJob(records).run(host).games

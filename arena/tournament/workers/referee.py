@@ -1,0 +1,119 @@
+"""The referee: it plays one pairing's games between bot processes, and turns faults to forfeits."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
+from time import monotonic
+
+from arena.game.match import driver
+from arena.game.match.deals import DealSource
+from arena.game.match.habits import count_hands
+from arena.game.match.pairing import Block, Pairing, Player, by_seat
+from arena.game.match.played import Forfeit, Played, Series, skipped, streaks_after
+from arena.game.match.table import Table
+from arena.players.entry import Entry
+from arena.players.hosting.host import Host
+from arena.players.hosting.process import Fault
+from arena.players.hosting.seat import ProcessSeat
+from arena.tournament.workers.flight import Flights
+
+log = logging.getLogger("arena")
+
+
+class Referee:
+    """Plays one pairing's games, and adds them to `series` in order.
+
+    A flight may play games ahead of their turn. Each is still judged only when its turn comes.
+    """
+
+    def __init__(
+        self, host: Host, pairing: Pairing, bots: Mapping[Player, Entry], deal_source: DealSource
+    ) -> None:
+        self.series = Series(pairing)
+        self._host = host
+        self._pairing = pairing
+        self._entries = [bots[player] for player in pairing]
+        self._tags = [deal_source.tag(player.name) for player in pairing]
+        # The two games of a pair share their deals.
+        self._deals = lru_cache(maxsize=1)(partial(deal_source.deals, pairing))
+        self._flights = Flights(host, self._entries, self.series.clocks)
+        self._flight_tables: dict[int, Table] = {}  # by number, until they are in `series`
+
+    def play(self, blocks: Sequence[Block], deadline: float) -> list[Block]:
+        """Play at least one game, and return what is left when the time is up."""
+        numbers = [number for block in blocks for number in range(block.start, block.stop)]
+        games = self.series.games
+        for index, (_, start, stop, streaks) in enumerate(blocks):
+            for number in range(start, stop):
+                if not self._flight_tables:
+                    seconds = deadline - monotonic()
+                    if games and seconds < 0:
+                        return [Block(self._pairing, number, stop, streaks), *blocks[index + 1 :]]
+                    size = self._flights.size(seconds)
+                    self._play_flight(numbers[len(games) : len(games) + size])
+                table = self._flight_tables.pop(number, None)
+                games.append(skipped(number, streaks) or self._finish(number, table))
+                streaks = streaks_after(streaks, games[-1])
+        return []
+
+    def _play_flight(self, numbers: Sequence[int]) -> None:
+        if numbers:
+            self._flight_tables = {number: self._new_table(number) for number in numbers}
+            self._flights.play(self._flight_tables)
+
+    def _new_table(self, number: int) -> Table:
+        return Table(self._host.setup.rules, self._deals(number // 2), by_seat(self._tags, number))
+
+    def _finish(self, number: int, table: Table | None) -> Played:
+        """Play a game to its end. `table` is how far a flight has played it, if one has."""
+        if table and not table.hand.legal:
+            game = table.played(number)
+        else:
+            table = table or self._new_table(number)
+            game = self._play_singly(number, table)
+        if game.packed:
+            count_hands(table.game.hands, by_seat(self.series.habits, number))
+        if game.forfeit:
+            self._flights.allowed = False
+            self._log_forfeit(number, game.forfeit)
+        return game
+
+    def _play_singly(self, number: int, table: Table) -> Played:
+        keep_step_logs = table.steps == 0  # a flight's steps have none, so they would be partial
+        seats: list[ProcessSeat] = []
+        try:
+            for seat, entry in enumerate(by_seat(self._entries, number)):
+                seats.append(ProcessSeat(self._host, entry, seat))
+        except Fault as fault:
+            failed_seat = len(seats)
+            game = table.played(number, _forfeit(failed_seat, fault))
+            return game._replace(packed=b"")  # a bot that does not start is dealt no cards
+        forfeit = None
+        try:
+            driver.play(table, seats)
+        except Fault as fault:
+            forfeit = _forfeit(table.hand.turn, fault)
+            others = [None if n == forfeit.seat else seat for n, seat in enumerate(seats)]
+            driver.end_game(table, others)
+        self._keep_times_and_logs(number, seats, keep_step_logs)
+        return table.played(number, forfeit)
+
+    def _keep_times_and_logs(
+        self, number: int, seats: Sequence[ProcessSeat], keep_step_logs: bool
+    ) -> None:
+        clocks = by_seat(self.series.clocks, number)
+        for index, seat in enumerate(seats):
+            clocks[index].add(seat.times)
+            self._flights.note_pace(seat)
+            step_logs = seat.take_step_logs()
+            if step_logs and keep_step_logs:
+                self.series.step_logs[number, index] = step_logs
+
+    def _log_forfeit(self, number: int, forfeit: Forfeit) -> None:
+        name = self._pairing.seated(number)[forfeit.seat].name
+        game_id = self._pairing.game_id(number)
+        log.warning("%s lost game %s (%s): %s", name, game_id, forfeit.kind, forfeit.detail)
+
+
+def _forfeit(seat: int, fault: Fault) -> Forfeit:
+    return Forfeit(seat, fault.kind, fault.detail, fault.request, fault.log)
