@@ -46,10 +46,8 @@ __all__ = [
 ]
 
 # Stored bots hold pickles, such as tables keyed by cards, that name the engine's modules so.
-sys.modules |= {
-    f"arena.engine.{name}": sys.modules[f"arena.game.engine.{name}"]
-    for name in ("cards", "game", "hand", "rules", "view")
-}
+for _name in "engine", "engine.cards", "engine.game", "engine.hand", "engine.rules", "engine.view":
+    sys.modules[f"arena.{_name}"] = sys.modules[f"arena.game.{_name}"]
 
 
 # Each of these imports its work when it is called, since every bot's process imports this package.

@@ -32,16 +32,15 @@ from arena.game.batch.policies.simple import GreedyPolicy
 from arena.game.batch.views import Views
 from arena.game.engine.rules import Rules
 from arena.game.engine.view import View
-from arena.game.match.kinds import KINDS
+from arena.game.match.habits import KINDS
 from arena.game.match.pairing import Player
 from arena.players.entry import Entry
 from arena.sdk.bot import Bot, ask
-from arena.tools.pricing import Effect
+from arena.tools.pricing import EXPERT, Effect, StandIn, TwoPlayers
 from arena.tools.review import review_records
 from arena.tools.similarity.answers import KeptAnswers
 from arena.tools.similarity.matches import likenesses
 from arena.tools.similarity.positions import positions
-from arena.tools.stand_in import EXPERT, StandIn, TwoPlayers
 from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
 from benchmarks.bots import heuristic

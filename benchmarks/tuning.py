@@ -21,10 +21,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.game.batch.policies import BUILT_IN
-from arena.tools.tuning.budget import share_out
 from arena.tools.tuning.parameters import Options, read_parameters
 from arena.tools.tuning.report import MeanScore
 from arena.tools.tuning.search import Search
+from arena.tools.tuning.trial import share_out
 from arena.tournament.stats.tally import Floats
 from benchmarks.tuning_arrays import pair_scores
 

@@ -11,8 +11,7 @@ from arena import Hand, Rules
 from arena.game.batch.convert import from_hands
 from arena.game.batch.playing import play_out
 from arena.game.engine.cards import DECK
-from arena.tournament.luck.samples import sample
-from arena.tournament.luck.values import ENDINGS, REFERENCE
+from arena.tournament.luck.values import ENDINGS, REFERENCE, sample
 
 DECKS = 500  # at once
 ROUNDS = 60  # for each rank that may be turned

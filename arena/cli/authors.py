@@ -2,12 +2,13 @@
 
 import shlex
 from contextlib import closing
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Context, Exit, Option
 
-from arena.cli import playing, studying, tuning
+from arena.cli import studying, tuning
 from arena.cli.options import (
     BotPath,
     Fresh,
@@ -25,6 +26,49 @@ from arena.cli.options import (
     interrupted,
 )
 from arena.errors import ArenaError, ConfigError
+
+
+def play(
+    context: Context,
+    bot: BotPath,
+    browser: Annotated[
+        bool, Option("--browser", help="Play at a card table in a browser.")
+    ] = False,
+    port: Annotated[
+        int | None,
+        Option(min=0, max=65535, metavar="N", help="The table's. [default: 8032, if it is free]"),
+    ] = None,
+    no_open: Annotated[bool, Option("--no-open", help="Only print the table's address.")] = False,
+    position: Annotated[
+        str | None,
+        Option("--from", metavar="POSITION", help='As a replay\'s "Play on from here" gives it.'),
+    ] = None,
+    rules: Rules = None,
+    seed: Seed = None,
+    move: Move = None,
+    startup: Startup = None,
+    memory: Memory = None,
+    sandbox: Sandbox = None,
+) -> None:
+    """Play a game yourself, against a bot."""
+    from arena.report.progress import Progress
+    from arena.tournament.opening import check_sandbox
+
+    if not browser and (port is not None or no_open or position):
+        raise ConfigError("--port, --no-open and --from go with --browser.")
+    if browser and not (find_spec("fastapi") and find_spec("uvicorn")):
+        raise ArenaError('--browser needs an extra: in the checkout, `pip install ".[ladder]"`.')
+    config = flagged(context, bot)
+    check_sandbox(config.bots, config.sandbox, Progress())
+    if browser:
+        from arena.tools.cardtable.local import serve
+
+        serve(config, port, position, open_browser=not no_open)
+    else:
+        from arena.tools.play import play
+
+        play(config)
+
 
 DUEL_STATUS = {"better": 0, "not better": 3, "no difference": 3, "undecided": 4}
 
@@ -173,7 +217,7 @@ def diff(
     """Show where NEW and OLD part, and estimate what that gains."""
     from arena.report.publish import publish
     from arena.report.ranking import trouble
-    from arena.tools.diff.running import DiffProgress, run_diff
+    from arena.tools.diff.differences import DiffProgress, run_diff
     from arena.tools.diff.text import render_diff
     from arena.tools.duel import default_folder, named_for_bots
     from arena.tournament.opening import running
@@ -195,7 +239,7 @@ def diff(
 
 
 COMMANDS = {
-    playing.play: "arena play builtin:hoyle",
+    play: "arena play builtin:hoyle",
     new: "arena new mybot --lang python",
     check: "arena check mybot",
     duel: "arena duel mybot builtin:hoyle",

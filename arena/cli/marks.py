@@ -62,7 +62,7 @@ def marks(
 
 
 def _show(folder: Path, form: str | None, out: Path | None) -> None:
-    from arena.report.marks import marks_file, render_marks, warnings
+    from arena.report.mark_table import marks_file, render_marks, warnings
 
     if out and out.suffix.lower() in _WORKBOOKS:
         raise ConfigError(f"{out} would be a workbook. Call it {out.stem}.csv, which Excel opens.")
@@ -80,7 +80,7 @@ def _show(folder: Path, form: str | None, out: Path | None) -> None:
 
 def _fill_in(folder: Path, into: Path, out: Path, choice: str | None) -> None:
     from arena.report.gradebook import Gradebook, fill
-    from arena.report.marks import warnings
+    from arena.report.mark_table import warnings
 
     if not into.is_file():
         raise ConfigError(f"--into: there is no file {into}.")
@@ -129,7 +129,7 @@ def _read_sheet(folder: Path) -> "MarkSheet":
 
 
 def _read_ladders_sheet(folder: Path) -> "MarkSheet":
-    from arena.ladder.marks import ladder_sheet
+    from arena.ladder.mark_sheet import ladder_sheet
     from arena.ladder.registry.registry import Registry
     from arena.tournament.results.folder import explained
 

@@ -85,7 +85,7 @@ def renaming_in(folder: Path) -> "Renaming":
 
     if (folder / LADDER_FILE).is_file():
         from arena.ladder.registry.database import RegistryDamaged
-        from arena.ladder.registry.renames import changed_names
+        from arena.ladder.registry.registry import changed_names
 
         try:
             return Renaming(changed_names(folder))

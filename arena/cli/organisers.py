@@ -150,7 +150,7 @@ def _print_marks(store: "Store", form: str) -> None:
     """A second table would spoil CSV and JSON, so those only say where the marks are."""
     import shlex
 
-    from arena.report.marks import render_marks, warnings
+    from arena.report.mark_table import render_marks, warnings
     from arena.tournament.results.marks import mark_sheet
 
     sheet = mark_sheet(store)
@@ -171,7 +171,7 @@ def similar(
     """List bots that play alike, as a hint of copying."""
     from arena.report.progress import Progress
     from arena.tools.similarity.folder import find_similar
-    from arena.tools.similarity.table import HINT, render_similar
+    from arena.tools.similarity.matches import HINT, render_similar
 
     least = _agreement(minimum)
     with opened(folder) as store, closing(Progress("positions")) as progress:

@@ -31,7 +31,7 @@ def games(
     form: TextOrJson = "table",
 ) -> None:
     """List games, such as the pairs that a bot lost from both seats."""
-    from arena.report.listing import listing
+    from arena.report.replay import listing
     from arena.tournament.results.lookup import find_games
 
     with opened(folder) as store:
@@ -66,7 +66,7 @@ def replay(
             print(page)
         elif log is not None:
             from arena.text import printable
-            from arena.tools.step_logs import find_step_logs
+            from arena.tools.debug import find_step_logs
 
             step_logs, note = find_step_logs(store, record, log)
             print(*replay(record, step_logs), sep="\n", flush=True)

@@ -62,10 +62,9 @@ def tune(
     from arena.report.publish import publish
     from arena.report.ranking import trouble
     from arena.tools.duel import default_folder
-    from arena.tools.tuning.budget import share_out
-    from arena.tools.tuning.config_line import keys_of
     from arena.tools.tuning.parameters import read_parameters
-    from arena.tools.tuning.progress import TuningProgress, introduction
+    from arena.tools.tuning.report import TuningProgress, introduction, keys_of
+    from arena.tools.tuning.trial import share_out
     from arena.tools.tuning.tuner import Tuner
     from arena.tournament.opening import running
 

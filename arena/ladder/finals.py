@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from arena.ladder.registry.rows import read_moment, stored_moment
+from arena.ladder.registry.snapshot import read_moment, stored_moment
 from arena.report.publish import PAGE as PAGE
 from arena.report.publish import write_whole
 from arena.tournament.results.standings import Standings

@@ -18,7 +18,7 @@ from arena.ladder.service.loop import Service, opened
 from arena.ladder.site import SiteConfig
 from arena.ladder.site_process import SiteProcess
 from arena.players.hosting import sandbox
-from arena.tournament.config.moments import spelled_moment
+from arena.tournament.config.dates import spelled_moment
 from arena.tournament.loading import ResolvedConfig
 from arena.tournament.runner import Watcher
 

@@ -4,12 +4,13 @@ import json
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 import msgspec
 
 from arena.bots import NAMES
+from arena.game.engine.rules import Rules
 
 
 @dataclass(frozen=True)
@@ -76,3 +77,12 @@ class Entry:
     def program(self) -> str:
         """The version, whatever the options: they change neither its build nor its packages."""
         return replace(self, options={}).version
+
+
+@dataclass(frozen=True)
+class Setup:
+    rules: Rules
+    limits: Limits
+    sandbox: str  # one of sandbox.MODES
+    copies: Path  # holds each bot's files, under their digest
+    private: tuple[Path, ...] = ()  # what no bot may read, wherever it lies

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from arena.errors import ConfigError
 from arena.report.gradebook_rows import RowFinder, is_worksheet
-from arena.report.marks import name_and_entrant
+from arena.report.mark_table import name_and_entrant
 from arena.spreadsheets import Row, read_sheets
 from arena.text import count, one_line
 from arena.tournament.results.marks import MarkSheet

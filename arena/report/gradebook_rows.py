@@ -11,7 +11,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from arena.spreadsheets import Row
-from arena.tournament.results.mark_scheme import MarkedPerson
+from arena.tournament.results.settings import MarkedPerson
 
 _MAX_NAME = 100  # characters. A longer cell is a comment
 _GROUP_HEADINGS = "group", "team", "gruppe", "groupe", "grupo"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from arena.report.page import report_page
 from arena.report.ranking import render_ranking
-from arena.tournament.results.named_files import named_file
+from arena.tournament.results.logs import named_file
 from arena.tournament.results.standings import Standings, standings_of
 from arena.tournament.results.store import Results, Store
 

@@ -14,9 +14,13 @@ then nothing is inline, so that `default-src 'self'` is policy enough. The scrip
 document, so parts may be replaced in a live page.
 """
 
+import re
 from base64 import b64encode
+from collections import Counter
+from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
+from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -25,8 +29,28 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from arena import __version__, text
 from arena.report import tables
 from arena.report.frames import FAULTS, GameData, fault_words, with_symbols
-from arena.report.names import short_names
 from arena.report.ranking import ADJUSTED
+
+_WORD = re.compile(r"(?<=[ _./-])[^ _./-]")
+_AFTER = 6  # letters kept from where a name parts from the one most like it
+
+
+def short_names(names: Iterable[str], width: int = 18) -> dict[str, str]:
+    """Each name, cut to the part that tells it from the others. One that has none stays whole."""
+    ordered = sorted(set(names))
+    cut = {}
+    for place, name in enumerate(ordered):
+        neighbours = [other for other in ordered[max(place - 1, 0) : place + 2] if other != name]
+        shared = max((len(commonprefix([name, other])) for other in neighbours), default=0)  # noqa: RUF071
+        end = min(len(name), max(width, shared + _AFTER))
+        start = max(end - width, 0)
+        if start and (word := _WORD.search(name, start, shared + 1)):
+            start = word.start()
+        part = "…" * (start > 0) + name[start:end] + "…" * (end < len(name))
+        cut[name] = part if len(part) < len(name) else name
+    uses = Counter(cut.values())
+    return {name: part if uses[part] == 1 else name for name, part in cut.items()}
+
 
 FOLDER = Path(__file__).with_name("assets")
 

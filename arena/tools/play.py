@@ -9,10 +9,10 @@ from arena.game.engine.hand import Hand, IllegalAction
 from arena.game.engine.view import View
 from arena.game.match import driver
 from arena.game.match.deals import Deals, DealSource
-from arena.game.match.seat import Seat
+from arena.game.match.driver import Seat
 from arena.game.match.table import Question, Step, Table
+from arena.players.hosting.host import ProcessSeat
 from arena.players.hosting.process import Fault
-from arena.players.hosting.seat import ProcessSeat
 from arena.report import story
 from arena.report.replay import Teller
 from arena.text import printable

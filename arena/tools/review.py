@@ -15,13 +15,12 @@ from arena import search
 from arena.errors import ArenaError
 from arena.game.engine.view import View
 from arena.game.expert.judge import chances, choose_many
-from arena.game.match.kinds import KINDS, kind_of
+from arena.game.match.habits import KINDS, kind_of
 from arena.game.match.pairing import Player
 from arena.game.match.records import Record
 from arena.report.tables import WIDTH, TextTable
 from arena.text import count, printable
-from arena.tools.pricing import Account, Effect, Parting, gains
-from arena.tools.stand_in import EXPERT, StandIn, stand_in_for
+from arena.tools.pricing import EXPERT, Account, Effect, Parting, StandIn, gains, stand_in_for
 from arena.tournament.results.lookup import find_bot
 from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 
-from arena.documents.document import Document
+from arena.documents import Document
 from arena.players.entry import Entry
 from arena.players.submissions.intake import Submission
 from arena.tournament.config import read
@@ -13,7 +13,7 @@ from arena.tournament.config.read import Config
 from arena.tournament.field.build import build_field, find_challengers
 from arena.tournament.field.locate import Locator
 from arena.tournament.results.lookup import StoredSources
-from arena.tournament.results.mark_scheme import MarkedPerson
+from arena.tournament.results.settings import MarkedPerson
 from arena.tournament.yardsticks import ResolvedMark, find_marks, find_people
 
 # Given a tournament's name, the bots that have played in it. Asked only where a name is in doubt.

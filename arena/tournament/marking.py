@@ -7,8 +7,8 @@ from arena.errors import ArenaError
 from arena.game.match.pairing import Pairing, Player
 from arena.text import quoted_log
 from arena.tournament.formats import Wanted
-from arena.tournament.results.mark_scheme import MarkedPerson, MarkScheme, Threshold
 from arena.tournament.results.marks import assess, measure, yardsticks_of
+from arena.tournament.results.settings import MarkedPerson, MarkScheme, Threshold
 from arena.tournament.results.store import Results, Store
 from arena.tournament.runner import Runner
 from arena.tournament.schedule import InOrder

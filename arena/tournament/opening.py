@@ -7,10 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena.errors import ConfigError
-from arena.players.entry import Entry
-from arena.players.hosting import process_tree, sandbox
+from arena.players.entry import Entry, Setup
+from arena.players.hosting import machine, sandbox
 from arena.players.hosting.machine import cores
-from arena.players.hosting.setup import Setup
 from arena.players.packages.locking import lock_packages
 from arena.players.submissions.copies import keep_copy
 from arena.tournament.loading import ResolvedConfig
@@ -19,10 +18,8 @@ from arena.tournament.results.folder import claimed, explained, move_aside
 from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
 from arena.tournament.tournament import Tournament
-from arena.tournament.workers.inline import InlinePool
-from arena.tournament.workers.local import FORKS, LocalPool
-from arena.tournament.workers.log import WORKERS_LOG, workers_log
-from arena.tournament.workers.pool import Pool
+from arena.tournament.workers.local import FORKS, WORKERS_LOG, LocalPool, workers_log
+from arena.tournament.workers.pool import InlinePool, Pool
 
 _OLD_DECKS = "With the same seed the same decks are dealt again, and a bot may have seen them."
 
@@ -119,7 +116,7 @@ def _holds_a_ladder(folder: Path) -> ConfigError:
 def _check_machine(config: ResolvedConfig, watcher: Watcher) -> None:
     check_sandbox(_entries(config), config.sandbox, watcher)
     risk = ""
-    if not process_tree.VISIBLE:  # moves are then timed by the wall clock
+    if not machine.VISIBLE:  # moves are then timed by the wall clock
         risk = ", and bots may run out of time through no fault of their own"
     if config.workers > cores():
         watcher.note(f"There are more workers ({config.workers}) than cores ({cores()}){risk}.")

@@ -15,7 +15,7 @@ from arena.text import count
 from arena.tournament import schedule
 from arena.tournament.formats import Format, Wanted
 from arena.tournament.results import logs
-from arena.tournament.results.step_logs import keep_step_logs
+from arena.tournament.results.logs import keep_step_logs
 from arena.tournament.results.store import Store
 from arena.tournament.workers.dispatch import Dispatcher, Task
 from arena.tournament.workers.jobs import (

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from arena.documents.document import Document
+from arena.documents import Document
 from arena.players.entry import Entry
 from arena.players.submissions.intake import HandedIn, Submission
 from arena.tournament.config.marks import MarkSpec
-from arena.tournament.config.names import clean_name
 from arena.tournament.config.read import Config
+from arena.tournament.config.values import clean_name
 from arena.tournament.field.build import FoundField, build_field
 from arena.tournament.field.locate import Locator
-from arena.tournament.results.mark_scheme import YARDSTICK, MarkedPerson
+from arena.tournament.results.settings import YARDSTICK, MarkedPerson
 
 
 @dataclass(frozen=True)

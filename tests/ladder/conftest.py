@@ -36,7 +36,7 @@ def contest(tmp_path_factory):
     desk = Desk(tmp_path_factory.mktemp("contest"))
     settings = {"seed": "the-secret-seed", "games": 20, "ladder": {"final": {"games": 20}}}
     # Ada must crash often enough to do so in each short part of the contest, and yet play on.
-    no_benching = patch("arena.ladder.service.benching._FAULTS", 10_000)
+    no_benching = patch("arena.ladder.service.rating._FAULTS", 10_000)
     with no_benching, closing(InProcess(desk, **settings)) as ladder:
         ada, bo, idle, tess = ladder.invite("Ada", "Bo", "Idle", "Tess")
         snapshot = ladder.registry.snapshot()

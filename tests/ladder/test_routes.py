@@ -6,7 +6,7 @@ import re
 import zipfile
 
 from arena.ladder.site.app import ROUTERS
-from arena.ladder.site.wheel import own_wheel
+from arena.ladder.site.downloads import own_wheel
 from arena.ladder.status import challenge_folder
 from tests.tools.cardtable.playing import Sitter
 

@@ -10,8 +10,8 @@ from openpyxl import Workbook
 
 from arena.errors import ConfigError
 from arena.report.gradebook import Gradebook, fill
-from arena.tournament.results.mark_scheme import MarkedPerson
 from arena.tournament.results.marks import MarkRow, MarkSheet
+from arena.tournament.results.settings import MarkedPerson
 
 WORKSHEET = """\ufeffID,"Vollständiger Name",Adresse,Gruppe,Bewertung,Bestwertung,\
 "Zuletzt geändert (Bewertung)",Kommentar

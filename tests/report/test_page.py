@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from arena.report import choice
 from arena.report import page as pages
-from arena.report.names import short_names
+from arena.report.web import short_names
 from arena.tournament.results.standings import stored_standings
 from arena.tournament.results.store import Store
 from tests.helpers import PLAIN

@@ -6,7 +6,7 @@ import pytest
 
 from arena import Hand, ask, winning_chance
 from arena.game.engine.cards import DECK, bits
-from arena.tools.diff.playing_on import _shuffled
+from arena.tools.diff.job import _shuffled
 from arena.tournament.results.lookup import find_games
 from arena.tournament.results.store import Store
 from benchmarks.bots.versioned import Versioned

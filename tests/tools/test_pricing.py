@@ -6,10 +6,9 @@ import pytest
 
 from arena import Hand, Rules, ask, load_bot, winning_chance
 from arena.game.engine.cards import DECK
-from arena.game.match.kinds import KINDS
+from arena.game.match.habits import KINDS
 from arena.game.match.records import Decision
-from arena.tools.pricing import Account, Parting, gains
-from arena.tools.stand_in import StandIn
+from arena.tools.pricing import Account, Parting, StandIn, gains
 
 HOYLE = StandIn(dict.fromkeys(KINDS, "hoyle"))
 GREEDY = StandIn(dict.fromkeys(KINDS, "greedy"))

@@ -12,12 +12,11 @@ from arena import ConfigError, load_bot
 from arena.game.batch.convert import from_actions, from_hands
 from arena.game.batch.playing import choose
 from arena.game.engine.rules import Rules
-from arena.tools.tuning.budget import share_out
-from arena.tools.tuning.config_line import flow_yaml, keys_of
 from arena.tools.tuning.parameters import read_parameters
-from arena.tools.tuning.report import MeanScore
+from arena.tools.tuning.report import MeanScore, flow_yaml, keys_of
 from arena.tools.tuning.search import Search
 from arena.tools.tuning.surface import Surface
+from arena.tools.tuning.trial import share_out
 from arena.tournament.loading import config_from_flags
 from arena.tournament.results.store import Store
 from benchmarks.tuning import BOT as TUNABLE
@@ -68,7 +67,7 @@ def no_page(monkeypatch):
 def test_adjusted_scores_narrow_the_interval_and_the_real_wins_are_told_too(
     desk, no_page, monkeypatch
 ):
-    monkeypatch.setattr("arena.tools.tuning.budget._CONFIRMING", 0.8)  # with a short search
+    monkeypatch.setattr("arena.tools.tuning.trial._CONFIRMING", 0.8)  # with a short search
     desk.write("careless.py", CARELESS)
     command = "tune", BOT, "--against", "builtin:greedy", "--games", 850, "--param", "care=1..2"
     command += "--workers", "inline"

@@ -8,8 +8,7 @@ from arena.game.match.pairing import Pairing, Player
 from arena.players.entry import Entry
 from arena.tournament.formats import Duel, Gauntlet, RoundRobin, Settling
 from arena.tournament.marking import Marking
-from arena.tournament.results.mark_scheme import Threshold
-from arena.tournament.results.settings import StoredSettings
+from arena.tournament.results.settings import StoredSettings, Threshold
 from arena.tournament.results.store import Store
 from arena.tournament.stats import sprt
 from arena.tournament.stats.adjusted import WIN, AdjustedOutcomes, Margins

@@ -8,10 +8,10 @@ from contextlib import closing
 import pytest
 
 from arena.errors import ConfigError
-from arena.report.marks import render_marks
+from arena.report.mark_table import render_marks
 from arena.tournament.loading import load_config
-from arena.tournament.results.mark_scheme import MarkedPerson
 from arena.tournament.results.marks import mark_sheet
+from arena.tournament.results.settings import MarkedPerson
 from arena.tournament.results.store import Store
 from tests.helpers import BOLD, PLAIN, ROOT, Desk
 

@@ -88,3 +88,17 @@ class Clock:
             if needed <= 0:
                 return min(math.pow(2, bucket / _BUCKETS_PER_DOUBLING), self.worst)
         return None
+
+
+_BY_PHASE = {
+    "propose": "stand or propose",
+    "respond": "refuse or accept",
+    "discard": "discard",
+    "king": "king",
+}
+KINDS = (*_BY_PHASE.values(), "lead", "answer")
+
+
+def kind_of(hand: Hand) -> str:
+    """The kind of decision that the hand waits for: one of `KINDS`."""
+    return _BY_PHASE.get(hand.phase) or ("answer" if hand.lead else "lead")

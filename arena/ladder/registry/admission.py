@@ -7,8 +7,8 @@ from http import HTTPStatus
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Status, Version
 from arena.text import count
+from arena.tournament.config.dates import spelled_moment
 from arena.tournament.config.ladder import Quota
-from arena.tournament.config.moments import spelled_moment
 
 MAX_ENTRANTS = 1000
 

@@ -8,8 +8,7 @@ from typing import Any
 from arena.ladder.registry import admission
 from arena.ladder.registry.database import Database
 from arena.ladder.registry.refusal import Refused
-from arena.ladder.registry.rows import read_challenge
-from arena.ladder.registry.snapshot import Challenge, Entrant, Version
+from arena.ladder.registry.snapshot import Challenge, Entrant, Version, read_challenge
 from arena.tournament.config.ladder import Quota
 
 MAX_GAMES = 10_000

@@ -12,8 +12,7 @@ from typing import Any
 
 from arena.errors import ArenaError, ConfigError
 from arena.ladder.registry import schema, uploads
-from arena.ladder.registry.rows import read_snapshot
-from arena.ladder.registry.snapshot import RegistrySnapshot
+from arena.ladder.registry.snapshot import RegistrySnapshot, read_snapshot
 from arena.tournament.results.database import LADDER_FILE, is_damage
 from arena.tournament.results.database import transaction as sqlite_transaction
 

@@ -9,7 +9,7 @@ from http import HTTPStatus
 from arena.bots import FILES
 from arena.ladder.registry.refusal import Refused
 from arena.text import one_line
-from arena.tournament.results.mark_scheme import YARDSTICK
+from arena.tournament.results.settings import YARDSTICK
 
 MAX_NAME = 60
 _BLANKS = "\u115f\u1160\u3164\uffa0\u2800"  # letters and signs that show nothing

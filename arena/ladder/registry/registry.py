@@ -1,18 +1,20 @@
 """The registry of one ladder, put together from its parts."""
 
+import sqlite3
 import time
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
 from arena.ladder.registry import uploads
 from arena.ladder.registry.challenges import Challenges
-from arena.ladder.registry.database import Database
-from arena.ladder.registry.entrants import Entrants
-from arena.ladder.registry.people import People
+from arena.ladder.registry.database import Database, RegistryDamaged
+from arena.ladder.registry.people import Entrants, People
 from arena.ladder.registry.settings import Settings
 from arena.ladder.registry.versions import Versions
 from arena.players.entry import Entry
+from arena.tournament.results.database import LADDER_FILE, is_damage
 
 
 class Registry(Database):
@@ -32,3 +34,22 @@ class Registry(Database):
             self.settings.configure(url, closes)
             self.versions.set_house_bots(house)
         uploads.delete_leftovers(self.folder, self.snapshot().versions.values())
+
+
+def changed_names(folder: Path) -> dict[str, str]:
+    """Each entrant's current name by its key, where they differ. The file is not upgraded."""
+    uri = f"{(folder / LADDER_FILE).resolve().as_uri()}?mode=rw"
+    try:
+        with closing(sqlite3.connect(uri, uri=True, timeout=60)) as db:
+            rows = db.execute("SELECT id, key, name, removed FROM entrants").fetchall()
+    except sqlite3.DatabaseError as error:
+        if is_damage(error):
+            raise RegistryDamaged(folder, error) from None
+        raise
+    names = {key: name for _, key, name, removed in rows if not removed}
+    taken = set(names.values())
+    for id, key, name, removed in rows:
+        if removed:  # its name may have gone to another
+            names[key] = f"{name} (removed entrant {id})" if name in taken else name
+            taken.add(names[key])
+    return {key: name for key, name in names.items() if key != name}

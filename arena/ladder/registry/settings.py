@@ -7,7 +7,7 @@ from http import HTTPStatus
 from arena.ladder.registry import tokens
 from arena.ladder.registry.database import Database
 from arena.ladder.registry.refusal import Refused
-from arena.ladder.registry.rows import read_moment, stored_moment
+from arena.ladder.registry.snapshot import read_moment, stored_moment
 
 
 class Settings:

@@ -19,11 +19,9 @@ from arena.ladder.service.check_jobs import (
     RestoreJob,
 )
 from arena.ladder.service.context import ServiceContext
-from arena.players.entry import Limits
+from arena.players.entry import Limits, Setup
 from arena.players.hosting.machine import cores
-from arena.players.hosting.setup import Setup
-from arena.tournament.workers.local import LocalPool
-from arena.tournament.workers.log import WORKERS_LOG
+from arena.tournament.workers.local import WORKERS_LOG, LocalPool
 
 MEMORY = 2 << 30  # bytes by which a check's own process may grow. The bot has its own limits
 _QUICK = 5.0  # seconds after which a check no longer keeps another from starting

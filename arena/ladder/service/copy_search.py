@@ -3,8 +3,7 @@
 from arena.ladder.service.context import ServiceContext
 from arena.ladder.service.sharing import Purpose, Work
 from arena.players.entry import Entry
-from arena.tools.similarity.answers import KeptAnswers
-from arena.tools.similarity.asking import asking
+from arena.tools.similarity.answers import KeptAnswers, asking
 from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
 from arena.tournament.workers.dispatch import Task

@@ -12,16 +12,16 @@ import msgspec
 from arena.game.match.played import Series
 from arena.ladder import finals
 from arena.ladder.finals import Deadline
-from arena.ladder.marks import people_of, ranked_sheet
+from arena.ladder.mark_sheet import people_of, ranked_sheet
 from arena.ladder.registry.snapshot import RegistrySnapshot
-from arena.ladder.service import lineup
+from arena.ladder.service import final_format
 from arena.ladder.service.context import ServiceContext
 from arena.ladder.service.copy_search import CopySearch
+from arena.ladder.service.final_format import FinalLimits, TimedRoundRobin
 from arena.ladder.service.rating import Rating
 from arena.ladder.service.sharing import Purpose, Work
-from arena.ladder.service.timed_round_robin import FinalLimits, TimedRoundRobin
 from arena.ladder.status import Board
-from arena.report.marks import render_marks
+from arena.report.mark_table import render_marks
 from arena.report.page import report_page
 from arena.report.publish import write_whole
 from arena.tournament.marking import NOT_STARTED, marking
@@ -41,7 +41,7 @@ class Plan(NamedTuple):
 
     deadline: Deadline
     earlier: Path | None  # where it is, if it was put aside
-    lineup: lineup.Lineup
+    lineup: final_format.Lineup
     fingerprint: str
 
 
@@ -93,10 +93,10 @@ class FinalRunner(Watcher):
         config = self._context.config
         snapshot = self._context.snapshot
         terms = config.ladder.final
-        entrants = lineup.finalists(snapshot, self._rating.board.ranks, terms.finalists)
+        entrants = final_format.finalists(snapshot, self._rating.board.ranks, terms.finalists)
         versions = (snapshot.playing[entrant.id].version for entrant in entrants)
         seconds = list(map(self._context.timing.game_seconds, versions))
-        return lineup.duration(seconds, lineup.first_games(config), terms, workers)
+        return final_format.duration(seconds, final_format.first_games(config), terms, workers)
 
     def put_aside(self) -> None:
         """Move the final's folder away. The next gets new decks, since people have seen these."""
@@ -141,8 +141,8 @@ class FinalRunner(Watcher):
                 earlier = None if folder == self._folder else folder
                 break
         config = self._context.config
-        chosen = lineup.lineup_of(snapshot, deadline.ranks, config.ladder.final.finalists)
-        return Plan(deadline, earlier, chosen, lineup.fingerprint(chosen, config))
+        chosen = final_format.lineup_of(snapshot, deadline.ranks, config.ladder.final.finalists)
+        return Plan(deadline, earlier, chosen, final_format.fingerprint(chosen, config))
 
     def _playing(self, plan: Plan) -> Task[None]:
         """Play the final to its end, going on from whatever its folder holds."""
@@ -157,7 +157,7 @@ class FinalRunner(Watcher):
             name=f"{context.config.name}: the final",
             bots=plan.lineup.bots,
             unfit=plan.lineup.left_out,
-            games=lineup.first_games(context.config),
+            games=final_format.first_games(context.config),
         )
         with claimed(self._folder), closing(Store(self._folder, writing=True)) as store:
             tournament = Tournament(config, store, context.pool, self)

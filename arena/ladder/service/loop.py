@@ -16,19 +16,16 @@ from arena.ladder.registry.database import RegistryDamaged
 from arena.ladder.registry.registry import Registry
 from arena.ladder.service.challenges import ChallengeRunner
 from arena.ladder.service.checks import Checks
-from arena.ladder.service.context import ServiceContext
+from arena.ladder.service.context import ReopeningPool, ServiceContext
 from arena.ladder.service.copy_search import CopySearch
 from arena.ladder.service.final import FinalRunner
-from arena.ladder.service.pool import ReopeningPool
 from arena.ladder.service.provisional_marks import ProvisionalMarks
 from arena.ladder.service.rating import Rating
-from arena.ladder.service.sharing import Conditions, FairQueue, Purpose, Work, WorkSource
+from arena.ladder.service.sharing import Conditions, FairQueue, Purpose, Timing, Work, WorkSource
 from arena.ladder.service.stages import PLAYED_IN, Situation, Stage, stage_of, state_of
 from arena.ladder.service.storage import Storage
-from arena.ladder.service.timing import Timing
 from arena.ladder.status import Activity, Board, State, TimeUse
-from arena.players.entry import Entry
-from arena.players.hosting.setup import Setup
+from arena.players.entry import Entry, Setup
 from arena.tournament.loading import ResolvedConfig
 from arena.tournament.opening import check_unchanged, open_pool, setup_for
 from arena.tournament.results.database import Damaged
@@ -37,8 +34,7 @@ from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
 from arena.tournament.workers.dispatch import Dispatcher
 from arena.tournament.workers.jobs import PlayJob
-from arena.tournament.workers.local import FORKS
-from arena.tournament.workers.log import WORKERS_LOG, workers_log
+from arena.tournament.workers.local import FORKS, WORKERS_LOG, workers_log
 from arena.tournament.workers.pool import TICK
 
 RETRY = 5.0  # seconds after trouble

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from arena.game.match.pairing import Player
-from arena.ladder import marks
+from arena.ladder import mark_sheet
 from arena.ladder.service.context import ServiceContext
 from arena.ladder.service.only_while import OnlyWhile
 from arena.ladder.service.sharing import Purpose, Work
 from arena.players.entry import Entry
 from arena.tournament.marking import Marking
-from arena.tournament.results.mark_scheme import MarkScheme, Threshold
 from arena.tournament.results.marks import Assessment, assess
+from arena.tournament.results.settings import MarkScheme, Threshold
 from arena.tournament.results.store import Store
 from arena.tournament.runner import Runner
 from arena.tournament.tournament import settings_for
@@ -24,7 +24,7 @@ class ProvisionalMarks:
 
     def __init__(self, context: ServiceContext) -> None:
         self._context = context
-        folder = context.folder / marks.FOLDER
+        folder = context.folder / mark_sheet.FOLDER
         folder.mkdir(exist_ok=True)
         self.store = Store(folder, writing=True)
         self._thresholds = self._prepare_store()

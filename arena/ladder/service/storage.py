@@ -5,11 +5,11 @@ import secrets
 from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from arena.ladder import finals, marks
+from arena.ladder import finals, mark_sheet
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Status, Version
 from arena.ladder.service.context import ServiceContext
 from arena.players.entry import Entry
-from arena.players.hosting import building, commands, workspace
+from arena.players.hosting import commands, workspace
 from arena.players.hosting.spawner import folders_of
 from arena.tournament.results.logs import bot_log
 
@@ -105,7 +105,7 @@ class Storage:
         """The folder of a notebook's version that its upload would not give a second time."""
         entry = version.entry
         if entry and commands.is_notebook(entry.command):  # it may train otherwise
-            return building.folder_of(self._copies, entry)
+            return workspace.folder_of(self._copies, entry)
         if entry and entry.identity and _MADE_FROM_NOTEBOOK.fullmatch(entry.command[0]):
             return self._copies / entry.digest
         return None
@@ -139,7 +139,7 @@ class Storage:
         entry = version.entry
         if not entry:
             return []
-        folders = self._context.folder, self._context.folder / marks.FOLDER
+        folders = self._context.folder, self._context.folder / mark_sheet.FOLDER
         logs = [bot_log(folder, entry.name, entry.version) for folder in folders]
         with_steps = [path for log in logs for path in (log, log.with_suffix(".steps"))]
         return [path for path in with_steps if path.exists()]

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.game.match.pairing import Player
-from arena.players.hosting.setup import Setup
+from arena.players.entry import Setup
 from arena.tournament.config.ladder import Ladder
 from arena.tournament.loading import ResolvedConfig
-from arena.tournament.results.mark_scheme import Threshold
+from arena.tournament.results.settings import Threshold
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,9 @@ from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Version
 from arena.ladder.site.context import Anyone, RequestContext
 from arena.ladder.site.downloads import zipped
-from arena.ladder.site.entrants import last_benched
-from arena.ladder.site.parsing import read_flag
+from arena.ladder.site.entrants import last_benched, receive_upload, upload_refusal
 from arena.ladder.site.ratings import skill_of
-from arena.ladder.site.uploading import receive_upload, upload_refusal
+from arena.ladder.site.request_body import read_flag
 from arena.ladder.site.versions import play_log
 
 router = APIRouter(prefix="/api/v1")

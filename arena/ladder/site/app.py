@@ -1,8 +1,15 @@
 """The site's FastAPI app: its routers, error handlers and middleware."""
 
-from urllib.parse import urlsplit
+import math
+from collections.abc import Callable, Sequence
+from http import HTTPStatus
+from urllib.parse import unquote, urlsplit
 
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.responses import JSONResponse, PlainTextResponse
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.routing import Match
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.ladder.registry.database import RegistryDamaged
 from arena.ladder.site import (
@@ -19,11 +26,110 @@ from arena.ladder.site import (
     public,
     versions,
 )
-from arena.ladder.site.error_responses import error_response, registry_damaged_response
-from arena.ladder.site.errors import EXPECTED_ERRORS
-from arena.ladder.site.middleware import AddSecurityHeaders, RecordArrival, StripPrefix
-from arena.ladder.site.state import Site
+from arena.ladder.site.context import RequestContext
+from arena.ladder.site.forms import EXPECTED_ERRORS, as_refusal
+from arena.ladder.site.rendering import page
+from arena.ladder.site.state import Arrival, Site
 from arena.tools.cardtable import routes as card_table
+
+
+def error_response(request: Request, error: Exception) -> Response:
+    refusal = as_refusal(error)
+    context = RequestContext(request)
+    if context.is_api:
+        response: Response = JSONResponse({"detail": str(refusal)}, refusal.status)
+    else:
+        is_signed_out = refusal.status is HTTPStatus.UNAUTHORIZED
+        title = "You are not signed in" if is_signed_out else refusal.status.phrase.capitalize()
+        response = page(context, "refused.html", title, refusal.status, words=str(refusal))
+    if refusal.status is HTTPStatus.UNAUTHORIZED:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    if refusal.retry_after:
+        response.headers["Retry-After"] = str(math.ceil(refusal.retry_after))
+    return response
+
+
+def registry_damaged_response(request: Request, error: Exception) -> Response:
+    """A plain response, since a page needs the registry. The error's own message has a path."""
+    message = "The ladder's list of entrants is damaged. Please tell the organiser."
+    if request.scope["path"].startswith("/api/"):
+        return JSONResponse({"detail": message}, HTTPStatus.SERVICE_UNAVAILABLE)
+    return PlainTextResponse(message, HTTPStatus.SERVICE_UNAVAILABLE)
+
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "strict-origin",  # a page's address may hold a token
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",  # or Back would show a private page after signing out
+}
+
+
+class StripPrefix:
+    """Takes the prefix of `ladder.url` off a request's path, unless the proxy has done so."""
+
+    def __init__(self, app: ASGIApp, prefix: str, routers: Sequence[APIRouter]) -> None:
+        self._app = app
+        self._routers = routers
+        self._prefix = unquote(prefix)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and self._still_has_prefix(scope):
+            scope = {**scope, "path": scope["path"].removeprefix(self._prefix)}
+        await self._app(scope, receive, send)
+
+    def _still_has_prefix(self, scope: Scope) -> bool:
+        path = scope["path"]
+        if not self._prefix or not path.startswith(f"{self._prefix}/"):
+            return False
+        if "x-forwarded-prefix" in Headers(scope=scope):  # the proxy says that it took it off
+            return False
+        # A route may begin like the prefix. With the prefix /games, /games/start still has it,
+        # while /games/ID is a route already.
+        stripped = path.removeprefix(self._prefix)
+        return self._has_route(scope, stripped) or not self._has_route(scope, path)
+
+    def _has_route(self, scope: Scope, path: str) -> bool:
+        routes = (route for router in self._routers for route in router.routes)
+        return any(route.matches({**scope, "path": path})[0] is Match.FULL for route in routes)
+
+
+class AddSecurityHeaders:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        await self._app(scope, receive, with_headers)
+
+
+class RecordArrival:
+    """Gives each request its `state.arrival`."""
+
+    def __init__(self, app: ASGIApp, clock: Callable[[], float]) -> None:
+        self._app = app
+        self._clock = clock
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        arrival = Arrival(self._clock)
+        scope.setdefault("state", {})["arrival"] = arrival
+
+        async def timed_receive() -> Message:
+            with arrival.waiting_for_visitor():
+                return await receive()
+
+        await self._app(scope, timed_receive, send)
+
 
 ROUTERS = [
     api.router,

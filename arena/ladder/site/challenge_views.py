@@ -9,8 +9,7 @@ from arena.game.match.pairing import Player
 from arena.ladder.registry import names
 from arena.ladder.registry.snapshot import Challenge, Entrant, RegistrySnapshot, Version
 from arena.ladder.site.context import RequestContext
-from arena.ladder.site.faults import faults_by_cause
-from arena.ladder.site.game_lists import latest_games
+from arena.ladder.site.game_lists import faults_by_cause, latest_games
 from arena.ladder.site.games import game_in_folder
 from arena.ladder.status import challenge_folder
 from arena.report.frames import GameData, GameLine, game_data

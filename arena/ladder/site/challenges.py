@@ -21,8 +21,8 @@ from arena.ladder.site.challenge_views import (
 from arena.ladder.site.context import Anyone, RequestContext
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.games import replay_page
-from arena.ladder.site.parsing import int_or_zero
 from arena.ladder.site.rendering import page
+from arena.ladder.site.request_body import int_or_zero
 from arena.text import one_line
 
 router = APIRouter(route_class=FormRoute)

@@ -13,11 +13,9 @@ from arena.ladder.registry import names
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, Person, RegistrySnapshot, Version
 from arena.ladder.registry.tokens import hashed
-from arena.ladder.site.arrival import Arrival
 from arena.ladder.site.form_memory import FormMemory, RefusedForm
-from arena.ladder.site.parsing import int_or_zero
-from arena.ladder.site.request_body import RequestBody
-from arena.ladder.site.state import Site
+from arena.ladder.site.request_body import RequestBody, int_or_zero
+from arena.ladder.site.state import Arrival, Site
 from arena.ladder.status import Board
 
 _YEAR = 365 * 86_400

@@ -9,13 +9,13 @@ import msgspec
 from fastapi import APIRouter, Response
 
 from arena.ladder import finals
-from arena.ladder.marks import ladder_sheet
+from arena.ladder.mark_sheet import ladder_sheet
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot
 from arena.ladder.site.context import Anyone, RequestContext
-from arena.ladder.site.public_route import PublicRoute
+from arena.ladder.site.forms import PublicRoute
 from arena.ladder.site.rendering import ASSETS, page, with_etag
-from arena.report.marks import marks_file
+from arena.report.mark_table import marks_file
 from arena.report.page import PageLinks
 from arena.report.ranking import render_ranking, verdict
 from arena.tournament.results.marks import MarkRow, MarkSheet

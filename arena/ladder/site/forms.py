@@ -5,6 +5,8 @@ its handler only once for the same page and content, and always answers with a r
 reload never repeats a POST. A request without an id, as from a script, is handled as usual.
 """
 
+import sqlite3
+from collections.abc import Callable, Coroutine
 from hashlib import sha256
 from http import HTTPStatus
 from typing import Any
@@ -13,15 +15,52 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
 from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.uploads import DISK_FULL
 from arena.ladder.site.context import Anyone, RequestContext
-from arena.ladder.site.errors import EXPECTED_ERRORS, as_refusal
 from arena.ladder.site.form_memory import RefusedForm, ResultPage
-from arena.ladder.site.public_route import Handler
 from arena.ladder.site.rendering import page
 from arena.ladder.site.request_body import receive_with_timeout
+from arena.ladder.site.state import Site
+
+EXPECTED_ERRORS = Refused, HTTPException, ClientDisconnect, OSError, sqlite3.OperationalError
+
+
+def as_refusal(error: Exception) -> Refused:
+    if isinstance(error, Refused):
+        return error
+    if isinstance(error, HTTPException):
+        is_missing = error.status_code == HTTPStatus.NOT_FOUND
+        message = "There is nothing at this address." if is_missing else error.detail
+        return Refused(HTTPStatus(error.status_code), message)
+    if isinstance(error, ClientDisconnect):
+        return Refused(HTTPStatus.BAD_REQUEST, "The request was cut short.")
+    why = str(error.strerror if isinstance(error, OSError) else error)  # without a path
+    if any(word in why.lower() for word in ("space", "disk", "quota", "too large")):
+        return Refused(HTTPStatus.INSUFFICIENT_STORAGE, DISK_FULL)
+    return Refused(HTTPStatus.SERVICE_UNAVAILABLE, f"The ladder cannot do that now: {why}.")
+
+
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
+
+class PublicRoute(APIRoute):
+    """A route of which only a few run at once, so that a crowd of readers delays no upload."""
+
+    def get_route_handler(self) -> Handler:
+        handler = super().get_route_handler()
+
+        async def handle(request: Request) -> Response:
+            site: Site = request.app.state.site
+            async with site.public_page_limiter:
+                return await handler(request)
+
+        return handle
+
 
 router = APIRouter()
 _HASHED_BYTES = 64 << 10  # two submissions count as the same if they begin with the same bytes

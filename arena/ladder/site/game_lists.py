@@ -1,13 +1,37 @@
 """Lists of a store's latest games. Only a limited number is read, however many there are."""
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from arena.game.match.pairing import Pairing, Player
+from arena.game.match.played import FaultKind, Forfeit
 from arena.report.frames import GameLine
-from arena.tournament.results.store import Store
+from arena.tournament.results.store import FaultCount, Store
+
+_PLACE_AND_ERROR = re.compile(r".+?, line \d+: [\w.]+")
+
+
+def faults_by_cause(store: Store, player: Player) -> list[FaultCount]:
+    """The player's faults by cause, the commonest first, each with one game as its example."""
+    found: dict[tuple[FaultKind, str], FaultCount] = {}
+    for game, forfeit in store.forfeits_by(player):
+        first = FaultCount(player.name, forfeit.kind, 0, game, forfeit.detail, forfeit.log)
+        cause = forfeit.kind, _cause(forfeit)
+        known = found.get(cause, first)
+        found[cause] = known._replace(games=known.games + 1)
+    return sorted(found.values(), key=lambda count: -count.games)
+
+
+def _cause(forfeit: Forfeit) -> str:
+    """A crash's place and type of error, without its message, which may vary with the cards."""
+    if forfeit.kind is not FaultKind.CRASH:
+        return ""
+    place = _PLACE_AND_ERROR.match(forfeit.detail)
+    return place[0] if place else forfeit.detail
+
 
 RESULTS = "won", "lost", "lost-both", "forfeited"
 _MAX_SEARCHED = 20_000  # games

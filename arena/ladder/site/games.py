@@ -17,11 +17,11 @@ from arena.ladder.registry import names
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, Version
 from arena.ladder.site.context import Anyone, RequestContext
+from arena.ladder.site.forms import PublicRoute
 from arena.ladder.site.game_lists import RESULTS, latest_games
-from arena.ladder.site.parsing import int_or_zero
-from arena.ladder.site.public_route import PublicRoute
 from arena.ladder.site.ratings import pairings_of
 from arena.ladder.site.rendering import page
+from arena.ladder.site.request_body import int_or_zero
 from arena.ladder.status import Board
 from arena.players.submissions.files import STORE_FILE
 from arena.report.frames import GameData, GameLine, game_data, mirror_of

@@ -8,9 +8,8 @@ from fastapi import Request
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, Version
 from arena.ladder.site.context import RequestContext
-from arena.ladder.site.state import Site
-from arena.ladder.site.throttle import network_of
-from arena.tools.cardtable.opponent import Opponent
+from arena.ladder.site.state import Site, network_of
+from arena.tools.cardtable.game import Opponent
 from arena.tools.cardtable.routes import TableServer
 
 

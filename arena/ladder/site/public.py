@@ -10,10 +10,10 @@ from markupsafe import Markup
 from arena.game.match.pairing import Player
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.site.context import Anyone, RequestContext
-from arena.ladder.site.public_route import PublicRoute
+from arena.ladder.site.downloads import own_wheel
+from arena.ladder.site.forms import PublicRoute
 from arena.ladder.site.ratings import pairings_of, public_standings, rated_versions, standing_of
 from arena.ladder.site.rendering import Links, page, templates, with_etag
-from arena.ladder.site.wheel import own_wheel
 from arena.ladder.status import Board
 from arena.report.profile import Profile, profile_of
 from arena.report.ranking import Versus, render_ranking

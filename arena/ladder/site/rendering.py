@@ -18,8 +18,8 @@ from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.site.context import RequestContext
 from arena.ladder.status import is_provisional
 from arena.report import web
-from arena.report.marks import requirement
-from arena.tournament.config.moments import spelled_moment
+from arena.report.mark_table import requirement
+from arena.tournament.config.dates import spelled_moment
 
 _HERE = Path(__file__).parent
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}

@@ -1,6 +1,6 @@
 """Reading a request's body as a form or as JSON, with limits on its size and its time."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from http import HTTPStatus
 from typing import TypeVar
@@ -12,8 +12,21 @@ from starlette.datastructures import FormData
 from starlette.types import Message
 
 from arena.ladder.registry.refusal import Refused
-from arena.ladder.site.parsing import int_or_zero
 from arena.text import size
+
+
+def int_or_zero(text: str) -> int:
+    """The text as a whole number, or 0 if it is not one. No row has the id 0."""
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 19 else 0
+
+
+def read_flag(values: Mapping[str, str], name: str) -> bool:
+    """A true-or-false parameter. An unknown value is refused, so that a typo is not false."""
+    word = values.get(name, "false").lower()
+    if word not in ("true", "1", "yes", "false", "0", "no"):
+        raise Refused(HTTPStatus.BAD_REQUEST, f"Write {name}=true or {name}=false.")
+    return word in ("true", "1", "yes")
+
 
 T = TypeVar("T")
 _MAX_TEXT_BYTES = 16 << 10  # of JSON, or of a form apart from its file

@@ -13,8 +13,8 @@ from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Version
 from arena.ladder.site.challenge_views import latest_challenges
 from arena.ladder.site.context import Anyone, RequestContext
-from arena.ladder.site.faults import faults_by_cause
 from arena.ladder.site.forms import FormRoute
+from arena.ladder.site.game_lists import faults_by_cause
 from arena.ladder.site.games import game_lines
 from arena.ladder.site.ratings import skill_of
 from arena.ladder.site.rendering import Links, page

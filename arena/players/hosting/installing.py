@@ -11,8 +11,8 @@ import msgspec
 from arena.game.match.played import FaultKind
 from arena.players.entry import Entry
 from arena.players.hosting import index
-from arena.players.hosting.building import make_once
 from arena.players.hosting.process import Fault
+from arena.players.hosting.workspace import make_once
 
 
 class Lock(msgspec.Struct, frozen=True):

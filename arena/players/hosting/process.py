@@ -16,8 +16,7 @@ from msgspec.json import decode
 
 from arena.game.match.played import FaultKind
 from arena.game.match.table import Message
-from arena.players.hosting.meter import Meter
-from arena.players.hosting.move_timer import MoveTimer
+from arena.players.hosting.meter import Meter, MoveTimer
 from arena.text import one_line
 
 MAX_LINE = 64 << 10

@@ -10,22 +10,12 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from arena.game.match.played import FaultKind
-from arena.players.entry import Entry
-from arena.players.hosting import (
-    building,
-    commands,
-    diagnosis,
-    installing,
-    runtimes,
-    sandbox,
-    unheard,
-    workspace,
-)
+from arena.players.entry import Entry, Setup
+from arena.players.hosting import commands, diagnosis, installing, runtimes, sandbox, workspace
 from arena.players.hosting.about import About, read_about
-from arena.players.hosting.building import BuildFault
 from arena.players.hosting.process import Fault, Process
-from arena.players.hosting.setup import Setup
 from arena.players.hosting.supervisor import Launch, Supervisor
+from arena.players.hosting.workspace import BuildFault
 from arena.sdk.launch import LAUNCHER, STACK_SIGNAL
 from arena.sdk.missing_files import FOLDER_VARIABLE
 from arena.sdk.notebook import TOP_VARIABLE
@@ -43,7 +33,7 @@ def folders_of(copies: Path, entry: Entry) -> list[Path]:
     lock = installing.read_lock(installing.lock_file(copies, entry))
     folders = (
         copies / entry.digest,
-        building.folder_of(copies, entry),
+        workspace.folder_of(copies, entry),
         installing.install_folder(copies, lock),
     )
     return [folder for folder in dict.fromkeys(folders) if folder]
@@ -95,8 +85,8 @@ class Spawner:
             cause = process.meter.excess or diagnosis.crash(context, fault.log, status, greeted)
             fault.detail = one_line(cause)
         elif fault.kind is FaultKind.TIMEOUT and not process.is_not_reading:
-            wrong_keys = unheard.wrong_keys(fault.log, fault.request)
-            wrong = wrong_keys or unheard.malformed(fault.log, fault.request)
+            wrong_keys = diagnosis.wrong_keys(fault.log, fault.request)
+            wrong = wrong_keys or diagnosis.malformed(fault.log, fault.request)
             if wrong and not self.about(entry).name:  # what an SDK bot prints is never its reply
                 fault.detail = wrong
                 if wrong_keys:
@@ -151,26 +141,26 @@ class Spawner:
         return diagnosis.CrashContext(entry, stored, memory, self.sandboxed, lock)
 
     def _folder(self, entry: Entry) -> Path:
-        return building.folder_of(self._setup.copies, entry)
+        return workspace.folder_of(self._setup.copies, entry)
 
     def _built(self, entry: Entry) -> Path:
         """The bot's folder, after its build if it has one."""
         if entry.build or commands.is_notebook(entry.command):
-            building.make_once(self._folder(entry), lambda: self._build(entry))
+            workspace.make_once(self._folder(entry), lambda: self._build(entry))
         return self._folder(entry)
 
     def _build(self, entry: Entry) -> None:
         workspace.copy(self._setup.copies / entry.digest, self._folder(entry))
-        for words in building.steps(entry, self._setup):
+        for words in workspace.steps(entry, self._setup):
             self._run_build_step(entry, words)
 
     def _run_build_step(self, entry: Entry, words: list[str]) -> None:
         folder = self._folder(entry)
         limits = self._setup.limits
-        before = building.size(folder)
+        before = workspace.size(folder)
         process = self._spawn(entry, words, self._logger(entry), builds=True)
         try:
-            status = building.watch(process, folder, before, limits.build)
+            status = workspace.watch(process, folder, before, limits.build)
         except Fault as fault:
             self._ask_for_stack(process)
             fault.log = self._stop(process)
@@ -178,7 +168,7 @@ class Spawner:
             raise
         log = self._stop(process)
         if status:
-            context = self._context(entry, max(limits.memory, building.MEMORY))
+            context = self._context(entry, max(limits.memory, workspace.MEMORY))
             excess = process.meter.excess and f"its build failed: {process.meter.excess}"
             failure = BuildFault(
                 FaultKind.CRASH, excess or diagnosis.failed_build(context, log, status)
@@ -197,7 +187,7 @@ class Spawner:
         """Start a process of the bot's. All of them start here, and so do its builds."""
         sandbox.check_may_run([entry], self._setup.sandbox)
         self._provided(entry)  # it may fail, so it comes before anything that must be cleaned up
-        memory = max(self._setup.limits.memory, building.MEMORY if builds else 0)
+        memory = max(self._setup.limits.memory, workspace.MEMORY if builds else 0)
         folder = self._folder(entry)
         scratch = self._supervisor.new_scratch()
         is_python = words[0] == str(commands.PYTHON)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.decoding import decode
-from arena.documents.document import Document
+from arena.documents import Document
 from arena.errors import ConfigError
 from arena.players.submissions import notebooks
 from arena.players.submissions.files import File

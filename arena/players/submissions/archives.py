@@ -1,4 +1,7 @@
-"""Zip and tar archives as `Files`. No member's name ever reaches a disk unchecked."""
+"""Zip and tar archives as `Files`. No member's name ever reaches a disk unchecked.
+
+Names count for a bot's version, so every release must read them alike.
+"""
 
 import bz2
 import gzip
@@ -10,15 +13,68 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import contextmanager, suppress
+from functools import lru_cache, partial
+from itertools import pairwise
 from typing import IO, Any, NamedTuple
 
 from arena.players.hosting import clutter
 from arena.players.submissions import files
-from arena.players.submissions.files import CHUNK, MAX_BYTES, MAX_FILES, Chunks, File, Files, Unfit
-from arena.players.submissions.member_names import tar_name, zip_name
-from arena.players.submissions.spool import Spool
+from arena.players.submissions.files import (
+    CHUNK,
+    MAX_BYTES,
+    MAX_FILES,
+    Chunks,
+    File,
+    Files,
+    Spool,
+    Unfit,
+)
+
+_UTF8 = 0x800  # among a zip member's flags
+_CODE_PAGES = "cp850", "cp1252", "cp866", "cp932", "gbk"  # the likeliest first
+# A row of accents, a sign that is half of a wide character, or half-width kana.
+_MISREAD = re.compile(r"[\x80-\u024f]{3}|[\x80-\u04ff][@[^`{|]|[\uff61-\uff9f]")
+
+
+def zip_name(info: zipfile.ZipInfo) -> str:
+    if info.flag_bits & _UTF8 or info.orig_filename.isascii():
+        return info.filename
+    raw = info.orig_filename.encode("cp437")  # which is how zipfile has decoded it
+    # Info-ZIP and WinRAR add the name in UTF-8: a tag, a size, a version and the old name's CRC.
+    checksum = re.escape(zlib.crc32(raw).to_bytes(4, "little"))
+    field = re.search(rb"(?s)up(..)\x01" + checksum, info.extra)
+    if not field:
+        return _path(raw)
+    size = int.from_bytes(field[1], "little") - 5
+    return info.extra[field.end() : field.end() + size].decode(errors="replace")
+
+
+def tar_name(info: tarfile.TarInfo) -> str:
+    return _path(info.name.encode(errors="surrogateescape"))
+
+
+def _path(raw: bytes) -> str:
+    """A path as text. Each part is read by itself, since an export has names from many machines."""
+    return "/".join(map(_part, raw.split(b"/")))
+
+
+@lru_cache(maxsize=1000)
+def _part(raw: bytes) -> str:
+    """One name as text. No library detects its encoding, since an upgrade could change it."""
+    with suppress(UnicodeDecodeError):
+        return raw.decode("utf-8-sig")
+    fitting = (page for page in _CODE_PAGES if _looks_like_words(raw.decode(page, "replace")))
+    return raw.decode(next(fitting, _CODE_PAGES[0]))
+
+
+def _looks_like_words(text: str) -> bool:
+    for before, letter in pairwise(f" {text}"):
+        is_odd = not letter.isalpha() or (before.islower() and letter.isupper())
+        if is_odd and not letter.isascii():
+            return False
+    return not _MISREAD.search(text)
+
 
 _SUFFIX = re.compile(
     r"(?i)\.(zip|tar|tgz|tar([ (_-]+\d+\)?)?\.(gz|bz2|xz)|rar|7z)$"

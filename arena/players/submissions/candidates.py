@@ -11,9 +11,8 @@ from pathlib import PurePosixPath
 
 from arena.players.hosting.commands import PACKAGE, SCRIPT_SUFFIXES
 from arena.players.submissions import archives, cargo, java, notebooks, recipes
-from arena.players.submissions.files import MAX_TEXT, File, Files, Unfit, inside, is_document
+from arena.players.submissions.files import MAX_TEXT, File, Files, Spool, Unfit, inside, is_document
 from arena.players.submissions.scripts import Scripts
-from arena.players.submissions.spool import Spool
 
 MANIFESTS = "bot.yaml", "bot.yml"
 MAIN_FILES = "bot.py", "main.py", "bot.js", "main.js"  # the first that exists plays

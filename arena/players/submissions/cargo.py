@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 import msgspec
 
-from arena.documents.document import MAX_BYTES
+from arena.documents import MAX_BYTES
 from arena.players.submissions.files import Files, Unfit, inside
 from arena.players.submissions.recipes import Recipe
 

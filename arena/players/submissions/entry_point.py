@@ -24,9 +24,8 @@ from arena.players.submissions.candidates import (
     Kind,
     Wanted,
 )
-from arena.players.submissions.files import Files, Unfit, check_size, is_document
+from arena.players.submissions.files import Files, Spool, Unfit, check_size, is_document
 from arena.players.submissions.recipes import Recipe
-from arena.players.submissions.spool import Spool
 
 _MAX_NESTING = 4  # archives within archives
 _MAX_ARCHIVES = 20

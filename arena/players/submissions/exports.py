@@ -10,10 +10,9 @@ from pathlib import Path
 from arena.players.submissions import archives, platforms
 from arena.players.submissions.archives import Member
 from arena.players.submissions.candidates import FIXED_NAMES
-from arena.players.submissions.files import File, Files, Unfit, check_name, is_document
+from arena.players.submissions.files import File, Files, Spool, Unfit, check_name, is_document
 from arena.players.submissions.intake import HandedIn, stem
 from arena.players.submissions.platforms import Exported
-from arena.players.submissions.spool import Spool
 
 MAX_BYTES = 16 << 30
 

@@ -17,6 +17,7 @@ from arena.players.submissions.candidates import FIXED_NAMES, MANIFESTS, may_hol
 from arena.players.submissions.files import (
     File,
     Files,
+    Spool,
     Unfit,
     check_name,
     check_size,
@@ -26,7 +27,6 @@ from arena.players.submissions.files import (
     listing,
 )
 from arena.players.submissions.recipes import Recipe
-from arena.players.submissions.spool import Spool
 from arena.sdk.missing_files import CODE_SUFFIXES
 
 MAX_COMMAND = 100_000  # bytes. Linux takes no argument over 128 KB

@@ -8,9 +8,8 @@ from pathlib import PurePosixPath
 
 from arena.decoding import encoding_of
 from arena.players.submissions import archives
-from arena.players.submissions.files import MAX_TEXT, File, Files, Unfit
+from arena.players.submissions.files import MAX_TEXT, File, Files, Spool, Unfit
 from arena.players.submissions.recipes import MAIN, Recipe, as_argument, code_of, has_main
-from arena.players.submissions.spool import Spool
 
 RESOURCES = "src/main/resources/"  # where Maven and Gradle keep a program's data
 _CLASSES = "bot.classes"

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from arena.documents.document import MAX_BYTES, Document
-from arena.documents.nodes import Node
+from arena.documents import MAX_BYTES, Document, Node
 from arena.errors import ConfigError
 from arena.players.submissions.files import File, Files, Unfit
 

@@ -7,9 +7,8 @@ from dataclasses import replace
 from os.path import isdir
 from pathlib import Path
 
-from arena.players.submissions.files import File, Unfit
+from arena.players.submissions.files import File, Spool, Unfit
 from arena.players.submissions.intake import HandedIn
-from arena.players.submissions.spool import Spool
 
 
 def at_revision(path: Path, revision: str, spool: Spool) -> HandedIn | None:

@@ -1,27 +1,99 @@
 """Any kind of bot that the Python API takes, as a source of seats."""
 
+import json
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
+import numpy as np
+
 from arena.errors import ArenaError, ConfigError
+from arena.game.engine.hand import IllegalAction
 from arena.game.engine.rules import Rules
 from arena.game.engine.view import View
-from arena.game.match.seat import Seat
+from arena.game.match.driver import Seat
+from arena.game.match.table import Message, Question
 from arena.players.entry import Entry
+from arena.players.hosting.host import ProcessSeat
 from arena.players.hosting.process import Fault
-from arena.players.hosting.seat import ProcessSeat
 from arena.sdk import launch, loader
-from arena.sdk.bot import Bot, create
-from arena.tools.api.object_seat import FunctionBot, ObjectSeat
-from arena.tools.api.spelling import as_config
+from arena.sdk.bot import Bot, answerer, create, is_stateless, wants_events
 from arena.tools.bench import describe, scratch_host
 from arena.tournament.loading import ResolvedConfig, config_from_flags
+
+
+class ObjectSeat(Seat):
+    """A seat for a `Bot` object. It has no limits, and whatever the bot raises passes through."""
+
+    def __init__(self, name: str, bot: Bot) -> None:
+        self.wants_events = wants_events(type(bot))
+        self.stateless = is_stateless(type(bot)) and not self.wants_events
+        self._name = name
+        self._bot = bot
+        self._answer = answerer(bot)
+
+    def act(self, question: Question) -> str:
+        return self.act_many([question])[0]
+
+    def act_many(self, questions: Sequence[Question]) -> list[str]:
+        views = [View(question.request, question.hand.rules) for question in questions]
+        return list(map(self._legal_action, questions, self._answer(views)))
+
+    def tell(self, events: Sequence[Message]) -> None:
+        for event in events:
+            self._bot.hand_over(View(event, self._bot.rules))
+
+    def _legal_action(self, question: Question, action: object) -> str:
+        hand = question.hand
+        if type(action) is str and action in hand.legal:
+            return action
+        try:
+            return hand.check(action)
+        except IllegalAction as error:
+            error.add_note(f"{self._name} was asked {hand.view()}")
+            raise
+
+
+class FunctionBot(Bot):
+    """A function from a view to an action, as a bot."""
+
+    def __init__(self, function: Callable[[View], Any]) -> None:
+        self._function = function
+
+    def _call(self, view: View) -> Any:
+        return self._function(view)
+
+    propose = accept = discard = declare_king = play = _call
+
+
+def as_config(value: object) -> str:
+    try:
+        return json.dumps(value, default=_plain, ensure_ascii=False, allow_nan=False)
+    except (TypeError, ValueError) as error:
+        raise ConfigError(f"the config cannot be read: {error}.") from None
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Set):
+        return sorted(value)
+    if isinstance(value, Rules):
+        return asdict(value)
+    raise ConfigError(
+        f"a config holds text, numbers, paths, lists and mappings, and not {value!r}. "
+        "To play a bot that is an object or a class, call arena.play."
+    )
+
 
 Described = str | os.PathLike[str] | Mapping[str, Any]  # as in a config's `bots`
 AnyBot = Bot | type[Bot] | Callable[[View], object] | Described

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from arena.game.engine.hand import Hand
 from arena.game.expert.judge import choose
 from arena.game.match.records import Record
-from arena.game.search import action_values
 from arena.report import story
 from arena.report.frames import game_data
+from arena.search import action_values
 from arena.tools.cardtable.game import LiveGame
 
 _MAX_SHOWN = 3

@@ -19,10 +19,9 @@ from starlette.exceptions import HTTPException
 
 from arena.errors import ConfigError
 from arena.game.engine.hand import IllegalAction
-from arena.game.search import action_values
 from arena.report import web
-from arena.tools.cardtable.game import LiveGame
-from arena.tools.cardtable.opponent import Opponent
+from arena.search import action_values
+from arena.tools.cardtable.game import LiveGame, Opponent
 from arena.tools.cardtable.position import Position, read_position
 from arena.tools.cardtable.review import review
 from arena.tools.cardtable.tables import OpenTable, Tables, Visitor

@@ -15,9 +15,8 @@ from typing import Any, Protocol, TypeVar
 from starlette.exceptions import HTTPException
 
 from arena import text
-from arena.players.hosting.setup import Setup
-from arena.tools.cardtable.game import LiveGame
-from arena.tools.cardtable.opponent import Opponent
+from arena.players.entry import Setup
+from arena.tools.cardtable.game import LiveGame, Opponent
 from arena.tools.cardtable.position import Position
 
 T = TypeVar("T")

@@ -4,30 +4,27 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from arena.players.entry import Entry
+from arena.players.entry import Entry, Setup
 from arena.players.hosting import sandbox
 from arena.players.hosting.machine import cores
-from arena.players.hosting.setup import Setup
 from arena.text import count
-from arena.tools.similarity.answers import KeptAnswers
-from arena.tools.similarity.asking import asking
+from arena.tools.similarity.answers import KeptAnswers, asking
 from arena.tools.similarity.matches import (
     LEAST,
     Likeness,
     in_order,
     likenesses,
+    likenesses_in_games,
     resemblances,
     unanswered,
 )
-from arena.tools.similarity.mirrored import likenesses_in_games
 from arena.tools.similarity.positions import POSITIONS
 from arena.tournament.opening import check_sandbox, stored_setup
 from arena.tournament.results.marks import MarkSheet, yardsticks_of
 from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
 from arena.tournament.workers.dispatch import Dispatcher
-from arena.tournament.workers.local import LocalPool
-from arena.tournament.workers.log import WORKERS_LOG
+from arena.tournament.workers.local import WORKERS_LOG, LocalPool
 
 
 def find_similar(store: Store, watcher: Watcher, least: float = LEAST) -> list[Likeness]:

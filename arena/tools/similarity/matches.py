@@ -1,5 +1,11 @@
-"""Which bots play alike, by their kept answers."""
+"""Which bots play alike, by their kept answers.
 
+Both games of a pair have the same cards and seeds, with the seats swapped. So two copies of one
+bot play both games in the same way.
+"""
+
+import json
+import textwrap
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -7,10 +13,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.game.match.pairing import Pairing
+from arena.game.match.played import Played, WrittenHand, unpack
 from arena.players.entry import Entry
+from arena.report.tables import WIDTH, TextTable, percent, spreadsheet
 from arena.tools.similarity.answers import Actions, KeptAnswers
-from arena.tools.similarity.positions import POSITIONS
-from arena.tools.similarity.references import BUILT_IN, STARTERS
+from arena.tools.similarity.positions import BUILT_IN, POSITIONS, STARTERS
+from arena.tournament.results.store import Store
 
 LEAST = 0.9  # the agreement from which two bots are said to play alike
 FEWEST = 100  # positions that both must have answered
@@ -128,3 +137,59 @@ def _is_built_in(entry: Entry) -> bool:
 
 def _rounded(agreement: float) -> float:
     return round(float(agreement), 4)
+
+
+_MAX_PAIRS = 100  # of a pairing. More would hardly change its figure
+
+
+def likenesses_in_games(store: Store, names: Collection[str], least: float) -> Iterator[Likeness]:
+    """Of these bots and their opponents: the share of hands that the two played identically."""
+    for pairing in store.pairings(store.field):
+        if not any(name in names for name in pairing.names):
+            continue
+        hands = list(_hands_alike(store, pairing))
+        if hands and sum(hands) / len(hands) >= least:
+            yield Likeness(pairing.names, round(sum(hands) / len(hands), 4), len(hands), "entrant")
+
+
+def _hands_alike(store: Store, pairing: Pairing) -> Iterator[bool]:
+    """For each hand that began at the same score in both games of its pair."""
+    records = store.records(pairing, 0, 2 * _MAX_PAIRS)
+    games = {record.played.number: record.played for record in records}
+    for number in range(0, 2 * _MAX_PAIRS, 2):
+        if number in games and number + 1 in games:
+            first, second = (_finished_hands(games[n]) for n in (number, number + 1))
+            for one, other in zip(first, second, strict=False):
+                yield one.actions == other.actions
+                if one.score != other.score:
+                    break
+
+
+def _finished_hands(game: Played) -> list[WrittenHand]:
+    """Two bots that both crash are not alike for that."""
+    hands = list(unpack(game.packed))
+    return hands[:-1] if game.forfeit else hands
+
+
+HINT = (
+    "Agreement is the share of the same positions, on which sensible bots differ, that the two "
+    "answered alike. It is a hint and no proof: two simple bots may follow the same rule, so read "
+    "their code."
+)
+
+
+def render_similar(found: Sequence[Likeness], least: float, form: str) -> str:
+    """JSON and CSV call the positions "hands", which is their released name."""
+    if form == "json":
+        keys = "bots", "agreement", "hands", "kind"
+        return json.dumps([dict(zip(keys, likeness, strict=True)) for likeness in found], indent=2)
+    if form == "csv":
+        figures = [[*likeness.bots, likeness.agreement, likeness.positions] for likeness in found]
+        return spreadsheet([["bot", "other", "agreement", "hands"], *figures])
+    rows = [[*like.bots, percent(like.agreement), f"{like.positions:,}"] for like in found]
+    table = TextTable(["Bot", "Plays like", "Agreement %", "Positions"], rows, words=[0, 1])
+    if not found:
+        shown = f"No two bots agree in {least:.0%} of the positions or more."
+    else:
+        shown = table.text() if form == "table" else table.markdown()
+    return f"{shown}\n\n{textwrap.fill(HINT, WIDTH)}"

@@ -2,17 +2,76 @@
 
 import json
 import math
+import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from arena.documents import Document, Node, spelled
 from arena.players.entry import Entry
+from arena.report.progress import Progress
 from arena.report.tables import WIDTH, TextTable, percent, percent_span
 from arena.text import count, printable
-from arena.tools.tuning.config_line import flow_yaml
 from arena.tools.tuning.parameters import Parameter
+from arena.tools.tuning.trial import Budget
+from arena.tournament.config.values import scalar
 from arena.tournament.stats.tally import Floats
+
+
+def keys_of(bot: str) -> dict[str, Any]:
+    """The keys that a config needs for a bot that the command line has named."""
+    if not bot.startswith("{"):
+        return {"path": bot}
+    document = Document("the command line", numbered=False)
+
+    def text(node: Node) -> Any:
+        if node.kind == "mapping":
+            return {key: text(value) for key, (_, value) in document.mapping(node).items()}
+        return list(map(text, node.items)) if node.kind == "list" else node.value
+
+    fields = document.mapping(document.parse(bot), spelled)
+    return {key: text(value) for key, (_, value) in fields.items() if not value.empty}
+
+
+def flow_yaml(value: object) -> str:
+    """YAML on one line. Text is quoted wherever a config might read it as something else."""
+    if isinstance(value, Mapping):
+        items = ", ".join(f"{flow_yaml(key)}: {flow_yaml(item)}" for key, item in value.items())
+        return f"{{{items}}}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(flow_yaml, value))}]"
+    if isinstance(value, str) and _needs_no_quotes(value):
+        return value
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _needs_no_quotes(text: str) -> bool:
+    is_word = re.fullmatch(r"\w[\w./@-]*", text) is not None
+    return is_word and scalar(text) == text and text.lower() != "null"
+
+
+def introduction(parameters: Sequence[Parameter], budget: Budget, opponents: int) -> str:
+    ranges = (f"{each} (whole numbers)" if each.whole else str(each) for each in parameters)
+    return textwrap.fill(
+        f"Tuning {', '.join(ranges)}: {budget.generations} generations of {budget.population} "
+        f"candidates, with {budget.candidate * opponents:,} games for each.",
+        WIDTH,
+    )
+
+
+class TuningProgress(Progress):
+    """Progress that also counts the games that the tuner has not asked for yet."""
+
+    _games_to_come = 1  # so that nothing looks finished before the first trial
+
+    def on_trial(self, status: str, games_to_come: int) -> None:
+        self.set_status(status, may_stop_early=False)
+        self._games_to_come = games_to_come
+
+    def progress(self, done: int, total: int) -> None:
+        super().progress(done, total + self._games_to_come)
+
 
 _Z = 1.959964
 

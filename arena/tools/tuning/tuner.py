@@ -12,11 +12,10 @@ from arena.game.match.records import Record
 from arena.report.ranking import main_fault
 from arena.report.tables import percent
 from arena.text import count, quoted_log
-from arena.tools.tuning.budget import Budget
 from arena.tools.tuning.parameters import Options, Parameter
 from arena.tools.tuning.report import MeanScore, RangeEnds, TuningReport
 from arena.tools.tuning.search import Search
-from arena.tools.tuning.trial import Trial, TrialSequence
+from arena.tools.tuning.trial import Budget, Trial, TrialSequence
 from arena.tournament.results.store import Results
 from arena.tournament.stats.tally import Floats
 from arena.tournament.tournament import Tournament

@@ -4,11 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from arena.documents.document import Document
-from arena.documents.nodes import Node
+from arena.documents import Document, Node
 from arena.players.submissions.recipes import read_command
 from arena.tournament.config import values
-from arena.tournament.config.names import MAX_NAME, clean_name
+from arena.tournament.config.values import MAX_NAME, clean_name
 
 _KEYS = "name", "path", "builtin", "command", "build", "options", "env"
 

@@ -6,11 +6,10 @@ from datetime import datetime
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from arena.documents.document import Document
-from arena.documents.nodes import Node
+from arena.documents import Document, Node
 from arena.text import count
 from arena.tournament.config import values
-from arena.tournament.config.moments import moment
+from arena.tournament.config.dates import moment
 
 _KEYS = "closes", "uploads", "size", "storage", "challenges", "table", "join", "final", "url"
 _PERIODS = {"minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from arena.documents.document import Document
-from arena.documents.nodes import Node
+from arena.documents import Document, Node
 from arena.tournament.config import values
 from arena.tournament.config.bots import BotSpec, read_bots
-from arena.tournament.config.names import MAX_NAME, clean_name
+from arena.tournament.config.values import MAX_NAME, clean_name
 
 _KEYS = "mark", "against", "wins"
 _EXAMPLE = "{mark: pass, against: builtin:greedy, wins: 45%}"

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from arena.documents.document import Document, spelled
-from arena.documents.nodes import Node
+from arena.documents import Document, Node, spelled
 from arena.errors import ConfigError
 from arena.game.engine.rules import BONUSES, MAX_TARGET, PRESETS, Rules
 from arena.players.entry import Limits
@@ -19,7 +18,7 @@ from arena.tournament.config import values
 from arena.tournament.config.bots import BotSpec, read_bots
 from arena.tournament.config.ladder import Ladder, read_ladder
 from arena.tournament.config.marks import MarkSpec, read_marks
-from arena.tournament.config.names import clean_name
+from arena.tournament.config.values import clean_name
 
 MAX_GAMES = 100_000_000
 _KEYS = (

@@ -2,11 +2,21 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from arena.documents.document import spelled
+from arena.documents import spelled
 from arena.errors import suggest
+from arena.text import one_line
+
+MAX_NAME = 100
+
+
+def clean_name(text: str) -> str:
+    # Decks depend on names, and macOS spells accented file names its own way.
+    return one_line(unicodedata.normalize("NFC", text), MAX_NAME)
+
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?"
 # With its thousands set apart, as in 10,000 or 10 000.

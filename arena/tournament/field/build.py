@@ -6,19 +6,18 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from arena.documents.document import Document
-from arena.documents.nodes import Node
+from arena.documents import Document, Node
 from arena.errors import suggest
 from arena.players.submissions.entry_point import SeveralBots
 from arena.players.submissions.files import Unfit
 from arena.players.submissions.intake import HandedIn, LinkPolicy, Submission, take
 from arena.text import one_line
 from arena.tournament.config.bots import BotSpec
-from arena.tournament.config.names import clean_name
 from arena.tournament.config.read import Config
-from arena.tournament.field import names
+from arena.tournament.config.values import clean_name
+from arena.tournament.field import naming
 from arena.tournament.field.locate import Locator
-from arena.tournament.field.names import Claim
+from arena.tournament.field.naming import Claim
 from arena.tournament.results.lookup import StoredSources
 
 MAX_BOTS = 1000
@@ -66,7 +65,7 @@ def build_field(
     document: Document, config: Config, locator: Locator, stored: Callable[[], StoredSources]
 ) -> FoundField:
     """Find, name and take in a config's bots. Problems go to the document, with their lines."""
-    locator = replace(locator, apart=lambda: names.stored_apart(stored()))
+    locator = replace(locator, apart=lambda: naming.stored_apart(stored()))
     result = FoundField()
     found: list[_Found] = []
     for spec in config.bot_specs:
@@ -140,10 +139,10 @@ def _settle_names(
     claims = [bot.claim for bot in found]
     entrants = [claim for claim in claims if claim.thing.entrant]
     if entrants or len({claim.name for claim in claims}) < len(claims):
-        names.keep_stored(claims, stored())
-    names.make_distinct(claims)
+        naming.keep_stored(claims, stored())
+    naming.make_distinct(claims)
 
-    result.names = {names.plain_name(claim.thing.source): claim.name for claim in entrants}
+    result.names = {naming.plain_name(claim.thing.source): claim.name for claim in entrants}
     result.names |= {claim.name: claim.name for claim in claims}
     namesakes = Counter(claim.thing.name for claim in entrants)
     for claim in entrants:

@@ -15,10 +15,9 @@ from arena.bots import FOLDER as BUILTINS
 from arena.errors import suggest
 from arena.players.submissions import archives, exports
 from arena.players.submissions.candidates import as_meant, may_hold_bot
-from arena.players.submissions.files import MAX_DEPTH, STORE_FILE, Unfit
+from arena.players.submissions.files import MAX_DEPTH, STORE_FILE, Spool, Unfit
 from arena.players.submissions.intake import HandedIn
 from arena.players.submissions.revisions import at_revision
-from arena.players.submissions.spool import Spool
 from arena.tournament.config import values
 
 _DOCUMENTS = re.compile(

@@ -1,11 +1,32 @@
 """The bots' logs in a results folder: one for each version, and NAME.log leads to the latest."""
 
+import os
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
+from unicodedata import normalize
 
+import msgspec
+
+from arena.game.match.pairing import Player
+from arena.game.match.played import Series
 from arena.players.hosting.spawner import MAX_LOG
-from arena.text import printable
-from arena.tournament.results.named_files import named_file
+from arena.text import file_name, printable
+
+
+def named_file(folder: Path, name: str, suffix: str) -> Path:
+    """NAME and the suffix. If the disk would take `ada` for an existing `Ada`, it gets a hash."""
+    plain = folder / f"{file_name(name)}{suffix}"
+    hashed = folder / f"{file_name(name)}-{sha256(name.encode()).hexdigest()[:6]}{suffix}"
+    return hashed if os.path.lexists(hashed) or _is_anothers(plain) else plain
+
+
+def _is_anothers(path: Path) -> bool:
+    in_other_case = path.with_name(path.name.swapcase())
+    if not (os.path.lexists(path) and os.path.lexists(in_other_case)):
+        return False
+    listed = {normalize("NFC", other.name) for other in path.parent.iterdir()}
+    return normalize("NFC", path.name) not in listed
 
 
 def bot_log(folder: Path, name: str, version: str | None = None) -> Path:
@@ -51,3 +72,32 @@ def _link_latest(folder: Path, name: str, path: Path) -> None:
     if path.exists():
         with suppress(OSError):  # some disks have no links
             latest.symlink_to(target)
+
+
+StepLogs = dict[int, str]  # by step
+
+
+def _file(folder: Path, player: Player) -> Path:
+    return bot_log(folder, player.name, player.version).with_suffix(".steps")
+
+
+def keep_step_logs(folder: Path, series: Series) -> None:
+    """Append a line for each game, until the file is as large as a log may be."""
+    for (number, seat), printed in series.step_logs.items():
+        path = _file(folder, series.pairing.seated(number)[seat])
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("ab") as file:
+            if file.tell() < MAX_LOG:
+                texts = {
+                    step: data.decode(errors="backslashreplace") for step, data in printed.items()
+                }
+                file.write(b"\n" + msgspec.json.encode([series.pairing.game_id(number), texts]))
+
+
+def stored_step_logs(folder: Path, player: Player, game_id: str) -> StepLogs | None:
+    path = _file(folder, player)
+    for line in reversed(path.read_bytes().splitlines() if path.exists() else []):
+        if line.startswith(b'["%b"' % game_id.encode()):
+            with suppress(msgspec.DecodeError):  # a kill may have cut it short
+                return msgspec.json.decode(line, type=tuple[str, StepLogs])[1]
+    return None

@@ -10,7 +10,7 @@ from pathlib import Path
 from arena.errors import ArenaError, ConfigError, suggest
 from arena.game.match.pairing import parse_game_id
 from arena.game.match.records import Record
-from arena.tournament.config.names import clean_name
+from arena.tournament.config.values import clean_name
 from arena.tournament.results.store import Store
 
 StoredSources = Mapping[str, str]  # the source of each name that has games in a results folder

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from arena.game.match.pairing import Pairing, Player
 from arena.game.match.played import FaultKind, Forfeit
-from arena.tournament.results.mark_scheme import MarkedPerson, Threshold
+from arena.tournament.results.settings import MarkedPerson, Threshold
 from arena.tournament.results.store import Results, Store
 from arena.tournament.stats.outcomes import Outcomes, Pairs
 from arena.tournament.stats.thresholds import WinRateEstimate, next_look

@@ -18,8 +18,7 @@ from arena.game.match.records import Record
 from arena.players.entry import Entry
 from arena.tournament.results import database, schema
 from arena.tournament.results.database import Damaged, noticing_damage, transaction
-from arena.tournament.results.mark_scheme import MarkScheme
-from arena.tournament.results.settings import STORED_AS, StoredSettings
+from arena.tournament.results.settings import STORED_AS, MarkScheme, StoredSettings
 from arena.tournament.stats.adjusted import AdjustedOutcomes
 from arena.tournament.stats.outcomes import Outcomes
 

@@ -13,9 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 from arena import __version__
 from arena.errors import ArenaError
-from arena.players.entry import Entry
-from arena.players.hosting import building, commands, installing, sandbox
-from arena.players.hosting.setup import Setup
+from arena.players.entry import Entry, Setup
+from arena.players.hosting import commands, installing, sandbox, workspace
 from arena.players.submissions import copies
 from arena.tournament.workers import remote
 from arena.tournament.workers.jobs import Job, Result
@@ -120,8 +119,8 @@ class ClusterPool:
                 sleep(TICK)
             self._keep_trainings(trainer)
         address = self._slots.get(worker)
-        folder = building.folder_of(self._setup.copies, entry)
-        if not building.is_made(folder):
+        folder = workspace.folder_of(self._setup.copies, entry)
+        if not workspace.is_made(folder):
             self._trainers[entry.program] = worker, entry
         elif address and folder.name not in self._delivered[address]:
             self._call(address, remote.take_trained_files, entry, copies.pack(folder))
@@ -138,8 +137,8 @@ class ClusterPool:
                 self._forget(address or "")
                 continue
             if address and packed:
-                folder = building.folder_of(self._setup.copies, entry)
-                building.make_once(folder, partial(copies.unpack, packed, folder))
+                folder = workspace.folder_of(self._setup.copies, entry)
+                workspace.make_once(folder, partial(copies.unpack, packed, folder))
                 self._delivered[address].add(folder.name)
 
     def _result(self, worker: Hashable, future: "Future[Result[Any]]") -> Result[Any] | None:

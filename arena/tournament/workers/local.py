@@ -9,21 +9,69 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
 import time
-from collections.abc import Hashable
-from contextlib import suppress
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from multiprocessing_logging import MultiProcessingHandler
+
 from arena.errors import ArenaError
+from arena.players.entry import Setup
 from arena.players.hosting.host import Host
 from arena.players.hosting.reaper import Reaper
-from arena.players.hosting.setup import Setup
 from arena.tournament.workers.jobs import Job, perform
-from arena.tournament.workers.log import append_to
 from arena.tournament.workers.pool import TICK, Ended
+
+WORKERS_LOG = "arena.log"
+
+
+class _BestEffort(logging.FileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """Ignore a failed write. A full disk is reported once, by the store."""
+
+
+def append_to(file: Path) -> logging.Handler:
+    handler = _BestEffort(file, encoding="utf-8")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(processName)s: %(message)s"))
+    return handler
+
+
+@contextmanager
+def workers_log(file: Path, forked: bool) -> Iterator[None]:
+    """Send the arena's log to a file for the time of a run.
+
+    Forked workers inherit a queue that leads to the file. Others must each open it themselves.
+    """
+    log = logging.getLogger("arena")
+    handler = append_to(file)
+    if forked:
+        queued = MultiProcessingHandler("arena", handler)
+        handler = queued
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        # A killed worker may hold the queue's lock, so nothing waits long for the last lines.
+        if forked:
+            queued.queue.cancel_join_thread()
+        closing = threading.Thread(target=_close, args=(handler,), daemon=True)
+        log.info("the run has ended")  # which also wakes the queue's reader, to find it closed
+        log.removeHandler(handler)
+        closing.start()
+        closing.join(0.25)
+
+
+def _close(handler: logging.Handler) -> None:
+    with suppress(OSError):
+        handler.close()
+
 
 FORKS = sys.platform == "linux"
 log = logging.getLogger("arena")

@@ -1,9 +1,12 @@
 """What the three pools have in common: the inline one, the local one and a Dask cluster."""
 
+import time
 from collections.abc import Hashable
 from typing import Any, Protocol
 
-from arena.tournament.workers.jobs import Job, Result
+from arena.players.entry import Setup
+from arena.players.hosting.host import Host
+from arena.tournament.workers.jobs import Job, Result, perform
 
 TICK = 0.2  # seconds for which `collect` waits
 Ended = list[tuple[Hashable, Result[Any] | None]]  # by worker; None if the worker was lost
@@ -25,3 +28,41 @@ class Pool(Protocol):
         """Wait a moment for jobs to end."""
 
     def close(self) -> None: ...
+
+
+_WORKER = 0
+
+
+class InlinePool:
+    """A pool of one worker, which does its job within `collect`. Bots still have processes."""
+
+    seconds = 0.5
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._host: Host | None = None
+        self._job: Job[Any] | None = None
+
+    def workers(self) -> list[Hashable]:
+        return [_WORKER]
+
+    def started(self) -> list[Hashable]:
+        return [_WORKER] if self._host else []
+
+    def submit(self, worker: Hashable, job: Job[Any]) -> None:
+        self._job = job
+
+    def collect(self) -> Ended:
+        job = self._job
+        if job is None:
+            time.sleep(TICK)
+            return []
+        self._job = None
+        self._host = self._host or Host(self._setup)
+        return [(_WORKER, perform(job, self._host))]
+
+    def close(self) -> None:
+        if self._host:
+            self._host.close()
+        self._host = None
+        self._job = None

@@ -6,10 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from arena.players.entry import Entry
-from arena.players.hosting import building, installing, workspace
+from arena.players.entry import Entry, Setup
+from arena.players.hosting import installing, workspace
 from arena.players.hosting.host import Host
-from arena.players.hosting.setup import Setup
 from arena.players.submissions import copies
 from arena.tournament.workers.jobs import Job, Result, perform
 
@@ -34,14 +33,14 @@ def take_files(digest: str, packed: bytes, dask_worker: Any) -> None:
 
 def trained_files(entry: Entry, dask_worker: Any) -> bytes | None:
     """A notebook's build, packed, if the worker has made it."""
-    folder = building.folder_of(_copies(dask_worker), entry)
-    return copies.pack(folder) if building.is_made(folder) else None
+    folder = workspace.folder_of(_copies(dask_worker), entry)
+    return copies.pack(folder) if workspace.is_made(folder) else None
 
 
 def take_trained_files(entry: Entry, packed: bytes, dask_worker: Any) -> None:
-    folder = building.folder_of(_copies(dask_worker), entry)
+    folder = workspace.folder_of(_copies(dask_worker), entry)
     workspace.remove(folder)  # of another tournament
-    building.make_once(folder, lambda: copies.unpack(packed, folder))
+    workspace.make_once(folder, lambda: copies.unpack(packed, folder))
 
 
 def take_lock(entry: Entry, lock: installing.Lock, dask_worker: Any) -> None:

@@ -2,7 +2,7 @@ import pytest
 
 from arena.game.match.pairing import Pairing, Player, side_in
 from arena.game.match.played import FaultKind, Forfeit, Played, Series
-from arena.ladder.service.benching import Benching, deserves_benching
+from arena.ladder.service.rating import Benching, deserves_benching
 
 ADA = Player("Ada")
 

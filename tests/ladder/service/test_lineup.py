@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pytest
 
 from arena.ladder.registry.registry import Registry
-from arena.ladder.service import lineup
-from arena.ladder.service.timed_round_robin import FinalLimits, next_size
+from arena.ladder.service import final_format
+from arena.ladder.service.final_format import FinalLimits, next_size
 from arena.tournament.config.ladder import Final
 from arena.tournament.loading import load_ladder
 from tests.helpers import DATA
@@ -24,7 +24,7 @@ def test_the_final_admits_the_house_and_the_best_entrants(registry):
     registry.entrant("Idle")
     ranks = {"Hidden": 1, "Best": 2, "Second": 3, "Worst": 4, "house": 5}
 
-    chosen = lineup.lineup_of(registry.snapshot(), ranks, most=2)
+    chosen = final_format.lineup_of(registry.snapshot(), ranks, most=2)
     assert [entry.name for entry in chosen.bots] == ["Renamed", "Second", "house"]
     assert chosen.left_out == {
         "Worst": "not among the ladder's best 2 entrants",
@@ -33,7 +33,7 @@ def test_the_final_admits_the_house_and_the_best_entrants(registry):
         "Withdrawn": "withdrawn",
         "Idle": "no accepted upload",
     }
-    assert len(lineup.lineup_of(registry.snapshot(), ranks, most=None).bots) == 5
+    assert len(final_format.lineup_of(registry.snapshot(), ranks, most=None).bots) == 5
 
 
 @pytest.mark.parametrize(("late", "words"), [(False, "for practice only"), (True, "no accepted")])
@@ -41,7 +41,7 @@ def test_a_practice_upload_is_named_if_it_came_before_the_deadline(registry, lat
     version = registry.accept(registry.upload("Ada", practice=True))
     closes = version.uploaded + (-60 if late else 60)
     registry.settings.move_deadline(datetime.fromtimestamp(closes, UTC))
-    assert words in lineup.lineup_of(registry.snapshot(), {}, None).left_out["Ada"]
+    assert words in final_format.lineup_of(registry.snapshot(), {}, None).left_out["Ada"]
 
 
 def test_a_final_that_a_release_finished_stays_finished_under_the_same_terms(desk):
@@ -52,7 +52,7 @@ def test_a_final_that_a_release_finished_stays_finished_under_the_same_terms(des
     def fingerprint(games=4, final="games: 4", more=""):
         text = f"bots: []\ngames: {games}\nladder: {{final: {{{final}}}}}\n{more}"
         config = load_ladder(desk.write("cup.yaml", text))
-        return lineup.fingerprint(lineup.lineup_of(snapshot, {}, None), config)
+        return final_format.fingerprint(final_format.lineup_of(snapshot, {}, None), config)
 
     assert fingerprint() == fingerprint(games=6) == snapshot.final
     others = [
@@ -70,7 +70,7 @@ def test_a_final_that_a_release_finished_stays_finished_under_the_same_terms(des
 )
 def test_how_long_a_final_takes(within, seconds):
     terms = Final(games=100, within=within)
-    assert lineup.duration([1, 2, 3], 10, terms, workers=2) == seconds
+    assert final_format.duration([1, 2, 3], 10, terms, workers=2) == seconds
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 from arena.game.match.pairing import Pairing, Player
 from arena.game.match.played import Played, Series
 from arena.ladder.service.rating import pause_between_ratings
-from arena.ladder.service.timing import Timing
+from arena.ladder.service.sharing import Timing
 
 
 def games(number, move_seconds):

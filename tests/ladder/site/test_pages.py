@@ -12,8 +12,7 @@ from uv import find_uv_bin
 
 from arena.game.match.pairing import Pairing
 from arena.game.match.played import FaultKind, Forfeit, Series
-from arena.ladder.site.faults import faults_by_cause
-from arena.ladder.site.game_lists import latest_games
+from arena.ladder.site.game_lists import faults_by_cause, latest_games
 from arena.ladder.status import Board
 from arena.tournament.results.lookup import find_games
 from arena.tournament.results.standings import stored_results

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import UTC, datetime
 
-from arena.ladder.site.arrival import MAX_AT_ONCE
+from arena.ladder.site.state import MAX_AT_ONCE
 from tests.helpers import BOLD, PLAIN, wait_for
 
 START = '--x\r\nContent-Disposition: form-data; name="file"; filename="a.py"\r\n\r\n'

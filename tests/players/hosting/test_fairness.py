@@ -9,9 +9,8 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from arena.players.hosting.machine import cores
+from arena.players.hosting.machine import VISIBLE, cores
 from arena.players.hosting.meter import Allowance, Meter, OffTurnMonitor
-from arena.players.hosting.process_tree import VISIBLE
 from tests.helpers import DATA, PLAIN, by_name, need, need_sandbox, wait_for
 
 SPIN = "import time\nend = time.time() + 280\nwhile time.time() < end: pass"

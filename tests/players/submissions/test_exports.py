@@ -5,7 +5,7 @@ import pytest
 from arena.players.submissions.files import Unfit
 from arena.players.submissions.intake import take
 from arena.players.submissions.platforms import Person, moment, read_name
-from arena.tournament.field import names
+from arena.tournament.field import naming
 from arena.tournament.field.locate import Locator
 from tests.helpers import BOLD, PLAIN, by_name
 from tests.players.submissions.handing_in import zipped
@@ -117,9 +117,9 @@ def test_canvas_says_who_was_late_and_its_files_keep_their_names(located):
 def test_attempts_that_were_stored_as_entrants_are_joined_and_lose_their_ids(desk, located):
     (ada, *_) = located(BRIGHTSPACE)
     stored = {ada.source.name: str(ada.source)}
-    claim = names.Claim(ada.name, ada, [], {}, given=False)
-    names.keep_stored([claim], stored)
-    assert (claim.name, names.stored_apart(stored)) == ("Ada Sample", set())
+    claim = naming.Claim(ada.name, ada, [], {}, given=False)
+    naming.keep_stored([claim], stored)
+    assert (claim.name, naming.stored_apart(stored)) == ("Ada Sample", set())
 
 
 def test_no_id_is_published(desk):

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from arena.tournament.config.moments import moment, spelled_moment
+from arena.tournament.config.dates import moment, spelled_moment
 
 
 @pytest.mark.parametrize(

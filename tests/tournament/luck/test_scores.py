@@ -32,7 +32,7 @@ VARIANTS = [
 def test_a_playout_is_what_the_engine_makes_of_the_references_actions(rules, monkeypatch):
     """From any point of a random hand. The one sample is the deck as it lay."""
     as_it_lay = np.arange(31)[:, None, None].repeat(32, axis=1)
-    monkeypatch.setattr("arena.tournament.luck.samples._orders", lambda samples: as_it_lay)
+    monkeypatch.setattr("arena.tournament.luck.values._orders", lambda samples: as_it_lay)
     rng, valuer, expected = Random(1), Valuer(rules, samples=1), []
     while len(expected) < 300:
         score = rng.randrange(rules.target), rng.randrange(rules.target)

@@ -1,8 +1,8 @@
 import pytest
 
 from arena.game.match.pairing import Pairing, Player
-from arena.tournament.results.mark_scheme import Threshold
 from arena.tournament.results.marks import assess
+from arena.tournament.results.settings import Threshold
 from arena.tournament.stats.outcomes import Outcomes
 from tests.helpers import outcomes
 

@@ -1,6 +1,6 @@
 import pytest
 
-from arena.tournament.results.named_files import named_file
+from arena.tournament.results.logs import named_file
 
 
 @pytest.mark.parametrize("ignores_case", [False, True])

@@ -14,8 +14,7 @@ from arena.ladder.site.context import Organiser
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.organising.asking import organiser_confirmation_page
 from arena.text import rough_duration
-from arena.tournament.config.moments import moment, spelled_moment
-from arena.tournament.config.zones import zones_called
+from arena.tournament.config.dates import moment, spelled_moment, zones_called
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
 

@@ -14,7 +14,7 @@ from arena.ladder.site.entrants import entrant_page
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.organising.asking import organiser_confirmation_page
 from arena.ladder.site.organising.inviting import links_page
-from arena.ladder.site.parsing import int_or_zero
+from arena.ladder.site.request_body import int_or_zero
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
 

@@ -10,14 +10,14 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
 from arena.errors import ConfigError
-from arena.ladder.marks import ladder_sheet
+from arena.ladder.mark_sheet import ladder_sheet
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.site.context import Organiser, RequestContext
 from arena.ladder.site.form_memory import ExpiringCache
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.rendering import page
 from arena.report.gradebook import Gradebook, fill
-from arena.report.marks import marks_file, row_as_json, warnings
+from arena.report.mark_table import marks_file, row_as_json, warnings
 from arena.spreadsheets import MAX_BYTES
 from arena.text import one_line
 from arena.tournament.results.marks import MarkSheet

@@ -7,15 +7,15 @@ from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 
 from arena.ladder import finals
-from arena.ladder.marks import ladder_likenesses
+from arena.ladder.mark_sheet import ladder_likenesses
 from arena.ladder.registry import names
 from arena.ladder.site.context import Organiser
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.organising.inviting import recent_links
 from arena.ladder.site.rendering import page
 from arena.text import printable, rough_duration
-from arena.tools.similarity.table import HINT
-from arena.tournament.workers.log import WORKERS_LOG
+from arena.tools.similarity.matches import HINT
+from arena.tournament.workers.local import WORKERS_LOG
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
 _LOG_TAIL_BYTES = 1 << 20

@@ -9,7 +9,7 @@ from typing import Any
 from arena.bots import FOLDER as BUILTINS
 from arena.players.submissions import platforms
 from arena.players.submissions.intake import HandedIn, stem
-from arena.tournament.config.names import clean_name
+from arena.tournament.config.values import clean_name
 from arena.tournament.results.lookup import StoredSources
 
 

@@ -9,9 +9,8 @@ from typing import Any
 
 from arena.game.match.table import Question
 from arena.players.entry import Entry
-from arena.players.hosting.host import Host
+from arena.players.hosting.host import Host, ProcessSeat
 from arena.players.hosting.process import Fault
-from arena.players.hosting.seat import ProcessSeat
 from arena.tournament.workers.jobs import Job, Result
 
 MAX_FAULTS = 10  # after which a bot is asked no more of a job's questions

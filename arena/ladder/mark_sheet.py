@@ -20,8 +20,8 @@ from arena.report.ranking import ranking_cells
 from arena.tools.similarity.answers import KeptAnswers
 from arena.tools.similarity.matches import Likeness, likenesses, resemblances
 from arena.tournament.marking import NOT_STARTED
-from arena.tournament.results.mark_scheme import MarkedPerson
 from arena.tournament.results.marks import MarkRow, MarkSheet, mark_sheet, yardsticks_of
+from arena.tournament.results.settings import MarkedPerson
 from arena.tournament.results.standings import Standings
 from arena.tournament.results.store import Store
 

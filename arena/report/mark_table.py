@@ -8,8 +8,8 @@ from typing import Any
 
 from arena.report.tables import WIDTH, TextTable, markdown, percent, spreadsheet
 from arena.text import count, one_line
-from arena.tournament.results.mark_scheme import Threshold
 from arena.tournament.results.marks import Assessment, MarkRow, MarkSheet
+from arena.tournament.results.settings import Threshold
 
 _CLOSE = (
     "A close mark is one where the games could not tell the bot from a threshold, "
