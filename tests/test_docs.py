@@ -1,4 +1,4 @@
-"""The tutorials run as they are written, and so do the transcripts."""
+"""The tutorials run as they are written, and so do the transcripts. Links lead somewhere."""
 
 import doctest
 import os
@@ -15,16 +15,15 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["tutorial.md", "organising.md", "learning.md", "marks.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "tournaments.md", "learning.md", "course.md"])
 def test_a_tutorial(desk, page):
     """A block that opens with "# FILE" is that file. Each shown line of output must appear."""
     env = desk.env | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{desk.env['PATH']}"}
     ran = 0
     for kind, block in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", (ROOT / "docs" / page).read_text()):
-        if kind == "pycon":
-            continue
         if kind != "console":
-            desk.write(block.splitlines()[0].removeprefix("# "), block)
+            if block.startswith("# "):
+                desk.write(block.splitlines()[0].removeprefix("# "), block)
             continue
         for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", block):
             done = subprocess.run(
@@ -47,10 +46,21 @@ def test_the_transcripts():
     assert runner.failures == 0 < runner.tries
 
 
-def test_links_lead_somewhere():
-    links = [
-        page.parent / link
-        for page in PAGES
-        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
-    ]
-    assert links and [link for link in links if not link.exists()] == []
+def prose(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text())
+
+
+def anchors(page):
+    """The anchors that GitHub gives a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_a_file_and_a_heading(page):
+    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose(page))
+    assert links
+    for path, anchor in links:
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"

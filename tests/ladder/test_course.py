@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from tests.helpers import PLAIN, ROOT
 from tests.ladder.test_browser import PATIENT, fits, upload, window  # noqa: F401
 
-PAGE = (ROOT / "docs/course.md").read_text()
+PAGE = (ROOT / "docs/course.md").read_text().split("\n## Run a course on a ladder\n")[1]
 COPY = "from arena.bots.expert import Expert\n\nclass Ours(Expert):\n    pass\n"
 NAIVE = PLAIN.replace("[0]", "[-1]")
 

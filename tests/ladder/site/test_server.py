@@ -1,4 +1,4 @@
-"""The site behind a proxy, as docs/server.md sets one up."""
+"""The site behind a proxy, as docs/deploying.md sets one up."""
 
 import re
 import socket
@@ -45,7 +45,7 @@ def documented_nginx(folder, port, ladders_port):
     files = "-keyout privkey.pem -out fullchain.pem"
     command = ["openssl", *certificate.split(), *files.split()]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    snippet = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/server.md").read_text(), re.S)[1]
+    snippet = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/deploying.md").read_text(), re.S)[1]
     snippet = snippet.replace("listen 443", f"listen 127.0.0.1:{port}")
     snippet = snippet.replace(":8000", f":{ladders_port}")
     snippet = snippet.replace("/etc/letsencrypt/live/example.org", str(folder))
