@@ -1,6 +1,6 @@
 """Takes the action that its networks, trained by self-play, give the best chance of the game.
 
-docs/expert.md says how they were made.
+docs/search.md says how they were made.
 """
 
 from collections.abc import Sequence

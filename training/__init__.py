@@ -1,1 +1,1 @@
-"""Scripts that make the data that the package ships, and the tables in docs/expert.md."""
+"""Scripts that make the data that the package ships, and some tables in docs/measurements.md."""

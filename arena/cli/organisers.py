@@ -203,8 +203,9 @@ def report(
     ] = None,
 ) -> None:
     """Write the results as one HTML page, with replays."""
+    from arena.files import write_whole
     from arena.report.page import report_page
-    from arena.report.publish import PAGE, private_page, write_whole
+    from arena.report.publish import PAGE, private_page
     from arena.tournament.results.lookup import find_bot
     from arena.tournament.results.standings import stored_standings
 

@@ -58,8 +58,8 @@ def replay(
     with opened(folder) as store:
         record = find_game(store, game)
         if html:
+            from arena.files import write_whole
             from arena.report.page import replay_page
-            from arena.report.publish import write_whole
 
             page = Path(folder, f"game-{record.id}.html")
             write_whole(page, replay_page(store, record))

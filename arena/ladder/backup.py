@@ -7,9 +7,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from arena.errors import ArenaError, ConfigError
+from arena.files import STORE_FILE
 from arena.ladder.registry import database, uploads
 from arena.players.hosting import workspace
-from arena.players.submissions.files import STORE_FILE
 from arena.tournament.results.database import LADDER_FILE, is_damage, transaction
 
 _ENTRANTS_FILES = uploads.FOLDER, "bots"  # where a file may have any name

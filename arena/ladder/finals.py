@@ -6,9 +6,9 @@ from pathlib import Path
 
 import msgspec
 
+from arena.files import write_whole
 from arena.ladder.registry.snapshot import read_moment, stored_moment
 from arena.report.publish import PAGE as PAGE
-from arena.report.publish import write_whole
 from arena.tournament.results.standings import Standings
 
 FOLDER = "final"

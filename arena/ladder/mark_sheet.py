@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from arena.errors import ConfigError
+from arena.files import STORE_FILE
 from arena.game.match.pairing import Player
 from arena.ladder import finals
 from arena.ladder.registry import names
@@ -15,7 +16,6 @@ from arena.ladder.registry.roster.recognition import identifiers
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot
 from arena.ladder.status import why_not_playing
 from arena.players.entry import Entry
-from arena.players.submissions.files import STORE_FILE
 from arena.report.ranking import ranking_cells
 from arena.tools.similarity.answers import KeptAnswers
 from arena.tools.similarity.matches import Likeness, likenesses, resemblances

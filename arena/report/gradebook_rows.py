@@ -1,4 +1,4 @@
-"""Which rows of a gradebook are whose. docs/marks.md gives the rules.
+"""Which rows of a gradebook are whose. docs/course.md gives the rules.
 
 Headings differ by platform and language, so columns are told by what they hold. Numbers of
 different platforms collide, so a number never counts by itself.

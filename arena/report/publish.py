@@ -1,8 +1,8 @@
 """The files that a run leaves for people to read."""
 
-import os
 from pathlib import Path
 
+from arena.files import write_whole
 from arena.report.page import report_page
 from arena.report.ranking import render_ranking
 from arena.tournament.results.logs import named_file
@@ -23,13 +23,3 @@ def publish(store: Store, results: Results, page: bool = True) -> Standings:
 
 def private_page(folder: Path, owner: str) -> Path:
     return named_file(folder / "private", owner, ".html")
-
-
-def write_whole(path: Path, text: str) -> None:
-    """A reader, or a full disk, never finds half a file."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_text(text, "utf-8", "replace")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

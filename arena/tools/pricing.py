@@ -1,7 +1,7 @@
 """What it is worth to take one action and not another, by playing on from the true deal.
 
 Summed over a bot's own decisions, such gains are the difference in win rate between that bot and
-the one that gave the other actions and played on. docs/advice.md says what that assumes.
+the one that gave the other actions and played on. docs/improving.md says what that assumes.
 """
 
 import math

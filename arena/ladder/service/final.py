@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from arena.files import write_whole
 from arena.game.match.played import Series
 from arena.ladder import finals
 from arena.ladder.finals import Deadline
@@ -23,7 +24,6 @@ from arena.ladder.service.sharing import Purpose, Work
 from arena.ladder.status import Board
 from arena.report.mark_table import render_marks
 from arena.report.page import report_page
-from arena.report.publish import write_whole
 from arena.tournament.marking import NOT_STARTED, marking
 from arena.tournament.results.folder import claimed, move_aside
 from arena.tournament.results.standings import LeftOut, standings_of

@@ -10,6 +10,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 
 from arena.errors import ConfigError
+from arena.files import STORE_FILE
 from arena.game.match.pairing import Pairing, Player, parse_game_id
 from arena.game.match.records import Record
 from arena.ladder import finals
@@ -23,7 +24,6 @@ from arena.ladder.site.ratings import pairings_of
 from arena.ladder.site.rendering import page
 from arena.ladder.site.request_body import int_or_zero
 from arena.ladder.status import Board
-from arena.players.submissions.files import STORE_FILE
 from arena.report.frames import GameData, GameLine, game_data, mirror_of
 from arena.tournament.results.store import Store
 

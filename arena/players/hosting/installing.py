@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from arena.files import write_whole
 from arena.game.match.played import FaultKind
 from arena.players.entry import Entry
 from arena.players.hosting import index
@@ -57,9 +58,7 @@ def read_lock(file: Path) -> Lock:
 
 def write_lock(file: Path, lock: Lock) -> None:
     if lock != read_lock(file):
-        draft = file.with_suffix(".new")
-        draft.write_bytes(msgspec.json.format(msgspec.json.encode(lock)))
-        draft.replace(file)
+        write_whole(file, msgspec.json.format(msgspec.json.encode(lock)).decode())
 
 
 def own_version(name: str) -> str | None:

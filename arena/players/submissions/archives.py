@@ -18,6 +18,7 @@ from functools import lru_cache, partial
 from itertools import pairwise
 from typing import IO, Any, NamedTuple
 
+from arena.files import STORE_FILE
 from arena.players.hosting import clutter
 from arena.players.submissions import files
 from arena.players.submissions.files import (
@@ -244,7 +245,7 @@ def _member(name: str, file: File, problem: str | None) -> Member:
 
 
 def _without_clutter(found: list[Member]) -> list[Member]:
-    marks = "/pyvenv.cfg", f"/{files.STORE_FILE}"
+    marks = "/pyvenv.cfg", f"/{STORE_FILE}"
     foreign = {name.rpartition("/")[0] for name, _, _ in found if name.endswith(marks)}
 
     def is_clutter(name: str) -> bool:

@@ -9,7 +9,7 @@ from arena.players.hosting.commands import PACKAGE
 
 # Edited since a release, and still playing move for move as it did: stored games stay its own.
 _RELEASED_AS = {
-    "b74e34f65013fcb5c3f6": "509c41f6cec55e6a0a42",  # expert
+    "60654f7182a7da2e5195": "509c41f6cec55e6a0a42",  # expert
     "184cec6d1c144370c65a": "6ec6def94996c11d4272",  # greedy
     "4ca08bf3a90f0ac0e03d": "29b9931cd3246238153d",  # hoyle
     "d45acfb44474a7f57a6a": "730c066cf0d89d562109",  # random

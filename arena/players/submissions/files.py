@@ -15,6 +15,7 @@ from typing import Any
 
 from arena.decoding import decode
 from arena.errors import ArenaError
+from arena.files import STORE_FILE
 from arena.players.hosting.clutter import is_clutter
 
 MAX_BYTES = 1 << 30
@@ -24,7 +25,6 @@ MAX_PATH = 2000  # bytes; the rest of the system's 4,096 is for the results fold
 MAX_PART = 255  # bytes between two slashes, on any common disk
 MAX_TEXT = 4 << 20  # bytes of a file that are read to tell what it is
 CHUNK = 1 << 16
-STORE_FILE = "arena.db"  # marks a results folder, which is never part of a bot
 _DOCUMENTS = re.compile(
     r"(?i)\..*|(readme|licen[cs]e)(\.txt)?|thumbs\.db|desktop\.ini"
     r"|.*\.(md|rst|pdf|docx?|odt|rtf|pptx?|pages|html?|png|jpe?g|gif|mp4|mov)"

@@ -12,8 +12,8 @@ from hashlib import sha256
 import msgspec
 
 from arena import __version__
+from arena.files import write_whole
 from arena.players.entry import Entry
-from arena.report.publish import write_whole
 from arena.text import one_line
 from arena.tools.similarity.positions import (
     BUILT_IN,

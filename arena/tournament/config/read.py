@@ -61,7 +61,7 @@ _SANDBOX = values.choice(
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
-    """A tournament's settings. docs/config.md describes them."""
+    """A tournament's settings. docs/reference.md describes them."""
 
     name: str
     bot_specs: tuple[BotSpec, ...] = field(compare=False)  # as written

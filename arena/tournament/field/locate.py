@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 from arena.bots import FOLDER as BUILTINS
 from arena.errors import suggest
+from arena.files import STORE_FILE
 from arena.players.submissions import archives, exports
 from arena.players.submissions.candidates import as_meant, may_hold_bot
-from arena.players.submissions.files import MAX_DEPTH, STORE_FILE, Spool, Unfit
+from arena.players.submissions.files import MAX_DEPTH, Spool, Unfit
 from arena.players.submissions.intake import HandedIn
 from arena.players.submissions.revisions import at_revision
 from arena.tournament.config import values

@@ -1,1 +1,1 @@
-"""Results with the luck of the cards taken out, from records alone, as docs/rating.md tells."""
+"""Results with the luck of the cards taken out, from records alone, as docs/ratings.md tells."""

@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from arena.errors import ArenaError, ConfigError
-from arena.players.submissions.files import STORE_FILE
+from arena.files import STORE_FILE
 from arena.tournament.results import schema
 
 LOCK_FILE = "arena.lock"

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from arena.errors import ArenaError, ConfigError
-from arena.players.submissions.files import STORE_FILE
+from arena.files import STORE_FILE
 from arena.tournament.results.database import LOCK_FILE, Damaged, format_of, noticing_damage
 
 # The folders that this process has claimed. A file lock does not keep its own threads apart.

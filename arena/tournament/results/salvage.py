@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError
+from arena.files import STORE_FILE
 from arena.game.match.pairing import Pairing
 from arena.game.match.played import is_well_formed
 from arena.game.match.records import Record
-from arena.players.submissions.files import STORE_FILE
 from arena.text import count
 from arena.tournament.results import schema
 from arena.tournament.results.database import Damaged

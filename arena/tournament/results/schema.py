@@ -1,4 +1,4 @@
-"""The store's tables, and how those of format 1 become them. docs/results.md gives the reasons.
+"""The store's tables, and how those of format 1 become them. docs/reference.md gives the reasons.
 
 Every row ends with the column `seal`: a checksum of its other columns. No table has a second index,
 so there is nothing in the file that the checksums do not cover.

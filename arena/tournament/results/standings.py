@@ -53,7 +53,7 @@ class LeftOut:
 
 @dataclass(frozen=True)
 class Standings:
-    """The ranking of a tournament. docs/results.md describes it as JSON."""
+    """The ranking of a tournament. docs/reference.md describes it as JSON."""
 
     name: str
     games: int

@@ -1,4 +1,4 @@
-"""TrueSkill without draws or drift, and Elo. docs/rating.md gives the reasons."""
+"""TrueSkill without draws or drift, and Elo. docs/ratings.md gives the reasons."""
 
 import math
 from collections.abc import Iterable

@@ -1,6 +1,6 @@
 """The sequential test of whether a win rate is above or below some thresholds.
 
-docs/marks.md gives its error rates. The functions take one bot's figures or arrays of many.
+docs/measurements.md gives its error rates. The functions take one bot's figures or arrays of many.
 """
 
 from collections.abc import Sequence

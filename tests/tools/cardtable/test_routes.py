@@ -9,7 +9,7 @@ from arena import make_view
 from arena.game.engine.hand import Hand
 from arena.game.engine.rules import PRESETS, Rules
 from arena.game.expert.judge import choose
-from arena.game.search import action_values
+from arena.search import action_values
 from arena.tools.cardtable.prompts import decision, new_lessons
 from arena.tools.cardtable.tables import TableLimits
 from tests.helpers import wait_for
