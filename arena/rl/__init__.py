@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, SupportsIndex
 
 from arena.errors import ArenaError
-from arena.rl.encoding import ACTIONS, FEATURES, action_mask, action_of, index_of, observation
+from arena.game.encoding import ACTIONS, FEATURES, action_mask, action_of, index_of, observation
 from arena.rl.registration import register_with_gymnasium
 
 if TYPE_CHECKING:

@@ -9,11 +9,11 @@ from typing import Any, SupportsIndex
 import cloudpickle
 import gymnasium
 
+from arena.game.encoding import ACTIONS, Bits, action_mask, observation
 from arena.game.engine.rules import Rules
 from arena.game.engine.view import View
 from arena.game.match import driver
 from arena.game.match.driver import Seat
-from arena.rl.encoding import ACTIONS, Bits, action_mask, observation
 from arena.rl.episode import RENDER_MODES, Episode, check_choices, observation_space
 from arena.tools.api.players import (
     AnyBot,

@@ -6,6 +6,7 @@ import numpy as np
 from gymnasium import spaces
 
 from arena.errors import ConfigError
+from arena.game.encoding import FEATURES, action_of
 from arena.game.engine.hand import Hand, IllegalAction
 from arena.game.engine.rules import Rules
 from arena.game.engine.view import View
@@ -13,7 +14,6 @@ from arena.game.match.deals import Deals
 from arena.game.match.table import Table
 from arena.report import story
 from arena.report.replay import Teller
-from arena.rl.encoding import FEATURES, action_of
 
 RENDER_MODES = ["ansi", "human"]
 FORFEIT = {"game": 1.0, "hand": 4.0}  # as much as can be lost by the rules

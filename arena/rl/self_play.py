@@ -7,8 +7,8 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
+from arena.game.encoding import ACTIONS, Bits, action_mask, observation
 from arena.game.engine.view import View
-from arena.rl.encoding import ACTIONS, Bits, action_mask, observation
 from arena.rl.episode import RENDER_MODES, Episode, check_choices, observation_space
 from arena.tools.api.players import AnyRules, read_rules
 

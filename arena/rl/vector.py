@@ -15,14 +15,14 @@ from numpy.typing import ArrayLike
 from arena.errors import ConfigError
 from arena.game.batch import cards
 from arena.game.batch.cards import Cards, Flags, Floats, Numbers, Rows
+from arena.game.batch.encoding import Encoded
 from arena.game.batch.hands import EXCHANGE, TRICKS, Hands, Stage
 from arena.game.batch.playing import Policy, decide
 from arena.game.batch.policies import BUILT_IN
 from arena.game.batch.views import Views
+from arena.game.encoding import ACTIONS, Bits
 from arena.game.engine.actions import either
 from arena.game.engine.hand import IllegalAction
-from arena.rl.array_encoding import Encoded
-from arena.rl.encoding import ACTIONS, Bits
 from arena.rl.episode import FORFEIT, check_choices, observation_space
 from arena.tools.api.players import AnyRules, read_rules
 

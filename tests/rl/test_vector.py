@@ -10,11 +10,11 @@ from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
 from arena import ConfigError, Hand, IllegalAction, ask, load_bot
 from arena.game.batch.convert import from_actions, from_hands
+from arena.game.batch.encoding import Encoded
 from arena.game.batch.hands import Hands
 from arena.game.batch.views import Views
 from arena.game.engine.cards import names
 from arena.rl import FEATURES, action_mask, action_of, observation, vector_env
-from arena.rl.array_encoding import Encoded
 from tests.game.batch.positions import VARIANTS, positions
 
 

@@ -1,4 +1,4 @@
-"""The encoding of `encoding.py` for a whole batch at once. A test holds the two together."""
+"""The encoding of `game.encoding` for a whole batch at once. A test holds the two together."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,15 @@ from arena.game.batch import cards, discards
 from arena.game.batch.cards import Cards, Flags, Numbers
 from arena.game.batch.hands import Stage
 from arena.game.batch.views import Views
-from arena.rl.encoding import ACTIONS, CARD_BITS, FEATURES, FIRST_DISCARD, FIRST_PLAY, PHASES, Bits
+from arena.game.encoding import (
+    ACTIONS,
+    CARD_BITS,
+    FEATURES,
+    FIRST_DISCARD,
+    FIRST_PLAY,
+    PHASES,
+    Bits,
+)
 
 _SIZE = max(part.stop for part in FEATURES.values())
 _ONE = np.uint32(1)
