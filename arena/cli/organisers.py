@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from arena.cli.marks import marks
+from arena.cli.grading import marks
 from arena.cli.options import Elo, Folder, Format, Fresh, Luck, Out, Workers, interrupted, opened
 from arena.errors import ConfigError
 
@@ -181,7 +181,7 @@ def similar(
 
 
 def _agreement(text: str) -> float:
-    from arena.tournament.config.marks import read_share
+    from arena.tournament.config.mark_specs import read_share
 
     share = read_share(text)
     if share is None:
