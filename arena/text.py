@@ -1,10 +1,14 @@
 """Small helpers for words and figures, and for text that came from a user or a bot."""
 
 import re
+import unicodedata
 from hashlib import sha256
 
 # Control codes, marks that reverse the direction of text, and bytes that were not UTF-8.
 _UNPRINTABLE = re.compile("[\0-\b\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Accents, joiners and variation selectors: what changes a letter's look, and not which it is.
+_ACCENTS = re.compile("[\u0300-\u036f\u200c\u200d\u17b4\u17b5\u180b-\u180f\ufe00-\ufe0f]")
+_STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": "ae", "œ": "oe"})
 
 
 def printable(text: str) -> str:
@@ -15,6 +19,15 @@ def printable(text: str) -> str:
 def one_line(text: str, width: int = 300) -> str:
     line = printable(text).replace("\n", " ").replace("\t", " ")
     return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def without_accents(text: str) -> str:
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+
+
+def fold(text: str) -> str:
+    """The text in lower case and without accents, to search or sort by. It is never stored."""
+    return without_accents(text.casefold()).translate(_STROKED)
 
 
 def file_name(name: str) -> str:

@@ -2,7 +2,6 @@
 
 import shlex
 import sqlite3
-import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 from arena.errors import ArenaError, ConfigError, suggest
 from arena.game.match.pairing import parse_game_id
 from arena.game.match.records import Record
+from arena.text import fold
 from arena.tournament.config.values import clean_name
 from arena.tournament.results.store import Store
 
@@ -42,15 +42,10 @@ def find_bot(store: Store, text: str, retired: bool = False, or_left_out: bool =
 def _fitting(text: str, names: list[str]) -> list[str]:
     if text in names:
         return [text]
-    wanted = _without_case_or_accents(text)
-    plain = {name: _without_case_or_accents(name) for name in names}
+    wanted = fold(text)
+    plain = {name: fold(name) for name in names}
     whole = [name for name in names if plain[name] == wanted]
     return whole or [name for name in names if text and wanted in plain[name]]
-
-
-def _without_case_or_accents(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def stored_sources(folder: Path) -> StoredSources:

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from unicodedata import normalize
 
 from arena.game.match.pairing import Pairing, Player
 from arena.game.match.played import FaultKind, Forfeit
+from arena.text import fold
 from arena.tournament.results.settings import MarkedPerson, Threshold
 from arena.tournament.results.store import Results, Store
 from arena.tournament.stats.outcomes import Outcomes, Pairs
@@ -169,13 +169,8 @@ def mark_sheet(store: Store, people: Sequence[MarkedPerson] | None = None) -> Ma
             chosen_file=entry.chosen_file if entry else None,
         )
 
-    by_name = sorted(people, key=_alphabetical)
+    by_name = sorted(people, key=lambda person: (fold(person.name), person.entrant))
     return MarkSheet(store.settings.name, thresholds, list(map(row, by_name)))
-
-
-def _alphabetical(person: MarkedPerson) -> tuple[str, str]:
-    """An accent is split from its letter, so that É comes before F."""
-    return normalize("NFKD", person.name.casefold()), person.entrant
 
 
 def _commonest_fault(forfeits: Sequence[Forfeit]) -> str:
