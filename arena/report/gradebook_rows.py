@@ -8,9 +8,9 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
-from unicodedata import normalize
 
 from arena.spreadsheets import Row
+from arena.text import fold
 from arena.tournament.results.settings import MarkedPerson
 
 _MAX_NAME = 100  # characters. A longer cell is a comment
@@ -176,8 +176,7 @@ def _number(text: str) -> str:
 
 
 def _words(name: str) -> list[str]:
-    without_accents = re.sub("[\u0300-\u036f]", "", normalize("NFKD", name.casefold()))
-    return re.findall(r"[^\W_]+", without_accents)
+    return re.findall(r"[^\W_]+", fold(name))
 
 
 def _may_be_name(cell: str) -> bool:

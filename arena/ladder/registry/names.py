@@ -1,6 +1,5 @@
 """Entrants' names: which are allowed, and which look too much like each other."""
 
-import re
 import unicodedata
 from collections.abc import Container, Iterable
 from functools import cache, lru_cache
@@ -8,14 +7,12 @@ from http import HTTPStatus
 
 from arena.bots import FILES
 from arena.ladder.registry.refusal import Refused
-from arena.text import one_line
+from arena.text import fold, one_line, without_accents
 from arena.tournament.results.settings import YARDSTICK
 
 MAX_NAME = 60
 _BLANKS = "\u115f\u1160\u3164\uffa0\u2800"  # letters and signs that show nothing
 _JOINERS = "\u200c\u200d"  # invisible, but Persian and Indic names are spelled with them
-_STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": "ae", "œ": "oe"})
-_MARKS_AND_JOINERS = re.compile(f"[{_JOINERS}\u0300-\u036f\u17b4\u17b5\u180b-\u180f\ufe00-\ufe0f]")
 
 
 def tidy(text: str) -> str:
@@ -63,12 +60,6 @@ def sort_key(name: str) -> tuple[str, str]:
     return fold(name), name
 
 
-def fold(text: str) -> str:
-    """The text in lower case and without accents."""
-    decomposed = unicodedata.normalize("NFKD", text.casefold())
-    return _MARKS_AND_JOINERS.sub("", decomposed).translate(_STROKED)
-
-
 def look_alike(one: str, other: str) -> bool:
     return any(a == b for a, b in zip(_skeletons(one), _skeletons(other), strict=True))
 
@@ -91,7 +82,7 @@ def _skeletons(name: str) -> tuple[str, str]:
 
 def _skeleton(name: str) -> str:
     """A form that names which look alike have in common, as in Unicode's UTS #39."""
-    letters = _MARKS_AND_JOINERS.sub("", unicodedata.normalize("NFKD", name))
+    letters = without_accents(name)
     words = "".join(
         " " if unicodedata.category(c)[0] in "PZ" else _canonical_letter(c) for c in letters
     )

@@ -4,7 +4,7 @@ import re
 from enum import Enum
 from functools import lru_cache
 
-from arena.ladder.registry.names import fold
+from arena.text import fold
 
 _NAME_PREFIX = "((student|participant|user)s? |legal )?"
 
