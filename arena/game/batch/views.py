@@ -96,12 +96,15 @@ class Views:
 
     @property
     def exchanges(self) -> Numbers:
-        """[round, player]: the sizes of the last three rounds' discards, the latest first.
+        return self.last_exchanges(3)
+
+    def last_exchanges(self, rounds: int) -> Numbers:
+        """[round, player]: the sizes of the last rounds' discards, the latest first.
 
         A round that was not played has `NO_ROUND`.
         """
         packed = np.array([self._mine(self._hands.exchanges), self._theirs(self._hands.exchanges)])
-        return np.array([(packed >> 3 * back) & 7 for back in range(3)], np.int8) - 1
+        return np.array([(packed >> 3 * back) & 7 for back in range(rounds)], np.int8) - 1
 
     @property
     def ended_by(self) -> Numbers:
