@@ -58,6 +58,11 @@ class Conversation:
         """Keep events for the next request, so that the bot handles them on its own clock."""
         self._unsent_events += _encode_lines([event | {"id": self._last_id} for event in events])
 
+    def tell_now(self, event: Message) -> None:
+        """Have the bot handle an event at once, so that its output is not the next request's."""
+        self.tell([event])
+        self.process.run_until_idle(self._take_events(), self._move_limit)
+
     def end_game(self) -> None:
         """Send the events that no request of this game will follow."""
         if self._unsent_events:

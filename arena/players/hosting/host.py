@@ -137,6 +137,9 @@ class ProcessSeat(Seat):
     def tell(self, events: Sequence[Message]) -> None:
         self._conversation.tell(events)
 
+    def tell_now(self, event: Message) -> None:
+        self._conversation.tell_now(event)
+
     def end_game(self) -> None:
         self._conversation.end_game()
 

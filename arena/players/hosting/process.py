@@ -23,6 +23,7 @@ MAX_LINE = 64 << 10
 MAX_OUTPUT = 1 << 20  # for one request
 TAIL = 4 << 10
 _CHECK_AFTER = 0.002  # seconds: a shorter move has had no time to pass a limit by much
+_IDLE_AFTER = 0.1  # seconds without running
 _LONG_LINE = "it wrote a line of more than 64 KB"
 
 
@@ -238,6 +239,21 @@ class Process:
         self._step_logs = {}
         self.step = 0
         return step_logs
+
+    def run_until_idle(self, data: bytes, seconds: float) -> None:
+        """Send what gets no reply, and log its output until it is idle, for at most `seconds`."""
+        meter = self.meter
+        if meter.paused:
+            meter.resume()
+        self.send(data)
+        began = last_busy = perf_counter()
+        while self.status is None and perf_counter() < began + seconds:
+            self._log_output(patience=meter.monitor.poll_interval)
+            if meter.check() or meter.tree.is_runnable():
+                last_busy = perf_counter()
+            elif perf_counter() > last_busy + _IDLE_AFTER:
+                break
+        self._log_output(patience=0)
 
     def close_input(self) -> None:
         if self.meter.paused:
