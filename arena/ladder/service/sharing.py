@@ -152,7 +152,7 @@ class Conditions(NamedTuple):
 
     slow_part: float = 0.5  # of the time for rating
     keep_one_free: bool = True  # from slow work, even while no quick work waits
-    lent: int = 0  # workers whose cores are checking uploads
+    cores_used_by_checks: int = 0  # each takes a worker's place
     turned_slow: int = 0  # workers that quick work holds with a bot that has turned out slow
 
 
@@ -180,7 +180,7 @@ class FairQueue:
         return [worker for worker, (work, _) in self._held.items() if not work.is_slow]
 
     def take(self, worker: Hashable, workers: int) -> Job[Any] | None:
-        if len(self._held) >= max(workers - self._conditions.lent, 1):
+        if len(self._held) >= max(workers - self._conditions.cores_used_by_checks, 1):
             return None
         may_be_slow = self._has_room_for_slow(workers)
         for work in sorted(self._works, key=lambda work: (self._used[work.kind], work.seconds)):

@@ -83,10 +83,10 @@ def test_slow_work_does_not_slip_into_a_gap_in_quick_work():
     assert slow.queue.returned == [13]
 
 
-@pytest.mark.parametrize(("lent", "jobs"), [(0, 3), (1, 2), (5, 1)])
-def test_a_check_takes_a_workers_place_but_one_always_plays(lent, jobs):
+@pytest.mark.parametrize(("checks", "jobs"), [(0, 3), (1, 2), (5, 1)])
+def test_a_check_takes_a_workers_place_but_one_always_plays(checks, jobs):
     queue = FairQueue()
-    queue.offer([work(Purpose.RATING, 0.5)], Conditions(lent=lent))
+    queue.offer([work(Purpose.RATING, 0.5)], Conditions(cores_used_by_checks=checks))
     assert sum(bool(queue.take(worker, 3)) for worker in range(3)) == jobs
 
 
