@@ -12,20 +12,18 @@ from starlette.concurrency import run_in_threadpool
 from arena.ladder.registry import uploads
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Version
-from arena.ladder.site.context import Anyone, RequestContext
+from arena.ladder.site.context import OwnVersion, RequestContext, SignedIn
 from arena.ladder.site.downloads import zipped
 from arena.ladder.site.entrants import last_benched, receive_upload, upload_refusal
 from arena.ladder.site.ratings import skill_of
-from arena.ladder.site.request_body import read_flag
 from arena.ladder.site.versions import play_log
 
 router = APIRouter(prefix="/api/v1")
 
 
 @router.get("/me")
-def me(context: Anyone) -> Response:
+def me(context: SignedIn, practice: bool = False) -> Response:
     entrant = context.acting_entrant()
-    practice = read_flag(context.request.query_params, "practice")
     benched = last_benched(context.snapshot, entrant)
     return JSONResponse(
         {
@@ -39,49 +37,45 @@ def me(context: Anyone) -> Response:
 
 
 @router.post("/withdraw")
-def withdraw(context: Anyone) -> Response:
+def withdraw(context: SignedIn) -> Response:
     context.site.registry.versions.withdraw(context.acting_entrant())
     return JSONResponse({"withdrawn": True})
 
 
 @router.get("/submissions")
-def submissions(context: Anyone) -> Response:
+def submissions(context: SignedIn) -> Response:
     versions = context.snapshot.versions_of(context.acting_entrant())
     return JSONResponse([_as_json(context, version) for version in reversed(versions)])
 
 
 @router.post("/submissions")
-async def upload(context: Anyone) -> Response:
+async def upload(context: SignedIn, practice: bool = False) -> Response:
     entrant = context.acting_entrant()
-    practice = read_flag(context.request.query_params, "practice")
     version = await receive_upload(context, entrant, practice)
     body = await run_in_threadpool(_as_fresh_json, context, version)
     return JSONResponse(body, HTTPStatus.ACCEPTED)
 
 
 @router.get("/submissions/{id}")
-def submission(context: Anyone, id: str) -> Response:
-    return JSONResponse(_as_json(context, context.own_version(id)))
+def submission(context: SignedIn, version: OwnVersion) -> Response:
+    return JSONResponse(_as_json(context, version))
 
 
 @router.post("/submissions/{id}/activate")
-def activate(context: Anyone, id: str) -> Response:
-    version = context.own_version(id)
+def activate(context: SignedIn, version: OwnVersion) -> Response:
     context.site.registry.versions.activate(version)
     return JSONResponse(_as_fresh_json(context, version.id))
 
 
 @router.get("/submissions/{id}/log")
-def log(context: Anyone, id: str) -> Response:
-    version = context.own_version(id)
+def log(context: SignedIn, version: OwnVersion) -> Response:
     benched = version.benched and f"Benched. {version.benched}"
     parts = version.reason, benched, play_log(context, version)
     return PlainTextResponse("\n\n".join(filter(None, parts)) + "\n")
 
 
 @router.get("/submissions/{id}/files")
-def files(context: Anyone, id: str) -> Response:
-    version = context.own_version(id)
+def files(context: SignedIn, version: OwnVersion) -> Response:
     path = uploads.path_of(context.site.config.folder, version)
     if version.discarded:
         raise Refused(HTTPStatus.GONE, "That version's file has made room for later ones.")

@@ -1,12 +1,9 @@
-"""The site's FastAPI app: its routers, error handlers and middleware."""
+"""The site's FastAPI app: its routers and middleware."""
 
-import math
 from collections.abc import Callable, Sequence
-from http import HTTPStatus
 from urllib.parse import unquote, urlsplit
 
-from fastapi import APIRouter, FastAPI, Request, Response
-from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi import APIRouter, FastAPI
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -26,37 +23,24 @@ from arena.ladder.site import (
     public,
     versions,
 )
-from arena.ladder.site.context import RequestContext
-from arena.ladder.site.forms import EXPECTED_ERRORS, as_refusal
-from arena.ladder.site.rendering import page
+from arena.ladder.site.errors import EXPECTED_ERRORS, error_response, registry_damaged_response
 from arena.ladder.site.state import Arrival, Site
 from arena.tools.cardtable import routes as card_table
 
-
-def error_response(request: Request, error: Exception) -> Response:
-    refusal = as_refusal(error)
-    context = RequestContext(request)
-    if context.is_api:
-        response: Response = JSONResponse({"detail": str(refusal)}, refusal.status)
-    else:
-        is_signed_out = refusal.status is HTTPStatus.UNAUTHORIZED
-        title = "You are not signed in" if is_signed_out else refusal.status.phrase.capitalize()
-        response = page(context, "refused.html", title, refusal.status, words=str(refusal))
-    if refusal.status is HTTPStatus.UNAUTHORIZED:
-        response.headers["WWW-Authenticate"] = "Bearer"
-    if refusal.retry_after:
-        response.headers["Retry-After"] = str(math.ceil(refusal.retry_after))
-    return response
-
-
-def registry_damaged_response(request: Request, error: Exception) -> Response:
-    """A plain response, since a page needs the registry. The error's own message has a path."""
-    message = "The ladder's list of entrants is damaged. Please tell the organiser."
-    if request.scope["path"].startswith("/api/"):
-        return JSONResponse({"detail": message}, HTTPStatus.SERVICE_UNAVAILABLE)
-    return PlainTextResponse(message, HTTPStatus.SERVICE_UNAVAILABLE)
-
-
+ROUTERS = [
+    api.router,
+    public.router,
+    games.router,
+    final.router,
+    downloads.router,
+    accounts.router,
+    forms.router,
+    entrants.router,
+    versions.router,
+    challenges.router,
+    *organising.ROUTERS,
+    card_table.router,
+]
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -67,6 +51,22 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",  # or Back would show a private page after signing out
 }
+
+
+def make_app(site: Site) -> FastAPI:
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app.state.site = site
+    app.state.card_table = play.table_server(site)
+    for router in ROUTERS:
+        app.include_router(router)
+    for kind in EXPECTED_ERRORS:
+        app.add_exception_handler(kind, error_response)
+    app.add_exception_handler(RegistryDamaged, registry_damaged_response)
+    prefix = urlsplit(site.config.ladder.url).path
+    app.add_middleware(AddSecurityHeaders)
+    app.add_middleware(StripPrefix, prefix=prefix, routers=ROUTERS)
+    app.add_middleware(RecordArrival, clock=site.registry.clock)
+    return app
 
 
 class StripPrefix:
@@ -129,35 +129,3 @@ class RecordArrival:
                 return await receive()
 
         await self._app(scope, timed_receive, send)
-
-
-ROUTERS = [
-    api.router,
-    public.router,
-    games.router,
-    final.router,
-    downloads.router,
-    accounts.router,
-    forms.router,
-    entrants.router,
-    versions.router,
-    challenges.router,
-    *organising.ROUTERS,
-    card_table.router,
-]
-
-
-def make_app(site: Site) -> FastAPI:
-    app = FastAPI(openapi_url=None, redirect_slashes=False)
-    app.state.site = site
-    app.state.card_table = play.table_server(site)
-    for router in ROUTERS:
-        app.include_router(router)
-    for kind in EXPECTED_ERRORS:
-        app.add_exception_handler(kind, error_response)
-    app.add_exception_handler(RegistryDamaged, registry_damaged_response)
-    prefix = urlsplit(site.config.ladder.url).path
-    app.add_middleware(AddSecurityHeaders)
-    app.add_middleware(StripPrefix, prefix=prefix, routers=ROUTERS)
-    app.add_middleware(RecordArrival, clock=site.registry.clock)
-    return app

@@ -1,10 +1,10 @@
 """The routes of challenges, for the API and pages. Only the challenger and organiser see one."""
 
 from http import HTTPStatus
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import msgspec
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Depends, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 from starlette.concurrency import run_in_threadpool
 
@@ -18,11 +18,10 @@ from arena.ladder.site.challenge_views import (
     challenge_view,
     playable_versions,
 )
-from arena.ladder.site.context import Anyone, RequestContext
+from arena.ladder.site.context import Id, RequestContext, SignedIn, int_or_zero
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.games import replay_page
 from arena.ladder.site.rendering import page
-from arena.ladder.site.request_body import int_or_zero
 from arena.text import one_line
 
 router = APIRouter(route_class=FormRoute)
@@ -42,27 +41,38 @@ class _Links(NamedTuple):
         return f"{self.replays}/{game_id}"
 
 
+def _own_challenge(context: SignedIn, id: Id) -> Challenge:
+    """The visitor's challenge with this id. Someone else's is a 404, like a missing one."""
+    challenge = context.site.registry.challenges.get(id)
+    entrant = context.snapshot.entrants.get(challenge.entrant) if challenge else None
+    if not (challenge and entrant and context.may_see(entrant)):
+        raise Refused(HTTPStatus.NOT_FOUND, "You have no such challenge.")
+    return challenge
+
+
+OwnChallenge = Annotated[Challenge, Depends(_own_challenge)]
+
+
 @router.post("/api/v1/challenges")
-async def add(context: Anyone) -> Response:
+async def add(context: SignedIn) -> Response:
     entrant = context.acting_entrant()
     body = await context.body.json(ChallengeRequest, example='{"against": "greedy"}')
     if body.submission is None:
         version = _default_version(context.snapshot, entrant)
     else:
-        version = context.own_version(str(body.submission))
+        version = context.own_version(body.submission)
     if body.against_submission is None:
         against = _playing_version(context.snapshot, body.against)
     else:
-        against = context.own_version(str(body.against_submission))
+        against = context.own_version(body.against_submission)
     added = await _add(context, version, against, body.games)
     return JSONResponse({"id": added}, HTTPStatus.ACCEPTED)
 
 
 @router.post("/challenges")
-async def add_by_form(context: Anyone) -> Response:
-    context.require_sign_in()
+async def add_by_form(context: SignedIn) -> Response:
     own, other = await context.body.fields("submission", "against")
-    version = context.own_version(own)
+    version = context.own_version(int_or_zero(own))
     against = context.snapshot.versions.get(int_or_zero(other))
     if not against:
         raise Refused(HTTPStatus.NOT_FOUND, "No such bot plays on this ladder.")
@@ -71,8 +81,8 @@ async def add_by_form(context: Anyone) -> Response:
 
 
 @router.get("/api/v1/challenges/{id}")
-def as_json(context: Anyone, id: str) -> Response:
-    view = challenge_view(context, _own_challenge(context, id))
+def as_json(context: SignedIn, challenge: OwnChallenge) -> Response:
+    view = challenge_view(context, challenge)
     fields = {
         "id": view.id,
         "status": view.status,
@@ -85,14 +95,13 @@ def as_json(context: Anyone, id: str) -> Response:
 
 
 @router.get("/api/v1/challenges/{id}/log")
-def log(context: Anyone, id: str) -> Response:
-    details = challenge_details(context, _own_challenge(context, id))
+def log(context: SignedIn, challenge: OwnChallenge) -> Response:
+    details = challenge_details(context, challenge)
     return PlainTextResponse(details.log if details else "")
 
 
 @router.get("/challenges/{id}")
-def as_page(context: Anyone, id: str) -> Response:
-    challenge = _own_challenge(context, id)
+def as_page(context: SignedIn, challenge: OwnChallenge) -> Response:
     return page(
         context,
         "challenge.html",
@@ -105,13 +114,12 @@ def as_page(context: Anyone, id: str) -> Response:
 
 
 @router.get("/api/v1/challenges/{id}/games/{game_id}")
-def game(context: Anyone, id: str, game_id: str) -> Response:
-    return JSONResponse(challenge_game(context, _own_challenge(context, id), game_id))
+def game(context: SignedIn, challenge: OwnChallenge, game_id: str) -> Response:
+    return JSONResponse(challenge_game(context, challenge, game_id))
 
 
 @router.get("/challenges/{id}/games/{game_id}")
-def replay(context: Anyone, id: str, game_id: str) -> Response:
-    challenge = _own_challenge(context, id)
+def replay(context: SignedIn, challenge: OwnChallenge, game_id: str) -> Response:
     source = f"api/v1/challenges/{challenge.id}/games"
     return replay_page(context, challenge_game(context, challenge, game_id), source)
 
@@ -143,13 +151,3 @@ def _playing_version(snapshot: RegistrySnapshot, name: str) -> Version:
         message = f'No bot called "{name}" plays on this ladder. {suggest(name, playing)}'
         raise Refused(HTTPStatus.NOT_FOUND, message.strip())
     return version
-
-
-def _own_challenge(context: RequestContext, text: str) -> Challenge:
-    """The visitor's challenge with this id. Someone else's is a 404, like a missing one."""
-    context.require_sign_in()
-    challenge = context.site.registry.challenges.get(int_or_zero(text))
-    entrant = context.snapshot.entrants.get(challenge.entrant) if challenge else None
-    if not (challenge and entrant and context.may_see(entrant)):
-        raise Refused(HTTPStatus.NOT_FOUND, "You have no such challenge.")
-    return challenge

@@ -1,4 +1,7 @@
-"""The context of one request: who makes it, and what they may see."""
+"""The context of one request: who makes it, and what they may see.
+
+A route says who may call it, and what its address names, by the annotations at the end.
+"""
 
 import secrets
 from functools import cached_property
@@ -7,16 +10,16 @@ from http import HTTPStatus
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from fastapi import Depends, Request, Response
+from fastapi import Depends, Path, Request, Response
 
 from arena.ladder.registry import names
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, Person, RegistrySnapshot, Version
 from arena.ladder.registry.tokens import hashed
 from arena.ladder.site.form_memory import FormMemory, RefusedForm
-from arena.ladder.site.request_body import RequestBody, int_or_zero
 from arena.ladder.site.state import Arrival, Site
 from arena.ladder.status import Board
+from arena.tools.request_body import RequestBody
 
 _YEAR = 365 * 86_400
 
@@ -101,7 +104,6 @@ class RequestContext:
 
     def acting_entrant(self) -> Entrant:
         """The visitor's entrant, or the one that the organiser names with `?for=`."""
-        self.require_sign_in()
         if self.entrant:
             return self.entrant
         entrant = self.snapshot.by_name.get(names.tidy(self.request.query_params.get("for", "")))
@@ -110,29 +112,20 @@ class RequestContext:
             raise Refused(HTTPStatus.BAD_REQUEST, message)
         return entrant
 
-    def own_entrant(self, id_text: str) -> Entrant:
-        """The entrant with this id, if the visitor may act for it."""
-        self.require_sign_in()
-        entrant = self.snapshot.entrants.get(int_or_zero(id_text))
-        if not entrant or not self.may_see(entrant) or entrant.house or entrant.removed:
-            raise Refused(HTTPStatus.NOT_FOUND, "That is not your bot.")
-        return entrant
-
     def page_of(self, entrant: Entrant) -> str:
         """The address of an entrant's private page, for a visitor who may see it."""
         return "me" if self.entrant else f"organiser/entrants/{entrant.id}"
 
-    def own_version(self, id_text: str) -> Version:
+    def own_version(self, id: int) -> Version:
         """The visitor's version with this id. Someone else's is a 404, like a missing one."""
-        self.require_sign_in()
-        version = self.snapshot.versions.get(int_or_zero(id_text))
+        version = self.snapshot.versions.get(id)
         if not version or not self.may_see(self.snapshot.entrants[version.entrant]):
             raise Refused(HTTPStatus.NOT_FOUND, "You have no such submission.")
         return version
 
-    def visible_entrant(self, id_text: str) -> Entrant:
+    def visible_entrant(self, id: int) -> Entrant:
         """The entrant with this id, if it is public or the visitor may see it."""
-        entrant = self.snapshot.entrants.get(int_or_zero(id_text))
+        entrant = self.snapshot.entrants.get(id)
         if not entrant or not (entrant.is_public or self.may_see(entrant)):
             raise Refused(HTTPStatus.NOT_FOUND, "There is no such bot on this ladder.")
         return entrant
@@ -181,20 +174,46 @@ class RequestContext:
         return "arena-" + sha256(self.site.config.name.encode(errors="replace")).hexdigest()[:8]
 
 
+def int_or_zero(text: str) -> int:
+    """The id that a menu has sent, or 0 if it is not one. No row has the id 0."""
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 19 else 0
+
+
 def _context(request: Request) -> RequestContext:
     context = RequestContext(request)
     context.check_same_origin()
     return context
 
 
+Id = Annotated[int, Path(ge=1, lt=1 << 63)]  # as SQLite has them. Any other text is a 404
 Anyone = Annotated[RequestContext, Depends(_context)]
 
 
-async def _organiser(context: Anyone) -> RequestContext:
+async def _signed_in(context: Anyone) -> RequestContext:
     context.require_sign_in()
+    return context
+
+
+SignedIn = Annotated[RequestContext, Depends(_signed_in)]
+
+
+async def _organiser(context: SignedIn) -> RequestContext:
     if not context.is_organiser:
         raise Refused(HTTPStatus.FORBIDDEN, "Only the organiser may do that.")
     return context
 
 
+async def _own_entrant(context: SignedIn, id: Id) -> Entrant:
+    entrant = context.snapshot.entrants.get(id)
+    if not entrant or not context.may_see(entrant) or entrant.house or entrant.removed:
+        raise Refused(HTTPStatus.NOT_FOUND, "That is not your bot.")
+    return entrant
+
+
+async def _own_version(context: SignedIn, id: Id) -> Version:
+    return context.own_version(id)
+
+
 Organiser = Annotated[RequestContext, Depends(_organiser)]
+OwnEntrant = Annotated[Entrant, Depends(_own_entrant)]
+OwnVersion = Annotated[Version, Depends(_own_version)]

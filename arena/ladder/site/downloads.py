@@ -19,6 +19,7 @@ from arena.ladder.site.context import Anyone
 from arena.ladder.site.rendering import ASSETS, with_etag
 from arena.tools import scaffold
 
+router = APIRouter()
 _DISTRIBUTION = "ecarte_arena"
 _TAG = "py3-none-any"
 _WHEEL = f"Wheel-Version: 1.0\nGenerator: ecarte-arena\nRoot-Is-Purelib: true\nTag: {_TAG}\n"
@@ -29,9 +30,46 @@ class Wheel(NamedTuple):
     content: bytes
 
 
+@router.get("/assets/{name}")
+async def asset(context: Anyone, name: str) -> Response:
+    if name not in ASSETS:
+        raise Refused(HTTPStatus.NOT_FOUND, "There is no such file.")
+    response = with_etag(context, ASSETS[name].text, ASSETS[name].media_type)
+    response.headers["Cache-Control"] = "max-age=300"
+    return response
+
+
+@router.get("/starters/{language}.zip")
+def starter(language: str) -> Response:
+    if language not in scaffold.languages():
+        raise Refused(HTTPStatus.NOT_FOUND, "There is no starter in that language.")
+    files = {f"my_bot/{file.name}": file for file in scaffold.starter(language)}
+    return Response(zipped(files), media_type="application/zip")
+
+
+# An installer may ask for a wheel's size before it fetches it.
+@router.api_route("/install/{wheel}", methods=["GET", "HEAD"])
+def install(wheel: str) -> Response:
+    if wheel != own_wheel().name:
+        message = "The ladder runs another version now. Its Start page has the command for that."
+        raise Refused(HTTPStatus.NOT_FOUND, message)
+    return Response(own_wheel().content, media_type="application/octet-stream")
+
+
+def zipped(files: dict[str, Path]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", strict_timestamps=False) as archive:
+        for name, path in files.items():
+            archive.write(path, name)
+    return buffer.getvalue()
+
+
 @cache
 def own_wheel() -> Wheel:
-    """The wheel. Its version ends in a hash of the files, so that pip replaces any other build."""
+    """The running arena as a wheel, so that entrants can install the same one.
+
+    Its version ends in a hash of the files, so that pip replaces any other build.
+    """
     files = _package_files()
     installed = metadata.distribution(_DISTRIBUTION)
     digest = sha256(_record_file(files).encode()).hexdigest()[:8]
@@ -70,40 +108,3 @@ def _record_file(files: dict[str, bytes]) -> str:
         digest = urlsafe_b64encode(sha256(content).digest()).decode().rstrip("=")
         lines.append(f"{name},sha256={digest},{len(content)}\n")
     return "".join(lines)
-
-
-router = APIRouter()
-
-
-@router.get("/assets/{name}")
-async def asset(context: Anyone, name: str) -> Response:
-    if name not in ASSETS:
-        raise Refused(HTTPStatus.NOT_FOUND, "There is no such file.")
-    response = with_etag(context, ASSETS[name].text, ASSETS[name].media_type)
-    response.headers["Cache-Control"] = "max-age=300"
-    return response
-
-
-@router.get("/starters/{language}.zip")
-def starter(language: str) -> Response:
-    if language not in scaffold.languages():
-        raise Refused(HTTPStatus.NOT_FOUND, "There is no starter in that language.")
-    files = {f"my_bot/{file.name}": file for file in scaffold.starter(language)}
-    return Response(zipped(files), media_type="application/zip")
-
-
-# An installer may ask for a wheel's size before it fetches it.
-@router.api_route("/install/{wheel}", methods=["GET", "HEAD"])
-def install(wheel: str) -> Response:
-    if wheel != own_wheel().name:
-        message = "The ladder runs another version now. Its Start page has the command for that."
-        raise Refused(HTTPStatus.NOT_FOUND, message)
-    return Response(own_wheel().content, media_type="application/octet-stream")
-
-
-def zipped(files: dict[str, Path]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", strict_timestamps=False) as archive:
-        for name, path in files.items():
-            archive.write(path, name)
-    return buffer.getvalue()

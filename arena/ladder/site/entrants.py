@@ -1,4 +1,4 @@
-"""An entrant's own page, which the organiser sees too, and the forms on it."""
+"""An entrant's own page, which the organiser sees too, and the uploads from it or the API."""
 
 from contextlib import AsyncExitStack
 from http import HTTPStatus
@@ -12,83 +12,29 @@ from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Version
 from arena.ladder.site import final
 from arena.ladder.site.challenge_views import challenge_form, latest_challenges
-from arena.ladder.site.context import Anyone, RequestContext
+from arena.ladder.site.context import OwnEntrant, RequestContext, SignedIn
 from arena.ladder.site.forms import FormRoute, confirmation_page
 from arena.ladder.site.ratings import rated_versions, standing_of
 from arena.ladder.site.rendering import page
-from arena.ladder.site.request_body import read_flag
-
-
-async def receive_upload(context: RequestContext, entrant: Entrant, practice: bool | None) -> int:
-    """Keep the request's file as a version, and return its id.
-
-    If `practice` is None, the form's field of that name says it.
-    """
-    config = context.site.config
-    # Refuse early, before the body is read. A practice upload is allowed after the deadline.
-    _check_upload(context, entrant, practice=practice is not False)
-    async with AsyncExitStack() as stack:
-        with context.site.arriving_uploads.receiving(entrant.id):
-            form = await stack.enter_async_context(
-                context.body.form(config.ladder.size, "an upload")
-            )
-        file = form.get("file")
-        if not isinstance(file, UploadFile) or not file.filename:
-            raise Refused(HTTPStatus.BAD_REQUEST, 'Send the bot as a multipart field "file".')
-        if practice is None:
-            practice = read_flag(context.body.fields_read or {}, "practice")
-        uploads.check_disk_space(config.folder, file.size or 0)
-        version = await run_in_threadpool(
-            context.site.registry.versions.add,
-            entrant,
-            uploads.safe_file_name(file.filename),
-            file.file,
-            config.ladder.uploads,
-            arrived=context.arrival.time,
-            uploader=context.person,
-            practice=practice,
-        )
-    return version
-
-
-def upload_refusal(context: RequestContext, entrant: Entrant, practice: bool) -> str | None:
-    """Why this entrant cannot upload now, or None if it can."""
-    try:
-        _check_upload(context, entrant, practice)
-    except Refused as refusal:
-        return str(refusal)
-    return None
-
-
-def _check_upload(context: RequestContext, entrant: Entrant, practice: bool) -> None:
-    config = context.site.config
-    if not practice:
-        admission.check_open(context.snapshot, context.arrival.time)
-    admission.check_upload_quota(context.snapshot, entrant, config.ladder.uploads)
-    uploads.check_disk_space(config.folder, 0)
-
 
 router = APIRouter(route_class=FormRoute)
 
 
 @router.get("/me")
-def me(context: Anyone) -> Response:
-    context.require_sign_in()
+def me(context: SignedIn) -> Response:
     if not context.entrant:
         return context.redirect("organiser")
     return entrant_page(context, context.entrant)
 
 
 @router.post("/entrants/{id}/upload")
-async def upload(context: Anyone, id: str) -> Response:
-    entrant = context.own_entrant(id)
+async def upload(context: SignedIn, entrant: OwnEntrant) -> Response:
     await receive_upload(context, entrant, practice=None)
     return context.redirect(context.page_of(entrant))
 
 
 @router.post("/entrants/{id}/withdraw")
-async def withdraw(context: Anyone, id: str) -> Response:
-    entrant = context.own_entrant(id)
+async def withdraw(context: SignedIn, entrant: OwnEntrant) -> Response:
     admission.check_open(context.snapshot)
     question = (
         f'"{entrant.name}" then leaves the ranking, and has no part in the final. '
@@ -129,3 +75,52 @@ def last_benched(snapshot: RegistrySnapshot, entrant: Entrant) -> Version | None
     chosen = (version for version in snapshot.versions_of(entrant) if version.activated)
     last = max(chosen, key=lambda version: (version.activated, version.id), default=None)
     return last if last and last.benched and not entrant.withdrawn else None
+
+
+async def receive_upload(context: RequestContext, entrant: Entrant, practice: bool | None) -> int:
+    """Keep the request's file as a version, and return its id.
+
+    If `practice` is None, the form's checkbox of that name says it.
+    """
+    config = context.site.config
+    # Refuse early, before the body is read. A practice upload is allowed after the deadline.
+    _check_upload(context, entrant, practice=practice is not False)
+    async with AsyncExitStack() as stack:
+        with context.site.arriving_uploads.receiving(entrant.id):
+            form = await stack.enter_async_context(
+                context.body.form(config.ladder.size, "an upload")
+            )
+        file = form.get("file")
+        if not isinstance(file, UploadFile) or not file.filename:
+            raise Refused(HTTPStatus.BAD_REQUEST, 'Send the bot as a multipart field "file".')
+        if practice is None:
+            practice = "practice" in form
+        uploads.check_disk_space(config.folder, file.size or 0)
+        version = await run_in_threadpool(
+            context.site.registry.versions.add,
+            entrant,
+            uploads.safe_file_name(file.filename),
+            file.file,
+            config.ladder.uploads,
+            arrived=context.arrival.time,
+            uploader=context.person,
+            practice=practice,
+        )
+    return version
+
+
+def upload_refusal(context: RequestContext, entrant: Entrant, practice: bool) -> str | None:
+    """Why this entrant cannot upload now, or None if it can."""
+    try:
+        _check_upload(context, entrant, practice)
+    except Refused as refusal:
+        return str(refusal)
+    return None
+
+
+def _check_upload(context: RequestContext, entrant: Entrant, practice: bool) -> None:
+    config = context.site.config
+    if not practice:
+        admission.check_open(context.snapshot, context.arrival.time)
+    admission.check_upload_quota(context.snapshot, entrant, config.ladder.uploads)
+    uploads.check_disk_space(config.folder, 0)

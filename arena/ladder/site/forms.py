@@ -1,11 +1,10 @@
-"""Forms that are safe to submit twice and to reload (Post/Redirect/Get).
+"""The classes of the site's routes: for public pages, and for forms.
 
-Each rendered page has a random id, which `pieces.form` puts in its forms' URLs. A `FormRoute` runs
-its handler only once for the same page and content, and always answers with a redirect, so that a
-reload never repeats a POST. A request without an id, as from a script, is handled as usual.
+A form is safe to submit twice and to reload (Post/Redirect/Get). Each rendered page has a random
+id, which `pieces.form` puts in its forms' URLs. A request without an id, as from a script, is
+handled as usual.
 """
 
-import sqlite3
 from collections.abc import Callable, Coroutine
 from hashlib import sha256
 from http import HTTPStatus
@@ -15,37 +14,19 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
 from arena.ladder.registry.refusal import Refused
-from arena.ladder.registry.uploads import DISK_FULL
 from arena.ladder.site.context import Anyone, RequestContext
+from arena.ladder.site.errors import EXPECTED_ERRORS, as_refusal
 from arena.ladder.site.form_memory import RefusedForm, ResultPage
 from arena.ladder.site.rendering import page
-from arena.ladder.site.request_body import receive_with_timeout
 from arena.ladder.site.state import Site
-
-EXPECTED_ERRORS = Refused, HTTPException, ClientDisconnect, OSError, sqlite3.OperationalError
-
-
-def as_refusal(error: Exception) -> Refused:
-    if isinstance(error, Refused):
-        return error
-    if isinstance(error, HTTPException):
-        is_missing = error.status_code == HTTPStatus.NOT_FOUND
-        message = "There is nothing at this address." if is_missing else error.detail
-        return Refused(HTTPStatus(error.status_code), message)
-    if isinstance(error, ClientDisconnect):
-        return Refused(HTTPStatus.BAD_REQUEST, "The request was cut short.")
-    why = str(error.strerror if isinstance(error, OSError) else error)  # without a path
-    if any(word in why.lower() for word in ("space", "disk", "quota", "too large")):
-        return Refused(HTTPStatus.INSUFFICIENT_STORAGE, DISK_FULL)
-    return Refused(HTTPStatus.SERVICE_UNAVAILABLE, f"The ladder cannot do that now: {why}.")
-
+from arena.tools.request_body import receive_with_timeout
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+router = APIRouter()
+_HASHED_BYTES = 64 << 10  # two submissions count as the same if they begin with the same bytes
 
 
 class PublicRoute(APIRoute):
@@ -62,11 +43,9 @@ class PublicRoute(APIRoute):
         return handle
 
 
-router = APIRouter()
-_HASHED_BYTES = 64 << 10  # two submissions count as the same if they begin with the same bytes
-
-
 class FormRoute(APIRoute):
+    """A route that runs a POST once for the same page and content, and answers by redirect."""
+
     def get_route_handler(self) -> Handler:
         handler = super().get_route_handler()
 

@@ -22,7 +22,9 @@ from arena.text import count
 from arena.tools.cardtable.tables import TableLimits, Tables
 from arena.tournament.results.store import Store
 
+T = TypeVar("T")
 MAX_AT_ONCE = 4  # unfinished uploads of one entrant
+_PUBLIC_PAGES_AT_ONCE = 2
 
 
 class Arrival:
@@ -68,9 +70,6 @@ class ArrivingUploads:
             raise Refused(HTTPStatus.CONFLICT, message)
 
 
-T = TypeVar("T")
-
-
 class StoreReader:
     """Runs queries of the store on one thread, since a SQLite connection belongs to one."""
 
@@ -103,6 +102,8 @@ class _Event(NamedTuple):
 
 
 class Throttle:
+    """A rate limit over the last `seconds`, for each IP address and for all together."""
+
     def __init__(self, what: str, per_address: int, total: int, seconds: float) -> None:
         self._what = what
         self._per_address = per_address
@@ -141,10 +142,9 @@ def network_of(address: str) -> str:
     return str(parsed.ipv4_mapped or ipaddress.IPv6Network((int(parsed), 64), strict=False))
 
 
-_PUBLIC_PAGES_AT_ONCE = 2
-
-
 class Site:
+    """The site's state, of which its process has one."""
+
     def __init__(self, config: SiteConfig, board: Board) -> None:
         self.config = config
         self.board = board

@@ -12,7 +12,7 @@ from arena.ladder import finals
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Version
 from arena.ladder.site.challenge_views import latest_challenges
-from arena.ladder.site.context import Anyone, RequestContext
+from arena.ladder.site.context import OwnVersion, RequestContext, SignedIn
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.game_lists import faults_by_cause
 from arena.ladder.site.games import game_lines
@@ -28,8 +28,7 @@ _LOST_PAIRS_SHOWN = 6
 
 
 @router.get("/submissions/{id}")
-def submission(context: Anyone, id: str) -> Response:
-    version = context.own_version(id)
+def submission(context: SignedIn, version: OwnVersion) -> Response:
     entrant = context.snapshot.entrants[version.entrant]
     player = context.board.player(version)
     faults = []
@@ -54,8 +53,7 @@ def submission(context: Anyone, id: str) -> Response:
 
 
 @router.get("/submissions/{id}/review")
-async def review(context: Anyone, id: str) -> Response:
-    version = context.own_version(id)
+async def review(context: SignedIn, version: OwnVersion) -> Response:
     skill = skill_of(context.board, version)
     player = context.board.player(version)
     if not (skill and player):
@@ -70,8 +68,7 @@ async def review(context: Anyone, id: str) -> Response:
 
 
 @router.post("/submissions/{id}/activate")
-def activate(context: Anyone, id: str) -> Response:
-    version = context.own_version(id)
+def activate(context: SignedIn, version: OwnVersion) -> Response:
     context.site.registry.versions.activate(version)
     return context.redirect(context.page_of(context.snapshot.entrants[version.entrant]))
 
