@@ -6,18 +6,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from arena.game.match.pairing import Pairing, Player
+from arena.game.match.pairing import Pairing, Player, parse_game_id
 from arena.game.match.played import FaultKind, Forfeit
 from arena.report.frames import GameLine
-from arena.tournament.results.store import FaultCount, Store
+from arena.tournament.results.store import NO_END, FaultCount, Store
 
 _PLACE_AND_ERROR = re.compile(r".+?, line \d+: [\w.]+")
 
 
-def faults_by_cause(store: Store, player: Player) -> list[FaultCount]:
-    """The player's faults by cause, the commonest first, each with one game as its example."""
+def faults_by_cause(store: Store, player: Player, stop: int = NO_END) -> list[FaultCount]:
+    """The player's faults by cause, the commonest first, each with one game as its example.
+
+    Only games whose numbers are below `stop` count.
+    """
     found: dict[tuple[FaultKind, str], FaultCount] = {}
     for game, forfeit in store.forfeits_by(player):
+        _, number = parse_game_id(game) or ("", 0)
+        if number >= stop:
+            continue
         first = FaultCount(player.name, forfeit.kind, 0, game, forfeit.detail, forfeit.log)
         cause = forfeit.kind, _cause(forfeit)
         known = found.get(cause, first)
@@ -53,11 +59,16 @@ def latest_games(
     result: str,
     skip: int,
     limit: int,
+    stop: int = NO_END,
 ) -> list[GameLine]:
-    """The latest games, one from each pairing in turn. `result` filters by how `player` did."""
+    """The latest games, one from each pairing in turn. `result` filters by how `player` did.
+
+    Only games whose numbers are below `stop` count.
+    """
     read = _forfeits if result == "forfeited" else _games
     games = _interleave(read(store, pairing) for pairing in pairings[:_MAX_PAIRINGS])
-    matching = (game for game in islice(games, _MAX_SEARCHED) if _has_result(game, player, result))
+    counted = (game for game in islice(games, _MAX_SEARCHED) if game.number < stop)
+    matching = (game for game in counted if _has_result(game, player, result))
     chosen = islice(matching, skip, skip + limit)
     records = (store.record(game.pairing, game.number) for game in chosen)
     return [GameLine.of(record) for record in records if record]

@@ -17,12 +17,11 @@ from arena.ladder import finals
 from arena.ladder.registry import names
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, Version
-from arena.ladder.site.context import Anyone, RequestContext
+from arena.ladder.site.context import Anyone, RequestContext, int_or_zero
 from arena.ladder.site.forms import PublicRoute
 from arena.ladder.site.game_lists import RESULTS, latest_games
 from arena.ladder.site.ratings import pairings_of
 from arena.ladder.site.rendering import page
-from arena.ladder.site.request_body import int_or_zero
 from arena.ladder.status import Board
 from arena.report.frames import GameData, GameLine, game_data, mirror_of
 from arena.tournament.results.store import Store
@@ -36,8 +35,10 @@ _NO_GAME = HTTPStatus.NOT_FOUND, "There is no such game."
 @router.get("/games")
 def games(context: Anyone) -> Response:
     query = dict(context.request.query_params)
-    entrant = context.visible_entrant(query["bot"]) if query.get("bot") else None
-    opponent = context.visible_entrant(query["opponent"]) if query.get("opponent") else None
+    entrant = context.visible_entrant(int_or_zero(query["bot"])) if query.get("bot") else None
+    opponent = (
+        context.visible_entrant(int_or_zero(query["opponent"])) if query.get("opponent") else None
+    )
     version = _chosen_version(context, entrant, query.get("version", ""))
     player = context.board.player(version)
     result = query["result"] if query.get("result") in RESULTS else ""

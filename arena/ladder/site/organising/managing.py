@@ -9,29 +9,28 @@ from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.roster.listing import ListedPerson
 from arena.ladder.registry.roster.planning import Invitation, Invitations
 from arena.ladder.registry.snapshot import Entrant, Person
-from arena.ladder.site.context import Organiser, RequestContext
+from arena.ladder.site.context import Id, Organiser, RequestContext, int_or_zero
 from arena.ladder.site.entrants import entrant_page
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.organising.asking import organiser_confirmation_page
 from arena.ladder.site.organising.inviting import links_page
-from arena.ladder.site.request_body import int_or_zero
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
 
 
 @router.get("/entrants/{id}")
-def entrant(context: Organiser, id: str) -> Response:
+def entrant(context: Organiser, id: Id) -> Response:
     return entrant_page(context, context.visible_entrant(id))
 
 
 @router.post("/entrants/{id}/reissue")
-def reissue(context: Organiser, id: str) -> Response:
+def reissue(context: Organiser, id: Id) -> Response:
     entrant = _editable_entrant(context, id)
     return _reissue(context, entrant, context.snapshot.members(entrant))
 
 
 @router.post("/entrants/{id}/revoke")
-def revoke(context: Organiser, id: str) -> Response:
+def revoke(context: Organiser, id: Id) -> Response:
     entrant = _editable_entrant(context, id)
     for person in context.snapshot.members(entrant):
         context.site.registry.people.revoke(person)
@@ -39,7 +38,7 @@ def revoke(context: Organiser, id: str) -> Response:
 
 
 @router.post("/entrants/{id}/rename")
-async def rename(context: Organiser, id: str) -> Response:
+async def rename(context: Organiser, id: Id) -> Response:
     entrant = _editable_entrant(context, id)
     (name,) = await context.body.fields("name")
     await run_in_threadpool(context.site.registry.entrants.rename, entrant, name)
@@ -47,21 +46,21 @@ async def rename(context: Organiser, id: str) -> Response:
 
 
 @router.post("/entrants/{id}/hide")
-def hide(context: Organiser, id: str) -> Response:
+def hide(context: Organiser, id: Id) -> Response:
     entrant = context.visible_entrant(id)
     context.site.registry.entrants.hide(entrant, True)
     return _redirect_to_entrant(context, entrant.id)
 
 
 @router.post("/entrants/{id}/show")
-def show(context: Organiser, id: str) -> Response:
+def show(context: Organiser, id: Id) -> Response:
     entrant = context.visible_entrant(id)
     context.site.registry.entrants.hide(entrant, False)
     return _redirect_to_entrant(context, entrant.id)
 
 
 @router.post("/entrants/{id}/remove")
-async def remove(context: Organiser, id: str) -> Response:
+async def remove(context: Organiser, id: Id) -> Response:
     entrant = _editable_entrant(context, id)
     whom = f'"{entrant.name}" and its members leave' if entrant.team else f'"{entrant.name}" leaves'
     question = f"{whom} the ladder and the marks for good. Hiding can be undone, and this cannot."
@@ -73,25 +72,25 @@ async def remove(context: Organiser, id: str) -> Response:
 
 
 @router.post("/people/{id}/reissue")
-def reissue_person(context: Organiser, id: str) -> Response:
+def reissue_person(context: Organiser, id: Id) -> Response:
     person = _person(context, id)
     return _reissue(context, context.snapshot.entrants[person.entrant], [person])
 
 
 @router.post("/people/{id}/revoke")
-def revoke_person(context: Organiser, id: str) -> Response:
+def revoke_person(context: Organiser, id: Id) -> Response:
     person = _person(context, id)
     context.site.registry.people.revoke(person)
     return _redirect_to_entrant(context, person.entrant)
 
 
 @router.post("/people/{id}/move")
-async def move(context: Organiser, id: str) -> Response:
+async def move(context: Organiser, id: Id) -> Response:
     person = _person(context, id)
     (text,) = await context.body.fields("to")
     if not text:
         raise Refused(HTTPStatus.BAD_REQUEST, "Choose where to move them.")
-    to = None if text == "alone" else _editable_entrant(context, text)
+    to = None if text == "alone" else _editable_entrant(context, int_or_zero(text))
     question = _question_before_moving(context, person, to)
     if question:
         confirmation = await organiser_confirmation_page(context, question, "Move")
@@ -103,7 +102,7 @@ async def move(context: Organiser, id: str) -> Response:
 
 
 @router.post("/people/{id}/remove")
-async def remove_person(context: Organiser, id: str) -> Response:
+async def remove_person(context: Organiser, id: Id) -> Response:
     person = _person(context, id)
     question = f"{person.name} leaves the team and the marks for good. The team's bot plays on."
     confirmation = await organiser_confirmation_page(context, question, "Remove")
@@ -126,7 +125,7 @@ def _question_before_moving(context: RequestContext, person: Person, to: Entrant
     return ""
 
 
-def _editable_entrant(context: RequestContext, id: str) -> Entrant:
+def _editable_entrant(context: RequestContext, id: int) -> Entrant:
     """The entrant with this id. A house bot or a removed entrant is refused."""
     entrant = context.visible_entrant(id)
     if entrant.house or entrant.removed:
@@ -135,8 +134,8 @@ def _editable_entrant(context: RequestContext, id: str) -> Entrant:
     return entrant
 
 
-def _person(context: RequestContext, id: str) -> Person:
-    person = context.snapshot.people.get(int_or_zero(id))
+def _person(context: RequestContext, id: int) -> Person:
+    person = context.snapshot.people.get(id)
     if not person or person.removed:
         raise Refused(HTTPStatus.NOT_FOUND, "There is no such person on this ladder.")
     return person
