@@ -10,7 +10,13 @@ from arena.errors import ArenaError, ConfigError
 from arena.files import STORE_FILE
 from arena.ladder.registry import database, uploads
 from arena.players.hosting import workspace
-from arena.tournament.results.database import LADDER_FILE, is_damage, transaction
+from arena.tournament.results.database import (
+    LADDER_FILE,
+    damage_in,
+    noticing_damage,
+    open_file,
+    transaction,
+)
 
 _ENTRANTS_FILES = uploads.FOLDER, "bots"  # where a file may have any name
 _DATABASES = STORE_FILE, LADDER_FILE
@@ -33,13 +39,15 @@ def back_up(folder: Path, to: Path) -> None:
     try:
         mirror = _Mirror(folder, partial)
         mirror.update(leave=LADDER_FILE)
-        with closing(_connect(folder / LADDER_FILE)) as registry, transaction(registry):
+        with (
+            noticing_damage(folder, database.RegistryDamaged),
+            closing(open_file(folder / LADDER_FILE)) as registry,
+            transaction(registry),
+        ):
             mirror.update(leave=STORE_FILE)
         _check_databases(folder, partial, mirror.databases)
         partial.rename(to)
     except (OSError, sqlite3.Error) as error:
-        if isinstance(error, sqlite3.DatabaseError) and is_damage(error):
-            raise database.RegistryDamaged(folder, error) from None
         raise ArenaError(f"cannot copy {folder} to {to}: {error}. No backup was made.") from None
     finally:
         workspace.remove(partial)
@@ -56,25 +64,17 @@ def _check(folder: Path, to: Path) -> None:
 
 def _check_databases(folder: Path, copy: Path, databases: set[Path]) -> None:
     for name in sorted(name for name in databases if (copy / name).exists()):
-        with closing(_connect(copy / name)) as db:
-            try:
-                (finding,) = db.execute("PRAGMA quick_check(1)").fetchone()
-                (found_format,) = db.execute("PRAGMA user_version").fetchone()
-            except sqlite3.DatabaseError as error:
-                raise _damaged(folder / name, error) from None
-        if finding != "ok":
-            raise _damaged(folder / name, finding.splitlines()[-1])
+        with noticing_damage(folder / name, _damaged), closing(open_file(copy / name)) as db:
+            damage = damage_in(db, copy / name)
+            (found_format,) = db.execute("PRAGMA user_version").fetchone()
+        if damage:
+            raise _damaged(folder / name, damage)
         if not found_format and name == Path(LADDER_FILE):
             raise _damaged(folder / name, "it has been emptied")
 
 
 def _damaged(file: Path, how: object) -> ArenaError:
     return ArenaError(f"{file} is damaged: {how}. No backup was made: keep your earlier ones.")
-
-
-def _connect(file: Path) -> sqlite3.Connection:
-    address = f"{file.resolve().as_uri()}?mode=rw"
-    return sqlite3.connect(address, uri=True, timeout=120, isolation_level=None)
 
 
 class _Mirror:
@@ -123,13 +123,14 @@ class _Mirror:
         source = self._source / path
         target = self._target / path
         target.touch(0o600)
-        try:
-            with closing(_connect(source)) as original, closing(_connect(target)) as copy:
-                original.backup(copy)
-        except sqlite3.DatabaseError as error:
-            if source.exists():
-                raise (_damaged(source, error) if is_damage(error) else error) from None
-            target.unlink()
+        with noticing_damage(source, _damaged):
+            try:
+                with closing(open_file(source)) as original, closing(open_file(target)) as copy:
+                    original.backup(copy)
+            except sqlite3.DatabaseError:
+                if source.exists():
+                    raise
+                target.unlink()
         self.databases.add(path)
 
 

@@ -13,7 +13,7 @@ from typing import Any
 from arena.errors import ArenaError, ConfigError
 from arena.ladder.registry import schema, uploads
 from arena.ladder.registry.snapshot import RegistrySnapshot, read_snapshot
-from arena.tournament.results.database import LADDER_FILE, is_damage
+from arena.tournament.results.database import LADDER_FILE, damage_in, noticing_damage, open_file
 from arena.tournament.results.database import transaction as sqlite_transaction
 
 
@@ -100,38 +100,26 @@ class Database:
     @contextmanager
     def _locked(self) -> Iterator[None]:
         """Hold the lock, and turn SQLite's errors about a damaged file into `RegistryDamaged`."""
-        with self._lock:
-            try:
-                yield
-            except sqlite3.DatabaseError as error:
-                if is_damage(error):
-                    raise RegistryDamaged(self.folder, error) from None
-                raise
-            except UnicodeDecodeError:  # SQLite's own message quoted the damage
-                raise RegistryDamaged(self.folder, "its list of tables cannot be read") from None
+        with self._lock, noticing_damage(self.folder, RegistryDamaged):
+            yield
 
     def _pragma(self, name: str) -> Any:
         return self.query(f"PRAGMA {name}")[0][0]
 
     def _check_file(self) -> None:
         file = self.folder / LADDER_FILE
-        with sqlite_transaction(self._connection, "DEFERRED"):
-            file_format = self._pragma("user_version")
-            integrity = self._pragma("quick_check(1)")
-            expected_size = self._pragma("page_count") * self._pragma("page_size")
-            missing_bytes = expected_size - file.stat().st_size
+        file_format = self._pragma("user_version")
         if file_format < 1:
             raise RegistryDamaged(self.folder, "it has been emptied")
         if file_format > schema.FORMAT:
             raise ConfigError(f"{file} is from a later version: upgrade ecarte-arena to open it.")
-        if integrity != "ok":
-            raise RegistryDamaged(self.folder, integrity.splitlines()[-1])
-        if missing_bytes > 0:
-            raise RegistryDamaged(self.folder, f"its last {missing_bytes:,} bytes are missing")
+        damage = damage_in(self._connection, file)
+        if damage:
+            raise RegistryDamaged(self.folder, damage)
 
 
 def _connect(file: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(file, timeout=60, isolation_level=None, check_same_thread=False)
+    connection = open_file(file, shared=True)
     connection.row_factory = sqlite3.Row
     return connection
 

@@ -1,6 +1,5 @@
-"""The registry of one ladder, put together from its parts."""
+"""The registry of one ladder, put together from its parts, and its names for other commands."""
 
-import sqlite3
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -14,7 +13,7 @@ from arena.ladder.registry.people import Entrants, People
 from arena.ladder.registry.settings import Settings
 from arena.ladder.registry.versions import Versions
 from arena.players.entry import Entry
-from arena.tournament.results.database import LADDER_FILE, is_damage
+from arena.tournament.results.database import LADDER_FILE, noticing_damage, open_file
 
 
 class Registry(Database):
@@ -38,14 +37,8 @@ class Registry(Database):
 
 def changed_names(folder: Path) -> dict[str, str]:
     """Each entrant's current name by its key, where they differ. The file is not upgraded."""
-    uri = f"{(folder / LADDER_FILE).resolve().as_uri()}?mode=rw"
-    try:
-        with closing(sqlite3.connect(uri, uri=True, timeout=60)) as db:
-            rows = db.execute("SELECT id, key, name, removed FROM entrants").fetchall()
-    except sqlite3.DatabaseError as error:
-        if is_damage(error):
-            raise RegistryDamaged(folder, error) from None
-        raise
+    with noticing_damage(folder, RegistryDamaged), closing(open_file(folder / LADDER_FILE)) as db:
+        rows = db.execute("SELECT id, key, name, removed FROM entrants").fetchall()
     names = {key: name for _, key, name, removed in rows if not removed}
     taken = set(names.values())
     for id, key, name, removed in rows:

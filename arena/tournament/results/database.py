@@ -1,13 +1,13 @@
-"""Opening the store's file: whose it is, which format it has, and whether it is whole.
+"""Opening SQLite files and naming their damage, and telling whose and how whole a store is.
 
-It uses a rollback journal and not a write-ahead log, so that the results are one file which opens
+They use a rollback journal and not a write-ahead log, so that the results are one file which opens
 on a full or read-only disk. Readers keep their queries short, since they hold up the writer.
 """
 
 import shlex
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -30,26 +30,32 @@ class Damaged(ArenaError):
         self.how = how
 
 
-def is_damage(error: sqlite3.DatabaseError) -> bool:
-    return not any(word in getattr(error, "sqlite_errorname", "") for word in _NOT_DAMAGE)
-
-
 @contextmanager
-def noticing_damage(folder: Path) -> Iterator[None]:
-    """Raise `Damaged` in place of the errors that SQLite gives for a damaged file."""
+def noticing_damage(
+    place: Path, damaged: Callable[[Path, object], ArenaError] = Damaged
+) -> Iterator[None]:
+    """Raise `damaged(place, how)` in place of the errors that SQLite gives for a damaged file."""
     try:
         yield
     except sqlite3.DatabaseError as error:
-        if is_damage(error):
-            raise Damaged(folder, error) from None
-        raise
+        if any(word in getattr(error, "sqlite_errorname", "") for word in _NOT_DAMAGE):
+            raise
+        raise damaged(place, error) from None
     except UnicodeDecodeError:  # SQLite's own message quoted the damage
-        raise Damaged(folder, "its list of tables cannot be read") from None
+        raise damaged(place, "its list of tables cannot be read") from None
+
+
+def open_file(file: Path, create: bool = False, shared: bool = False) -> sqlite3.Connection:
+    """A connection to any SQLite file. Several threads may take turns with a `shared` one."""
+    address = f"{file.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
+    return sqlite3.connect(
+        address, uri=True, timeout=120, isolation_level=None, check_same_thread=not shared
+    )
 
 
 def connect(folder: Path, create: bool = False) -> sqlite3.Connection:
-    address = f"{(folder / STORE_FILE).resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
-    db = sqlite3.connect(address, uri=True, timeout=120, isolation_level=None)
+    """A connection to the folder's store."""
+    db = open_file(folder / STORE_FILE, create)
     db.create_function("crc32", 2, zlib.crc32, deterministic=True)
     return db
 
@@ -95,16 +101,22 @@ def format_of(folder: Path) -> int:
     return int(version)
 
 
-def audit(db: sqlite3.Connection, folder: Path, has_checksums: bool) -> None:
-    """Raise `Damaged` unless the file is whole."""
+def damage_in(db: sqlite3.Connection, file: Path) -> str:
+    """What is wrong with the file's structure or length, or nothing if both are sound."""
     with transaction(db, "DEFERRED"):
         ((finding,),) = db.execute("PRAGMA main.quick_check(1)").fetchall()
         pages, size = (db.execute(f"PRAGMA page_{of}").fetchone()[0] for of in ("count", "size"))
-        lacking = pages * size - (folder / STORE_FILE).stat().st_size
-        if lacking > 0:
-            raise Damaged(folder, f"its last {lacking:,} bytes are missing")
-    if finding != "ok":
-        raise Damaged(folder, finding.splitlines()[-1])
+        lacking = pages * size - file.stat().st_size
+    if lacking > 0:
+        return f"its last {lacking:,} bytes are missing"
+    return "" if finding == "ok" else str(finding).splitlines()[-1]
+
+
+def audit(db: sqlite3.Connection, folder: Path, has_checksums: bool) -> None:
+    """Raise `Damaged` unless the store is whole."""
+    damage = damage_in(db, folder / STORE_FILE)
+    if damage:
+        raise Damaged(folder, damage)
     for table in schema.TABLES if has_checksums else ():
         query = f"SELECT count(*) FROM {table.name} WHERE NOT {table.intact}"
         changed = db.execute(query).fetchone()[0]
