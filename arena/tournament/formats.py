@@ -1,6 +1,6 @@
 """Formats: each looks at the results, and says which games it wants."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from itertools import combinations
 from typing import Protocol
 
@@ -49,6 +49,14 @@ class Gauntlet(RoundRobin):
         self.sizes = {Pairing.of(a, b): games for a in entered for b in field if a != b}
 
 
+def contenders(store: Store, results: Results, top: int) -> set[Player]:
+    """The players who keep the top places in doubt, as strictly as the store's next look asks."""
+    field = store.field
+    tally = tally_of(field, among(field, results))
+    ranges = certainty(tally).rank_ranges(settling.alpha_at(store.settings.look or 1))
+    return {field[bot] for bot in settling.contenders(ranges, top)}
+
+
 class Settling:
     """Plays a schedule, and then more games in the pairings that can change the top places."""
 
@@ -63,21 +71,19 @@ class Settling:
 
     def wanted(self, results: Results, caught_up: bool) -> Wanted:
         if caught_up:
-            self._look(self._store.field, results)
+            self._extend_uncertain_pairings(results)
         return self._sizes
 
-    def _look(self, field: Sequence[Player], results: Results) -> None:
+    def _extend_uncertain_pairings(self, results: Results) -> None:
         """Look at the standings, and ask for more games if a top place is in doubt."""
         look = self._store.settings.look or 1
-        tally = tally_of(field, among(field, results))
-        ranges = certainty(tally).rank_ranges(settling.alpha_at(look))
-        contenders = {field[bot] for bot in settling.contenders(ranges, self._top)}
+        in_doubt = contenders(self._store, results, self._top)
         played = {pairing: len(results[pairing]) for pairing in self._sizes}
-        more = settling.next_sizes(played, contenders, self._max_games)
+        more = settling.next_sizes(played, in_doubt, self._max_games)
         next_look = look + 1 if more else look
         self._store.extend(more, next_look)
         if more:
-            self._note(f"Look {look}: {count(len(contenders), 'bot')} still in doubt.")
+            self._note(f"Look {look}: {count(len(in_doubt), 'bot')} still in doubt.")
             self._sizes = {**self._sizes, **more}
 
 

@@ -10,12 +10,11 @@ from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot
 from arena.ladder.status import why_not_playing
 from arena.players.entry import Entry
 from arena.tournament.config.ladder import Final
-from arena.tournament.formats import RoundRobin, Wanted
+from arena.tournament.formats import RoundRobin, Wanted, contenders
 from arena.tournament.loading import ResolvedConfig
-from arena.tournament.results.standings import among, tally_of
+from arena.tournament.results.standings import among
 from arena.tournament.results.store import Results, Store
 from arena.tournament.stats import settling
-from arena.tournament.stats.intervals import certainty
 
 
 class FinalLimits(NamedTuple):
@@ -63,7 +62,8 @@ class TimedRoundRobin:
     def wanted(self, results: Results, caught_up: bool) -> Wanted:
         if caught_up:
             size = next_size(self.size, self._seconds_spent(), self._limits)
-            if size > self.size and (self.size < self._limits.first_games or self._look(results)):
+            is_early = self.size < self._limits.first_games
+            if size > self.size and (is_early or self._top_is_uncertain(results)):
                 self._grow_to(size)
         return self._sizes
 
@@ -71,14 +71,10 @@ class TimedRoundRobin:
         self.size = size
         self._sizes = RoundRobin(self._store.field, size).sizes
 
-    def _look(self, results: Results) -> bool:
+    def _top_is_uncertain(self, results: Results) -> bool:
         """Whether the top places are in doubt. Each look that says so makes the next stricter."""
-        field = self._store.field
         look = self._store.settings.look or 1
-        ranges = certainty(tally_of(field, among(field, results))).rank_ranges(
-            settling.alpha_at(look)
-        )
-        in_doubt = bool(settling.contenders(ranges, self._top))
+        in_doubt = bool(contenders(self._store, results, self._top))
         self._store.extend({}, look + 1 if in_doubt else look)
         return in_doubt
 
