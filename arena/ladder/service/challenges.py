@@ -8,8 +8,8 @@ from typing import Any
 
 from arena.ladder.registry.snapshot import Challenge, Entrant, RegistrySnapshot
 from arena.ladder.service.context import ServiceContext
-from arena.ladder.service.only_while import OnlyWhile
 from arena.ladder.service.sharing import Purpose, Work
+from arena.ladder.service.works import OnlyWhile, Works
 from arena.ladder.status import challenge_folder
 from arena.players.entry import Entry
 from arena.tools.duel import DuelReport
@@ -57,7 +57,7 @@ class ChallengeRunner:
 
     def __init__(self, context: ServiceContext) -> None:
         self._context = context
-        self._works: dict[int, Work] = {}  # by the challenge's id
+        self._works = Works[int]()  # by the challenge's id
         self._duels: dict[int, DuelReport] = {}
 
     def so_far(self) -> dict[int, dict[str, Any]]:
@@ -67,9 +67,7 @@ class ChallengeRunner:
     def work(self) -> list[Work]:
         context = self._context
         snapshot = context.snapshot
-        for id, work in list(self._works.items()):
-            if work.has_ended or id not in snapshot.open_challenges:
-                self._works.pop(id).task.close()
+        self._works.prune(wanted=snapshot.open_challenges)
         for challenge in due(snapshot.open_challenges.values()):
             if not context.missing.isdisjoint([challenge.version, challenge.against]):
                 continue
@@ -82,9 +80,7 @@ class ChallengeRunner:
         return list(self._works.values())
 
     def stop(self) -> None:
-        for work in self._works.values():
-            work.task.close()
-        self._works = {}
+        self._works.stop()
 
     def _playing(self, challenge: Challenge, entries: tuple[Entry, Entry]) -> Task[None]:
         context = self._context

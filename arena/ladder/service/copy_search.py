@@ -2,6 +2,7 @@
 
 from arena.ladder.service.context import ServiceContext
 from arena.ladder.service.sharing import Purpose, Work
+from arena.ladder.service.works import Works
 from arena.players.entry import Entry
 from arena.tools.similarity.answers import KeptAnswers, asking
 from arena.tournament.results.store import Store
@@ -16,14 +17,18 @@ class CopySearch:
         self._context = context
         self._kept = KeptAnswers(store)
         self._asked: set[str] = set()  # versions, with those that did not start
-        self._works: dict[bool, Work] = {}  # by whether they are slow
+        self._works = Works[bool]()  # by whether they are slow
 
     def work(self) -> list[Work]:
         compared = self._compared()
-        for is_slow, work in list(self._works.items()):
-            # A version that has been replaced is about to lose its files.
-            if work.has_ended or any(entry.version not in compared for entry in work.entries):
-                del self._works[is_slow]
+        # A version that has been replaced is about to lose its files.
+        self._works.prune(
+            wanted=[
+                is_slow
+                for is_slow, work in self._works.items()
+                if all(entry.version in compared for entry in work.entries)
+            ]
+        )
         begun = {entry.version for work in self._works.values() for entry in work.entries}
         unasked = [compared[version] for version in compared.keys() - self._asked - begun]
         timing = self._context.timing
@@ -36,7 +41,7 @@ class CopySearch:
         return list(self._works.values())
 
     def stop(self) -> None:
-        self._works = {}
+        self._works.stop()
 
     def finishing(self) -> Task[None]:
         """Ask all who have not answered yet."""

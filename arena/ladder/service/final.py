@@ -21,6 +21,7 @@ from arena.ladder.service.copy_search import CopySearch
 from arena.ladder.service.final_format import FinalLimits, TimedRoundRobin
 from arena.ladder.service.rating import Rating
 from arena.ladder.service.sharing import Purpose, Work
+from arena.ladder.service.works import Works
 from arena.ladder.status import Board
 from arena.report.mark_table import render_marks
 from arena.report.page import report_page
@@ -77,7 +78,7 @@ class FinalRunner(Watcher):
         self._play_clock = play_clock
         self._folder = context.folder / finals.FOLDER
         self._planned: tuple[RegistrySnapshot, Board, Plan] | None = None
-        self._work: Work | None = None
+        self._works = Works[str]()  # at most one, by its fingerprint
 
     @property
     def plan(self) -> Plan:
@@ -111,14 +112,13 @@ class FinalRunner(Watcher):
             finals.write_deadline(self._folder, self.plan.deadline)
 
     def work(self) -> list[Work]:
-        if not self._work or self._work.has_ended:
-            self._work = Work(Purpose.FINAL, self._playing(self.plan))
-        return [self._work]
+        self._works.prune()
+        if not self._works:
+            self._works[self.plan.fingerprint] = Work(Purpose.FINAL, self._playing(self.plan))
+        return list(self._works.values())
 
     def stop(self) -> None:
-        if self._work:
-            self._work.task.close()
-        self._work = None
+        self._works.stop()
         self.games = 0, 0
 
     def note(self, text: str) -> None:

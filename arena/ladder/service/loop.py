@@ -202,9 +202,12 @@ class Service:
             self._rating.rate_if_stale()
         self.state = state_of(stage, in_trouble=False, paused=paused, busy=self._is_busy())
 
-        lent = self._checks.cores_taken if self._is_local else 0
+        cores_used_by_checks = self._checks.cores_taken if self._is_local else 0
         conditions = Conditions(
-            self._rating.slow_part, self._rating.keeps_a_worker_free, lent, self._turned_slow()
+            self._rating.slow_part,
+            self._rating.keeps_a_worker_free,
+            cores_used_by_checks,
+            self._turned_slow(),
         )
         self._queue.offer([] if paused else self._works, conditions)
         self._dispatcher.step(self._queue)

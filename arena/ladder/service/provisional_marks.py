@@ -5,8 +5,8 @@ from dataclasses import replace
 from arena.game.match.pairing import Player
 from arena.ladder import mark_sheet
 from arena.ladder.service.context import ServiceContext
-from arena.ladder.service.only_while import OnlyWhile
 from arena.ladder.service.sharing import Purpose, Work
+from arena.ladder.service.works import OnlyWhile, Works
 from arena.players.entry import Entry
 from arena.tournament.marking import Marking
 from arena.tournament.results.marks import Assessment, assess
@@ -29,7 +29,7 @@ class ProvisionalMarks:
         self.store = Store(folder, writing=True)
         self._thresholds = self._prepare_store()
         self._runner = Runner(self.store, context.pool, context.timing)
-        self._works: dict[Player, Work] = {}
+        self._works = Works[Player]()
         self._assessments: dict[Player, Assessment] = {}
 
     def by_entrant(self) -> dict[str, Assessment]:
@@ -37,11 +37,10 @@ class ProvisionalMarks:
         return {player.name: self._assessment(player) for player in self._playing()}
 
     def work(self) -> list[Work]:
-        for player, work in list(self._works.items()):
+        for player, work in self._works.items():
             self._assessments.pop(player, None)
             work.is_slow = self._is_slow(player)
-            if work.has_ended:
-                del self._works[player]
+        self._works.prune()
         for player, entry in self._playing().items():
             if player in self._works or self._assessment(player).finished:
                 continue
@@ -53,7 +52,7 @@ class ProvisionalMarks:
     def stop(self) -> None:
         for player in self._works:
             self._assessments.pop(player, None)
-        self._works = {}
+        self._works.stop()
 
     def _prepare_store(self) -> tuple[Threshold, ...]:
         """Give the store the config's thresholds, and return them.

@@ -12,8 +12,8 @@ from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.service import matchmaking
 from arena.ladder.service.context import ServiceContext
 from arena.ladder.service.matchmaking import BotEstimate, Matchmaker
-from arena.ladder.service.only_while import NOTHING, OnlyWhile
 from arena.ladder.service.sharing import Purpose, Work, slow_limit
+from arena.ladder.service.works import NOTHING, OnlyWhile, Works
 from arena.ladder.status import BENCHED, Board
 from arena.text import count
 from arena.tournament.formats import RoundRobin, Wanted
@@ -105,7 +105,7 @@ class Rating(Watcher):
         self._in_rounds: list[Player] = []
         self._slow: list[Player] = []  # and a quick bot that has no quick opponent
         self._rounds: Work | None = None
-        self._pairs: dict[Pairing, Work] = {}
+        self._pairs = Works[Pairing]()
         self._is_adjusted = False
 
         self._has_new_games = False
@@ -151,7 +151,7 @@ class Rating(Watcher):
             self._rate()
 
     def work(self) -> list[Work]:
-        self._pairs = {two: work for two, work in self._pairs.items() if not work.has_ended}
+        self._pairs.prune()
         if not self._rounds or self._rounds.has_ended:
             self._rounds = Work(Purpose.RATING, self._playing_rounds())
         self._divide_players()
@@ -161,7 +161,7 @@ class Rating(Watcher):
 
     def stop(self) -> None:
         self._rounds = None
-        self._pairs = {}
+        self._pairs.stop()
 
     def wanted(self, results: Results, caught_up: bool) -> Wanted:
         self._divide_players()
