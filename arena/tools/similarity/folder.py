@@ -52,12 +52,7 @@ def find_similar(store: Store, watcher: Watcher, least: float = LEAST) -> list[L
 
 def with_resemblances(sheet: MarkSheet, found: Iterable[Likeness]) -> MarkSheet:
     names = resemblances(found)
-    rows = [
-        replace(row, resembles=tuple(names.get(row.person.player.name, ())))
-        if row.person.player
-        else row
-        for row in sheet.rows
-    ]
+    rows = [replace(row, resembles=tuple(names.get(row.person.entrant, ()))) for row in sheet.rows]
     return replace(sheet, rows=rows)
 
 
