@@ -1,4 +1,4 @@
-"""A kit for bots that search, as docs/search.md tells. It uses nothing but the view."""
+"""Sampled deals and rollouts for bots that search. They use nothing but the view."""
 
 from collections.abc import Iterable
 from operator import index
@@ -7,22 +7,26 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
+from arena.game.batch.adapters import BatchFunction, FunctionPolicy, ViewPolicy, is_batch_function
 from arena.game.batch.cards import Numbers
 from arena.game.batch.hands import Hands
 from arena.game.batch.playing import Policy
 from arena.game.batch.policies import POLICIES
 from arena.game.engine.actions import either, spell, why_illegal
 from arena.game.engine.hand import Hand, IllegalAction
+from arena.game.engine.rules import Rules
 from arena.game.engine.view import View
 from arena.game.expert.judge import chances
 from arena.game.search.estimates import Estimate, estimate
 from arena.game.search.sampling import as_hands, uniform_deals
 from arena.game.search.weighting import weighted_deals
+from arena.sdk.bot import Bot, answerer, create
 
 __all__ = ["Estimate", "action_values", "deals", "rollouts"]
 
 MAX_DEALS = 100_000
 Seed = SupportsIndex | str | None
+AnyPolicy = str | Bot | type[Bot] | BatchFunction
 
 
 def action_values(view: View) -> dict[Any, float]:
@@ -38,14 +42,15 @@ def deals(
     *,
     seed: Seed = None,
     weighted: bool = False,
-    policy: str = "quick",
+    policy: AnyPolicy = "quick",
 ) -> list[Hand]:
     """Random hands that fit all that the view shows. I am seat 0 in each.
 
     With `weighted`, it favours the deals on which `policy` would have exchanged and played as
     the opponent did. Without `seed`, the view's is used.
     """
-    hands, copies = _sample(view, count, seed, weighted, _policy(policy))
+    _check_turn(view)
+    hands, copies = _sample(view, count, seed, weighted, _policy(policy, view.rules))
     return as_hands(view, hands.take(np.arange(len(hands)).repeat(copies)))
 
 
@@ -55,15 +60,17 @@ def rollouts(
     *,
     seed: Seed = None,
     weighted: bool = False,
-    policy: str = "quick",
+    policy: AnyPolicy = "quick",
     actions: Iterable[str | Iterable[str]] | None = None,
 ) -> dict[Any, Estimate]:
     """My chance of the game after each action, when `policy` plays out the hand for both sides.
 
     Every action is tried on the same deals, which are those of `deals`. `actions` are the ones
-    to try, by default all of `view.legal`.
+    to try, by default all of `view.legal`. `policy` is a built-in's name, a `Bot`, or a function
+    from observations and masks to actions, in the encoding of `arena.rl`.
     """
-    player = _policy(policy)
+    _check_turn(view)
+    player = _policy(policy, view.rules)
     hands, copies = _sample(view, count, seed, weighted, player)
     tried = view.legal if actions is None else _legal(view, actions)
     return estimate(hands, copies, tried, player)
@@ -73,7 +80,6 @@ def _sample(
     view: View, count: SupportsIndex, seed: Seed, weighted: bool, policy: Policy
 ) -> tuple[Hands, Numbers]:
     """Distinct samples, and how many of the `count` deals each one stands for."""
-    _check_turn(view)
     if not isinstance(count, SupportsIndex):
         raise TypeError(f"count must be a whole number, not {count!r}")
     if not isinstance(seed, SupportsIndex | str | None):
@@ -90,10 +96,18 @@ def _sample(
     return uniform_deals(view, size, rng), np.ones(size, np.intp)
 
 
-def _policy(name: str) -> Policy:
-    if not isinstance(name, str) or name.removeprefix("builtin:") not in POLICIES:
-        raise ValueError(f"policy must be {either(list(POLICIES))}, not {name!r}")
-    return POLICIES[name.removeprefix("builtin:")]
+def _policy(policy: AnyPolicy, rules: Rules) -> Policy:
+    if isinstance(policy, str) and policy.removeprefix("builtin:") in POLICIES:
+        return POLICIES[policy.removeprefix("builtin:")]
+    if isinstance(policy, type) and issubclass(policy, Bot):
+        policy = create(policy, policy.options, rules)
+    if isinstance(policy, Bot):
+        policy.rules = rules
+        return ViewPolicy(answerer(policy), type(policy).__name__)
+    if is_batch_function(policy):
+        return FunctionPolicy(policy, "the policy")
+    others = "a Bot, such as arena.load_bot gives", "a function of observations and masks"
+    raise ValueError(f"policy must be {either([*POLICIES, *others])}, not {policy!r}")
 
 
 def _legal(view: View, actions: Iterable[str | Iterable[str]]) -> list[str]:

@@ -19,6 +19,7 @@ from arena.game.engine.hand import IllegalAction
 from arena.game.engine.view import View
 
 Bits = NDArray[np.int8]
+Mask = NDArray[np.bool_]
 
 _WORDS = "stand", "propose", "refuse", "accept", "declare", "conceal"
 FIRST_PLAY = len(_WORDS)
@@ -126,8 +127,8 @@ def _put(bits: bytearray, at: int, some: bytes) -> None:
     bits[at : at + len(some)] = some
 
 
-def action_mask(view: View) -> Bits:
-    """A one for each of `ACTIONS` that is legal."""
+def action_mask(view: View) -> Mask:
+    """True for each of `ACTIONS` that is legal."""
     seen = view.fields
     mask = bytearray(len(ACTIONS))
     legal = seen["legal"]
@@ -140,7 +141,7 @@ def action_mask(view: View) -> Bits:
     else:
         for word in legal:
             mask[_WORDS.index(word)] = 1
-    return np.frombuffer(mask, np.int8)
+    return np.frombuffer(mask, np.bool_)
 
 
 def action_of(index: SupportsIndex, view: View) -> str:

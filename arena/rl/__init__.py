@@ -14,9 +14,10 @@ from arena.rl.registration import register_with_gymnasium
 if TYPE_CHECKING:
     from gymnasium.vector import AutoresetMode
 
+    from arena.game.batch.adapters import BatchFunction
     from arena.rl.against import AgainstBot
     from arena.rl.self_play import SelfPlay
-    from arena.rl.vector import BatchFunction, VectorAgainst
+    from arena.rl.vector import VectorAgainst
     from arena.tools.api.players import AnyBot, AnyRules
 
 __all__ = [

@@ -8,8 +8,9 @@ from typing import Any, SupportsIndex
 
 import cloudpickle
 import gymnasium
+import numpy as np
 
-from arena.game.encoding import ACTIONS, Bits, action_mask, observation
+from arena.game.encoding import ACTIONS, Bits, Mask, action_mask, observation
 from arena.game.engine.rules import Rules
 from arena.game.engine.view import View
 from arena.game.match import driver
@@ -23,6 +24,9 @@ from arena.tools.api.players import (
     faults_as_errors,
     read_rules,
 )
+
+Info = dict[str, Any]
+_SEAT = 0  # the learner's. Who deals first is drawn by lot
 
 
 class Opponent:
@@ -76,10 +80,6 @@ def _dumps(bot: Contestant) -> bytes:
     return pickled
 
 
-Info = dict[str, Any]
-_SEAT = 0  # the learner's. Who deals first is drawn by lot
-
-
 class AgainstBot(gymnasium.Env[Bits, SupportsIndex]):
     """A learner in seat 0, against any bot."""
 
@@ -116,7 +116,7 @@ class AgainstBot(gymnasium.Env[Bits, SupportsIndex]):
         bits, info = self._observe(episode)
         return bits, episode.reward(_SEAT) if episode.over else 0.0, episode.over, False, info
 
-    def action_masks(self) -> Bits:
+    def action_masks(self) -> Mask:
         """The legal actions, under the name that sb3-contrib's MaskablePPO looks for."""
         return action_mask(self.view())
 
@@ -148,5 +148,6 @@ class AgainstBot(gymnasium.Env[Bits, SupportsIndex]):
         self._now = episode, view
         if self.render_mode == "human":
             self.render()
-        info = {"action_mask": action_mask(view), "illegal": episode.offender is not None}
+        mask = action_mask(view).view(np.int8)  # as `action_space.sample` demands
+        info = {"action_mask": mask, "illegal": episode.offender is not None}
         return observation(view), info

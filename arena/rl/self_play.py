@@ -77,7 +77,8 @@ class SelfPlay(AECEnv):  # type: ignore[misc]  # PettingZoo declares no types
 
     def observe(self, agent: str) -> dict[str, Bits]:
         view = self.view(agent)
-        return {"observation": observation(view), "action_mask": action_mask(view)}
+        mask = action_mask(view).view(np.int8)  # as `action_space.sample` demands
+        return {"observation": observation(view), "action_mask": mask}
 
     def view(self, agent: str) -> View:
         """What the agent's observation encodes."""

@@ -1,7 +1,6 @@
 """The Gymnasium vector environment: many learners against one opponent, on the batched engine."""
 
-from collections.abc import Callable, Sequence
-from inspect import signature
+from collections.abc import Sequence
 from operator import index
 from typing import Any, SupportsIndex
 
@@ -14,21 +13,20 @@ from numpy.typing import ArrayLike
 
 from arena.errors import ConfigError
 from arena.game.batch import cards
+from arena.game.batch.adapters import BatchFunction, FunctionPolicy, is_batch_function
 from arena.game.batch.cards import Cards, Flags, Floats, Numbers, Rows
-from arena.game.batch.encoding import Encoded
+from arena.game.batch.encoding import Encoded, read_indices
 from arena.game.batch.hands import EXCHANGE, TRICKS, Hands, Stage
 from arena.game.batch.playing import Policy, decide
 from arena.game.batch.policies import BUILT_IN
 from arena.game.batch.views import Views
 from arena.game.encoding import ACTIONS, Bits
 from arena.game.engine.actions import either
-from arena.game.engine.hand import IllegalAction
 from arena.rl.episode import FORFEIT, check_choices, observation_space
 from arena.tools.api.players import AnyRules, read_rules
 
 Info = dict[str, Any]
 Seeds = int | Sequence[int | None] | None
-BatchFunction = Callable[[Bits, Bits], ArrayLike]  # from observations and masks to actions
 _AUTORESET_MODES = {mode.value: mode for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)}
 
 
@@ -72,7 +70,7 @@ class VectorAgainst(VectorEnv[Bits, Any, Any]):
 
     def step(self, actions: ArrayLike) -> tuple[Bits, Floats, Flags, Flags, Info]:
         shown = self._current()
-        indices = _indices(actions, self.num_envs, "step")
+        indices = read_indices(actions, self.num_envs, "step")
         playing = ~self._ended
         illegal = playing & ~shown.allows(indices)
         rows = np.flatnonzero(playing & ~illegal)
@@ -95,8 +93,8 @@ class VectorAgainst(VectorEnv[Bits, Any, Any]):
             observations, info = self._observe(illegal)
         return observations, rewards, ended, np.zeros_like(ended), info
 
-    def action_masks(self) -> Bits:
-        """A row for each environment, with a one for each of `ACTIONS` that is legal."""
+    def action_masks(self) -> Flags:
+        """A row for each environment, with True for each of `ACTIONS` that is legal."""
         return self._current().masks()
 
     def _current(self) -> Encoded:
@@ -112,7 +110,8 @@ class VectorAgainst(VectorEnv[Bits, Any, Any]):
 
     def _observe(self, illegal: Flags) -> tuple[Bits, Info]:
         self._shown = Encoded(self._learners_views(self._all))
-        info = {"action_mask": self._shown.masks(), "illegal": illegal}
+        masks = self._shown.masks().view(np.int8)  # as `action_space.sample` demands
+        info = {"action_mask": masks, "illegal": illegal}
         return self._shown.observations(), _present_in(np.ones(self.num_envs, np.bool_), info)
 
     def _final_info(self, ended: Flags, illegal: Flags) -> Info:
@@ -180,22 +179,11 @@ class VectorAgainst(VectorEnv[Bits, Any, Any]):
         forced, actions = Views(hands, rows).forced(stage)
         opponents = ~forced & (hands.turn[rows] != self._learners_role(rows))
         if opponents.any():
-            actions[opponents] = self._opponents_actions(stage, rows.compress(opponents))
+            actions[opponents] = decide(self._opponent, hands, stage, rows.compress(opponents))
         taken = forced | opponents
         if taken.any():
             hands.apply(stage, rows.compress(taken), actions.compress(taken))
         return taken
-
-    def _opponents_actions(self, stage: Stage, rows: Rows) -> Cards:
-        if isinstance(self._opponent, Policy):
-            return decide(self._opponent, self._hands, stage, rows)
-        shown = Encoded(Views(self._hands, rows))
-        answer = self._opponent(shown.observations(), shown.masks())
-        indices = _indices(answer, len(rows), "the opponent")
-        masked = indices[~shown.allows(indices)]
-        if len(masked):
-            raise IllegalAction(f"the opponent chose {ACTIONS[masked[0]]!r}, which was masked")
-        return shown.actions(indices)
 
 
 def _present_in(environments: Flags, info: Info) -> Info:
@@ -213,27 +201,16 @@ def _one_seed(seed: Seeds, num_envs: int) -> int | None:
     return int(np.random.SeedSequence(given).generate_state(1, np.uint64)[0]) if given else None
 
 
-def _opponent(opponent: str | BatchFunction) -> Policy | BatchFunction:
+def _opponent(opponent: str | BatchFunction) -> Policy:
     policies = {f"builtin:{name}": policy for name, policy in BUILT_IN.items()}
     if isinstance(opponent, str) and opponent.lower() in policies:
         return policies[opponent.lower()]
-    if callable(opponent) and not isinstance(opponent, type) and _takes_two(opponent):
-        return opponent
+    if is_batch_function(opponent):
+        return FunctionPolicy(opponent, "the opponent")
     raise ConfigError(
         f"opponent: {opponent!r} cannot play on arrays. Give {', '.join(policies)} or a function "
         "from observations and masks to actions. gym_env takes any bot."
     )
-
-
-def _takes_two(function: BatchFunction) -> bool:
-    """A function of one view, which `gym_env` takes, does not."""
-    try:
-        signature(function).bind("observations", "masks")
-    except TypeError:
-        return False
-    except ValueError:  # compiled code may not tell
-        return True
-    return True
 
 
 def _autoreset_mode(mode: str | AutoresetMode) -> AutoresetMode:
@@ -241,18 +218,3 @@ def _autoreset_mode(mode: str | AutoresetMode) -> AutoresetMode:
     if name not in _AUTORESET_MODES:
         raise ConfigError(f'autoreset_mode: choose "NextStep" or "SameStep", not {name!r}.')
     return _AUTORESET_MODES[name]
-
-
-def _indices(actions: ArrayLike, size: int, source: str) -> Numbers:
-    indices = np.asarray(actions)
-    if indices.shape != (size,) or indices.dtype.kind not in "iu":
-        raise ValueError(
-            f"{source}: there must be {size} actions, as whole numbers, "
-            f"not an array of {indices.dtype} with the shape {indices.shape}"
-        )
-    outside = indices[(indices < 0) | (indices >= len(ACTIONS))]
-    if len(outside):
-        raise ValueError(
-            f"{source}: an action is a number from 0 to {len(ACTIONS) - 1}, not {outside[0]}"
-        )
-    return indices.astype(np.intp, copy=False)

@@ -17,7 +17,7 @@ from pettingzoo.test import api_test, seed_test
 
 import arena
 from arena import Bot, ConfigError
-from arena.rl import ACTIONS, aec_env, gym_env, index_of, observation
+from arena.rl import ACTIONS, aec_env, gym_env, index_of, observation, vector_env
 from tests.helpers import PLAIN, ROOT, need_sandbox
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(not having a spec|probably should be|all zeros)")
@@ -179,3 +179,11 @@ def test_a_sandboxed_opponent_outlives_the_thread_that_started_it(tmp_path):
         env = thread.submit(begun, tmp_path / "plain.py").result()
     assert any(child.name() == "bwrap" for child in psutil.Process().children(recursive=True))
     assert play_on(env) == play_on(begun(lambda view: view.legal[0]))
+
+
+def test_masks_are_booleans_except_where_a_space_samples_with_them():
+    for env in gym_env(), vector_env(3):
+        _, info = env.reset(seed=1)
+        masks = env.action_masks()
+        assert masks.dtype == bool and (~masks).sum() == (info["action_mask"] == 0).sum()
+        assert info["action_mask"].dtype == np.int8

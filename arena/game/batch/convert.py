@@ -66,7 +66,7 @@ def position(hand: Hand) -> Position:
         played[seat] |= BIT[card]
         order = (order << 5) | (_NUMBER[card] - trump) % 32
     exchanges = [0, 0]
-    for first, second in hand.exchanges[-5:]:  # as many rounds as a uint16 holds
+    for first, second in hand.exchanges:
         exchanges = [(exchanges[0] << 3) | (first + 1), (exchanges[1] << 3) | (second + 1)]
     stage = _STAGES[hand.phase]
     if stage is Stage.ELDER_DISCARDS and hand.turn == dealer:

@@ -1,11 +1,13 @@
 """The encoding of `game.encoding` for a whole batch at once. A test holds the two together."""
 
 from collections.abc import Iterator
+from copy import copy
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from arena.game.batch import cards, discards
-from arena.game.batch.cards import Cards, Flags, Numbers
+from arena.game.batch.cards import Cards, Flags, Numbers, Rows
 from arena.game.batch.hands import Stage
 from arena.game.batch.views import Views
 from arena.game.encoding import (
@@ -24,15 +26,15 @@ _ONE = np.uint32(1)
 # By a card's number: its rank's bit and its suit's. The last is for no card.
 _CARDS = np.array([*((1 << (n % 8)) | (256 << (n // 8)) for n in range(32)), 0], np.uint32)
 # By stage: its phase, and its legal words.
-_STAGE_PHASES = "propose", "respond", "discard", "discard", "king", "play", "play", "over"
-_PHASES = np.array([PHASES[phase] for phase in _STAGE_PHASES], np.uint8)
-_STAGE_WORDS = {
+STAGE_PHASES = "propose", "respond", "discard", "discard", "king", "play", "play", "over"
+_PHASES = np.array([PHASES[phase] for phase in STAGE_PHASES], np.uint8)
+STAGE_WORDS = {
     Stage.PROPOSE: ("stand", "propose"),
     Stage.RESPOND: ("refuse", "accept"),
     Stage.KING: ("declare", "conceal"),
 }
 _WORDS = np.array(
-    [sum(1 << ACTIONS.index(word) for word in _STAGE_WORDS.get(stage, ())) for stage in Stage],
+    [sum(1 << ACTIONS.index(word) for word in STAGE_WORDS.get(stage, ())) for stage in Stage],
     np.uint64,
 )
 # By n: the discards of fewer than n cards.
@@ -58,11 +60,19 @@ class Encoded:
             self._observations[word] |= bits << shift
             self._observations[word + 1] |= bits >> (32 - shift)  # what did not fit
 
+    def take(self, rows: Rows) -> "Encoded":
+        """Those of some of the views, in ascending `rows`."""
+        if len(rows) == len(self._legal):
+            return self
+        some = copy(self)
+        vars(some).update({name: array.take(rows, axis=-1) for name, array in vars(self).items()})
+        return some
+
     def observations(self) -> Bits:
         return _unpack(self._observations, _SIZE)
 
-    def masks(self) -> Bits:
-        return _unpack(self._legal[None], len(ACTIONS))
+    def masks(self) -> Flags:
+        return _unpack(self._legal[None], len(ACTIONS)).view(np.bool_)
 
     def allows(self, indices: Numbers) -> Flags:
         """Whether each view's mask has this one of `ACTIONS`."""
@@ -71,6 +81,22 @@ class Encoded:
     def actions(self, indices: Numbers) -> Cards:
         """One of `ACTIONS` for each view, as `Hands.step` takes them."""
         return discards.cards_of(_SLOTS.take(indices), self._slots) | _SAYS_YES.take(indices)
+
+
+def read_indices(actions: ArrayLike, size: int, source: str) -> Numbers:
+    """So many places in `ACTIONS`, or an error that names the `source` of the actions."""
+    indices = np.asarray(actions)
+    if indices.shape != (size,) or indices.dtype.kind not in "iu":
+        raise ValueError(
+            f"{source}: there must be {size} actions, as whole numbers, "
+            f"not an array of {indices.dtype} with the shape {indices.shape}"
+        )
+    outside = indices[(indices < 0) | (indices >= len(ACTIONS))]
+    if len(outside):
+        raise ValueError(
+            f"{source}: an action is a number from 0 to {len(ACTIONS) - 1}, not {outside[0]}"
+        )
+    return indices.astype(np.intp, copy=False)
 
 
 def _slots(hand: Cards) -> Cards:

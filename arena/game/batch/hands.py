@@ -42,7 +42,7 @@ PAIRS = {
     "discarded": np.uint32,
     "score": np.int8,
     "tricks": np.int8,
-    "exchanges": np.uint16,
+    "exchanges": np.uint64,
 }
 SINGLES = {
     "trump": np.uint32,
@@ -69,7 +69,7 @@ class Hands:
     discarded: Cards
     score: Numbers
     tricks: Numbers
-    exchanges: Numbers  # three bits for each recent discard, the latest lowest: its size plus one
+    exchanges: Numbers  # three bits for each discard, the latest lowest: its size plus one
 
     trump: Numbers
     turned: Cards

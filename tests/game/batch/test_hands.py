@@ -64,9 +64,7 @@ def test_whole_games_go_as_in_the_engine(rules):
         if acting:
             converted = from_hands(acting)
             for name in PAIRS | SINGLES:
-                ignored = 1 << 15 if name == "exchanges" else 0  # a remnant of the sixth last round
-                stepped = getattr(batch, name)[..., rows] | ignored
-                assert (stepped == getattr(converted, name) | ignored).all(), name
+                assert (getattr(batch, name)[..., rows] == getattr(converted, name)).all(), name
             assert_same_legal(Views(batch, rows), acting)
         batch.step(rows, from_actions(actions, batch.trump[rows]))
         for row, action in zip(rows, actions, strict=True):
