@@ -39,6 +39,15 @@ class Views:
         return self._hands.seed[self._rows]
 
     @property
+    def random_word(self) -> Numbers:
+        """A uint32 for this decision: a hash of the seed and of how far the hand has come."""
+        progress = self.stage + 8 * cards.count(self.played) + 128 * self.stock.astype(np.int32)
+        word = self.seed + progress.astype(np.uint32) * np.uint32(0x9E3779B9)
+        for multiplier in 0x85EBCA6B, 0xC2B2AE35:  # MurmurHash3's
+            word = (word ^ word >> 15) * np.uint32(multiplier)
+        return word
+
+    @property
     def stage(self) -> Numbers:
         """What the player to act is asked. A waiting player must not read it."""
         return self._hands.stage[self._rows]
@@ -126,11 +135,11 @@ class Views:
     def played(self) -> Cards:
         return self._hands.played[self._rows]
 
-    @property
+    @cached_property
     def played_by_me(self) -> Cards:
         return self._mine(self._hands.cards) & self.played
 
-    @property
+    @cached_property
     def played_in_order(self) -> Cards:
         """Ten rows of single cards, with zeros for those still to come."""
         sizes = cards.count(self.played)
@@ -190,17 +199,14 @@ class Views:
         return self.stage >= int(Stage.LEAD)
 
     def _mine(self, pair: Numbers) -> Numbers:
-        return self._of(pair, self._role)
-
-    def _theirs(self, pair: Numbers) -> Numbers:
-        return self._of(pair, 1 - self._role)
-
-    def _of(self, pair: Numbers, role: Numbers | int) -> Numbers:
-        if isinstance(role, int):
-            return pair[role][self._rows]
+        if isinstance(self._role, int):
+            return pair[self._role][self._rows]
         elder = pair[ELDER][self._rows]
         difference = elder ^ pair[DEALER][self._rows]
-        return elder ^ (difference * (role == DEALER))  # faster than `np.where`
+        return elder ^ (difference * self.dealer)  # faster than `np.where`
+
+    def _theirs(self, pair: Numbers) -> Numbers:
+        return self._mine(pair[::-1])
 
     def _who(self, role: Numbers) -> Numbers:
         """A role as `ME` or `OPPONENT`, and `NOBODY` as `NEITHER`."""

@@ -14,7 +14,7 @@ from training.selfplay import self_play
 @pytest.mark.parametrize(
     "rules", ["standard", "casual", "additive", "{dealer_min_discard: 5, target: 1}"]
 )
-@pytest.mark.parametrize("bot", ["expert", "sampler"])
+@pytest.mark.parametrize("bot", ["expert", "master", "sampler"])
 def test_they_play_legally_and_repeatably_under_any_rules(desk, bot, rules):
     told = desk.arena("check", f"builtin:{bot}", "--rules", rules, "--move", "10s").stdout
     assert "the same request gets the same answer" in told

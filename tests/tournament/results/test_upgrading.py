@@ -84,12 +84,14 @@ def test_new_weights_make_a_new_version(tmp_path, monkeypatch):
         return {file.stem: take(HandedIn.at(file)).entry.version for file in bots.FILES}
 
     before = versions()
-    shutil.copytree(built_in.PACKAGE / "expert", tmp_path / "expert")
+    shutil.copytree(built_in.PACKAGE / "game", tmp_path / "game")
     monkeypatch.setattr(built_in, "PACKAGE", tmp_path)
     assert versions() == before
-    with (tmp_path / "expert/weights.npz").open("ab") as weights:
-        weights.write(b"retrained")
-    assert dict(versions().items() - before.items()).keys() == {"expert", "searcher"}
+    for name, changed in ("expert", {"expert", "searcher"}), ("master", {"master"}):
+        before = versions()
+        with (tmp_path / "game" / name / "weights.npz").open("ab") as weights:
+            weights.write(b"retrained")
+        assert dict(versions().items() - before.items()).keys() == changed
 
 
 def test_the_same_flags_lead_a_duel_to_the_folder_that_the_release_chose(desk):

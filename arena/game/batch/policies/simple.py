@@ -38,12 +38,7 @@ class RandomPolicy(Policy):
 
 
 def _random_below(views: Views, limit: Numbers | int) -> Numbers:
-    """A random number for each view: a hash of its seed and of how far the hand has come."""
-    progress = views.stage + 8 * cards.count(views.played) + 128 * views.stock.astype(np.int32)
-    word = views.seed + progress.astype(np.uint32) * np.uint32(0x9E3779B9)
-    for multiplier in 0x85EBCA6B, 0xC2B2AE35:  # MurmurHash3's
-        word = (word ^ word >> 15) * np.uint32(multiplier)
-    return (word.astype(np.int64) * limit) >> 32
+    return (views.random_word.astype(np.int64) * limit) >> 32
 
 
 class GreedyPolicy(Policy):
