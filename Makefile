@@ -11,7 +11,7 @@ demo: .venv/installed
 	$(BIN)/arena run configs/demo.yaml
 
 play: .venv/installed-ladder
-	$(BIN)/arena play builtin:expert --browser
+	$(BIN)/arena play builtin:master --browser
 
 ladder: .venv/installed-ladder
 	$(BIN)/arena serve

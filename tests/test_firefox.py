@@ -58,7 +58,7 @@ def test_the_report(firefox, cup):
     firefox.wait_for_words(".place", "step 2")
     assert firefox.all(".seat-1 .down") and not firefox.all(".seat-0 .down")
     firefox.one(".play-on").click()
-    firefox.wait_for_words(".copied", "arena play builtin:expert --browser --from 0_")
+    firefox.wait_for_words(".copied", "arena play builtin:master --browser --from 0_")
 
 
 def test_an_upload_and_a_game_against_it(firefox, desk):

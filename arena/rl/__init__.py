@@ -70,8 +70,8 @@ def vector_env(
 ) -> "VectorAgainst":
     """A Gymnasium `VectorEnv` that plays `num_envs` of `gym_env`'s episodes at once, on arrays.
 
-    The opponent is `random`, `greedy`, `hoyle` or `expert`, as "builtin:NAME", or a function from
-    an array of observations and one of masks to an array of actions.
+    The opponent is `random`, `greedy`, `hoyle`, `expert` or `master`, as "builtin:NAME", or a
+    function from an array of observations and one of masks to an array of actions.
     """
     with _extra():
         from arena.rl.vector import VectorAgainst

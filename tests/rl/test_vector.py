@@ -146,7 +146,7 @@ def test_a_forfeit_is_in_the_final_info_as_in_gymnasiums_own_vector_env(kind):
     assert (envs.reset(seed=[3, 4])[0] != seen).any()
 
 
-@pytest.mark.parametrize("opponent", ["builtin:random", "builtin:expert", first_legal])
+@pytest.mark.parametrize("opponent", ["builtin:random", "builtin:master", first_legal])
 def test_a_seed_or_a_pickle_gives_the_same_episodes(opponent):
     def history(envs):
         return [envs.step(envs.action_masks().argmax(axis=1))[0].tobytes() for _ in range(8)]

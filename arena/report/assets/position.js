@@ -31,7 +31,7 @@ function positionText(frames, seat) {
 function playCommand(position, rules) {
   const options = Object.entries(rules).map(([name, value]) => `${name}: ${value}`);
   const rulesFlag = options.length ? ` --rules "{${options.join(", ")}}"` : "";
-  return `arena play builtin:expert --browser${rulesFlag} --from ${position}`;
+  return `arena play builtin:master --browser${rulesFlag} --from ${position}`;
 }
 
 function asPython(value) {

@@ -224,7 +224,7 @@ class Viewer extends HTMLElement {
       const link = new URLSearchParams({ from: position, against: this.#game.bots[1 - seat] });
       location.href = `${this.dataset.play}#${link}`;
     } else {
-      const advice = "Run this to take the place of the player at this step. Any bot may stand for builtin:expert.";
+      const advice = "Run this to take the place of the player at this step. Any bot may stand for builtin:master.";
       this.#copy(playCommand(position, this.#game.rules), advice);
     }
   }

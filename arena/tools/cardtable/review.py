@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from arena.game.engine.hand import Hand
-from arena.game.expert.judge import choose
+from arena.game.master.player import favourite
 from arena.game.match.records import Record
 from arena.report import story
 from arena.report.frames import game_data
@@ -16,7 +16,7 @@ _MIN_COST = 0.005  # a smaller one would be shown as 0%
 
 
 class CostlyDecision(NamedTuple):
-    cost: float  # the chance of winning that was lost, as the expert estimates it
+    cost: float  # the chance of winning lost against the master's choice, by the expert's estimate
     step: int
     told: str
 
@@ -39,12 +39,12 @@ def _costly_decisions(record: Record, seat: int, first_step: int) -> Iterator[Co
                 continue
             view = before.view()
             values = action_values(view)
-            best = choose(view)
+            best = favourite(view)
             cost = values[best] - values[action]
             if cost >= _MIN_COST:
                 told = (
                     f"Hand {hand_number}: you chose to {_describe_action(before, action)}. "
-                    f"The expert would {_describe_action(before, best)}."
+                    f"The master would {_describe_action(before, best)}."
                 )
                 yield CostlyDecision(cost, number, told)
 

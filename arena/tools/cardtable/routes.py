@@ -19,6 +19,7 @@ from starlette.exceptions import HTTPException
 
 from arena.errors import ConfigError
 from arena.game.engine.hand import IllegalAction
+from arena.game.master.player import favourite
 from arena.report import web
 from arena.search import action_values
 from arena.tools.cardtable.game import LiveGame, Opponent
@@ -146,12 +147,13 @@ async def move(request: Request, table: ThisTable) -> Response:
 
 @router.get("/api/tables/{id}/hint")
 async def hint(table: ThisTable) -> Response:
-    def values(game: LiveGame) -> dict[str, float]:
+    def advice(game: LiveGame) -> dict[str, object]:
         if game.is_over or game.hand.over:
             raise HTTPException(HTTPStatus.CONFLICT, "There is nothing to decide now.")
-        return action_values(game.hand.view(game.seat))
+        view = game.hand.view(game.seat)
+        return {"choice": favourite(view), "chances": action_values(view)}
 
-    return _json(await table.run(values))
+    return _json(await table.run(advice))
 
 
 @router.get("/api/tables/{id}/review")

@@ -151,7 +151,8 @@ def test_a_turn_explains_itself_and_outlasts_a_reload_and_a_lost_connection(loca
     page.get_by_role("button", name="ace of hearts, not allowed").click()
     assert "The ace ranks below the jack" in page.inner_text("#details")
     page.keyboard.press("h")
-    expect(page.locator("[data-card=QH] .odds")).to_contain_text("%")
+    expect(page.locator("[data-card=QH] .odds.best")).to_contain_text("%")
+    assert "The master would play Q♥" in page.inner_text("#details")
 
     table = page.inner_text("#table arena-felt .near .who"), page.url
     page.reload()

@@ -8,7 +8,7 @@ import pytest
 from arena import make_view
 from arena.game.engine.hand import Hand
 from arena.game.engine.rules import PRESETS, Rules
-from arena.game.expert.judge import choose
+from arena.game.master.player import favourite
 from arena.search import action_values
 from arena.tools.cardtable.prompts import decision, new_lessons
 from arena.tools.cardtable.tables import TableLimits
@@ -57,7 +57,7 @@ def test_a_concealed_king_leaves_no_trace(local):
     assert concealed | {"id": ""} == not_held | {"id": ""}
 
 
-def test_hints_and_costs_are_the_experts_from_the_persons_view(local):
+def test_hints_and_costs_follow_the_master_from_the_persons_view(local):
     person = Sitter(local().client)
     hints = []
     chosen = []
@@ -67,13 +67,13 @@ def test_hints_and_costs_are_the_experts_from_the_persons_view(local):
             person.move()
             continue
         hints.append(person.get("/hint"))
-        chosen.append(min(hints[-1], key=hints[-1].get))
+        chosen.append(min(hints[-1]["chances"], key=hints[-1]["chances"].get))
         person.move(chosen[-1])
     stops = views_at_stops(person.get("/record"), person.state["seat"])
     views = [view for view in stops if view.legal]
-    assert hints == [action_values(view) for view in views]
-    decisions = zip(hints, views, chosen, strict=True)
-    costs = [hint[choose(view)] - hint[action] for hint, view, action in decisions]
+    assert hints == [{"choice": favourite(v), "chances": action_values(v)} for v in views]
+    decisions = zip(hints, chosen, strict=True)
+    costs = [hint["chances"][hint["choice"]] - hint["chances"][one] for hint, one in decisions]
     costliest = person.get("/review")["costliest"]
     assert [found["cost"] for found in costliest] == sorted(costs, reverse=True)[:3]
 

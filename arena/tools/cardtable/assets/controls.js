@@ -21,12 +21,11 @@ function setQuestion(...nodes) {
   byId("controls").className = "";
 }
 
-// `values` are the expert's chances by action, once a hint has been asked for.
-function markChance(node, action, values) {
+// A hint has the master's `choice`, and the expert's `chances` by action.
+function markChance(node, action, hint) {
   node.querySelector(".odds")?.remove();
-  if (values?.[action] === undefined) return;
-  const isBest = percent(values[action]) === percent(Math.max(...Object.values(values)));
-  node.append(element("span", isBest ? "odds best" : "odds", percent(values[action])));
+  if (hint?.chances[action] === undefined) return;
+  node.append(element("span", action === hint.choice ? "odds best" : "odds", percent(hint.chances[action])));
 }
 
 // Each of these sets up one kind of decision, and returns the function that shows a hint for it.
@@ -36,7 +35,7 @@ const DECISIONS = {
     const explain = () => byId("details").replaceChildren(sentence(`First ${prompt.legal.join(" or ")}, with a button.`, state, "refusal"));
     for (const node of felt.nearCards) node.onclick = explain;
     const buttons = prompt.legal.map((action) => addButton(capitalised(action), () => choose(action), "main"));
-    return (values) => buttons.forEach((button, index) => markChance(button, prompt.legal[index], values));
+    return (hint) => buttons.forEach((button, index) => markChance(button, prompt.legal[index], hint));
   },
 
   play(state, choose) {
@@ -48,11 +47,11 @@ const DECISIONS = {
       const explain = () => byId("details").replaceChildren(sentence(refusal, state, "refusal"));
       node.onclick = refusal ? explain : () => choose(card);
     }
-    return (values) => felt.nearCards.forEach((node) => markChance(node, node.dataset.card, values));
+    return (hint) => felt.nearCards.forEach((node) => markChance(node, node.dataset.card, hint));
   },
 
   discard({ prompt }, choose) {
-    let values = null;
+    let hint = null;
     const picked = () => felt.nearCards.filter((node) => node.matches("[aria-pressed=true]"));
     const action = () => picked().map((node) => node.dataset.card).join(" ") || "none";
     const confirm = addButton("", () => choose(action()), "main");
@@ -61,7 +60,7 @@ const DECISIONS = {
       const keepsAll = size === 0 && prompt.legal.includes("none");
       confirm.textContent = keepsAll ? "Keep all" : `Discard ${size || ""}`.trim();
       confirm.disabled = !prompt.legal.includes(action());
-      markChance(confirm, action(), values);
+      markChance(confirm, action(), hint);
     };
     for (const node of felt.nearCards) {
       node.classList.add("pickable");
@@ -73,29 +72,32 @@ const DECISIONS = {
     }
     update();
     return (given) => {
-      values = given;
+      hint = given;
       update();
     };
   },
 };
 
 // The best few choices in words, for a discard, which has too many to mark, and for a screen reader.
-function hintInWords(state, values) {
+function hintInWords(state, hint) {
   const { kind } = state.prompt;
-  const ranked = Object.keys(values).sort((one, other) => values[other] - values[one]);
+  const { choice, chances } = hint;
+  const others = Object.keys(chances).filter((action) => action !== choice);
+  const ranked = [choice, ...others.sort((one, other) => chances[other] - chances[one])];
   if (kind === "discard") {
-    const buttons = ranked.slice(0, 3).map((action) => discardSuggestion(state, action, values));
-    return element("div", "suggestions", element("p", "", "The best cards to discard, with your chance of the game by the expert's estimate:"), ...buttons);
+    const buttons = ranked.slice(0, 3).map((action) => discardSuggestion(state, action, hint));
+    return element("div", "suggestions", element("p", "", "The master's discard and two others, with the expert's estimate of your chance:"), ...buttons);
   }
-  const choices = ranked.map((action) => sentence(`${kind === "play" ? `[${action}]` : action} ${percent(values[action])}`, state));
-  return element("div", "hinted", "The figures are your chance of the game, by the expert's estimate.", ...choices);
+  const choices = ranked.map((action) => sentence(`${kind === "play" ? `[${action}]` : action} ${percent(chances[action])}`, state));
+  const advice = sentence(`The master would ${kind === "play" ? `play [${choice}]` : choice}. The figures are the expert's estimate of your chance.`, state);
+  return element("div", "hinted", ...advice.childNodes, ...choices);
 }
 
 // A button that picks these cards, and no others.
-function discardSuggestion(state, action, values) {
+function discardSuggestion(state, action, hint) {
   const words = action === "none" ? "keep all" : action.replace(/\S+/g, "[$&]");
   const button = element("button", "", ...sentence(words, state).childNodes);
-  markChance(button, action, values);
+  markChance(button, action, hint);
   button.onclick = () => {
     for (const node of felt.nearCards) {
       if (node.matches("[aria-pressed=true]") !== action.includes(node.dataset.card)) node.click();
@@ -104,15 +106,15 @@ function discardSuggestion(state, action, values) {
   return button;
 }
 
-// Resolves to the action that the person chooses. `getHint` fetches the expert's chances.
+// Resolves to the action that the person chooses. `getHint` fetches a hint.
 function askForDecision(state, getHint) {
   return new Promise((choose, fail) => {
     const showHint = DECISIONS[state.prompt.kind](state, choose);
     const hintButton = addButton("Hint", async () => {
-      const values = await getHint().catch(fail);
-      if (!values || !hintButton.isConnected) return;
-      showHint(values);
-      byId("details").replaceChildren(hintInWords(state, values));
+      const hint = await getHint().catch(fail);
+      if (!hint || !hintButton.isConnected) return;
+      showHint(hint);
+      byId("details").replaceChildren(hintInWords(state, hint));
       hintButton.remove();
       focusFirstChoice();
     });

@@ -15,8 +15,8 @@ function costlyDecision({ cost, step, told }, state) {
 async function fillReview(state, { replay, costliest }) {
   document.querySelector("#review h2").replaceChildren(...sentence(state.prompt.question, state).childNodes);
   byId("about-costs").textContent = costliest.length
-    ? "Your costliest decisions, in chance of the game. The expert judges them from what you could see."
-    : "The expert finds nothing to improve in your play.";
+    ? "Your costliest decisions, in chance of the game. They are judged from what you could see."
+    : "The master finds nothing to improve in your play.";
   byId("costliest").replaceChildren(...costliest.map((decision) => costlyDecision(decision, state)));
   byId("record").href = `api/tables/${state.id}/record`;
   await viewer.show(replay);
