@@ -10,16 +10,16 @@ The file runs once, as `__main__`, so that pickles and process pools find its cl
 under `python FILE`. Only its `if __name__ == "__main__"` is false for a Bot.
 
 ARENA_PIPES names two descriptors to serve on, which leaves the terminal to a debugger.
-This is run by its path and imports little, so that a bot starts fast.
+start.py runs this file. It imports little, so that a bot starts fast.
 """
 
 import _signal  # type: ignore[import-not-found]  # `signal` would load enum
+import gc
 import io
 import os
 import sys
 from types import CodeType, FrameType, ModuleType
 
-LAUNCHER = os.path.realpath(__file__)
 NO_BOT = "There is no bot: "  # starts a line of the log that says why
 STACK_SIGNAL = _signal.SIGURG  # asks where the bot is, and ends it. Other programs ignore it
 STACK_HEADING = "The time ran out here (most recent call last):"
@@ -208,12 +208,20 @@ def _find_packages() -> None:
         sys.path.append(root)
 
 
+def _import_sdk() -> None:
+    """Import it before a bot's helper can hide a module that it needs."""
+    gc.disable()  # imports leave no garbage, and looking for it slows them
+    import arena.sdk.loader
+    import arena.sdk.serve  # noqa: F401
+
+    gc.freeze()
+    gc.enable()
+
+
 def _load(script: Script, playing: bool) -> list[int] | None:
     """Run the script. Gives the protocol's pipes, unless it was a program that used them itself."""
     if script.extends_bot():
-        import arena.sdk.loader
-        import arena.sdk.serve  # noqa: F401 (before a helper can hide what they import)
-
+        _import_sdk()
         pipes = _take_standard_streams()
         script.put_on_path()
         script.run_head()
@@ -351,3 +359,5 @@ if __name__ == "__main__":
     except Exception as error:
         _log_error(error)
         sys.exit(1)
+    finally:
+        gc.freeze()  # or Python's last collections would take a sixth as long as the start

@@ -1,14 +1,17 @@
 """The command line and the environment with which a bot's program starts."""
 
+import compileall
 import os
 import re
 import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[2]
+LAUNCHER = str(PACKAGE / "sdk" / "start.py")
 SCRIPT_SUFFIXES = ".py", ".js", ".mjs", ".cjs"
 # Without the ".." of `../venv/bin/python`. The last link stays: it is what makes a venv one.
 PYTHON = Path(sys.executable).parent.resolve() / Path(sys.executable).name
@@ -26,8 +29,15 @@ class PythonCommand:
     words: tuple[str, ...]  # the script, or -m and a module; and the arguments
 
     def line(self, mode: str) -> list[str]:
-        launcher = PACKAGE / "sdk" / "launch.py"
-        return [str(PYTHON), *self.flags, "-P", str(launcher), mode, *self.words]
+        return [str(PYTHON), *self.flags, "-P", LAUNCHER, mode, *self.words]
+
+
+@cache
+def compile_sdk() -> None:
+    """Write the SDK's bytecode, if the install has none. A bot cannot, and would start slowly."""
+    if os.access(PACKAGE, os.W_OK):
+        for folder in "", "game", "game/engine", "sdk":
+            compileall.compile_dir(PACKAGE / folder, maxlevels=0, quiet=2)
 
 
 def is_notebook(command: Sequence[str]) -> bool:

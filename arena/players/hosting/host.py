@@ -1,7 +1,6 @@
 """The bots that play on this machine, of which a bounded number stay alive."""
 
 import math
-import time
 from collections.abc import Sequence
 
 from arena.game.match.driver import Seat
@@ -41,7 +40,7 @@ class Host:
         if conversation is None:
             if len(self._alive) >= MAX_ALIVE:
                 oldest = self._alive.pop(next(iter(self._alive)))
-                self._supervisor.stop(oldest.process, GRACE)
+                self._supervisor.stop([oldest.process], GRACE)
             try:
                 conversation = self._start(entry)
             except Fault as fault:
@@ -67,11 +66,7 @@ class Host:
         self._supervisor.pause_all()
 
     def stop_all(self) -> None:
-        deadline = time.monotonic() + GRACE
-        for process in self._supervisor.running:
-            process.close_input()
-        for process in list(self._supervisor.running):
-            self._supervisor.stop(process, deadline - time.monotonic())
+        self._supervisor.stop(self._supervisor.running, GRACE)
         self._alive.clear()
 
     def close(self) -> None:

@@ -40,7 +40,7 @@ class Reaper:
         if self._process:
             return
         self._process = Popen(
-            [sys.executable, "-P", reaping.__file__, *self._arguments],
+            [sys.executable, "-P", "-S", reaping.__file__, *self._arguments],
             stdin=PIPE,
             stdout=DEVNULL,
             stderr=DEVNULL,

@@ -20,7 +20,7 @@ def kill_with_group(pid: int) -> None:
             kill(pid, SIGKILL)
 
 
-def kill_marked(mark: str, since: float) -> None:
+def kill_marked(mark: str | tuple[str, ...], since: float) -> None:
     """End the processes whose mark starts with `mark`. None of them is older than `since`."""
     import psutil
 
@@ -49,6 +49,9 @@ def main(mark: str, scratch: str) -> None:
     for pid in watched:
         kill_with_group(pid)
     if mark:
+        import site
+
+        site.main()  # it starts without, to start sooner, and now needs psutil
         kill_marked(mark, since=0)
     if scratch:
         import shutil

@@ -16,7 +16,7 @@ from arena.players.hosting.about import About, read_about
 from arena.players.hosting.process import Fault, Process
 from arena.players.hosting.supervisor import Launch, Supervisor
 from arena.players.hosting.workspace import BuildFault
-from arena.sdk.launch import LAUNCHER, STACK_SIGNAL
+from arena.sdk.launch import STACK_SIGNAL
 from arena.sdk.missing_files import FOLDER_VARIABLE
 from arena.sdk.notebook import TOP_VARIABLE
 from arena.text import one_line
@@ -94,7 +94,7 @@ class Spawner:
 
     def _ask_for_stack(self, process: Process) -> None:
         """Have the launcher log where a Python bot is. It then ends the bot."""
-        if LAUNCHER not in self._supervisor.running[process].words:
+        if commands.LAUNCHER not in self._supervisor.running[process].words:
             return
         process.meter.tree.update()
         process.meter.tree.send(signal.Signals(STACK_SIGNAL))
@@ -130,7 +130,7 @@ class Spawner:
     def _stop(self, process: Process) -> str:
         """Stop a process, and give the end of its log."""
         launch = self._supervisor.running[process]
-        self._supervisor.stop(process, 0)
+        self._supervisor.stop([process], grace=0)
         folder = sandbox.FOLDER if self.sandboxed else launch.folder.resolve()
         tail = self._listeners[process].completed(process.tail)
         return diagnosis.relative(tail, str(folder), launch.env["TMPDIR"])
@@ -193,6 +193,7 @@ class Spawner:
         is_python = words[0] == str(commands.PYTHON)
         env = self._environment(entry, scratch, memory, is_python)
         if is_python:
+            commands.compile_sdk()
             env["PYTHONBREAKPOINT"] = "" if attached else "0"
         if entry.workdir:
             words = ["/bin/sh", "-c", 'cd "./$0" && exec "$@"', entry.workdir, *words]

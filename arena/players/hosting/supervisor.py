@@ -6,10 +6,10 @@ import secrets
 import shutil
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 from arena.players.entry import Limits
@@ -27,6 +27,7 @@ _LIMIT_MEMORY = (
 # bash spells it -u, and dash -p.
 _LIMIT_PROCESSES = '{ ulimit -u "$0" || ulimit -p "$0"; } 2>/dev/null; exec "$@"'
 _BUILD_PROCESSES = 1024
+_STOPPED_AT_ONCE = 16  # they share a core while they exit
 
 
 @dataclass(frozen=True)
@@ -80,16 +81,11 @@ class Supervisor:
         """Watch a bot off its turn from now on: it has answered the greeting."""
         self._monitor.meters.add(process.meter)
 
-    def stop(self, process: Process, grace: float) -> None:
-        if grace > 0:  # else it would race the kill to flush a reply that it had held back
-            process.wait(grace)
-        process.kill()
-        self._monitor.meters.discard(process.meter)
-        launch = self.running.pop(process)
-        self._reaper.forget(process.pid)
-        if not launch.wrapper:
-            reaping.kill_marked(self._mark_of(launch), self._since)
-        shutil.rmtree(launch.scratch, ignore_errors=True)
+    def stop(self, processes: Iterable[Process], grace: float) -> None:
+        """End processes. Each has `grace` seconds in which to exit once its input has closed."""
+        waiting = iter(list(processes))
+        while group := list(islice(waiting, _STOPPED_AT_ONCE)):
+            self._stop_together(group, grace)
 
     def pause_all(self) -> None:
         """Pause every bot, for a time in which nobody checks on them."""
@@ -101,6 +97,25 @@ class Supervisor:
         reaping.kill_marked(self._mark, self._since)
         shutil.rmtree(self._scratch, ignore_errors=True)
         self._reaper.close()
+
+    def _stop_together(self, processes: list[Process], grace: float) -> None:
+        if grace:  # else one would race the kill to flush a reply that it had held back
+            deadline = time.monotonic() + grace
+            for process in processes:
+                process.close_input()
+            for process in processes:
+                process.wait(deadline - time.monotonic())
+        launches = []
+        for process in processes:
+            process.kill()
+            self._monitor.meters.discard(process.meter)
+            launches.append(self.running.pop(process))
+            self._reaper.forget(process.pid)
+        marks = tuple(self._mark_of(launch) for launch in launches if not launch.wrapper)
+        if marks:
+            reaping.kill_marked(marks, self._since)
+        for launch in launches:
+            shutil.rmtree(launch.scratch, ignore_errors=True)
 
     def _mark_of(self, launch: Launch) -> str:
         return f"{self._mark}-{launch.scratch.name}-"
