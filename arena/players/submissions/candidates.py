@@ -17,7 +17,7 @@ from arena.players.submissions.scripts import Scripts
 MANIFESTS = "bot.yaml", "bot.yml"
 MAIN_FILES = "bot.py", "main.py", "bot.js", "main.js"  # the first that exists plays
 FIXED_NAMES = MANIFESTS + MAIN_FILES
-_STARTERS = PACKAGE / "authoring" / "starters"
+_STARTERS = PACKAGE / "tools" / "starters"
 _MAX_STARTER = 20_000  # bytes, in any encoding
 _MAX_FOLDERS = 100  # that are looked into, from the top
 _MAX_FILES = 100  # that are looked at in each
