@@ -87,6 +87,8 @@ def run(
         if config.marks:
             _print_marks(tournament.store, form)
         lines = list(trouble(tournament.store, standings))
+        if config.seed:
+            _note_new_decks(tournament.store)
     if lines:
         print(
             printable("\n".join(["", *lines])),
@@ -144,6 +146,22 @@ def _print_ranking(standings: "Standings", form: str, elo: bool, with_left_out: 
     print(render_ranking(standings, form, elo, with_left_out), flush=True)
     if form == "csv" and standings.left_out and not with_left_out:
         print(missing_rows(standings), file=sys.stderr)
+
+
+def _note_new_decks(store: "Store") -> None:
+    """Say so if the config, though it has a seed, would give other games in a new folder."""
+    import shlex
+
+    from arena.text import one_line
+
+    edited = [bot.name for bot in store.field if bot.edition != store.entries[bot].first_edition]
+    if edited:
+        print(
+            f"A new version gets new decks, so in a new folder this seed deals other cards to "
+            f"{one_line(', '.join(edited), 100)}. "
+            f"To repeat these games: arena export {shlex.quote(str(store.folder))} --config",
+            file=sys.stderr,
+        )
 
 
 def _print_marks(store: "Store", form: str) -> None:

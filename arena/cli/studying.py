@@ -9,9 +9,11 @@ from typing import Annotated, Literal
 from typer import Exit, Option
 
 from arena.cli.options import Folder, GameId, TextOrJson, opened
+from arena.cli.stored_games import AllVersions, Marks, opened_game, selected
 from arena.errors import ConfigError
 
 FaultKind = Literal["any", "timeout", "crash", "illegal", "protocol", "skipped"]
+_EARLIER_VERSION = "This asks the earlier version that played. To ask today's, add --bot PATH."
 
 
 def games(
@@ -27,17 +29,23 @@ def games(
     fault: Annotated[
         FaultKind | None, Option(case_sensitive=False, help="Only forfeits, by --bot if given.")
     ] = None,
+    marks: Marks = False,
+    all_versions: AllVersions = False,
     limit: Annotated[int | None, Option(min=1, metavar="N", help="List no more than this.")] = None,
     form: TextOrJson = "table",
 ) -> None:
     """List games, such as the pairs that a bot lost from both seats."""
     from arena.report.replay import listing
     from arena.tournament.results.lookup import find_games
+    from arena.tournament.results.selection import earlier_versions
 
-    with opened(folder) as store:
-        found = find_games(store, bot, opponent, "lost-both" if lost_both else result, fault)
-        names = {player.name for player in store.counted}
-        for line in listing(islice(found, limit), names, form):
+    result_wanted = "lost-both" if lost_both else result
+    with selected(folder, marks, all_versions) as (store, selection):
+        found = find_games(store, bot, opponent, result_wanted, fault, selection)
+        labels = {player: player.name for games in selection for player in games.pairing}
+        if all_versions:
+            labels |= earlier_versions(store)
+        for line in listing(islice(found, limit), labels, form):
             print(line)
 
 
@@ -51,12 +59,10 @@ def replay(
 ) -> None:
     """Show a game hand by hand, and why each point was scored."""
     from arena.report.replay import replay
-    from arena.tournament.results.lookup import find_game
 
     if html and log is not None:
         raise ConfigError("choose one of --html and --log.")
-    with opened(folder) as store:
-        record = find_game(store, game)
+    with opened_game(folder, game) as (store, record):
         if html:
             from arena.files import write_whole
             from arena.report.page import replay_page
@@ -87,15 +93,16 @@ def debug(
 ) -> None:
     """Put one request to a bot again, where breakpoint() works."""
     from arena.tools.debug import ask_again, find_decision, introduction, request_lines
-    from arena.tournament.results.lookup import find_game
+    from arena.tournament.results.selection import earlier_versions
 
-    with opened(folder) as store:
-        record = find_game(store, game)
+    with opened_game(folder, game) as (store, record):
         decision = find_decision(record, step)
         if request:
             print(*request_lines(store, decision), sep="\n")
             return
         print(*introduction(record, decision), sep="\n", flush=True)
+        if bot is None and decision.player in earlier_versions(store):
+            print(_EARLIER_VERSION, file=sys.stderr)
         legal, (answer, *log) = ask_again(store, decision, bot)
     print(f"Now:         {answer}", *log, sep="\n")
     raise Exit(int(not legal))

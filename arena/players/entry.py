@@ -44,6 +44,7 @@ class Entry:
     chosen_file: str | None = None  # the file that plays, if another could have been the bot
     workdir: str = ""  # the folder of the copy in which the command and the build run
     has_data: bool = False  # files besides its code, which a Python bot must not fail to find
+    first_edition: int = 0  # the edition that it gets in a folder with no other version of it
 
     @classmethod
     def from_json(cls, text: str) -> "Entry":

@@ -1,16 +1,17 @@
-"""A game, hand by hand, for a terminal."""
+"""Games for a terminal: a list of them, and one of them hand by hand."""
 
 import json
 import os
 import re
 import sys
 import textwrap
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from wcwidth import wcswidth
 
 from arena.game.engine.cards import names
+from arena.game.match.pairing import Player
 from arena.game.match.played import Forfeit
 from arena.game.match.records import Record
 from arena.report import story
@@ -18,13 +19,17 @@ from arena.report.tables import WIDTH
 from arena.text import printable, quoted_log
 from arena.tournament.luck.scores import chances
 
+_CHANCE_COLUMN = 74
+_SYMBOLS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 
-def listing(records: Iterable[Record], names: Collection[str], form: str) -> Iterator[str]:
-    return _as_json(records) if form == "json" else _as_table(records, names)
+
+def listing(records: Iterable[Record], labels: Mapping[Player, str], form: str) -> Iterator[str]:
+    """A line for each game, as it is found: there may be a million. `labels` name the players."""
+    return _as_json(records) if form == "json" else _as_table(records, labels)
 
 
-def _as_table(records: Iterable[Record], names: Collection[str]) -> Iterator[str]:
-    width = max(map(wcswidth, [*names, "Winner"]))
+def _as_table(records: Iterable[Record], labels: Mapping[Player, str]) -> Iterator[str]:
+    width = max(map(wcswidth, [*labels.values(), "Winner"]))
     found = False
 
     def line(game: str, winner: str, loser: str, result: str) -> str:
@@ -39,7 +44,9 @@ def _as_table(records: Iterable[Record], names: Collection[str]) -> Iterator[str
         forfeit = record.played.forfeit
         score = f"{record.score[winner]}–{record.score[1 - winner]}"
         result = f"forfeit ({forfeit.kind})" if forfeit else score
-        yield line(record.id, record.bots[winner], record.bots[1 - winner], result)
+        yield line(
+            record.id, labels[record.players[winner]], labels[record.players[1 - winner]], result
+        )
     if not found:
         yield "No game fits."
 
@@ -50,12 +57,9 @@ def _as_json(records: Iterable[Record]) -> Iterator[str]:
         facts: dict[str, object] = {"id": record.id, "bots": record.bots, "score": record.score}
         forfeit = record.played.forfeit
         facts |= {"winner": record.played.winner, "fault": forfeit and forfeit.kind}
+        facts["versions"] = [player.version for player in record.players]
         yield f"{',' if index else ' '}{json.dumps(facts)}"
     yield "]"
-
-
-_CHANCE_COLUMN = 74
-_SYMBOLS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 
 
 def _wants_colour() -> bool:

@@ -6,6 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from arena.documents import Document
+from arena.errors import suggest
 from arena.players.entry import Entry
 from arena.players.submissions.intake import Submission
 from arena.tournament.config import read
@@ -89,6 +90,10 @@ def _resolve(
     found = build_field(document, config, locator, cache(partial(stored, config.name)))
     config = replace(config, notes=(*config.notes, *found.notes))
     marks = find_marks(document, config, locator)
+    for pairing in config.pairings:
+        for name in (name for name in pairing.names if name not in found.handed_in):
+            hint = suggest(name, found.handed_in)
+            document.complain(pairing.line, f'pairings: no bot is called "{name}". {hint}')
     return ResolvedConfig(
         **vars(config),
         bots=tuple(submission.entry for submission in found.submissions),

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from arena.errors import ArenaError
-from arena.game.match.pairing import Player
+from arena.game.match.pairing import Pairing, Player
 from arena.game.match.played import FaultKind
 from arena.players.entry import Entry
 from arena.text import quoted_log
@@ -110,9 +110,13 @@ class Tournament:
         games = self.config.games
         challengers = self.config.challengers
         schedule = Gauntlet(field, games, challengers) if challengers else RoundRobin(field, games)
+        players = {player.name: player for player in field}
+        for spec in self.config.pairings:
+            if players.keys() >= set(spec.names):
+                schedule.sizes[Pairing(*(players[name] for name in spec.names))] = spec.games
         for pairing, size in self.store.extensions(field).items():
             if pairing in schedule.sizes:
-                schedule.sizes[pairing] = max(games, size)
+                schedule.sizes[pairing] = max(schedule.sizes[pairing], size)
         return schedule
 
     def _starting(self, bots: dict[Player, Entry]) -> Task[dict[Player, StartFailure]]:

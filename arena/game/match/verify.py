@@ -12,6 +12,7 @@ from arena.game.engine.cards import DECK
 from arena.game.engine.game import Game
 from arena.game.engine.hand import Hand, IllegalAction
 from arena.game.engine.rules import Rules
+from arena.game.match.pairing import parse_game_id
 from arena.game.match.played import FaultKind
 from arena.game.match.records import FORMAT
 
@@ -42,9 +43,44 @@ class _Record(msgspec.Struct):
     forfeit: _Forfeit | None = None
 
 
+class _EarlierRecords:
+    """What a file has held so far, to find a game that is there twice and a pair that is unfair.
+
+    An id is unique only within a tournament, and a file may hold several. So a game is known by its
+    id and its first deck.
+    """
+
+    def __init__(self) -> None:
+        self._lines: dict[int, int] = {}  # by a hash of those two, since there may be millions
+        self._unpaired: dict[str, tuple[int, list[str]]] = {}  # its line and decks, by id
+
+    def check(self, record: _Record, line: int) -> None:
+        """Note a record that is correct by itself. Raises ValueError if it does not fit."""
+        if not record.id:
+            return
+        decks = [" ".join(Hand(hand.deck).deck) for hand in record.hands]
+        first_line = self._lines.setdefault(hash((record.id, *decks[:1])), line)
+        if first_line != line:
+            raise ValueError(f"id: it is there twice, first on line {first_line}")
+        if not parse_game_id(record.id):
+            return
+        mirror = record.id[:-1] + ("b" if record.id.endswith("a") else "a")
+        if mirror not in self._unpaired:
+            self._unpaired[record.id] = line, decks
+            return
+        mirror_line, mirror_decks = self._unpaired.pop(mirror)
+        for number, (deck, other) in enumerate(zip(decks, mirror_decks, strict=False), 1):
+            if deck != other:
+                raise ValueError(
+                    f"hand {number}, deck: it differs from that of {mirror} on line {mirror_line}, "
+                    "the other game of its pair"
+                )
+
+
 def verify(source: io.BufferedReader) -> Iterator[str | None]:
     """For each record, what is first wrong with it, or None."""
     encoding = encoding_of(source.peek()[:_SAMPLE])
+    earlier = _EarlierRecords()
     lines = io.TextIOWrapper(source, encoding, "replace")
     for number, line in enumerate(iter(partial(lines.readline, MAX_LINE), ""), 1):
         place = f"line {number}"
@@ -61,6 +97,7 @@ def verify(source: io.BufferedReader) -> Iterator[str | None]:
             if record.id:
                 place += f", game {record.id}"
             _check(record)
+            earlier.check(record, number)
         except (msgspec.DecodeError, RecursionError) as error:
             yield f"{place}: not a game record: {error}"
         except ValueError as error:

@@ -9,7 +9,7 @@ from arena.players.submissions.recipes import read_command
 from arena.tournament.config import values
 from arena.tournament.config.values import MAX_NAME, clean_name
 
-_KEYS = "name", "path", "builtin", "command", "build", "options", "env"
+_KEYS = "name", "path", "builtin", "command", "build", "options", "env", "edition"
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class BotSpec:
     build: str | None
     options: dict[str, Any]
     env: dict[str, str]
+    edition: int
 
 
 def read_bots(document: Document, node: Node) -> tuple[BotSpec, ...]:
@@ -53,6 +54,7 @@ def _read_bot(document: Document, item: Node, fields: dict[str, Node]) -> BotSpe
         build=document.read(fields, "build", str, None),
         options=_options(document, fields["options"]) if "options" in fields else {},
         env=_env(document, fields["env"]) if "env" in fields else {},
+        edition=document.read(fields, "edition", values.whole(0, 1_000_000), 0),
     )
     if not (spec.path or spec.command) and len(document.problems) == problems_before:
         document.complain(item, 'this bot needs a "path:" or a "command:".')

@@ -6,7 +6,7 @@ Each reader adds the problems that it finds to the document. `Document.check` th
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.documents import Document, Node, spelled
 from arena.errors import ConfigError
@@ -29,6 +29,7 @@ _KEYS = (
     "deals",
     "format",
     "challengers",
+    "pairings",
     "ranking",
     "luck",
     "workers",
@@ -59,6 +60,14 @@ _SANDBOX = values.choice(
 )
 
 
+class PairingSpec(NamedTuple):
+    """One item of `pairings`: two bots that play another number of games than `games`."""
+
+    line: int
+    names: tuple[str, ...]
+    games: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class Config:
     """A tournament's settings. docs/reference.md describes them."""
@@ -67,6 +76,7 @@ class Config:
     bot_specs: tuple[BotSpec, ...] = field(compare=False)  # as written
     bots_line: int = field(compare=False)  # for problems with the bots as a whole
     challenger_patterns: tuple[Node, ...] = field(compare=False)  # none in a round robin
+    pairings: tuple[PairingSpec, ...]
     mark_specs: tuple[MarkSpec, ...] = field(compare=False)
     rules: Rules
     games: int  # for each pairing; even
@@ -110,6 +120,7 @@ def for_ladder(document: Document, path: Path | None) -> Config:
         ("deals", config.deals == "shared", "a ladder's replays would give shared decks away"),
         ("ranking", config.ranking == "online", "a ladder's is always converged"),
         ("challengers", "challengers" in found, "a ladder chooses its own games"),
+        ("pairings", "pairings" in found, "a ladder chooses its own games"),
     ):
         if wrong:
             document.complain(found[key], f"{key}: {why}. Leave it out.")
@@ -161,6 +172,7 @@ def _read(document: Document, found: dict[str, Node], default_name: str) -> Conf
         bot_specs=bot_specs,
         bots_line=found["bots"].line,
         challenger_patterns=_challenger_patterns(document, found),
+        pairings=_pairings(document, found.get("pairings")),
         mark_specs=read_marks(document, found.get("marks"), bot_specs),
         rules=_rules(document, found.get("rules")),
         games=games,
@@ -225,3 +237,16 @@ def _challenger_patterns(document: Document, found: dict[str, Node]) -> tuple[No
     if chosen != "gauntlet" and nodes:
         document.complain(nodes[0], 'challengers need "format: gauntlet".')
     return tuple(nodes)
+
+
+def _pairings(document: Document, node: Node | None) -> tuple[PairingSpec, ...]:
+    specs = []
+    for item in node.items if node else []:
+        given = document.fields(item, ("bots", "games"))
+        bots = given["bots"].items if "bots" in given else []
+        names = {document.read({"bots": bot}, "bots", clean_name, "") for bot in bots}
+        games = document.read(given, "games", values.whole(0, MAX_GAMES), 0)
+        if len(names) != 2 or "games" not in given or games % 2:
+            document.complain(item, "write a pairing as {bots: [A, B], games: N}, with N even.")
+        specs.append(PairingSpec(item.line, tuple(sorted(names)), games))
+    return tuple(specs)

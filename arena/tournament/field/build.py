@@ -155,8 +155,14 @@ def _take(bot: _Found, locator: Locator) -> Submission:
     links = LinkPolicy.REFUSE if bot.globbed else LinkPolicy.FOLLOW
     command = locator.in_copy(claim.command, claim.thing)
     submission = take(claim.thing, command, bot.spec.build, links, locator.spool)
-    entry = replace(submission.entry, name=claim.name, options=claim.options, env=bot.spec.env)
-    entry = replace(entry, untrusted=bot.is_untrusted and not entry.built_in)
+    entry = replace(
+        submission.entry,
+        name=claim.name,
+        options=claim.options,
+        env=bot.spec.env,
+        first_edition=bot.spec.edition,
+        untrusted=bot.is_untrusted and not submission.entry.built_in,
+    )
     return replace(submission, entry=entry)
 
 

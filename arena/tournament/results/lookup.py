@@ -2,8 +2,9 @@
 
 import shlex
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
+from itertools import groupby
 from pathlib import Path
 
 from arena.errors import ArenaError, ConfigError, suggest
@@ -11,19 +12,24 @@ from arena.game.match.pairing import parse_game_id
 from arena.game.match.records import Record
 from arena.text import fold
 from arena.tournament.config.values import clean_name
+from arena.tournament.results.selection import PairingGames, Selection, every_game, ranked_games
+from arena.tournament.results.settings import YARDSTICK
 from arena.tournament.results.store import Store
 
 StoredSources = Mapping[str, str]  # the source of each name that has games in a results folder
 
 
-def find_bot(store: Store, text: str, retired: bool = False, or_left_out: bool = False) -> str:
-    """The name of the bot that the text means.
+def find_bot(
+    store: Store, text: str, among: Iterable[PairingGames] = (), or_left_out: bool = False
+) -> str:
+    """The name of the bot that the text means: a ranked one, or a player of the games `among`.
 
     The text is a name, or a part that no other name has, in any case and with or without accents.
-    With `retired`, bots that are no longer ranked are found too. With `or_left_out`, a bot that was
-    left out is returned, and not refused.
+    With `or_left_out`, a bot that was left out is returned, and not refused.
     """
-    ranked = sorted({player.name for player in (store.counted if retired else store.field)})
+    playing = {name for games in among for name in games.pairing.names}
+    # Among the games for marks, a bot's name means the yardstick that it also is.
+    ranked = sorted(playing | {p.name for p in store.field if YARDSTICK + p.name not in playing})
     left_out = store.settings.left_out
     names = list(dict.fromkeys([*ranked, *left_out]))
     by_stored_name = {store.stored_name(name): name for name in names}
@@ -59,20 +65,38 @@ def stored_sources(folder: Path) -> StoredSources:
         return {}
 
 
+class NoSuchGame(ConfigError):
+    """No stored game has the id that was given."""
+
+
 def find_game(store: Store, game_id: str) -> Record:
-    """The game with this id. The part before the dash may be cut short, if it fits one game."""
-    found: list[Record] = []
+    """The game with this id, ranked or not.
+
+    The part before the dash may be cut short. If it then fits one ranked game, that is meant.
+    """
+    stored = every_game(store)
+    counted = set(store.counted)
+    found = (
+        _with_id([games for games in stored if counted.issuperset(games.pairing)], game_id)
+        or _with_id(stored, game_id)
+        or _with_id([games.with_unique_ids() for games in stored], game_id)
+    )
+    if len(found) == 1:
+        return found[0]
+    folder = shlex.quote(str(store.folder))
+    if not found:
+        raise NoSuchGame(f'there is no game "{game_id}". `arena games {folder}` lists them.')
+    command = f"arena games {folder} --all-versions"
+    raise ConfigError(f'several games fit "{game_id}". `{command}` lists their ids.')
+
+
+def _with_id(selection: Selection, game_id: str) -> list[Record]:
     parsed = parse_game_id(game_id)
-    if parsed:
-        code, number = parsed
-        for pairing in store.pairings(store.counted):
-            if pairing.code.startswith(code):
-                found += store.records(pairing, number, number + 1)
-    if len(found) != 1:
-        problem = "several games fit" if found else "there is no game"
-        folder = shlex.quote(str(store.folder))
-        raise ConfigError(f'{problem} "{game_id}". `arena games {folder}` lists them.')
-    return found[0]
+    if not parsed:
+        return []
+    code, number = parsed
+    fitting = (games for games in selection if games.pairing.code.startswith(code))
+    return list(filter(None, (games.record(number) for games in fitting)))
 
 
 def find_games(
@@ -81,12 +105,14 @@ def find_games(
     opponent: str | None = None,
     result: str | None = None,
     fault: str | None = None,
+    among: Selection | None = None,
 ) -> Iterator[Record]:
-    """The counted games that fit all that is given.
+    """The games that fit all that is given. `among` is the ranked games by default.
 
     `result` is won, lost or lost-both, and `fault` is a kind of fault or any. Both are the bot's.
     """
-    names = [find_bot(store, name, retired=True) for name in (bot, opponent) if name is not None]
+    among = ranked_games(store) if among is None else among
+    names = [find_bot(store, name, among) for name in (bot, opponent) if name is not None]
     if result and bot is None:
         raise ConfigError("a result is some bot's result: add --bot NAME.")
 
@@ -103,13 +129,15 @@ def find_games(
         has_won = record.played.winner == seat
         return has_won if result == "won" else not has_won
 
-    outcomes = store.outcomes(store.counted) if result == "lost-both" else {}
+    for games in among:
+        if set(names) <= set(games.pairing.names):
+            records = filter(fits, games.records())
+            yield from _whole_pairs(records) if result == "lost-both" else records
 
-    def is_of_a_decided_pair(record: Record) -> bool:
-        pair = outcomes[record.pairing].pair(record.played.number // 2)
-        return bool(pair.won or pair.lost)
 
-    for pairing in store.pairings(store.counted):
-        if set(names) <= set(pairing.names):
-            records = filter(fits, store.records(pairing))
-            yield from filter(is_of_a_decided_pair, records) if result == "lost-both" else records
+def _whole_pairs(records: Iterable[Record]) -> Iterator[Record]:
+    """Those of one pairing's records whose mirror is among them too."""
+    for _, group in groupby(records, key=lambda record: record.played.number // 2):
+        pair = list(group)
+        if len(pair) == 2:
+            yield from pair

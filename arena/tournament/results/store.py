@@ -109,7 +109,7 @@ class Store:
     def player_for(self, entry: Entry) -> Player:
         """The player that this entry is, or would be once it is entered."""
         namesakes = self._by_name.get(entry.name, {})
-        edition = 1 + max((player.edition for player in namesakes.values()), default=-1)
+        edition = max([entry.first_edition, *(player.edition + 1 for player in namesakes.values())])
         return namesakes.get(entry.version) or Player(entry.name, entry.version, edition)
 
     def enter(self, entry: Entry) -> Player:

@@ -55,3 +55,17 @@ def test_the_command_accepts_an_export_with_forfeits_and_exits_1_on_a_wrong_one(
 def test_a_line_past_the_limit_is_refused_and_the_next_is_read():
     found = problems(b"[" * (3 << 20) + b"\n" + BOOK.splitlines()[0].encode() + b"\nnonsense")
     assert "over the limit of 1 MB" in found[0] and found[1] is None and "line 3" in found[2]
+
+
+def test_a_double_and_a_pair_with_other_decks_are_named(cup):
+    games = [game for game in cup.games() if game["hands"]]
+    a, b, other_a, other_b = games[:4]
+
+    def found(*records):
+        return problems("\n".join(map(json.dumps, records)).encode())
+
+    assert "it is there twice, first on line 1" in found(a, b, a)[2]
+    forged = other_b | {"id": b["id"]}
+    assert f"hand 1, deck: it differs from that of {a['id']} on line 1" in found(a, forged)[1]
+    another_tournament = other_a | {"id": a["id"]}, forged
+    assert found(a, b, *another_tournament) == [None] * 4

@@ -1,0 +1,51 @@
+"""Opening the games that a command asks for, in a results folder or among a ladder's stores."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from arena.cli.options import opened
+from arena.errors import ConfigError
+
+if TYPE_CHECKING:
+    from arena.game.match.records import Record
+    from arena.tournament.results.selection import Selection
+    from arena.tournament.results.store import Store
+
+Marks = Annotated[bool, Option("--marks", help="Instead, the games behind the marks.")]
+AllVersions = Annotated[
+    bool, Option("--all-versions", help="Also the games of earlier versions and removed bots.")
+]
+
+
+@contextmanager
+def selected(
+    folder: Path, marks: bool, all_versions: bool
+) -> Iterator[tuple["Store", "Selection"]]:
+    """The folder's own store, and the games that the two flags choose."""
+    from arena.tournament.results import selection
+    from arena.tournament.results.marks import mark_sheet
+
+    if marks and all_versions:
+        raise ConfigError("choose one of --marks and --all-versions.")
+    with opened(folder) as store:
+        if all_versions:
+            yield store, selection.games_of_all_versions(store)
+        elif not marks:
+            yield store, selection.ranked_games(store)
+        elif store.settings.marks.thresholds:
+            yield store, selection.games_behind(store, mark_sheet(store).rows)
+        else:
+            raise ConfigError(f'{folder} has no marks. Add "marks:" to its config, and run it.')
+
+
+@contextmanager
+def opened_game(folder: Path, game_id: str) -> Iterator[tuple["Store", "Record"]]:
+    """The game with this id, and the store that holds it."""
+    from arena.tournament.results.lookup import find_game
+
+    with opened(folder) as store:
+        yield store, find_game(store, game_id)
