@@ -1,4 +1,4 @@
-"""The first code to run in a Python bot's process, where it turns out what kind of bot that is.
+"""The launcher: it runs in a Python bot's process, and finds out what kind of bot that is.
 
     launch.py play FILE             serve the file's Bot, or let it speak the protocol itself
     launch.py describe FILE         write a line of JSON about its Bot, if it has one

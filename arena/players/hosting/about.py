@@ -26,7 +26,7 @@ def warnings_in(log: bytes) -> list[str]:
 
 
 def read_about(log: str) -> About:
-    """From the log of a process that was started to describe the bot."""
+    """The `About` in the log of a process that was started to describe the bot."""
     _, found, line = log.rpartition(f"\n{ABOUT}")
     try:
         return msgspec.json.decode(line.partition("\n")[0], type=About) if found else About()

@@ -23,7 +23,7 @@ _SHELL = "/bin/sh", "-c", 'eval "$(command -p tr -d "\\r" <"$0")"'
 
 @dataclass(frozen=True)
 class PythonCommand:
-    """One that the arena's own Python runs, through the launcher."""
+    """A command that the arena's own Python runs, through the launcher."""
 
     flags: tuple[str, ...]
     words: tuple[str, ...]  # the script, or -m and a module; and the arguments
@@ -41,12 +41,12 @@ def compile_sdk() -> None:
 
 
 def is_notebook(command: Sequence[str]) -> bool:
-    """Whether it starts a notebook, whose cells must first run as its build."""
+    """Whether a command starts a notebook, whose cells must first run as its build."""
     return len(command) == 1 and command[0].endswith(".ipynb")
 
 
 def search_path() -> str:
-    """The arena's own Python comes first, so that `python3` is the one that has the SDK."""
+    """A bot's PATH. The arena's own Python comes first, so that `python3` has the SDK."""
     folders = [str(PYTHON.parent), *os.get_exec_path()]
     return os.pathsep.join(dict.fromkeys(path for path in folders if path.startswith("/")))
 
@@ -112,7 +112,7 @@ def command_line(command: Sequence[str], folder: Path) -> list[str]:
 
 
 def _is_our_python(program: str, folder: Path) -> bool:
-    """It also stands in for one that only the author has, such as .venv/bin/python."""
+    """Whether a word means the arena's Python, or one that only the author has, as in .venv."""
     if not re.fullmatch(r"py|python(3(\.\d+)?)?(\.exe)?", Path(program).name):
         return False
     if program in ("python", "python3"):

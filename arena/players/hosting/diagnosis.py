@@ -1,8 +1,6 @@
-"""From the end of a bot's log, and the way that it ended, to one line that says what went wrong.
+"""The diagnosis of a fault: one line, from the end of the bot's log and the way that it ended.
 
 That line goes into a game's record, so nothing in it may vary between runs.
-
-As in `diagnosis`, the words go into a game's record, so nothing in them may vary between runs.
 """
 
 import json
@@ -51,6 +49,8 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _SHELL_SIGNALS = 128  # a shell, and bubblewrap, add this to the number of a child's signal
 _NOT_EXECUTABLE = 126
 _NOT_FOUND = 127
+_WORDS = "ready|stand|propose|refuse|accept|declare|conceal|none"
+_BARE_REPLY = re.compile(rf'"?((([789TAJQK]|10)[CDHS] ?){{1,5}}|{_WORDS})"?', re.I)
 
 
 @dataclass(frozen=True)
@@ -289,10 +289,6 @@ def _is_one_file(context: CrashContext) -> bool:
     if source.suffix == ".ipynb":
         return os.path.isfile(source)  # noqa: PTH113
     return os.path.isfile(context.stored / source.name) and not os.path.isdir(source)  # noqa: PTH112, PTH113
-
-
-_WORDS = "ready|stand|propose|refuse|accept|declare|conceal|none"
-_BARE_REPLY = re.compile(rf'"?((([789TAJQK]|10)[CDHS] ?){{1,5}}|{_WORDS})"?', re.I)
 
 
 def malformed(log: str, request: str) -> str:

@@ -34,7 +34,7 @@ class Host:
         self._alive: dict[tuple[str, str, int], Conversation] = {}
 
     def conversation(self, entry: Entry, seat: int) -> Conversation:
-        """With the process that plays this seat for this bot. Each seat number has its own."""
+        """The conversation with this bot's process for this seat. Each seat has its own."""
         key = entry.name, entry.version, seat
         conversation = self._alive.pop(key, None)
         if conversation is None:

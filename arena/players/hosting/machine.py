@@ -1,12 +1,12 @@
 """What this machine lets the arena use."""
 
 import os
-import re
-import signal
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+
+# Whether the kernel shows each process's children and times, as Linux does.
+VISIBLE = os.path.exists("/proc/thread-self/children")  # noqa: PTH110
 
 
 def cores(root: Path = Path("/")) -> int:
@@ -37,105 +37,3 @@ def _control_groups(root: Path) -> Iterator[Path]:
             group = Path(name.lstrip("/"))
             for level in group, *group.parents:
                 yield root / "sys/fs/cgroup" / controllers / level
-
-
-VISIBLE = os.path.exists("/proc/thread-self/children")  # noqa: PTH110
-_PAGE = os.sysconf("SC_PAGE_SIZE")
-
-
-class ProcessTree:
-    """A process and its descendants, as of the last `update`. Unless `VISIBLE`, all stays 0."""
-
-    def __init__(self, root: int) -> None:
-        self.cpu_time = 0.0  # seconds
-        self.lost_a_process = False  # in the last update; its last figures went with it
-        self._root = root
-        self._times: dict[int, int] = {}  # nanoseconds, by process
-        self._threads: list[str] = []  # their folders
-        self._waits: dict[str, int] = {}
-
-    @property
-    def size(self) -> int:
-        """How many threads its processes have in all."""
-        return len(self._threads)
-
-    def update(self) -> bool:
-        """Read the figures again, and say whether any process has run. If none has, it is quick."""
-        self.lost_a_process = False
-        if not VISIBLE or (self._times and all(_time(p) == t for p, t in self._times.items())):
-            return False
-        before = self._times
-        self._times = {}
-        self._threads = []
-        unvisited = [self._root]
-        while unvisited:
-            pid = unvisited.pop()
-            with suppress(OSError):  # it has gone meanwhile
-                threads = [f"/proc/{pid}/task/{tid}" for tid in os.listdir(f"/proc/{pid}/task")]  # noqa: PTH208
-                self._times[pid] = max(_time(pid), before.get(pid, 0))
-                self._threads += threads
-                for thread in threads:
-                    unvisited += map(int, _read(f"{thread}/children").split())
-        self.cpu_time += sum(now - before.get(pid, 0) for pid, now in self._times.items()) / 1e9
-        self.lost_a_process = not before.keys() <= self._times.keys()
-        return True
-
-    def is_runnable(self) -> bool:
-        """Whether any thread is running now, or waiting to."""
-        stats = (_read(f"{thread}/stat") for thread in self._threads)
-        return any(stat.rpartition(b") ")[2].startswith(b"R") for stat in stats)
-
-    def waited(self) -> float:
-        """Seconds for which threads waited for a core since this was last asked."""
-        before = self._waits
-        figures = {thread: _read(f"{thread}/schedstat").split() for thread in self._threads}
-        self._waits = {thread: int(words[1]) for thread, words in figures.items() if words}
-        return sum(now - before.get(thread, 0) for thread, now in self._waits.items()) / 1e9
-
-    def holds_more_than(self, memory: int) -> bool:
-        """Whether it uses more bytes. Shared pages count once, and mapped files not at all."""
-        rough = {pid: _resident(pid) for pid in self._times}
-        return sum(rough.values()) > memory and (
-            sum(_own_share(pid) or resident for pid, resident in rough.items()) > memory
-        )
-
-    def send(self, number: signal.Signals) -> None:
-        """Send a signal to all its processes, also those that have left the process group."""
-        with suppress(OSError):
-            os.killpg(self._root, number)
-        for pid in self._times:
-            with suppress(OSError):
-                os.kill(pid, number)
-
-
-def _time(pid: int) -> int:
-    try:
-        return time.clock_gettime_ns(~pid << 3 | 2)  # what clock_getcpuclockid(3) would return
-    except OSError:
-        return -1
-
-
-def _resident(pid: int) -> int:
-    pages = _read(f"/proc/{pid}/statm").split()
-    return int(pages[1]) * _PAGE if pages else 0
-
-
-def _own_share(pid: int) -> int:
-    """A process's bytes, with its share of shared pages. Slow, and 0 on some kernels."""
-    sizes = re.findall(rb"Pss_(?:Anon|Shmem): +(\d+) kB", _read(f"/proc/{pid}/smaps_rollup"))
-    return sum(map(int, sizes)) << 10
-
-
-def _read(path: str) -> bytes:
-    """A file in /proc, or nothing if the process has gone."""
-    data = b""
-    try:
-        file = os.open(path, os.O_RDONLY)
-        try:
-            while more := os.read(file, 1 << 16):
-                data += more
-        finally:
-            os.close(file)
-    except OSError:
-        return b""
-    return data

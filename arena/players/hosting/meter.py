@@ -10,7 +10,9 @@ import signal
 from time import perf_counter
 from typing import NamedTuple
 
-from arena.players.hosting.machine import ProcessTree
+from arena.players.hosting.process_tree import ProcessTree
+
+_MAX_GAP = 4  # poll intervals between two samples. The rest is taken for a stall of the machine
 
 
 class Allowance(NamedTuple):
@@ -94,11 +96,11 @@ class Meter:
         return debt
 
 
-_MAX_GAP = 4  # poll intervals between two samples. The rest is taken for a stall of the machine
-
-
 class MoveTimer:
-    """Once a poll interval: call `sample`, read from the bot, then `no_answer_yet` or `stop`."""
+    """The clock of one move that outlasts a poll interval.
+
+    Once in each interval: call `sample`, read from the bot, then call `no_answer_yet` or `stop`.
+    """
 
     def __init__(self, meter: Meter, began: float, debt: float) -> None:
         self.wall = 0.0  # seconds, without those for which the arena was stalled

@@ -53,7 +53,7 @@ def paths_for_every_bot() -> frozenset[Path]:
 
 @lru_cache(maxsize=256)
 def needed_by(programs: tuple[str, ...]) -> frozenset[Path]:
-    """For those of the words that name a program on PATH, such as a Node in the home folder."""
+    """The paths that these programs on PATH need, such as those of a Node in the home folder."""
     paths = []
     for name in programs:
         found = shutil.which(name, path=toolchain_path())

@@ -112,7 +112,7 @@ def _how_to_unblock() -> str:
 
 
 def _trial(*command: str) -> str:
-    """What went wrong, or nothing."""
+    """Run a command in the sandbox, and return what went wrong, or nothing."""
     words = [*wrapper((), (), []), *command]
     result = subprocess.run(words, capture_output=True, text=True, stdin=subprocess.DEVNULL)
     if not result.returncode:
@@ -145,7 +145,7 @@ def _shown(installed: frozenset[Path]) -> set[Path]:
 
 @lru_cache(maxsize=64)
 def _mounts(installed: frozenset[Path], private: tuple[Path, ...]) -> list[str]:
-    """Everything is mounted where it really lies, and the links that lead there are made anew."""
+    """Bubblewrap's mounts. Each path is where it really lies, and links to it are made anew."""
     shown = _shown(installed)
     hidden = {
         path

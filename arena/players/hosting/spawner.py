@@ -1,4 +1,4 @@
-"""From an entry to its running program, and from that program's end to the cause."""
+"""The spawner: it builds an entry, starts its program, and explains how that failed."""
 
 import errno
 import os
@@ -119,7 +119,7 @@ class Spawner:
         return log
 
     def _provided(self, entry: Entry) -> installing.Provided:
-        """Its packages, which are installed and noted in its log the first time."""
+        """A bot's packages, which are installed and noted in its log the first time."""
         if entry.version not in self._packages:
             provided = installing.provide(self._setup.copies, entry, self._setup.limits.build)
             self._packages[entry.version] = provided

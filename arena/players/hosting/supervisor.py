@@ -1,4 +1,4 @@
-"""Starts processes under their limits, and sees that none outlives the arena."""
+"""The supervisor: it starts processes under their limits, and lets none outlive the arena."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""The folder in which one process runs: its own copy of the bot's files, which goes with it."""
+"""A bot's folders: the one that is built once, and the copy of it that each process gets."""
 
 import fcntl
 import json
@@ -15,17 +15,22 @@ from time import monotonic
 
 from arena.game.match.played import FaultKind
 from arena.players.entry import Entry, Setup
-from arena.players.hosting import commands, sandbox, workspace
+from arena.players.hosting import commands, sandbox
 from arena.players.hosting.process import Fault, Process
 
 MAX_BYTES = 2 << 30  # that a build may add to its folder
 MAX_DEPTH = 100
 MEMORY = 4 << 30
-_LOOK_EVERY = 0.1  # seconds
+_CHECK_EVERY = 0.1  # seconds
+_STORED = "/.stored"
+_COPIED_BYTES = 32 << 20  # in the sandbox, where the copy takes memory
+_MAX_MOUNTS = 100
+_PAGE = 4096
+_FILL = "/bin/sh", "-c", f'command -p cp -an {_STORED}/. . 2>/dev/null; exec "$@"', "sh"
 
 
 class BuildFault(Fault):
-    """One that came before the bot itself was started."""
+    """A fault of the build, before the bot itself was started."""
 
 
 def folder_of(copies: Path, entry: Entry) -> Path:
@@ -47,17 +52,17 @@ def steps(entry: Entry, setup: Setup) -> Iterator[list[str]]:
 
 
 def make_once(folder: Path, make: Callable[[], None]) -> None:
-    """Workers that share a disk make a folder once between them, and a failure leaves none."""
+    """Make a folder, once among all workers that share a disk. A failure leaves none."""
     with folder.with_suffix(".state").open("a+") as state:
         fcntl.flock(state, fcntl.LOCK_EX)
         if state.seek(0, os.SEEK_END) and folder.exists():
             return
         state.truncate(0)
-        workspace.remove(folder)
+        remove(folder)
         try:
             make()
         except BaseException:
-            workspace.remove(folder)
+            remove(folder)
             raise
         state.write("built\n")
 
@@ -69,7 +74,7 @@ def is_made(folder: Path) -> bool:
 
 
 def _command_line(build: str, folder: Path) -> list[str]:
-    """Also makes a script of its own executable, since archives lose that bit."""
+    """The words that run a build. Its script is made executable, since archives lose that bit."""
     with suppress(OSError, ValueError, RuntimeError):
         script = (folder / (build.split() or [""])[0]).resolve()
         if script.is_relative_to(folder.resolve()) and script.is_file():
@@ -81,7 +86,7 @@ def size(folder: Path) -> int:
     total = 0
     deepest = str(folder).count(os.sep) + MAX_DEPTH
     try:
-        for path, room in workspace.sizes(folder):
+        for path, room in sizes(folder):
             total += room
             if path.count(os.sep) > deepest:
                 raise BuildFault(
@@ -95,10 +100,10 @@ def size(folder: Path) -> int:
 
 
 def watch(process: Process, folder: Path, before: int, seconds: float) -> int:
-    """Its exit status, or a `Fault` as soon as it has taken too long or written too much."""
+    """Wait for a build's exit status. Raises as soon as it takes too long or writes too much."""
     deadline = monotonic() + seconds
     while True:
-        process.wait(_LOOK_EVERY)
+        process.wait(_CHECK_EVERY)
         status = process.status
         if size(folder) > before + MAX_BYTES:
             raise BuildFault(FaultKind.CRASH, f"its build wrote more than {MAX_BYTES >> 30} GB")
@@ -106,13 +111,6 @@ def watch(process: Process, folder: Path, before: int, seconds: float) -> int:
             return status
         if monotonic() > deadline:
             raise BuildFault(FaultKind.TIMEOUT, f"its build took more than {seconds:g} s")
-
-
-_STORED = "/.stored"
-_COPIED_BYTES = 32 << 20  # in the sandbox, where the copy takes memory
-_MAX_MOUNTS = 100
-_PAGE = 4096
-_FILL = "/bin/sh", "-c", f'command -p cp -an {_STORED}/. . 2>/dev/null; exec "$@"', "sh"
 
 
 def sizes(folder: Path) -> Iterator[tuple[str, int]]:
@@ -142,7 +140,7 @@ def _specials(folder: str, names: list[str]) -> list[str]:
 
 
 def remove(folder: Path) -> None:
-    """Unlike shutil's, this copes with any depth, and with folders that were made read-only."""
+    """Delete a folder. Unlike shutil, this copes with any depth and with read-only folders."""
     script = 'rm -rf "$0" || { chmod -R u+rwX "$0"; rm -rf "$0"; }'
     path = os.pathsep.join([os.defpath, *os.get_exec_path()])
     subprocess.run(["/bin/sh", "-c", script, folder], env={"PATH": path}, capture_output=True)
@@ -150,7 +148,7 @@ def remove(folder: Path) -> None:
 
 @lru_cache(maxsize=1024)
 def sandboxed(stored: Path) -> tuple[list[str], list[str]]:
-    """Bubblewrap's words for such a folder, and those of the command that fills it.
+    """Bubblewrap's words for a process's own copy, and those of the command that fills it.
 
     The largest files of a large bot are not copied, but shown read-only.
     """

@@ -1,6 +1,6 @@
-"""The local pool: worker processes on this machine.
+"""The local pool: worker processes on this machine, and the log file that they share.
 
-It is our own, because `multiprocessing.Pool` waits forever for a worker that was killed.
+The pool is our own, because `multiprocessing.Pool` waits forever for a worker that was killed.
 """
 
 import gc
@@ -28,15 +28,17 @@ from arena.tournament.workers.jobs import Job, perform
 from arena.tournament.workers.pool import TICK, Ended
 
 WORKERS_LOG = "arena.log"
+FORKS = sys.platform == "linux"
+log = logging.getLogger("arena")
 
 
-class _BestEffort(logging.FileHandler):
+class _QuietFileHandler(logging.FileHandler):
     def handleError(self, record: logging.LogRecord) -> None:
         """Ignore a failed write. A full disk is reported once, by the store."""
 
 
 def append_to(file: Path) -> logging.Handler:
-    handler = _BestEffort(file, encoding="utf-8")
+    handler = _QuietFileHandler(file, encoding="utf-8")
     handler.setFormatter(logging.Formatter("%(asctime)s %(processName)s: %(message)s"))
     return handler
 
@@ -47,7 +49,6 @@ def workers_log(file: Path, forked: bool) -> Iterator[None]:
 
     Forked workers inherit a queue that leads to the file. Others must each open it themselves.
     """
-    log = logging.getLogger("arena")
     handler = append_to(file)
     if forked:
         queued = MultiProcessingHandler("arena", handler)
@@ -71,10 +72,6 @@ def workers_log(file: Path, forked: bool) -> Iterator[None]:
 def _close(handler: logging.Handler) -> None:
     with suppress(OSError):
         handler.close()
-
-
-FORKS = sys.platform == "linux"
-log = logging.getLogger("arena")
 
 
 class _Worker(NamedTuple):

@@ -1,4 +1,4 @@
-"""What the three pools have in common: the inline one, the local one and a Dask cluster."""
+"""What a pool of workers is, and the inline pool, which has no process of its own."""
 
 import time
 from collections.abc import Hashable
@@ -8,6 +8,7 @@ from arena.players.entry import Setup
 from arena.players.hosting.host import Host
 from arena.tournament.workers.jobs import Job, Result, perform
 
+_WORKER = 0  # the inline pool's only one
 TICK = 0.2  # seconds for which `collect` waits
 Ended = list[tuple[Hashable, Result[Any] | None]]  # by worker; None if the worker was lost
 
@@ -28,9 +29,6 @@ class Pool(Protocol):
         """Wait a moment for jobs to end."""
 
     def close(self) -> None: ...
-
-
-_WORKER = 0
 
 
 class InlinePool:

@@ -1,7 +1,8 @@
 """The referee: it plays one pairing's games between bot processes, and turns faults to forfeits.
 
-A flight judges no fault. At the first one it stops, and the referee plays the unfinished games
-one at a time, with a new process. So the records are the same with flights and without.
+A flight is many games that two stateless bots play at once. It judges no fault.
+At the first one it stops, and the referee plays the unfinished games one at a time, with a new
+process. So the records are the same with flights and without.
 """
 
 import logging
@@ -19,9 +20,10 @@ from arena.players.entry import Entry
 from arena.players.hosting.host import Host, ProcessSeat
 from arena.players.hosting.process import Fault
 
-MAX_GAMES = 200
-MIN_GAMES = 4
+_MAX_FLIGHT = 200  # games
+_MIN_FLIGHT = 4
 _REQUESTS_A_GAME = 14  # that one bot gets in an average game to five points
+log = logging.getLogger("arena")
 
 
 class Flights:
@@ -45,8 +47,8 @@ class Flights:
         # A whole batch gets the time of one move, and should need only a small part of it.
         within_move_limit = setup.limits.move / 4 / max(paces)
         seconds_a_game = sum(paces) * _REQUESTS_A_GAME * setup.rules.target / 5
-        size = int(min(MAX_GAMES, within_move_limit, (seconds + 0.2) / seconds_a_game))
-        return size if size >= MIN_GAMES else 0
+        size = int(min(_MAX_FLIGHT, within_move_limit, (seconds + 0.2) / seconds_a_game))
+        return size if size >= _MIN_FLIGHT else 0
 
     def note_pace(self, seat: ProcessSeat) -> None:
         """Remember how quick a stateless bot was in its last game or flight."""
@@ -79,9 +81,6 @@ class Flights:
                 clock.merge(seat.batch_times)
                 self.note_pace(seat)
         return True
-
-
-log = logging.getLogger("arena")
 
 
 class Referee:
