@@ -1,5 +1,6 @@
-"""Keeping the folder bounded: uploads stay within a quota, and what can be made again goes."""
+"""Keeping the folder bounded: entrants stay within a quota, and what can be made again goes."""
 
+import os
 import re
 import secrets
 from collections.abc import Container, Iterable, Mapping, Sequence
@@ -8,6 +9,7 @@ from pathlib import Path
 from arena.ladder import finals, mark_sheet
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Status, Version
 from arena.ladder.service.context import ServiceContext
+from arena.ladder.status import challenge_folder
 from arena.players.entry import Entry
 from arena.players.hosting import commands, workspace
 from arena.players.hosting.spawner import folders_of
@@ -15,6 +17,10 @@ from arena.tournament.results.logs import bot_log
 
 SWEEP_EVERY = 5.0  # seconds
 _OVERDUE = 30.0  # seconds for which checks may put a sweep off
+_MEASURE_ALL_IN = 60  # sweeps, since logs grow without any change in the registry
+_CHALLENGES_SHARE = 0.25  # of the quota, which challenges may take however large the uploads are
+_SHORT_LOG = 32 << 10  # bytes
+_CUT = b"\n[The rest was deleted, to keep within the ladder's storage.]\n"
 _DROPPED = "dropped-"
 _MADE_FROM_NOTEBOOK = re.compile(r"notebook_*\.py")  # the script that a stored version may run
 
@@ -37,6 +43,26 @@ def over_quota(
     return chosen
 
 
+def shrink_challenges(oldest_first: Sequence[Path], room: float) -> int:
+    """Fit challenges' folders in `room` bytes, and return what they then take.
+
+    Their logs are cut first, and then the oldest folders go. The newest always stays.
+    """
+    taken = sum(map(_size, oldest_first))
+    for log in (log for folder in oldest_first for log in folder.glob("logs/versions/*")):
+        excess = log.stat().st_size - _SHORT_LOG
+        if taken > room and excess > 0:
+            os.truncate(log, _SHORT_LOG - len(_CUT))
+            with log.open("ab") as file:
+                file.write(_CUT)
+            taken -= excess
+    for folder in oldest_first[:-1]:
+        if taken > room:
+            taken -= _size(folder)
+            workspace.remove(folder)
+    return taken
+
+
 class Storage:
     """Knows which versions lack their files, and deletes the files that none needs."""
 
@@ -50,7 +76,8 @@ class Storage:
         self._lately_in_use: dict[str, Entry] = {}  # by program
         self._swept: tuple[set[str], int] | None = None  # what was kept, and after how many checks
         self._sweep_at = 0.0
-        self._measured: dict[int, int] = {}  # by entrant: its verdicts when last measured
+        self._sweeps = 0
+        self._unmeasured = set(context.snapshot.entrants)  # whose files may have changed since
 
     @property
     def is_overdue(self) -> bool:
@@ -65,6 +92,7 @@ class Storage:
             self._in_use = {version.id: version.entry for version in versions if version.entry}
             self._lately_in_use |= _by_program(self._in_use.values())
             self._absent = set(self._in_use)
+            self._unmeasured |= _entrants_at_work(snapshot)
         self._absent = {
             id
             for id in self._absent
@@ -84,8 +112,12 @@ class Storage:
         if self._swept != (set(needed), checks_ended):
             self._drop_all_but(needed.values())
             self._swept = set(needed), checks_ended
+        self._sweeps += 1
         for entrant in context.snapshot.entrants.values():
-            self._hold_to_quota(entrant)
+            has_turn = (self._sweeps - entrant.id) % _MEASURE_ALL_IN == 0
+            if not entrant.house and (has_turn or entrant.id in self._unmeasured):
+                self._hold_to_quota(entrant)
+        self._unmeasured = _entrants_at_work(context.snapshot)
 
     def _drop_all_but(self, entries: Iterable[Entry]) -> None:
         """Delete all other copies and builds that can be made again, but no list of packages."""
@@ -111,20 +143,19 @@ class Storage:
         return None
 
     def _hold_to_quota(self, entrant: Entrant) -> None:
-        """Discard uploads until the entrant's fit in the config's `storage`."""
+        """Delete from the entrant's challenges and uploads until they fit in `storage`."""
         context = self._context
         snapshot = context.snapshot
-        versions = snapshot.versions_of(entrant)
-        judged = sum(version.status is not Status.QUEUED for version in versions)
-        if entrant.house or self._measured.get(entrant.id, 0) == judged:
-            return
-        kept = [version for version in versions if not version.discarded]
+        kept = [version for version in snapshot.versions_of(entrant) if not version.discarded]
         logs = {version.id: self._logs_of(version) for version in kept}
         sizes = {one.id: one.size + sum(log.stat().st_size for log in logs[one.id]) for one in kept}
         for version in kept:
             folder = self._irreplaceable(version)
-            sizes[version.id] += sum(size for _, size in workspace.sizes(folder)) if folder else 0
+            sizes[version.id] += _size(folder) if folder else 0
         quota = context.config.ladder.storage
+        valued = sum(sizes[one.id] for one in kept if one.status is not Status.REJECTED)
+        room = max(quota - valued, _CHALLENGES_SHARE * quota)
+        quota -= shrink_challenges(self._challenges_of(entrant), room)
         in_use = snapshot.versions_in_use | finals.versions_put_aside(context.folder)
         for version in over_quota(kept, sizes, in_use, quota):
             if context.registry.versions.discard(version):
@@ -133,7 +164,13 @@ class Storage:
                 # The same files, uploaded again, have the same logs.
                 for log in set(own_logs).difference(*logs.values()):
                     log.unlink()
-        self._measured[entrant.id] = judged
+
+    def _challenges_of(self, entrant: Entrant) -> list[Path]:
+        """The folders of the entrant's challenges that have ended, the oldest first."""
+        context = self._context
+        ended = (one for one in context.registry.challenges.latest(entrant) if one.result)
+        folders = (challenge_folder(context.folder, one.id) for one in ended)
+        return [folder for folder in folders if folder.exists()][::-1]
 
     def _logs_of(self, version: Version) -> list[Path]:
         entry = version.entry
@@ -143,6 +180,18 @@ class Storage:
         logs = [bot_log(folder, entry.name, entry.version) for folder in folders]
         with_steps = [path for log in logs for path in (log, log.with_suffix(".steps"))]
         return [path for path in with_steps if path.exists()]
+
+
+def _entrants_at_work(snapshot: RegistrySnapshot) -> set[int]:
+    """The ids of those who have a version in a check, or on either side of a challenge."""
+    versions = [version.id for version in snapshot.queue]
+    for challenge in snapshot.open_challenges.values():
+        versions += challenge.version, challenge.against
+    return {snapshot.versions[id].entrant for id in versions}
+
+
+def _size(folder: Path) -> int:
+    return sum(size for _, size in workspace.sizes(folder))
 
 
 def _by_program(entries: Iterable[Entry]) -> dict[str, Entry]:

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 from arena.ladder.registry import uploads
 from arena.ladder.registry.snapshot import Status
+from arena.ladder.service import challenges
 from arena.ladder.service.check_jobs import CheckJob, Rejected
 from arena.ladder.service.storage import SWEEP_EVERY, over_quota
 from tests.helpers import BOLD
@@ -70,6 +71,29 @@ def test_old_builds_are_dropped_and_made_again_when_they_are_needed(ladder):
     versions = ladder.snapshot.versions_of(ladder.entrant("Ada"))
     assert [version.discarded for version in versions] == [True, False, True, True, False]
     assert len(list((ladder.folder / "uploads").iterdir())) == 2
+
+
+def test_practice_uploads_and_the_logs_of_their_challenges_stay_within_the_quota(
+    ladder, monkeypatch
+):
+    monkeypatch.setattr(challenges, "MOST_GAMES", 2)
+    ladder = ladder(ladder={"size": "200KB", "storage": "700KB"})
+    ladder.submit("Ada", plain())
+    ladder.registry.settings.pause(True)
+    noisy = "import sys; print('x' * 900_000, file=sys.stderr)"
+    for letter in "abcd":
+        version = ladder.upload("Ada", plain(letter * 190_000, noisy), practice=True)
+    ladder.run_until(lambda: not ladder.snapshot.queue)
+    ladder.step(SWEEP_EVERY)  # while their challenges keep them all in use
+    ladder.registry.settings.pause(False)
+    ladder.run_until(lambda: not ladder.snapshot.open_challenges)
+    ladder.step(SWEEP_EVERY)
+
+    files = [*ladder.folder.glob("uploads/**/*"), *ladder.folder.glob("challenges/**/*")]
+    assert sum(file.lstat().st_size for file in files if file.is_file()) <= 700 << 10
+    assert not ladder.snapshot.versions[version].discarded
+    (log,) = ladder.folder.glob("challenges/4/logs/versions/*5*.log")
+    assert log.read_text().startswith("xxx") and "The rest was deleted" in log.read_text()
 
 
 def test_what_a_notebook_has_trained_is_kept_within_the_quota(ladder):
