@@ -5,6 +5,7 @@ from urllib.parse import unquote, urlsplit
 
 from fastapi import APIRouter, FastAPI
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware.errors import ServerErrorMiddleware
 from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -63,6 +64,8 @@ def make_app(site: Site) -> FastAPI:
         app.add_exception_handler(kind, error_response)
     app.add_exception_handler(RegistryDamaged, registry_damaged_response)
     prefix = urlsplit(site.config.ladder.url).path
+    # FastAPI's own is outside the middleware below, which a page needs. The error is still logged.
+    app.add_middleware(ServerErrorMiddleware, handler=error_response)
     app.add_middleware(AddSecurityHeaders)
     app.add_middleware(StripPrefix, prefix=prefix, routers=ROUTERS)
     app.add_middleware(RecordArrival, clock=site.registry.clock)

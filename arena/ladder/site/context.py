@@ -102,15 +102,23 @@ class RequestContext:
             message = "Send the token of your personal link as Authorization: Bearer."
         raise Refused(HTTPStatus.UNAUTHORIZED, message)
 
+    def may_act_for(self, entrant: Entrant) -> bool:
+        """Whether the visitor may see this entrant, and has not named another with `?for=`."""
+        return self.may_see(entrant) and all(name == entrant.name for name in self._named)
+
     def acting_entrant(self) -> Entrant:
         """The visitor's entrant, or the one that the organiser names with `?for=`."""
-        if self.entrant:
-            return self.entrant
-        entrant = self.snapshot.by_name.get(names.tidy(self.request.query_params.get("for", "")))
-        if not entrant or entrant.house:
+        entrant = self.entrant or self.snapshot.by_name.get(next(iter(self._named), ""))
+        if not entrant or entrant.house or not self.may_act_for(entrant):
             message = "The organiser has no bot. Add ?for=NAME to act for an entrant."
             raise Refused(HTTPStatus.BAD_REQUEST, message)
         return entrant
+
+    def check_named_entrant(self) -> None:
+        """Refuse an entrant who names another, so that nothing is done to their own bot instead."""
+        if self.entrant and not self.may_act_for(self.entrant):
+            message = f'That is not your bot. This link or token is that of "{self.entrant.name}".'
+            raise Refused(HTTPStatus.NOT_FOUND, message)
 
     def page_of(self, entrant: Entrant) -> str:
         """The address of an entrant's private page, for a visitor who may see it."""
@@ -119,7 +127,7 @@ class RequestContext:
     def own_version(self, id: int) -> Version:
         """The visitor's version with this id. Someone else's is a 404, like a missing one."""
         version = self.snapshot.versions.get(id)
-        if not version or not self.may_see(self.snapshot.entrants[version.entrant]):
+        if not version or not self.may_act_for(self.snapshot.entrants[version.entrant]):
             raise Refused(HTTPStatus.NOT_FOUND, "You have no such submission.")
         return version
 
@@ -169,6 +177,10 @@ class RequestContext:
         return response
 
     @property
+    def _named(self) -> list[str]:
+        return [names.tidy(name) for name in self.request.query_params.getlist("for")]
+
+    @property
     def _cookie_name(self) -> str:
         """A name for each ladder, since two on one host share cookies whatever their ports."""
         return "arena-" + sha256(self.site.config.name.encode(errors="replace")).hexdigest()[:8]
@@ -179,14 +191,16 @@ def int_or_zero(text: str) -> int:
     return int(text) if text.isascii() and text.isdigit() and len(text) < 19 else 0
 
 
-def _context(request: Request) -> RequestContext:
+def checked_context(request: Request) -> RequestContext:
+    """The context of a request that has passed the checks of every route."""
     context = RequestContext(request)
     context.check_same_origin()
+    context.check_named_entrant()
     return context
 
 
 Id = Annotated[int, Path(ge=1, lt=1 << 63)]  # as SQLite has them. Any other text is a 404
-Anyone = Annotated[RequestContext, Depends(_context)]
+Anyone = Annotated[RequestContext, Depends(checked_context)]
 
 
 async def _signed_in(context: Anyone) -> RequestContext:
@@ -205,7 +219,7 @@ async def _organiser(context: SignedIn) -> RequestContext:
 
 async def _own_entrant(context: SignedIn, id: Id) -> Entrant:
     entrant = context.snapshot.entrants.get(id)
-    if not entrant or not context.may_see(entrant) or entrant.house or entrant.removed:
+    if not entrant or not context.may_act_for(entrant) or entrant.house or entrant.removed:
         raise Refused(HTTPStatus.NOT_FOUND, "That is not your bot.")
     return entrant
 

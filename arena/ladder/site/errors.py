@@ -27,7 +27,10 @@ _NOT_FOUND = "There is nothing at this address."
 
 
 def as_refusal(error: Exception) -> Refused:
-    """The status and the visitor's message for one of `EXPECTED_ERRORS`."""
+    """The status and the visitor's message for an error."""
+    if not isinstance(error, EXPECTED_ERRORS):
+        message = "The ladder has failed on this. Try again, and tell the organiser if it goes on."
+        return Refused(HTTPStatus.INTERNAL_SERVER_ERROR, message)
     if isinstance(error, Refused):
         return error
     if isinstance(error, HTTPException):

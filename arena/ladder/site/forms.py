@@ -6,6 +6,7 @@ handled as usual.
 """
 
 from collections.abc import Callable, Coroutine
+from contextlib import AsyncExitStack
 from hashlib import sha256
 from http import HTTPStatus
 from typing import Any
@@ -14,19 +15,19 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
 from arena.ladder.registry.refusal import Refused
-from arena.ladder.site.context import Anyone, RequestContext
+from arena.ladder.site.context import Anyone, RequestContext, checked_context
 from arena.ladder.site.errors import EXPECTED_ERRORS, as_refusal
 from arena.ladder.site.form_memory import RefusedForm, ResultPage
 from arena.ladder.site.rendering import page
 from arena.ladder.site.state import Site
-from arena.tools.request_body import receive_with_timeout
+from arena.tools.request_body import MAX_TEXT_BYTES, receive_with_timeout
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 router = APIRouter()
-_HASHED_BYTES = 64 << 10  # two submissions count as the same if they begin with the same bytes
 
 
 class PublicRoute(APIRoute):
@@ -51,7 +52,7 @@ class FormRoute(APIRoute):
 
         async def handle(request: Request) -> Response:
             if request.method == "POST" and request.query_params.get("page"):
-                context = await run_in_threadpool(RequestContext, request)
+                context = await run_in_threadpool(checked_context, request)
                 return await _handle_once(handler, context)
             return await handler(request)
 
@@ -93,21 +94,17 @@ def sent(context: Anyone, key: str) -> Response:
 
 
 async def _handle_once(handler: Handler, context: RequestContext) -> Response:
-    context.check_same_origin()
-    request, digest = await _with_digest(context.request)
-    page_id = request.query_params["page"]
-    key = sha256(repr((page_id, context.path, digest)).encode()).hexdigest()
-    lock = context.site.form_locks.of(key)
-    with context.arrival.waiting_for_visitor():  # the visitor's own earlier submission holds it
-        await lock.acquire()
-    try:
-        answer = context.form_memory.answers.get(key) or await handler(request)
-        context.form_memory.answers.put(key, answer)
+    submission = _Submission(context)
+    async with submission.held:
+        try:
+            await submission.read_ahead()
+            answer = await handler(Request(context.request.scope, submission.receive))
+        except _AlreadyAnswered as earlier:
+            return earlier.answer
+        except EXPECTED_ERRORS as error:  # it has changed nothing, so it may be tried again
+            return _back_to_the_form(context, as_refusal(error))
+        context.form_memory.answers.put(submission.key, answer)
         return answer
-    except EXPECTED_ERRORS as error:  # it has changed nothing, so it may be tried again
-        return _back_to_the_form(context, as_refusal(error))
-    finally:
-        lock.release()
 
 
 def _back_to_the_form(context: RequestContext, refusal: Refused) -> Response:
@@ -121,18 +118,58 @@ def _page_of_form(context: RequestContext) -> str:
     return quote(context.request.query_params.get("back", "").lstrip("/"))
 
 
-async def _with_digest(request: Request) -> tuple[Request, bytes]:
-    """The request with its body still to be read, and a hash of that body's start."""
-    received: list[Message] = []
-    start = b""
-    while len(start) < 2 * _HASHED_BYTES and (not received or received[-1].get("more_body")):
-        received.append(await receive_with_timeout(request))
-        start += received[-1].get("body", b"")
-    # A browser picks a new multipart boundary for each submission, so it is left out.
-    boundary = request.headers.get("content-type", "").partition("boundary=")[2]
-    content = start.replace(boundary.encode(), b"")[:_HASHED_BYTES]
+class _AlreadyAnswered(Exception):
+    def __init__(self, answer: Response) -> None:
+        self.answer = answer
 
-    async def receive() -> Message:
-        return received.pop(0) if received else await request.receive()
 
-    return Request(request.scope, receive), sha256(content).digest()
+class _Submission:
+    """A form's body as it arrives. Its last part is held back until no equal one is being handled.
+
+    Only the handler knows how large a file may be, so the body is hashed while that reads it.
+    """
+
+    def __init__(self, context: RequestContext) -> None:
+        request = context.request
+        self.held = AsyncExitStack()  # the lock on `key`, once the whole body is there
+        self._context = context
+        self._hash = sha256(repr((request.query_params["page"], context.path)).encode())
+        # A browser picks a new multipart boundary for each submission, so it is left out.
+        self._boundary = request.headers.get("content-type", "").partition("boundary=")[2].encode()
+        self._unhashed = b""  # what may be the start of a boundary
+        self._parts: list[Message] = []  # that were read ahead
+
+    @property
+    def key(self) -> str:
+        return self._hash.hexdigest()
+
+    async def read_ahead(self) -> None:
+        """Read all of a form without a file, since the handler of a button never would."""
+        while sum(len(part.get("body", b"")) for part in self._parts) <= MAX_TEXT_BYTES:
+            self._parts.append(await self._next_part())
+            if not self._parts[-1].get("more_body"):
+                return
+
+    async def receive(self) -> Message:
+        return self._parts.pop(0) if self._parts else await self._next_part()
+
+    async def _next_part(self) -> Message:
+        part = await receive_with_timeout(self._context.request)
+        if part["type"] == "http.disconnect":
+            raise ClientDisconnect
+        data = (self._unhashed + part.get("body", b"")).replace(self._boundary, b"")
+        is_last = not part.get("more_body")
+        end = len(data) if is_last else max(len(data) - len(self._boundary), 0)
+        self._hash.update(data[:end])
+        self._unhashed = data[end:]
+        if is_last:
+            await self._take_turn()
+        return part
+
+    async def _take_turn(self) -> None:
+        context = self._context
+        with context.arrival.waiting_for_visitor():  # the visitor's own earlier submission holds it
+            await self.held.enter_async_context(context.site.form_locks.of(self.key))
+        answer = context.form_memory.answers.get(self.key)
+        if answer:
+            raise _AlreadyAnswered(answer)

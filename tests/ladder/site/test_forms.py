@@ -3,6 +3,7 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 
+from arena.ladder.registry import admission
 from arena.ladder.site.app import ROUTERS
 from arena.ladder.site.forms import FormRoute
 
@@ -118,3 +119,22 @@ def test_joining_by_a_code_under_a_prefix(site):
     assert join("ADA", "blue moon").status_code == 409
     assert [join("Bo", f"guess {n}").status_code for n in range(11)] == [403] * 10 + [429]
     assert join("Bo", "blue moon").status_code == 429
+
+
+def test_a_failure_is_a_page_or_json_and_tells_nothing_of_its_cause(site, monkeypatch):
+    ladder = site(bots=[], listening=True, ladder={"url": "https://example.org/ecarte"})
+    (ada,) = ladder.invite("Ada")
+    monkeypatch.setattr(admission, "check_upload_quota", lambda *_: {}["the-cause"])
+    page, answer = ada.get("/ecarte/me"), ada.get("/ecarte/api/v1/me")
+    assert 'href="./assets/ladder.css"' in page.text and "The ladder has failed" in page.text
+    assert "The ladder has failed" in answer.json()["detail"]
+    for failed in page, answer:
+        assert failed.status_code == 500 and "the-cause" not in failed.text
+        assert "content-security-policy" in failed.headers
+
+
+def test_what_is_no_id_is_not_found(site):
+    ladder = site(bots=[])
+    for id in "x", "-1", "0", "9" * 19, "9" * 5000:
+        assert ladder.organiser.get(f"/challenges/{id}").status_code == 404
+        assert ladder.nobody.get(f"/challenges/{id}").status_code == 401
