@@ -68,7 +68,7 @@ WRITES = {
     "/entrants/{id}/upload": (400, 404, 401),
     "/entrants/{id}/withdraw": OWN,  # it asks first
     "/api/v1/withdraw": SIGNED_IN,
-    "/challenges": (404, 404, 401),  # with no version
+    "/entrants/{id}/challenge": (404, 404, 401),  # with no opponent
     "/api/tables": (400, 400, 400),  # with no opponent
     "/api/v1/challenges": (400, 400, 401),
     "/submissions/{id}/activate": OWN_FORM,

@@ -1,17 +1,19 @@
 """What pages and the API show of challenges: their status, their games, and the form."""
 
-from contextlib import closing
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from http import HTTPStatus
 from typing import Any, NamedTuple
 
 from arena.errors import ConfigError
 from arena.game.match.pairing import Player
 from arena.ladder.registry import names
+from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Challenge, Entrant, RegistrySnapshot, Version
 from arena.ladder.site.context import RequestContext
 from arena.ladder.site.game_lists import faults_by_cause, latest_games
 from arena.ladder.site.games import game_in_folder
-from arena.ladder.status import challenge_folder
+from arena.ladder.status import challenge_folder, with_names
 from arena.report.frames import GameData, GameLine, game_data
 from arena.tournament.results.logs import read_bot_log
 from arena.tournament.results.store import FaultCount, Store
@@ -25,6 +27,7 @@ class ChallengeView(NamedTuple):
     id: int
     version: Version
     opponent: str  # a bot's name, or "version 3"
+    bots: tuple[str, str]  # the two sides as its games are shown, the challenger first
     asked: float
     status: str  # queued, playing or done
     result: dict[str, Any]  # so far, with the keys of `arena duel --format json`, or an error
@@ -34,16 +37,25 @@ class ChallengeForm(NamedTuple):
     """What an entrant may choose from."""
 
     versions: list[Version]
-    opponents: list[tuple[int, str]]  # the version that each other bot plays, and its name
+    opponents: list[Entrant]  # the others who play
     left: int  # how many more challenges the quota allows
 
 
+class ChallengeLinks(NamedTuple):
+    """The URLs of one challenge's replays, for the report's templates."""
+
+    page: str
+
+    def game(self, game_id: str) -> str:
+        return f"{self.page}/games/{game_id}"
+
+
 class ChallengeDetails(NamedTuple):
-    """What a challenge's games say of the challenger's version."""
+    """What a challenge's counted games say of the challenger's version."""
 
     lost: list[GameLine]
     faults: list[FaultCount]
-    log: str
+    links: ChallengeLinks
 
 
 def latest_challenges(context: RequestContext, entrant: Entrant) -> list[ChallengeView]:
@@ -59,8 +71,7 @@ def challenge_form(context: RequestContext, entrant: Entrant) -> ChallengeForm |
     quota = context.site.config.ladder.challenges
     versions = playable_versions(snapshot, entrant)
     others = (snapshot.entrants[id] for id in snapshot.playing if id != entrant.id)
-    opponents = [(other.active, other.name) for other in others if other.active]
-    opponents.sort(key=lambda opponent: names.sort_key(opponent[1]))
+    opponents = sorted(others, key=lambda other: names.sort_key(other.name))
     if not (quota and versions and (opponents or len(versions) > 1)):
         return None
     used = len(context.site.registry.challenges.in_quota(entrant, quota))
@@ -89,41 +100,66 @@ def challenge_view(context: RequestContext, challenge: Challenge) -> ChallengeVi
     else:
         status = "queued"
     version = snapshot.versions[challenge.version]
-    result = challenge.result or so_far or {}
-    return ChallengeView(challenge.id, version, opponent, challenge.asked, status, result)
+    # The names that it was played under are never shown: an entrant may be renamed or hidden.
+    own, other = (
+        f"{context.name_of(snapshot.entrants[side.entrant].key)}, version {side.number}"
+        for side in (version, against)
+    )
+    result = with_names(challenge.result or so_far or {}, own, other)
+    bots = own, other
+    return ChallengeView(challenge.id, version, opponent, bots, challenge.asked, status, result)
 
 
-def _folder(context: RequestContext, challenge: Challenge) -> Path:
-    return challenge_folder(context.site.config.folder, challenge.id)
-
-
-def _challenger(store: Store) -> Player:
-    return next(player for player in store.field if player.name in store.settings.challengers)
-
-
-def challenge_details(context: RequestContext, challenge: Challenge) -> ChallengeDetails | None:
+def challenge_details(context: RequestContext, view: ChallengeView) -> ChallengeDetails | None:
     """The details from a challenge's games, or None if they have not begun or are deleted."""
-    folder = _folder(context, challenge)
-    try:
-        store = Store(folder, audited=True)
-    except ConfigError:
-        return None
-    with closing(store):
-        player = _challenger(store)
+    counted = view.result.get("games", 0)  # more were under way when its test ended it
+    with _opened(context, view.id) as found:
+        if not found:
+            return None
+        store, player = found
         pairings = store.pairings(store.field)
+        lost = latest_games(store, pairings, player, "lost-both", 0, _LOST_PAIRS_SHOWN, counted)
         return ChallengeDetails(
-            lost=latest_games(store, pairings, player, "lost-both", 0, _LOST_PAIRS_SHOWN),
-            faults=faults_by_cause(store, player),
-            log=read_bot_log(folder, player.name, player.version),
+            [line._replace(bots=_shown_names(view, player, line.bots)) for line in lost],
+            faults_by_cause(store, player, counted),
+            ChallengeLinks(f"{context.root}challenges/{view.id}"),
         )
+
+
+def challenge_log(context: RequestContext, id: int) -> str:
+    """What the challenger's version wrote in a challenge."""
+    with _opened(context, id) as found:
+        if not found:
+            return ""
+        store, player = found
+        return read_bot_log(store.folder, player.name, player.version)
 
 
 def challenge_game(context: RequestContext, challenge: Challenge, game_id: str) -> GameData:
     """One game of a challenge. A fault's details are shown only for the visitor's own bots."""
-    folder = _folder(context, challenge)
-    record, mirror = game_in_folder(folder, game_id)
+    with _opened(context, challenge.id) as found:
+        if not found:
+            raise Refused(HTTPStatus.NOT_FOUND, "There is no such game.")
+        store, player = found
+    record, mirror = game_in_folder(store.folder, game_id)
     opponent = context.snapshot.entrants[context.snapshot.versions[challenge.against].entrant]
-    if context.may_see(opponent):
-        return game_data(record, mirror, record.bots)
-    with closing(Store(folder, audited=True)) as store:
-        return game_data(record, mirror, [_challenger(store).name])
+    game = game_data(record, mirror, record.bots if context.may_see(opponent) else [player.name])
+    return game | {"bots": _shown_names(challenge_view(context, challenge), player, record.bots)}
+
+
+@contextmanager
+def _opened(context: RequestContext, id: int) -> Iterator[tuple[Store, Player] | None]:
+    """A challenge's store and the challenger in it. None if it is deleted, or still being made."""
+    try:
+        store = Store(challenge_folder(context.site.config.folder, id), audited=True)
+    except ConfigError:
+        yield None
+        return
+    with closing(store):
+        challengers = [one for one in store.field if one.name in store.settings.challengers]
+        yield (store, challengers[0]) if challengers else None
+
+
+def _shown_names(view: ChallengeView, own: Player, stored: tuple[str, str]) -> tuple[str, str]:
+    """Today's names for a game's two seats."""
+    return view.bots if stored[0] == own.name else view.bots[::-1]

@@ -1,7 +1,7 @@
 """The routes of challenges, for the API and pages. Only the challenger and organiser see one."""
 
 from http import HTTPStatus
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import msgspec
 from fastapi import APIRouter, Depends, Response
@@ -15,10 +15,11 @@ from arena.ladder.registry.snapshot import Challenge, Entrant, RegistrySnapshot,
 from arena.ladder.site.challenge_views import (
     challenge_details,
     challenge_game,
+    challenge_log,
     challenge_view,
     playable_versions,
 )
-from arena.ladder.site.context import Id, RequestContext, SignedIn, int_or_zero
+from arena.ladder.site.context import Id, OwnEntrant, RequestContext, SignedIn, int_or_zero
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.games import replay_page
 from arena.ladder.site.rendering import page
@@ -34,18 +35,11 @@ class ChallengeRequest(msgspec.Struct, forbid_unknown_fields=True):
     games: int | None = None
 
 
-class _Links(NamedTuple):
-    replays: str
-
-    def game(self, game_id: str) -> str:
-        return f"{self.replays}/{game_id}"
-
-
 def _own_challenge(context: SignedIn, id: Id) -> Challenge:
     """The visitor's challenge with this id. Someone else's is a 404, like a missing one."""
     challenge = context.site.registry.challenges.get(id)
     entrant = context.snapshot.entrants.get(challenge.entrant) if challenge else None
-    if not (challenge and entrant and context.may_see(entrant)):
+    if not (challenge and entrant and context.may_act_for(entrant)):
         raise Refused(HTTPStatus.NOT_FOUND, "You have no such challenge.")
     return challenge
 
@@ -69,11 +63,17 @@ async def add(context: SignedIn) -> Response:
     return JSONResponse({"id": added}, HTTPStatus.ACCEPTED)
 
 
-@router.post("/challenges")
-async def add_by_form(context: SignedIn) -> Response:
+@router.post("/entrants/{id}/challenge")
+async def add_by_form(context: SignedIn, entrant: OwnEntrant) -> Response:
+    """The menus name "the one that plays" and other bots, whose versions are looked up only now."""
+    snapshot = context.snapshot
     own, other = await context.body.fields("submission", "against")
-    version = context.own_version(int_or_zero(own))
-    against = context.snapshot.versions.get(int_or_zero(other))
+    version = context.own_version(int_or_zero(own)) if own else _default_version(snapshot, entrant)
+    if other.startswith("bot-"):
+        rival = snapshot.entrants.get(int_or_zero(other.removeprefix("bot-")))
+        against = snapshot.active(rival) if rival else None
+    else:
+        against = context.own_version(int_or_zero(other))
     if not against:
         raise Refused(HTTPStatus.NOT_FOUND, "No such bot plays on this ladder.")
     added = await _add(context, version, against, games=None)
@@ -96,20 +96,20 @@ def as_json(context: SignedIn, challenge: OwnChallenge) -> Response:
 
 @router.get("/api/v1/challenges/{id}/log")
 def log(context: SignedIn, challenge: OwnChallenge) -> Response:
-    details = challenge_details(context, challenge)
-    return PlainTextResponse(details.log if details else "")
+    return PlainTextResponse(challenge_log(context, challenge.id))
 
 
 @router.get("/challenges/{id}")
 def as_page(context: SignedIn, challenge: OwnChallenge) -> Response:
+    view = challenge_view(context, challenge)
     return page(
         context,
         "challenge.html",
         "Challenge",
         entrant=context.snapshot.entrants[challenge.entrant],
-        challenge=challenge_view(context, challenge),
-        details=challenge_details(context, challenge),
-        links=_Links(f"{context.root}challenges/{challenge.id}/games"),
+        challenge=view,
+        details=challenge_details(context, view),
+        log=challenge_log(context, challenge.id),
     )
 
 

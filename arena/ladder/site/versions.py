@@ -11,7 +11,7 @@ from arena.game.match.pairing import Player
 from arena.ladder import finals
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Version
-from arena.ladder.site.challenge_views import latest_challenges
+from arena.ladder.site.challenge_views import challenge_details, challenge_log, latest_challenges
 from arena.ladder.site.context import OwnVersion, RequestContext, SignedIn
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.game_lists import faults_by_cause
@@ -25,6 +25,7 @@ from arena.tournament.results.logs import read_bot_log
 router = APIRouter(route_class=FormRoute)
 _REVIEWED_GAMES = 400
 _LOST_PAIRS_SHOWN = 6
+_CHALLENGES_READ = 5  # a version's latest, for their faults and logs
 
 
 @router.get("/submissions/{id}")
@@ -36,7 +37,10 @@ def submission(context: SignedIn, version: OwnVersion) -> Response:
     if player:
         faults = context.site.store_reader.read(lambda store: faults_by_cause(store, player))
         lost = game_lines(context, player, None, "lost-both", 0, _LOST_PAIRS_SHOWN)
-    latest = latest_challenges(context, entrant)
+    challenges = [
+        one for one in latest_challenges(context, entrant) if one.version.id == version.id
+    ]
+    details = [(one, challenge_details(context, one)) for one in challenges[:_CHALLENGES_READ]]
     return page(
         context,
         "version.html",
@@ -44,7 +48,8 @@ def submission(context: SignedIn, version: OwnVersion) -> Response:
         entrant=entrant,
         shown=version,
         skill=skill_of(context.board, version),
-        challenges=[challenge for challenge in latest if challenge.version == version],
+        challenges=challenges,
+        faulty_challenges=[(one, found) for one, found in details if found and found.faults],
         faults=faults,
         lost=lost,
         log=play_log(context, version),
@@ -74,13 +79,20 @@ def activate(context: SignedIn, version: OwnVersion) -> Response:
 
 
 def play_log(context: RequestContext, version: Version) -> str:
-    """What a version wrote on the ladder, and then in the final."""
+    """What a version wrote in its latest challenges, on the ladder, and then in the final."""
     if not version.entry:
         return ""
     folder = context.site.config.folder
     entrant = context.snapshot.entrants[version.entrant]
     on_the_ladder = read_bot_log(folder, entrant.key, version.entry.version)
-    return on_the_ladder + read_bot_log(folder / finals.FOLDER, entrant.name, version.entry.version)
+    latest = context.site.registry.challenges.latest(entrant)
+    own = [one.id for one in latest if one.version == version.id][:_CHALLENGES_READ]
+    in_challenges = "".join(challenge_log(context, id) for id in reversed(own))
+    return (
+        in_challenges
+        + on_the_ladder
+        + read_bot_log(folder / finals.FOLDER, entrant.name, version.entry.version)
+    )
 
 
 @lru_cache(maxsize=32)

@@ -1,15 +1,18 @@
 """Uploads as they arrive: their limits, the deadline, practice, and teams."""
 
 import math
+import re
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import UTC, datetime
 
+from arena.ladder.site.app import ROUTERS
 from arena.ladder.site.state import MAX_AT_ONCE
 from tests.helpers import BOLD, PLAIN, wait_for
 
+STATIC = "/starters/{language}.zip", "/install/{wheel}", "/play.css", "/play.js"
 START = '--x\r\nContent-Disposition: form-data; name="file"; filename="a.py"\r\n\r\n'
 END = "\r\n--x--\r\n"
 
@@ -110,6 +113,54 @@ def test_a_form_with_a_file_that_is_sent_twice_uploads_it_once(site):
     for content in PLAIN, PLAIN, BOLD:
         assert ada.post(address, files={"file": ("bot.py", content)}).is_redirect
     assert [one["version"] for one in ada.get("/api/v1/submissions").json()] == [2, 1]
+
+
+def test_large_files_from_one_form_are_told_apart_by_their_last_byte(site):
+    ladder = site(bots=[], listening=True)
+    (ada,) = ladder.invite("Ada")
+    address, _ = ada.form("/me", r"entrants/\d+/upload")
+
+    def send(end):
+        return ada.post(address, files={"file": ("bot.py", "#" * 600_000 + end)})
+
+    with ThreadPoolExecutor(4) as threads:
+        assert not any("refused" in sent.headers["location"] for sent in threads.map(send, "abab"))
+    assert [one["version"] for one in ada.get("/api/v1/submissions").json()] == [2, 1]
+
+
+def test_the_page_stays_on_practice_after_a_rejection_and_keeps_the_playing_version_in_view(site):
+    ladder = site(bots=[])
+    (ada,) = ladder.invite("Ada")
+    ladder.accept(ada)
+    assert " checked>" not in ada.get("/me").text
+    for _ in range(6):
+        version = ada.upload(BOLD, practice="true").json()["id"]
+        ladder.registry.versions.judge(ladder.registry.snapshot().versions[version], "FAIL", None)
+    in_view, folded = ada.get("/me").text.split('id="earlier-versions"')
+    assert re.findall(r'id="version-(\d)"', in_view) == list("765431")
+    assert re.findall(r'id="version-(\d)"', folded) == ["2"]
+    assert " checked>" in in_view
+    assert (
+        " checked>" not in ladder.organiser.get(f"/organiser/entrants/{ladder.id_of('Ada')}").text
+    )
+
+
+def test_naming_another_entrant_is_refused_on_every_route(site):
+    ladder = site(bots=[])
+    ada, _ = ladder.invite("Ada", "Bo")
+    version = ladder.accept(ada)
+    ids = {"entrants": ladder.id_of("Ada"), "submissions": version}
+    routes = [route for router in ROUTERS for route in router.routes if route.path not in STATIC]
+    for route in routes:
+        path = re.sub(r"(\w+)/{\w+}", lambda part: f"{part[1]}/{ids.get(part[1], 1)}", route.path)
+        for query in "for=Bo", "for=Ada&for=Nobody&page=1":
+            refused = ada.request(min(route.methods), f"{path}?{query}")
+            assert refused.status_code == 404 and "not your bot" in refused.text, route.path
+    assert (
+        ladder.organiser.post(f"/api/v1/submissions/{version}/activate?for=Bo").status_code == 404
+    )
+    assert ada.submission(version)["active"]
+    assert ada.post("/api/v1/withdraw?for=Ada").is_success
 
 
 def test_practice_replaces_nothing_until_it_is_chosen_and_goes_on_after_the_deadline(site):

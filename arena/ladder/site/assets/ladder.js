@@ -35,10 +35,16 @@
         if (same && same.cells[0].textContent !== row.cells[0].textContent) same.classList.add("moved");
       }
       for (const { id } of all("details[id][open]", old)) document.getElementById(id)?.setAttribute("open", "");
-      for (const { name } of all("input:checked", old)) fresh.querySelector(`[name="${name}"]`)?.setAttribute("checked", "");
-      for (const { name, value } of all("select", old)) {
-        const option = fresh.querySelector(`[name="${name}"] option[value="${value}"]`);
-        if (option) option.selected = true;
+      for (const { name, checked } of all("[type=checkbox]", old)) {
+        const box = fresh.querySelector(`[type=checkbox][name="${name}"]`);
+        if (box) box.checked = checked;
+      }
+      // A choice that is no longer offered stays, to be refused: another would be sent unnoticed.
+      for (const { name, value, selectedOptions } of all("select", old)) {
+        const menu = fresh.querySelector(`select[name="${name}"]`);
+        if (!menu || !selectedOptions.length) continue;
+        if (![...menu.options].some((option) => option.value === value)) menu.add(selectedOptions[0]);
+        menu.value = value;
       }
       all(".log, .versus", fresh).forEach((box, place) => (box.scrollTop = scrolled[place] ?? 0));
       all("a, button, summary", fresh)[focused]?.focus({ preventScroll: true });
@@ -136,8 +142,6 @@
     const problem = await upload(file, box, practice);
     show(false, problem);
     input.value = "";
-    // Left ticked, it might make a last upload before the deadline one for practice.
-    if (!problem) for (const tick of all("[type=checkbox]", input.form)) tick.checked = false;
     await refresh().catch(() => {});
   });
 
@@ -156,6 +160,9 @@
     else document.execCommand("copy");
     button.textContent = "Copied";
   });
+
+  // A replay is all that its page has, so the arrow keys go to it at once.
+  document.querySelector("arena-viewer")?.focus({ preventScroll: true });
 
   decorate();
   stayLive();
