@@ -7,7 +7,7 @@ from fastapi import Request
 
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, Version
-from arena.ladder.site.context import RequestContext
+from arena.ladder.site.context import RequestContext, checked_context
 from arena.ladder.site.state import Site, network_of
 from arena.tools.cardtable.game import Opponent
 from arena.tools.cardtable.routes import TableServer
@@ -18,8 +18,7 @@ def table_server(site: Site) -> TableServer:
 
 
 def _identify(request: Request) -> "_LadderVisitor":
-    context = RequestContext(request)
-    context.check_same_origin()
+    context = checked_context(request)
     if context.site.config.ladder.table == "off":
         raise Refused(HTTPStatus.NOT_FOUND, "This ladder has no card table.")
     return _LadderVisitor(context)
