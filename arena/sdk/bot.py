@@ -1,14 +1,34 @@
-"""The class that a Python bot extends."""
+"""The class that a Python bot extends, and how such a bot is made and asked."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from types import MappingProxyType
 from typing import Any, Self, TypeVar
 
-from arena.game.engine.actions import spell
+from arena.game.engine.actions import discard_size, spell
 from arena.game.engine.cards import Card, Rank
 from arena.game.engine.rules import PRESETS, Rules
 from arena.game.engine.view import View
+
+Kind = TypeVar("Kind", bound="Bot")
+Answerer = Callable[[Sequence[View]], Sequence[object]]
+
+METHODS = {  # by phase
+    "propose": "propose",
+    "respond": "accept",
+    "discard": "discard",
+    "king": "declare_king",
+    "play": "play",
+}
+_WORDS = {
+    "propose": ("propose", "stand"),
+    "respond": ("accept", "refuse"),
+    "king": ("declare", "conceal"),
+}
+_RANK_IS_A_NUMBER = (
+    'A rank is a number. For its letter, write card.rank.letter, as in card.rank.letter in "KQ". '
+    'To compare, write card.rank >= Rank.JACK, after "from arena import Rank".'
+)
 
 
 class Bot:
@@ -36,8 +56,8 @@ class Bot:
 
     def discard(self, view: View) -> str | Iterable[str]:
         """The cards to throw. The default keeps trumps and kings, as far as the rules allow."""
-        fewest = _size(view.legal[0])
-        most = _size(view.legal[-1])
+        fewest = discard_size(view.legal[0])
+        most = discard_size(view.legal[-1])
         worst_first = sorted(view.hand, key=lambda card: _worth(card, view))
         weak = sum(card.suit != view.trump and card.rank < Rank.KING for card in view.hand)
         return worst_first[: min(max(weak, fewest), most)]
@@ -58,9 +78,6 @@ class Bot:
     def act_many(self, views: Sequence[View]) -> Sequence[object]:
         """An action for each view, spelled as in `legal`. Only a stateless bot gets several."""
         return [decide(self, view) for view in views]
-
-
-Kind = TypeVar("Kind", bound=Bot)
 
 
 def create(kind: type[Kind], options: Mapping[str, Any], rules: Rules) -> Kind:
@@ -86,7 +103,7 @@ def is_stateless(kind: type) -> bool:
     return vars(kind).get("stateless") is True
 
 
-def answerer(bot: Bot) -> Callable[[Sequence[View]], Sequence[object]]:
+def answerer(bot: Bot) -> Answerer:
     """The function that gives a bot's actions for a list of views.
 
     That is its `act_many`, except in the phases whose methods a subclass overrides. In a class
@@ -96,8 +113,18 @@ def answerer(bot: Bot) -> Callable[[Sequence[View]], Sequence[object]]:
     defining = next(index for index, kind in enumerate(kinds) if "act_many" in vars(kind))
     below = kinds[: defining + 1]  # the class that defines it, after its subclasses
     if below[-1] is Bot or (_overridden(below[-1:]) and not any(map(is_stateless, below))):
-        return partial(_answer_singly, bot)
-    return partial(_answer_together, bot, _overridden(below[:-1]))
+        return partial(_explaining, partial(_answer_singly, bot))
+    return partial(_explaining, partial(_answer_together, bot, _overridden(below[:-1])))
+
+
+def _explaining(answer: Answerer, views: Sequence[View]) -> Sequence[object]:
+    """Add the way out to Python's own error for a rank that is used as a letter."""
+    try:
+        return answer(views)
+    except (TypeError, KeyError, AttributeError) as error:
+        if any(word in str(error) for word in ("'Rank'", "not Rank", '"Rank"', "<Rank.")):
+            error.add_note(_RANK_IS_A_NUMBER)
+        raise
 
 
 def _overridden(kinds: Sequence[type]) -> set[str]:
@@ -108,14 +135,14 @@ def _answer_singly(bot: Bot, views: Sequence[View]) -> list[object]:
     return [decide(bot, view) for view in views]
 
 
-def _answer_together(bot: Bot, but_for: set[str], views: Sequence[View]) -> list[object]:
-    asked = [view for view in views if view.phase not in but_for]
+def _answer_together(bot: Bot, overridden: set[str], views: Sequence[View]) -> list[object]:
+    asked = [view for view in views if view.phase not in overridden]
     answered = bot.act_many(asked) if asked else []
     actions = [] if answered is None else list(answered)
     if len(actions) != len(asked):
         raise ValueError("act_many must return one action for each view")
     given = iter(actions)
-    return [decide(bot, view) if view.phase in but_for else next(given) for view in views]
+    return [decide(bot, view) if view.phase in overridden else next(given) for view in views]
 
 
 def decide(bot: Bot, view: View) -> object:
@@ -132,23 +159,5 @@ def decide(bot: Bot, view: View) -> object:
     return yes if answer else no
 
 
-METHODS = {
-    "propose": "propose",
-    "respond": "accept",
-    "discard": "discard",
-    "king": "declare_king",
-    "play": "play",
-}
-_WORDS = {
-    "propose": ("propose", "stand"),
-    "respond": ("accept", "refuse"),
-    "king": ("declare", "conceal"),
-}
-
-
 def _worth(card: Card, view: View) -> tuple[bool, Rank]:
     return card.suit == view.trump, card.rank
-
-
-def _size(discard: str) -> int:
-    return 0 if discard == "none" else len(discard.split())

@@ -1,18 +1,21 @@
 """From a Python file to the class that plays."""
 
 import json
+import os
 import sys
 from collections.abc import Sequence
 from types import CodeType, ModuleType
 
 from arena.sdk.bot import Bot
+from arena.sdk.slips import NEVER_TRUE, slips_in_file
 
 WARNING = "Warning of the arena: "  # starts a line that `log_warnings` writes
 ABOUT = "The Bot: "  # starts the line that `describe` writes
 CHOSEN_BOT = "__bot_that_plays__"  # the variable that holds a notebook's bot
 _METHODS = [name for name, value in vars(Bot).items() if callable(value) and name[0] != "_"]
 _PHASES = {"respond": "accept", "king": "declare_king"}  # whose methods have other names
-MISSPELT = "a method is misspelt: "  # starts a warning that keeps a new version from playing
+MISSPELT = "a method is misspelt: "
+REFUSALS = MISSPELT, NEVER_TRUE  # how the warnings start that keep a new version from playing
 
 
 def find_bot(module: ModuleType) -> type[Bot]:
@@ -54,14 +57,33 @@ def describe(module: ModuleType, warnings: Sequence[str]) -> bytes:
     """A line about the class that plays, for the arena, which never imports a bot itself."""
     kind = find_bot(module)
     others = [other.__name__ for other in candidates(module) if other not in kind.__mro__]
-    warnings = [*warnings, *_misspelt_methods(kind)]
+    warnings = [*warnings, *mistakes(kind)]
     about = {"name": kind.__name__, "others": others[:10], "warnings": warnings}
     return f"\n{ABOUT}{json.dumps(about)}\n".encode()
 
 
 def log_warnings(kind: type[Bot], warnings: Sequence[str]) -> None:
-    for warning in *warnings, *_misspelt_methods(kind):
+    for warning in *warnings, *mistakes(kind):
         print(f"\n{WARNING}{warning}", file=sys.stderr)
+
+
+def mistakes(kind: type[Bot]) -> list[str]:
+    """Warnings of what would make a bot play otherwise than its author meant, with no error."""
+    return [*_misspelt_methods(kind), *_slips(kind)]
+
+
+def _slips(kind: type[Bot]) -> list[str]:
+    """Those in the class's file, and in the modules beside it."""
+    main = getattr(sys.modules.get(kind.__module__), "__file__", None)
+    if not main:
+        return []
+    folder = main.rpartition(os.sep)[0]
+    modules = {}
+    for module in sys.modules.copy().values():
+        variables = getattr(module, "__dict__", {})
+        if str(variables.get("__file__")).rpartition(os.sep)[0] == folder:
+            modules[variables["__file__"]] = variables
+    return [slip for path in sorted(modules) for slip in slips_in_file(path, modules[path])]
 
 
 def _misspelt_methods(kind: type[Bot]) -> list[str]:

@@ -28,6 +28,7 @@ from arena.game.engine.rules import Rules
 from arena.sdk import missing_files, plots
 from arena.sdk.bot import Bot, ask, create
 from arena.sdk.loader import CHOSEN_BOT, candidates, why_no_subclass
+from arena.sdk.slips import find_slips
 
 SKIP_TAGS = frozenset({"skip", "skip-execution", "ignore"})
 TOP_VARIABLE = "ARENA_TOP"  # the top of the bot's files, from the folder in which it starts
@@ -74,6 +75,8 @@ class Notebook:
         self.run_cells()
         if self.script:
             return
+        for cell, source, _ in self._cells():
+            self.warnings[:0] = find_slips(cell, source, vars(self.module))
         _remove(self._saved)
         _copy(self._home.iterdir(), self._saved / "home")
         starts, why = self._save()

@@ -1,4 +1,4 @@
-"""Views for a bot's own unit tests."""
+"""`make_view`, which makes views for a bot's unit tests by playing a hand that fits."""
 
 from collections.abc import Iterable, Sequence
 

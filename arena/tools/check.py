@@ -1,4 +1,4 @@
-"""Whether a submission is fit to enter: every phase and the rare positions, in a few seconds."""
+"""`arena check`: whether a bot is fit to enter, from its answers in every kind of position."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -22,54 +22,10 @@ from arena.players.hosting.process import Fault
 from arena.players.hosting.workspace import BuildFault
 from arena.report import story
 from arena.report.replay import Teller
-from arena.sdk.loader import MISSPELT
+from arena.sdk.loader import REFUSALS
 from arena.text import count, duration, one_line
 from arena.tools.bench import describe, scratch_host
 from arena.tournament.loading import ResolvedConfig
-
-
-def warnings(about: About) -> Iterator[list[str]]:
-    name = one_line(about.name)
-    if about.others:
-        others = one_line(", ".join(about.others))
-        yield [
-            f"{name} plays, and not {others}: it is the last subclass of Bot in the file",
-            "Start the names of the others with an underscore.",
-        ]
-    for warning in about.warnings:
-        yield [one_line(warning)]
-
-
-def likely_fix(fault: Fault, host: Host, entry: Entry) -> str:
-    if isinstance(fault, PackageFault):
-        return "ask for a version that the index has as a wheel, or do without that package."
-    if isinstance(fault, BuildFault) and is_notebook(entry.command):
-        return 'try "Restart and Run All" in a clean copy of the folder, with no network.'
-    if isinstance(fault, BuildFault):
-        return "run the build command in a clean copy of the folder, with no network."
-    if fault.kind is FaultKind.TIMEOUT:
-        return _be_in_time(fault, host.about(entry))
-    if fault.kind is FaultKind.PROTOCOL and wrong_keys(fault.log, fault.request):
-        return "spell the keys and the words of a reply as the protocol does, in lower case."
-    if fault.kind is FaultKind.ILLEGAL:
-        if host.about(entry).name:
-            return "return the choice from the method, and choose among `view.legal`."
-        return "choose one of the request's `legal` actions."
-    if fault.kind is FaultKind.PROTOCOL:
-        return "answer each request once, with its own `id`, and print the rest to standard error."
-    return "mend the error above." if fault.log else "find why it ends before its input closes."
-
-
-def _be_in_time(fault: Fault, about: About) -> str:
-    if about.name and fault.request:
-        return "think less, and load what is slow in __init__, where limits.startup applies."
-    if about.name or not about.loaded:
-        return "do less on import and in __init__, or ask for a longer limits.startup."
-    wanted = '{"id": 1, "action": "..."}' if fault.request else '{"type": "ready"}'
-    if malformed(fault.log, fault.request):
-        return f"write just {wanted} to standard output, and end each reply with a newline."
-    return f"write {wanted} and a newline, and flush standard output, within the time limit."
-
 
 _SECONDS = 2.0  # after which a slow bot gets only positions of a kind that it has not had
 _QUICK = 0.002  # seconds a move, below which games in flight save much of the time
@@ -191,7 +147,7 @@ class _Check:
         self._report.add("ok", f"starts in {took}; the limit is {duration(setup.limits.startup)}")
         self._note_packages(provide(setup.copies, self._entry, setup.limits.build).lock)
         for warning in warnings(self._host.about(self._entry)):
-            self._report.add("FAIL" if warning[0].startswith(MISSPELT) else "warn", *warning)
+            self._report.add("FAIL" if warning[0].startswith(REFUSALS) else "warn", *warning)
         return conversation
 
     def _note_packages(self, lock: Lock) -> None:
@@ -282,3 +238,54 @@ class _Check:
             lines += ["Position: " + Teller()("; ".join(story.position(self._hand)))]
             lines += [f"Legal: {', '.join(self._hand.legal)}", f"Request: {fault.request}"]
         return [*lines, f"Likely fix: {likely_fix(fault, self._host, self._entry)}"]
+
+
+def warnings(about: About) -> Iterator[list[str]]:
+    name = one_line(about.name)
+    if about.others:
+        others = one_line(", ".join(about.others))
+        yield [
+            f"{name} plays, and not {others}: it is the last subclass of Bot in the file",
+            "Start the names of the others with an underscore.",
+        ]
+    for warning in about.warnings:
+        yield [one_line(warning)]
+
+
+def likely_fix(fault: Fault, host: Host, entry: Entry) -> str:
+    if isinstance(fault, PackageFault):
+        return "ask for a version that the index has as a wheel, or do without that package."
+    if isinstance(fault, BuildFault):
+        return _mend_build(fault, entry)
+    if fault.kind is FaultKind.TIMEOUT:
+        return _be_in_time(fault, host.about(entry))
+    if fault.kind is FaultKind.PROTOCOL and wrong_keys(fault.log, fault.request):
+        return "spell the keys and the words of a reply as the protocol does, in lower case."
+    if fault.kind is FaultKind.ILLEGAL:
+        if host.about(entry).name:
+            return "return the choice from the method, and choose among `view.legal`."
+        return "choose one of the request's `legal` actions."
+    if fault.kind is FaultKind.PROTOCOL:
+        return "answer each request once, with its own `id`, and print the rest to standard error."
+    return "mend the error above." if fault.log else "find why it ends before its input closes."
+
+
+def _mend_build(fault: BuildFault, entry: Entry) -> str:
+    if "no network" in fault.detail or "cargo vendor" in fault.detail:
+        return "put what it downloads in the bot's folder: a build has no network."
+    if fault.kind is FaultKind.TIMEOUT:
+        return "do less in the build, or ask for a longer limits.build."
+    if is_notebook(entry.command):
+        return 'try "Restart and Run All" in a clean copy of the folder.'
+    return "mend the error above."
+
+
+def _be_in_time(fault: Fault, about: About) -> str:
+    if about.name and fault.request:
+        return "think less, and load what is slow in __init__, where limits.startup applies."
+    if about.name or not about.loaded:
+        return "do less on import and in __init__, or ask for a longer limits.startup."
+    wanted = '{"id": 1, "action": "..."}' if fault.request else '{"type": "ready"}'
+    if malformed(fault.log, fault.request):
+        return f"write just {wanted} to standard output, and end each reply with a newline."
+    return f"write {wanted} and a newline, and flush standard output, within the time limit."

@@ -52,6 +52,10 @@ def _broken_rule(view: View, cards: list[str]) -> str:
     return f"must follow suit to the {view.lead} with {either(view.legal)}"
 
 
+def discard_size(discard: str) -> int:
+    return 0 if discard == "none" else len(discard.split())
+
+
 def either(choices: Sequence[str]) -> str:
     """The choices in words: "a, b or c"."""
     *others, last = choices

@@ -17,7 +17,10 @@ ALL_BITS = (1 << 32) - 1
 
 
 class Rank(IntEnum):
-    """From low to high. The ace ranks between the ten and the jack."""
+    """A card's rank, as a number. The ace ranks between the ten and the jack.
+
+    It also equals its letter, but it can have only one hash, which is the number's.
+    """
 
     SEVEN = 7
     EIGHT = 8
@@ -27,6 +30,40 @@ class Rank(IntEnum):
     JACK = 12
     QUEEN = 13
     KING = 14
+
+    __hash__ = int.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is Rank:
+            return self is other
+        if isinstance(other, str):
+            return self is RANK_WORDS.get(other)
+        return self._value_ == other
+
+    def __ne__(self, other: object) -> bool:
+        if type(other) is Rank:
+            return self is not other
+        if isinstance(other, str):
+            return self is not RANK_WORDS.get(other)
+        return self._value_ != other
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Rank | None":
+        return RANK_WORDS.get(value) if isinstance(value, str) else None
+
+    @property
+    def letter(self) -> str:
+        return RANKS[self - 7]
+
+
+RANK_WORDS = {
+    spelled: rank
+    for rank in Rank
+    for word in (rank.letter, rank.name, rank.letter.replace("T", "10"))
+    for spelled in (word, word.lower(), word.title())
+}
+for _rank in Rank:  # Python 3.11 looks a member up through a slow descriptor
+    type.__setattr__(Rank, _rank.name, _rank)
 
 
 class Card(str):

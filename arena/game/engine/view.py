@@ -68,7 +68,8 @@ class View:
 
     @property
     def trump(self) -> str:
-        return str(self.fields["trump"])
+        trump: str = self.fields["trump"]
+        return trump
 
     @property
     def dealer(self) -> bool:

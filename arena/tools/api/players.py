@@ -1,14 +1,15 @@
-"""Any kind of bot that the Python API takes, as a source of seats."""
+"""The bots that the Python API takes, and how each kind is loaded and seated."""
 
 import json
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, chdir, contextmanager
 from dataclasses import asdict, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, Protocol
+from tempfile import TemporaryDirectory
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -21,10 +22,17 @@ from arena.game.match.table import Message, Question
 from arena.players.entry import Entry
 from arena.players.hosting.host import ProcessSeat
 from arena.players.hosting.process import Fault
+from arena.players.submissions.copies import keep_copy
 from arena.sdk import launch, loader
-from arena.sdk.bot import Bot, answerer, create, is_stateless, wants_events
+from arena.sdk.bot import METHODS, Bot, answerer, create, is_stateless, wants_events
+from arena.sdk.slips import slips_in_file
 from arena.tools.bench import describe, scratch_host
 from arena.tournament.loading import ResolvedConfig, config_from_flags
+
+T = TypeVar("T")
+Described = str | os.PathLike[str] | Mapping[str, Any]  # as in a config's `bots`
+AnyBot = Bot | type[Bot] | Callable[[View], object] | Described
+AnyRules = Rules | str | Mapping[str, Any]
 
 
 class ObjectSeat(Seat):
@@ -95,11 +103,6 @@ def _plain(value: object) -> object:
     )
 
 
-Described = str | os.PathLike[str] | Mapping[str, Any]  # as in a config's `bots`
-AnyBot = Bot | type[Bot] | Callable[[View], object] | Described
-AnyRules = Rules | str | Mapping[str, Any]
-
-
 class Contestant(Protocol):
     """A bot that is ready to play, in this process or in processes of its own."""
 
@@ -147,7 +150,29 @@ def read_rules(rules: AnyRules) -> Rules:
 
 
 def load_bot(bot: str | os.PathLike[str], options: Mapping[str, Any], rules: AnyRules) -> Bot:
-    return create(_class_of(_config(bot).bots[0]), options, read_rules(rules))
+    """The bot as an object. One with data files is made, and asked, in the folder of a run."""
+    submission = _config(bot).submissions[0]
+    entry = submission.entry
+    if entry.built_in or not entry.has_data:
+        return create(_class_of(entry), options, read_rules(rules))
+    keep_copy(submission, Path(_copies().name))
+    folder = Path(_copies().name, entry.digest, entry.workdir)
+    kind = _class_of(entry, folder)
+    loaded = _call_in(folder, create, kind, options, read_rules(rules))
+    for method in *METHODS.values(), "hand_over", "act_many":
+        setattr(loaded, method, partial(_call_in, folder, getattr(loaded, method)))
+    return loaded
+
+
+@cache
+def _copies() -> TemporaryDirectory[str]:
+    """The folder for the files of loaded bots, which lasts until this process ends."""
+    return TemporaryDirectory(prefix="arena-")
+
+
+def _call_in(folder: Path, function: Callable[..., T], /, *arguments: Any, **named: Any) -> T:
+    with chdir(folder):
+        return function(*arguments, **named)
 
 
 def _config(*bots: Described, rules: str | Mapping[str, Any] = "standard") -> ResolvedConfig:
@@ -163,25 +188,33 @@ def _is_builtin(bot: Described) -> bool:
     return os.fspath(bot).lower().startswith("builtin:")
 
 
-def _class_of(entry: Entry) -> type[Bot]:
+def _class_of(entry: Entry, copy: Path | None = None) -> type[Bot]:
+    """Its class, loaded in the folder of its `copy`. The author's own file runs, for a debugger."""
     source = Path(entry.source).resolve()
     folder = source if source.is_dir() else source.parent
-    scripts = [folder / entry.workdir / word for word in entry.command if word.endswith(".py")]
-    if not (scripts and source.exists() and scripts[0].is_file()):
+    places = [folder / entry.workdir] if source.exists() else []
+    names = [word for word in entry.command if word.endswith(".py")][:1]
+    scripts = [place / name for place in filter(None, [*places, copy]) for name in names]
+    script = next(filter(Path.is_file, scripts), None)
+    if not script:
         raise ConfigError(
             f"{entry.source} is not a Python file or a folder with one, so it cannot be loaded. "
             "arena.play takes it as it is."
         )
-    return _load(scripts[0], entry.digest)
+    return _call_in(copy, _load, script, entry.digest) if copy else _load(script, entry.digest)
 
 
 @cache
 def _load(script: Path, digest: str) -> type[Bot]:
     search_path = sys.path.copy()
     try:
-        return loader.find_bot(launch.load_module(str(script), f"_bot_{digest}"))
+        module = launch.load_module(str(script), f"_bot_{digest}")
     finally:
         sys.path[:] = search_path  # files beside the bot must not hide the caller's modules
+    slips = slips_in_file(str(script), vars(module))
+    if slips:
+        raise ConfigError(f"{slips[0]}.")
+    return loader.find_bot(module)
 
 
 class _InProcess:

@@ -150,3 +150,18 @@ def test_a_game_pickles_and_takes_numpy_seeds():
 
     game = Game(seed=np.int32(5))
     assert finish(pickle.loads(pickle.dumps(game))) == finish(game) == finish(Game(seed=5))
+
+
+def test_a_loaded_bot_opens_its_data_files(desk):
+    desk.write("mine/first.txt", "0")
+    desk.write("mine/data/last.txt", "-1")
+    desk.write(
+        "mine/bot.py",
+        "from pathlib import Path\nfrom arena import Bot\n"
+        "FIRST = Path('first.txt').read_text()\n"
+        "class Mine(Bot):\n"
+        "    def __init__(self): self.first = Path('first.txt').read_text()\n"
+        "    def play(self, view): return view.legal[int(Path('data/last.txt').read_text())]\n",
+    )
+    bot = arena.load_bot(desk.path / "mine")
+    assert arena.ask(bot, arena.make_view("8H QH KH 7C TS", turned="8S")) == "TS"
