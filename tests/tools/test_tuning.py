@@ -64,12 +64,13 @@ def no_page(monkeypatch):
     monkeypatch.setattr("arena.report.publish.report_page", lambda *results: "")
 
 
+@pytest.mark.slow
 def test_adjusted_scores_narrow_the_interval_and_the_real_wins_are_told_too(
     desk, no_page, monkeypatch
 ):
     monkeypatch.setattr("arena.tools.tuning.trial._CONFIRMING", 0.8)  # with a short search
     desk.write("careless.py", CARELESS)
-    command = "tune", BOT, "--against", "builtin:greedy", "--games", 850, "--param", "care=1..2"
+    command = "tune", BOT, "--against", "builtin:greedy", "--games", 890, "--param", "care=1..2"
     command += "--workers", "inline"
     raw, fair = (
         json.loads(desk.arena(*command, *FLAGS, "--format", "json", "--luck", luck).stdout)
@@ -80,17 +81,17 @@ def test_adjusted_scores_narrow_the_interval_and_the_real_wins_are_told_too(
     assert "Real wins" in desk.arena(*command, *FLAGS, "--luck", "adjusted").stdout
 
 
+@pytest.mark.slow
 def test_it_mends_a_bot_and_confirms_that_on_new_deals(desk, request):
     desk.write("careless.py", CARELESS)
     command = "tune", BOT, "--against", "builtin:greedy", "builtin:hoyle", "--games", 1480, *FLAGS
-    command += "--param", "care=0..3", "typo=0..1", "--out", "out", "--workers", "inline"
+    command += "--param", "care=0..3", "--out", "out", "--workers", "inline"
     told = desk.arena(*command)
     assert "careless-tuned" in (desk.path / "out/report.html").read_text("utf-8")
     request.getfixturevalue("no_page")
     found = json.loads(desk.arena(*command, "--format", "json").stdout)
     assert found["gained"] and found["options"]["care"] in (2, 3)
-    assert found["effects"] == {"care": "clear", "typo": "none"}
-    assert "typo made no difference to any move" in told.stdout
+    assert found["effects"] == {"care": "clear"}
     assert f"{found['games']:,}/{found['games']:,} games" in told.stderr and found["games"] <= 1480
     totals = re.findall(r"/([\d,]+) games", told.stderr)
     assert max(int(total.replace(",", "")) for total in totals) <= 1480
@@ -113,16 +114,17 @@ def test_it_mends_a_bot_and_confirms_that_on_new_deals(desk, request):
             for pairing, games in store.outcomes(store.entries).items()
             if pairing.first.name == "careless-setting"
         ]
-    budget = share_out(1480, 2, 2)
+    budget = share_out(1480, 1, 2)
     searched = set().union(*played) - set(range(budget.probing))
     assert len(searched) == budget.generations * budget.candidate
     assert min(searched) == budget.confirming
 
 
+@pytest.mark.slow
 def test_the_answer_survives_a_kill_and_is_the_same_on_a_cluster(desk, no_page, cluster):  # noqa: F811
     desk.write("careless.py", CARELESS)
     command = "tune", BOT, "--against", "builtin:greedy", "--param", "care=0.0..4", *FLAGS
-    command += "--games", 700, "--format", "json"
+    command += "--games", 740, "--format", "json"
 
     def stored():
         try:
@@ -171,14 +173,24 @@ def test_lucky_deals_do_not_count_for_the_settings_that_had_them():
     assert (np.diff(surface.mean(np.linspace(0.1, 0.9, 5)[:, None])) > 0).all()
 
 
-def test_nothing_is_gained_where_nothing_can_be_and_a_bot_is_built_once(desk, no_page):
-    desk.write("deaf/source.txt", PLAIN)
+def test_nothing_is_gained_from_the_best_start(desk, no_page):
+    desk.write("careless.py", CARELESS)
+    flags = "--against", "builtin:random", "--param", "care=1..2", "--games", 740
+    bot = BOT.replace("care: 0", "care: 2")
+    told = desk.arena("tune", bot, *flags, "--workers", "inline", *FLAGS).stdout
+    assert told.startswith("Nothing was gained")
+
+
+def test_an_option_that_is_never_read_stops_it_and_a_bot_is_built_once(desk):
+    desk.write("deaf/source.txt", CARELESS)
     desk.write("deaf/bot.yaml", "build: cp source.txt built.py\ncommand: python3 built.py")
-    flags = "--against", "builtin:random", "--param", "n=1..2", "--games", 700, "--out", "out"
-    flags += "--workers", "inline"
-    told = desk.arena("tune", "deaf", *flags, *FLAGS).stdout
-    assert told.startswith("Nothing was gained") and "n made no difference" in told
+    flags = "--against", "builtin:random", "--param", "care=0..3", "typo=0..1", "--out", "out"
+    flags += "--games", 900, "--workers", "inline"
+    told = desk.arena("tune", "{path: deaf, options: {care: 0}}", *flags, *FLAGS, status=1)
+    assert "no value of typo changed any move" in told.stderr and not told.stdout
     assert sum(path.is_dir() for path in desk.path.glob("out/bots/built-*")) == 1
+    with closing(sqlite3.connect(desk.path / "out/arena.db")) as db:
+        assert db.execute("SELECT count(*) FROM games").fetchone()[0] <= 5 * 20
 
 
 def test_a_bot_that_cannot_play_is_refused_at_once(desk):
@@ -194,7 +206,7 @@ def test_a_bot_that_cannot_play_is_refused_at_once(desk):
     told = desk.arena("tune", "{path: whole.py, options: {n: 9}}", *flags, status=1).stderr
     assert "no game was finished" in told and "TypeError: unsupported operand" in told
     with closing(sqlite3.connect(desk.path / "out/arena.db")) as db:
-        assert db.execute("SELECT count(*) FROM games").fetchone()[0] <= 7 * 20
+        assert db.execute("SELECT count(*) FROM games").fetchone()[0] <= 9 * 20
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""What a tuning run found, for a person and as JSON."""
+"""What `arena tune` prints: its progress, and its result as text or JSON."""
 
 import json
 import math
@@ -17,6 +17,8 @@ from arena.tools.tuning.parameters import Parameter
 from arena.tools.tuning.trial import Budget
 from arena.tournament.config.values import scalar
 from arena.tournament.stats.tally import Floats
+
+_Z = 1.959964
 
 
 def keys_of(bot: str) -> dict[str, Any]:
@@ -71,9 +73,6 @@ class TuningProgress(Progress):
 
     def progress(self, done: int, total: int) -> None:
         super().progress(done, total + self._games_to_come)
-
-
-_Z = 1.959964
 
 
 class MeanScore(NamedTuple):
@@ -206,7 +205,7 @@ class TuningReport:
     def _advice(self) -> Iterator[str]:
         for each, ends in self.ends.items():
             if ends.effect == "none":
-                yield f"{each.name} made no difference to any move. Does the bot read it?"
+                yield f"{each.name} made no difference to any move, with the others as tuned."
             elif ends.effect == "unclear":
                 yield f"{each.name} made no difference that these games could tell from luck."
             elif self.options[each.name] in (each.low, each.high):

@@ -1,4 +1,4 @@
-"""Trials: several settings of one bot, on the same deals against the same opponents."""
+"""A tuning's budget of games, and its trials: settings of one bot, played on the same deals."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -16,6 +16,7 @@ from arena.tournament.stats.tally import Floats
 # Shares of the games. The search has the rest.
 _CONFIRMING = 0.14
 _PROBING = 0.06
+_MOST_SCREENING = 20 * BLOCK
 
 _FEWEST_GENERATIONS = 5
 _MOST_GENERATIONS = 100
@@ -31,6 +32,7 @@ class Budget(NamedTuple):
     candidate: int  # games for each candidate
     confirming: int  # games for the result, and for the starting options
     probing: int  # games for each end of each range
+    screening: int  # the most games for each of two values, to show that a parameter is read
     total: int  # games of all settings against all opponents
 
     def games_of(self, generation: int) -> range:
@@ -44,14 +46,15 @@ def share_out(games: int, parameters: int, opponents: int) -> Budget:
     population = max(4 + math.floor(3 * math.log(parameters)), 6)
     probes = 2 * parameters
     # Each of these needs a block at least: the check that the bot plays at all, the candidates,
-    # the two settings that are confirmed, and the probes.
-    least = opponents * BLOCK * (1 + _FEWEST_GENERATIONS * population + 2 + probes)
+    # the two settings that are confirmed, the probes and the screening.
+    least = opponents * BLOCK * (1 + _FEWEST_GENERATIONS * population + 2 + 2 * probes)
     if games < least:
         raise ConfigError(f"--games {games:,} is too few for this search. Give at least {least:,}.")
     spare = (games - least) / opponents
     confirming = _in_blocks(BLOCK + spare * _CONFIRMING / 2)
     probing = _in_blocks(BLOCK + spare * _PROBING / 2 / parameters)
-    outside_search = BLOCK + 2 * confirming + probes * probing
+    screening = min(probing, _MOST_SCREENING)
+    outside_search = BLOCK + 2 * confirming + probes * (probing + screening)
 
     deals = (games // opponents - outside_search) // population  # of all the generations together
     affordable = deals * min(opponents, 2) // _GAMES_WORTH_A_START
@@ -59,7 +62,7 @@ def share_out(games: int, parameters: int, opponents: int) -> Budget:
     candidate = _in_blocks(deals / generations)
     generations = deals // candidate  # rounding down may have left room for more
     total = opponents * (generations * population * candidate + outside_search)
-    return Budget(generations, population, candidate, confirming, probing, total)
+    return Budget(generations, population, candidate, confirming, probing, screening, total)
 
 
 def _in_blocks(games: float) -> int:

@@ -5,8 +5,11 @@ It keeps nothing but its games. Run again, it asks for the same ones and finds t
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
+from random import Random
 
 from arena.errors import ArenaError
+from arena.game.engine.actions import either
 from arena.game.match.pairing import BLOCK, Pairing, Player
 from arena.game.match.records import Record
 from arena.report.ranking import main_fault
@@ -46,7 +49,7 @@ class Tuner:
         self._reported_luck = reported_luck
         self._on_trial = on_trial
         self._games_to_come = budget.total
-        self._games_played = 0
+        self._blocks_played: set[tuple[Pairing, int]] = set()  # equal settings share them
         self._candidates: set[Player] = set()
 
     def tune(self) -> None:
@@ -81,8 +84,35 @@ class Tuner:
         first_block = self._budget.games_of(0)[:BLOCK]
         yield from self._play([self._start], first_block, "starting")
         self._check_finished([self._start], first_block)
+        yield from self._screen()
         found = yield from self._search()
         yield from self._confirm(found)
+
+    def _screen(self) -> Iterator[Trial]:
+        """Stop if a parameter changes no move. Most show in one block of games that they do."""
+        rng = Random(self._store.settings.seed)
+        unproven = list(self._parameters)
+        for start in range(0, self._budget.screening, BLOCK):
+            games = range(start, start + BLOCK)
+            # One parameter may switch another off, so the others change from block to block.
+            others = {each.name: each.value_at(rng.random()) for each in self._parameters}
+            places = (rng.random() / 2, 1 - rng.random() / 2) if start // BLOCK % 2 else (0, 1)
+            pairs = {
+                each: [self._candidate(others | {each.name: each.value_at(at)}) for at in places]
+                for each in unproven
+            }
+            settings = [setting for pair in pairs.values() for setting in pair]
+            self._games_to_come -= self._games_of(2 * (len(self._parameters) - len(pairs)), games)
+            if pairs:
+                yield from self._play(settings, games, "testing that each option is read")
+            unproven = [each for each, pair in pairs.items() if self._move_alike(pair, games)]
+        if unproven:
+            names = either([each.name for each in unproven])
+            games_played = count(self._budget.screening * len(self._opponents), "game")
+            raise ArenaError(
+                f"no value of {names} changed any move of {self._bot.name} in {games_played}. "
+                "Check that the bot reads that name from its options, or leave it out of --param."
+            )
 
     def _search(self) -> Generator[Trial, None, Options]:
         budget = self._budget
@@ -92,7 +122,7 @@ class Tuner:
             candidates = list(map(self._candidate, search.propose(budget.population)))
             games = budget.games_of(generation)
             unused = budget.population - len(candidates)
-            self._games_to_come -= unused * len(self._opponents) * len(games)
+            self._games_to_come -= self._games_of(unused, games)
             status = f"generation {generation + 1} of {budget.generations}{last_win_rate}"
             if generation == 0:  # a crash costs a new process, so find out from a few games
                 yield from self._play(candidates, games[:BLOCK], status)
@@ -119,7 +149,7 @@ class Tuner:
             bot=self._bot,
             options={**self._bot.options, **found},
             opponents=[opponent.name for opponent in self._opponents],
-            games=self._games_played,
+            games=len(self._blocks_played) * BLOCK,
             confirming_games=len(games) * len(self._opponents),
             win_rate=MeanScore.of(tuned, least=0),
             start_win_rate=MeanScore.of(start, least=0),
@@ -143,16 +173,8 @@ class Tuner:
             setting: MeanScore.of(scores - tuned_scores[: len(scores)])
             for setting, scores in zip(settings, self._reported_scores(trial), strict=True)
         }
-
-        def moves(setting: Player) -> list[bytes]:
-            return [
-                record.played.packed
-                for opponent in self._opponents
-                for record in self._records([setting], opponent, games)
-            ]
-
         return {
-            each: RangeEnds(changes[low], changes[high], same_moves=moves(low) == moves(high))
+            each: RangeEnds(changes[low], changes[high], self._move_alike([low, high], games))
             for each, (low, high) in ends.items()
         }
 
@@ -167,12 +189,27 @@ class Tuner:
     def _play(
         self, settings: Sequence[Player], games: range, status: str
     ) -> Generator[Trial, None, Trial]:
-        self._games_to_come -= len(settings) * len(self._opponents) * len(games)
+        self._games_to_come -= self._games_of(len(settings), games)
         self._on_trial(status, self._games_to_come)
         trial = Trial(settings, self._opponents, games)
         yield trial
-        self._games_played += len(trial.wanted) * len(games)  # equal settings play only once
+        self._blocks_played.update(product(trial.wanted, games[::BLOCK]))
         return trial
+
+    def _games_of(self, settings: int, games: range) -> int:
+        return settings * len(self._opponents) * len(games)
+
+    def _move_alike(self, settings: Sequence[Player], games: range) -> bool:
+        """Whether two settings made the same moves. If all games were forfeited, nobody knows."""
+        one, other = (
+            [
+                None if record.played.forfeit else record.played.packed
+                for opponent in self._opponents
+                for record in self._records([setting], opponent, games)
+            ]
+            for setting in settings
+        )
+        return one == other and any(one)
 
     def _reported_scores(self, trial: Trial) -> Floats:
         return trial.scores(self._results, raw=self._reported_luck == "raw")
