@@ -13,10 +13,10 @@ _LINE_EVERY = 10.0
 
 
 class Progress(Watcher):
-    """Shows how far a piece of work is. `unit` names what is counted, and may be changed."""
+    """Shows how far a piece of work is. `counted` starts with a noun: "games reviewed"."""
 
-    def __init__(self, unit: str = "games") -> None:
-        self.unit = unit
+    def __init__(self, counted: str = "games") -> None:
+        self.counted = counted
         self._status = ""
         self._may_stop_early = True
         self._began = 0.0  # or 0 between two pieces of work
@@ -73,7 +73,8 @@ class Progress(Watcher):
 
     def _words(self, done: int, total: int, pace: float) -> str:
         decimals = 0 if pace >= 10 else 1
-        parts = [f"{done:,}/{total:,} {self.unit}", f"{pace:,.{decimals}f} {self.unit}/s"]
+        noun = self.counted.split()[0]
+        parts = [f"{done:,}/{total:,} {self.counted}", f"{pace:,.{decimals}f} {noun}/s"]
         if self._status:
             parts.append(self._status)
         if 0 < done < total and not (self._status and self._may_stop_early):

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from arena.game.engine.cards import SUIT_NAMES, names
 from arena.game.engine.hand import Hand
+from arena.game.engine.view import View
 from arena.text import count
 
 _SAID = {
@@ -120,9 +121,32 @@ def position(hand: Hand) -> list[str]:
         f"[{view.turned}] turned, {view.stock} in the stock",
         f"holding {cards(view.hand)}",
     ]
+    exchange = _exchange_so_far(view)
+    if exchange:
+        lines.append(", ".join(exchange))
     if view.played:
         played = cards(card for _, card in view.played)
         lines.append(f"tricks {view.tricks[0]}–{view.tricks[1]}, after {played}")
     if view.phase in _TASKS:
         return [*lines, f"to {_TASKS[view.phase]}"]
     return [*lines, f"to answer [{view.lead}]" if view.lead else "to lead"]
+
+
+def _exchange_so_far(view: View) -> list[str]:
+    """The discards, who stood or refused, and who declared the king, as the player saw them."""
+    roles = ("dealer", "elder") if view.dealer else ("elder", "dealer")
+    role = dict(zip(("me", "opponent"), roles, strict=True))
+    said = []
+    if view.exchanges:
+        sizes = " and ".join(f"{mine}–{theirs}" for mine, theirs in view.exchanges)
+        thrown = f" (threw {cards(view.discarded)})" if view.discarded else ""
+        said.append(f"exchanged {sizes}{thrown}")
+    if view.offered:
+        verb = "exchanged" if view.phase == "discard" else "offered"
+        said.append(f"the elder {verb} {count(view.offered, 'card')}")
+    if view.ended_by:
+        verb = "refused" if role[view.ended_by] == "dealer" else "stood"
+        said.append(f"the {role[view.ended_by]} {verb}{' at once' if view.vulnerable else ''}")
+    if view.king:
+        said.append(f"the {role[view.king]} declared the king")
+    return said

@@ -1,4 +1,4 @@
-"""One request from a stored game, put to a bot again."""
+"""Asking a bot again about a stored game: one request for `debug`, or all for a replay's logs."""
 
 import json
 from contextlib import AbstractContextManager, closing
@@ -20,6 +20,11 @@ from arena.tournament.loading import config_from_flags
 from arena.tournament.results.logs import StepLogs, bot_log, stored_step_logs
 from arena.tournament.results.lookup import find_bot
 from arena.tournament.results.store import Store
+
+_ASKED_AGAIN = (
+    "No output of {} is marked as this game's, so it was asked again, in a new process. "
+    "Marks are missing for games in flight, and once the log is full."
+)
 
 
 def find_decision(record: Record, step: int | None) -> Decision:
@@ -94,14 +99,8 @@ def _host_for(
     return newer, scratch_host(config, attached=True)
 
 
-_ASKED_AGAIN = (
-    "No output of {} is marked as this game's, so it was asked again, in a new process. "
-    "Marks are missing for games in flight, and once the log is full."
-)
-
-
 def find_step_logs(store: Store, record: Record, name: str) -> tuple[StepLogs, str]:
-    """With a note on where they come from, if they are not simply those of the game."""
+    """What a bot printed at each step, and a note if that does not come from the game itself."""
     name = name if name in record.bots else find_bot(store, name)
     if name not in record.bots:
         raise ConfigError(f"{name} did not play in {record.id}: {' and '.join(record.bots)} did.")
@@ -112,13 +111,13 @@ def find_step_logs(store: Store, record: Record, name: str) -> tuple[StepLogs, s
         return step_logs, ""
     logs = bot_log(store.folder, stored.name, stored.version), bot_log(store.folder, stored.name)
     if any(log.exists() for log in logs):
-        step_logs = _ask_again(store, record, player)
+        step_logs = _logs_from_asking_again(store, record, player)
     if step_logs:
         return step_logs, _ASKED_AGAIN.format(name)
     return {}, f"{name} printed nothing in this game."
 
 
-def _ask_again(store: Store, record: Record, player: Player) -> StepLogs:
+def _logs_from_asking_again(store: Store, record: Record, player: Player) -> StepLogs:
     entry = store.entries[player]
     step_logs = StepLogs()
     with closing(stored_host(store)) as host:

@@ -1,4 +1,4 @@
-"""What it is worth to take one action and not another, by playing on from the true deal.
+"""The price of taking one action and not another, found by playing on from the true deal.
 
 Summed over a bot's own decisions, such gains are the difference in win rate between that bot and
 the one that gave the other actions and played on. docs/improving.md says what that assumes.
@@ -21,6 +21,8 @@ from arena.game.batch.piles import Piles
 from arena.game.batch.playing import Policy, choose, compare
 from arena.game.batch.policies import POLICIES
 from arena.game.batch.views import Views
+from arena.game.engine.actions import discard_size
+from arena.game.engine.cards import Card
 from arena.game.match.habits import KINDS, kind_of
 from arena.game.match.records import Decision, Record
 from arena.report import story
@@ -28,6 +30,8 @@ from arena.report.replay import Teller
 
 _CANDIDATES = "hoyle", "greedy", "quick", "random", "expert"  # the slow one last, to lose a tie
 _MAX_DECISIONS = 3000  # that a stand-in is chosen by
+_SHUFFLES = 12  # how often a decision of the exchange is played on, with the unseen cards shuffled
+_SWING = 0.25  # about what the winning of one hand is worth
 
 
 @dataclass(frozen=True)
@@ -96,12 +100,14 @@ class TwoPlayers(Policy):
         return np.where(views.dealer, ask(dealer), ask(elder))
 
 
-# How often a decision of the exchange is played on, with the unseen cards in another order.
-_SHUFFLES = 12
-_SWING = 0.25  # about what the winning of one hand is worth
+class Change(NamedTuple):
+    """A way in which one action differs from another."""
+
+    kind: str  # of decision
+    how: str  # such as "stands" or "leads a trump"
 
 
-class Parting(NamedTuple):
+class Disagreement(NamedTuple):
     """A decision of a stored game at which another bot would have acted otherwise."""
 
     record: Record
@@ -117,29 +123,59 @@ class Parting(NamedTuple):
     def position(self) -> str:
         return Teller(colour=False)("; ".join(story.position(self.decision.hand)))
 
+    @property
+    def change(self) -> Change:
+        """How the action differs from the other."""
+        hand = self.decision.hand
+        kind = kind_of(hand)
+        if kind == "discard":
+            return Change(kind, f"throws {_other_discard(self.action, self.other)}")
+        if kind in ("lead", "answer"):
+            verb = "leads" if kind == "lead" else "answers with"
+            card = _other_card(Card(self.action), Card(self.other), hand.turned[1])
+            return Change(kind, f"{verb} {card}")
+        return Change(kind, f"{self.action}s")
 
-def gains(partings: Sequence[Parting], mine: StandIn, theirs: StandIn) -> list[float]:
+
+def _other_card(card: Card, other: Card, trump: str) -> str:
+    if (card.suit == trump) != (other.suit == trump):
+        return "a trump" if card.suit == trump else "a plain card"
+    if card.rank == other.rank:
+        return "another suit"
+    return "a higher card" if card.rank > other.rank else "a lower card"
+
+
+def _other_discard(discard: str, other: str) -> str:
+    more = discard_size(discard) - discard_size(other)
+    if not more:
+        return "other cards"
+    return "more cards" if more > 0 else "fewer cards"
+
+
+def gains(disagreements: Sequence[Disagreement], mine: StandIn, theirs: StandIn) -> list[float]:
     """For each, the chance of the game after its action, less that after the other."""
     groups = defaultdict(list)
-    for index, parting in enumerate(partings):
-        hand = parting.decision.hand
-        groups[hand.turn == hand.dealer, parting.in_exchange].append(index)
-    found = np.zeros(len(partings))
+    for index, disagreement in enumerate(disagreements):
+        hand = disagreement.decision.hand
+        groups[hand.turn == hand.dealer, disagreement.in_exchange].append(index)
+    found = np.zeros(len(disagreements))
     for (as_dealer, in_exchange), indices in groups.items():
         elder, dealer = (theirs, mine) if as_dealer else (mine, theirs)
         players = TwoPlayers(elder.by_kind(), dealer.by_kind())
-        group = [partings[index] for index in indices]
+        group = [disagreements[index] for index in indices]
         found[indices] = _mean_gains(group, players, _SHUFFLES if in_exchange else 1)
     return list(found.tolist())
 
 
-def _mean_gains(partings: Sequence[Parting], players: TwoPlayers, shuffles: int) -> Floats:
-    hands = from_hands([parting.decision.hand for parting in partings])
-    first = from_actions([parting.action for parting in partings], hands.trump)
-    second = from_actions([parting.other for parting in partings], hands.trump)
-    rows = np.arange(len(partings)).repeat(shuffles)
+def _mean_gains(
+    disagreements: Sequence[Disagreement], players: TwoPlayers, shuffles: int
+) -> Floats:
+    hands = from_hands([disagreement.decision.hand for disagreement in disagreements])
+    first = from_actions([disagreement.action for disagreement in disagreements], hands.trump)
+    second = from_actions([disagreement.other for disagreement in disagreements], hands.trump)
+    rows = np.arange(len(disagreements)).repeat(shuffles)
     copies = hands.take(rows)
-    rng = np.random.default_rng(len(partings))
+    rng = np.random.default_rng(len(disagreements))
     copies.seed = cards.random_words(len(copies), rng)
     _shuffle_unseen(copies, rng)
     chances = compare(copies, np.stack([first, second], axis=1)[rows], players)
@@ -180,16 +216,16 @@ class Effect(NamedTuple):
         return f"{100 * self.mean:+.2f} ± {100 * self.margin:.2f}"
 
 
-class Account:
-    """Gains or losses in some games, added up under headings such as the kind of decision.
+class Totals:
+    """Gains or losses in some games, added up by `Change`.
 
     The games of a pair share their cards, and so count as one sample.
     """
 
     def __init__(self) -> None:
-        self.entries = Counter[Hashable]()  # how many amounts each heading has
+        self.entries = Counter[Change]()  # how many amounts each change has
         self._games = Counter[Hashable]()  # by pair
-        self._sums: dict[Hashable, dict[Hashable, float]] = defaultdict(lambda: defaultdict(float))
+        self._sums: dict[Change, dict[Hashable, float]] = defaultdict(lambda: defaultdict(float))
 
     @property
     def games(self) -> int:
@@ -198,13 +234,13 @@ class Account:
     def add_game(self, record: Record) -> None:
         self._games[_pair_of(record)] += 1
 
-    def add(self, record: Record, heading: Hashable, amount: float) -> None:
-        self.entries[heading] += 1
-        self._sums[heading][_pair_of(record)] += amount
+    def add(self, record: Record, change: Change, amount: float) -> None:
+        self.entries[change] += 1
+        self._sums[change][_pair_of(record)] += amount
 
-    def effect(self, *headings: Hashable) -> Effect:
-        """The mean for a game, of what is under these headings."""
-        sums = [self._sums[heading] for heading in headings if heading in self._sums]
+    def effect(self, *changes: Change) -> Effect:
+        """The mean for a game, of these changes together."""
+        sums = [self._sums[change] for change in changes if change in self._sums]
         if not sums:
             return Effect(0.0, 0.0)
         by_pair = np.array([sum(one.get(pair, 0) for one in sums) for pair in self._games])

@@ -1,4 +1,4 @@
-"""What a bot's decisions cost it, against the expert's, by rollouts."""
+"""`arena review`: what a bot's decisions cost it, against the expert's, by rollouts."""
 
 import json
 import shlex
@@ -20,7 +20,16 @@ from arena.game.match.pairing import Player
 from arena.game.match.records import Record
 from arena.report.tables import WIDTH, TextTable
 from arena.text import count, printable
-from arena.tools.pricing import EXPERT, Account, Effect, Parting, StandIn, gains, stand_in_for
+from arena.tools.pricing import (
+    EXPERT,
+    Change,
+    Disagreement,
+    Effect,
+    StandIn,
+    Totals,
+    gains,
+    stand_in_for,
+)
 from arena.tournament.results.lookup import find_bot
 from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
@@ -30,13 +39,28 @@ CAVEAT = (
     "after the expert's: by the expert for the bot, and for its opponent by the built-in rules "
     "that are most like theirs. Later hands are valued as between equals."
 )
+# By what the bot does: what the expert does there.
+_BETTER = {
+    "stands": "proposing",
+    "proposes": "standing",
+    "refuses": "accepting",
+    "accepts": "refusing",
+    "declares": "concealing",
+    "conceals": "declaring",
+    "more cards": "throwing fewer",
+    "fewer cards": "throwing more",
+    "a trump": "a plain card",
+    "a plain card": "a trump",
+    "a higher card": "a lower one",
+    "a lower card": "a higher one",
+}
 _GAMES_AT_ONCE = 100
 _DEALS = 150  # over which a single decision is judged
 _TRIES = 2  # decisions that are judged so, for each that is to be listed
 
 
 @dataclass(frozen=True)
-class Judgement:
+class Mistake:
     """A decision that is a mistake by what the bot could see, and not only in hindsight."""
 
     game: str
@@ -55,9 +79,9 @@ class Review:
 
     bot: str
     decisions: Counter[str]  # by kind
-    costs: Account  # by kind
+    costs: Totals  # by `Change` from the expert's action to the bot's
     opponent: StandIn
-    mistakes: list[Judgement]  # the costliest first
+    mistakes: list[Mistake]  # the costliest first
     forfeits: int  # by the bot, among the reviewed games
 
     @property
@@ -69,22 +93,51 @@ class Review:
         """How much more often the expert would have won in the bot's place."""
         return self.costs.total()
 
+    def changes(self, kind: str) -> list[Change]:
+        """The ways in which it differs from the expert in one kind of decision."""
+        return [change for change in self.costs.entries if change.kind == kind]
+
+    def differences(self, kind: str) -> int:
+        return sum(self.costs.entries[change] for change in self.changes(kind))
+
+    def cost_of(self, kind: str) -> Effect:
+        return self.costs.effect(*self.changes(kind))
+
+    def errors(self, kind: str) -> list[tuple[str, Effect]]:
+        """The directions in which a kind of decision clearly errs, in words, with their costs."""
+        costs = {change: self.costs.effect(change) for change in self.changes(kind)}
+        return [(_in_words(way), cost) for way, cost in costs.items() if cost.mean > cost.margin]
+
     def by_kind(self) -> dict[str, dict[str, Any]]:
         """A loss below 0 means that the bot chose better than the expert."""
-        effects = {kind: self.costs.effect(kind) for kind in KINDS}
+        effects = {kind: self.cost_of(kind) for kind in KINDS}
         return {
             kind: {
                 "decisions": self.decisions[kind],
-                "differences": self.costs.entries[kind],
+                "differences": self.differences(kind),
                 "loss_per_game": effect.mean,
                 "loss_interval": effect.interval,
                 "stands_out": effect.stands_out,
+                "errors": [
+                    {"error": words, "loss_per_game": cost.mean, "loss_interval": cost.interval}
+                    for words, cost in self.errors(kind)
+                ],
             }
             for kind, effect in effects.items()
         }
 
-    def costliest(self, most: int) -> list[Judgement]:
+    def costliest(self, most: int) -> list[Mistake]:
         return self.mistakes[:most]
+
+
+def _in_words(change: Change) -> str:
+    if change.how == "throws other cards":
+        return "You throw the right number of cards, but the wrong ones"
+    if change.how.endswith("another suit"):
+        return f"You {change.kind} with the right rank, but in the wrong suit"
+    verb, space, rest = change.how.partition(" ")
+    better = _BETTER[rest.removeprefix("with ") or verb]
+    return f"You {verb.removesuffix('s')}{space}{rest} where {better} is better"
 
 
 def review(store: Store, name: str, games: int, worst: int, watcher: Watcher) -> Review:
@@ -106,24 +159,28 @@ def review_records(
     early = chain.from_iterable(record.decisions() for record in records[:_GAMES_AT_ONCE])
     opponent = stand_in_for([decision for decision in early if decision.player != player])
     decisions = Counter[str]()
-    costs = Account()
-    suspects: list[tuple[float, Parting]] = []
+    costs = Totals()
+    suspects: list[tuple[float, Disagreement]] = []
     for start in range(0, len(records), _GAMES_AT_ONCE):
         watcher.progress(start, len(records))
         some = records[start : start + _GAMES_AT_ONCE]
         for record in some:
             costs.add_game(record)
-        partings = _partings(some, player, decisions)
-        for parting, gain in zip(partings, gains(partings, EXPERT, opponent), strict=True):
-            costs.add(parting.record, kind_of(parting.decision.hand), -gain)
+        disagreements = _disagreements(some, player, decisions)
+        for disagreement, gain in zip(
+            disagreements, gains(disagreements, EXPERT, opponent), strict=True
+        ):
+            costs.add(disagreement.record, disagreement.change, -gain)
         if worst:
-            suspects += [(_loss_by_expert(parting), parting) for parting in partings]
+            suspects += [
+                (_loss_by_expert(disagreement), disagreement) for disagreement in disagreements
+            ]
             suspects.sort(key=lambda suspect: -suspect[0])
             del suspects[_TRIES * worst :]
     if not decisions:
         raise ArenaError(f"{player.name} has made no decision that could be reviewed.")
     watcher.progress(len(records), len(records))
-    confirmed = filter(None, (_judge(parting) for _, parting in suspects))
+    confirmed = filter(None, (_judge(disagreement) for _, disagreement in suspects))
     mistakes = sorted(islice(confirmed, worst), key=lambda mistake: -mistake.loss)
     forfeits = sum(_is_forfeited_by(player, record) for record in records)
     return Review(player.name, decisions, costs, opponent, mistakes, forfeits)
@@ -141,7 +198,9 @@ def _sample(store: Store, player: Player, size: int) -> list[Record]:
     return [record for record in records if record and record.played.packed]
 
 
-def _partings(records: Sequence[Record], player: Player, decisions: Counter[str]) -> list[Parting]:
+def _disagreements(
+    records: Sequence[Record], player: Player, decisions: Counter[str]
+) -> list[Disagreement]:
     """Where the expert would have acted otherwise. It adds all the player's to `decisions`."""
     made = [
         (record, decision, decision.action)
@@ -151,20 +210,22 @@ def _partings(records: Sequence[Record], player: Player, decisions: Counter[str]
     ]
     decisions.update(kind_of(decision.hand) for _, decision, _ in made)
     experts = choose_many([View(decision.request, record.rules) for record, decision, _ in made])
-    partings = (Parting(*one, other) for one, other in zip(made, experts, strict=True))
-    return [parting for parting in partings if parting.action != parting.other]
+    disagreements = (Disagreement(*one, other) for one, other in zip(made, experts, strict=True))
+    return [
+        disagreement for disagreement in disagreements if disagreement.action != disagreement.other
+    ]
 
 
-def _loss_by_expert(parting: Parting) -> float:
-    """The opinion of its networks, which serves only to pick what is worth a closer look."""
-    view = View(parting.decision.request, parting.record.rules)
-    own, experts = chances(view, [parting.action, parting.other])
+def _loss_by_expert(disagreement: Disagreement) -> float:
+    """The loss by the expert's networks, which only picks the decisions to judge by rollouts."""
+    view = View(disagreement.decision.request, disagreement.record.rules)
+    own, experts = chances(view, [disagreement.action, disagreement.other])
     return float(experts - own)
 
 
-def _judge(parting: Parting) -> Judgement | None:
+def _judge(disagreement: Disagreement) -> Mistake | None:
     """Judge by rollouts over deals that fit the bot's view. None unless the loss stands out."""
-    record, decision, action, better = parting
+    record, decision, action, better = disagreement
     view = View(decision.request, record.rules)
     worth = search.rollouts(view, _DEALS, weighted=True, policy="expert", actions=[action, better])
     difference = worth[better] - worth[action]
@@ -172,8 +233,15 @@ def _judge(parting: Parting) -> Judgement | None:
     if loss.mean <= loss.margin:
         return None
     kind = kind_of(decision.hand)
-    return Judgement(
-        record.id, decision.step, kind, parting.position, action, better, loss.mean, loss.interval
+    return Mistake(
+        record.id,
+        decision.step,
+        kind,
+        disagreement.position,
+        action,
+        better,
+        loss.mean,
+        loss.interval,
     )
 
 
@@ -212,14 +280,19 @@ def _as_json(found: Review, folder: Path) -> dict[str, Any]:
 def _lines(found: Review, folder: Path) -> Iterator[str]:
     yield f"{found.bot}, in a sample of {count(found.games, 'game')}"
     yield ""
-    costs = found.costs
     rows = [
-        _row(kind, found.decisions[kind], costs.entries[kind], costs.effect(kind)) for kind in KINDS
+        _row(kind, found.decisions[kind], found.differences(kind), found.cost_of(kind))
+        for kind in KINDS
     ]
-    rows.append(_row("all", found.decisions.total(), costs.entries.total(), found.cost))
+    rows.append(_row("all", found.decisions.total(), found.costs.entries.total(), found.cost))
     headers = "Decision", "Count", "Unlike the expert", "Win % lost", ""
     yield TextTable(headers, rows, words=[0, 4]).text()
     yield ""
+    errors = [error for kind in KINDS for error in found.errors(kind)]
+    for words, cost in sorted(errors, key=lambda error: -error[1].mean):
+        yield f"{words}: {cost} points lost."
+    if errors:
+        yield ""
     for mistake in found.mistakes:
         yield f"-{mistake.loss:.1%}: it chose {mistake.action}; better is {mistake.better}"
         yield f"  {mistake.position}"

@@ -8,7 +8,7 @@ from arena import Hand, Rules, ask, load_bot, winning_chance
 from arena.game.engine.cards import DECK
 from arena.game.match.habits import KINDS
 from arena.game.match.records import Decision
-from arena.tools.pricing import Account, Parting, StandIn, gains
+from arena.tools.pricing import Disagreement, StandIn, Totals, gains
 
 HOYLE = StandIn(dict.fromkeys(KINDS, "hoyle"))
 GREEDY = StandIn(dict.fromkeys(KINDS, "greedy"))
@@ -19,8 +19,8 @@ def bots():
     return load_bot("builtin:hoyle"), load_bot("builtin:greedy")
 
 
-def parting(hand):
-    return Parting(None, Decision(0, None, hand, {}, None), *hand.legal[:2])
+def disagreement(hand):
+    return Disagreement(None, Decision(0, None, hand, {}, None), *hand.legal[:2])
 
 
 def gain_on_the_engine(hand, bots):
@@ -48,7 +48,7 @@ def test_in_the_tricks_each_seat_plays_on_by_its_own_stand_in(bots):
             hand.apply(rng.choice(hand.legal))
     expected = [gain_on_the_engine(hand, bots) for hand in hands]
     assert any(expected)
-    assert gains(list(map(parting, hands)), HOYLE, GREEDY) == pytest.approx(expected)
+    assert gains(list(map(disagreement, hands)), HOYLE, GREEDY) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("actions", "seen"), [((), 5), (("propose",), 10)])
@@ -66,7 +66,7 @@ def test_in_the_exchange_only_unseen_cards_are_averaged_over(bots, actions, seen
         return hand
 
     real = [gain_on_the_engine(dealt(), bots) for _ in range(300)]
-    priced = gains([parting(dealt())] * 100, HOYLE, GREEDY)
+    priced = gains([disagreement(dealt())] * 100, HOYLE, GREEDY)
     assert fmean(priced) == pytest.approx(fmean(real), abs=3 * stdev(real) / len(real) ** 0.5)
     assert stdev(priced) < stdev(real) / 2
 
@@ -76,10 +76,10 @@ def test_noise_seldom_stands_out_however_few_the_games(pairs):
     rng = Random(1)
     alarms = 0
     for _ in range(400):
-        account = Account()
+        totals = Totals()
         for number in range(2 * pairs):
             record = SimpleNamespace(pairing="one", played=SimpleNamespace(number=number))
-            account.add_game(record)
-            account.add(record, "lead", rng.gauss(0, 0.4))
-        alarms += account.total().stands_out
+            totals.add_game(record)
+            totals.add(record, "lead", rng.gauss(0, 0.4))
+        alarms += totals.total().stands_out
     assert alarms <= 28  # 5% would be 20

@@ -1,4 +1,4 @@
-"""The positions in which two bots part, grouped by what the new one does."""
+"""Running a diff: rounds of games, and the disagreements in them, grouped by what NEW does."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,13 +6,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from arena.errors import ArenaError
-from arena.game.engine.cards import Card
-from arena.game.match.habits import kind_of
 from arena.game.match.pairing import Pairing, Player
 from arena.game.match.records import Record
 from arena.report.progress import Progress
 from arena.tools.diff.job import Compared, CompareJob
-from arena.tools.pricing import Account, Effect, Parting
+from arena.tools.pricing import Change, Disagreement, Effect, Totals
 from arena.tournament.formats import RoundRobin
 from arena.tournament.tournament import Tournament
 from arena.tournament.workers.dispatch import Dispatcher, Task
@@ -20,33 +18,31 @@ from arena.tournament.workers.jobs import Result
 from arena.tournament.workers.queues import JobQueue
 
 _ENOUGH_COVERAGE = 0.9
-
-
-class Change(NamedTuple):
-    """A way in which NEW parts from OLD."""
-
-    kind: str
-    how: str  # what NEW does, in words
+_JOB = 100  # games
+_FIRST_ROUND = 2 * _JOB
+_MAX_ROUND = 20 * _JOB
+_CLEAR = 1.5  # margins from 0. That is three standard errors, since the gain is looked at often
+_NARROW = 0.0035  # a margin in which no gain that matters can hide
 
 
 class _Extremes(NamedTuple):
-    """The partings of one change that gained least and most, each with its gain."""
+    """The disagreements of one change that gained least and most, each with its gain."""
 
-    least: tuple[Parting, float]
-    most: tuple[Parting, float]
+    least: tuple[Disagreement, float]
+    most: tuple[Disagreement, float]
 
 
 @dataclass
 class Diff:
-    """All that has been found so far."""
+    """The disagreements of two bots that have been found so far, and what they are worth."""
 
     new: Player
     old: Player
     positions: Counter[str] = field(default_factory=Counter)  # that both answered, by kind
-    gains: Account = field(default_factory=Account)  # NEW's, by change
+    gains: Totals = field(default_factory=Totals)  # NEW's, by change
     examples: dict[Change, _Extremes] = field(default_factory=dict)
     unanswered: int = 0  # positions, because of a fault
-    unpriced: int = 0  # partings, because of a fault
+    unpriced: int = 0  # disagreements, because of a fault
 
     @property
     def faults(self) -> int:
@@ -60,7 +56,7 @@ class Diff:
         return answered * priced
 
     @property
-    def is_spoilt_by_faults(self) -> bool:
+    def has_too_many_faults(self) -> bool:
         return self.coverage < _ENOUGH_COVERAGE
 
     @property
@@ -69,14 +65,14 @@ class Diff:
 
     @property
     def changes(self) -> list[Change]:
-        """Those that matter most first."""
+        """The ways in which NEW differs, those that matter most first."""
         return sorted(self.examples, key=lambda change: -abs(self.gains.effect(change).mean))
 
-    def example(self, change: Change) -> Parting:
-        """The one that shows its effect best."""
+    def example(self, change: Change) -> Disagreement:
+        """The disagreement that shows a change's effect best."""
         extremes = self.examples[change]
-        parting, _ = extremes.most if self.gains.effect(change).mean > 0 else extremes.least
-        return parting
+        disagreement, _ = extremes.most if self.gains.effect(change).mean > 0 else extremes.least
+        return disagreement
 
     def add(self, records: Sequence[Record], compared: Compared) -> None:
         for record in records:
@@ -84,58 +80,22 @@ class Diff:
         self.positions += compared.positions
         self.unanswered += compared.unanswered
         self.unpriced += compared.unpriced
-        for parting, gain in compared.partings:
-            self._add_parting(parting, gain)
+        for disagreement, gain in compared.gains:
+            self._add_disagreement(disagreement, gain)
 
-    def _add_parting(self, parting: Parting, gain: float) -> None:
-        change = _change_at(parting)
-        self.gains.add(parting.record, change, gain)
-        known = [*self.examples.get(change, ()), (parting, gain)]
+    def _add_disagreement(self, disagreement: Disagreement, gain: float) -> None:
+        change = disagreement.change
+        self.gains.add(disagreement.record, change, gain)
+        known = [*self.examples.get(change, ()), (disagreement, gain)]
         known.sort(key=lambda priced: priced[1])
         self.examples[change] = _Extremes(least=known[0], most=known[-1])
-
-
-def _change_at(parting: Parting) -> Change:
-    _, decision, new, old = parting
-    kind = kind_of(decision.hand)
-    if kind == "discard":
-        return Change(kind, f"throws {_other_discard(new, old)}")
-    if kind in ("lead", "answer"):
-        verb = "leads" if kind == "lead" else "answers with"
-        return Change(kind, f"{verb} {_other_card(Card(new), Card(old), decision.hand.turned[1])}")
-    return Change(kind, f"{new}s")  # such as "stands" or "conceals"
-
-
-def _other_card(new: Card, old: Card, trump: str) -> str:
-    if (new.suit == trump) != (old.suit == trump):
-        return "a trump" if new.suit == trump else "a plain card"
-    if new.rank == old.rank:
-        return "another suit"
-    return "a higher card" if new.rank > old.rank else "a lower card"
-
-
-def _other_discard(new: str, old: str) -> str:
-    if _size(new) == _size(old):
-        return "other cards"
-    return "more cards" if _size(new) > _size(old) else "fewer cards"
-
-
-def _size(discard: str) -> int:
-    return 0 if discard == "none" else len(discard.split())
-
-
-_JOB = 100  # games
-_FIRST_ROUND = 2 * _JOB
-_MAX_ROUND = 20 * _JOB
-_CLEAR = 1.5  # margins from 0. That is three standard errors, since the gain is looked at often
-_NARROW = 0.0035  # a margin in which no gain that matters can hide
 
 
 class DiffProgress(Progress):
     """Counts the games of all the rounds, of which the runner knows only the latest."""
 
     def __init__(self, max_games: int) -> None:
-        super().__init__()
+        super().__init__("games compared")
         self.earlier = 0
         self._max_games = max_games
 
@@ -173,7 +133,7 @@ def _rounds(tournament: Tournament, until_clear: bool, progress: DiffProgress) -
         gain = found.gains.total()
         if stop == tournament.config.games:
             return found
-        if until_clear and (_is_clear(gain) or found.is_spoilt_by_faults):
+        if until_clear and (_is_clear(gain) or found.has_too_many_faults):
             return found
         progress.earlier = stop
         progress.set_status(f"gain {gain}", may_stop_early=until_clear)

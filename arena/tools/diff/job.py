@@ -1,4 +1,4 @@
-"""A worker's share of a diff.
+"""A worker's job in a diff: finding disagreements, and pricing them with the old bot itself.
 
 A stand-in on arrays would be much faster. But it lacks the bot's habits, and those can decide
 whether a change is good: what a proposal is worth depends on whether the bot proposes again.
@@ -21,7 +21,7 @@ from arena.game.match.table import Question, question
 from arena.players.entry import Entry
 from arena.players.hosting.host import Host
 from arena.text import one_line
-from arena.tools.pricing import Parting
+from arena.tools.pricing import Disagreement
 from arena.tournament.workers.jobs import Job
 from arena.tournament.workers.position_jobs import AskJob
 
@@ -55,31 +55,33 @@ class _Rollout:
         return winning_chance(score, self._seat != hand.dealer, hand.rules)
 
 
-def gains_with(old: Entry, partings: Sequence[Parting], host: Host) -> list[float | None]:
+def gains_with(old: Entry, disagreements: Sequence[Disagreement], host: Host) -> list[float | None]:
     """For each, the chance of the game after its action, less that after the other.
 
     It is None if the bot's faults left no two rollouts to compare.
     """
-    by_parting = [list(_rollouts(parting)) for parting in partings]
-    _play_out([rollout for pairs in by_parting for pair in pairs for rollout in pair], old, host)
+    by_disagreement = [list(_rollouts(disagreement)) for disagreement in disagreements]
+    _play_out(
+        [rollout for pairs in by_disagreement for pair in pairs for rollout in pair], old, host
+    )
     found = []
-    for pairs in by_parting:
+    for pairs in by_disagreement:
         finished = [(one, other) for one, other in pairs if one.hand.over and other.hand.over]
         gains = [one.chance - other.chance for one, other in finished]
         found.append(fmean(gains) if gains else None)
     return found
 
 
-def _rollouts(parting: Parting) -> Iterator[tuple[_Rollout, _Rollout]]:
+def _rollouts(disagreement: Disagreement) -> Iterator[tuple[_Rollout, _Rollout]]:
     """Two on the same cards and seeds, one for each action."""
-    request = parting.decision.request
+    request = disagreement.decision.request
     rng = Random(request["seed"])
-    for _ in range(_SHUFFLES if parting.in_exchange else 1):
-        hand = _shuffled(parting.decision.hand, rng)
+    for _ in range(_SHUFFLES if disagreement.in_exchange else 1):
+        hand = _shuffled(disagreement.decision.hand, rng)
         seed = rng.getrandbits(31)
         yield (
-            _Rollout(hand, parting.action, seed, request["opponent"]),
-            _Rollout(hand, parting.other, seed, request["opponent"]),
+            _Rollout(hand, disagreement.action, seed, request["opponent"]),
+            _Rollout(hand, disagreement.other, seed, request["opponent"]),
         )
 
 
@@ -117,14 +119,14 @@ class Compared:
     """What came of a `CompareJob`."""
 
     positions: Counter[str] = field(default_factory=Counter)  # that both answered, by kind
-    partings: list[tuple[Parting, float]] = field(default_factory=list)  # with NEW's gains
+    gains: list[tuple[Disagreement, float]] = field(default_factory=list)  # NEW's
     unanswered: int = 0  # positions, because of a fault
-    unpriced: int = 0  # partings, because of a fault. Their gain is given as 0
+    unpriced: int = 0  # disagreements, because of a fault. Their gain is given as 0
 
 
 @dataclass
 class CompareJob(Job[Compared]):
-    """Put NEW's positions in some games to OLD, and price those in which the two part."""
+    """Put NEW's positions in some games to OLD, and price those in which they disagree."""
 
     records: Sequence[Record]  # whole pairs, in order
     old: Entry
@@ -136,17 +138,17 @@ class CompareJob(Job[Compared]):
         answers = AskJob(self.old, questions, seconds=math.inf).run(host)
         if not answers.starts:
             raise ArenaError(f"{self.old.name} does not start: {one_line(answers.fault)}")
-        partings = []
+        disagreements = []
         for (record, decision), answer in zip(asked, answers.actions, strict=True):
             if answer is None:
                 found.unanswered += 1
                 continue
             found.positions[kind_of(decision.hand)] += 1
             if answer != decision.action:
-                partings.append(Parting(record, decision, str(decision.action), answer))
-        gains = gains_with(self.old, partings, host)
+                disagreements.append(Disagreement(record, decision, str(decision.action), answer))
+        gains = gains_with(self.old, disagreements, host)
         found.unpriced = gains.count(None)
-        found.partings = [(one, gain or 0.0) for one, gain in zip(partings, gains, strict=True)]
+        found.gains = list(zip(disagreements, [gain or 0.0 for gain in gains], strict=True))
         return found
 
     @property

@@ -8,8 +8,8 @@ from typing import Any
 
 from arena.report.tables import WIDTH, TextTable, percent
 from arena.text import count, printable
-from arena.tools.diff.differences import Change, Diff
-from arena.tools.pricing import Effect
+from arena.tools.diff.differences import Diff
+from arena.tools.pricing import Change, Effect
 from arena.tools.review import debug_command
 
 CAVEAT = (
@@ -53,6 +53,7 @@ def _change_as_json(found: Diff, change: Change, folder: Path) -> dict[str, Any]
         "positions": found.positions[change.kind],
         "gain": effect.mean,
         "gain_interval": effect.interval,
+        "stands_out": effect.stands_out,
         "example": {
             "game": example.record.id,
             "step": example.decision.step,
@@ -75,7 +76,7 @@ def _lines(found: Diff, folder: Path) -> Iterator[str]:
         return
     agreement = percent(min(found.agreement, 0.999))  # never rounded up to 100%
     yield f"{new} and {old} agree in {agreement}% of {asked}."
-    if found.is_spoilt_by_faults:
+    if found.has_too_many_faults:
         yield f"The figures below cover only about {found.coverage:.0%} of the play."
         yield "For an estimate, mend the faults first: `arena check` shows them."
     else:
@@ -87,12 +88,14 @@ def _lines(found: Diff, folder: Path) -> Iterator[str]:
     rows = [_row(found, change) for change in found.changes]
     yield TextTable(headers, rows, words=[0, 4]).text()
     yield ""
-    for change in found.changes:
+    clear = [change for change in found.changes if found.gains.effect(change).stands_out]
+    for change in clear:
         example = found.example(change)
         yield f"Where it {change.how} ({example.action}, not {example.other}):"
         yield f"  {example.position}"
         yield f"  {debug_command(folder, example.record.id, example.decision.step)}"
-    yield ""
+    if clear:
+        yield ""
     yield textwrap.fill(CAVEAT, WIDTH)
 
 
