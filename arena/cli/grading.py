@@ -122,7 +122,7 @@ def _read_sheet(folder: Path) -> "MarkSheet":
 
     if (folder / LADDER_FILE).exists():
         return _read_ladders_sheet(folder)
-    with opened(folder) as store, closing(Progress("positions")) as progress:
+    with opened(folder) as store, closing(Progress("answers to compare")) as progress:
         if not store.settings.marks.thresholds:
             raise _no_marks(folder)
         return with_resemblances(mark_sheet(store), find_similar(store, progress))

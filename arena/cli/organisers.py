@@ -192,7 +192,7 @@ def similar(
     from arena.tools.similarity.matches import HINT, render_similar
 
     least = _agreement(minimum)
-    with opened(folder) as store, closing(Progress("positions")) as progress:
+    with opened(folder) as store, closing(Progress("answers to compare")) as progress:
         print(render_similar(find_similar(store, progress, least), least, form), flush=True)
     if form in ("csv", "json"):
         print(HINT, file=sys.stderr)

@@ -119,6 +119,6 @@ def review(
     from arena.report.progress import Progress
     from arena.tools.review import render_review, review
 
-    with opened(folder) as store, closing(Progress()) as progress:
+    with opened(folder) as store, closing(Progress("games reviewed")) as progress:
         found = review(store, bot, games, worst, progress)
     print(render_review(found, folder, form))

@@ -10,7 +10,7 @@ from arena.game.match.pairing import BLOCK, Block, Player
 from arena.game.match.played import FaultKind, Series, streaks_after
 from arena.players.entry import Entry
 from arena.players.hosting.about import warnings_in
-from arena.sdk.loader import MISSPELT
+from arena.sdk.loader import REFUSALS
 from arena.text import count
 from arena.tournament import schedule
 from arena.tournament.formats import Format, Wanted
@@ -35,6 +35,8 @@ _SLOW_START = 3.0  # seconds after which the user is told that bots are being st
 
 class Watcher:
     """Hears how a run is going. This base class ignores it all."""
+
+    counted = "games"  # what `progress` counts
 
     def note(self, text: str) -> None: ...
 
@@ -82,7 +84,7 @@ class Runner:
             if result.value:
                 failures[job.player] = result.value
             for warning in warnings_in(result.logs.get((job.entry.name, job.entry.version), b"")):
-                if warning.startswith(MISSPELT) and job.player in new:
+                if warning.startswith(REFUSALS) and job.player in new:
                     failures.setdefault(job.player, StartFailure(FaultKind.CRASH, warning, ""))
                 else:
                     self._watcher.note(f"{job.entry.name}: {warning}")

@@ -103,7 +103,9 @@ class Tournament:
             replace(one, player=players.get(one.entrant), reason=left_out.get(one.entrant, ""))
             for one in self.config.people
         ]
+        self._watcher.counted = "games for the marks"
         Dispatcher(self.pool).run(marking(self.runner, self.store, self.config.marks, people))
+        self._watcher.counted = "games"
 
     def _schedule(self, field: Field) -> RoundRobin:
         """The config's format, with any more games that an earlier run's settling asked for."""
