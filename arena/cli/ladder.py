@@ -1,13 +1,17 @@
 """Commands that run a ladder."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from arena.cli.entrants import challenge, submit, versions
 from arena.cli.inviting import LadderFolder, invite, need_the_extra
 from arena.cli.options import Out
+from arena.errors import ConfigError, suggest
+
+if TYPE_CHECKING:
+    from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot
 
 
 def serve(
@@ -42,6 +46,59 @@ def serve(
     )
 
 
+def extend(
+    folder: LadderFolder,
+    name: Annotated[str, Argument(metavar="NAME", help="The entrant, as the ranking calls it.")],
+    until: Annotated[
+        str | None, Option(metavar="MOMENT", help='Such as "2027-03-08 18:00 Europe/Paris".')
+    ] = None,
+    clear: Annotated[bool, Option("--clear", help="Take the extension back.")] = False,
+) -> None:
+    """Give one entrant a later deadline for their mark, also while the ladder runs."""
+    need_the_extra()
+    from contextlib import closing
+
+    from arena.ladder import mark_sheet
+    from arena.ladder.registry.registry import Registry
+    from arena.text import printable
+    from arena.tournament.config.dates import moment, spelled_moment
+    from arena.tournament.results.folder import explained
+
+    if clear == (until is not None):
+        raise ConfigError("give either --until MOMENT or --clear.")
+    try:
+        deadline = None if until is None else moment(until)
+    except ValueError as error:
+        raise ConfigError(f"--until: {error}") from None
+    with explained(folder), closing(Registry(folder)) as registry, registry.transaction() as before:
+        entrant = _entrant_called(before, name)
+        registry.entrants.extend(entrant, deadline)
+    own = f"may upload until {spelled_moment(deadline)}" if deadline else "has no extension"
+    print(printable(f"{entrant.name} {own}."))
+    if deadline and deadline.timestamp() <= before.clock():
+        print("That has passed.")
+    dropped = before.dropped_by(entrant, before.deadline_of(entrant), deadline or before.closes)
+    if dropped:
+        print(printable(f"These uploads came later, and stop counting: {dropped}."))
+    if deadline and not (folder / mark_sheet.FOLDER).exists():
+        print('The config has no "marks:", so a later upload changes no result.')
+
+
+def _entrant_called(snapshot: "RegistrySnapshot", text: str) -> "Entrant":
+    """The entrant with just this name. A member's name is refused: it would extend the team."""
+    from arena.ladder.registry.names import tidy
+
+    name = tidy(text)
+    if name in snapshot.by_name:
+        return snapshot.by_name[name]
+    entrants = snapshot.by_name.values()
+    theirs = [one.name for one in entrants if any(p.name == name for p in snapshot.members(one))]
+    hint = suggest(name, snapshot.by_name)
+    if theirs:
+        hint = f"""That person belongs to "{'" or "'.join(theirs)}". Give that name."""
+    raise ConfigError(f'the ladder has no entrant called "{name}". {hint}'.strip())
+
+
 def backup(
     folder: LadderFolder,
     to: Annotated[Path, Argument(metavar="TO", help="A new or empty folder.")],
@@ -60,6 +117,7 @@ def backup(
 COMMANDS = {
     serve: "arena serve contest.yaml",
     invite: "arena invite results/contest --roster class.csv",
+    extend: 'arena extend results/contest "Team Red" --until "2027-03-08 18:00"',
     backup: "arena backup results/contest /mnt/backups/monday",
     submit: "arena submit my_bot.py --to https://example.org/ecarte",
     challenge: "arena challenge hoyle",

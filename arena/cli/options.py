@@ -79,16 +79,22 @@ def opened(folder: Path) -> Iterator["Store"]:
 
 
 def renaming_in(folder: Path) -> "Renaming":
-    """On a ladder, entrants go by their names of today."""
+    """In a ladder's folder, and in those of its finals and marks, entrants have today's names."""
     from arena.tournament.results.database import LADDER_FILE
     from arena.tournament.results.renaming import Renaming
 
-    if (folder / LADDER_FILE).is_file():
+    places = folder, *folder.resolve().parents[:2]
+    ladder = next((place for place in places if (place / LADDER_FILE).is_file()), None)
+    if ladder:
+        from arena.ladder.finals import FOLDER, read_names
         from arena.ladder.registry.database import RegistryDamaged
         from arena.ladder.registry.registry import changed_names
 
+        stored = read_names(folder)
+        if ladder != folder and folder.resolve().name.startswith(FOLDER) and not stored:
+            return Renaming({})  # an older final has the names of its day
         try:
-            return Renaming(changed_names(folder))
+            return Renaming(changed_names(ladder, stored))
         except RegistryDamaged as damage:
             print(
                 f"{damage} Entrants are shown by the names that they began with.", file=sys.stderr

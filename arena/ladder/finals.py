@@ -1,20 +1,36 @@
-"""The files of a ladder's final, and of the earlier finals that were put aside."""
+"""The files of a ladder's final, and of the earlier finals that were put aside.
 
-from dataclasses import asdict, dataclass
+A final stores its games under entrants' keys. Their names are looked up when it is shown.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
+from itertools import product
 from pathlib import Path
 
 import msgspec
 
-from arena.files import write_whole
-from arena.ladder.registry.snapshot import read_moment, stored_moment
+from arena.errors import ConfigError
+from arena.files import STORE_FILE, write_whole
+from arena.game.match.pairing import Player
+from arena.ladder.registry.names import unused_key
+from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, read_moment, stored_moment
 from arena.report.publish import PAGE as PAGE
+from arena.tournament.results.database import Damaged
+from arena.tournament.results.renaming import Renaming
+from arena.tournament.results.settings import YARDSTICK
 from arena.tournament.results.standings import Standings
+from arena.tournament.results.store import Store
 
 FOLDER = "final"
 STANDINGS = "standings.json"
 MARKS = "marks.csv"
+LATE = "late"  # in a final's folder: the results folder of the late marks
 _DEADLINE = "deadline.json"
+_NAMES = "names.json"
 
 
 @dataclass(frozen=True)
@@ -63,15 +79,104 @@ def versions_put_aside(ladder: Path) -> set[int]:
     return {version for deadline in deadlines for version in deadline.active.values()}
 
 
-def earlier(ladder: Path) -> list[EarlierFinal]:
+def earlier(ladder: Path, snapshot: RegistrySnapshot) -> list[EarlierFinal]:
     """The finished finals that can be restored, with the newest first."""
     found = []
     for folder in put_aside(ladder):
         deadline = read_deadline(folder)
-        if deadline and (folder / STANDINGS).exists():
-            standings = msgspec.json.decode((folder / STANDINGS).read_bytes(), type=Standings)
+        if deadline and has_ended(folder):
+            standings = standings_in(folder, snapshot)
             winner = standings.ranking[0].bot if standings.ranking else None
             found.append(
                 EarlierFinal(folder.name, deadline.closes, deadline.active, winner, standings.games)
             )
     return found
+
+
+def has_ended(final: Path) -> bool:
+    return (final / STANDINGS).exists()
+
+
+def standings_in(final: Path, snapshot: RegistrySnapshot) -> Standings:
+    """The standings of a final that has ended, under today's public names."""
+    stored = msgspec.json.decode((final / STANDINGS).read_bytes(), type=Standings)
+    entrants = entrants_in(final, snapshot)
+    public = {name for name, entrant in entrants.items() if entrant.is_public}
+    left_out = (one for one in stored.left_out if one.bot in public)
+    return renaming(final, snapshot).standings(replace(stored, left_out=tuple(left_out)))
+
+
+def renaming(final: Path, snapshot: RegistrySnapshot) -> Renaming:
+    """From a final's stored names to today's public ones."""
+    names = stored_names(final, snapshot)
+    return Renaming({stored: snapshot.public_name(key) for key, stored in names.items()})
+
+
+def entrants_in(final: Path, snapshot: RegistrySnapshot) -> dict[str, Entrant]:
+    """Every entrant, by the name that it has in a final's store."""
+    return {stored: snapshot.by_key[key] for key, stored in stored_names(final, snapshot).items()}
+
+
+def stored_names(final: Path, snapshot: RegistrySnapshot) -> dict[str, str]:
+    """The name that each entrant has in a final's store, by its key.
+
+    It is the key itself, except in a final that was begun with registry format 1 or 2.
+    """
+    names = read_names(final) if (final / _NAMES).exists() else _match_names(final, snapshot)
+    used = set(names.values())
+    for key in snapshot.by_key:
+        if key not in names:
+            names[key] = unused_key(key, used)
+            used.add(names[key])
+    return {key: names[key] for key in snapshot.by_key}
+
+
+def read_names(final: Path) -> dict[str, str]:
+    """The stored names that `write_names` has noted, by key."""
+    file = final / _NAMES
+    return msgspec.json.decode(file.read_bytes(), type=dict[str, str]) if file.exists() else {}
+
+
+def write_names(final: Path, names: dict[str, str]) -> None:
+    if not (final / _NAMES).exists() or names != read_names(final):
+        write_whole(final / _NAMES, msgspec.json.encode(names).decode())
+
+
+def migrate(ladder: Path, snapshot: RegistrySnapshot) -> None:
+    """Note whose the players of older finals are. It must be done before anyone is renamed."""
+    for store in ladder.glob(f"{FOLDER}*/{STORE_FILE}"):
+        if not (store.parent / _NAMES).exists():
+            write_names(store.parent, stored_names(store.parent, snapshot))
+
+
+def _match_names(final: Path, snapshot: RegistrySnapshot) -> dict[str, str]:
+    """The stored names, by key, of a final that went by the names of its day.
+
+    A player belongs to an entrant who has its version. Among several, the name or the key decides.
+    """
+    try:
+        with closing(Store(final, audited=True)) as store:
+            marked = (person.player for person in store.settings.marks.people if person.player)
+            counted = sorted({*store.field, *marked})
+            everyone = [one for one in store.entries if not one.name.startswith(YARDSTICK)]
+    except (ConfigError, Damaged):  # there are no games to keep
+        return {}
+    owners = defaultdict(list)  # by the version's hash
+    for version in snapshot.versions.values():
+        if version.entry:
+            owners[version.entry.version].append(snapshot.entrants[version.entrant])
+    clues: list[Callable[[Player, Entrant], bool]] = [
+        lambda player, entrant: player.name == entrant.name and not entrant.removed,
+        lambda player, entrant: player.name == entrant.key,
+        lambda player, entrant: True,
+    ]
+    keys: dict[str, str] = {}  # by the stored name
+    for players, fits in product([counted, everyone], clues):
+        for player in players:
+            for entrant in owners[player.version]:
+                if fits(player, entrant) and entrant.key not in keys.values():
+                    keys.setdefault(player.name, entrant.key)
+    for name, entrant in snapshot.by_name.items():  # those who were left out
+        if entrant.key not in keys.values():
+            keys.setdefault(name, entrant.key)
+    return {key: stored for stored, key in keys.items()}

@@ -44,7 +44,7 @@ def why_not_playing(snapshot: RegistrySnapshot, entrant: Entrant) -> str:
         return BENCHED
     # A practice upload after the deadline must not change the final's line-up.
     practice = (one for one in snapshot.versions_of(entrant) if one.practice and one.entry)
-    if any(not snapshot.is_closed_at(one.uploaded) for one in practice):
+    if any(snapshot.is_in_time(one.uploaded) for one in practice):
         return "uploaded for practice only, and no version was chosen to play"
     return "no accepted upload"
 

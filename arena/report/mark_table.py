@@ -41,6 +41,9 @@ def warnings(sheet: MarkSheet) -> Iterator[str]:
     unfinished = sum(not row.assessment.finished for row in sheet.rows if row.assessment)
     if unfinished:
         yield f"The games are not over for {count(unfinished, 'row')}, left without a mark."
+    awaited = sum(row.awaited for row in sheet.rows)
+    if awaited:
+        yield f"A late mark is awaited for {count(awaited, 'row')}, left without one."
     if any(row.yardstick_forfeits for row in sheet.rows):
         yield "A yardstick forfeited games, which count as wins. Mend it, and run again."
 
@@ -64,7 +67,7 @@ def row_as_json(row: MarkRow) -> dict[str, Any]:
         "close": bool(assessment and assessment.close),
         "late": row.person.late,
         "resembles": list(row.resembles),
-        "finished": not assessment or assessment.finished,
+        "finished": assessment.finished if assessment else not row.awaited,
         "note": " ".join(_notes(row)),
         "evidence": list(_evidence(assessment)) if assessment else [],
         **row.ranking,
@@ -102,7 +105,7 @@ def _named_notes(sheet: MarkSheet) -> Iterator[str]:
 def _notes(row: MarkRow) -> Iterator[str]:
     assessment = row.assessment
     if row.person.reason:
-        verdict = "Not ranked" if row.ranking else "Not marked"
+        verdict = "Not ranked" if row.ranking else "Awaited" if row.awaited else "Not marked"
         yield f"{verdict}: {row.person.reason.removesuffix('.')}."
     if assessment and not assessment.finished:
         yield "Its games are not over."

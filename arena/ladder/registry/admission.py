@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from datetime import datetime
 from http import HTTPStatus
 
 from arena.ladder.registry.refusal import Refused
@@ -41,7 +42,7 @@ def check_quota(quota: Quota, recent: Sequence[float], now: float) -> None:
 
 
 def check_activation(snapshot: RegistrySnapshot, version: Version) -> None:
-    check_open(snapshot)
+    check_open(snapshot, entrant=snapshot.entrants[version.entrant])
     _check_playable(version)
 
 
@@ -57,18 +58,31 @@ def check_challenge(snapshot: RegistrySnapshot, version: Version, opponent: Vers
         raise Refused(HTTPStatus.NOT_FOUND, "No such bot plays on this ladder.")
 
 
-def check_renaming(snapshot: RegistrySnapshot, entrant: Entrant) -> None:
-    """Refuse to rename a finalist after the deadline: the final's decks depend on the names."""
-    if snapshot.is_closed and entrant.active:
-        message = "After the deadline a name stays, or that entrant's final would be played again."
-        raise Refused(HTTPStatus.CONFLICT, message)
-
-
-def check_open(snapshot: RegistrySnapshot, when: float | None = None, outcome: str = "") -> None:
-    """Refuse if the deadline had passed at `when`, which is now by default."""
-    if snapshot.closes and snapshot.is_closed_at(snapshot.clock() if when is None else when):
-        message = f"The ladder closed at {spelled_moment(snapshot.closes)}. {outcome}"
+def check_open(
+    snapshot: RegistrySnapshot,
+    when: float | None = None,
+    outcome: str = "",
+    entrant: Entrant | None = None,
+) -> None:
+    """Refuse if the deadline, or this entrant's own, had passed at `when`, by default now."""
+    deadline = snapshot.deadline_of(entrant)
+    if deadline and snapshot.is_closed_for(entrant, when):
+        what = "The ladder closed" if deadline == snapshot.closes else "Your extension ended"
+        message = f"{what} at {spelled_moment(deadline)}. {outcome}"
         raise Refused(HTTPStatus.FORBIDDEN, message.strip())
+
+
+def check_extension(snapshot: RegistrySnapshot, entrant: Entrant, until: datetime) -> None:
+    if entrant.house:
+        raise Refused(HTTPStatus.CONFLICT, f"{entrant.name} is one of the config's bots.")
+    if not snapshot.closes:
+        raise Refused(HTTPStatus.CONFLICT, "The ladder has no deadline to extend. Set one first.")
+    if until.timestamp() <= snapshot.closes.timestamp():
+        message = (
+            f"{spelled_moment(until)} is not later than everyone's deadline, "
+            f"which is {spelled_moment(snapshot.closes)}."
+        )
+        raise Refused(HTTPStatus.CONFLICT, message)
 
 
 def _check_playable(version: Version) -> None:

@@ -11,6 +11,7 @@ from arena.text import fold, one_line, without_accents
 from arena.tournament.results.settings import YARDSTICK
 
 MAX_NAME = 60
+MAX_PERSONS_NAME = 200
 _BLANKS = "\u115f\u1160\u3164\uffa0\u2800"  # letters and signs that show nothing
 _JOINERS = "\u200c\u200d"  # invisible, but Persian and Indic names are spelled with them
 
@@ -26,15 +27,21 @@ def _is_kept(letter: str) -> bool:
     return letter in _JOINERS or not (is_invisible or unicodedata.category(letter).startswith("C"))
 
 
-def validate(text: str, taken: Iterable[str]) -> str:
-    """Return the tidied name. Refuse one that is invalid, reserved, or like one that is taken."""
-    name = tidy(text[: 10 * MAX_NAME])
-    if len(name) > MAX_NAME or not any(map(str.isalnum, name)):
+def well_formed(text: str, most: int) -> str:
+    """Return the tidied name. Refuse one that says nothing, or has over `most` characters."""
+    name = tidy(text[: 10 * most])
+    if len(name) > most or not any(map(str.isalnum, name)):
         raise Refused(
             HTTPStatus.BAD_REQUEST,
             f'"{one_line(name, 30)}" cannot be a name: '
-            f"it needs a letter or a digit, and at most {MAX_NAME} characters.",
+            f"it needs a letter or a digit, and at most {most} characters.",
         )
+    return name
+
+
+def validate(text: str, taken: Iterable[str]) -> str:
+    """Return the tidied name. Refuse one that is invalid, reserved, or like one that is taken."""
+    name = well_formed(text, MAX_NAME)
     if _is_reserved(name):
         raise Refused(HTTPStatus.CONFLICT, f'"{name}" is reserved. Choose another name.')
     for other in taken:
@@ -53,6 +60,16 @@ def make_unique(name: str, taken: Container[str]) -> str:
         number += 1
         found = f"{one_line(name, MAX_NAME - 7)} ({number})"
     return found
+
+
+def unused_key(name: str, used: Container[str]) -> str:
+    """The name under which to store an entrant's games, which no other has ever had."""
+    key = name
+    number = 1
+    while key in used:
+        number += 1
+        key = f"{name} #{number}"
+    return key
 
 
 def sort_key(name: str) -> tuple[str, str]:

@@ -1,21 +1,21 @@
-"""People: their links, and which entrant each belongs to."""
+"""Entrants and their members: names, links, extensions, and who belongs to whom."""
 
 import json
 from collections.abc import Container, Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
 from http import HTTPStatus
 
 from arena.ladder.registry import admission, names, tokens
 from arena.ladder.registry.database import Database
 from arena.ladder.registry.refusal import Refused
-from arena.ladder.registry.settings import Settings
-from arena.ladder.registry.snapshot import Entrant, Person
+from arena.ladder.registry.snapshot import Entrant, Person, stored_moment
 from arena.ladder.registry.versions import Versions
 
 
 class Entrants:
-    def __init__(self, database: Database, settings: Settings) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
-        self._settings = settings
 
     def add(self, new_names: Sequence[str], teams: Container[str] = ()) -> list[int]:
         """Add entrants without members, and return their ids. The names must be free."""
@@ -24,7 +24,7 @@ class Entrants:
             keys = set(snapshot.by_key)
             added = []
             for name in new_names:
-                key = _unused_key(name, keys)
+                key = names.unused_key(name, keys)
                 keys.add(key)
                 entrant_id = self._database.insert(
                     "entrants", key=key, name=name, house=False, team=name in teams
@@ -38,36 +38,29 @@ class Entrants:
             entrant = snapshot.entrants[entrant.id]
             if names.tidy(text) == entrant.name:
                 return
-            admission.check_renaming(snapshot, entrant)
             name = names.validate(text, snapshot.by_name.keys() - {entrant.name})
             self._database.update("entrants", entrant.id, name=name)
             for person in snapshot.members(entrant):
                 if not (entrant.team or person.roster_id or person.email):
                     self._database.update("people", person.id, name=name)
 
-    def hide(self, entrant: Entrant, hidden: bool) -> None:
-        """Hide or show an entrant. A final that has ended must then be worked out again."""
+    def extend(self, entrant: Entrant, until: datetime | None) -> None:
+        """Give an entrant a later deadline for its mark, or with None take that back."""
         with self._database.transaction() as snapshot:
-            if hidden != snapshot.entrants[entrant.id].hidden:
-                self._database.update("entrants", entrant.id, hidden=hidden)
-                self._settings.invalidate_final()
+            if until:
+                admission.check_extension(snapshot, entrant, until)
+            self._database.update("entrants", entrant.id, extension=stored_moment(until))
+
+    def hide(self, entrant: Entrant, hidden: bool) -> None:
+        with self._database.transaction():
+            self._database.update("entrants", entrant.id, hidden=hidden)
 
     def remove(self, entrant: Entrant) -> None:
         """Remove an entrant and its members. This cannot be undone."""
         with self._database.transaction() as snapshot:
             self._database.update("entrants", entrant.id, removed=True)
-            self._settings.invalidate_final()
             for person in snapshot.members(entrant):
                 self._database.update("people", person.id, removed=True, token=None)
-
-
-def _unused_key(name: str, used: set[str]) -> str:
-    key = name
-    number = 1
-    while key in used:
-        number += 1
-        key = f"{name} #{number}"
-    return key
 
 
 class People:
@@ -106,6 +99,17 @@ class People:
             email=email,
             columns=json.dumps(columns or {}),
         )
+
+    def rename(self, person: Person, text: str) -> None:
+        """Correct a person's name. An entry of their own that bears it follows, if it can."""
+        with self._database.transaction() as snapshot:
+            person = snapshot.people[person.id]
+            name = names.well_formed(text, names.MAX_PERSONS_NAME)
+            self._database.update("people", person.id, name=name)
+            entrant = snapshot.entrants[person.entrant]
+            if not entrant.team and entrant.name == person.name:
+                with suppress(Refused):  # people may share a name, and entrants may not
+                    self._entrants.rename(entrant, name)
 
     def give_token(self, person: int) -> str:
         """Replace the person's token with a new one, and return it. Call it in a transaction."""

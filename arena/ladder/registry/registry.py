@@ -1,7 +1,7 @@
 """The registry of one ladder, put together from its parts, and its names for other commands."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -21,10 +21,10 @@ class Registry(Database):
         self, folder: Path, create: bool = False, clock: Callable[[], float] = time.time
     ) -> None:
         super().__init__(folder, create, clock)
-        self.settings = Settings(self)
-        self.entrants = Entrants(self, self.settings)
         self.challenges = Challenges(self)
         self.versions = Versions(self, self.challenges)
+        self.settings = Settings(self, self.versions)
+        self.entrants = Entrants(self)
         self.people = People(self, self.entrants, self.versions)
 
     def configure(self, url: str, closes: datetime | None, house: Sequence[Entry]) -> None:
@@ -35,8 +35,11 @@ class Registry(Database):
         uploads.delete_leftovers(self.folder, self.snapshot().versions.values())
 
 
-def changed_names(folder: Path) -> dict[str, str]:
-    """Each entrant's current name by its key, where they differ. The file is not upgraded."""
+def changed_names(folder: Path, stored: Mapping[str, str]) -> dict[str, str]:
+    """Each entrant's current name by its stored one, where they differ. The file is not upgraded.
+
+    The stored name is the key, unless `stored` has others by key.
+    """
     with noticing_damage(folder, RegistryDamaged), closing(open_file(folder / LADDER_FILE)) as db:
         rows = db.execute("SELECT id, key, name, removed FROM entrants").fetchall()
     names = {key: name for _, key, name, removed in rows if not removed}
@@ -45,4 +48,6 @@ def changed_names(folder: Path) -> dict[str, str]:
         if removed:  # its name may have gone to another
             names[key] = f"{name} (removed entrant {id})" if name in taken else name
             taken.add(names[key])
-    return {key: name for key, name in names.items() if key != name}
+    if stored:
+        names = {stored[key]: name for key, name in names.items() if key in stored}
+    return {old: name for old, name in names.items() if old != name}

@@ -47,5 +47,25 @@ ALTER TABLE switches RENAME TO settings;
 INSERT INTO settings SELECT 'published', 'yes' FROM settings WHERE key = 'final' AND value != ''
 """
 
-MIGRATIONS = _TO_FORMAT_1, _TO_FORMAT_2
+# Format 2 knew only when each version was last activated, and not when anyone withdrew.
+_TO_FORMAT_3 = """
+ALTER TABLE entrants ADD extension TEXT DEFAULT '';
+
+CREATE TABLE choices (id INTEGER PRIMARY KEY, entrant INT, version INT, made REAL);
+INSERT INTO choices (entrant, version, made)
+    SELECT entrant, id, uploaded FROM versions WHERE activated NOT NULL AND NOT practice;
+INSERT INTO choices (entrant, version, made)
+    SELECT entrant, id, activated FROM versions AS own WHERE activated NOT NULL AND (
+        practice OR EXISTS (
+            SELECT 1 FROM versions
+            WHERE entrant = own.entrant AND id > own.id AND activated < own.activated
+        )
+    );
+DELETE FROM choices WHERE entrant IN (SELECT id FROM entrants WHERE house);
+INSERT INTO choices (entrant, made)
+    SELECT id, (SELECT ifnull(max(made), 0) FROM choices WHERE entrant = entrants.id)
+    FROM entrants WHERE withdrawn
+"""
+
+MIGRATIONS = _TO_FORMAT_1, _TO_FORMAT_2, _TO_FORMAT_3
 FORMAT = len(MIGRATIONS)

@@ -8,11 +8,13 @@ from arena.ladder.registry import tokens
 from arena.ladder.registry.database import Database
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import read_moment, stored_moment
+from arena.ladder.registry.versions import Versions
 
 
 class Settings:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, versions: Versions) -> None:
         self._database = database
+        self._versions = versions
 
     def configure(self, url: str, closes: datetime | None) -> None:
         """Store the config's address and deadline.
@@ -31,36 +33,25 @@ class Settings:
 
     def move_deadline(self, closes: datetime | None) -> None:
         """Set the deadline. If that reopens the ladder, its final no longer counts."""
-        with self._database.transaction():
+        with self._database.transaction() as snapshot:
             self._set("closes", stored_moment(closes))
+            self._versions.follow_deadline(earlier=snapshot.closes)
             if not self._database.snapshot().is_closed:
                 self._set("final", "")
                 self._set("published", "")
 
     def set_final_fingerprint(self, fingerprint: str) -> None:
-        """Record that the final with this fingerprint has ended."""
+        """Record that the final with this fingerprint has ended. An empty one means none."""
         with self._database.transaction():
             self._set("final", fingerprint)
 
-    def invalidate_final(self) -> None:
-        """Stop showing the final, until the service has worked it out again."""
-        self.set_final_fingerprint("")
-
-    def restore_final(self, closes: datetime, active: Mapping[int, int | None]) -> None:
+    def restore_final(self, closes: datetime, active: Mapping[int, int]) -> None:
         """Go back to an earlier final's deadline, and to the version that each entrant had."""
-        with self._database.transaction() as snapshot:
-            self._set("closes", stored_moment(closes))
+        with self._database.transaction():
+            self.move_deadline(closes)
+            self._versions.restore(active)
             self._set("final", "")
             self._set("published", "")
-            self._database.execute("UPDATE versions SET will_play = 0 WHERE will_play")
-            for entrant in snapshot.entrants.values():
-                if entrant.house:  # the config decides which house bots play
-                    continue
-                version = active.get(entrant.id)
-                self._database.update("entrants", entrant.id, active=version)
-                if version:
-                    self._database.update("entrants", entrant.id, withdrawn=False)
-                    self._database.update("versions", version, benched="")
 
     def publish_marks(self, published: bool) -> None:
         with self._database.transaction() as snapshot:

@@ -1,6 +1,7 @@
-"""Who is on the ladder and what they have uploaded, at one moment."""
+"""A snapshot of the registry: who is on the ladder and what they have uploaded, at one moment."""
 
 import json
+import math
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable
@@ -8,12 +9,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property, lru_cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
 
 import msgspec
 
 from arena.players.entry import Entry
+
+T = TypeVar("T")
 
 
 class Status(StrEnum):
@@ -27,14 +30,17 @@ class Entrant:
     """A place in the ranking: of one person, of a team, or of one of the config's bots."""
 
     id: int
-    key: str  # its name in the store, which never changes, since decks follow from it
-    name: str
+    key: str  # its id in the stores. It is its first name and never changes: decks follow from it
+    name: str  # a label, which is looked up when it is shown
     house: bool  # one of the config's own bots
     team: bool  # its members have names of their own
     hidden: bool
     removed: bool
     withdrawn: bool  # it has chosen that no version plays
-    active: int | None  # the id of the version that plays
+    active: (
+        int | None
+    )  # the id of the version that plays, which no choice after the deadline changes
+    extension: datetime | None  # see `RegistrySnapshot.is_extended`
 
     @property
     def is_public(self) -> bool:
@@ -78,6 +84,13 @@ class Version:
     entry: Entry | None  # if it was accepted
 
 
+class Choice(NamedTuple):
+    """An entrant's choice of what plays: by an upload, by activating one, or by withdrawing."""
+
+    made: float  # when. For an upload, that is when it arrived
+    version: int | None  # None withdraws
+
+
 @dataclass(frozen=True)
 class Challenge:
     """A duel that an entrant has asked for."""
@@ -97,6 +110,7 @@ class RegistrySnapshot:
     entrants: dict[int, Entrant]
     people: dict[int, Person]
     versions: dict[int, Version]  # in the order of upload
+    choices: dict[int, list[Choice]]  # by the entrant's id, the oldest first
     open_challenges: dict[int, Challenge]  # those without a result, the oldest first
     organisers: frozenset[str]  # their tokens' hashes
     url: str
@@ -108,10 +122,81 @@ class RegistrySnapshot:
 
     @property
     def is_closed(self) -> bool:
-        return self.is_closed_at(self.clock())
+        return self.is_closed_for(None)
 
-    def is_closed_at(self, when: float) -> bool:
-        return self.closes is not None and when >= self.closes.timestamp()
+    def is_in_time(self, made: float) -> bool:
+        """Whether an upload or another choice of this time counts for the ranking."""
+        return made <= _timestamp(self.closes)
+
+    def is_extended(self, entrant: Entrant) -> bool:
+        """Whether it has a deadline of its own for its mark, which is later than the ladder's."""
+        return bool(entrant.extension and _timestamp(entrant.extension) > _timestamp(self.closes))
+
+    def deadline_of(self, entrant: Entrant | None) -> datetime | None:
+        return entrant.extension if entrant and self.is_extended(entrant) else self.closes
+
+    def is_closed_for(self, entrant: Entrant | None, when: float | None = None) -> bool:
+        """Whether the entrant's own deadline had passed at `when`, which is now by default."""
+        return (self.clock() if when is None else when) >= _timestamp(self.deadline_of(entrant))
+
+    def choice_at(self, entrant: Entrant, deadline: datetime | None) -> Choice | None:
+        """The choice that would count with this deadline, or None if no version would play.
+
+        A version that cannot play any more gives way to the one that was chosen before it.
+        """
+        choices = self.choices.get(entrant.id, [])
+        in_time = [choice for choice in choices if choice.made <= _timestamp(deadline)]
+        if in_time and not in_time[-1].version:
+            return in_time[-1]
+        for choice in reversed(in_time):
+            version = self.versions[choice.version] if choice.version else None
+            if version and not (version.benched or version.discarded):
+                return choice
+        return None
+
+    def has_chosen_between(self, entrant: Entrant, *deadlines: datetime | None) -> bool:
+        """Whether it has made a choice that is in time for only one of two deadlines."""
+        earlier, later = sorted(map(_timestamp, deadlines))
+        return any(earlier < choice.made <= later for choice in self.choices.get(entrant.id, []))
+
+    def version_at(self, entrant: Entrant, deadline: datetime | None) -> Version | None:
+        """The version that would count if the entrant had this deadline."""
+        if not self.has_chosen_between(entrant, self.closes, deadline):
+            return self.active(entrant)
+        choice = self.choice_at(entrant, deadline)
+        return self.versions[choice.version] if choice and choice.version else None
+
+    def dropped_by(self, entrant: Entrant, old: datetime | None, new: datetime | None) -> str:
+        """In words, which uploads stop counting if the entrant's deadline moves from old to new."""
+        counted = {choice.version for choice in self.choices.get(entrant.id, [])}
+        numbers = [
+            str(version.number)
+            for version in self.versions_of(entrant)
+            if (version.will_play or version.id in counted)
+            and _timestamp(new) < version.uploaded <= _timestamp(old)
+        ]
+        if not numbers:
+            return ""
+        version = self.version_at(entrant, new)
+        instead = f"version {version.number} counts instead" if version else "it then has no bot"
+        versions = "versions" if numbers[1:] else "version"
+        return f"{entrant.name}, {versions} {', '.join(numbers)} ({instead})"
+
+    def marked_version(self, entrant: Entrant) -> Version | None:
+        """The version that its mark goes by. It is the active one, but for an extension."""
+        if self.is_extended(entrant):
+            return self.version_at(entrant, entrant.extension)
+        return self.active(entrant)
+
+    @cached_property
+    def extended(self) -> list[Entrant]:
+        """The entrants with an extension who get a mark."""
+        return [one for one in self.entrants.values() if one.is_public and self.is_extended(one)]
+
+    def is_awaited(self, entrant: Entrant) -> bool:
+        """Whether it is still open which version its mark goes by."""
+        is_unchecked = any(version.will_play for version in self.versions_of(entrant))
+        return is_unchecked or not self.is_closed_for(entrant)
 
     @property
     def has_final(self) -> bool:
@@ -134,9 +219,11 @@ class RegistrySnapshot:
 
     @cached_property
     def versions_in_use(self) -> set[int]:
-        """The ids of the versions that are active, queued or in an open challenge."""
+        """The ids of the versions that are active, marked, queued or in an open challenge."""
         found = {entrant.active for entrant in self.entrants.values() if entrant.active}
-        found.update(version.id for version in self.queue)
+        extended = filter(self.is_extended, self.entrants.values())
+        late = filter(None, map(self.marked_version, extended))
+        found.update(version.id for version in (*self.queue, *late))
         for challenge in self.open_challenges.values():
             found.update([challenge.version, challenge.against])
         return found
@@ -194,19 +281,21 @@ class RegistrySnapshot:
         return found
 
 
-T = TypeVar("T")
-
-
 def read_snapshot(connection: sqlite3.Connection, clock: Callable[[], float]) -> RegistrySnapshot:
     def by_id(source: str, read: Callable[[sqlite3.Row], T]) -> dict[int, T]:
         rows = connection.execute(f"SELECT * FROM {source} ORDER BY id")
         return {row["id"]: read(row) for row in rows}
 
+    choices = defaultdict(list)
+    query = "SELECT entrant, made, version FROM choices ORDER BY made, id"
+    for entrant, made, version in connection.execute(query):
+        choices[entrant].append(Choice(made, version))
     settings = dict(connection.execute("SELECT key, value FROM settings"))
     return RegistrySnapshot(
         entrants=by_id("entrants", _entrant),
         people=by_id("people", _person),
         versions=by_id("versions", _version),
+        choices=dict(choices),
         open_challenges=by_id("challenges WHERE result IS NULL", read_challenge),
         organisers=frozenset(row[0] for row in connection.execute("SELECT * FROM organisers")),
         url=settings.get("url", ""),
@@ -226,7 +315,7 @@ def stored_moment(when: datetime | None) -> str:
     """A time as it is stored: with its UTC offset, and then its zone's name if it has one."""
     if not when:
         return ""
-    return f"{when:%Y-%m-%d %H:%M:%S%z} {getattr(when.tzinfo, 'key', '')}".strip()
+    return f"{when.isoformat(' ')} {getattr(when.tzinfo, 'key', '')}".strip()
 
 
 def read_moment(text: str) -> datetime | None:
@@ -241,8 +330,12 @@ def read_moment(text: str) -> datetime | None:
     return when.astimezone(ZoneInfo(zone)) if when.tzinfo else when.replace(tzinfo=ZoneInfo(zone))
 
 
+def _timestamp(deadline: datetime | None) -> float:
+    return deadline.timestamp() if deadline else math.inf
+
+
 def _entrant(row: sqlite3.Row) -> Entrant:
-    return _converted(row, Entrant)
+    return _converted(row, Entrant, extension=read_moment(row["extension"]))
 
 
 @lru_cache(maxsize=5000)

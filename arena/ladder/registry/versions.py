@@ -1,15 +1,17 @@
 """Versions: uploads, their verdicts, and which one of an entrant's plays."""
 
 import json
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from datetime import datetime
 from typing import BinaryIO
 
 from arena.errors import ConfigError
 from arena.ladder.registry import admission, uploads
 from arena.ladder.registry.challenges import Challenges
 from arena.ladder.registry.database import Database
-from arena.ladder.registry.snapshot import Entrant, Person, Status, Version
+from arena.ladder.registry.snapshot import Choice, Entrant, Person, Status, Version
 from arena.players.entry import Entry
 from arena.tournament.config.ladder import Quota
 
@@ -38,9 +40,8 @@ class Versions:
             size = staged.stat().st_size
             with database.transaction() as snapshot:
                 if not practice:
-                    admission.check_open(
-                        snapshot, arrived, f"{file} came later, and was not taken."
-                    )
+                    outcome = f"{file} came later, and was not taken."
+                    admission.check_open(snapshot, arrived, outcome, snapshot.entrants[entrant.id])
                 admission.check_upload_quota(snapshot, entrant, quota)
                 version = self._insert(
                     entrant.id,
@@ -68,12 +69,11 @@ class Versions:
                 return
             self._set_verdict(version.id, reason, entry)
             self._database.update("versions", version.id, will_play=False, counted=counted)
-            playing = snapshot.entrants[version.entrant].active
+            playing = snapshot.marked_version(snapshot.entrants[version.entrant])
             if entry and version.will_play:
-                self._cancel_pending_activations(version.entrant, before=version.id)
-                self._set_active(version.entrant, version.id)
+                self._choose(version.entrant, version.id, version.uploaded, before=version.id)
             elif entry and version.practice and playing:
-                self._challenges.add_for_practice(version, playing)
+                self._challenges.add_for_practice(version, playing.id)
 
     def renew(self, version: Version, reason: str, entry: Entry) -> None:
         """Replace an accepted version's entry, after the arena is upgraded. It is rated anew."""
@@ -84,15 +84,29 @@ class Versions:
         """Make this version play. Uploads that are still being checked will not replace it."""
         with self._database.transaction() as snapshot:
             admission.check_activation(snapshot, snapshot.versions[version.id])
-            self._cancel_pending_activations(version.entrant)
-            self._set_active(version.entrant, version.id)
+            self._choose(version.entrant, version.id, self._database.clock())
 
     def withdraw(self, entrant: Entrant) -> None:
         """Stop playing, until the entrant uploads or activates a version."""
         with self._database.transaction() as snapshot:
-            admission.check_open(snapshot)
-            self._cancel_pending_activations(entrant.id)
-            self._database.update("entrants", entrant.id, active=None, withdrawn=True)
+            admission.check_open(snapshot, entrant=snapshot.entrants[entrant.id])
+            self._choose(entrant.id, None, self._database.clock())
+
+    def follow_deadline(self, earlier: datetime | None) -> None:
+        """Make those versions play that were chosen in time, now that the deadline has moved."""
+        with self._database.transaction() as snapshot:
+            for entrant in snapshot.entrants.values():
+                if snapshot.has_chosen_between(entrant, earlier, snapshot.closes):
+                    self._follow_choice(entrant, snapshot.choice_at(entrant, snapshot.closes))
+
+    def restore(self, active: Mapping[int, int]) -> None:
+        """Make these the versions that were chosen by the deadline. The keys are entrants' ids."""
+        with self._database.transaction() as snapshot:
+            assert snapshot.closes
+            for entrant in snapshot.entrants.values():
+                version = active.get(entrant.id)
+                if not entrant.house and version != entrant.active:
+                    self._choose(entrant.id, version, snapshot.closes.timestamp())
 
     def discard(self, version: Version) -> bool:
         """Delete a version's file to free disk space. Return False, and keep it, if in use."""
@@ -107,18 +121,16 @@ class Versions:
         """Bench the versions with this entry. If one is active, the last one before it plays."""
         with self._database.transaction() as snapshot:
             entrant = snapshot.by_key[entry.name]
-            benched_ids = set()
-            fallbacks = {}  # when each was last activated, by id
-            for version in snapshot.versions_of(entrant):
-                if version.entry and version.entry.version == entry.version:
-                    benched_ids.add(version.id)
-                    self._database.update("versions", version.id, benched=why)
-                elif version.activated is not None and not (version.benched or version.discarded):
-                    fallbacks[version.id] = version.activated
-            if entrant.active in benched_ids:
-                previous = max(fallbacks, key=lambda id: (fallbacks[id], id), default=None)
-                active = None if entrant.house else previous
-                self._database.update("entrants", entrant.id, active=active)
+            benched = [
+                version.id
+                for version in snapshot.versions_of(entrant)
+                if version.entry and version.entry.version == entry.version
+            ]
+            for id in benched:
+                self._database.update("versions", id, benched=why)
+            if entrant.active in benched:
+                choice = self._database.snapshot().choice_at(entrant, snapshot.closes)
+                self._follow_choice(entrant, choice)
 
     def set_house_bots(self, house: Sequence[Entry]) -> None:
         """Make these the config's bots that play, and no others."""
@@ -144,7 +156,8 @@ class Versions:
             entrant = known.id
         version = self._insert(entrant, file="", uploaded=self._database.clock())
         self._set_verdict(version, "", entry)
-        self._set_active(entrant, version)
+        self._database.update("versions", version, activated=self._database.clock())
+        self._database.update("entrants", entrant, active=version)
 
     def _insert(self, entrant: int, **columns: object) -> int:
         ((earlier,),) = self._database.query(
@@ -159,11 +172,31 @@ class Versions:
         text = json.dumps(asdict(entry)) if entry else None
         self._database.update("versions", version, status=status, reason=reason, entry=text)
 
-    def _set_active(self, entrant: int, version: int) -> None:
-        self._database.update("versions", version, benched="", activated=self._database.clock())
-        self._database.update("entrants", entrant, active=version, withdrawn=False)
+    def _choose(
+        self, entrant: int, version: int | None, made: float, before: float = math.inf
+    ) -> None:
+        """Record a choice. It replaces the queued uploads with ids below `before`.
 
-    def _cancel_pending_activations(self, entrant: int, before: float = float("inf")) -> None:
-        """Keep queued uploads with ids below `before` from playing once they are accepted."""
-        sql = "UPDATE versions SET will_play = 0 WHERE will_play AND entrant = ? AND id < ?"
-        self._database.execute(sql, entrant, before)
+        One that is made after the deadline changes nothing that counts for the ranking.
+        """
+        database = self._database
+        snapshot = database.snapshot()
+        is_in_time = snapshot.is_in_time(made)
+        database.insert("choices", entrant=entrant, version=version, made=made)
+        for queued in snapshot.queue:
+            is_replaced = queued.entrant == entrant and queued.id < before
+            if is_replaced and snapshot.is_in_time(queued.uploaded) == is_in_time:
+                database.update("versions", queued.id, will_play=False)
+        if version:
+            database.update("versions", version, benched="")
+        if is_in_time:
+            if version:
+                database.update("versions", version, activated=database.clock())
+            database.update("entrants", entrant, active=version, withdrawn=not version)
+
+    def _follow_choice(self, entrant: Entrant, choice: Choice | None) -> None:
+        version = choice.version if choice else None
+        withdrawn = bool(choice and not version)
+        self._database.update("entrants", entrant.id, active=version, withdrawn=withdrawn)
+        sql = "UPDATE versions SET activated = ? WHERE id = ? AND activated IS NULL"
+        self._database.execute(sql, self._database.clock(), version)

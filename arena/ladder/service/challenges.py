@@ -38,13 +38,13 @@ def entries_of(challenge: Challenge, snapshot: RegistrySnapshot) -> tuple[Entry,
     """The challenger's bot and the opponent's, under names that no bot has on the ladder.
 
     With those they get processes of their own, so no rated game is played by a process that
-    remembers a challenge.
+    remembers a challenge. The site shows today's names in their place.
     """
     entries = []
     for id in challenge.version, challenge.against:
         version = snapshot.versions[id]
         assert version.entry
-        name = f"{snapshot.entrants[version.entrant].name}, version {version.number}"
+        name = f"{snapshot.entrants[version.entrant].key}, version {version.number}"
         entries.append(replace(version.entry, name=name))
     own, other = entries
     if own.name == other.name:

@@ -1,6 +1,10 @@
-"""The final: an ordinary tournament among the active versions, with its own folder and decks."""
+"""The final: an ordinary tournament among the active versions, with its own folder and decks.
+
+A final that has ended is left as it is while a successor is played, on a copy of its games.
+"""
 
 import math
+import shutil
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
@@ -9,11 +13,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from arena.files import write_whole
+from arena.files import STORE_FILE, write_whole
 from arena.game.match.played import Series
 from arena.ladder import finals
 from arena.ladder.finals import Deadline
-from arena.ladder.mark_sheet import people_of, ranked_sheet
+from arena.ladder.mark_sheet import final_ranks, people_as_stored
+from arena.ladder.registry import uploads
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.service import final_format
 from arena.ladder.service.context import ServiceContext
@@ -27,13 +32,23 @@ from arena.report.mark_table import render_marks
 from arena.report.page import report_page
 from arena.tournament.marking import NOT_STARTED, marking
 from arena.tournament.results.folder import claimed, move_aside
-from arena.tournament.results.standings import LeftOut, standings_of
+from arena.tournament.results.marks import MarkSheet
+from arena.tournament.results.renaming import RenamedStore
+from arena.tournament.results.standings import (
+    LeftOut,
+    Standings,
+    among,
+    standings_of,
+    stored_results,
+)
 from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
 from arena.tournament.tournament import Tournament
 from arena.tournament.workers.dispatch import Task
 
 _SECONDS_SPENT = "seconds-spent"  # a file, so that `within` holds over a restart
+_FINGERPRINT = "fingerprint"  # a file, so that a restored final is known to have ended
+_SUCCESSOR = "next"  # a folder
 _SAVE_TIME_EVERY = 2.0  # seconds
 
 
@@ -43,7 +58,12 @@ class Plan(NamedTuple):
     deadline: Deadline
     earlier: Path | None  # where it is, if it was put aside
     lineup: final_format.Lineup
+    names: dict[str, str]  # those in its store, by the entrant's key
     fingerprint: str
+    older_fingerprint: str  # as registry format 2 had it
+
+    def has_ended(self, snapshot: RegistrySnapshot) -> bool:
+        return not self.earlier and snapshot.final in (self.fingerprint, self.older_fingerprint)
 
 
 def deadline_of(snapshot: RegistrySnapshot, board: Board) -> Deadline:
@@ -79,6 +99,8 @@ class FinalRunner(Watcher):
         self._folder = context.folder / finals.FOLDER
         self._planned: tuple[RegistrySnapshot, Board, Plan] | None = None
         self._works = Works[str]()  # at most one, by its fingerprint
+        self._followed: RegistrySnapshot | None = None
+        self._written: tuple[str, Standings, MarkSheet] | None = None  # what its pages show
 
     @property
     def plan(self) -> Plan:
@@ -102,14 +124,27 @@ class FinalRunner(Watcher):
     def put_aside(self) -> None:
         """Move the final's folder away. The next gets new decks, since people have seen these."""
         self._planned = None
+        self._written = None
         earlier = move_aside(self._folder)
         if earlier:
             self.note(f"The earlier final is now in {earlier}.")
 
-    def keep_deadline(self) -> None:
-        """Note in the final's folder how the ladder stood, so that it can be restored."""
-        if self._folder.exists() and finals.read_deadline(self._folder) != self.plan.deadline:
-            finals.write_deadline(self._folder, self.plan.deadline)
+    def keep_record(self) -> None:
+        """Note in the folder of a final that has ended what it takes to restore it."""
+        plan = self.plan
+        if not self._folder.exists():
+            return
+        if finals.read_deadline(self._folder) != plan.deadline:
+            finals.write_deadline(self._folder, plan.deadline)
+        if self._stored_fingerprint() != plan.fingerprint:
+            self._set_fingerprint(plan.fingerprint)
+
+    def update_pages(self) -> None:
+        """Keep the report and the CSV of the final that stands in step with people's names."""
+        snapshot = self._context.snapshot
+        if snapshot is not self._followed and snapshot.has_final and finals.has_ended(self._folder):
+            self._write_pages(snapshot, snapshot.final)
+        self._followed = snapshot
 
     def work(self) -> list[Work]:
         self._works.prune()
@@ -141,17 +176,17 @@ class FinalRunner(Watcher):
                 earlier = None if folder == self._folder else folder
                 break
         config = self._context.config
-        chosen = final_format.lineup_of(snapshot, deadline.ranks, config.ladder.final.finalists)
-        return Plan(deadline, earlier, chosen, final_format.fingerprint(chosen, config))
+        names = finals.stored_names(earlier or self._folder, snapshot)
+        most = config.ladder.final.finalists
+        lineup = final_format.lineup_of(snapshot, deadline.ranks, most, names)
+        return Plan(deadline, earlier, lineup, names, *final_format.fingerprints(lineup, config))
 
     def _playing(self, plan: Plan) -> Task[None]:
         """Play the final to its end, going on from whatever its folder holds."""
         context = self._context
-        context.registry.settings.invalidate_final()
         if plan.earlier:
-            self.put_aside()
-            plan.earlier.rename(self._folder)
-            self.note(f"The final in {plan.earlier} is restored.")
+            self._restore(plan.earlier)
+            return
         config = replace(
             context.with_new_decks(),
             name=f"{context.config.name}: the final",
@@ -159,29 +194,72 @@ class FinalRunner(Watcher):
             unfit=plan.lineup.left_out,
             games=final_format.first_games(context.config),
         )
-        with claimed(self._folder), closing(Store(self._folder, writing=True)) as store:
-            tournament = Tournament(config, store, context.pool, self)
-            finals.write_deadline(self._folder, plan.deadline)
-            (self._folder / finals.STANDINGS).unlink(missing_ok=True)
-            if not (self._folder / "bots").is_symlink():
-                (self._folder / "bots").symlink_to("../bots")  # for `arena debug`
-            yield from tournament.admitting(however_few=True)
-            yield from self._marking(tournament)
-            if len(store.field) > 1:
-                yield from self._ranking(tournament)
-            yield from tournament.runner.stopping()
-            self._publish(tournament)
-        context.registry.settings.set_final_fingerprint(plan.fingerprint)
+        with claimed(self._folder):
+            folder = self._copy_for_successor() if finals.has_ended(self._folder) else self._folder
+            with closing(Store(folder, writing=True)) as store:
+                finals.write_names(self._folder, plan.names)
+                tournament = Tournament(config, store, context.pool, self)
+                finals.write_deadline(self._folder, plan.deadline)
+                if not (self._folder / "bots").is_symlink():
+                    (self._folder / "bots").symlink_to("../bots")  # for `arena debug`
+                yield from tournament.admitting(however_few=True)
+                yield from self._marking(tournament, plan)
+                if len(store.field) > 1:
+                    yield from self._ranking(tournament)
+                yield from tournament.runner.stopping()
+                standings = self._public_standings(tournament, plan)
+            if folder != self._folder:
+                (folder / STORE_FILE).replace(self._folder / STORE_FILE)
+                shutil.rmtree(folder)
+            write_whole(self._folder / finals.STANDINGS, msgspec.json.encode(standings).decode())
+        self._write_pages(context.snapshot, plan.fingerprint)
+        self._set_fingerprint(plan.fingerprint)
         self.note(f"The final has ended: {context.snapshot.url}/final")
 
-    def _marking(self, tournament: Tournament) -> Task[None]:
+    def _restore(self, earlier: Path) -> None:
+        """Bring back a final that was put aside. If it had ended, it stands at once."""
+        settings = self._context.registry.settings
+        settings.set_final_fingerprint("")
+        self.put_aside()
+        earlier.rename(self._folder)
+        if finals.has_ended(self._folder):
+            fingerprint = self._stored_fingerprint() or "unknown"
+            self._write_pages(self._context.snapshot, fingerprint)
+            settings.set_final_fingerprint(fingerprint)
+        self.note(f"The final in {earlier} is restored.")
+
+    def _copy_for_successor(self) -> Path:
+        """The folder in which the successor is played. It shares the final's logs."""
+        folder = self._folder / _SUCCESSOR
+        if not (folder / STORE_FILE).exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            (self._folder / "logs").mkdir(exist_ok=True)
+            (folder / "logs").symlink_to("../logs")
+            draft = folder / "draft"
+            shutil.copy(self._folder / STORE_FILE, draft)
+            uploads.fsync(draft)
+            draft.rename(folder / STORE_FILE)
+        return folder
+
+    def _stored_fingerprint(self) -> str:
+        file = self._folder / _FINGERPRINT
+        return file.read_text() if file.exists() else ""
+
+    def _set_fingerprint(self, fingerprint: str) -> None:
+        self._context.registry.settings.set_final_fingerprint(fingerprint)
+        write_whole(self._folder / _FINGERPRINT, fingerprint)
+
+    def _marking(self, tournament: Tournament, plan: Plan) -> Task[None]:
         """Play for the marks of everyone who has a bot, whether it is a finalist or not."""
         store = tournament.store
         marks = tournament.config.marks
-        snapshot = self._context.snapshot
         people = []
         if marks:
-            people = people_of(snapshot, lambda one, bot: store.enter(replace(bot, name=one.name)))
+            snapshot = self._context.snapshot
+            players = {entrant: store.enter(bot) for entrant, bot in plan.lineup.marked.items()}
+            names = finals.stored_names(self._folder, snapshot)
+            people = people_as_stored(snapshot, players, names)
         yield from marking(tournament.runner, store, marks, people)
         if marks:  # each mark comes with the bots that its bot resembles
             yield from self._copies.finishing()
@@ -217,22 +295,30 @@ class FinalRunner(Watcher):
         entries = [store.entries[player] for player in store.field]
         store.rank(entries, replace(store.settings, games=format.size))
 
-    def _publish(self, tournament: Tournament) -> None:
-        """Write the organiser's CSV, and the public report and standings."""
-        store = tournament.store
+    def _public_standings(self, tournament: Tournament, plan: Plan) -> Standings:
+        """The standings under stored names. Of those left out, they list who uploaded in time."""
         snapshot = self._context.snapshot
-        standings = standings_of(store, tournament.results)
+        standings = standings_of(tournament.store, tournament.results)
+        in_time = (one for one in snapshot.versions.values() if snapshot.is_in_time(one.uploaded))
+        listed = {plan.names.get(snapshot.entrants[version.entrant].key) for version in in_time}
+        listed.update(bot.name for bot in plan.lineup.bots)
         # Why a bot did not start is told in its own words, which are not for the public.
-        reasons = tournament.config.unfit
         left_out = [
-            LeftOut(out.bot, reasons.get(out.bot, NOT_STARTED)) for out in standings.left_out
+            LeftOut(out.bot, plan.lineup.left_out.get(out.bot, NOT_STARTED))
+            for out in standings.left_out
+            if out.bot in listed
         ]
-        everyone = replace(standings, left_out=tuple(left_out))
-        people = people_of(snapshot, lambda _, bot: store.player_for(bot))
-        table = render_marks(ranked_sheet(people, everyone), "csv")
-        write_whole(self._folder / finals.MARKS, table + "\n")
+        return replace(standings, left_out=tuple(left_out))
 
-        uploaders = {name for name, one in snapshot.by_name.items() if snapshot.versions_of(one)}
-        public = replace(standings, left_out=tuple(out for out in left_out if out.bot in uploaders))
-        write_whole(self._folder / finals.PAGE, report_page(store, public, tournament.results))
-        write_whole(self._folder / finals.STANDINGS, msgspec.json.encode(public).decode())
+    def _write_pages(self, snapshot: RegistrySnapshot, fingerprint: str) -> None:
+        """Write the public report and the organiser's CSV with today's names, if they changed."""
+        standings = finals.standings_in(self._folder, snapshot)
+        ranks = final_ranks(self._folder, snapshot)
+        if self._written == (fingerprint, standings, ranks):
+            return
+        write_whole(self._folder / finals.MARKS, render_marks(ranks, "csv") + "\n")
+        renaming = finals.renaming(self._folder, snapshot)
+        with closing(RenamedStore(self._folder, renaming, audited=True)) as store:
+            results = among(store.field, stored_results(store))
+            write_whole(self._folder / finals.PAGE, report_page(store, standings, results))
+        self._written = fingerprint, standings, ranks

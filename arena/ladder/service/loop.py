@@ -8,9 +8,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from arena.errors import ArenaError, ConfigError
+from arena.ladder import finals
 from arena.ladder.registry import uploads
 from arena.ladder.registry.database import RegistryDamaged
 from arena.ladder.registry.registry import Registry
@@ -19,6 +21,7 @@ from arena.ladder.service.checks import Checks
 from arena.ladder.service.context import ReopeningPool, ServiceContext
 from arena.ladder.service.copy_search import CopySearch
 from arena.ladder.service.final import FinalRunner
+from arena.ladder.service.late_marks import LateMarks
 from arena.ladder.service.provisional_marks import ProvisionalMarks
 from arena.ladder.service.rating import Rating
 from arena.ladder.service.sharing import Conditions, FairQueue, Purpose, Timing, Work, WorkSource
@@ -68,12 +71,12 @@ class Service:
         self._final = FinalRunner(context, self._rating, copies, lambda: self._played_for)
         self._challenges = ChallengeRunner(context)
         self._marks = ProvisionalMarks(context) if context.config.marks else None
-        self._sources: dict[Purpose, WorkSource | None] = {
-            Purpose.RATING: self._rating,
-            Purpose.MARKS: self._marks,
-            Purpose.CHALLENGES: self._challenges,
-            Purpose.COPIES: copies,
-            Purpose.FINAL: self._final,
+        self._sources: dict[Purpose, list[WorkSource]] = {
+            Purpose.RATING: [self._rating],
+            Purpose.MARKS: [self._marks, LateMarks(context)] if self._marks else [],
+            Purpose.CHALLENGES: [self._challenges],
+            Purpose.COPIES: [copies],
+            Purpose.FINAL: [self._final],
         }
         self._works: list[Work] = []
         self._queue = FairQueue()
@@ -144,6 +147,7 @@ class Service:
         if self.stage is None:
             self._store.reload()  # trouble may have come in the middle of a write
         self._rating.follow()
+        self._final.update_pages()
         self._play(self._find_stage())
 
     def _read_registry(self) -> None:
@@ -165,7 +169,7 @@ class Service:
                 past_deadline=plan is not None,
                 entries_wait=self._entries_wait(),
                 places_wait=self._places_wait(),
-                final_has_ended=bool(plan and not plan.earlier and snapshot.final == fingerprint),
+                final_has_ended=bool(plan and plan.has_ended(snapshot)),
             )
         )
         is_another_final = plan and (plan.earlier or fingerprint != self._fingerprint)
@@ -174,7 +178,7 @@ class Service:
             if stage is Stage.OPEN:
                 self._final.put_aside()
             elif stage is Stage.FINISHED:
-                self._final.keep_deadline()
+                self._final.keep_record()
             self.stage = stage
             self._fingerprint = fingerprint
         return stage
@@ -182,7 +186,8 @@ class Service:
     def _entries_wait(self) -> bool:
         """Whether a bot for the final awaits its verdict or its files. Practice does not count."""
         snapshot = self._context.snapshot
-        is_unchecked = any(version.will_play for version in snapshot.queue)
+        in_time = (version for version in snapshot.queue if snapshot.is_in_time(version.uploaded))
+        is_unchecked = any(version.will_play for version in in_time)
         return is_unchecked or not all(map(self._context.is_ready, snapshot.playing))
 
     def _places_wait(self) -> bool:
@@ -193,7 +198,7 @@ class Service:
     def _play(self, stage: Stage) -> None:
         """Advance the stage's tasks, and hand out their jobs unless play is paused."""
         paused = self._context.snapshot.paused
-        sources = filter(None, (self._sources[purpose] for purpose in PLAYED_IN[stage]))
+        sources = (source for purpose in PLAYED_IN[stage] for source in self._sources[purpose])
         works = [work for source in sources for work in source.work()]
         for work in works:
             work.advance()
@@ -238,7 +243,7 @@ class Service:
 
     def _stop_work(self) -> None:
         self._context.pool.close()
-        for source in filter(None, self._sources.values()):
+        for source in chain.from_iterable(self._sources.values()):
             source.stop()
         self._works = []
         self._queue = FairQueue()
@@ -294,6 +299,7 @@ def opened(
         stack.callback(registry.close)
         setup = setup_for(config, folder)
         registry.configure(config.ladder.url or url, config.ladder.closes, config.bots)
+        finals.migrate(folder, registry.snapshot())
         stack.enter_context(workers_log(folder / WORKERS_LOG, FORKS))
         pool = ReopeningPool(partial(open_pool, config, setup, folder, cluster, watcher))
         stack.callback(pool.close)

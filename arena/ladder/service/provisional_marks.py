@@ -37,12 +37,14 @@ class ProvisionalMarks:
         return {player.name: self._assessment(player) for player in self._playing()}
 
     def work(self) -> list[Work]:
+        snapshot = self._context.snapshot
         for player, work in self._works.items():
             self._assessments.pop(player, None)
             work.is_slow = self._is_slow(player)
         self._works.prune()
         for player, entry in self._playing().items():
-            if player in self._works or self._assessment(player).finished:
+            is_closed = snapshot.is_closed_for(snapshot.by_key[player.name])
+            if is_closed or player in self._works or self._assessment(player).finished:
                 continue
             is_slow = self._is_slow(player)
             if sum(work.is_slow == is_slow for work in self._works.values()) < _AT_ONCE:
@@ -76,11 +78,11 @@ class ProvisionalMarks:
 
     def _playing(self) -> dict[Player, Entry]:
         snapshot = self._context.snapshot
-        return {
-            self.store.player_for(entry): entry
-            for entrant, entry in snapshot.playing.items()
-            if not snapshot.entrants[entrant].house and self._context.is_ready(entrant)
-        }
+        entrants = (one for one in snapshot.entrants.values() if one.is_public and not one.house)
+        versions = filter(None, map(snapshot.marked_version, entrants))
+        missing = self._context.missing
+        entries = (one.entry for one in versions if one.entry and one.id not in missing)
+        return {self.store.player_for(entry): entry for entry in entries}
 
     def _assessment(self, player: Player) -> Assessment:
         if player not in self._assessments:
@@ -92,10 +94,11 @@ class ProvisionalMarks:
         return self._context.timing.is_slow(player.version, *yardsticks)
 
     def _marking(self, entry: Entry) -> Task[None]:
-        entrant = self._context.snapshot.by_key[entry.name].id
-
         def is_playing() -> bool:
-            return self._context.snapshot.playing.get(entrant) == entry
+            snapshot = self._context.snapshot
+            entrant = snapshot.by_key[entry.name]
+            version = snapshot.marked_version(entrant)
+            return entrant.is_public and bool(version and version.entry == entry)
 
         format = Marking([self.store.enter(entry)], self._thresholds)
         return self._runner.playing(OnlyWhile(is_playing, format))

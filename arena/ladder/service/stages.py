@@ -4,7 +4,8 @@
 
 The stage follows from the situation alone, so a ladder that is started again is where it was.
 It can also go back: to OPEN when the deadline is moved on, to CLOSING for an upload that arrived in
-time but is only now in the registry, and to FINAL when a finalist is hidden.
+time but is only now in the registry, and to FINAL when a finalist is hidden. A final that has
+ended stays up meanwhile.
 """
 
 from enum import Enum, auto
@@ -26,7 +27,7 @@ PLAYED_IN = {
     Stage.OPEN: (Purpose.RATING, Purpose.MARKS, Purpose.CHALLENGES, Purpose.COPIES),
     Stage.CLOSING: (Purpose.RATING,),
     Stage.FINAL: (Purpose.FINAL,),
-    Stage.FINISHED: (Purpose.CHALLENGES, Purpose.COPIES),
+    Stage.FINISHED: (Purpose.MARKS, Purpose.CHALLENGES, Purpose.COPIES),  # marks of extensions
 }
 
 

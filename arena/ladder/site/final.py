@@ -1,13 +1,14 @@
 """The final's pages and marks. Only the organiser sees the marks until they are published."""
 
+from collections.abc import Hashable
 from functools import lru_cache
 from http import HTTPStatus
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 from fastapi import APIRouter, Response
 
+from arena.files import STORE_FILE
 from arena.ladder import finals
 from arena.ladder.mark_sheet import ladder_sheet
 from arena.ladder.registry.refusal import Refused
@@ -72,7 +73,7 @@ def marks(context: Anyone) -> Response:
     """The marks as CSV. The public gets another file, since the organiser's names everyone."""
     standings = _standings(context)
     if context.is_organiser:  # not the stored file: a member may have been moved since the final
-        sheet = _mark_sheet(context.site.config.folder, context.snapshot)
+        sheet = _mark_sheet(context)
         return Response(marks_file(sheet, "csv"), media_type="text/csv")
     if not context.snapshot.marks_published:
         raise Refused(HTTPStatus.FORBIDDEN, "The organiser has not published the marks.")
@@ -91,14 +92,22 @@ def result_of(context: RequestContext, entrant: Entrant) -> FinalResult | None:
     marked = None
     config = context.site.config
     if config.thresholds and (context.is_organiser or context.snapshot.marks_published):
-        rows = _mark_sheet(config.folder, context.snapshot).rows
+        rows = _mark_sheet(context).rows
         marked = next((row for row in rows if row.person.entrant == entrant.name), None)
     return FinalResult(rank, len(ranking), marked)
 
 
+def _mark_sheet(context: RequestContext) -> MarkSheet:
+    """The marks of the final, cached until the registry or a late mark changes."""
+    folder = context.site.config.folder
+    late = folder / finals.FOLDER / finals.LATE / STORE_FILE
+    modified_ns = late.stat().st_mtime_ns if late.exists() else 0
+    awaited = tuple(filter(context.snapshot.is_awaited, context.snapshot.extended))
+    return _cached_sheet(folder, context.snapshot, (modified_ns, awaited))
+
+
 @lru_cache(maxsize=1)
-def _mark_sheet(folder: Path, snapshot: RegistrySnapshot) -> MarkSheet:
-    """The marks of the final, cached until the registry changes."""
+def _cached_sheet(folder: Path, snapshot: RegistrySnapshot, late_marks: Hashable) -> MarkSheet:
     return ladder_sheet(folder, snapshot)
 
 
@@ -108,7 +117,7 @@ def _has_public_marks(context: RequestContext) -> bool:
 
 
 def _standings(context: RequestContext) -> Standings:
-    return msgspec.json.decode(_file(context, finals.STANDINGS).read_bytes(), type=Standings)
+    return finals.standings_in(_file(context, finals.STANDINGS).parent, context.snapshot)
 
 
 def _file(context: RequestContext, name: str) -> Path:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from arena.game.match.pairing import Pairing, Player
 from arena.game.match.played import FaultKind, Forfeit
@@ -132,6 +133,8 @@ class MarkRow:
     chosen_file: str | None = None  # the file that played, if another could have been the bot
     # On a ladder without thresholds: their entrant's cells in the final's ranking, by heading.
     ranking: Mapping[str, object] = field(default_factory=dict)
+    folder: Path | None = None  # the results folder with its games
+    awaited: bool = False  # they have a later deadline, and their mark is still to come
 
     @property
     def mark(self) -> str | int | float | None:
@@ -167,6 +170,7 @@ def mark_sheet(store: Store, people: Sequence[MarkedPerson] | None = None) -> Ma
             yardstick_forfeits=len(forfeits) - len(own),
             fault=_commonest_fault(own),
             chosen_file=entry.chosen_file if entry else None,
+            folder=store.folder,
         )
 
     by_name = sorted(people, key=lambda person: (fold(person.name), person.entrant))

@@ -8,7 +8,21 @@ from typing import Any
 from arena.game.match.deals import DealSource
 from arena.game.match.pairing import Pairing, Player
 from arena.game.match.records import Record
+from arena.tournament.results.settings import MarkScheme
+from arena.tournament.results.standings import Standings
 from arena.tournament.results.store import Field, Store
+
+
+class _RenamedPlayer(Player):
+    """It sorts as the stored one does, so that no seat, tie or rating depends on a new name."""
+
+    stored: Player
+
+    def __lt__(self, other: tuple[Any, ...]) -> bool:
+        return tuple(self.stored) < tuple(getattr(other, "stored", other))
+
+    def __gt__(self, other: tuple[Any, ...]) -> bool:
+        return tuple(self.stored) > tuple(getattr(other, "stored", other))
 
 
 class _RenamedPairing(Pairing):
@@ -32,19 +46,39 @@ class Renaming:
 
     def __init__(self, names: Mapping[str, str]) -> None:
         """`names` has the new name for a stored one. No two bots may end with the same."""
-        self.names = names
-        self.stored_names = {new: stored for stored, new in names.items()}
+        # The store may also have a bot that nobody is any more, under a name that another now has.
+        self.names = {new: f"{new} (earlier)" for new in names.values()} | dict(names)
+        self.stored_names = {new: stored for stored, new in self.names.items()}
 
     def name(self, stored: str) -> str:
         return self.names.get(stored, stored)
 
     def player(self, stored: Player) -> Player:
-        return stored._replace(name=self.name(stored.name))
+        renamed = _RenamedPlayer(self.name(stored.name), stored.version, stored.edition)
+        renamed.stored = stored
+        return renamed
 
     def pairing(self, stored: Pairing) -> Pairing:
         renamed = _RenamedPairing(*map(self.player, stored))
         renamed.stored = stored
         return renamed
+
+    def restored(self, pairing: Pairing) -> Pairing:
+        """The stored pairing of two renamed players."""
+        names = (self.stored_names.get(name, name) for name in pairing.names)
+        return Pairing(*(Player(name, *two[1:]) for name, two in zip(names, pairing, strict=True)))
+
+    def marks(self, stored: MarkScheme) -> MarkScheme:
+        people = []
+        for person in stored.people:
+            player = self.player(person.player) if person.player else None
+            people.append(replace(person, entrant=self.name(person.entrant), player=player))
+        return replace(stored, people=tuple(people))
+
+    def standings(self, stored: Standings) -> Standings:
+        ranking = (replace(row, bot=self.name(row.bot)) for row in stored.ranking)
+        left_out = (replace(out, bot=self.name(out.bot)) for out in stored.left_out)
+        return replace(stored, ranking=tuple(ranking), left_out=tuple(left_out))
 
     def deal_source(self, stored: DealSource) -> DealSource:
         return _RenamedDealSource(stored.seed, stored.shared, self.stored_names)
@@ -59,9 +93,9 @@ class Renaming:
 class RenamedStore(Store):
     """A store for reading, which shows and takes the new names."""
 
-    def __init__(self, folder: Path, renaming: Renaming) -> None:
+    def __init__(self, folder: Path, renaming: Renaming, audited: bool = False) -> None:
         self._renaming = renaming
-        super().__init__(folder)
+        super().__init__(folder, audited=audited)
 
     def stored_name(self, name: str) -> str:
         return self._renaming.stored_names.get(name, name)
@@ -77,16 +111,17 @@ class RenamedStore(Store):
             self._remember(renamed, number, replace(entry, name=renamed.name))
         self.field = tuple(sorted(map(renaming.player, self.field)))
         left_out = {renaming.name(bot): why for bot, why in self.settings.left_out.items()}
-        self.settings = replace(self.settings, left_out=left_out)
+        marks = renaming.marks(self.settings.marks)
+        self.settings = replace(self.settings, left_out=left_out, marks=marks)
 
     def _by_pairing(self, query: str, field: Field) -> Iterator[tuple[Pairing, list[Any]]]:
         for pairing, rest in super()._by_pairing(query, field):
-            stored = (player._replace(name=self.stored_name(player.name)) for player in pairing)
-            yield self._renaming.pairing(Pairing(*stored)), rest
+            yield self._renaming.pairing(self._renaming.restored(pairing)), rest
 
     def _page(
         self, pairing: Pairing, start: int, stop: int, most: int, only: str = "1"
     ) -> list[Record]:
         deal_source = self._renaming.deal_source(self.settings.deal_source)
+        pairing = self._renaming.pairing(self._renaming.restored(pairing))
         page = super()._page(pairing, start, stop, most, only)
         return [replace(record, deal_source=deal_source) for record in page]

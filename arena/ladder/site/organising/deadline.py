@@ -1,5 +1,6 @@
-"""Moving the deadline, and restoring an earlier final. Both say what would happen, and ask."""
+"""Moving the deadline, extending it for one entrant, and restoring a final. Each asks first."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from http import HTTPStatus
@@ -8,9 +9,10 @@ from fastapi import APIRouter, Response
 from starlette.concurrency import run_in_threadpool
 
 from arena.ladder import finals
+from arena.ladder.registry import admission
 from arena.ladder.registry.refusal import Refused
-from arena.ladder.registry.snapshot import RegistrySnapshot
-from arena.ladder.site.context import Organiser
+from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot
+from arena.ladder.site.context import Id, Organiser
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.organising.asking import organiser_confirmation_page
 from arena.text import rough_duration
@@ -41,10 +43,30 @@ async def move_deadline(context: Organiser) -> Response:
     return context.redirect("organiser")
 
 
+@router.post("/entrants/{id}/extend")
+async def extend(context: Organiser, id: Id) -> Response:
+    """Give one entrant a later deadline. An empty one takes it back."""
+    entrant = context.visible_entrant(id)
+    text, zone_name = await context.body.fields("until", "zone")
+    zone = _browser_zone(zone_name)
+    until = _parse_deadline(text, zone)
+    if until:
+        admission.check_extension(context.snapshot, entrant, until)
+    question = _question_before_extending(context.snapshot, entrant, until, zone)
+    if until and not context.site.config.thresholds:
+        question += ' The config has no "marks:", so a later upload changes no result.'
+    button = "Extend" if until else "Take it back"
+    confirmation = await organiser_confirmation_page(context, question, button)
+    if confirmation:
+        return confirmation
+    await run_in_threadpool(context.site.registry.entrants.extend, entrant, until)
+    return context.redirect(f"organiser/entrants/{entrant.id}")
+
+
 @router.post("/restore")
 async def restore(context: Organiser) -> Response:
     name, when = await context.body.fields("final", "closes")
-    earlier = await run_in_threadpool(finals.earlier, context.site.config.folder)
+    earlier = await run_in_threadpool(finals.earlier, context.site.config.folder, context.snapshot)
     # The deadline must match too, since a restored final's folder name is used again.
     final = next((f for f in earlier if (f.name, f.closes.isoformat()) == (name, when)), None)
     if not final:
@@ -88,19 +110,45 @@ def _question(
     if not closes:
         return f"There will be no deadline, and so no final.{reopens}", "Remove the deadline"
 
-    when = f"{closes:%A}, {spelled_moment(closes)}"
-    if zone and closes.utcoffset() != closes.astimezone(zone).utcoffset():
-        when += f" (for you, {spelled_moment(closes.astimezone(zone))})"
+    when = _in_words(closes, zone)
     seconds_left = closes.timestamp() - snapshot.clock()
     if seconds_left > 0:
         return (
             f"Uploads will close on {when}, in {rough_duration(seconds_left)}.{reopens}",
             "Set it",
         )
+    entrants = snapshot.by_name.values()
+    dropped = _dropped(snapshot.dropped_by(one, snapshot.closes, closes) for one in entrants)
     if snapshot.is_closed:
-        return f"{when} is in the past. The ladder stays closed.", "Set it"
+        return f"{when} is in the past. The ladder stays closed.{dropped}", "Set it"
     past = f"{when} is in the past. " if seconds_left < -60 else ""
     return (
-        f"{past}Uploads stop at once, and the versions that play now meet in the final.",
+        f"{past}Uploads stop at once, and the versions chosen by then meet in the final.{dropped}",
         "Close now",
     )
+
+
+def _question_before_extending(
+    snapshot: RegistrySnapshot, entrant: Entrant, until: datetime | None, zone: tzinfo | None
+) -> str:
+    old = snapshot.deadline_of(entrant)
+    dropped = _dropped([snapshot.dropped_by(entrant, old, until or snapshot.closes)])
+    if not until:
+        return f'"{entrant.name}" and its mark go by the common deadline again.{dropped}'
+    return (
+        f'"{entrant.name}" may upload until {_in_words(until, zone)}. Its mark is played then, and '
+        f"is flagged late. The ranking and the other marks stay as they are.{dropped}"
+    )
+
+
+def _dropped(uploads: Iterable[str]) -> str:
+    listed = "; ".join(filter(None, uploads))
+    return listed and f" These uploads came later, and stop counting: {listed}."
+
+
+def _in_words(deadline: datetime, zone: tzinfo | None) -> str:
+    """With its weekday, and in the organiser's own zone too if that differs."""
+    words = f"{deadline:%A}, {spelled_moment(deadline)}"
+    if zone and deadline.utcoffset() != deadline.astimezone(zone).utcoffset():
+        words += f" (for you, {spelled_moment(deadline.astimezone(zone))})"
+    return words

@@ -84,6 +84,14 @@ def revoke_person(context: Organiser, id: Id) -> Response:
     return _redirect_to_entrant(context, person.entrant)
 
 
+@router.post("/people/{id}/rename")
+async def rename_person(context: Organiser, id: Id) -> Response:
+    person = _person(context, id)
+    (name,) = await context.body.fields("name")
+    await run_in_threadpool(context.site.registry.people.rename, person, name)
+    return _redirect_to_entrant(context, person.entrant)
+
+
 @router.post("/people/{id}/move")
 async def move(context: Organiser, id: Id) -> Response:
     person = _person(context, id)

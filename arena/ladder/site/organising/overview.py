@@ -39,7 +39,7 @@ def overview(context: Organiser) -> Response:
         time_use=time_use[:_TIME_USERS_SHOWN],
         final_length=" to ".join(lengths),
         has_final=snapshot.has_final,
-        earlier_finals=finals.earlier(site.config.folder),
+        earlier_finals=finals.earlier(site.config.folder, snapshot),
         recent_links=recent_links(context),
         likenesses=site.store_reader.read(lambda store: ladder_likenesses(store, snapshot)),
         likeness_hint=HINT,
