@@ -41,7 +41,8 @@ def test_managing_entrants(serve, desk):
     }
     assert marks.keys() == {"Bo", "Idle"}
     assert marks["Bo"]["games"] == "20" and "no accepted upload" in marks["Idle"].values()
-    assert "played again" in act("rename", "Rude", name="Cy").text
+    act("rename", "Rude", name="Cy")
+    assert ">Cy<" in ladder.nobody.get("/final").text
     act("hide", "Rude")
     wait_for(lambda: "hidden by the organiser" in ladder.organiser.get("/final/marks.csv").text)
 

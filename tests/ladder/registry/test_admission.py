@@ -50,10 +50,9 @@ def test_an_upload_counts_for_exactly_one_period(registry):
     admission.check_upload_quota(*arguments)
 
 
-def test_who_may_be_challenged_activated_and_renamed(registry):
+def test_who_may_be_challenged_and_activated(registry):
     old, own, rival = (registry.accept(registry.upload(name)) for name in ("Ada", "Ada", "Bo"))
     queued = registry.upload("Ada")
-    idle = registry.entrant("Idle")
     registry.entrants.hide(registry.entrant("Bo"), True)
     snapshot = registry.snapshot()
     admission.check_challenge(snapshot, own, old)
@@ -65,10 +64,6 @@ def test_who_may_be_challenged_activated_and_renamed(registry):
     for unfit in replace(old, status=Status.REJECTED), replace(old, discarded=True):
         assert refusal(admission.check_activation, snapshot, unfit).status == 409
 
-    ada = registry.entrant("Ada")
     closed = replace(snapshot, closes=datetime.fromtimestamp(registry.now, UTC))
     assert refusal(admission.check_activation, closed, old).status == 403
     assert refusal(admission.check_open, closed).status == 403
-    admission.check_renaming(snapshot, ada)
-    admission.check_renaming(closed, idle)
-    assert refusal(admission.check_renaming, closed, ada).status == 409

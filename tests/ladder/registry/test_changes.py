@@ -119,7 +119,7 @@ def test_whom_and_how_often_one_may_challenge(registry):
     assert (done.games, done.result) == (10, {"wins": 6})
 
 
-def test_a_final_is_withdrawn_and_restored(registry):
+def test_a_final_stands_and_is_restored(registry):
     playing = registry.accept(registry.upload("Ada"))
     close(registry)
     closes = registry.snapshot().closes
@@ -127,13 +127,66 @@ def test_a_final_is_withdrawn_and_restored(registry):
     assert not registry.snapshot().marks_published
     registry.settings.publish_marks(True)
     assert registry.snapshot().marks_published
-    for hidden in True, False:
-        registry.settings.set_final_fingerprint("first")
-        registry.entrants.hide(registry.entrant("Ada"), hidden)
-        assert not (registry.snapshot().final or registry.snapshot().marks_published)
+    registry.entrants.hide(registry.entrant("Ada"), True)
+    registry.entrants.remove(registry.entrant("Bo"))
+    assert registry.snapshot().marks_published
+    registry.entrants.hide(registry.entrant("Ada"), False)
 
     registry.settings.move_deadline(None)
     registry.accept(registry.upload("Ada")), registry.accept(registry.upload("Bo"))
     registry.settings.restore_final(closes, {playing.entrant: playing.id})
     assert registry.snapshot().closes == closes and not registry.snapshot().published
     assert registry.snapshot().playing == {playing.entrant: playing.entry}
+
+
+def test_only_what_came_by_the_deadline_counts_wherever_that_is_moved(registry):
+    first, _, only = (registry.accept(registry.upload(name)) for name in ("Ada", "Ada", "Bo"))
+    queued = registry.upload("Ada")
+    close(registry)
+    snapshot = registry.snapshot()
+    earlier = datetime.fromtimestamp(first.uploaded + 0.5, UTC)
+    entrants = snapshot.by_name.values()
+    assert [snapshot.dropped_by(one, snapshot.closes, earlier) for one in entrants] == [
+        "Ada, versions 2, 3 (version 1 counts instead)",
+        "Bo, version 1 (it then has no bot)",
+    ]
+    registry.settings.move_deadline(earlier)
+    registry.accept(queued)
+    assert registry.snapshot().playing == {first.entrant: first.entry}
+    registry.settings.move_deadline(snapshot.closes)
+    assert [one.active for one in registry.snapshot().by_name.values()] == [queued.id, only.id]
+
+
+def test_choices_in_an_extension_count_for_the_mark_alone(registry):
+    first = registry.accept(registry.upload("Ada"))
+    in_time = registry.upload("Ada")
+    close(registry)
+    closes = registry.snapshot().closes
+    with pytest.raises(Refused, match="not later than everyone's"):
+        registry.entrants.extend(registry.entrant("Ada"), closes)
+    registry.entrants.extend(registry.entrant("Ada"), datetime.fromtimestamp(registry.now + 9, UTC))
+
+    def ranked_and_marked():
+        ada = registry.entrant("Ada")
+        marked = registry.snapshot().marked_version(ada)
+        return ada.active, marked and marked.id
+
+    registry.now += 1
+    registry.versions.activate(first)
+    registry.accept(in_time)
+    assert ranked_and_marked() == (in_time.id, first.id)
+    assert first.id in registry.snapshot().versions_in_use
+    registry.versions.withdraw(registry.entrant("Ada"))
+    assert ranked_and_marked() == (in_time.id, None) and not registry.entrant("Ada").withdrawn
+
+
+def test_a_persons_name_is_corrected(registry):
+    for name in "Ada", "Boo":
+        registry.entrant(name)
+    ada, bo = registry.snapshot().people.values()
+    registry.people.rename(bo, " Bo  Li ")
+    registry.people.rename(ada, "Bo Li")
+    assert [person.name for person in registry.snapshot().people.values()] == ["Bo Li", "Bo Li"]
+    assert list(registry.snapshot().by_name) == ["Ada", "Bo Li"]
+    with pytest.raises(Refused, match="cannot be a name"):
+        registry.people.rename(ada, " ")

@@ -42,6 +42,22 @@ def test_format_1_opens_whole(released):
     assert snapshot.final.startswith("1227688eb09c") and snapshot.marks_published
 
 
+def test_format_2_learns_what_played_when(tmp_path):
+    shutil.copy(RELEASED.with_name("ladder-2.db"), tmp_path / "ladder.db")
+    with closing(Registry(tmp_path)) as registry:
+
+        def playing_at(seconds):
+            registry.settings.move_deadline(datetime.fromtimestamp(1_800_000_000 + seconds, UTC))
+            entrants = registry.snapshot().by_name.items()
+            return {name: one.active or one.withdrawn for name, one in entrants}
+
+        as_stored = {"Ada": 1, "Bo": True, "Cyrus": 5}
+        assert playing_at(1000) == as_stored
+        assert playing_at(600) == as_stored | {"Cyrus": 4}
+        assert playing_at(250) == {"Ada": 2, "Bo": False, "Cyrus": False}
+        assert playing_at(2000) == as_stored
+
+
 @pytest.mark.parametrize("zone", ["Europe/Paris", "UTC+0100"])
 def test_a_deadline_of_format_1_stays_where_the_organiser_moved_it(released, zone):
     with closing(sqlite3.connect(released / "ladder.db")) as db, db:

@@ -13,6 +13,11 @@ from arena.tournament.loading import load_ladder
 from tests.helpers import DATA
 
 
+def lineup_of(snapshot, ranks, most, names=None):
+    keys = {key: key for key in snapshot.by_key}
+    return final_format.lineup_of(snapshot, ranks, most, names or keys)
+
+
 def test_the_final_admits_the_house_and_the_best_entrants(registry):
     for name in "Worst", "Best", "Unranked", "Second", "Hidden", "Benched", "Withdrawn":
         version = registry.accept(registry.upload(name))
@@ -24,8 +29,8 @@ def test_the_final_admits_the_house_and_the_best_entrants(registry):
     registry.entrant("Idle")
     ranks = {"Hidden": 1, "Best": 2, "Second": 3, "Worst": 4, "house": 5}
 
-    chosen = final_format.lineup_of(registry.snapshot(), ranks, most=2)
-    assert [entry.name for entry in chosen.bots] == ["Renamed", "Second", "house"]
+    chosen = lineup_of(registry.snapshot(), ranks, most=2)
+    assert [entry.name for entry in chosen.bots] == ["Best", "Second", "house"]
     assert chosen.left_out == {
         "Worst": "not among the ladder's best 2 entrants",
         "Unranked": "not among the ladder's best 2 entrants",
@@ -33,7 +38,7 @@ def test_the_final_admits_the_house_and_the_best_entrants(registry):
         "Withdrawn": "withdrawn",
         "Idle": "no accepted upload",
     }
-    assert len(final_format.lineup_of(registry.snapshot(), ranks, most=None).bots) == 5
+    assert len(lineup_of(registry.snapshot(), ranks, most=None).bots) == 5
 
 
 @pytest.mark.parametrize(("late", "words"), [(False, "for practice only"), (True, "no accepted")])
@@ -41,7 +46,7 @@ def test_a_practice_upload_is_named_if_it_came_before_the_deadline(registry, lat
     version = registry.accept(registry.upload("Ada", practice=True))
     closes = version.uploaded + (-60 if late else 60)
     registry.settings.move_deadline(datetime.fromtimestamp(closes, UTC))
-    assert words in final_format.lineup_of(registry.snapshot(), {}, None).left_out["Ada"]
+    assert words in lineup_of(registry.snapshot(), {}, None).left_out["Ada"]
 
 
 def test_a_final_that_a_release_finished_stays_finished_under_the_same_terms(desk):
@@ -52,7 +57,8 @@ def test_a_final_that_a_release_finished_stays_finished_under_the_same_terms(des
     def fingerprint(games=4, final="games: 4", more=""):
         text = f"bots: []\ngames: {games}\nladder: {{final: {{{final}}}}}\n{more}"
         config = load_ladder(desk.write("cup.yaml", text))
-        return final_format.fingerprint(final_format.lineup_of(snapshot, {}, None), config)
+        names = {key: entrant.name for key, entrant in snapshot.by_key.items()}
+        return final_format.fingerprints(lineup_of(snapshot, {}, None, names), config)[1]
 
     assert fingerprint() == fingerprint(games=6) == snapshot.final
     others = [

@@ -47,23 +47,24 @@ def test_a_contest_goes_through_its_stages_and_back(ladder, desk):
 
     ladder.registry.settings.pause(True)
     ladder.registry.entrants.hide(ladder.entrant("Bo"), True)
-    ladder.run_until(lambda: ladder.snapshot.final)
+    ladder.run_until(lambda: ladder.service.is_idle)
     assert names(ladder.standings()["ranking"]) == ["Ada", "house"]
     ladder.registry.entrants.hide(ladder.entrant("Bo"), False)
-    ladder.run_until(lambda: ladder.snapshot.final)
+    ladder.run_until(lambda: ladder.service.is_idle)
     assert ladder.standings() == first
     ladder.registry.settings.pause(False)
 
     ladder.close_in(100)
+    ladder.now += 1
     ladder.submit("Ada", plain("later"))
     ladder.finish()
     assert ladder.standings() != first
-    (earlier,) = finals.earlier(ladder.folder)
+    (earlier,) = finals.earlier(ladder.folder, ladder.snapshot)
     assert (earlier.closes, earlier.games) == (closes, 12)
     ladder.registry.settings.restore_final(earlier.closes, earlier.active)
     ladder.run_until(lambda: ladder.snapshot.final)
     assert ladder.standings() == first
-    assert len(finals.earlier(ladder.folder)) == 1
+    assert len(finals.earlier(ladder.folder, ladder.snapshot)) == 1
 
     late = ladder.upload("Idle", plain("in time"), arrived=closes.timestamp() - 1)
     ladder.run_until(lambda: ladder.entrant("Idle").active == late and ladder.service.is_idle)
