@@ -1,7 +1,8 @@
-"""One config file or flag being read, and all the problems found in it.
+"""YAML as people type it, for a config or a bot.yaml: a tree of plain text with line numbers.
 
 PyYAML's own reading turns `no` into false and `010` into 8, and drops a repeated key without a
-word. So only its parser is used, and each key's reader decides what the text means.
+word. Its `compose` drops anchors, refuses one that is set again, and has no limit on depth or
+aliases. So only its parser is used, and each key's reader decides what the text means.
 """
 
 import re
@@ -17,6 +18,9 @@ from arena.decoding import decode
 from arena.errors import ConfigError, suggest
 from arena.text import one_line
 
+T = TypeVar("T")
+
+MAX_BYTES = 1 << 20
 MAX_DEPTH = 30
 MAX_VALUES = 200_000  # with every alias written out
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
@@ -62,7 +66,7 @@ def _refusal(problem: str, event: yaml.Event) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)  # type: ignore[arg-type]
 
 
-def tree(text: str) -> Node:
+def _compose(text: str) -> Node:
     """The root of the one document in a text. Raises `yaml.YAMLError`."""
     composer = _Composer(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
     root = Node("", "text", 1)
@@ -124,7 +128,7 @@ class _Composer:
         return node
 
 
-def describe(error: yaml.YAMLError, text: str) -> tuple[int, str]:
+def _describe(error: yaml.YAMLError, text: str) -> tuple[int, str]:
     """The line of a syntax error, and what to tell the user."""
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
         words = " ".join(filter(None, [error.problem, error.context]))
@@ -139,17 +143,15 @@ def describe(error: yaml.YAMLError, text: str) -> tuple[int, str]:
     return line, "a control character. Save the config as plain text."
 
 
-MAX_BYTES = 1 << 20
-T = TypeVar("T")
-
-
 def spelled(word: str) -> str:
-    """A key or a choice, in any letter case and with - or _."""
+    """The one spelling of a key or a choice, which may be typed in any case and with - or _."""
     return re.sub(r"[-\s]+", "_", unicodedata.normalize("NFKC", word).strip().lower())
 
 
 @dataclass
 class Document:
+    """One config file or flag being read, and all the problems found in it."""
+
     name: str
     numbered: bool = True
     problems: list[tuple[int, str]] = field(default_factory=list)
@@ -191,7 +193,7 @@ class Document:
         # Blank lines may have tabs, and a config pasted from a page may have its fences.
         text = re.sub(r"(?m)^[ \t]+(?=#|$)|^```\w* *$", "", text)
         try:
-            return tree(text)
+            return _compose(text)
         except yaml.YAMLError as error:
             tabs = [n for n, line in enumerate(text.split("\n"), 1) if re.match(r" *\t", line)]
             if tabs:
@@ -199,7 +201,7 @@ class Document:
                     self.complain(line, "a tab in the indentation. Use spaces.")
                 return self.parse(re.sub(r"(?m)^[ \t]+", lambda run: run[0].expandtabs(2), text))
             if not self.problems:
-                self.complain(*describe(error, text))
+                self.complain(*_describe(error, text))
         raise self._error()
 
     def mapping(

@@ -22,7 +22,7 @@ _GROUPS: dict[str, Mapping[Any, str]] = {
 }
 
 
-def _report(error: Exception) -> NoReturn:
+def _exit_with(error: Exception) -> NoReturn:
     from arena.text import printable
 
     print(f"Error: {printable(str(error))}", file=sys.stderr)
@@ -38,7 +38,7 @@ class _Commands(TyperGroup):
         except BrokenPipeError:
             raise  # the reader has left, and typer exits quietly
         except (ArenaError, OSError) as error:
-            _report(error)
+            _exit_with(error)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for title, commands in _GROUPS.items():
@@ -88,6 +88,6 @@ def main() -> None:
     try:
         app(prog_name="arena")
     except ArenaError as error:  # standard output has failed, on --help or --version
-        _report(error)
+        _exit_with(error)
     finally:
         gc.freeze()  # Python's last collection would add a tenth to a short command

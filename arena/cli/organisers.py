@@ -189,16 +189,17 @@ def similar(
     """List bots that play alike, as a hint of copying."""
     from arena.report.progress import Progress
     from arena.tools.similarity.folder import find_similar
-    from arena.tools.similarity.matches import HINT, render_similar
+    from arena.tools.similarity.matches import HINT
+    from arena.tools.similarity.text import render_similar
 
-    least = _agreement(minimum)
+    least = _read_agreement(minimum)
     with opened(folder) as store, closing(Progress("answers to compare")) as progress:
         print(render_similar(find_similar(store, progress, least), least, form), flush=True)
     if form in ("csv", "json"):
         print(HINT, file=sys.stderr)
 
 
-def _agreement(text: str) -> float:
+def _read_agreement(text: str) -> float:
     from arena.tournament.config.mark_specs import read_share
 
     share = read_share(text)

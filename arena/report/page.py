@@ -2,89 +2,23 @@
 
 import json
 from collections.abc import Container
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import cache
 from hashlib import sha256
 from itertools import groupby, product
 from urllib.parse import urlencode
 
-import numpy as np
-from numpy.typing import NDArray
-
 from arena.game.match.pairing import parse_game_id
 from arena.game.match.records import Record
+from arena.report.chart import rating_chart
 from arena.report.choice import chosen_games
 from arena.report.frames import GameData, game_data, mirror_of
 from arena.report.profile import profiles
 from arena.report.ranking import verdict
 from arena.report.web import templates
 from arena.tournament.results.logs import read_bot_log
-from arena.tournament.results.standings import Standings, rated_online, tally_of
+from arena.tournament.results.standings import Standings
 from arena.tournament.results.store import Results, Store
-from arena.tournament.stats.ratings import converged
-
-POINTS = 12
-LABELLED = 8
-
-
-@dataclass(frozen=True)
-class Line:
-    bot: str
-    points: str
-    style: int | None  # its number in the legend, if it is there
-
-
-@dataclass(frozen=True)
-class Chart:
-    lines: list[Line]
-    x_ticks: list[tuple[float, int]]  # a place, and its value
-    y_ticks: list[tuple[float, float]]
-
-
-def rating_chart(
-    store: Store, standings: Standings, results: Results, most: int, owner: str = ""
-) -> Chart | None:
-    """Each point rates the first so many pairs of every pairing. The owner's line is labelled."""
-    field = store.field
-    online = store.settings.ranking == "online"
-    names = [player.name for player in field]
-    pairs = max(map(len, results.values()), default=0) // 2
-    if pairs < 2:
-        return None
-    totals = []
-    history = []
-    for cut in np.unique(np.ceil(np.linspace(0, 1, POINTS + 1)[1:] ** 1.5 * pairs)).astype(int):
-        early = {two: games.until(cut) for two, games in results.items()}
-        tally = tally_of(field, early)
-        totals.append(int(tally.wins.sum()))
-        history.append((rated_online(field, early) if online else converged(tally)).rating)
-    drawn = [row.bot for n, row in enumerate(standings.ranking) if n < most or row.bot == owner]
-    labelled = sorted(drawn, key=lambda bot: bot != owner)[:LABELLED]
-    ratings = np.array(history)[:, [names.index(bot) for bot in drawn]]
-
-    ticks = _round_ticks(ratings.min(), ratings.max())
-    xs = 100 * np.array(totals) / max(totals[-1], 1)
-    ys = np.interp(ratings, ticks[[0, -1]], [100, 0])
-    lines = [
-        Line(
-            bot,
-            " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs, column, strict=True)),
-            labelled.index(bot) + 1 if bot in labelled else None,
-        )
-        for bot, column in zip(drawn, ys.T, strict=True)
-    ]
-    x_ticks = [(share * 100, round(share * totals[-1])) for share in (0, 0.5, 1)]
-    return Chart(
-        lines,
-        x_ticks,
-        list(zip(np.linspace(100, 0, len(ticks)).tolist(), ticks.tolist(), strict=True)),
-    )
-
-
-def _round_ticks(low: float, high: float) -> NDArray[np.float64]:
-    step = next(step for step in (0.2, 0.5, 1, 2, 5, 10, 20, np.inf) if (high - low) / step <= 6)
-    return (np.arange(np.floor(low / step), np.floor(high / step) + 2) * step).round(1)
-
 
 MAX_DETAILED = 100  # bots in the heat map, the chart and the profiles
 MAX_BYTES = 5_000_000

@@ -1,4 +1,4 @@
-"""All that must hold before a run may play: the machine, the folder, the store and the pool."""
+"""Opening a tournament: the checks of the machine, the folder and the store, and the pool."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -76,7 +76,7 @@ def setup_for(config: ResolvedConfig, folder: Path) -> Setup:
         keep_copy(submission, copies)
     lock_packages(_entries(config), copies, config.packages, config.limits.build)
     homes = [submission.home.resolve() for submission in config.submissions]
-    private = _private(folder, config.file, homes)
+    private = _private_paths(folder, config.file, homes)
     return Setup(config.rules, config.limits, config.sandbox, copies, private)
 
 
@@ -88,7 +88,7 @@ def stored_setup(store: Store) -> Setup:
     if mode == "auto" and settings.sandboxed == (True,):
         mode = "required"
     copies = store.folder.resolve() / "bots"
-    private = _private(store.folder, settings.config, homes=[])
+    private = _private_paths(store.folder, settings.config, homes=[])
     return Setup(settings.rules, settings.limits, mode, copies, private)
 
 
@@ -103,7 +103,9 @@ def _entries(config: ResolvedConfig) -> list[Entry]:
     return [*config.bots, *(mark.yardstick for mark in config.marks)]
 
 
-def _private(results: Path, config_file: str | None, homes: Sequence[Path]) -> tuple[Path, ...]:
+def _private_paths(
+    results: Path, config_file: str | None, homes: Sequence[Path]
+) -> tuple[Path, ...]:
     """What no bot may read: the results, the config with its seed, and the bots' own places."""
     config = [Path(config_file), Path(config_file).parent] if config_file else []
     return tuple({results.resolve(), *config, *homes})

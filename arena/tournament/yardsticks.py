@@ -96,6 +96,7 @@ def _find_yardstick(
 
 
 def _name_for(entry: Entry, earlier: Sequence[ResolvedMark]) -> str:
+    """A yardstick's name: the same for the same version, and numbered for a namesake."""
     names = {mark.yardstick.version: mark.yardstick.name for mark in earlier}
     if entry.version in names:
         return names[entry.version]

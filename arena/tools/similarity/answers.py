@@ -1,6 +1,7 @@
-"""The answers that a results folder keeps: a small file for each version and each reference.
+"""Bots' answers to the positions: asking for those that a results folder lacks, and keeping them.
 
-They are outside the store, since any command may add to them and all can be had again by asking.
+Each version and each reference has a small file. They are outside the store, since any command may
+add to them and all can be had again by asking.
 """
 
 import json
@@ -15,14 +16,8 @@ from arena import __version__
 from arena.files import write_whole
 from arena.players.entry import Entry
 from arena.text import one_line
-from arena.tools.similarity.positions import (
-    BUILT_IN,
-    FORMAT,
-    POSITIONS,
-    STARTERS,
-    ReferenceJob,
-    positions,
-)
+from arena.tools.similarity.positions import FORMAT, POSITIONS, positions
+from arena.tools.similarity.references import BUILT_IN, STARTERS, ReferenceJob
 from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
 from arena.tournament.workers.dispatch import Task
@@ -32,6 +27,13 @@ from arena.tournament.workers.queues import JobQueue
 
 FOLDER = "answers"
 Actions = Sequence[str | None]  # by position; None where the bot gave no legal answer
+
+# Some built-in bots are slow. So each answers a sample first, and the rest only if a bot is close.
+_SAMPLE = 30
+_MAX_MISSES = 9  # two bots that agree in 90% of all positions have more once in 2,000 times
+_SLACK = 2  # a reference with so many more misses than the closest may yet overtake it
+_SEARCHER = "builtin:searcher"  # too slow even for a sample
+_QUESTIONS_PER_JOB = 10  # for a reference
 
 
 class KeptAnswers:
@@ -66,14 +68,6 @@ def _file_name(bot: Entry | str) -> str:
     if isinstance(bot, Entry):
         return f"{bot.version}.json"
     return f"{bot.replace(':', '-')}-{__version__}.json"
-
-
-# Some built-in bots are slow. So each answers a sample first, and the rest only if a bot is close.
-_SAMPLE = 30
-_MAX_MISSES = 9  # two bots that agree in 90% of all positions have more once in 2,000 times
-_SLACK = 2  # a reference with so many more misses than the closest may yet overtake it
-_SEARCHER = "builtin:searcher"  # too slow even for a sample
-_AT_ONCE = 10  # questions in a reference's job
 
 
 def asking(
@@ -115,9 +109,11 @@ def _asking_bots(
 def _asking_references(kept: KeptAnswers, references: Iterable[str], size: int) -> Task[None]:
     """Bring each one's answers up to so many."""
     jobs = [
-        ReferenceJob(reference, start, positions(kept.rules, kept.seed)[start : start + _AT_ONCE])
+        ReferenceJob(
+            reference, start, positions(kept.rules, kept.seed)[start : start + _QUESTIONS_PER_JOB]
+        )
         for reference in references
-        for start in range(len(kept.of(reference)), size, _AT_ONCE)
+        for start in range(len(kept.of(reference)), size, _QUESTIONS_PER_JOB)
     ]
     answered: dict[str, dict[int, str]] = defaultdict(dict)  # by reference, and then by position
 

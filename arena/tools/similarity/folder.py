@@ -28,7 +28,7 @@ from arena.tournament.workers.local import WORKERS_LOG, LocalPool
 
 
 def find_similar(store: Store, watcher: Watcher, least: float = LEAST) -> list[Likeness]:
-    """Among the ranked bots and the yardsticks. Those with no kept answers are asked first."""
+    """The likenesses among ranked bots and yardsticks. Any that has not answered is asked first."""
     field = _compared(store)
     kept = KeptAnswers(store)
     setup = stored_setup(store)

@@ -1,11 +1,5 @@
-"""Which bots play alike, by their kept answers.
+"""Which bots play alike: by their kept answers, or for lack of those by their stored games."""
 
-Both games of a pair have the same cards and seeds, with the seats swapped. So two copies of one
-bot play both games in the same way.
-"""
-
-import json
-import textwrap
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -16,17 +10,23 @@ from numpy.typing import NDArray
 from arena.game.match.pairing import Pairing
 from arena.game.match.played import Played, WrittenHand, unpack
 from arena.players.entry import Entry
-from arena.report.tables import WIDTH, TextTable, percent, spreadsheet
 from arena.tools.similarity.answers import Actions, KeptAnswers
-from arena.tools.similarity.positions import BUILT_IN, POSITIONS, STARTERS
+from arena.tools.similarity.positions import POSITIONS
+from arena.tools.similarity.references import BUILT_IN, STARTERS
 from arena.tournament.results.store import Store
 
 LEAST = 0.9  # the agreement from which two bots are said to play alike
 FEWEST = 100  # positions that both must have answered
 STARTER = "starter"
 UNTOUCHED_STARTER = "untouched starter"
+HINT = (
+    "Agreement is the share of the same positions, on which sensible bots differ, that the two "
+    "answered alike. It is a hint and no proof: two simple bots may follow the same rule, so read "
+    "their code."
+)
 
 _FROM_A_STARTER = 0.8  # the agreement from which a bot is taken to have grown from a starter
+_MAX_PAIRS = 100  # of a pairing. More would hardly change its figure
 _NO_ANSWER = -1
 Codes = NDArray[np.int64]  # a number for each action, with a column for each position
 
@@ -43,7 +43,7 @@ class Likeness(NamedTuple):
 def likenesses(
     kept: KeptAnswers, entries: Collection[Entry], least: float = LEAST
 ) -> list[Likeness]:
-    """The most alike first. It runs no bot, and leaves out those that have not answered."""
+    """The likenesses among those that have answered, the closest first. It runs no bot."""
     field = sorted(filter(kept.of, entries), key=lambda entry: entry.name)
     entered = {f"builtin:{entry.built_in}" for entry in field if _is_built_in(entry)}
     references = [*STARTERS, *(name for name in BUILT_IN if name not in entered)]
@@ -89,7 +89,7 @@ def _among_entrants(
 def _with_references(
     field: Sequence[Entry], codes: Codes, names: Sequence[str], references: Codes, least: float
 ) -> Iterator[Likeness]:
-    """Only each bot's closest, since the references also resemble one another."""
+    """Each bot's likeness to its closest reference only, since they resemble one another."""
     for entry, answers in zip(field, codes, strict=True):
         agreements, sizes = _compare(answers, references)
         closest = int(np.where(sizes >= FEWEST, agreements, -1).argmax())
@@ -139,11 +139,12 @@ def _rounded(agreement: float) -> float:
     return round(float(agreement), 4)
 
 
-_MAX_PAIRS = 100  # of a pairing. More would hardly change its figure
-
-
 def likenesses_in_games(store: Store, names: Collection[str], least: float) -> Iterator[Likeness]:
-    """Of these bots and their opponents: the share of hands that the two played identically."""
+    """Likenesses of these bots and their opponents, by the share of hands played identically.
+
+    Both games of a pair have the same cards and seeds, with the seats swapped. So two copies of one
+    bot play both games in the same way.
+    """
     for pairing in store.pairings(store.field):
         if not any(name in names for name in pairing.names):
             continue
@@ -169,27 +170,3 @@ def _finished_hands(game: Played) -> list[WrittenHand]:
     """Two bots that both crash are not alike for that."""
     hands = list(unpack(game.packed))
     return hands[:-1] if game.forfeit else hands
-
-
-HINT = (
-    "Agreement is the share of the same positions, on which sensible bots differ, that the two "
-    "answered alike. It is a hint and no proof: two simple bots may follow the same rule, so read "
-    "their code."
-)
-
-
-def render_similar(found: Sequence[Likeness], least: float, form: str) -> str:
-    """JSON and CSV call the positions "hands", which is their released name."""
-    if form == "json":
-        keys = "bots", "agreement", "hands", "kind"
-        return json.dumps([dict(zip(keys, likeness, strict=True)) for likeness in found], indent=2)
-    if form == "csv":
-        figures = [[*likeness.bots, likeness.agreement, likeness.positions] for likeness in found]
-        return spreadsheet([["bot", "other", "agreement", "hands"], *figures])
-    rows = [[*like.bots, percent(like.agreement), f"{like.positions:,}"] for like in found]
-    table = TextTable(["Bot", "Plays like", "Agreement %", "Positions"], rows, words=[0, 1])
-    if not found:
-        shown = f"No two bots agree in {least:.0%} of the positions or more."
-    else:
-        shown = table.text() if form == "table" else table.markdown()
-    return f"{shown}\n\n{textwrap.fill(HINT, WIDTH)}"

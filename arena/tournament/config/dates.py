@@ -1,4 +1,4 @@
-"""A date and time as people type it. What could be read in two ways is refused."""
+"""Dates, times and time zones as people type them. What could be read in two ways is refused."""
 
 import calendar
 import re
@@ -54,6 +54,61 @@ _PLACES = {
 }
 _ABBREVIATIONS = {word: _PLACES[words].split() for words in _PLACES for word in words.split()}
 
+_EXAMPLE = "Write it as 2027-03-01 18:00 Europe/Paris."
+_CLOCK = r"\d:\d\d(?:\.\d+)?|\d ?h(?:\d\d)?|[ap]\.?m\.?|noon"
+_OFFSET_AT_END = re.compile(rf"(?i)(.*(?:{_CLOCK}| )) ?({OFFSET})")
+_DATE_AND_OFFSET = re.compile(rf"(\d{{4}}-\d\d?-\d\d?)({OFFSET})")
+_WORD_AT_END = re.compile(r"(?i)(.*?[\d ])\(?([a-z][a-z_]*(?:/[\w/+-]+|\d[a-z]{3})?)\)?")
+_RESPELLINGS = {
+    r"\bnoon\b": "12:00",
+    r"(?<= )(\d\d?)\.(\d\d)(?![\d.])": r"\1:\2",
+    r"(?<=\d) ?h ?(?=\d\d\b)": ":",
+    r"(:\d\d) ?(h|uhr)\b": r"\1",
+    r"(?<=\d) ?(h|uhr)\b": ":00",
+    r"(:\d\d:\d\d)\.\d+": r"\1",
+}
+
+
+def moment(text: str, zone: tzinfo | None = None) -> datetime:
+    """The moment that a text names. It raises ValueError if there is none, or more than one.
+
+    Without a time it is the end of the day. Without a zone it is in `zone`, or the machine's.
+    """
+    from dateutil import tz
+
+    rest, zone_word = _split_off_zone(" ".join(text.replace("\u2212", "-").split()))
+    try:
+        wall = _wall_time(rest)
+    except _Unclear as error:
+        raise ValueError(f'"{text}" {error}') from None
+    except (ValueError, OverflowError) as error:
+        why = f": {error.__cause__}" if error.__cause__ else ""
+        raise ValueError(f'"{text}" is not a time{why}. {_EXAMPLE}') from None
+
+    zones = zones_called(zone_word) if zone_word else [zone or tz.tzlocal()]
+    readings = [wall.replace(tzinfo=one) for one in zones]
+    if len({reading.utcoffset() for reading in readings}) > 1:
+        raise ValueError(
+            f'"{zone_word}" could be {" or ".join(map(str, zones))}. Write the one that you mean.'
+        )
+    when = readings[0]
+    if not tz.datetime_exists(when):
+        raise ValueError(f'"{text}" is skipped when the clocks go forward. Choose another time.')
+    if tz.datetime_ambiguous(when):
+        either = " or ".join(f"UTC{when.replace(fold=fold):%z}" for fold in (0, 1))
+        raise ValueError(f'"{text}" comes twice when the clocks go back. Write {either} as zone.')
+    return when if zone_word or zone else when.astimezone()
+
+
+def spelled_moment(when: datetime) -> str:
+    """A moment as text with its zone, in a form that `moment` reads."""
+    zone = getattr(when.tzinfo, "key", None) or f"UTC{when:%z}"
+    if when.tzinfo == UTC:
+        zone = "UTC"
+    elif when.tzinfo == ANYWHERE_ON_EARTH:
+        zone = "AoE"
+    return f"{when:%Y-%m-%d %H:%M:%S}".removesuffix(":00") + f" {zone}"
+
 
 def zones_called(text: str) -> list[tzinfo]:
     """Every zone that the text could mean. It raises ValueError if there is none."""
@@ -87,65 +142,12 @@ def _names() -> dict[str, str]:
     return {name.upper(): name for name in sorted(available_timezones())}
 
 
-_EXAMPLE = "Write it as 2027-03-01 18:00 Europe/Paris."
-_CLOCK = r"\d:\d\d(?:\.\d+)?|\d ?h(?:\d\d)?|[ap]\.?m\.?|noon"
-_OFFSET_AT_END = re.compile(rf"(?i)(.*(?:{_CLOCK}| )) ?({OFFSET})")
-_DATE_AND_OFFSET = re.compile(rf"(\d{{4}}-\d\d?-\d\d?)({OFFSET})")
-_WORD_AT_END = re.compile(r"(?i)(.*?[\d ])\(?([a-z][a-z_]*(?:/[\w/+-]+|\d[a-z]{3})?)\)?")
-_RESPELLINGS = {
-    r"\bnoon\b": "12:00",
-    r"(?<= )(\d\d?)\.(\d\d)(?![\d.])": r"\1:\2",
-    r"(?<=\d) ?h ?(?=\d\d\b)": ":",
-    r"(:\d\d) ?(h|uhr)\b": r"\1",
-    r"(?<=\d) ?(h|uhr)\b": ":00",
-    r"(:\d\d:\d\d)\.\d+": r"\1",
-}
-
-
-def moment(text: str, zone: tzinfo | None = None) -> datetime:
-    """Without a time it is the end of the day. Without a zone it is in `zone`, or the machine's."""
-    from dateutil import tz
-
-    rest, zone_word = _split_off_zone(" ".join(text.replace("\u2212", "-").split()))
-    try:
-        wall = _wall_time(rest)
-    except _Unclear as error:
-        raise ValueError(f'"{text}" {error}') from None
-    except (ValueError, OverflowError) as error:
-        why = f": {error.__cause__}" if error.__cause__ else ""
-        raise ValueError(f'"{text}" is not a time{why}. {_EXAMPLE}') from None
-
-    zones = zones_called(zone_word) if zone_word else [zone or tz.tzlocal()]
-    readings = [wall.replace(tzinfo=one) for one in zones]
-    if len({reading.utcoffset() for reading in readings}) > 1:
-        raise ValueError(
-            f'"{zone_word}" could be {" or ".join(map(str, zones))}. Write the one that you mean.'
-        )
-    when = readings[0]
-    if not tz.datetime_exists(when):
-        raise ValueError(f'"{text}" is skipped when the clocks go forward. Choose another time.')
-    if tz.datetime_ambiguous(when):
-        either = " or ".join(f"UTC{when.replace(fold=fold):%z}" for fold in (0, 1))
-        raise ValueError(f'"{text}" comes twice when the clocks go back. Write {either} as zone.')
-    return when if zone_word or zone else when.astimezone()
-
-
-def spelled_moment(when: datetime) -> str:
-    """With its zone, as `moment` reads it."""
-    zone = getattr(when.tzinfo, "key", None) or f"UTC{when:%z}"
-    if when.tzinfo == UTC:
-        zone = "UTC"
-    elif when.tzinfo == ANYWHERE_ON_EARTH:
-        zone = "AoE"
-    return f"{when:%Y-%m-%d %H:%M:%S}".removesuffix(":00") + f" {zone}"
-
-
 class _Unclear(Exception):
-    """The words that follow the quoted text in an error."""
+    """A time that is ambiguous or incomplete. Its message follows the quoted text in an error."""
 
 
 def _split_off_zone(text: str) -> tuple[str, str]:
-    """The library is never shown a zone: it ignores unknown ones, and turns UTC+1 into UTC-1."""
+    """The time and its zone, apart. dateutil would ignore an unknown zone, and flip UTC+1."""
     text = re.sub(r"(?i)anywhere on earth", "AoE", text)
     text = re.sub(r"(?i)(UTC|GMT) ([-+])", r"\1\2", text)
     with_offset = _OFFSET_AT_END.fullmatch(text) or _DATE_AND_OFFSET.fullmatch(text)

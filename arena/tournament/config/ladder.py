@@ -41,6 +41,8 @@ class Quota(NamedTuple):
 
 @dataclass(frozen=True)
 class Final:
+    """The `final` of a ladder's config."""
+
     games: int = 1000  # the most that it may spend, for each pairing on average
     top: int = 3  # places to settle
     finalists: int | None = None  # the ladder's best so many; None admits all
@@ -49,6 +51,8 @@ class Final:
 
 @dataclass(frozen=True)
 class Ladder:
+    """A ladder's settings. docs/ladder.md describes them."""
+
     closes: datetime | None = None
     uploads: Quota = Quota(20, "day")  # noqa: RUF009 (a tuple)
     size: int = 50 << 20
@@ -120,14 +124,14 @@ def _duration(text: str) -> float:
 
 def _join(document: Document, found: dict[str, Node]) -> tuple[str, str]:
     if "join" not in found or found["join"].kind != "mapping":
-        return document.read(found, "join", _way_in, "invite"), ""
+        return document.read(found, "join", _join_mode, "invite"), ""
     code = document.read(document.fields(found["join"], ["code"]), "code", str, "")
     if not code:
         document.complain(found["join"], "join: the code is empty. Write it as {code: WORDS}.")
     return "code", code
 
 
-def _way_in(text: str) -> str:
+def _join_mode(text: str) -> str:
     if text.lower() not in ("invite", "open"):
         raise ValueError(f'"{text}" is not a choice. Write invite, open or {{code: WORDS}}.')
     return text.lower()

@@ -1,4 +1,4 @@
-"""Numbers, times, sizes and choices, however they are typed. Each reader raises ValueError."""
+"""Names, numbers, times, sizes and choices, however they are typed. A reader raises ValueError."""
 
 import os
 import re
@@ -11,13 +11,6 @@ from arena.errors import suggest
 from arena.text import one_line
 
 MAX_NAME = 100
-
-
-def clean_name(text: str) -> str:
-    # Decks depend on names, and macOS spells accented file names its own way.
-    return one_line(unicodedata.normalize("NFC", text), MAX_NAME)
-
-
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?"
 # With its thousands set apart, as in 10,000 or 10 000.
 _GROUPED = r"[1-9]\d{0,2}(?:[,_' \u202f]\d{3})+(?:\.\d+)?"
@@ -33,6 +26,11 @@ _BYTES = {"": 1, "b": 1} | {
     for ending in ("", "b", "i", "ib")
 }
 BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def clean_name(text: str) -> str:
+    """A name in its one spelling. Decks depend on it, and macOS spells accents its own way."""
+    return one_line(unicodedata.normalize("NFC", text), MAX_NAME)
 
 
 def number(text: str) -> float | None:

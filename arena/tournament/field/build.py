@@ -79,7 +79,7 @@ def build_field(
             document.complain(config.bots_line, f"over the limit of {MAX_BOTS:,} bots.")
             return result
     found = _without_repeats(found)
-    _settle_names(document, found, stored, result)
+    _choose_names(document, found, stored, result)
     result.handed_in = {bot.claim.name: bot.claim.thing for bot in found}
     for bot in found:
         try:
@@ -126,7 +126,7 @@ def _without_repeats(found: list[_Found]) -> list[_Found]:
     ]
 
 
-def _settle_names(
+def _choose_names(
     document: Document, found: list[_Found], stored: Callable[[], StoredSources], result: FoundField
 ) -> None:
     lines: dict[str, int] = {}

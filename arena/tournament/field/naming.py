@@ -15,7 +15,7 @@ from arena.tournament.results.lookup import StoredSources
 
 @dataclass
 class Claim:
-    """A bot's claim to a name."""
+    """A bot with the name that it wants. The name is changed if another wants it too."""
 
     name: str
     thing: HandedIn

@@ -15,7 +15,7 @@ from arena.game.match.records import Record
 from arena.tournament.luck.values import Valuer, after_hand
 from arena.tournament.stats.adjusted import WIN
 
-_SMOOTH = 256  # samples for a chance that is shown by itself
+_SHOWN_SAMPLES = 256  # for a chance that is shown by itself, and not summed with others
 _EXCHANGE = Phase.PROPOSE, Phase.RESPOND, Phase.DISCARD
 
 
@@ -48,18 +48,18 @@ def chances(record: Record) -> Chances:
     """A game's chances for a spectator who sees both hands but not the stock."""
     hands = list(record.hands())
     steps = [step for _, steps in hands for step in steps]
-    after = _open_values(record.rules, [step.after for step in steps])
+    after = _values_with_open_hands(record.rules, [step.after for step in steps])
     adjusted = adjusted_scores([record])[0] / WIN
     return Chances(
-        dealt=_open_values(record.rules, [dealt for dealt, _ in hands]),
+        dealt=_values_with_open_hands(record.rules, [dealt for dealt, _ in hands]),
         steps={step.number: chance for step, chance in zip(steps, after, strict=True)},
         adjusted=adjusted,
         cards=(record.played.winner == 0) - adjusted,
     )
 
 
-def _open_values(rules: Rules, hands: list[Hand]) -> list[float]:
-    valuer = Valuer(rules, _SMOOTH)
+def _values_with_open_hands(rules: Rules, hands: list[Hand]) -> list[float]:
+    valuer = Valuer(rules, _SHOWN_SAMPLES)
     for hand in hands:
         if not hand.over:
             valuer.add(hand, ALL_BITS - bits(hand.stock))

@@ -1,4 +1,7 @@
-"""The bots' logs in a results folder: one for each version, and NAME.log leads to the latest."""
+"""The bots' logs in a results folder, and what they printed at each step of a game.
+
+Each version has a log, and NAME.log leads to the latest. Its steps are in a file beside it.
+"""
 
 import os
 from contextlib import suppress
@@ -13,15 +16,17 @@ from arena.game.match.played import Series
 from arena.players.hosting.spawner import MAX_LOG
 from arena.text import file_name, printable
 
+StepLogs = dict[int, str]  # what a bot printed in one game, by step
+
 
 def named_file(folder: Path, name: str, suffix: str) -> Path:
-    """NAME and the suffix. If the disk would take `ada` for an existing `Ada`, it gets a hash."""
+    """The file for a bot or a person. If the disk takes `ada` for a stored `Ada`, it has a hash."""
     plain = folder / f"{file_name(name)}{suffix}"
     hashed = folder / f"{file_name(name)}-{sha256(name.encode()).hexdigest()[:6]}{suffix}"
-    return hashed if os.path.lexists(hashed) or _is_anothers(plain) else plain
+    return hashed if os.path.lexists(hashed) or _is_taken_in_other_case(plain) else plain
 
 
-def _is_anothers(path: Path) -> bool:
+def _is_taken_in_other_case(path: Path) -> bool:
     in_other_case = path.with_name(path.name.swapcase())
     if not (os.path.lexists(path) and os.path.lexists(in_other_case)):
         return False
@@ -74,17 +79,14 @@ def _link_latest(folder: Path, name: str, path: Path) -> None:
             latest.symlink_to(target)
 
 
-StepLogs = dict[int, str]  # by step
-
-
-def _file(folder: Path, player: Player) -> Path:
+def _steps_file(folder: Path, player: Player) -> Path:
     return bot_log(folder, player.name, player.version).with_suffix(".steps")
 
 
 def keep_step_logs(folder: Path, series: Series) -> None:
     """Append a line for each game, until the file is as large as a log may be."""
     for (number, seat), printed in series.step_logs.items():
-        path = _file(folder, series.pairing.seated(number)[seat])
+        path = _steps_file(folder, series.pairing.seated(number)[seat])
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("ab") as file:
             if file.tell() < MAX_LOG:
@@ -95,7 +97,7 @@ def keep_step_logs(folder: Path, series: Series) -> None:
 
 
 def stored_step_logs(folder: Path, player: Player, game_id: str) -> StepLogs | None:
-    path = _file(folder, player)
+    path = _steps_file(folder, player)
     for line in reversed(path.read_bytes().splitlines() if path.exists() else []):
         if line.startswith(b'["%b"' % game_id.encode()):
             with suppress(msgspec.DecodeError):  # a kill may have cut it short

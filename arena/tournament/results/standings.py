@@ -121,7 +121,7 @@ def stored_results(store: Store, note: Callable[[str], None] = lambda text: None
     """The results of all the counted players, adjusted if the settings ask for that."""
     results = store.outcomes(store.counted)
     if store.settings.luck == "adjusted":
-        _adjust_the_rest(store, results, note)
+        _add_missing_adjusted_scores(store, results, note)
     return results
 
 
@@ -133,7 +133,9 @@ def stored_standings(
     return standings_of(store, results), among(store.field, results)
 
 
-def _adjust_the_rest(store: Store, results: Results, note: Callable[[str], None]) -> None:
+def _add_missing_adjusted_scores(
+    store: Store, results: Results, note: Callable[[str], None]
+) -> None:
     """Work out the adjusted scores that are not stored, and put them into `results` only."""
     games, pages = store.unadjusted(store.counted)
     if games > _QUICKLY_ADJUSTED:
@@ -186,7 +188,7 @@ def _compare(
     tally: Tally, ranked: int, shown: ratings.Ratings, converged: ratings.Ratings
 ) -> tuple[Certainty, Floats]:
     """How sure the order of the first `ranked` bots is, and their Elo with a mean of 0."""
-    kept = _best_known(tally, ranked)
+    kept = _bots_to_compare(tally, ranked)
     their_games = tally.among(kept)
     sure = certainty(their_games, shown.among(kept), converged.among(kept))
     elo = ratings.elo(their_games)[:ranked]
@@ -249,19 +251,19 @@ def _standings(
         left_out=tuple(LeftOut(bot, why) for bot, why in sorted(settings.left_out.items())),
         settled=growth < 1,
         games_to_settle=None if math.isinf(growth) else math.ceil(max(growth - 1, 0) * games),
-        sandbox=_sandbox_in_a_word(settings.sandboxed),
+        sandbox=_sandbox_status(settings.sandboxed),
         rules=settings.rules,
         arena_version=__version__,
     )
 
 
-def _sandbox_in_a_word(sandboxed: Sequence[bool]) -> str:
+def _sandbox_status(sandboxed: Sequence[bool]) -> str:
     if len(sandboxed) > 1:
         return "mixed"
     return "on" if any(sandboxed) else "off"
 
 
-def _best_known(tally: Tally, ranked: int) -> list[int]:
+def _bots_to_compare(tally: Tally, ranked: int) -> list[int]:
     """The ranked bots, and the retired ones that have played them most.
 
     Leaving out the other retired bots' games can only make the ranges wider, which is safe.
