@@ -115,7 +115,10 @@ class Tournament:
         players = {player.name: player for player in field}
         for spec in self.config.pairings:
             if players.keys() >= set(spec.names):
-                schedule.sizes[Pairing(*(players[name] for name in spec.names))] = spec.games
+                pairing = Pairing(*(players[name] for name in spec.names))
+                schedule.sizes[pairing] = spec.games
+                if not spec.games:
+                    del schedule.sizes[pairing]
         for pairing, size in self.store.extensions(field).items():
             if pairing in schedule.sizes:
                 schedule.sizes[pairing] = max(schedule.sizes[pairing], size)

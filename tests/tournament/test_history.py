@@ -117,3 +117,13 @@ def test_versions_that_share_their_ids_in_format_1_are_told_apart(desk):
     assert len({game["id"] for game in games}) == len(games) > len(listed(desk))
     old = next(game["id"] for game in games if "earlier" in game["versions"])
     assert f"Game {old}" in desk.arena("replay", "results/cup", old).stdout
+
+
+def test_a_pairing_can_have_its_own_number_of_games(desk):
+    bots = "builtin:greedy", "builtin:hoyle", "builtin:random"
+    desk.config(*bots, pairings=[{"bots": ["hoyle", "gready"], "games": 2}, {"bots": "hoyle"}])
+    told = desk.arena("run", "cup.yaml", status=2).stderr
+    assert 'no bot is called "gready"' in told and "write a pairing as" in told
+    desk.config(*bots, games=2, pairings=[{"bots": ["hoyle", "greedy"], "games": 0}])
+    desk.run("--until-settled", "--max-games", 8)
+    assert all("random" in game["bots"] for game in listed(desk))
