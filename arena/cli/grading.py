@@ -122,6 +122,8 @@ def _read_sheet(folder: Path) -> "MarkSheet":
 
     if (folder / LADDER_FILE).exists():
         return _read_ladders_sheet(folder)
+    if folder.resolve().name == "final" and (folder.resolve().parent / LADDER_FILE).exists():
+        return _read_ladders_sheet(folder.resolve().parent)  # which knows of extensions
     with opened(folder) as store, closing(Progress("answers to compare")) as progress:
         if not store.settings.marks.thresholds:
             raise _no_marks(folder)

@@ -25,10 +25,12 @@ router = APIRouter(prefix="/api/v1")
 def me(context: SignedIn, practice: bool = False) -> Response:
     entrant = context.acting_entrant()
     benched = last_benched(context.snapshot, entrant)
+    closes = context.snapshot.deadline_of(entrant)
     return JSONResponse(
         {
             "name": entrant.name,
             "size": context.site.config.ladder.size,
+            "closes": closes and closes.isoformat(timespec="seconds"),
             "refusal": upload_refusal(context, entrant, practice),
             "hidden": entrant.hidden,
             "benched": benched and f"Version {benched.number} is benched. {benched.benched}",
@@ -95,6 +97,7 @@ def _as_fresh_json(context: RequestContext, version: int) -> dict[str, Any]:
 
 def _as_json(context: RequestContext, version: Version) -> dict[str, Any]:
     entrant = context.snapshot.entrants[version.entrant]
+    is_marked = context.snapshot.marked_version(entrant) == version
     skill = skill_of(context.board, version)
     challenge = context.site.registry.challenges.of_practice(version) if version.practice else None
     uploader = context.snapshot.people[version.uploader] if version.uploader else None
@@ -104,6 +107,7 @@ def _as_json(context: RequestContext, version: Version) -> dict[str, Any]:
         "status": version.status,
         "reason": version.reason,
         "active": entrant.active == version.id,
+        "late": is_marked and entrant.active != version.id,
         "benched": version.benched or None,
         "hidden": entrant.hidden,
         "practice": version.practice,

@@ -134,7 +134,8 @@ async def _add(
 
 
 def _default_version(snapshot: RegistrySnapshot, entrant: Entrant) -> Version:
-    version = snapshot.active(entrant) or next(iter(playable_versions(snapshot, entrant)), None)
+    latest = next(iter(playable_versions(snapshot, entrant)), None)
+    version = snapshot.marked_version(entrant) or latest
     if not version:
         raise Refused(HTTPStatus.CONFLICT, "You have no accepted version. Upload one first.")
     return version

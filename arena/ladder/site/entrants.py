@@ -35,11 +35,13 @@ async def upload(context: SignedIn, entrant: OwnEntrant) -> Response:
 
 @router.post("/entrants/{id}/withdraw")
 async def withdraw(context: SignedIn, entrant: OwnEntrant) -> Response:
-    admission.check_open(context.snapshot)
+    admission.check_open(context.snapshot, entrant=entrant)
     question = (
         f'"{entrant.name}" then leaves the ranking, and has no part in the final. '
         "Until the deadline, an upload or Play this one brings it back."
     )
+    if context.snapshot.is_closed:
+        question = "No version then counts for the mark, until you upload or choose one in time."
     confirmation = await confirmation_page(context, question, "Withdraw")
     if confirmation:
         return confirmation
@@ -50,6 +52,7 @@ async def withdraw(context: SignedIn, entrant: OwnEntrant) -> Response:
 def entrant_page(context: RequestContext, entrant: Entrant) -> Response:
     snapshot = context.snapshot
     marks = context.site.activity.marks  # this may still list an entrant who has just left
+    has_bot = entrant.is_public and snapshot.marked_version(entrant)
     quota = context.site.config.ladder.uploads
     return page(
         context,
@@ -59,7 +62,7 @@ def entrant_page(context: RequestContext, entrant: Entrant) -> Response:
         members=sorted((one.name for one in snapshot.members(entrant)), key=names.sort_key),
         row=standing_of(context, entrant),
         final_result=final.result_of(context, entrant),
-        assessment=marks.get(entrant.key) if entrant.id in snapshot.playing else None,
+        assessment=marks.get(entrant.key) if has_bot else None,
         benched=last_benched(snapshot, entrant),
         versions=rated_versions(context, entrant),
         refusal=upload_refusal(context, entrant, practice=True),
@@ -121,6 +124,6 @@ def upload_refusal(context: RequestContext, entrant: Entrant, practice: bool) ->
 def _check_upload(context: RequestContext, entrant: Entrant, practice: bool) -> None:
     config = context.site.config
     if not practice:
-        admission.check_open(context.snapshot, context.arrival.time)
+        admission.check_open(context.snapshot, context.arrival.time, entrant=entrant)
     admission.check_upload_quota(context.snapshot, entrant, config.ladder.uploads)
     uploads.check_disk_space(config.folder, 0)

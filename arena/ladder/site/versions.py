@@ -88,11 +88,11 @@ def play_log(context: RequestContext, version: Version) -> str:
     latest = context.site.registry.challenges.latest(entrant)
     own = [one.id for one in latest if one.version == version.id][:_CHALLENGES_READ]
     in_challenges = "".join(challenge_log(context, id) for id in reversed(own))
-    return (
-        in_challenges
-        + on_the_ladder
-        + read_bot_log(folder / finals.FOLDER, entrant.name, version.entry.version)
-    )
+    final = folder / finals.FOLDER
+    stored_name = finals.stored_names(final, context.snapshot)[entrant.key]
+    in_the_final = read_bot_log(final, stored_name, version.entry.version)
+    for_a_late_mark = read_bot_log(final / finals.LATE, entrant.key, version.entry.version)
+    return in_challenges + on_the_ladder + in_the_final + for_a_late_mark
 
 
 @lru_cache(maxsize=32)
