@@ -79,11 +79,11 @@ WRITES = {
     "/organiser/gradebook": ORGANISERS,
     **{
         f"/organiser/people/{{id}}/{verb}": ORGANISERS
-        for verb in ("reissue", "revoke", "move", "remove")
+        for verb in ("reissue", "revoke", "rename", "move", "remove")
     },
     **{
         f"/organiser/entrants/{{id}}/{verb}": ORGANISERS
-        for verb in ("reissue", "revoke", "rename", "hide", "show", "remove")
+        for verb in ("reissue", "revoke", "rename", "extend", "hide", "show", "remove")
     },
 }
 # This ladder has no file in preview, so the organiser finds nothing there.
