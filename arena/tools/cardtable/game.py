@@ -22,6 +22,7 @@ from arena.report import frames, story
 from arena.report.frames import Frame
 from arena.text import printable
 from arena.tools.cardtable import prompts
+from arena.tools.cardtable.lessons import new_lessons
 from arena.tools.cardtable.position import Position, TableDealSource
 
 _NICENESS = 5
@@ -207,7 +208,7 @@ class LiveGame:
         if self.is_over and self._forfeit:
             self._lessons = []
             return
-        new = prompts.new_lessons(self.hand, self.seat, self._topics_taught)
+        new = new_lessons(self.hand, self.seat, self._topics_taught)
         self._topics_taught.update(new)
         self._lessons = list(new.values())
 

@@ -1,4 +1,4 @@
-"""A place in a game from which to play on, as the viewer's position.js writes it.
+"""A position: a place in a game from which to play on, as the viewer's position.js writes it.
 
 The text is the person's seat and then each hand so far, joined by `_`. A hand is the cards that
 have left the deck and then its actions, joined by `.`:

@@ -1,4 +1,4 @@
-"""A game that has ended, as a replay with the person's costliest decisions."""
+"""The review of a finished game: its replay, with the person's costliest decisions."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple

@@ -10,7 +10,8 @@ from arena.game.engine.hand import Hand
 from arena.game.engine.rules import PRESETS, Rules
 from arena.game.master.player import favourite
 from arena.search import action_values
-from arena.tools.cardtable.prompts import decision, new_lessons
+from arena.tools.cardtable.lessons import new_lessons
+from arena.tools.cardtable.prompts import decision
 from arena.tools.cardtable.tables import TableLimits
 from tests.helpers import wait_for
 from tests.tools.cardtable.playing import TALKER, VARIED, Sitter, views_at_stops
