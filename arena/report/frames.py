@@ -2,7 +2,8 @@
 
 A frame has the state of the table, and the sentences that tell how it came about. `told` is the
 sentence with nothing hidden and then, if they differ, as each seat saw it. A seat that saw nothing
-has an empty one, and the frame is left out of its view.
+has an empty one, and the frame is left out of its view. In a replay, a step that a player was asked
+for has the `seed` of that request.
 """
 
 import json
@@ -169,6 +170,9 @@ def _frames(record: Record) -> list[Frame]:
     forfeit = record.played.forfeit
     if forfeit:
         frames.append(forfeit_frame(forfeit, frames[-1] if frames else {}))
+    step_frames = [frame for frame in frames if frame.get("step")]
+    for decision in record.decisions():
+        step_frames[decision.step - 1]["seed"] = decision.request["seed"]
     frames[-1]["points"].append(story.ending(record.played.winner, record.score, bool(forfeit)))
     return frames
 

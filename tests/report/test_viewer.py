@@ -67,6 +67,7 @@ def test_stepping_to_the_end_and_to_the_first_difference(course, replay):
     assert "mirrored game differs" in page.inner_text(".told")
 
 
+@pytest.mark.slow
 def test_a_view_hides_the_other_hand_and_survives_a_reload_and_a_change_of_seat(course, replay):
     game = next(g for g in course.played.values() if actions(g)[1:2] == [[0, "accept"]])
     page = replay(game, "&step=3")
@@ -80,6 +81,7 @@ def test_a_view_hides_the_other_hand_and_survives_a_reload_and_a_change_of_seat(
     assert page.locator(".seat-0 .card.down").count() > 0 == page.locator(".seat-1 .down").count()
 
 
+@pytest.mark.slow
 def test_a_view_stays_with_its_bot_when_another_game_is_picked(course, visit):
     page = visit(course.page)
     page.select_option("[name=bot]", label="Zoë")
@@ -95,6 +97,7 @@ def test_a_view_stays_with_its_bot_when_another_game_is_picked(course, visit):
     assert seats == {0, 1}
 
 
+@pytest.mark.slow
 def test_arrow_keys_step_and_keep_the_view_that_was_just_chosen(course, replay):
     game = next(g for g in course.played.values() if not g["forfeit"])
     page = replay(game)
@@ -108,6 +111,7 @@ def test_arrow_keys_step_and_keep_the_view_that_was_just_chosen(course, replay):
     assert page.input_value(".view") == "0" and page.inner_text(".place").endswith("step 2")
 
 
+@pytest.mark.slow
 def test_a_link_to_a_view_hides_a_hand_after_a_rename(course, replay):
     game = next(g for g in course.played.values() if not g["forfeit"])
     page = replay(game, "&step=1&view=an+old+name&seat=1")
@@ -121,6 +125,7 @@ def test_a_link_to_a_view_hides_a_hand_after_a_rename(course, replay):
     assert page.locator(".seat-1 .card.down").count() == 5 and page.is_hidden(".absent")
 
 
+@pytest.mark.slow
 def test_the_address_keeps_the_game_the_view_and_the_filters(course, visit):
     game = next(g for g in course.played.values() if "Zoë" in g["bots"] and not g["forfeit"])
     seat = game["bots"].index("Zoë")
@@ -133,6 +138,7 @@ def test_the_address_keeps_the_game_the_view_and_the_filters(course, visit):
     assert page.inner_text("[name=bot] :checked") == "Zoë"
 
 
+@pytest.mark.slow
 def test_lost_pairs_are_among_the_results(course, visit):
     def loser(game):
         return game["bots"][1 - game["winner"]]
@@ -148,6 +154,7 @@ def test_lost_pairs_are_among_the_results(course, visit):
     assert set(page.locator(".games li:visible").evaluate_all(ids)) == wanted != set()
 
 
+@pytest.mark.slow
 def test_a_concealed_king_leaves_no_trace_in_the_other_view(course, replay):
     game = next(g for g in course.played.values() if [1, "conceal"] in actions(g))
     step = actions(game).index([1, "conceal"]) + 1
@@ -163,6 +170,21 @@ def test_a_concealed_king_leaves_no_trace_in_the_other_view(course, replay):
     assert "differ" not in page.inner_text("arena-viewer")
 
 
+@pytest.mark.slow
+def test_a_test_is_of_the_move_on_show_unless_the_view_hides_its_cards(course, replay):
+    game = next(g for g in course.played.values() if actions(g)[1:2] == [[0, "accept"]])
+    page = replay(game, "&step=2")
+    for view, step in (-1, 2), (0, 2), (1, 3):
+        page.select_option(".view", str(view))
+        page.click(".copy-test")
+        seat, action = actions(game)[step - 1]
+        whose = f"\u2068{game['bots'][seat]}\u2069 at step {step}."
+        expect(page.locator(".copied p")).to_contain_text(whose)
+        assert f'== "{action}"' in page.inner_text(".copied pre")
+        assert page.inner_text(".place").endswith(f"step {step}")
+
+
+@pytest.mark.slow
 def test_a_faults_words_are_not_in_the_winners_view(course, replay):
     game = forfeited(course, "illegal")
     page = replay(game, "&step=999")
@@ -173,6 +195,7 @@ def test_a_faults_words_are_not_in_the_winners_view(course, replay):
         assert ("it played 10♣, but holds" in told) == ("holds" in told) == shown
 
 
+@pytest.mark.slow
 def test_the_mirror_of_a_short_game_returns_to_the_same_step(course, replay):
     short = forfeited(course, "skipped")
     game = mirror(course, short)
@@ -184,6 +207,7 @@ def test_the_mirror_of_a_short_game_returns_to_the_same_step(course, replay):
     assert opened(page, game).inner_text(".place").endswith("step 15")
 
 
+@pytest.mark.slow
 def test_a_forfeit_can_be_the_first_difference(desk, visit):
     desk.config(desk.misbehaving("illegal"), desk.misbehaving("noise"), games=2)
     desk.run()
@@ -195,6 +219,7 @@ def test_a_forfeit_can_be_the_first_difference(desk, visit):
         page.click(".mirror")
 
 
+@pytest.mark.slow
 def test_an_absent_game_is_forgotten_and_the_keys_belong_to_the_viewer(course, visit):
     page = visit(course.page, "#game=abc-1a")
     expect(page.locator(".absent")).to_have_text("This page does not hold game abc-1a.")
@@ -208,6 +233,7 @@ def test_an_absent_game_is_forgotten_and_the_keys_belong_to_the_viewer(course, v
     assert page.inner_text(".place") == "Hand 1 · step 1"
 
 
+@pytest.mark.slow
 def test_viewers_in_another_programs_page_keep_to_themselves(course, visit, tmp_path):
     games = [game for game in course.played.values() if not game["forfeit"]][:2]
     snippets = "".join(viewer_snippet([data(course, game)]) for game in games)
@@ -218,6 +244,7 @@ def test_viewers_in_another_programs_page_keep_to_themselves(course, visit, tmp_
     assert "#" not in page.url
 
 
+@pytest.mark.slow
 def test_a_served_viewer_fetches_its_games_under_a_strict_policy(course, browser, tmp_path):
     class Handler(SimpleHTTPRequestHandler):
         def end_headers(self):

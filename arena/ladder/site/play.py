@@ -9,7 +9,7 @@ from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, Version
 from arena.ladder.site.context import RequestContext, checked_context
 from arena.ladder.site.state import Site, network_of
-from arena.tools.cardtable.game import Opponent
+from arena.tools.cardtable.opponent import Opponent
 from arena.tools.cardtable.routes import TableServer
 
 

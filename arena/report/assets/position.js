@@ -50,8 +50,8 @@ function actionsSeen(hand, seat) {
   });
 }
 
-// A unit test for the player on turn. `played` is what they went on to do, unless they faulted.
-function testText(frames, rules, played) {
+// A unit test of the `move` that follows the frames. It has no action if the player faulted.
+function testText({ id, bots, rules }, frames, move) {
   const hands = framesByHand(frames);
   const hand = hands.at(-1);
   const deal = hand[0];
@@ -66,14 +66,18 @@ function testText(frames, rules, played) {
   if (options.length) given.push(`rules=Rules(${options.join(", ")})`);
   given.push(`after=${asPython(actionsSeen(hand, seat))}`);
   if (drawn.length) given.push(`drawn="${drawn.join(" ")}"`);
-  const expected = played ? `== "${played}"  # as it was played` : "in view.legal";
+  given.push(`seed=${move.seed}`);
+  const expected = move.action ? `== "${move.action}"  # as it was played` : "in view.legal";
   return [
     `from arena import ${options.length ? "Rules, " : ""}ask, make_view`,
     "",
-    "def test_position():",
+    `def test_game_${id.replace("-", "_")}_step_${move.step}():`,
+    `    # The move of ${JSON.stringify(bots[seat])}.`,
     "    view = make_view(",
     ...given.map((argument) => `        ${argument},`),
     "    )",
-    `    assert ask(MyBot(), view) ${expected}`,
+    "    bot = MyBot()",
+    ...(options.length ? ["    bot.rules = view.rules"] : []),
+    `    assert ask(bot, view) ${expected}`,
   ].join("\n");
 }

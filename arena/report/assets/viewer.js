@@ -23,6 +23,7 @@ class Viewer extends HTMLElement {
   #everyFrame;
   #bot = null; // whose view is chosen. It is kept through games that this bot is not in
   #wanted = 0; // an index of #everyFrame. It may lie past the end, after a longer mirrored game
+  #isBeforeMove = false; // whether the move on show is the next one, and not the one just made
 
   connectedCallback() {
     // While a page is being parsed, the element's children are still to come.
@@ -48,7 +49,7 @@ class Viewer extends HTMLElement {
   // Shows the position in which this step was chosen.
   goBefore(step) {
     this.#wanted = framesSeenBy(BOTH_HANDS, this.#everyFrame).find((frame) => frame.step === step).index - 1;
-    this.#draw();
+    this.#draw({ isBeforeMove: true });
   }
 
   #part(name) {
@@ -155,7 +156,7 @@ class Viewer extends HTMLElement {
     const frames = this.#frames;
     const animated = at === this.#at + 1;
     this.#wanted = frames[Math.max(0, Math.min(at, frames.length - 1))].index;
-    this.#draw(animated);
+    this.#draw({ animated });
     this.#writeAddress();
   }
 
@@ -229,18 +230,20 @@ class Viewer extends HTMLElement {
     }
   }
 
-  // It moves on to the nearest decision, if this view's player has none here.
+  // Copies the move on show. At a deal, or a move whose cards this view hides, it goes on to the next.
   #copyTest() {
-    const decisions = this.#everyFrame.flatMap(({ turn }, index) => {
-      return turn !== null && [turn, BOTH_HANDS].includes(this.#seat) ? [index] : [];
-    });
-    if (!decisions.length) return this.#notify("This player had no decision to make.");
-    const index = decisions.find((one) => one >= this.#frames[this.#at].index) ?? decisions.at(-1);
-    this.#wanted = index;
-    this.#draw();
-    this.#writeAddress();
-    const test = testText(this.#everyFrame.slice(0, index + 1), this.#game.rules, this.#everyFrame[index + 1].action);
-    this.#copy(test, "Import your bot's class in place of MyBot.");
+    const frames = this.#frames;
+    const seatOf = (frame) => this.#everyFrame[frame.index - 1].turn;
+    const moves = frames.filter((frame) => frame.step && [seatOf(frame), BOTH_HANDS].includes(this.#seat));
+    const onShow = frames[this.#at + Number(this.#isBeforeMove)];
+    const move = moves.find((frame) => frame.index >= onShow.index) ?? moves.at(-1);
+    if (!move) return this.#notify("This player had no decision to make.");
+    if (move !== onShow) this.#go(frames.indexOf(move));
+    if (move.seed === undefined) return this.#notify("Nobody was asked for this move: there was no choice. Step to another.");
+    const seat = seatOf(move);
+    const whose = seat === this.#game.you ? "your move" : `the move of \u2068${this.#game.bots[seat]}\u2069`;
+    const test = testText(this.#game, this.#everyFrame.slice(0, move.index), move);
+    this.#copy(test, `It is ${whose} at step ${move.step}. Import your bot's class in place of MyBot.`);
   }
 
   async #copy(text, advice) {
@@ -280,7 +283,8 @@ class Viewer extends HTMLElement {
     this.#part("copy-test").disabled = !hasDecisions;
   }
 
-  #draw(animated = false) {
+  #draw({ animated = false, isBeforeMove = false } = {}) {
+    this.#isBeforeMove = isBeforeMove;
     const { bots, differs, target } = this.#game;
     const seat = this.#seat;
     const at = this.#at;
@@ -314,12 +318,15 @@ class Viewer extends HTMLElement {
     if (isLast && words && this.#seat !== winner) lines.push(element("p", "words", element("bdi", "", words)));
     lines.push(...frame.points.map((why) => this.#sentence("point", why)));
     if (this.#seat === BOTH_HANDS) {
-      if (prints?.[frame.step]) lines.push(element("pre", "printed", prints[frame.step]));
+      for (const { when, text } of prints?.filter((output) => output.frame === frame.index) ?? []) {
+        lines.push(element("p", "when", ...sentenceNodes(`${when}:`, this.#game.bots, this.#game.you)), element("pre", "printed", text));
+      }
       if (differs && frame.step === differs) {
         lines.push(element("p", "fork", "This is the first step where the mirrored game differs."));
       }
       if (frame.luck) lines.push(this.#sentence("luck", frame.luck));
     }
+    if (this.#isBeforeMove) lines.push(this.#sentence("fork", `Then: ${this.#frames[this.#at + 1].told}`));
     this.#part("told").replaceChildren(...lines);
   }
 

@@ -4,9 +4,6 @@ The driver plays on through forced steps and into the next hand. The person is s
 up to the next stop: a turn of their own, even a forced one, or the end of a hand.
 """
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from arena.game.engine.hand import Hand
@@ -15,68 +12,14 @@ from arena.game.match.pairing import Pairing, Player, by_seat
 from arena.game.match.played import Forfeit
 from arena.game.match.records import Record
 from arena.game.match.table import Step, Table
-from arena.players.entry import Entry, Setup
-from arena.players.hosting.host import Host, ProcessSeat
+from arena.players.entry import Setup
 from arena.players.hosting.process import Fault
 from arena.report import frames, story
 from arena.report.frames import Frame
-from arena.text import printable
 from arena.tools.cardtable import prompts
 from arena.tools.cardtable.lessons import new_lessons
+from arena.tools.cardtable.opponent import Opponent, OpponentSeat
 from arena.tools.cardtable.position import Position, TableDealSource
-
-_NICENESS = 5
-
-
-@dataclass(frozen=True)
-class Opponent:
-    """A bot that a visitor may play."""
-
-    id: str
-    name: str
-    entry: Entry
-    is_own: bool  # the visitor may see what it prints, and its faults' details
-    note: str = ""  # shown beside its name
-
-
-class OpponentProcess:
-    """A bot's process that plays one game at one table, on a host of its own."""
-
-    def __init__(self, setup: Setup, entry: Entry, seat_number: int) -> None:
-        self.prints: dict[int, bytes] = {}  # by step
-        self._setup = setup
-        self._entry = entry
-        self._seat_number = seat_number
-        self._host: Host | None = None
-        self._seat: ProcessSeat | None = None
-
-    def seat(self) -> ProcessSeat:
-        """The bot's seat. The first call starts the process, which can raise a `Fault`."""
-        if self._seat is None:
-            # A process inherits its priority from the thread that starts it.
-            with ThreadPoolExecutor(1, initializer=_lower_priority) as starter:
-                self._seat = starter.submit(self._start).result()
-        return self._seat
-
-    def pause(self) -> None:
-        """Stop the process while the person thinks, since nothing watches its limits then."""
-        if self._host and self._seat:
-            self._host.pause_all()
-            self.prints |= self._seat.take_step_logs()
-
-    def close(self) -> None:
-        if self._host:
-            self._host.close()
-            self._host = None
-
-    def _start(self) -> ProcessSeat:
-        self._host = Host(self._setup)
-        return ProcessSeat(self._host, self._entry, self._seat_number)
-
-
-def _lower_priority() -> None:
-    """Let rated games and checks go first. On Linux this sets one thread, and what it starts."""
-    os.setpriority(os.PRIO_PROCESS, 0, max(os.getpriority(os.PRIO_PROCESS, 0), _NICENESS))
 
 
 class Snapshot(NamedTuple):
@@ -93,6 +36,14 @@ class Snapshot(NamedTuple):
         return frames.deal_frame(self.hand, self.hand_number)
 
 
+class Output(NamedTuple):
+    """Something that the person's own bot printed."""
+
+    frame: int  # the index of its snapshot, which is also that of its frame in the replay
+    when: str  # a sentence
+    text: str
+
+
 class LiveGame:
     """A game in play between a person and a bot. Only one thread at a time may use it."""
 
@@ -102,7 +53,8 @@ class LiveGame:
         self.seed = seed
         self.seat = start.seat
         self.stops_passed = 0
-        self._process = OpponentProcess(setup, opponent.entry, 1 - self.seat)
+        self.last_action = ""  # as it was sent
+        self._bot = OpponentSeat(setup, opponent, 1 - self.seat)
         self._pairing = Pairing(*by_seat([Player("You"), Player(opponent.name)], self.seat))
         self._deal_source = TableDealSource(seed, known_cards=start.known_cards)
         self._forfeit: Forfeit | None = None
@@ -114,13 +66,15 @@ class LiveGame:
         self._table = Table(setup.rules, deals, tags, watch=self._record_step)
         self._snapshots = [Snapshot(self._table.hand.copy(), 1, None)]
         while self._table.steps < len(start.actions):
+            self._table.question()  # it uses up a seed, as the game's record says
             self._table.answer(start.actions[self._table.steps])
         # The start is already shown. It has a snapshot for each action and each later deal.
         later_deals = max(len(start.known_cards) - 1, 0)
-        self._shown_index = later_deals + len(start.actions)
+        self._start_index = later_deals + len(start.actions)
+        self._shown_index = self._start_index
 
     def begin(self) -> None:
-        self._let_opponent_play()
+        self._let_opponent_play(is_first_time=True)
         self._show_until_stop()
 
     def act(self, action: str) -> None:
@@ -128,16 +82,17 @@ class LiveGame:
         if self.is_over:
             return
         if not self.hand.over:
-            action = self.hand.check(action)
+            self.hand.check(action)
         if self._is_all_shown:  # otherwise the driver has already taken this forced step
             self._table.answer(action)
             self._let_opponent_play()
+        self.last_action = action
         self.stops_passed += 1
         self._shown_index += 1
         self._show_until_stop()
 
     def close(self) -> None:
-        self._process.close()
+        self._bot.close()
 
     @property
     def hand(self) -> Hand:
@@ -158,10 +113,17 @@ class LiveGame:
         played = self._table.played(0, self._forfeit)
         return Record(self._pairing, played, self.hand.rules, self._deal_source)
 
-    def prints(self) -> dict[int, str]:
-        """What the person's own bot has printed, by step."""
-        printed = self._process.prints if self.opponent.is_own else {}
-        return {step: printable(text.decode(errors="replace")) for step, text in printed.items()}
+    def prints(self) -> list[Output]:
+        """All that the person's own bot has printed, in order."""
+        printed = self._bot.printed
+        after_hands = iter(printed.after_hands)
+        outputs = [Output(self._start_index, "As it started", printed.at_start)]
+        for index, (hand, _, step) in enumerate(self._snapshots):
+            if step and step.number in printed.by_step:
+                outputs.append(Output(index, self._describe(step), printed.by_step[step.number]))
+            if hand.over:
+                outputs.append(Output(index, "When the hand was over", next(after_hands, "")))
+        return [output for output in outputs if output.text]
 
     def state(self) -> dict[str, Any]:
         """All that the browser is told while the game lasts. It has only what the person saw."""
@@ -174,7 +136,7 @@ class LiveGame:
             "frames": self._frames_seen(),
             "prompt": self._prompt(),
             "lessons": self._lessons,
-            "prints": self._prints_of_hand() if self.hand.over or self.is_over else [],
+            "prints": [{"when": when, "text": text} for _, when, text in self._prints_shown()],
         }
 
     @property
@@ -192,15 +154,20 @@ class LiveGame:
         if step.after.over and step.after.winner is None:
             self._snapshots.append(Snapshot(self._table.game.hand.copy(), hand_number + 1, None))
 
-    def _let_opponent_play(self) -> None:
+    def _let_opponent_play(self, is_first_time: bool = False) -> None:
+        bot_seat = 1 - self.seat
         try:
-            driver.play(self._table, by_seat([None, self._process.seat()], self.seat))
+            if is_first_time:
+                self._bot.start()
+            driver.play(self._table, by_seat([None, self._bot], self.seat))
+            if self._bot.wants_events:  # the driver would wait for the bot's next turn
+                self._bot.tell(self._table.events(bot_seat))
         except Fault as fault:
-            bot = 1 - self.seat
-            self._forfeit = Forfeit(bot, fault.kind, fault.detail, fault.request, fault.log)
-        self._process.pause()
-        if not self.has_process:
-            self._process.close()
+            self._forfeit = Forfeit(bot_seat, fault.kind, fault.detail, fault.request, fault.log)
+        if self.has_process:
+            self._bot.pause()
+        else:
+            self._bot.close()
 
     def _show_until_stop(self) -> None:
         while not (self._is_all_shown or self.hand.over or self.hand.turn == self.seat):
@@ -226,16 +193,13 @@ class LiveGame:
             return prompts.hand_over(self.hand)
         return prompts.decision(self.hand.view())
 
-    def _prints_of_hand(self) -> list[dict[str, str]]:
-        printed = self.prints()
-        steps = [snapshot.step for snapshot in self._shown_snapshots_of_hand if snapshot.step]
-        return [
-            {"told": self._describe_step(step), "text": printed[step.number]}
-            for step in steps
-            if step.number in printed
-        ]
+    def _prints_shown(self) -> list[Output]:
+        """This hand's prints. They may name the bot's cards, so they wait until it is over."""
+        first = self._shown_index + 1 - len(self._shown_snapshots_of_hand)
+        last = self._shown_index if self.hand.over or self.is_over else self._start_index
+        return [output for output in self.prints() if first <= output.frame <= last]
 
-    def _describe_step(self, step: Step) -> str:
+    def _describe(self, step: Step) -> str:
         """A step in words, as the person saw it. One that was hidden from them is told in full."""
         _, before, action, after = step
         return story.step(before, action, after, self.seat) or story.step(before, action, after)

@@ -21,7 +21,7 @@ from arena.errors import ArenaError
 from arena.players.entry import Entry
 from arena.report import web
 from arena.tools.cardtable import routes
-from arena.tools.cardtable.game import Opponent
+from arena.tools.cardtable.opponent import Opponent
 from arena.tools.cardtable.position import read_position
 from arena.tools.cardtable.tables import TableLimits, Tables
 from arena.tournament.loading import ResolvedConfig

@@ -51,7 +51,8 @@ def game_over(record: Record, seat: int, show_fault_details: bool) -> Prompt:
     prompt["question"] = f"{ending}: {story.player(forfeit.seat)} {FAULTS[forfeit.kind]}."
     if show_fault_details:
         prompt["words"] = fault_words(forfeit.kind, forfeit.detail)
-        prompt["log"] = printable(forfeit.log[-_LOG_TAIL:])
+        cut_mark = "[Earlier output is cut.]\n" if len(forfeit.log) > _LOG_TAIL else ""
+        prompt["log"] = cut_mark + printable(forfeit.log[-_LOG_TAIL:])
     return prompt
 
 

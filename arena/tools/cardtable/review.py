@@ -26,8 +26,9 @@ def review(game: LiveGame) -> dict[str, Any]:
     replay = game_data(record, words_of=record.bots if game.opponent.is_own else ())
     decisions = _costly_decisions(record, game.seat, first_step=len(game.start.actions) + 1)
     costliest = sorted(decisions, reverse=True)[:_MAX_SHOWN]
+    prints = [output._asdict() for output in game.prints()]
     return {
-        "replay": replay | {"you": game.seat, "prints": game.prints()},
+        "replay": replay | {"you": game.seat, "prints": prints},
         "costliest": [decision._asdict() for decision in costliest],
     }
 

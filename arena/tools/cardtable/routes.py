@@ -22,7 +22,8 @@ from arena.game.engine.hand import IllegalAction
 from arena.game.master.player import favourite
 from arena.report import web
 from arena.search import action_values
-from arena.tools.cardtable.game import LiveGame, Opponent
+from arena.tools.cardtable.game import LiveGame
+from arena.tools.cardtable.opponent import Opponent
 from arena.tools.cardtable.position import Position, read_position
 from arena.tools.cardtable.review import review
 from arena.tools.cardtable.tables import OpenTable, Tables, Visitor
@@ -86,7 +87,11 @@ ThisTable = Annotated[OpenTable, Depends(_table)]
 def page(server: ThisServer, visitor: ThisVisitor) -> Response:
     template = web.templates(_ASSETS).get_template("play.html")
     html = template.render(
-        title="Play", assets="assets", home=server.home, opponents=visitor.opponents()
+        title="Play",
+        assets="assets",
+        home=server.home,
+        opponents=visitor.opponents(),
+        tables=[table.id for table in server.tables.unfinished(visitor)],
     )
     return Response(html.encode(errors="replace"), media_type="text/html")
 
@@ -135,7 +140,9 @@ async def move(request: Request, table: ThisTable) -> Response:
     body = await _body(request, _MoveRequest)
 
     def act(game: LiveGame) -> None:
-        if body.stop == game.stops_passed:
+        was_sent_twice = (body.stop + 1, body.action) == (game.stops_passed, game.last_action)
+        if not was_sent_twice:
+            _require_stop(game, body.stop)
             game.act(body.action)
 
     try:
@@ -146,8 +153,9 @@ async def move(request: Request, table: ThisTable) -> Response:
 
 
 @router.get("/api/tables/{id}/hint")
-async def hint(table: ThisTable) -> Response:
+async def hint(table: ThisTable, stop: int = 0) -> Response:
     def advice(game: LiveGame) -> dict[str, object]:
+        _require_stop(game, stop)
         if game.is_over or game.hand.over:
             raise HTTPException(HTTPStatus.CONFLICT, "There is nothing to decide now.")
         view = game.hand.view(game.seat)
@@ -173,6 +181,12 @@ async def record(table: ThisTable) -> Response:
         return line
 
     return _json(await table.run(exported))
+
+
+def _require_stop(game: LiveGame, stop: int) -> None:
+    """Refuse a page that shows an earlier stop than the game has reached."""
+    if stop != game.stops_passed:
+        raise HTTPException(HTTPStatus.CONFLICT, "This game has gone on in another tab.")
 
 
 def _require_finished(game: LiveGame) -> LiveGame:

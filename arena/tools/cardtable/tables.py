@@ -16,7 +16,8 @@ from starlette.exceptions import HTTPException
 
 from arena import text
 from arena.players.entry import Setup
-from arena.tools.cardtable.game import LiveGame, Opponent
+from arena.tools.cardtable.game import LiveGame
+from arena.tools.cardtable.opponent import Opponent
 from arena.tools.cardtable.position import Position
 
 T = TypeVar("T")
@@ -110,6 +111,12 @@ class Tables:
         if not table or table.account not in ("", visitor.account):
             raise closed_error()
         return table
+
+    def unfinished(self, visitor: Visitor) -> list[OpenTable]:
+        """The games in play of the visitor's account, if they have one. The newest is first."""
+        with self._lock:
+            tables = [table for table in self._tables.values() if not table.game.is_over]
+        return [table for table in tables[::-1] if table.account == visitor.account != ""]
 
     def close_table(self, table: OpenTable) -> Future[None]:
         with self._lock:

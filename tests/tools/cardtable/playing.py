@@ -7,10 +7,19 @@ from arena import Game, Rules
 TALKER = """\
 from arena import Bot
 
+print("imported")
+
 class Talker(Bot):
+    def __init__(self):
+        print("made")
+
     def play(self, view):
-        print("I hold", *view.hand)
+        print("I hold", *view.hand, *"!" * 5000 * (len(view.hand) == 4))
         return super().play(view)
+
+    def hand_over(self, view):
+        sum(range(2_000_000))
+        print("the score is", *view.score)
 """
 
 # It varies its choices, so that there are exchanges, refusals and concealed kings.

@@ -8,9 +8,7 @@ from random import Random
 import pytest
 from playwright.sync_api import expect
 
-from arena import View
 from arena.game.engine.cards import DECK
-from arena.game.engine.rules import PRESETS
 from tests.browsing import listening, shared_page
 from tests.tools.cardtable.playing import Sitter, cards_in, views_at_stops
 
@@ -18,6 +16,16 @@ PHONE = {"width": 390, "height": 664}
 # By preset, for the clicks and for the keys. Each gives a short game with every kind of question.
 CHOICE_SEEDS = {"standard": (6, 5), "casual": (3, 0), "additive": (6, 0)}
 READY = "#table:not([hidden]) #buttons button"
+BY_CHANCE = """\
+from arena import Bot
+
+class MyBot(Bot):
+    def act_many(self, views):
+        return [view.rng.choice(view.legal) for view in views]
+
+    stateless = True
+"""
+slow = pytest.mark.slow
 
 
 def new_phone_page(browser):
@@ -109,7 +117,9 @@ def check_nothing_hidden_was_sent(responses, record, seat):
             assert not cards_in(response.text()) and "seed" not in response.text()
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize(
+    "preset", ["standard", *(pytest.param(name, marks=slow) for name in ("casual", "additive"))]
+)
 def test_whole_games_by_clicks_and_by_keys(local, page, desk, preset):
     server = local(rules=f"{{preset: {preset}, target: 2}}", listens=True)
     page.goto(server.url)
@@ -140,6 +150,7 @@ def test_whole_games_by_clicks_and_by_keys(local, page, desk, preset):
     assert verified.stdout == "2 records checked: all correct.\n"
 
 
+@slow
 def test_a_turn_explains_itself_and_outlasts_a_reload_and_a_lost_connection(local, own_page):
     page = own_page
     server = local(listens=True)
@@ -179,6 +190,7 @@ def test_a_turn_explains_itself_and_outlasts_a_reload_and_a_lost_connection(loca
     assert page.is_visible("#lobby")
 
 
+@slow
 def test_a_trick_stays_until_it_has_been_seen(local, own_page):
     page = own_page
     page.clock.install(time=0)
@@ -194,9 +206,10 @@ def test_a_trick_stays_until_it_has_been_seen(local, own_page):
     assert page.locator("#table .trick .card").count() == 1
 
 
+@slow
 def test_any_step_of_the_replay_is_a_test_and_a_place_to_play_on_from(local, page):
-    server = local(rules="{preset: additive, target: 4}", listens=True)
-    person = Sitter(server.client)
+    server = local(BY_CHANCE, rules="{preset: additive, target: 4}", listens=True)
+    person = Sitter(server.client, position="1_7C8C9CTCACKH7H7S8S9S8H.propose.7C.accept")
     while person.prompt["kind"] != "over":
         is_early = person.state["frames"][-1]["stock"] > 14
         person.move(person.prompt.get("legal", ["next"])[-1 if is_early else 0])
@@ -208,25 +221,38 @@ def test_any_step_of_the_replay_is_a_test_and_a_place_to_play_on_from(local, pag
 
     tests = page.evaluate("""() => {
         const part = (name) => document.querySelector(`#review ${name}`);
-        const tests = new Set();
+        const tests = {};
         for (let place = 0; place <= part(".slider").max; place++) {
             part(".slider").value = place;
             part(".slider").dispatchEvent(new Event("input"));
+            const step = part(".place").textContent.match(/step (\\d+)/)?.[1];
             part(".copy-test").click();
-            tests.add(part(".copied pre").textContent);
+            if (step) tests[step] = part(".copied").hidden ? null : part(".copied pre").textContent;
         }
-        return [...tests];
+        return tests;
     }""")
-    made = []
-    for test in tests:
-        names = {}
-        exec(test.rpartition("assert")[0] + "return view", names)
-        made.append(names["test_position"]())
-    real = [view for seat in (0, 1) for view in views_at_stops(record, seat) if view.legal]
-    assert len(made) == len(real)
-    assert all(View(view.fields | {"seed": 0}, view.rules) in made for view in real)
+    real = [list(views_at_stops(record, seat)) for seat in (0, 1)]
+    real = [iter([view for view in views if view.legal]) for views in real]
+    actions = [action for hand in record["hands"] for action in hand["actions"]]
+    for (step, test), (seat, action) in zip(tests.items(), actions, strict=True):
+        view = next(real[seat])
+        assert (test is None) == (len(view.legal) == 1)
+        if test:
+            assert f'The move of "{record["bots"][seat]}"' in test and f'== "{action}"' in test
+            names = {}
+            exec(BY_CHANCE + test.replace("assert ask", "return view, ask"), names)
+            made, is_the_same = names[re.search(rf"test_\w+_step_{step}\b", test)[0]]()
+            assert (made.fields | {"seed": 0}, made.rules) == (
+                view.fields | {"seed": 0},
+                view.rules,
+            )
+            assert is_the_same or seat == 1 or int(step) <= 3  # the position's moves were not its
 
     page.locator("#costliest button").first.click()
+    page.click(".copy-test")
+    step = person.get("/review")["costliest"][0]["step"]
+    expect(page.locator(".copied p")).to_contain_text(f"It is your move at step {step}.")
+    assert page.locator(".copied pre").text_content() == tests[str(step)]
     shown = page.locator("#review .near .card").evaluate_all("all => all.map(c => c.dataset.card)")
     hand_number = page.inner_text("#review .place").split(" · ")[0]
     page.click(".play-on")
@@ -234,9 +260,48 @@ def test_any_step_of_the_replay_is_a_test_and_a_place_to_play_on_from(local, pag
     assert state["id"] != person.state["id"] and page.inner_text("#hand-number") == hand_number
     assert state["frames"][-1]["held"][state["seat"]] == "".join(shown)
     page.go_back()
+    expect(page.locator("#review .stage")).to_be_visible()
+    page.go_back()
     expect(page.get_by_role("button", name="Review the game")).to_be_visible()
+    page.keyboard.press("n")  # meant for "Next hand"
+    assert page.get_attribute("body", "aria-busy") is None and person.state["id"] in page.url
 
 
+@slow
+def test_a_game_goes_on_after_a_new_visit_a_reload_and_a_move_in_another_tab(local, page):
+    server = local(listens=True)
+    other_tab = Sitter(server.client, position="1_KS7C8C9CTCAHQH7S8D9D8S.propose.accept")
+    page.goto(server.url)
+    page.wait_for_selector(READY)
+    assert page.url.endswith(other_tab.state["id"])
+    page.focus("#pace")
+    page.keyboard.press("2")
+    page.reload()
+    expect(page.locator("[aria-pressed=true]")).to_have_attribute("data-card", "8C")
+
+    other_tab.move("7C")
+    page.keyboard.press("d")
+    expect(page.locator("#notice")).to_contain_text("gone on in another tab")
+    expect(page.locator("#question")).to_have_text("Stand, or propose an exchange?")
+    page.focus("#pace")
+    page.select_option("#pace", "0")
+    page.keyboard.press("Enter")
+    expect(page.locator("#story")).to_contain_text("You stood")
+    assert page.is_hidden("#notice")
+
+
+@pytest.mark.parametrize("size", [(844, 340), (375, 553)])
+@slow
+def test_a_small_screen_shows_the_cards_the_question_and_the_lessons(local, page, size):
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    page.goto(f"{local(listens=True).url}/play#from=1_KS7C8C9CTCAHQH7S8D9D8S")
+    page.wait_for_selector(READY)
+    assert page.locator("#lessons p").count() == 2
+    for part in "#table arena-felt", "#controls", "#lessons":
+        expect(page.locator(part)).to_be_in_viewport(ratio=1, timeout=1000)
+
+
+@slow
 def test_stray_taps_decide_nothing_and_a_hint_picks_a_discard(local, page):
     server = local(listens=True)
     page.goto(f"{server.url}/play#from=1_KS7C8C9CTCAHQH7S8D9D8S")
@@ -266,13 +331,17 @@ def test_stray_taps_decide_nothing_and_a_hint_picks_a_discard(local, page):
     page.once("dialog", lambda asked: asked.accept())
     page.click("#leave")
     expect(page.locator("#resume a")).to_have_text(["Go on against rival"] * 2)
-    page.locator("#resume a").first.click()
+    page.locator("#resume a").last.click()
     expect(page.locator("#question")).to_contain_text("Declare it for a point?")
 
 
+@slow
 def test_a_crash_shows_the_end_of_its_log(local, page):
-    source = "from arena import Bot\nfor line in range(40): print(line)\nraise ValueError('oh no')"
+    source = (
+        "import sys\nprint(*range(900), sep=chr(10), file=sys.stderr)\nraise ValueError('oh no')"
+    )
     page.goto(local(source, listens=True).url)
     log = page.locator("#details pre")
     expect(log).to_contain_text("oh no")
+    assert log.inner_text().startswith("[Earlier output is cut.]")
     assert log.evaluate("log => log.scrollTop > 0 && log.scrollTop + 200 > log.scrollHeight")

@@ -39,6 +39,10 @@ def test_a_move_that_is_sent_twice_counts_once_and_an_illegal_one_not_at_all(loc
     assert person.get() == person.state
     first, again = (person.client.post(moves, json={"stop": 0, "action": "stand"}) for _ in "12")
     assert first.json() == again.json() == person.get() != person.state
+    stale = person.client.post(moves, json={"stop": 0, "action": "propose"})
+    assert stale.status_code == 409 and "another tab" in stale.text
+    assert person.client.get(f"{person.address}/hint?stop=0").status_code == 409
+    assert person.get() == first.json()
     for body, status in (b"\xff{", 400), (b'{"stop": "0"}', 400), (b" " * 70_000, 413):
         assert person.client.post(moves, content=body).status_code == status
 
@@ -63,11 +67,12 @@ def test_hints_and_costs_follow_the_master_from_the_persons_view(local):
     hints = []
     chosen = []
     while person.prompt["kind"] != "over":
+        hint = f"/hint?stop={person.state['stop']}"
         if person.prompt["kind"] == "next":
-            assert person.client.get(f"{person.address}/hint").status_code == 409
+            assert person.client.get(person.address + hint).status_code == 409
             person.move()
             continue
-        hints.append(person.get("/hint"))
+        hints.append(person.get(hint))
         chosen.append(min(hints[-1]["chances"], key=hints[-1]["chances"].get))
         person.move(chosen[-1])
     stops = views_at_stops(person.get("/record"), person.state["seat"])
@@ -81,12 +86,29 @@ def test_hints_and_costs_follow_the_master_from_the_persons_view(local):
 
 def test_an_author_reads_what_their_bot_printed_once_the_hand_is_over(local):
     person = Sitter(local(TALKER).client, position=f"0_{DEALT}.stand.declare")
+    assert person.state["prints"] == [{"when": "As it started", "text": "imported\nmade\n"}]
     while person.prompt["kind"] != "next":
         assert "I hold" not in json.dumps(person.state)
         person.move()
-    assert person.state["prints"][0] == {"told": "{1} led [AC]", "text": "I hold 7C 8C 9C TC AC\n"}
-    person.move()
-    assert person.state["prints"] == []
+    _, first, long, *_ = person.state["prints"]
+    assert first == {"when": "{1} led [AC]", "text": "I hold 7C 8C 9C TC AC\n"}
+    assert long["text"].startswith("I hold 7C")
+    assert long["text"].endswith("\n[Cut after 8,000 characters.]")
+
+    shown = []
+    while True:
+        shown += person.state["prints"]
+        theirs, its = person.state["frames"][-1]["score"]
+        last = {"when": "When the hand was over", "text": f"the score is {its} {theirs}\n"}
+        assert person.state["prints"][-1] == last
+        assert json.dumps(person.state["prints"]).count("the score is") == 1
+        if person.prompt["kind"] == "over":
+            break
+        person.move()
+        assert person.state["prints"] == [] or person.prompt["kind"] == "over"
+        person.play_until("next")
+    in_review = person.get("/review")["replay"]["prints"]
+    assert [one["text"] for one in in_review] == [one["text"] for one in shown]
 
 
 @pytest.mark.parametrize(

@@ -50,8 +50,9 @@ const DECISIONS = {
     return (hint) => felt.nearCards.forEach((node) => markChance(node, node.dataset.card, hint));
   },
 
-  discard({ prompt }, choose) {
+  discard({ id, stop, prompt }, choose) {
     let hint = null;
+    const pickedBefore = rememberedPicks(id, stop);
     const picked = () => felt.nearCards.filter((node) => node.matches("[aria-pressed=true]"));
     const action = () => picked().map((node) => node.dataset.card).join(" ") || "none";
     const confirm = addButton("", () => choose(action()), "main");
@@ -64,9 +65,10 @@ const DECISIONS = {
     };
     for (const node of felt.nearCards) {
       node.classList.add("pickable");
-      node.setAttribute("aria-pressed", false);
+      node.setAttribute("aria-pressed", pickedBefore.includes(node.dataset.card));
       node.onclick = () => {
         node.setAttribute("aria-pressed", !picked().includes(node));
+        rememberPicks(id, stop, action());
         update();
       };
     }
@@ -145,7 +147,7 @@ addEventListener("click", (event) => {
 
 addEventListener("keydown", (event) => {
   const isModified = event.altKey || event.ctrlKey || event.metaKey;
-  if (byId("table").hidden || isModified || event.target.closest?.("select")) return;
+  if (byId("table").hidden || isModified) return;
   const controls = usableControls();
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   const control = by ? controls.at((controls.indexOf(document.activeElement) + by) % controls.length) : controlForKey(event.key);
@@ -156,3 +158,6 @@ addEventListener("keydown", (event) => {
   control.focus();
   if (!by) control.click();
 });
+
+// A setting gives the focus back, or Enter would go to it and not to the game.
+document.querySelector(".settings").addEventListener("change", focusFirstChoice);

@@ -1,4 +1,4 @@
-// The page: the lobby, the table or the review. Its address has #table=ID, or #from=POSITION.
+// The page: the lobby, the table or the review. Its address has #table=ID, #table=ID&review or #from=POSITION.
 
 const opponentButtons = [...document.querySelectorAll("[data-opponent]")];
 const startsAtOnce = "startsAtOnce" in byId("lobby").dataset;
@@ -39,10 +39,11 @@ async function showLobby() {
   byId("resume").hidden = !links.length;
 }
 
-// The states of this browser's unfinished games. Each counts towards its cap, so each must be in reach.
+// The states of the person's unfinished games, newest first. Each counts towards a cap, so each must be in reach.
 async function gamesInPlay() {
   const states = [];
-  for (const id of rememberedTables()) {
+  const ofAccount = byId("lobby").dataset.tables.match(/\S+/g) ?? [];
+  for (const id of new Set([...ofAccount, ...rememberedTables().reverse()])) {
     const answer = await tryRequest("GET", `/${id}`);
     if (!answer) break;
     if (answer.reply.ok && answer.json.prompt.kind !== "over") states.push(answer.json);
@@ -75,8 +76,13 @@ async function playAt(firstState) {
   forgetTable(state.id);
   if (!state.prompt.forfeited) remember("has played", true);
   byId("controls").className = state.prompt.won ? "over won" : "over";
-  addButton("Review the game", () => attempt(() => showReview(state)), "main").focus({ preventScroll: true });
-  addButton("New game", () => playAgain());
+  addButton("Review the game", () => attempt(() => openReview(state)), "main").focus({ preventScroll: true });
+  addButton("Another game", () => playAgain()); // not "New game", whose key would be that of "Next hand"
+}
+
+async function openReview(state) {
+  await showReview(state);
+  if (!addressFields().has("review")) history.pushState(null, "", `#table=${state.id}&review`);
 }
 
 async function showReview(state) {
@@ -94,12 +100,26 @@ async function leaveForLobby() {
   await showLobby();
 }
 
+async function returnToTable(id, wantsReview) {
+  const state = await request("GET", `/${encodeURIComponent(id)}`);
+  await playAt(state);
+  if (wantsReview && state.prompt.kind === "over") await showReview(state);
+}
+
+// Goes on with the newest unfinished game, or else starts one. A position always starts one.
+async function startAtOnce(position) {
+  const [unfinished] = position ? [] : await gamesInPlay();
+  if (!unfinished) return openTable({ opponent: opponentButtons[0].dataset.opponent, position });
+  history.replaceState(null, "", `#table=${unfinished.id}`);
+  await playAt(unfinished);
+}
+
 function followAddress() {
   const fields = addressFields();
   notify("");
   attempt(async () => {
-    if (fields.has("table")) await playAt(await request("GET", `/${encodeURIComponent(fields.get("table"))}`));
-    else if (startsAtOnce) await openTable({ opponent: opponentButtons[0].dataset.opponent, position: fields.get("from") });
+    if (fields.has("table")) await returnToTable(fields.get("table"), fields.has("review"));
+    else if (startsAtOnce) await startAtOnce(fields.get("from"));
     else await showLobby();
   });
 }

@@ -24,6 +24,14 @@ function forgetTable(id) {
   remember("tables", rememberedTables().filter((other) => other !== id).join(" "));
 }
 
+// The cards that are picked for a discard, which a reload must not lose.
+const rememberPicks = (id, stop, action) => remember("picks", `${id} ${stop} ${action}`);
+
+function rememberedPicks(id, stop) {
+  const [pickedId, pickedStop, ...cards] = remembered("picks")?.split(" ") ?? [];
+  return pickedId === id && Number(pickedStop) === stop ? cards : [];
+}
+
 // The rules are explained until a game has been played through, unless the person says otherwise.
 function loadSettings() {
   byId("teaches").checked = (remembered("teaches") ?? String(!remembered("has played"))) === "true";

@@ -35,10 +35,23 @@ class TableSession {
       if (this.#isStopped) return null;
       this.#showStop();
       if (this.isOver) return this.#state;
+      isActedOut = await this.#move();
+    }
+  }
+
+  // Asks for a move and sends it. Resolves to false if another tab has moved first.
+  async #move() {
+    try {
       const action = await this.#ask();
+      notify("");
       this.#showWaiting(action);
       this.#state = await request("POST", `/${this.id}/moves`, { stop: this.#state.stop, action });
-      isActedOut = true;
+      return true;
+    } catch (error) {
+      if (error.status !== 409) throw error;
+      this.#state = await request("GET", `/${this.id}`);
+      notify(`${error.message} Nothing was played from this one, which is now up to date.`);
+      return false;
     }
   }
 
@@ -95,7 +108,7 @@ class TableSession {
       printed.scrollTop = printed.scrollHeight; // a traceback comes last
     }
     byId("lessons").replaceChildren(...state.lessons.map((lesson) => sentence(lesson, state)));
-    const prints = state.prints.flatMap(({ told, text }) => [sentence(`${told}.`, state), element("pre", "", text)]);
+    const prints = state.prints.flatMap(({ when, text }) => [sentence(`${when}:`, state), element("pre", "", text)]);
     if (prints.length) byId("prints").replaceChildren(element("h2", "", "What your bot printed"), ...prints);
     byId("leave").hidden = this.isOver;
   }
@@ -104,7 +117,7 @@ class TableSession {
     const answered =
       this.#state.prompt.kind === "next"
         ? new Promise((choose) => addButton("Next hand", () => choose("next"), "main"))
-        : askForDecision(this.#state, () => request("GET", `/${this.id}/hint`));
+        : askForDecision(this.#state, () => request("GET", `/${this.id}/hint?stop=${this.#state.stop}`));
     focusFirstChoice();
     return answered;
   }
