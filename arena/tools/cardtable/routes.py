@@ -10,9 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
-import anyio
 import msgspec
 from fastapi import APIRouter, Depends, Request, Response
 from starlette.exceptions import HTTPException
@@ -27,8 +26,7 @@ from arena.tools.cardtable.opponent import Opponent
 from arena.tools.cardtable.position import Position, read_position
 from arena.tools.cardtable.review import review
 from arena.tools.cardtable.tables import OpenTable, Tables, Visitor
-
-T = TypeVar("T")
+from arena.tools.request_body import RequestBody
 
 _ASSETS = Path(__file__).with_name("assets")
 _STYLE = web.read_files("play.css", folder=_ASSETS)
@@ -36,7 +34,6 @@ _SCRIPT = web.read_files("cards.js") + web.read_files(
     "server.js", "settings.js", "controls.js", "table.js", "review.js", "play.js", folder=_ASSETS
 )
 _MAX_BODY = 64 << 10
-_BODY_SECONDS = 30
 
 router = APIRouter()
 
@@ -109,7 +106,7 @@ async def script() -> Response:
 @router.post("/api/tables")
 async def open_table(request: Request, server: ThisServer, visitor: ThisVisitor) -> Response:
     tables = server.tables
-    body = await _body(request, _OpenRequest)
+    body = await RequestBody(request).json(_OpenRequest, max_bytes=_MAX_BODY)
     opponent = _opponent(visitor, body.opponent)
     if body.other_seat_of:
         earlier = await tables.find(visitor, body.other_seat_of).run(_require_finished)
@@ -137,7 +134,7 @@ async def leave(server: ThisServer, table: ThisTable) -> Response:
 
 @router.post("/api/tables/{id}/moves")
 async def move(request: Request, table: ThisTable) -> Response:
-    body = await _body(request, _MoveRequest)
+    body = await RequestBody(request).json(_MoveRequest, max_bytes=_MAX_BODY)
 
     def act(game: LiveGame) -> None:
         was_sent_twice = (body.stop + 1, body.action) == (game.stops_passed, game.last_action)
@@ -212,20 +209,6 @@ def _position(text: str | None, tables: Tables) -> Position | None:
 
 async def _state(table: OpenTable) -> Response:
     return _json(await table.run(LiveGame.state) | {"id": table.id})
-
-
-async def _body(request: Request, kind: type[T]) -> T:
-    body = b""
-    with anyio.move_on_after(_BODY_SECONDS):
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > _MAX_BODY:
-                message = "That is over the limit of 64KB for a request."
-                raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message)
-    try:
-        return msgspec.json.decode(body, type=kind)
-    except (msgspec.DecodeError, ValueError, RecursionError) as error:
-        raise HTTPException(HTTPStatus.BAD_REQUEST, f"That cannot be read: {error}.") from None
 
 
 def _json(value: object) -> Response:
