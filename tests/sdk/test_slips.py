@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 import pytest
 
-from arena import Card, ConfigError, Rank, ask, load_bot, make_view
+from arena import Card, ConfigError, Rank, View, ask, load_bot, make_view
 from arena.sdk.slips import find_slips
 
 BOT = """\
@@ -97,6 +97,16 @@ def test_what_can_be_true_is_left_alone(test):
 def test_a_bots_own_cards_may_have_letters():
     own = 'from collections import namedtuple\nOwn = namedtuple("Own", "rank suit")\n'
     assert not slips(own + BOT.format('Own(*card).rank in {"K"} or Own(*card).suit == "hearts"'))
+
+
+def test_a_view_from_a_pickle_has_its_cards():
+    view = make_view("8H QH KH 7C TS", turned="8S")
+    stored = View.__new__(View)
+    stored.__setstate__(
+        (None, {"fields": view.fields, "rules": view.rules, "_salt": 1, "_rng": None})
+    )
+    for copy in stored, pickle.loads(pickle.dumps(view)):
+        assert (copy.trump, copy.hand) == ("S", view.hand)
 
 
 def test_a_new_bot_with_a_slip_is_refused(desk):

@@ -115,3 +115,10 @@ def test_chance_of_its_own_gets_a_warning(desk):
         "import random\n" + PLAIN.replace('message["legal"][0]', 'random.choice(message["legal"])'),
     )
     assert "warn  the same request got" in desk.arena("check", "bot.py").stdout
+
+
+def test_a_compilers_error_gets_no_advice_about_the_network(desk):
+    desk.write("mine/bot.yaml", "build: python3 -m py_compile bot.py\ncommand: python3 bot.py")
+    desk.write("mine/bot.py", "def play(:\n")
+    told = desk.arena("check", "mine", status=1).stdout
+    assert "SyntaxError" in told and "network" not in told

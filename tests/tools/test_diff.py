@@ -23,11 +23,14 @@ class Shy(Hoyle):
         return view.score != (0, 0)
 """
 
+INLINE = "--seed", 1, "--workers", "inline"
+
 
 def diff(desk, *arguments):
     return json.loads(desk.arena("diff", *arguments, "--seed", 1, "--format", "json").stdout)
 
 
+@pytest.mark.slow
 def test_a_change_is_found_priced_and_shown(desk):
     desk.write("shy.py", SHY)
     found = diff(desk, "shy.py", "builtin:hoyle", "--workers", 1, "--out", "one")
@@ -44,6 +47,7 @@ def test_a_change_is_found_priced_and_shown(desk):
     assert diff(desk, "shy.py", "builtin:hoyle", "--workers", 2, "--out", "one") == found
     told = desk.arena("diff", "builtin:hoyle", "shy.py", "--seed", 1, "--out", "one").stdout
     assert "hoyle seems better than shy" in told and "This is an estimate" in told
+    assert "Where it declares (declare, not conceal)" in told
 
 
 def test_a_port_to_another_language_is_the_same_bot(desk):
@@ -58,11 +62,13 @@ def test_faults_are_named_and_not_priced(desk):
     desk.write("plain.py", PLAIN)
     fragile = 'message["legal"][-1 if message["id"] % 30 else 99]'
     desk.write("fragile.py", PLAIN.replace('message["legal"][0]', fragile))
-    told = desk.arena("diff", "plain.py", "fragile.py", "--games", 4, "--seed", 1).stdout
+    told = desk.arena("diff", "plain.py", "fragile.py", "--games", 4, *INLINE).stdout
     assert told.startswith("Faults left ") and "plain and fragile agree in 0.0% of " in told
     assert "part too often" in told
+    assert told.count("Where it ") == told.count("  better\n") + told.count("  worse\n")
+    assert "within noise" in told
     desk.write("broken.py", PLAIN.replace('message["legal"][0]', "1 / 0"))
-    told = desk.arena("diff", "broken.py", "plain.py", "--games", 2, status=1)
+    told = desk.arena("diff", "broken.py", "plain.py", "--games", 2, *INLINE, status=1)
     assert "no position in common" in told.stderr
 
 

@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from arena import Hand
+from arena.game.engine.cards import DECK, parse
+from arena.report import story
 from tests.helpers import ROOT, Desk
 
 FLAWS = {
@@ -29,6 +32,7 @@ def review(desk, bot, *flags):
     return json.loads(told.stdout)
 
 
+@pytest.mark.slow
 def test_review_finds_planted_flaws(flawed):
     usual = review(flawed, "hoyle", "--worst", 0)["kinds"]
     for flaw in FLAWS:
@@ -36,10 +40,25 @@ def test_review_finds_planted_flaws(flawed):
         losses = {kind: facts["loss_per_game"] for kind, facts in found["kinds"].items()}
         assert max(losses, key=lambda kind: losses[kind] - usual[kind]["loss_per_game"]) == flaw
         assert found["kinds"][flaw]["stands_out"]
+        errors = [error["error"] for error in found["kinds"]["stand or propose"]["errors"]]
+        assert flaw != "stand or propose" or errors == ["You stand where proposing is better"]
         low, high = found["cost_interval"]
         assert 0 < low < found["cost"] < high
         assert found["cost"] == pytest.approx(sum(losses.values()))
         assert found["stand_in"]["agreement"] == 1  # `greedy` is known by its moves
+
+
+def test_a_position_shows_the_exchange_and_the_king():
+    deck = parse("7C 8C 9C TC AC  KH QH 7D 8D 9D  7H")
+    hand = Hand([*deck, *(card for card in DECK if card not in deck)], dealer=1)
+    at_once = hand.copy()
+    at_once.apply("stand")
+    assert "the elder stood at once" in story.position(at_once)
+    for action in "propose", "accept", "7C 8C", "7D", "propose", "refuse", "declare":
+        hand.apply(action)
+    assert story.position(hand)[2] == (
+        "exchanged 2–1 (threw [7C] [8C]), the dealer refused, the dealer declared the king"
+    )
 
 
 def test_a_listed_mistake_stands_out_and_can_be_debugged(flawed):

@@ -34,13 +34,21 @@ class View:
     pays only for what it uses.
     """
 
-    __slots__ = "_rng", "_salt", "fields", "rules"
+    __slots__ = "_hand", "_rng", "_salt", "fields", "rules", "trump"
 
     def __init__(self, fields: Mapping[str, Any], rules: Rules, salt: object = None) -> None:
         self.fields = fields  # as the protocol spells them
         self.rules = rules
         self._salt = salt
         self._rng: Random | None = None
+        self._hand: tuple[Card, ...] = ()
+        self.trump: str = fields.get("trump", "")  # no property, since bots read it for every card
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        """A pickle that a bot has stored may lack `_hand` and `trump`."""
+        _, slots = state
+        View.__init__(self, slots["fields"], slots["rules"], slots["_salt"])
+        self._rng = slots["_rng"]
 
     def __repr__(self) -> str:
         return f"View({self.fields!r})"
@@ -60,16 +68,13 @@ class View:
 
     @property
     def hand(self) -> tuple[Card, ...]:
-        return tuple(map(_card, self.fields["hand"]))
+        if not self._hand:
+            self._hand = tuple(map(_card, self.fields["hand"]))
+        return self._hand
 
     @property
     def turned(self) -> Card:
         return _card(self.fields["turned"])
-
-    @property
-    def trump(self) -> str:
-        trump: str = self.fields["trump"]
-        return trump
 
     @property
     def dealer(self) -> bool:

@@ -158,7 +158,7 @@ def load_bot(bot: str | os.PathLike[str], options: Mapping[str, Any], rules: Any
     keep_copy(submission, Path(_copies().name))
     folder = Path(_copies().name, entry.digest, entry.workdir)
     kind = _class_of(entry, folder)
-    loaded = _call_in(folder, create, kind, options, read_rules(rules))
+    loaded: Bot = _call_in(folder, create, kind, options, read_rules(rules))
     for method in *METHODS.values(), "hand_over", "act_many":
         setattr(loaded, method, partial(_call_in, folder, getattr(loaded, method)))
     return loaded
