@@ -1,19 +1,18 @@
 """A spreadsheet's file as rows of text: CSV with any separator, or an .xlsx workbook."""
 
-import codecs
 import csv
 import io
 import re
 import warnings
 import zipfile
-from bisect import bisect_left, bisect_right
 from collections import Counter
-from datetime import datetime
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 from arena.decoding import encoding_of
 from arena.errors import ConfigError
+from arena.text import fold
 
 MAX_BYTES = 1 << 20
 MAX_ROWS = 10_000
@@ -24,23 +23,20 @@ CODE_PAGES = {
     "cp1254": "Turkish",
     "mac-roman": "Old Mac",
 }
+BINARY = b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF"  # how .xlsx, .xls and .pdf start
 _MAX_UNPACKED = 20 << 20
 _MAX_COLUMNS = 500
-_BOMS = {
-    "\ufeff".encode(name): name
-    for name in ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
-}
-# What other code pages' letters become in cp1252, such as Turkish ones.
-_NOT_WESTERN = re.compile("[ÐÝÞðýþŽ]")
-# Spanish and Italian letters in their usual places, which the library often takes for Slavic ones.
-_SOUTHERN = re.compile(r"[ÁÉÍÓÚáéíóúü]|ñ(?=[aeiouáéíó])|[àèìòù]\b")
-_MERGED = re.compile(r'mergeCell ref="([A-Z]+\d+):([A-Z]+\d+)"')
+_UNICODE = "utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"
+_MERGED = re.compile(r'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _SENTINEL = "the end of the file"  # added as a last row, which an unclosed quote swallows
 
 
 class Row(NamedTuple):
     number: int  # from 1, as a spreadsheet shows it
     cells: list[str]
+
+    def __hash__(self) -> int:
+        return self.number
 
     def cell(self, column: int | None) -> str:
         return self.cells[column] if column is not None and column < len(self.cells) else ""
@@ -56,25 +52,33 @@ class Sheet(NamedTuple):
     rows: list[Row]
     title: str = ""  # only a workbook's sheet has one, and only CSV has the rest
     separator: str = ""
-    newline: str = ""
-    preamble: str = ""  # Excel's line "sep=;", if the file starts with it
-    encoding: str = ""  # one that writes no byte order mark by itself
-    bom: bytes = b""
-    letters_in_doubt: bool = False  # it is neither Unicode nor plainly Western Windows
+    preamble: str = ""  # a byte order mark and Excel's line "sep=;", if the file has them
+    encoding: str = ""
+    letters_in_doubt: bool = False  # it seems to be neither Unicode nor Western Windows
 
 
 def read_sheets(data: bytes, label: str, encoding: str | None = None) -> list[Sheet]:
-    """The one sheet of a CSV file, or a workbook's visible sheets, with the active one first.
-
-    `label` names the file in errors.
-    """
+    """A CSV file's one sheet, or a workbook's visible ones. `label` names the file in errors."""
     if len(data) > MAX_BYTES:
         raise ConfigError(f"{label} is over the limit of 1 MB.")
-    if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF")):
-        raise _unreadable(label)
-    if data.startswith(b"PK\3\4"):
-        return _read_workbook(data, label) or [Sheet([])]
-    return [_read_csv(data, label, encoding)]
+    is_binary = data.startswith(BINARY)
+    sheets = _read_workbook(data, label) if is_binary else [_read_csv(data, label, encoding)]
+    if any(sum(bool(row.filled) for row in sheet.rows) > MAX_ROWS for sheet in sheets):
+        raise ConfigError(f"{label} is over the limit of {MAX_ROWS:,} rows.")
+    return sheets or [Sheet([])]
+
+
+def words(cell: str) -> list[str]:
+    """A cell's words, without case, accents or punctuation."""
+    return re.findall(r"[^\W_]+", fold(cell))
+
+
+def find_column(headings: Sequence[str], text: str) -> int | None:
+    """The one column with this heading, or else this number from 1. "#3" is always a number."""
+    named = [n for n, heading in enumerate(headings) if words(heading) == words(text)]
+    numbered = [n for n in range(len(headings)) if text.removeprefix("#") == str(n + 1)]
+    found = numbered if text.startswith("#") and numbered else named or numbered
+    return found[0] if len(found) == 1 else None
 
 
 def accented_words(data: bytes) -> bytes:
@@ -86,16 +90,11 @@ def _unreadable(label: str) -> ConfigError:
     return ConfigError(f"{label} cannot be read as a table. Save it as CSV, or as .xlsx.")
 
 
-def _too_long(label: str) -> ConfigError:
-    return ConfigError(f"{label} is over the limit of {MAX_ROWS:,} rows.")
-
-
 def _read_csv(data: bytes, label: str, given: str | None) -> Sheet:
-    bom = next(filter(data.startswith, _BOMS), b"")
-    encoding = _BOMS.get(bom) or given or _likeliest_encoding(data)
+    marked = (name for name in _UNICODE if data.startswith("\ufeff".encode(name)))
+    encoding = next(marked, given) or encoding_of(accented_words(data), CODE_PAGES)
     try:
-        encoding = codecs.lookup(encoding).name.removesuffix("-sig")
-        text = data.removeprefix(bom).decode(encoding)
+        text = data.decode(encoding)
     except LookupError:
         known = ", ".join(CODE_PAGES)
         raise ConfigError(f'"{given}" is not an encoding. Try utf-8, {known}.') from None
@@ -103,32 +102,20 @@ def _read_csv(data: bytes, label: str, given: str | None) -> Sheet:
         raise ConfigError(f'{label} is not text in {encoding}. Save it as "CSV UTF-8".') from None
     if "\0" in text.rstrip("\0"):
         raise _unreadable(label)
-    is_western = text == data.decode("cp1252", "replace") and not _NOT_WESTERN.search(text)
-    in_doubt = not (given or encoding.startswith("utf") or is_western)
+    is_sure = given or encoding.startswith("utf") or text == data.decode("cp1252", "replace")
 
-    declared = re.match(r'(?i)\s*"?sep=([^\r\n"])[^\r\n]*(\r\n?|\n)', text)
-    preamble = declared[0] if declared else ""
+    start = re.match(r'(?i)\ufeff?\s*"?sep=([^\r\n"])[^\r\n]*(\r\n?|\n)|\ufeff', text)
+    preamble, declared = start.group(0, 1) if start else ("", None)
     text = text.removeprefix(preamble)
-    line_end = re.search(r"\r\n?|\n", text)
-    newline = line_end[0] if line_end else "\r\n"
-    separator = declared[1] if declared else _separator(text)
-    ended = text if text.endswith(("\r", "\n")) else text + newline
+    separator = declared or _separator(text)
+    ended = text if text.endswith(("\r", "\n")) else text + "\n"
     try:
         *rows, last = _split(ended + _SENTINEL, separator)
     except csv.Error as error:
         raise ConfigError(f"{label} cannot be read as CSV: {error}.") from None
     if last.cells != [_SENTINEL]:
         raise ConfigError(f'{label}, row {last.number}: a quote (") is never closed. Take it out.')
-    if sum(bool(row.filled) for row in rows) > MAX_ROWS:
-        raise _too_long(label)
-    return Sheet(rows, "", separator, newline, preamble, encoding, bom, in_doubt)
-
-
-def _likeliest_encoding(data: bytes) -> str:
-    encoding = encoding_of(data)
-    if encoding != "cp1252" or _SOUTHERN.sub("", data.decode(encoding, "replace")).isascii():
-        return encoding
-    return encoding_of(accented_words(data), CODE_PAGES)
+    return Sheet(rows, "", separator, preamble, encoding, letters_in_doubt=not is_sure)
 
 
 def _split(text: str, separator: str) -> list[Row]:
@@ -149,10 +136,7 @@ def _separator(text: str) -> str:
 
 
 def _read_workbook(data: bytes, label: str) -> list[Sheet]:
-    try:
-        from openpyxl import load_workbook
-    except ImportError:
-        raise ConfigError(f"{label} is a workbook: `pip install openpyxl`, or use CSV.") from None
+    from openpyxl import load_workbook
 
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -162,7 +146,7 @@ def _read_workbook(data: bytes, label: str) -> list[Sheet]:
             book: Any = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             visible.sort(key=lambda sheet: sheet is not book.active)
-            sheets = [Sheet(_worksheet_rows(sheet, label), sheet.title) for sheet in visible]
+            sheets = [Sheet(_worksheet_rows(sheet), sheet.title) for sheet in visible]
     except ConfigError:
         raise
     except Exception:  # the library lets every error of zip and XML through
@@ -170,46 +154,29 @@ def _read_workbook(data: bytes, label: str) -> list[Sheet]:
     return [sheet for sheet in sheets if sheet.rows]
 
 
-def _worksheet_rows(sheet: Any, label: str) -> list[Row]:
+def _worksheet_rows(sheet: Any) -> list[Row]:
+    """The rows that are not empty. A cell that is merged down, as a team's often is, is in each."""
+    from openpyxl.utils.cell import range_boundaries
+
     sheet.reset_dimensions()  # some programs state them wrongly
-    rows = []
-    for number, cells in enumerate(islice(sheet.iter_rows(), 1 << 20), 1):
-        row = Row(number, [_cell_text(cell) for cell in cells[:_MAX_COLUMNS]])
-        if row.filled:
-            rows.append(row)
-        if len(rows) > MAX_ROWS:
-            raise _too_long(label)
+    lines = enumerate(islice(sheet.iter_rows(), 1 << 20), 1)
+    every = (Row(number, list(map(_cell_text, cells[:_MAX_COLUMNS]))) for number, cells in lines)
+    rows = list(islice((row for row in every if row.filled), MAX_ROWS + 1))
     width = max((len(row.cells) for row in rows), default=0)
-    padded = [Row(row.number, [row.cell(n) for n in range(width)]) for row in rows]
-    _fill_merged(padded, sheet)
-    return padded
-
-
-def _fill_merged(rows: list[Row], sheet: Any) -> None:
-    """Give each row the text of a cell that is merged down into it, as a team's name often is."""
-    from openpyxl.utils.cell import coordinate_to_tuple
-
+    cells = {row.number: [row.cell(n) for n in range(width)] for row in rows}
     # The library reads merged ranges only by making every cell of them, which has no bound.
     with sheet._get_source() as source:
-        ranges = _MERGED.findall(source.read().decode(errors="replace"))
-    numbers = [row.number for row in rows]
-    for first, last in ranges:
-        top, column = coordinate_to_tuple(first)
-        bottom, _ = coordinate_to_tuple(last)
-        spanned = rows[bisect_left(numbers, top) : bisect_right(numbers, bottom)]
-        if spanned and spanned[0].cell(column - 1):
-            for row in spanned:
-                row.cells[column - 1] = spanned[0].cells[column - 1]
+        merged: Any = map(range_boundaries, _MERGED.findall(source.read().decode(errors="replace")))
+    for column, top, _, bottom in merged:
+        if top in cells and column <= width:
+            for number in cells.keys() & range(top, min(bottom, rows[-1].number) + 1):
+                cells[number][column - 1] = cells[top][column - 1]
+    return [Row(*row) for row in cells.items()]
 
 
 def _cell_text(cell: Any) -> str:
     """A cell's text as the spreadsheet shows it, so that an id keeps its zeros."""
-    value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    if type(value) in (int, float) and value % 1 == 0:
+    if type(cell.value) in (int, float) and cell.value % 1 == 0:
         digits = len(cell.number_format) if re.fullmatch("0+", cell.number_format) else 0
-        return str(int(value)).zfill(digits)
-    return str(value)
+        return str(int(cell.value)).zfill(digits)
+    return "" if cell.value is None else str(cell.value).removesuffix(" 00:00:00")

@@ -52,8 +52,10 @@ def marks(
     if out and out.is_dir():
         raise ConfigError(f"{out} is a folder. Name a file, such as {out / 'marks.csv'}.")
     if into:
-        if not out or form:
-            raise ConfigError("--into takes --out for the filled copy, and no --format.")
+        if form:
+            raise ConfigError("--into keeps the gradebook's format, and takes no --format.")
+        if not out:
+            raise ConfigError("--into needs --out FILE, for the filled copy.")
         _fill_in(folder, into, out, column)
     elif column:
         raise ConfigError("--column is a column of a gradebook. Name that with --into.")
@@ -101,8 +103,9 @@ def _fill_in(folder: Path, into: Path, out: Path, choice: str | None) -> None:
     filling = fill(gradebook, sheet, column)
     data = gradebook.with_cells(column, filling.cells)
     print(f'The column is "{one_line(gradebook.headings[column])}". {filling.counts}')
-    for title, lines in filling.lists():
-        print(f"{title}:", *map(one_line, lines), sep="\n  ")
+    for title, lines in filling.lists.items():
+        if lines:
+            print(f"{title}:", *map(one_line, lines), sep="\n  ")
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_bytes(data)
     print(*warnings(sheet), f"Wrote {out}.", sep="\n", file=sys.stderr)

@@ -13,7 +13,7 @@ from arena.errors import ArenaError, ConfigError
 from arena.text import count, one_line, printable
 
 if TYPE_CHECKING:
-    from arena.ladder.registry.roster.columns import ColumnChoice
+    from arena.ladder.registry.roster.columns import ColumnChoice, Columns
     from arena.ladder.registry.roster.listing import Listing
     from arena.ladder.registry.roster.planning import Invitations
 
@@ -115,12 +115,30 @@ def _read_roster(file: Path, choice: "ColumnChoice", encoding: str | None) -> "L
         raise _which_encoding(file, data, sheets[0].encoding)
     columns = Columns(sheets, str(file), choice)
     listing = list_people(columns, "give its heading or number with --name-column")
+    _check_certain(columns)
     listing = replace(listing, replaces_ids=bool(choice.id))
     if columns.shared_teams is None:
         return listing
     heading = columns.headings[columns.shared_teams]
     hint = f'Each team has one link. With --teams "{heading}", each member has their own.'
     return replace(listing, notes=[*listing.notes, hint])
+
+
+def _check_certain(columns: "Columns") -> None:
+    """Ask what the site's preview would show."""
+    if columns.bots_or_marks:
+        raise ConfigError(
+            f'{columns.label}: the column "Bot" may hold marks. If it holds names for the ranking, '
+            'head it "Bot name". If not, name the column of people with --name-column.'
+        )
+    first = columns.rows[0]
+    has_data = any(cell.isdigit() or "@" in cell for cell in first.cells)
+    if len(first.filled) > 1 and not (columns.header or has_data):
+        cells = one_line(", ".join(first.filled), 80)
+        raise ConfigError(
+            f'{columns.label}: row {first.number} ("{cells}") may be headings. '
+            "If so, give --name-column a heading. If not, add a row of headings."
+        )
 
 
 def _which_encoding(file: Path, data: bytes, likeliest: str) -> ConfigError:

@@ -2,16 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from arena.errors import ConfigError
 from arena.report.gradebook_rows import RowFinder, is_worksheet
 from arena.report.mark_table import name_and_entrant
-from arena.spreadsheets import Row, read_sheets
+from arena.spreadsheets import BINARY, Row, find_column, read_sheets
 from arena.text import count, one_line
 from arena.tournament.results.marks import MarkSheet
 
+# The lists for the organiser.
+NO_ROW = "No row was found, so enter these by hand"
+SEVERAL = "More than one match, so enter these by hand"
+TO_CHECK = "Matched by only a name, an id or an address, so check these"
+CHANGED = "Changed"
+NO_MARK = "No mark, so left alone"
+OTHER_ROWS = "Other rows, left alone"
+_TITLES = NO_ROW, SEVERAL, TO_CHECK, CHANGED, NO_MARK, OTHER_ROWS
 _DECIMAL = re.compile(r"-?\d+([.,])\d\d?")
 
 
@@ -19,11 +26,11 @@ class Gradebook:
     """A CSV file with a line of headings, as a platform has exported it."""
 
     def __init__(self, data: bytes, label: str) -> None:
+        if data.startswith(BINARY):
+            raise ConfigError(f"{label} is not text. Export the gradebook as CSV, or as text.")
         self.label = label
         self._data = data
-        self._sheet = read_sheets(data, label)[0]
-        if not self._sheet.separator:
-            raise ConfigError(f"{label} is a workbook. Export the gradebook as CSV, or as text.")
+        (self._sheet,) = read_sheets(data, label)
         rows = [row for row in self._sheet.rows if row.filled]
         start = next((n for n, row in enumerate(rows) if len(row.filled) > 1), len(rows))
         if len(rows) < start + 2:
@@ -32,11 +39,7 @@ class Gradebook:
         self.headings = [cell.strip() for cell in self.header.cells]
 
     def column(self, choice: str) -> int | None:
-        """The column with this heading, or this number from 1, which may be written as #3."""
-        wanted = choice.strip().casefold()
-        found = [n for n, heading in enumerate(self.headings) if heading.casefold() == wanted]
-        found = found or [n for n in range(len(self.headings)) if wanted.lstrip("#") == str(n + 1)]
-        return found[0] if len(found) == 1 else None
+        return find_column(self.headings, choice)
 
     def certain_column(self, assignment: str) -> int | None:
         """The one column that the file itself shows to be for these marks, if there is one."""
@@ -62,24 +65,21 @@ class Gradebook:
     def with_cells(self, column: int, texts: dict[int, str]) -> bytes:
         """The file with these texts in a column, by the row's number. All other bytes stay."""
         sheet = self._sheet
-        separator = sheet.separator
-        text = self._data.removeprefix(sheet.bom).decode(sheet.encoding)
-        # A CSV writer would change the quotes of other cells, so each cell is copied as it is.
-        cell_and_end = rf'((?: *"(?:[^"]|"")*")?[^{re.escape(separator)}\r\n]*)(\r\n|.|\n|$)'
-        cells = iter(re.findall(cell_and_end, text.removeprefix(sheet.preamble)))
+        text = self._data.decode(sheet.encoding).removeprefix(sheet.preamble)
+        # A CSV writer would change the quotes of other cells, so the text is only cut and joined.
+        between = re.escape(sheet.separator)
+        cell = rf'(?>(?: *"(?:[^"]|"")*")?[^{between}\r\n]*)'
+        line = rf"((?:{cell}{between}){{,{column}}})({cell})((?:{between}{cell})*(?:\r\n?|\n|$))"
         pieces = [sheet.preamble]
-        wanted = []
-        for row in sheet.rows:
-            written = [next(cells, ("", "")) for _ in row.cells or [""]]
-            line = [cell for cell, _ in written]
-            values = row.cells
+        for row, (before, own, after) in zip(sheet.rows, re.findall(line, text), strict=False):
             if row.number in texts:
-                line = _replaced(line, column, _quoted(texts[row.number], separator))
-                values = _replaced(values, column, texts[row.number])
-            pieces += [separator.join(line), written[-1][1]]
-            wanted.append(Row(row.number, values))
-        data = sheet.bom + "".join(pieces).encode(sheet.encoding, "replace")
-        if read_sheets(data, self.label, sheet.encoding)[0].rows != wanted:
+                padding = sheet.separator * (column + 1 - len(row.cells))
+                own = (padding and own + padding) + _quoted(texts[row.number], sheet.separator)
+            pieces += before, own, after
+        data = "".join(pieces).encode(sheet.encoding, "replace")
+        again = read_sheets(data, self.label, sheet.encoding)[0].rows
+        wanted = [texts.get(row.number, row.cell(column)) for row in sheet.rows]
+        if [row.cell(column) for row in again] != wanted:
             problem = "cannot take the marks, for its encoding or a stray quote"
             raise ConfigError(f'{self.label} {problem}. Save it as "CSV UTF-8".')
         return data
@@ -87,40 +87,20 @@ class Gradebook:
 
 @dataclass
 class Filling:
-    """What filling in one column does. The lists of people and rows are for the organiser."""
+    """What filling in one column does."""
 
-    column: int
     cells: dict[int, str] = field(default_factory=dict)  # to be written, by the row's number
-    already_right: int = 0
-    changed: list[str] = field(default_factory=list)
-    by_name: list[str] = field(default_factory=list)
-    no_row: list[str] = field(default_factory=list)
-    several: list[str] = field(default_factory=list)
-    no_mark: list[str] = field(default_factory=list)
-    other_rows: list[str] = field(default_factory=list)
+    lists: dict[str, list[str]] = field(default_factory=lambda: {title: [] for title in _TITLES})
 
     @property
     def is_complete(self) -> bool:
         """Whether every mark has found its row."""
-        return not (self.no_row or self.several)
+        return not (self.lists[NO_ROW] or self.lists[SEVERAL])
 
     @property
     def counts(self) -> str:
-        changed = count(len(self.changed), "existing mark")
-        already = f" {count(self.already_right, 'cell')} had the mark already."
-        counts = f"It fills {count(len(self.cells), 'cell')}, and so changes {changed}."
-        return counts + already if self.already_right else counts
-
-    def lists(self) -> Iterator[tuple[str, list[str]]]:
-        titled = {
-            "No row was found, so enter these by hand": self.no_row,
-            "More than one match, so enter these by hand": self.several,
-            "Changed": self.changed,
-            "Matched by name alone": self.by_name,
-            "No mark, so left alone": self.no_mark,
-            "Other rows, left alone": self.other_rows,
-        }
-        return ((title, lines) for title, lines in titled.items() if lines)
+        changed = count(len(self.lists[CHANGED]), "existing mark")
+        return f"It fills {count(len(self.cells), 'cell')}, and so changes {changed}."
 
 
 def fill(gradebook: Gradebook, sheet: MarkSheet, column: int) -> Filling:
@@ -130,48 +110,42 @@ def fill(gradebook: Gradebook, sheet: MarkSheet, column: int) -> Filling:
     if not any(match.rows for _, match in matches):
         raise ConfigError(
             f"No row of {gradebook.label} matches anyone by id, address or group. "
-            "Is it the export of this class, from the platform that the ids came from?"
+            "Is it this class's, with names, from the platform that the ids came from?"
         )
     if finder.identifies(column):
         heading = gradebook.headings[column]
         raise ConfigError(f'The column "{heading}" says who is who. Choose the one for the marks.')
-    definite = [match for _, match in matches if len(match.rows) == 1 or match.by == "group"]
-    claims = Counter(number for match in definite for number in match.rows)
-    rows = {row.number: row for row in gradebook.rows}
+    definite = [match.rows for _, match in matches if len(match.rows) == 1 or match.is_group]
+    claims = Counter(row for rows in definite for row in rows)
     sign = gradebook.decimal_sign()
-    filling = Filling(column)
+    filling = Filling()
+    lists = filling.lists
+    marks: dict[Row, str] = {}
     for marked, match in matches:
-        person = marked.person
+        person, mark = marked.person, str(marked.mark)
         who = name_and_entrant(person.name, person.entrant)
         who += f", id {person.id}" if person.id else ""
         if marked.mark is None:
-            filling.no_mark.append(who)
+            lists[NO_MARK].append(who)
         elif not match.rows:
-            filling.no_row.append(f"{who}: {marked.mark}")
-        elif match not in definite or any(claims[number] > 1 for number in match.rows):
-            numbers = " and ".join(f"row {number}" for number in sorted(match.rows))
-            filling.several.append(f"{who}: {marked.mark} ({numbers})")
+            lists[NO_ROW].append(f"{who}: {mark}")
+        elif match.rows not in definite or any(claims[row] > 1 for row in match.rows):
+            numbers = " and ".join(f"row {row.number}" for row in sorted(match.rows))
+            lists[SEVERAL].append(f"{who}: {mark} ({numbers})")
         else:
-            filling.by_name += [who] if match.by == "name" else []
-            for number in sorted(match.rows):
-                _enter(filling, rows[number], _with_sign(str(marked.mark), sign))
-    matched = {number for _, match in matches for number in match.rows}
-    filling.other_rows = [_label(row) for row in gradebook.rows if row.number not in matched]
+            lists[TO_CHECK] += [f"{who}: {_label(row)}" for row in match.rows if not match.is_sure]
+            mark = re.sub("[.,]", sign, mark) if _DECIMAL.fullmatch(mark) else mark
+            marks |= dict.fromkeys(match.rows, mark)
+    matched = {row for _, match in matches for row in match.rows}
+    for row in gradebook.rows:
+        old = row.cell(column).strip()
+        if row not in matched:
+            lists[OTHER_ROWS].append(_label(row))
+        elif row in marks and _value(old) != _value(marks[row]):
+            filling.cells[row.number] = marks[row]
+            if old not in ("", "-", "Needs Grading"):  # no mark, in Moodle and in Blackboard
+                lists[CHANGED].append(f"{_label(row)}: from {one_line(old, 40)} to {marks[row]}")
     return filling
-
-
-def _enter(filling: Filling, row: Row, mark: str) -> None:
-    old = row.cell(filling.column).strip()
-    if _value(old) == _value(mark):
-        filling.already_right += 1
-        return
-    filling.cells[row.number] = mark
-    if old not in ("", "-"):  # Moodle writes a dash for no mark
-        filling.changed.append(f"{_label(row)}: from {one_line(old, 40)} to {mark}")
-
-
-def _with_sign(mark: str, sign: str) -> str:
-    return re.sub("[.,]", sign, mark) if _DECIMAL.fullmatch(mark) else mark
 
 
 def _value(mark: str) -> str | float:
@@ -181,11 +155,7 @@ def _value(mark: str) -> str | float:
 
 
 def _label(row: Row) -> str:
-    return f"Row {row.number} ({one_line(', '.join(row.filled[:2]).strip(), 80)})"
-
-
-def _replaced(cells: list[str], column: int, text: str) -> list[str]:
-    return [*cells[:column], *[""] * (column - len(cells)), text, *cells[column + 1 :]]
+    return f"Row {row.number} ({one_line(', '.join(row.filled[:3]).strip(), 80)})"
 
 
 def _quoted(text: str, separator: str) -> str:

@@ -9,7 +9,16 @@ import pytest
 from openpyxl import Workbook
 
 from arena.errors import ConfigError
-from arena.report.gradebook import Gradebook, fill
+from arena.report.gradebook import (
+    CHANGED,
+    NO_MARK,
+    NO_ROW,
+    OTHER_ROWS,
+    SEVERAL,
+    TO_CHECK,
+    Gradebook,
+    fill,
+)
 from arena.tournament.results.marks import MarkRow, MarkSheet
 from arena.tournament.results.settings import MarkedPerson
 
@@ -45,7 +54,7 @@ def listed(name, known_by, mark):
 def filled(file, column, *people):
     gradebook = Gradebook(file if isinstance(file, bytes) else file.encode(), "book.csv")
     filling = fill(gradebook, MarkSheet("Bot", (), people), gradebook.column(column))
-    return gradebook.with_cells(filling.column, filling.cells), filling
+    return gradebook.with_cells(gradebook.column(column), filling.cells), filling
 
 
 def marks_in(text, column, *people):
@@ -66,9 +75,9 @@ def test_moodles_worksheet_keeps_what_its_importer_reads():
     """
     data, filling = filled(WORKSHEET, "5", folder("Ada Sample", "5", 1.3))
     assert data.decode() == WORKSHEET.replace("Rot,,", 'Rot,"1,3",', 1)
-    assert filling.other_rows == [
-        "Row 3 (Teilnehmer/in6, Bo Sample)",
-        "Row 4 (Teilnehmer/in7, Cy Sample)",
+    assert filling.lists[OTHER_ROWS] == [
+        "Row 3 (Teilnehmer/in6, Bo Sample, bo@example.org)",
+        "Row 4 (Teilnehmer/in7, Cy Sample, cy@example.org)",
     ]
 
 
@@ -79,7 +88,7 @@ def test_moodles_grade_import_keeps_the_marks_that_it_would_clear():
         text, "Bot (Real)", listed("Ada Sample", "101", "1,3"), listed("Bo Sample", "102", None)
     )
     assert data.decode() == text.replace(",-", ",1.3")
-    assert (filling.changed, filling.no_mark, filling.is_complete) == (
+    assert (filling.lists[CHANGED], filling.lists[NO_MARK], filling.is_complete) == (
         [],
         ["Bo Sample, id 102"],
         True,
@@ -150,16 +159,48 @@ def test_namesakes_are_told_apart_by_number_or_left_alone():
     people = folder("Sam Roe", "1", 5), folder("Al Bee", "8", 6)
     assert marks_in(text, "Grade", *people) == ["5", "", ""]
     _, filling = filled(text, "Grade", folder("Sam Roe", "7", 5), folder("Al Bee", "8", 6))
-    assert (filling.cells, filling.by_name) == ({4: "6"}, ["Al Bee, id 8"])
-    assert filling.several == ["Sam Roe, id 7: 5 (row 2 and row 3)"] and not filling.is_complete
+    assert (filling.cells, filling.lists[TO_CHECK]) == (
+        {4: "6"},
+        ["Al Bee, id 8: Row 4 (Participant 3, Al Bee)"],
+    )
+    assert (
+        filling.lists[SEVERAL] == ["Sam Roe, id 7: 5 (row 2 and row 3)"] and not filling.is_complete
+    )
     _, filling = filled(text, "Grade", folder("Al Bee", "8", 6), folder("Al Bee", "9", None))
-    assert (filling.cells, filling.several) == ({}, ["Al Bee, id 8: 6 (row 4)"])
+    assert (filling.cells, filling.lists[SEVERAL]) == ({}, ["Al Bee, id 8: 6 (row 4)"])
 
 
 def test_groups_whose_names_differ_only_in_signs_are_not_one():
     text = "Team,Name,Mark\nA+,Ada Sample,\nA-,Bo Sample,\n12,Cy Sample,\n12,Di Sample,\n"
     people = folder("A+", "1", 5), folder("12", "2", 6)
-    assert marks_in(text, "Mark", *people) == ["", "", "6", "6"]
+    assert marks_in(text, "Mark", *people) == ["5", "", "6", "6"]
+    assert marks_in(text, "Mark", folder("A", "1", 5), people[1]) == ["", "", "6", "6"]
+
+
+def test_groups_and_people_of_one_export_each_find_their_rows():
+    text = "Name,Username,Group,Mark\nAnn Rot,ar,Red,\nBob Rot,br,Red,\nCy Young,cy,,\n"
+    blackboard = listed("Red", "Red", 5), listed("Cy Young", "cy", 6)
+    brightspace = folder("Red", "5003", 5), folder("Cy Young", "5004", 6)
+    for people in blackboard, brightspace:
+        assert marks_in(text, "Mark", *people) == ["5", "5", "6"]
+
+
+def test_a_partners_name_and_address_do_not_count():
+    text = (
+        "Name,Email,Partner,Partner's email,Mark\n"
+        "Ada One,ada@x,Bo Two,bo@x,\nBo Two,bo@x,Ada One,ada@x,\nNia Not,nia@x,Cy Gone,cy@x,\n"
+    )
+    people = listed("Ada One", "ada@x", 1), listed("Bo Two", "bo@x", 2)
+    assert marks_in(text, "Mark", *people, listed("Cy Gone", "cy@x", 3)) == ["1", "2", ""]
+
+
+def test_an_id_beside_another_name_is_listed_and_a_number_there_is_void():
+    text = "Name,Id,Mark\nAda One,a1,\nOmar Other,bo,\nUma Other,300,\n"
+    people = listed("Ada One", "a1", 1), listed("Bo Two", "bo", 2), listed("Cy Three", "300", 3)
+    _, filling = filled(text, "Mark", *people)
+    assert filling.cells == {2: "1", 3: "2"}
+    assert filling.lists[TO_CHECK] == ["Bo Two, id bo: Row 3 (Omar Other, bo)"]
+    assert filling.lists[NO_ROW] == ["Cy Three, id 300: 3"]
 
 
 def test_an_address_and_an_id_that_disagree_fill_nothing():
@@ -171,6 +212,8 @@ def test_an_address_and_an_id_that_disagree_fill_nothing():
 def test_a_file_without_names_needs_the_exact_id():
     people = listed("Ada Sample", "0101", 1), listed("Bo Sample", "0102", 2)
     assert marks_in("Number,Mark\n101,\n0102,\n0101,\n", "Mark", *people) == ["", "2", "1"]
+    people = listed("Ada Sample", "7 ada", 1), listed("Bo Sample", "8 bo", 2)
+    assert marks_in("Username,Mark\n#bo,\ncy,\nada,\n", "Mark", *people) == ["2", "", "1"]
 
 
 def test_anonymous_marking_goes_by_the_participants_number():
@@ -180,7 +223,7 @@ def test_anonymous_marking_goes_by_the_participants_number():
 
 def test_a_mark_that_is_there_already_is_not_written_again():
     data, filling = filled(WORKSHEET, "Bewertung", folder("Blau", "1", 12))
-    assert (data.decode(), filling.already_right, filling.changed) == (WORKSHEET, 1, [])
+    assert (data.decode(), filling.cells, filling.lists[CHANGED]) == (WORKSHEET, {}, [])
 
 
 @pytest.mark.parametrize(

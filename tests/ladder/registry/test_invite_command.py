@@ -94,5 +94,8 @@ def test_nobody_is_invited_while_letters_or_columns_are_in_doubt(invite, desk, r
     assert "--encoding cp1250     Łucja Przykład" in invite(*flags, status=2).stderr
     flags += "--encoding", "cp1250"
     assert '1 "Kto", 2 "Co"' in invite(*flags, status=2).stderr
+    assert "may be headings" in invite(*flags, "--name-column", "1", status=2).stderr
+    desk.write("marks.csv", "Name,Bot\nAda,A\nBo,B+\n")
+    assert "may hold marks" in invite("--roster", "marks.csv", status=2).stderr
     assert not registry.snapshot().entrants
     assert rows(invite(*flags, "--name-column", "Kto").stdout)[0]["name"] == "Łucja Przykład"

@@ -59,7 +59,7 @@ def test_a_roster_as_people_save_it(data):
     ("text", "encoding", "name"),
     [
         ("Nom;Prénom\nModèle;Noël\n", "cp1252", "Noël Modèle"),
-        ("Nombre;Apellidos\nIñigo;Ejemplo Uno\n", "cp1252", "Iñigo Ejemplo Uno"),
+        ("Nombre;Apellidos\nIñigo;Muñoz Uno\n", "cp1252", "Iñigo Muñoz Uno"),
         ("Navn\nSøren Ærø\n", "cp1252", "Søren Ærø"),
         ("Imię;Nazwisko\nŁucja;Przykład\n", "cp1250", "Łucja Przykład"),
         ("Имя;Фамилия\nИван;Образцов\n", "cp1251", "Иван Образцов"),  # noqa: RUF001
@@ -101,8 +101,8 @@ def test_the_id_of_each_platform(data, id):
 
 
 def test_what_may_not_be_meant_is_said():
-    part, nameless = read("Surname,ID\nRoy,17\nLi,18\nConfidential,").notes
-    assert '"Surname" alone' in part and '"Confidential" is a person' in nameless
+    (note,) = read("Surname,ID\nRoy,17\nLi,18\nConfidential,").notes
+    assert 'Is "Confidential" a person?' in note
     assert names(read("Name,Email\nteam01,\nteam02,")) == ["team01", "team02"]
 
 
@@ -128,7 +128,7 @@ def test_a_workbook():
     book.save(file := io.BytesIO())
     listing = read(file.getvalue())
     assert [(one.row, one.roster_id) for one in listing.people] == [(4, "001234"), (5, "5")]
-    assert listing.notes == ['Only the sheet "Class" was read, and not "Sheet".']
+    assert listing.notes == ['The sheet "Sheet" was not read.']
 
 
 def swollen():
@@ -258,13 +258,6 @@ def test_words_for_no_team_make_no_team(text):
     assert listing.notes == [f'"{text}" is not taken for a team, so its people enter alone.']
 
 
-def test_teams_named_once_and_a_title_in_a_list_are_doubted():
-    (note,) = read("Name,Team\nAda,Red\nBo,\nCy,Blue\nDi,", teams="Team").notes
-    assert "No team has a second member" in note
-    (note,) = read("Games 101\nAda\nBo\nCy").notes
-    assert "Row 1 may be a title" in note
-
-
 @pytest.mark.parametrize("assignment", ["Bot (4711)", "Team name (4711)", "Bot", "Team", "Name"])
 def test_an_assignment_is_not_taken_for_names_or_teams(registry, assignment):
     roster = f"Student,ID,{assignment}\n  Points Possible,,100.00\nAda,101,85.00\nBo,102,85.00\n"
@@ -291,7 +284,7 @@ def test_another_platforms_export_doubles_nobody_and_both_ids_are_kept(registry)
     invite(registry, read(CLASS))
     again = invite(registry, read(CANVAS))
     assert not again.invited and len(again.updated) == 3
-    assert again.notes[-1].endswith('not those in "ID". They come from "SIS User ID".')
+    assert again.notes[0].endswith('not those in "ID". They come from "SIS User ID".')
     assert not invite(registry, read(CLASS)).updated
     assert [one.roster_id for one in people(registry)] == ["00102", "00103", "00104"]
     assert all(f"900{n}" in identifiers(one) for n, one in enumerate(people(registry), 2))
@@ -300,7 +293,7 @@ def test_another_platforms_export_doubles_nobody_and_both_ids_are_kept(registry)
 def test_a_person_is_known_by_an_id_in_another_column_and_newcomers_get_that_kind(registry):
     invite(registry, read("Name,ID number\nEd Four,00108"))
     later = 'Student,ID,SIS User ID\n"Four, Edward",5008,00108\n"Five, Flo",5009,00109\nGus,108,'
-    assert entrants(invite(registry, read(later))) == ["Five, Flo", "Gus"]
+    assert entrants(invite(registry, read(later))) == ["Flo Five", "Gus"]
     assert [one.roster_id for one in people(registry)] == ["00108", "00109", ""]
 
 
@@ -308,8 +301,8 @@ def test_a_person_is_known_by_an_id_in_another_column_and_newcomers_get_that_kin
 def test_a_new_row_with_a_known_id_is_never_passed_in_silence(registry, rows):
     invite(registry, read("Name,ID number\nEd Four,00108"))
     made = invite(registry, read(f"Student,ID,SIS User ID\n{rows}"))
-    assert "Ed Four" in str([*made.skipped, *made.notes[:1]]) and len(made.invited) <= 1
-    assert made.skipped or made.notes[0].startswith("Warning")
+    assert "Ed Four" in str([*made.skipped, *made.notes]) and len(made.invited) <= 1
+    assert made.skipped or any(note.startswith("Warning") for note in made.notes)
 
 
 def test_a_later_roster_brings_no_other_kind_of_id(registry):
@@ -323,15 +316,22 @@ def test_a_later_roster_brings_no_other_kind_of_id(registry):
 
 
 def test_someone_who_went_by_their_login_is_known_once_they_have_a_name(registry):
-    invite(registry, read("identifier,name\ns1001,Ada\ns1002,"))
-    assert not invite(registry, read("identifier,name\ns1001,Ada\ns1002,Bo Li")).invited
+    invite(registry, read("identifier,name\ns1001,Ada\nbli,"))
+    assert not invite(registry, read("identifier,name\ns1001,Ada\nbli,Bo Li")).invited
 
 
 def test_a_typed_address_stays_private(registry):
     assert entrants(invite(registry, Listing([]), ["Sam Roe <sam@example.org>"])) == ["Sam Roe"]
     assert not invite(registry, read("Name,Email\nSamuel Roe,sam@example.org")).invited
     assert not invite(registry, Listing([]), ["S. Roe, sam@example.org"]).invited
-    for line in "al@example.org", "al@example.org Al", "Al;al@example.org", "Al,00107", "Al\t7":
+    for line in (
+        "al@example.org",
+        "al@example.org Al",
+        "Al;al@example.org",
+        "Al,00107",
+        "Al\t7",
+        "Al 70010",
+    ):
         with pytest.raises(Refused, match="would become public"):
             invite(registry, Listing([]), [line])
 
@@ -347,9 +347,7 @@ def test_ids_are_replaced_when_that_is_asked_for(registry):
     invite(registry, read(CLASS))
     corrected = read(CLASS.replace("00102", "55555").replace("00104", "104"))
     made = invite(registry, replace(corrected, replaces_ids=True))
-    assert made.notes[-1].endswith(
-        "replace the ladder's: Bo Li has 00102, and 55555 in the roster."
-    )
+    assert made.notes == ["Bo Li has 00102, and 55555 in the roster. 55555 counts."]
     assert [one.roster_id for one in people(registry)] == ["55555", "00103", "00104"]
 
 
@@ -374,12 +372,18 @@ def test_teams_are_formed_later_of_those_who_have_no_bot_to_lose(registry):
     assert [one.token for one in people(registry)] == tokens
 
 
-def test_a_team_that_is_far_larger_than_the_others_is_doubted():
-    rows = [f"P{letter},{team}" for letter, team in zip("abcdefghi", "AABBXXXXX", strict=True)]
-    (note,) = read("\n".join(["Name,Team", *rows]), teams="Team").notes
-    assert note.startswith('"X" has 5 members')
+def test_a_row_without_a_name_goes_by_a_login_that_holds_no_number():
+    listing = read("identifier,github_username,name\ns1001,zr,Zoë Roy\ns1002,bo,\ns1003,,\n")
+    assert names(listing) == ["Zoë Roy", "bo"] and listing.skipped[0].row == 4
 
 
-def test_a_student_without_an_account_goes_by_their_identifier():
-    listing = read("identifier,github_username,github_id,name\ns1001,zr,7,Zoë Roy\ns1002,,,\n")
-    assert names(listing) == ["Zoë Roy", "s1002"]
+def test_an_id_in_a_name_does_not_become_public():
+    listing = read("Uma One 7001001\nVic Two (7001002)\nWes Three\nClass of 2027")
+    assert names(listing) == ["Wes Three", "Class of 2027"]
+    assert all("would become public" in row.reason for row in listing.skipped)
+
+
+@pytest.mark.parametrize("heading", ["Bot name", "Team name", "Display name"])
+def test_marks_in_words_do_not_become_public(registry, heading):
+    roster = f'Student,ID,{heading}\n"One, Uma",1,complete\n"Two, Vic",2,incomplete\n'
+    assert entrants(invite(registry, read(roster))) == ["Uma One", "Vic Two"]

@@ -2,24 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from arena.errors import ConfigError, suggest
 from arena.ladder.registry.names import tidy
-from arena.ladder.registry.roster.headings import Role, is_email, normalise, role_of
-from arena.spreadsheets import Row, Sheet
+from arena.ladder.registry.roster.headings import Role, has_value, is_email, normalise, role_of
+from arena.spreadsheets import Row, Sheet, find_column
 
 _HEADER_SEARCH_ROWS = 30
 _NAME_ROLES = Role.FULL_NAME, Role.NAME, Role.FIRST_NAME, Role.LAST_NAME
 _PARTICIPANT = r"(?i)(part[ie]cipante?|teilnehmer([/:*]in)?|deelnemer|uczestnik) ?\d+"
 _NUMBER = r"\w?[\d.,]+"
-_MARK = r"\d+[.,]0+"
-_SPREADSHEET_ERROR = r"#n/?[a-z]|#\S+[!?]"  # such as #N/A, #NV and #REF!
-_NO_VALUE = re.compile(rf"(?i)\W*(n/?a|none|null|0+|)\W*|{_SPREADSHEET_ERROR}")
+_MARK = r"\d+[.,]0+|(?i:pass|fail|(in)?complete)"
 
 
-@dataclass(frozen=True)
-class ColumnChoice:
+class ColumnChoice(NamedTuple):
     """The columns that the organiser has picked, by heading or by number."""
 
     names: Sequence[str] = ()
@@ -33,7 +30,7 @@ class Columns:
 
     def __init__(self, sheets: Sequence[Sheet], label: str, choice: ColumnChoice) -> None:
         self.label = label
-        self.sheet = max(sheets, key=_most_headings)
+        self.sheet = max(sheets, key=lambda sheet: bool(_find_header(sheet.rows, choice)))
         self.other_sheets = [sheet.title for sheet in sheets if sheet is not self.sheet]
         rows = _tidy_rows(self.sheet)
         self.header = _find_header(rows, choice)
@@ -42,26 +39,23 @@ class Columns:
         self.rows = [row for row in rows if row.number > start]
         width = max((len(row.cells) for row in rows), default=0)
         self.headings: list[str] = []  # made unique
-        self._roles: list[Role | None] = []
         for number, cell in enumerate(self.header.cells if self.header else [""] * width, 1):
             heading = cell or f"column {number}"
             self.headings.append(f"{heading} ({number})" if heading in self.headings else heading)
-            self._roles.append(role_of(cell))
+        self._roles = list(map(role_of, self.header.cells if self.header else self.headings))
         self._filled = [n for n in range(len(self.headings)) if self.values(n)]
 
         self.logins = self._headed(Role.LOGIN)  # they stand in for a name that is missing
         self.email = self._find_email()
-        self.name = [self._resolve(text) for text in choice.names] or self._find_name()
-        self.id = self._find_id() if choice.id is None else None
-        if choice.id:
-            self.id = self._resolve(choice.id)
-        self.teams = self._resolve(choice.teams) if choice.teams else None
-        self.bot_name = self.shared_teams = None
-        if not choice.names:
-            self.bot_name = next(iter(self._with_names(Role.BOT_NAME)), None)
-        if not choice.names and choice.teams is None:  # then a team's members share one link
-            teams = (n for n in self._headed(Role.TEAM) if not self._holds(n, _MARK))
-            self.shared_teams = next(teams, None)
+        self.name = list(map(self._pick, choice.names)) or self._find_name()
+        own_id = self._find_id() if choice.id is None else None
+        self.id = self._pick(choice.id) if choice.id else own_id
+        self.teams = self._pick(choice.teams) if choice.teams else None
+        self.bot_name = None if choice.names else min(self._with_names(Role.BOT_NAME), default=None)
+        self.bots_or_marks = [] if choice.names else self._with_names(Role.BOT)
+        teams = [] if choice.names or choice.teams is not None else self._headed(Role.TEAM)
+        # Unless the teams' column is picked, a team's members share one link.
+        self.shared_teams = next((n for n in teams if not self._holds(n, _MARK)), None)
 
     def values(self, column: int) -> list[str]:
         return [row.cell(column) for row in self.rows if has_value(row.cell(column))]
@@ -91,14 +85,11 @@ class Columns:
         lacking = [normalise(part) not in normalise(name) for name, part in pairs if part]
         return 2 * sum(lacking) > len(lacking)
 
-    def _has_own_addresses(self, column: int) -> bool:
-        values = self.values(column)
-        is_own = column in self.logins or len(set(values)) == len(values)
-        return is_own and all(map(is_email, values))
-
     def _find_email(self) -> int | None:
         """The column headed as addresses, or else the only one with a different one in each row."""
-        found = self._headed(Role.EMAIL)[:1] or list(filter(self._has_own_addresses, self._filled))
+        own = [n for n in self._filled if len(set(self.values(n))) == len(self.values(n))]
+        unheaded = [n for n in {*own, *self.logins} if all(map(is_email, self.values(n)))]
+        found = self._headed(Role.EMAIL)[:1] or unheaded
         return found[0] if len(found) == 1 else None
 
     def _find_id(self) -> int | None:
@@ -112,30 +103,18 @@ class Columns:
         return [n for n in self._filled if self._roles[n] is role]
 
     def _with_names(self, role: Role) -> list[int]:
-        """The columns of this role, but for those of numbers, such as an assignment "Bot"."""
-        return [n for n in self._headed(role) if not self._holds(n, _NUMBER)]
+        """The columns of this role, but for those of numbers or marks."""
+        return [n for n in self._headed(role) if not self._holds(n, f"{_MARK}|{_NUMBER}")]
 
     def _holds(self, column: int, pattern: str) -> bool:
         """Whether most of a column's values match."""
         matches = [bool(re.fullmatch(pattern, value)) for value in self.values(column)]
         return 2 * sum(matches) > len(matches)
 
-    def _resolve(self, text: str) -> int:
-        """The column that the organiser means by a heading or a number. The site sends "#1"."""
-        numbers = [str(n + 1) for n in range(len(self.headings))]
-        for spelling, spellings in (
-            (text, [f"#{number}" for number in numbers]),
-            (text, self.headings),
-            (normalise(text), list(map(normalise, self.headings))),
-            (text, numbers),
-        ):
-            if spelling in spellings:
-                return spellings.index(spelling)
+    def _pick(self, text: str) -> int:
+        if (column := find_column(self.headings, text)) is not None:
+            return column
         raise ConfigError(f'{self.label} has no column "{text}". {suggest(text, self.headings)}')
-
-
-def has_value(cell: str) -> bool:
-    return not _NO_VALUE.fullmatch(cell)
 
 
 def _tidy_rows(sheet: Sheet) -> list[Row]:
@@ -150,34 +129,19 @@ def _tidy_rows(sheet: Sheet) -> list[Row]:
     return [Row(row.number, list(map(tidy, row.cells))) for row in rows]
 
 
-def _count_headings(row: Row) -> int:
-    return len({role_of(cell) for cell in row.filled} - {None})
-
-
-def _most_headings(sheet: Sheet) -> int:
-    return max(map(_count_headings, sheet.rows[:_HEADER_SEARCH_ROWS]), default=0)
-
-
 def _find_header(rows: list[Row], choice: ColumnChoice) -> Row | None:
     """The row near the top with the most headings that are picked or known."""
-    top = rows[:_HEADER_SEARCH_ROWS]
+    top = [row for row in rows[:_HEADER_SEARCH_ROWS] if row.filled]
     picked = {normalise(text) for text in (*choice.names, choice.teams, choice.id) if text}
     picked = {text for text in picked if not text.isdigit()}
+    widest = max(top, key=lambda row: len(row.filled), default=None)
 
     def score(row: Row) -> tuple[int, int, bool, int]:
         found = len(picked.intersection(map(normalise, row.filled)))
-        return found, _count_headings(row), not row.filled[0].endswith(":"), len(row.filled)
+        roles = set(map(role_of, row.filled)) - {None}
+        # One known word may be somebody's name, or their team's.
+        known = len(roles) if len(roles) > 1 or row is widest or roles & {*_NAME_ROLES} else 0
+        return found, known, not row.filled[0].endswith(":"), len(row.filled)
 
-    def could_be_header(row: Row) -> bool:
-        found, known, *_ = score(row)
-        if found or known != 1:
-            return bool(found or known)
-        # One known word alone may be somebody's name, or their team's, or a title.
-        if any(role_of(cell) in _NAME_ROLES for cell in row.filled):
-            return not any(map(is_email, row.filled))
-        return row is max(top, key=lambda other: len(other.filled))
-
-    header = max(filter(could_be_header, top), key=score, default=None)
-    if not header and choice.has_headings:
-        return max(top, key=lambda row: len(row.filled), default=None)
-    return header
+    found = [row for row in top if any(score(row)[:2]) and not any(map(is_email, row.filled))]
+    return max(found, key=score, default=widest if choice.has_headings else None)

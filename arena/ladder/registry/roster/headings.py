@@ -4,7 +4,7 @@ import re
 from enum import Enum
 from functools import lru_cache
 
-from arena.text import fold
+from arena.spreadsheets import words
 
 _NAME_PREFIX = "((student|participant|user)s? |legal )?"
 
@@ -43,7 +43,8 @@ class Role(Enum):
         "|studierender?|teilnehmer(in)?|schuler(in)?|estudiantes?|alumn[oa]s?|studente"
         "|estudantes?|alun[oa]s?|cursist|deelnemer|leerling"
     )
-    BOT_NAME = "(bot|entrant|display)( name)?"
+    BOT_NAME = "bot name|(entrant|display)( name)?"
+    BOT = "bot"  # which may as well be an assignment
     TEAM = "team( name)?"
     ID = (
         "s?id|(student|(sis |canvas )?user|candidate|matriculation|org defined|id)"
@@ -91,24 +92,28 @@ _LABELS = (
 
 
 def normalise(text: str) -> str:
-    """The text's words in lower case, without accents or punctuation."""
-    return " ".join(re.findall(r"[^\W_]+", fold(text[:200])))
+    return " ".join(words(text[:200]))
 
 
 @lru_cache(maxsize=4096)
 def role_of(heading: str) -> Role | None:
     """What a column holds, if its whole heading is a known one. "Bot (4711)" is not."""
     letters = "" if "@" in heading else normalise(heading).replace(" ", "")
-    known = (role for role in Role if re.fullmatch(role.value.replace(" ", ""), letters))
-    return next(known, None)
+    return next((role for role in Role if re.fullmatch(role.value.replace(" ", ""), letters)), None)
+
+
+def has_value(cell: str) -> bool:
+    """Whether it is more than a dash, a word for nothing, or an error such as #N/A or #REF!."""
+    return not re.fullmatch(r"(?i)\W*(n/?a|none|null|0+|)\W*|#n/?[a-z]|#\S+[!?]", cell)
 
 
 def is_email(text: str) -> bool:
     return re.search(r"[^\s@]@[^\W_]", text) is not None
 
 
-def is_test_student(name: str) -> bool:
-    return re.fullmatch(_TEST_STUDENT, normalise(name)) is not None
+def is_private(name: str) -> bool:
+    """Whether it holds an address, or a number that may be an id."""
+    return is_email(name) or re.search(r"\d{5}|[,;] ?\d", name) is not None
 
 
 def is_no_team(team: str) -> bool:
@@ -116,10 +121,9 @@ def is_no_team(team: str) -> bool:
 
 
 def is_label(name: str) -> bool:
-    """Whether it is a title, a total or a gradebook's own row, where a name would stand."""
-    words = normalise(re.sub(r"\(.*\)", "", name[:200]))
-    if name.startswith("# ") or name.endswith(":") or re.fullmatch(_LABELS, words):
-        return True
-    is_count = re.fullmatch(rf"\d+ ({Role.PERSON.value}|rows?|records?|people)\b.*", words)
-    has_digit_or_colon = re.search(r"[\d:]", name)
-    return bool(is_count or (has_digit_or_colon and re.match(rf"({_LABELS})\b", words)))
+    """Whether it is a title, a total or a platform's own row, where a name would stand."""
+    text = normalise(re.sub(r"\(.*\)", "", name[:200]))
+    counted = rf"\d+ ({Role.PERSON.value}|rows?|records?|people)\b.*"
+    rest = r"\b.*" if re.search(r"[\d:]", name) else ""  # as in "Total: 31"
+    is_known = re.fullmatch(f"({_LABELS}){rest}|{counted}|{_TEST_STUDENT}", text)
+    return bool(is_known) or name.startswith("# ") or name.endswith(":")

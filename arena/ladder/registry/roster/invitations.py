@@ -6,9 +6,7 @@ from dataclasses import replace
 
 from arena.ladder.registry.registry import Registry
 from arena.ladder.registry.roster.listing import Listing
-from arena.ladder.registry.roster.planning import Invitation, Invitations, plan
-from arena.ladder.registry.roster.recognition import updated
-from arena.ladder.registry.snapshot import Person
+from arena.ladder.registry.roster.planning import Invitations, plan
 
 
 def invite(
@@ -25,24 +23,13 @@ def invite(
 
         invited = []
         for one in planned.invited:
-            person = one.known.id if one.known else _add(registry, entrants[one.entrant], one)
-            invited.append(replace(one, token=registry.people.give_token(person)))
-        for one in [*planned.invited, *planned.kept]:
-            if one.known:
-                _store(registry, updated(one.known, one.listed, listing.replaces_ids))
+            facts = one.listed.name, one.listed.roster_id, one.listed.email, one.listed.columns
+            id = one.known.id if one.known else registry.people.add(entrants[one.entrant], *facts)
+            invited.append(replace(one, token=registry.people.give_token(id)))
+        for person in planned.updated:
+            ids = {"roster_id": person.roster_id, "email": person.email}
+            registry.update("people", person.id, columns=json.dumps(person.columns), **ids)
         for one in planned.moved:
             if one.known:
                 registry.people.move(one.known, registry.snapshot().by_name[one.entrant])
         return replace(planned, invited=invited)
-
-
-def _add(registry: Registry, entrant: int, invitation: Invitation) -> int:
-    one = invitation.listed
-    return registry.people.add(entrant, one.name, one.roster_id, one.email, one.columns)
-
-
-def _store(registry: Registry, person: Person) -> None:
-    columns = json.dumps(person.columns)
-    registry.update(
-        "people", person.id, roster_id=person.roster_id, email=person.email, columns=columns
-    )

@@ -1,6 +1,7 @@
 """The table of personal links, with the roster's other columns for a mail merge."""
 
 import io
+from itertools import compress
 
 from arena.ladder.registry import tokens
 from arena.ladder.registry.roster.planning import Invitations
@@ -14,25 +15,15 @@ def links_table(
 ) -> list[list[str]]:
     """The headings, and a row for each link. With no `url`, tokens and links are left out."""
     invited = invitations.invited
-    filled = {heading for one in invited for heading, cell in one.listed.columns.items() if cell}
-    in_order = dict.fromkeys(heading for one in invited for heading in one.listed.columns)
-    others = [heading for heading in in_order if with_columns and heading in filled]
-
-    headings = ["name"]
-    if url is not None:
-        headings += ["token", "link"]
-    if invitations.has_members:
-        headings.append("member")
-    table = [headings + [f"{h} (roster)" if h.lower() in _OWN_HEADINGS else h for h in others]]
+    cells = [cell for one in invited for cell in one.listed.columns.items()] if with_columns else []
+    filled = {heading for heading, text in cells if text}
+    others = [heading for heading in dict(cells) if heading in filled]
+    is_shown = True, url is not None, url is not None, invitations.has_members
+    renamed = [f"{text} (roster)" if text.lower() in _OWN_HEADINGS else text for text in others]
+    table = [[*compress(_OWN_HEADINGS, is_shown), *renamed]]
     for one in invited:
-        own = {
-            "name": one.entrant,
-            "token": one.token,
-            "link": tokens.link(url or "", one.token),
-            "member": one.listed.name,
-        }
-        cells = [one.listed.columns.get(heading, "") for heading in others]
-        table.append([own[heading] for heading in headings] + cells)
+        own = one.entrant, one.token, tokens.link(url or "", one.token), one.listed.name
+        table.append([*compress(own, is_shown), *(one.listed.columns.get(h, "") for h in others)])
     return table
 
 

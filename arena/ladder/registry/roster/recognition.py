@@ -1,16 +1,17 @@
 """Which of a roster's people the ladder knows already, and what their rows add to them."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from arena.ladder.registry.roster.columns import has_value
-from arena.ladder.registry.roster.headings import Role, normalise, role_of
-from arena.ladder.registry.roster.listing import ListedPerson, Listing
+from arena.ladder.registry.roster.headings import Role, has_value, role_of
+from arena.ladder.registry.roster.listing import ListedPerson
 from arena.ladder.registry.snapshot import Person, RegistrySnapshot
+from arena.spreadsheets import words
 
 _ID_ROLES = Role.ID, Role.LOGIN
+_SHORT_NUMBER = re.compile(r"\d{1,3}([.,]\d+)?")  # may be only a row's number, or a mark
 
 
 class Recognition:
@@ -22,56 +23,33 @@ class Recognition:
         for person in snapshot.people.values():
             for key in self._ids(person) | set(map(name_key, self._names(person))):
                 self._index[key].append(person)
-
-        pairs = [
-            (evidence, position, person)
-            for position, one in enumerate(listed)
-            for person in self._similar(one)
-            if (evidence := self._evidence(one, person))
-        ]
+        pairs = [(n, person) for n, one in enumerate(listed) for person in self.similar(one)]
+        evidence = {(n, person): self._evidence(listed[n], person) for n, person in pairs}
         self.known: dict[int, Person] = {}  # by position in the list
-        self._found: set[int] = set()
-        for _, position, person in sorted(pairs, key=lambda pair: pair[0], reverse=True):
-            if position not in self.known and person.id not in self._found:
+        for position, person in sorted(filter(evidence.get, pairs), key=evidence.__getitem__)[::-1]:
+            if position not in self.known and person not in self.known.values():
                 self.known[position] = person
-                self._found.add(person.id)
-
-    def possible_double(self, one: ListedPerson) -> Person | None:
-        """Someone whose id or address a new row has. Less will do if the roster lacks them."""
-        own_ids = _keys(filter(_is_telling, identifiers(one)))
-        for person in self._similar(one):
-            is_lacking = not (person.removed or person.id in self._found)
-            if is_lacking or own_ids & self._ids(person):
-                return person
-        return None
 
     def _evidence(self, one: ListedPerson, person: Person) -> tuple[int, ...]:
         """How surely the row is this person, for sorting. It is empty if they may be two."""
-        ids = self._ids(person)
-        entrant = self._entrants[person.entrant]
-        has_name = name_key(one.name) in map(name_key, self._names(person))
-        has_exact_name = one.name in self._names(person)
-        has_address = bool(one.email) and id_key(one.email) in ids
-        has_id = bool(ids & _keys(_cells(one)) - {id_key(one.email)})
-        has_telling_id = bool(ids & _keys(filter(_is_telling, identifiers(one))))
-        shares_a_word = set(name_key(one.name).split()) & set(name_key(person.listed_as).split())
-        goes_by_login = one.name in identifiers(one) or id_key(person.listed_as) in ids
-        addresses_differ = one.email and person.email and not has_address
+        ids, names = self._ids(person), self._names(person)
+        has_name = name_key(one.name) in map(name_key, names)
+        has_address = id_key(one.email) in ids
+        has_id = bool(ids & _row_keys(one) - {id_key(one.email)})
         facts = has_name + has_address + has_id
-        if not (
-            facts > 1
-            or (has_telling_id and (shares_a_word or goes_by_login))
-            or (has_address and not ids_differ(one, person))
-            or (has_exact_name and not (addresses_differ or ids_differ(one, person)))
-        ):
+        is_alike = set(words(one.name)) & set(words(person.listed_as)) or id_key(names[0]) in ids
+        is_by_id = is_alike and ids & _long_keys(identifiers(one))
+        is_undisputed = has_address or (one.name in names and not (one.email and person.email))
+        if facts < 2 and not is_by_id and (ids_differ(one, person) or not is_undisputed):
             return ()
-        is_in_team = one.team in (entrant.key, entrant.name)
-        return facts, has_address, has_name, has_id, is_in_team, has_exact_name, not person.removed
+        entrant = self._entrants[person.entrant]
+        is_in_it = (one.team or one.name) in (entrant.key, entrant.name)
+        return facts, has_address, not person.removed, is_in_it, one.name in names, -one.row
 
-    def _similar(self, one: ListedPerson) -> list[Person]:
-        keys = _keys(_cells(one)) | {name_key(one.name)}
-        found = {person for key in keys for person in self._index.get(key, [])}
-        return sorted(found, key=lambda person: person.id)
+    def similar(self, one: ListedPerson) -> list[Person]:
+        """Those whose name the row has, or whose id or address it has in any column."""
+        keys = [*sorted(_row_keys(one)), name_key(one.name)]
+        return list(dict.fromkeys(person for key in keys for person in self._index.get(key, [])))
 
     def _ids(self, person: Person) -> set[str]:
         entrant = self._entrants[person.entrant]
@@ -88,23 +66,6 @@ def identifiers(person: Person | ListedPerson) -> list[str]:
     roles = *_ID_ROLES, Role.EMAIL
     cells = [cell for heading, cell in person.columns.items() if role_of(heading) in roles]
     return list(dict.fromkeys(filter(has_value, [person.roster_id, person.email, *cells])))
-
-
-def heading_of_ids(listing: Listing, known: dict[int, Person], people: Iterable[Person]) -> str:
-    """The heading under which a roster has the kind of id that the ladder has, if it does."""
-    with_ids = [(person.columns, person) for person in people if person.roster_id]
-    if listing.replaces_ids or not with_ids:
-        return listing.id_heading
-    listed = [(listing.people[n].columns, one) for n, one in known.items() if one.roster_id]
-    rows = listed or with_ids
-    agreeing = Counter(
-        heading
-        for cells, person in rows
-        for heading, cell in cells.items()
-        if id_key(cell) == id_key(person.roster_id)
-    )
-    headings = [listing.id_heading, *(text for one in listing.people[:1] for text in one.columns)]
-    return next((text for text in headings if 2 * agreeing[text] >= len(rows)), "")
 
 
 def updated(person: Person, one: ListedPerson, replace_id: bool) -> Person:
@@ -133,17 +94,15 @@ def id_key(text: str) -> str:
 
 def name_key(name: str) -> str:
     """A name for comparing, in which "Roy, Zoë" is "Zoe Roy"."""
-    return " ".join(sorted(normalise(name).split()))
+    return " ".join(sorted(words(name)))
 
 
-def _cells(one: ListedPerson) -> list[str]:
-    """The cells that may be an id. Outside the columns of ids, a short number is only a mark."""
-    return [*identifiers(one), *filter(_is_telling, one.columns.values())]
+def _row_keys(one: ListedPerson) -> set[str]:
+    return _keys(identifiers(one)) | _long_keys(one.columns.values())
 
 
-def _is_telling(cell: str) -> bool:
-    """Whether it is too long to be a row's number or a mark."""
-    return not re.fullmatch(r"\d{1,3}([.,]\d+)?", cell)
+def _long_keys(cells: Iterable[str]) -> set[str]:
+    return _keys(cell for cell in cells if not _SHORT_NUMBER.fullmatch(cell))
 
 
 def _keys(cells: Iterable[str]) -> set[str]:

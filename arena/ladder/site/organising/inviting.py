@@ -1,6 +1,7 @@
 """Inviting: typed names, a roster with its preview, and the page of new links."""
 
 import base64
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -27,6 +28,7 @@ from arena.spreadsheets import CODE_PAGES, MAX_BYTES, read_sheets
 from arena.text import one_line
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
+_SEVERAL_CELLS = re.compile(r"\S[\t;]\s*\S|,\S|, \d+\b")  # in a line that was typed as a name
 
 
 class _Draft(NamedTuple):
@@ -57,7 +59,7 @@ async def invite(context: Organiser) -> Response:
     typed = [line for line in text.splitlines() if line.strip()]
     if not (label or typed):
         raise Refused(HTTPStatus.BAD_REQUEST, "Type some names, or choose a roster.")
-    if not label and any(map(planning.SEVERAL_CELLS.search, typed)):
+    if not label and any(map(_SEVERAL_CELLS.search, typed)):
         data, label, typed = text.encode(errors="replace"), "What you pasted", []
 
     def make() -> Response:
@@ -71,6 +73,8 @@ async def invite(context: Organiser) -> Response:
                 if sheets[0].letters_in_doubt:
                     raise ConfigError(f'{label} has letters in doubt. Save it as "CSV UTF-8".')
                 columns = Columns(sheets, label, ColumnChoice())
+                if columns.bots_or_marks:
+                    raise ConfigError(f'{label}: "Bot" may hold marks. Names need "Bot name".')
                 listing = list_people(columns, "use the organiser's page")
         return links_page(context, invitations.invite(context.site.registry, listing, typed))
 
@@ -156,12 +160,12 @@ def _columns(draft: _Draft, query: QueryParams) -> Columns:
     names = [text for text in query.getlist("name") if text]
     choice = ColumnChoice(names, query.get("teams"), query.get("id"), "headed" in query)
     picked = Columns(sheets, draft.label, choice)
-    known = Columns(sheets, draft.label, replace(choice, names=()))
+    known = Columns(sheets, draft.label, choice._replace(names=()))
     # The form sends the known columns back. Only other ones count as the organiser's pick.
     if names and picked.name != known.name:
         return picked
     if known.shared_teams is None:
         return known
     return Columns(
-        sheets, draft.label, replace(choice, names=(), teams=f"#{known.shared_teams + 1}")
+        sheets, draft.label, choice._replace(names=(), teams=f"#{known.shared_teams + 1}")
     )
