@@ -157,7 +157,7 @@ def duel(
     from arena.report.progress import Progress
     from arena.report.publish import publish
     from arena.report.ranking import trouble
-    from arena.tools.duel import ReportedDuel, advice_on_luck, default_folder, named_for_bots
+    from arena.tools.duel import DuelReport, advice_on_luck, default_folder, named_for_bots
     from arena.tournament.opening import running
     from arena.tournament.stats.sprt import Test
 
@@ -169,7 +169,7 @@ def duel(
     test = None if games else Test(elo0, elo1, alpha, beta)
     folder = out or default_folder(config)
     with closing(Progress()) as progress, running(config, folder, progress, fresh) as tournament:
-        match = ReportedDuel(tournament, test, progress, _diff_command(context))
+        match = DuelReport(tournament, test, progress, _diff_command(context))
         with tournament.until_interrupted():
             tournament.admit()
             tournament.runner.play(match)

@@ -57,12 +57,34 @@ def advice_on_luck(standings: Standings) -> list[str]:
 
 
 class DuelReport(Duel):
-    """A duel of the tournament's two bots, the new one first, with its result as text or JSON."""
+    """A duel of the tournament's two bots, the new one first, with its result as text or JSON.
 
-    def __init__(self, tournament: Tournament, test: Test | None) -> None:
+    With `progress` it shows its score as it goes, and points to `diff_command` if that would help.
+    """
+
+    def __init__(
+        self,
+        tournament: Tournament,
+        test: Test | None,
+        progress: Progress | None = None,
+        diff_command: str = "",
+    ) -> None:
         new, old = map(tournament.store.player_for, tournament.config.bots)
         super().__init__(new, old, tournament.config.games, test)
         self._adjusted = tournament.config.luck == "adjusted"
+        self._progress = progress
+        self._diff_command = diff_command
+        self._began = monotonic()
+        self._has_advised = False
+
+    def wanted(self, results: Results, caught_up: bool) -> Wanted:
+        wanted = super().wanted(results, caught_up)
+        if self._progress:
+            self._progress.set_status(self._status(), may_stop_early=self.test is not None)
+            if wanted and monotonic() > self._began + _LONG_WAIT:
+                for advice in self.advice_on_diff():
+                    self._progress.note(advice)
+        return wanted
 
     @property
     def sentence(self) -> str:
@@ -110,6 +132,26 @@ class DuelReport(Duel):
             facts["raw_games"] = self._games_needed(1)
         return facts
 
+    def advice_on_diff(self) -> list[str]:
+        """It is given once, and only to a duel that keeps splitting its pairs."""
+        pairs = sum(self.pairs)
+        if self._has_advised or pairs < _SPLIT_PAIRS or self.pairs.split < _SPLIT_SHARE * pairs:
+            return []
+        self._has_advised = True
+        return [
+            f"They have split {self.pairs.split:,} of {pairs:,} pairs. "
+            f"To see where they part, and what that is worth: {self._diff_command}"
+        ]
+
+    def _status(self) -> str:
+        status = f"{percent(self.evidence.score)}%"
+        if self._adjusted:
+            status += " adjusted"
+        if self.test:
+            low, high = self.test.bounds
+            return f"{status}, LLR {self.test.llr(self.evidence):+.2f} of {low:.1f}…{high:.1f}"
+        return f"{status} ({percent_span(self.evidence.interval())})"
+
     def _games_needed(self, cost: float) -> int | None:
         """The games that real wins need for as narrow an interval, at `cost` a paired game."""
         if not (self.pairs.won or self.pairs.lost):
@@ -138,47 +180,6 @@ class DuelReport(Duel):
                 saved = facts[key] - self.games
                 more = f"about {count(saved, 'more game')}" if saved > 0 else "no more games"
                 yield f"  {other} would have needed {more}, for an interval this narrow."
-
-
-class ReportedDuel(DuelReport):
-    """A duel that shows its score as it goes, and points to `arena diff` if that would help."""
-
-    def __init__(
-        self, tournament: Tournament, test: Test | None, progress: Progress, diff_command: str
-    ) -> None:
-        super().__init__(tournament, test)
-        self._progress = progress
-        self._diff_command = diff_command
-        self._began = monotonic()
-        self._has_advised = False
-
-    def wanted(self, results: Results, caught_up: bool) -> Wanted:
-        wanted = super().wanted(results, caught_up)
-        self._progress.set_status(self._status(), may_stop_early=self.test is not None)
-        if wanted and monotonic() > self._began + _LONG_WAIT:
-            for advice in self.advice_on_diff():
-                self._progress.note(advice)
-        return wanted
-
-    def advice_on_diff(self) -> list[str]:
-        """It is given once, and only to a duel that keeps splitting its pairs."""
-        pairs = sum(self.pairs)
-        if self._has_advised or pairs < _SPLIT_PAIRS or self.pairs.split < _SPLIT_SHARE * pairs:
-            return []
-        self._has_advised = True
-        return [
-            f"They have split {self.pairs.split:,} of {pairs:,} pairs. "
-            f"To see where they part, and what that is worth: {self._diff_command}"
-        ]
-
-    def _status(self) -> str:
-        status = f"{percent(self.evidence.score)}%"
-        if self._adjusted:
-            status += " adjusted"
-        if self.test:
-            low, high = self.test.bounds
-            return f"{status}, LLR {self.test.llr(self.evidence):+.2f} of {low:.1f}…{high:.1f}"
-        return f"{status} ({percent_span(self.evidence.interval())})"
 
 
 def _rate(evidence: Evidence) -> str:
