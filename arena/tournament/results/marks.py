@@ -93,13 +93,6 @@ class Assessment:
         above = self.thresholds[self._passed :]
         return above[0] if above and self.finished else None
 
-    @property
-    def short_by(self) -> float | None:
-        """The win rate that the next threshold asks for, less the bot's."""
-        if not self.next:
-            return None
-        return self.next.wins - self.of(self.next).pairs.score
-
     def of(self, threshold: Threshold) -> Measurement:
         return self.measurements[threshold.yardstick]
 

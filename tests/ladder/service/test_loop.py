@@ -114,7 +114,8 @@ def test_everyone_is_marked_all_term_and_again_on_new_decks(ladder, desk):
     ladder.submit("Owls", plain())
     ladder.run_until(lambda: ladder.service.is_idle)
     so_far = ladder.service.activity().marks["Owls"]
-    assert (so_far.mark, so_far.next.mark, so_far.short_by) == ("pass", 80, pytest.approx(0.4))
+    assert (so_far.mark, so_far.next.mark) == ("pass", 80)
+    assert so_far.next.wins - so_far.of(so_far.next).win_rate == pytest.approx(0.4)
     assert ladder.service.board.standings.games == 0
 
     def sheet():

@@ -22,7 +22,10 @@ def assessed(against_weak, against_strong, bot=Player("ada")):  # noqa: B008
 def test_the_next_mark_and_how_far_off_it_is(name):
     assessment = assessed("WL", "L", Player(name))
     assert (assessment.mark, assessment.close) == ("C", False)
-    assert (assessment.next.mark, assessment.short_by) == ("B", 0.25)
+    assert (
+        assessment.next.mark,
+        assessment.next.wins - assessment.of(assessment.next).win_rate,
+    ) == ("B", 0.25)
     assert assessment.measurements[STRONG].games == 40  # the games after a decision do not count
 
 
