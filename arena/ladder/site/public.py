@@ -64,7 +64,9 @@ def bot(context: Anyone, id: Id) -> Response:
         entrant.name,
         entrant=entrant,
         row=standing_of(context, entrant),
-        versions=[rated for rated in rated_versions(context, entrant) if rated.skill],
+        versions=[
+            one for one in rated_versions(context, entrant) if one.skill and one.version.activated
+        ],
         profile=profile,
     )
 
