@@ -14,6 +14,7 @@ Beside = Callable[[str], File | None]  # gives another file of the export's fold
 
 _GRADESCOPE_INDEX = "submission_metadata.yml"
 _TIMESTAMP = re.compile(r"_20\d\d[01]\d[0-3]\d_\d{4,6}_")
+_NAMELESS = re.compile(r"_?\d{3,}_\d{4,}_")
 _UPLOADED_AGAIN = re.compile(r"(?s)(.+?)(?:-\d{1,2})+((?:\.\w+)+)")  # bot.py becomes bot-1.py
 _UPLOADED_OFTEN = re.compile(r"-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")  # and later bot-UUID.py
 _NOT_DATA = re.compile(
@@ -171,7 +172,13 @@ def read_names(names: Iterable[str], beside: Beside = lambda _: None) -> dict[st
     ids = {person.id for person in people}
     entrants = {person.name for person in people}
     is_class = 2 * len(found) > len(readings) and len(ids) == len(people) < 2 * len(entrants)
-    return {name: found[name] for name in found if is_class or not found[name].is_doubtful}
+    found = {name: found[name] for name in found if is_class or not found[name].is_doubtful}
+    if any(exported.people[0].id_is_from_folder for exported in found.values()):
+        # Canvas leaves out a name that it cannot spell. The ids must not stand for it.
+        for name in filter(_NAMELESS.match, readings.keys() - found.keys()):
+            if exported := read_name(f"Unnamed_{name.lstrip('_')}"):
+                found[name] = exported
+    return found
 
 
 def moment(attempt: str) -> tuple[int, ...] | None:

@@ -114,6 +114,14 @@ def test_canvas_says_who_was_late_and_its_files_keep_their_names(located):
     assert files["w.npy"].text().endswith("#3")
 
 
+def test_a_canvas_file_without_a_name_keeps_its_ids_private(located):
+    things = located({"ada_1102_90002_bot.py": BOLD, "1103_90003_bot.py": BOLD})
+    assert {thing.name: thing.people[0].id for thing in things} == {
+        "ada": "1102",
+        "Unnamed": "1103",
+    }
+
+
 def test_attempts_that_were_stored_as_entrants_are_joined_and_lose_their_ids(desk, located):
     (ada, *_) = located(BRIGHTSPACE)
     stored = {ada.source.name: str(ada.source)}

@@ -21,7 +21,7 @@ class Recognition:
         self._entrants = snapshot.entrants
         self._index: dict[str, list[Person]] = defaultdict(list)
         for person in snapshot.people.values():
-            for key in self._ids(person) | set(map(name_key, self._names(person))):
+            for key in self._ids(person) | set(map(_name_key, self._names(person))):
                 self._index[key].append(person)
         pairs = [(n, person) for n, one in enumerate(listed) for person in self.similar(one)]
         evidence = {(n, person): self._evidence(listed[n], person) for n, person in pairs}
@@ -33,7 +33,7 @@ class Recognition:
     def _evidence(self, one: ListedPerson, person: Person) -> tuple[int, ...]:
         """How surely the row is this person, for sorting. It is empty if they may be two."""
         ids, names = self._ids(person), self._names(person)
-        has_name = name_key(one.name) in map(name_key, names)
+        has_name = _name_key(one.name) in map(_name_key, names)
         has_address = id_key(one.email) in ids
         has_id = bool(ids & _row_keys(one) - {id_key(one.email)})
         facts = has_name + has_address + has_id
@@ -48,7 +48,7 @@ class Recognition:
 
     def similar(self, one: ListedPerson) -> list[Person]:
         """Those whose name the row has, or whose id or address it has in any column."""
-        keys = [*sorted(_row_keys(one)), name_key(one.name)]
+        keys = [*sorted(_row_keys(one)), _name_key(one.name)]
         return list(dict.fromkeys(person for key in keys for person in self._index.get(key, [])))
 
     def _ids(self, person: Person) -> set[str]:
@@ -92,7 +92,7 @@ def id_key(text: str) -> str:
     return text.casefold().removesuffix(".0").lstrip("0")
 
 
-def name_key(name: str) -> str:
+def _name_key(name: str) -> str:
     """A name for comparing, in which "Roy, Zoë" is "Zoe Roy"."""
     return " ".join(sorted(words(name)))
 
