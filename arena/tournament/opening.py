@@ -87,9 +87,11 @@ def stored_setup(store: Store) -> Setup:
     # Bots that have only ever run in the sandbox are not let out of it on another machine.
     if mode == "auto" and settings.sandboxed == (True,):
         mode = "required"
-    copies = store.folder.resolve() / "bots"
-    private = _private_paths(store.folder, settings.config, homes=[])
-    return Setup(settings.rules, settings.limits, mode, copies, private)
+    folder = store.folder.resolve()
+    if not (folder / "bots").exists():  # it may be a ladder's, for its marks
+        folder = next((up for up in folder.parents if (up / LADDER_FILE).exists()), folder)
+    private = _private_paths(folder, settings.config, homes=[])
+    return Setup(settings.rules, settings.limits, mode, folder / "bots", private)
 
 
 def check_sandbox(entries: Sequence[Entry], mode: str, watcher: Watcher) -> None:

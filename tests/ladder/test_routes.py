@@ -16,6 +16,13 @@ SIGNED_IN = 200, 200, 401
 OWN = 200, 404, 401
 OWN_FORM = 303, 404, 401
 ORGANISERS = 403, 403, 401
+# This ladder has no marks: test_mark_games.py tries these on one that has.
+BEHIND_A_MARK = (
+    "/entrants/{id}/mark",
+    "/entrants/{id}/mark/games/{game_id}",
+    "/api/v1/entrants/{id}/mark/games/{game_id}",
+    "/api/v1/entrants/{id}/mark/log",
+)
 READS = {
     "/": PUBLIC,
     "/start": PUBLIC,
@@ -52,6 +59,7 @@ READS = {
     "/api/v1/submissions/{id}": OWN,
     "/api/v1/submissions/{id}/log": OWN,
     "/api/v1/submissions/{id}/files": OWN,
+    **dict.fromkeys(BEHIND_A_MARK, (404, 404, 401)),
     "/organiser": ORGANISERS,
     "/organiser/log": ORGANISERS,
     "/organiser/entrants/{id}": ORGANISERS,

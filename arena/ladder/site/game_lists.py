@@ -1,4 +1,4 @@
-"""Lists of a store's latest games. Only a limited number is read, however many there are."""
+"""What the site lists of a store: its latest games, and a bot's faults by cause."""
 
 import re
 from collections import deque
@@ -11,21 +11,37 @@ from arena.game.match.played import FaultKind, Forfeit
 from arena.report.frames import GameLine
 from arena.tournament.results.store import NO_END, FaultCount, Store
 
+RESULTS = "won", "lost", "lost-both", "forfeited"
+_MAX_SEARCHED = 20_000  # games, however many there are
+_MAX_PAIRINGS = 2000
+_MAX_FORFEITS = 500  # of each pairing
 _PLACE_AND_ERROR = re.compile(r".+?, line \d+: [\w.]+")
 
 
-def faults_by_cause(store: Store, player: Player, stop: int = NO_END) -> list[FaultCount]:
-    """The player's faults by cause, the commonest first, each with one game as its example.
+class ReplayLinks(NamedTuple):
+    """Links for a list of games whose replays are all under one address."""
 
-    Only games whose numbers are below `stop` count.
-    """
-    found: dict[tuple[FaultKind, str], FaultCount] = {}
-    for game, forfeit in store.forfeits_by(player):
-        _, number = parse_game_id(game) or ("", 0)
-        if number >= stop:
-            continue
-        first = FaultCount(player.name, forfeit.kind, 0, game, forfeit.detail, forfeit.log)
-        cause = forfeit.kind, _cause(forfeit)
+    replays: str
+
+    def game(self, game_id: str) -> str:
+        return f"{self.replays}/{game_id}"
+
+
+def faults_by_cause(store: Store, player: Player, stop: int = NO_END) -> list[FaultCount]:
+    """The player's faults in its counted games whose numbers are below `stop`."""
+    return count_by_cause(
+        (player.name, game, forfeit)
+        for game, forfeit in store.forfeits_by(player)
+        if (parse_game_id(game) or ("", 0))[1] < stop
+    )
+
+
+def count_by_cause(forfeits: Iterable[tuple[str, str, Forfeit]]) -> list[FaultCount]:
+    """Forfeits, each with its bot and its game's id, counted by cause. The commonest come first."""
+    found: dict[tuple[str, FaultKind, str], FaultCount] = {}
+    for bot, game, forfeit in forfeits:
+        first = FaultCount(bot, forfeit.kind, 0, game, forfeit.detail, forfeit.log)
+        cause = bot, forfeit.kind, _cause(forfeit)
         known = found.get(cause, first)
         found[cause] = known._replace(games=known.games + 1)
     return sorted(found.values(), key=lambda count: -count.games)
@@ -37,12 +53,6 @@ def _cause(forfeit: Forfeit) -> str:
         return ""
     place = _PLACE_AND_ERROR.match(forfeit.detail)
     return place[0] if place else forfeit.detail
-
-
-RESULTS = "won", "lost", "lost-both", "forfeited"
-_MAX_SEARCHED = 20_000  # games
-_MAX_PAIRINGS = 2000
-_MAX_FORFEITS = 500  # of each pairing
 
 
 class _Game(NamedTuple):

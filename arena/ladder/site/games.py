@@ -29,7 +29,7 @@ from arena.tournament.results.store import Store
 router = APIRouter(route_class=PublicRoute)
 _GAMES_PER_PAGE = 25
 _MAX_PAGES = 200
-_NO_GAME = HTTPStatus.NOT_FOUND, "There is no such game."
+NO_GAME = HTTPStatus.NOT_FOUND, "There is no such game."
 
 
 @router.get("/games")
@@ -112,7 +112,7 @@ def game_in_folder(folder: Path, game_id: str) -> tuple[Record, Record | None]:
     try:
         store = Store(folder, audited=True)
     except ConfigError:
-        raise Refused(*_NO_GAME) from None
+        raise Refused(*NO_GAME) from None
     with closing(store):
         modified_ns = (folder / STORE_FILE).stat().st_mtime_ns
         return _find(store, _stored_pairings(folder, modified_ns), game_id)
@@ -154,7 +154,7 @@ def _find(store: Store, pairings: dict[str, Pairing], game_id: str) -> tuple[Rec
     code, game_number = parse_game_id(game_id) or ("", 0)
     record = store.record(pairings[code], game_number) if code in pairings else None
     if not record:
-        raise Refused(*_NO_GAME)
+        raise Refused(*NO_GAME)
     return record, mirror_of(store, record)
 
 
@@ -167,17 +167,11 @@ def _ladder_game(context: RequestContext, game_id: str) -> GameData:
 
 def _final_game(context: RequestContext, game_id: str) -> GameData:
     if not context.snapshot.has_final:
-        raise Refused(*_NO_GAME)
-    record, mirror = game_in_folder(context.site.config.folder / finals.FOLDER, game_id)
-    own = [player.name for player in record.players if _may_see_finalist(context, player)]
-    return game_data(record, mirror, own)
-
-
-def _may_see_finalist(context: RequestContext, player: Player) -> bool:
-    """Whether this finalist is the visitor's. Names can be reused, so the version must match."""
-    if context.is_organiser:
-        return True
-    if not context.entrant or context.entrant.name != player.name:
-        return False
-    entries = (version.entry for version in context.snapshot.versions_of(context.entrant))
-    return any(entry and entry.version == player.version for entry in entries)
+        raise Refused(*NO_GAME)
+    folder = context.site.config.folder / finals.FOLDER
+    record, mirror = game_in_folder(folder, game_id)  # a ranked one, and so of no yardstick
+    entrants = finals.entrants_in(folder, context.snapshot)
+    own = [name for name, entrant in entrants.items() if context.may_see(entrant)]
+    shown = finals.renaming(folder, context.snapshot).name
+    bots = [entrants[bot].name if bot in own else shown(bot) for bot in record.bots]
+    return game_data(record, mirror, own) | {"bots": bots}

@@ -65,32 +65,31 @@ def stored_sources(folder: Path) -> StoredSources:
         return {}
 
 
-class NoSuchGame(ConfigError):
-    """No stored game has the id that was given."""
-
-
 def find_game(store: Store, game_id: str) -> Record:
-    """The game with this id, ranked or not.
-
-    The part before the dash may be cut short. If it then fits one ranked game, that is meant.
-    """
-    stored = every_game(store)
-    counted = set(store.counted)
-    found = (
-        _with_id([games for games in stored if counted.issuperset(games.pairing)], game_id)
-        or _with_id(stored, game_id)
-        or _with_id([games.with_unique_ids() for games in stored], game_id)
-    )
+    """The one game that the id fits, ranked or not."""
+    found = stored_with_id(store, game_id)
     if len(found) == 1:
         return found[0]
     folder = shlex.quote(str(store.folder))
     if not found:
-        raise NoSuchGame(f'there is no game "{game_id}". `arena games {folder}` lists them.')
+        raise ConfigError(f'there is no game "{game_id}". `arena games {folder}` lists them.')
     command = f"arena games {folder} --all-versions"
     raise ConfigError(f'several games fit "{game_id}". `{command}` lists their ids.')
 
 
-def _with_id(selection: Selection, game_id: str) -> list[Record]:
+def stored_with_id(store: Store, game_id: str) -> list[Record]:
+    """The ranked games that an id fits. If there are none, any others."""
+    stored = every_game(store)
+    counted = set(store.counted)
+    return (
+        with_id([games for games in stored if counted.issuperset(games.pairing)], game_id)
+        or with_id(stored, game_id)
+        or with_id([games.with_unique_ids() for games in stored], game_id)
+    )
+
+
+def with_id(selection: Selection, game_id: str) -> list[Record]:
+    """The games that an id fits. The part before its dash may be cut short."""
     parsed = parse_game_id(game_id)
     if not parsed:
         return []
@@ -107,17 +106,28 @@ def find_games(
     fault: str | None = None,
     among: Selection | None = None,
 ) -> Iterator[Record]:
-    """The games that fit all that is given. `among` is the ranked games by default.
+    """`games_that_fit` for names as a user typed them. `among` is the ranked games by default."""
+    among = ranked_games(store) if among is None else among
+    names = [None if text is None else find_bot(store, text, among) for text in (bot, opponent)]
+    if result and bot is None:
+        raise ConfigError("a result is some bot's result: add --bot NAME.")
+    return games_that_fit(among, names[0], names[1], result, fault)
+
+
+def games_that_fit(
+    selection: Selection,
+    bot: str | None = None,
+    opponent: str | None = None,
+    result: str | None = None,
+    fault: str | None = None,
+) -> Iterator[Record]:
+    """The games that fit all that is given.
 
     `result` is won, lost or lost-both, and `fault` is a kind of fault or any. Both are the bot's.
     """
-    among = ranked_games(store) if among is None else among
-    names = [find_bot(store, name, among) for name in (bot, opponent) if name is not None]
-    if result and bot is None:
-        raise ConfigError("a result is some bot's result: add --bot NAME.")
 
     def fits(record: Record) -> bool:
-        seat = None if bot is None else record.bots.index(names[0])
+        seat = None if bot is None else record.bots.index(bot)
         forfeit = record.played.forfeit
         if fault:
             if not forfeit or fault not in ("any", forfeit.kind):
@@ -129,8 +139,8 @@ def find_games(
         has_won = record.played.winner == seat
         return has_won if result == "won" else not has_won
 
-    for games in among:
-        if set(names) <= set(games.pairing.names):
+    for games in selection:
+        if {bot, opponent} <= {None, *games.pairing.names}:
             records = filter(fits, games.records())
             yield from _whole_pairs(records) if result == "lost-both" else records
 

@@ -56,6 +56,13 @@ class PairingGames:
 Selection = list[PairingGames]
 
 
+def usual_id(record: Record) -> str:
+    """The id by which a game's own store and logs know it."""
+    pairing = record.pairing
+    original = pairing.original if isinstance(pairing, _RecodedPairing) else pairing
+    return original.game_id(record.played.number)
+
+
 def ranked_games(store: Store) -> Selection:
     return [PairingGames(store, pairing) for pairing in store.pairings(store.counted)]
 
