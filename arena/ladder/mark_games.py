@@ -1,4 +1,4 @@
-"""The games behind a ladder's marks. Provisional, final and late marks each have their own store."""
+"""The games behind a ladder's marks. Provisional, final and late marks each have a store."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager

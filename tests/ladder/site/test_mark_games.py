@@ -10,7 +10,8 @@ from tests.ladder.served import fragile
 PRIVATE_YARDSTICK = fragile(every=40).replace("last", "hush").replace("dear", "private")
 
 
-def test_the_games_behind_provisional_final_and_late_marks(site, desk):
+def test_the_games_behind_provisional_final_and_late_marks(site, desk, monkeypatch):
+    monkeypatch.setattr("arena.ladder.service.rating._FAULTS", 10_000)  # so that nobody is benched
     desk.write("hidden.py", PRIVATE_YARDSTICK)
     marks = [{"mark": 5, "against": "hidden.py", "wins": "1%"}]
     ladder = site(bots=[], sandbox="off", marks=marks)
