@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from arena.cli.grading import no_marks, read_ladders_sheet
+from arena.cli.grading import ladder_of, no_marks, read_ladders_sheet
 from arena.cli.options import opened
 from arena.errors import ConfigError
 
@@ -28,7 +28,6 @@ def selected(
 ) -> Iterator[tuple["Store", "Selection"]]:
     """The folder's own store, and the games that the two flags choose."""
     from arena.tournament.results import selection
-    from arena.tournament.results.database import LADDER_FILE
     from arena.tournament.results.marks import mark_sheet
 
     if marks and all_versions:
@@ -38,10 +37,10 @@ def selected(
             yield store, selection.games_of_all_versions(store)
         elif not marks:
             yield store, selection.ranked_games(store)
-        elif (folder / LADDER_FILE).exists():
+        elif ladder := ladder_of(folder):
             from arena.ladder.mark_games import opened_games
 
-            sheet = read_ladders_sheet(folder)
+            sheet = read_ladders_sheet(ladder)
             if not sheet.thresholds:
                 raise no_marks(folder)
             with opened_games(sheet.rows) as found:
@@ -55,17 +54,15 @@ def selected(
 @contextmanager
 def opened_game(folder: Path, game_id: str) -> Iterator[tuple["Store", "Record"]]:
     """The game with this id, and the store that holds it."""
-    from arena.tournament.results.database import LADDER_FILE
     from arena.tournament.results.lookup import find_game
 
-    if (folder / LADDER_FILE).exists():
-        folder = _folder_with(game_id, folder)
-    with opened(folder) as store:
+    ladder = ladder_of(folder)
+    with opened(_folder_with(game_id, folder, ladder) if ladder else folder) as store:
         yield store, find_game(store, game_id)
 
 
-def _folder_with(game_id: str, ladder: Path) -> Path:
-    """The ladder's own folder, unless the game is only in one of its marks' or its finals'."""
+def _folder_with(game_id: str, given: Path, ladder: Path) -> Path:
+    """The given folder, unless the game is only in another of the ladder's marks or finals."""
     from arena.ladder.mark_games import inner_folders
     from arena.tournament.results.lookup import stored_with_id
 
@@ -73,8 +70,8 @@ def _folder_with(game_id: str, ladder: Path) -> Path:
         with opened(folder) as store:
             return bool(stored_with_id(store, game_id))
 
-    found = [] if has_it(ladder) else list(filter(has_it, inner_folders(ladder)))
+    found = [] if has_it(given) else list(filter(has_it, inner_folders(ladder)))
     if len(found) > 1:
         folders = " and ".join(map(str, found))
         raise ConfigError(f'"{game_id}" fits games in {folders}. Give one of those as DIR.')
-    return found[0] if found else ladder
+    return found[0] if found else given
