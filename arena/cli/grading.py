@@ -93,7 +93,7 @@ def _fill_in(folder: Path, into: Path, out: Path, choice: str | None) -> None:
         raise ConfigError(f"{out} would be a workbook. Call it {out.stem}{into.suffix}.")
     sheet = _read_sheet(folder)
     if not sheet.thresholds:
-        raise _no_marks(folder)
+        raise no_marks(folder)
     column = gradebook.column(choice) if choice else gradebook.certain_column(sheet.name)
     if column is None:
         problem = f'"{choice}" is not one column' if choice else "It is not certain which column"
@@ -113,27 +113,33 @@ def _fill_in(folder: Path, into: Path, out: Path, choice: str | None) -> None:
         raise Exit(1)
 
 
-def _no_marks(folder: Path) -> ConfigError:
+def no_marks(folder: Path) -> ConfigError:
     return ConfigError(f'{folder} has no marks. Add "marks:" to its config, and run it.')
+
+
+def ladder_of(folder: Path) -> Path | None:
+    """The ladder whose folder this is, or whose final. Only the ladder knows of extensions."""
+    from arena.tournament.results.database import LADDER_FILE
+
+    ladder = folder.resolve().parent if folder.resolve().name == "final" else None
+    return next((one for one in (folder, ladder) if one and (one / LADDER_FILE).exists()), None)
 
 
 def _read_sheet(folder: Path) -> "MarkSheet":
     from arena.report.progress import Progress
     from arena.tools.similarity.folder import find_similar, with_resemblances
-    from arena.tournament.results.database import LADDER_FILE
     from arena.tournament.results.marks import mark_sheet
 
-    if (folder / LADDER_FILE).exists():
-        return _read_ladders_sheet(folder)
-    if folder.resolve().name == "final" and (folder.resolve().parent / LADDER_FILE).exists():
-        return _read_ladders_sheet(folder.resolve().parent)  # which knows of extensions
+    ladder = ladder_of(folder)
+    if ladder:
+        return read_ladders_sheet(ladder)
     with opened(folder) as store, closing(Progress("answers to compare")) as progress:
         if not store.settings.marks.thresholds:
-            raise _no_marks(folder)
+            raise no_marks(folder)
         return with_resemblances(mark_sheet(store), find_similar(store, progress))
 
 
-def _read_ladders_sheet(folder: Path) -> "MarkSheet":
+def read_ladders_sheet(folder: Path) -> "MarkSheet":
     from arena.ladder.mark_sheet import ladder_sheet
     from arena.ladder.registry.registry import Registry
     from arena.tournament.results.folder import explained

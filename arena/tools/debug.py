@@ -19,6 +19,7 @@ from arena.tools.bench import describe, scratch_host, stored_host
 from arena.tournament.loading import config_from_flags
 from arena.tournament.results.logs import StepLogs, bot_log, stored_step_logs
 from arena.tournament.results.lookup import find_bot
+from arena.tournament.results.selection import PairingGames, usual_id
 from arena.tournament.results.store import Store
 
 _ASKED_AGAIN = (
@@ -101,12 +102,16 @@ def _host_for(
 
 def find_step_logs(store: Store, record: Record, name: str) -> tuple[StepLogs, str]:
     """What a bot printed at each step, and a note if that does not come from the game itself."""
-    name = name if name in record.bots else find_bot(store, name)
+    name = (
+        name
+        if name in record.bots
+        else find_bot(store, name, [PairingGames(store, record.pairing)])
+    )
     if name not in record.bots:
         raise ConfigError(f"{name} did not play in {record.id}: {' and '.join(record.bots)} did.")
     player = record.players[record.bots.index(name)]
     stored = player._replace(name=store.stored_name(name))
-    step_logs = stored_step_logs(store.folder, stored, record.id)
+    step_logs = stored_step_logs(store.folder, stored, usual_id(record))
     if step_logs:
         return step_logs, ""
     logs = bot_log(store.folder, stored.name, stored.version), bot_log(store.folder, stored.name)

@@ -122,6 +122,7 @@ class RenamedStore(Store):
         self, pairing: Pairing, start: int, stop: int, most: int, only: str = "1"
     ) -> list[Record]:
         deal_source = self._renaming.deal_source(self.settings.deal_source)
-        pairing = self._renaming.pairing(self._renaming.restored(pairing))
+        if type(pairing) is Pairing:  # any other has the stored key already, and keeps its ids
+            pairing = self._renaming.pairing(self._renaming.restored(pairing))
         page = super()._page(pairing, start, stop, most, only)
         return [replace(record, deal_source=deal_source) for record in page]
