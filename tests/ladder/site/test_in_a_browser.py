@@ -133,3 +133,7 @@ def test_every_column_of_the_marks_is_in_view(site, browser):
             page.set_viewport_size({"width": width, "height": 800})
             for box in "html", ".sheet":
                 assert page.eval_on_selector(box, "box => box.scrollWidth <= box.clientWidth")
+            lines = page.eval_on_selector(
+                "td bdi:text-is('pass')", "mark => mark.getClientRects().length"
+            )
+            assert lines == 1
