@@ -21,6 +21,7 @@ from arena.ladder.service.checks import Checks
 from arena.ladder.service.context import ReopeningPool, ServiceContext
 from arena.ladder.service.copy_search import CopySearch
 from arena.ladder.service.final import FinalRunner
+from arena.ladder.service.house_timing import timing_house_bots
 from arena.ladder.service.late_marks import LateMarks
 from arena.ladder.service.provisional_marks import ProvisionalMarks
 from arena.ladder.service.rating import Rating
@@ -81,6 +82,7 @@ class Service:
         self._works: list[Work] = []
         self._queue = FairQueue()
         self._dispatcher = Dispatcher(context.pool)
+        self._house_timing = Work(Purpose.RATING, timing_house_bots(context))
         self._workers = len(context.pool.workers())
 
     @property
@@ -214,9 +216,16 @@ class Service:
             cores_used_by_checks,
             self._turned_slow(),
         )
-        self._queue.offer([] if paused else self._works, conditions)
+        self._queue.offer([] if paused else self._works_to_offer(), conditions)
         self._dispatcher.step(self._queue)
         self._workers = len(self._context.pool.workers())
+
+    def _works_to_offer(self) -> list[Work]:
+        """The stage's work, once it is known which of the house bots are slow."""
+        if not self._works:
+            return []
+        self._house_timing.advance()
+        return self._works if self._house_timing.has_ended else [self._house_timing]
 
     def _turned_slow(self) -> int:
         """How many jobs were given out as quick, with a bot that is now known to be slow."""
@@ -248,6 +257,7 @@ class Service:
         self._works = []
         self._queue = FairQueue()
         self._dispatcher = Dispatcher(self._context.pool)
+        self._house_timing = Work(Purpose.RATING, timing_house_bots(self._context))
 
     def _entries_at_work(self) -> Iterator[Entry]:
         for _, job in self._dispatcher.running.values():

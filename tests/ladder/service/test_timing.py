@@ -2,8 +2,10 @@ import pytest
 
 from arena.game.match.pairing import Pairing, Player
 from arena.game.match.played import Played, Series
+from arena.ladder.service import sharing
 from arena.ladder.service.rating import pause_between_ratings
 from arena.ladder.service.sharing import Timing
+from tests.ladder.service.conftest import plain
 
 
 def games(number, move_seconds):
@@ -40,3 +42,22 @@ def test_ratings_take_a_bounded_part_of_the_time():
     assert pause_between_ratings(3, is_awaited=True) == 6
     assert pause_between_ratings(3, is_awaited=False) == 36
     assert pause_between_ratings(0.01, is_awaited=False) == 1
+
+
+def test_slow_house_bots_never_hold_every_worker(ladder, desk, monkeypatch):
+    monkeypatch.setattr(sharing, "SLOW_GAME", 0.3)
+    sleepy = plain(before="import time").replace('== "act":', '== "act":\n        time.sleep(0.03)')
+    desk.write("slow.py", sleepy)
+    twins = [{"name": f"{name} twin", "path": f"{name}.py"} for name in ("slow", "house")]
+    ladder = ladder(bots=["slow.py", "house.py", *twins], workers=2)
+    held = set()
+
+    def has_played():
+        workers = ladder.service.activity().workers
+        held.add(sum("slow" in str(pairings) for pairings in workers))
+        return any(
+            "slow" in row.bot and row.games for row in ladder.service.board.standings.ranking
+        )
+
+    ladder.run_until(has_played, tick=0.3)
+    assert max(held) == 1
