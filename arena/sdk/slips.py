@@ -97,7 +97,19 @@ class _Code:
         keys = self._value(table) if self._field(key) == "rank" else None
         if isinstance(keys, dict | set | frozenset) and keys and set(keys) <= set(RANK_WORDS):
             return "a set or dict of letters never finds a rank. Look up card.rank.letter"
+        if isinstance(key, ast.Constant) and key.value in RANK_WORDS and self._is_by_rank(table):
+            return "a set or dict of ranks never finds a letter. Fill it with card.rank.letter"
         return ""
+
+    def _is_by_rank(self, table: ast.expr) -> bool:
+        match self._source(table):
+            case ast.SetComp(key) | ast.DictComp(key):
+                return self._field(key) == "rank"
+            case ast.Call(ast.Name("set" | "frozenset" | "Counter"), [members]):
+                listed = self._source(members)
+                if isinstance(listed, ast.GeneratorExp | ast.ListComp):
+                    return self._field(listed.elt) == "rank"
+        return False
 
     def _wrong_values(self, node: ast.expr, values: list[object]) -> str:
         field = self._field(node)

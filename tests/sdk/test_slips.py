@@ -66,6 +66,8 @@ def test_an_error_for_a_letter_has_the_way_out(test):
         "rank in self.COURTS",
         "POINTS.get(card.rank, 0)",
         '{"K": 1}.get(rank)',
+        '"K" in {c.rank for c in view.hand}',
+        'Counter(c.rank for c in view.hand)["K"]',
         'card.rank == "13"',
         'card.suit == "hearts"',
         'view.trump in ("h", "d")',
@@ -83,6 +85,7 @@ def test_what_would_be_false_in_silence_is_found(test):
 @pytest.mark.parametrize(
     "test",
     [
+        '"K" in [c.rank for c in view.hand] or "K" in {c[0] for c in view.hand}',
         'card.rank in ("K", "Q") or card.rank == "K"',
         "card[0] in self.COURTS or POINTS.get(rank.letter)",
         'card.rank in {13, 14} or {"total": 0}.get(rank)',
