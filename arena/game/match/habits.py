@@ -1,4 +1,7 @@
-"""Counts of how a bot plays, made as games are refereed so that a profile needs no replay."""
+"""How a bot plays: the kinds of decision, counts of its habits, and the times of its moves.
+
+They are counted as games are refereed, so that a profile needs no replay.
+"""
 
 import math
 from collections import Counter
@@ -8,6 +11,18 @@ from arena.game.engine.hand import Hand
 
 _BUCKETS_PER_DOUBLING = 16  # of the time, so a percentile is right to about 2%
 Habits = Counter[str]  # by what is counted, such as "voles" or "stood_won"
+_BY_PHASE = {
+    "propose": "stand or propose",
+    "respond": "refuse or accept",
+    "discard": "discard",
+    "king": "king",
+}
+KINDS = (*_BY_PHASE.values(), "lead", "answer")
+
+
+def kind_of(hand: Hand) -> str:
+    """The kind of decision that the hand waits for: one of `KINDS`."""
+    return _BY_PHASE.get(hand.phase) or ("answer" if hand.lead else "lead")
 
 
 def count_hands(hands: Iterable[Hand], habits: tuple[Habits, Habits]) -> None:
@@ -88,17 +103,3 @@ class Clock:
             if needed <= 0:
                 return min(math.pow(2, bucket / _BUCKETS_PER_DOUBLING), self.worst)
         return None
-
-
-_BY_PHASE = {
-    "propose": "stand or propose",
-    "respond": "refuse or accept",
-    "discard": "discard",
-    "king": "king",
-}
-KINDS = (*_BY_PHASE.values(), "lead", "answer")
-
-
-def kind_of(hand: Hand) -> str:
-    """The kind of decision that the hand waits for: one of `KINDS`."""
-    return _BY_PHASE.get(hand.phase) or ("answer" if hand.lead else "lead")
