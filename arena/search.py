@@ -106,7 +106,7 @@ def _policy(policy: AnyPolicy, rules: Rules) -> Policy:
         return ViewPolicy(answerer(policy), type(policy).__name__)
     if is_batch_function(policy):
         return FunctionPolicy(policy, "the policy")
-    others = "a Bot, such as arena.load_bot gives", "a function of observations and masks"
+    others = "a Bot (see arena.load_bot)", "a function of observations and masks"
     raise ValueError(f"policy must be {either([*POLICIES, *others])}, not {policy!r}")
 
 

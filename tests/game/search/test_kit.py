@@ -152,7 +152,7 @@ def test_wrong_calls_are_explained():
         search.rollouts(view, actions=["8H"])
     with pytest.raises(TypeError, match="a list of actions"):
         search.rollouts(view, actions="KH")
-    with pytest.raises(ValueError, match="expert or master, not 'sampler'"):
+    with pytest.raises(ValueError, match=r"expert, master, a Bot .*, not 'sampler'"):
         search.rollouts(view, policy="sampler")
     with pytest.raises(ValueError, match="count must be from 1 to 100,000"):
         search.deals(view, 0)
