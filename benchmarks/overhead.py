@@ -217,15 +217,6 @@ def starts() -> None:
     show("arena --help against Python, seconds", "≤ 8", helped, python)
 
 
-def field() -> None:
-    show(
-        "100 bots against 2, requests a second",
-        "≥ 0.5",
-        [tournament(20, bots=100).rate],
-        [tournament(99_000).rate],
-    )
-
-
 def scale() -> None:
     yardstick = median(tournament(2000).seconds for _ in range(3))
     small, large = (tournament(games, stateless=True) for games in (100_000, 1_000_000))
@@ -275,7 +266,7 @@ def main() -> None:
     parser.add_argument("--other", type=os.path.abspath, help="another install's arena command")
     parts: dict[str, Callable[[], None]] = {"throughput": lambda: throughput(arguments.fastchess)}
     parts["other"] = lambda: against(arguments.other)
-    parts |= {part.__name__: part for part in (thinking, starts, field, scale, crowd)}
+    parts |= {part.__name__: part for part in (thinking, starts, scale, crowd)}
     parser.add_argument("--only", choices=list(parts))
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -31,6 +31,7 @@ from arena.tournament.workers.queues import GameQueue, JobQueue, StopQueue
 
 _SAVE_EVERY = 0.25  # seconds
 _SLOW_START = 3.0  # seconds after which the user is told that bots are being started
+_USUAL_CAPACITY = 32  # processes that a worker can keep alive, until one has told
 
 
 class Watcher:
@@ -56,6 +57,7 @@ class Runner:
         self._store = store
         self._pool = pool
         self._watcher = watcher
+        self._capacity = _USUAL_CAPACITY
         self.reload()
 
     def reload(self) -> None:
@@ -80,7 +82,7 @@ class Runner:
         failures: dict[Player, StartFailure] = {}
 
         def on_result(job: StartJob, result: Result[StartFailure | None]) -> None:
-            self._keep_logs(result)
+            self._note(result)
             if result.value:
                 failures[job.player] = result.value
             for warning in warnings_in(result.logs.get((job.entry.name, job.entry.version), b"")):
@@ -130,7 +132,7 @@ class Runner:
 
     def stopping(self) -> Task[None]:
         """Let every worker's bots exit, to collect the last of their logs."""
-        queue = StopQueue(self._pool, self._keep_logs)
+        queue = StopQueue(self._pool, self._note)
         while queue.busy:
             yield queue
 
@@ -184,7 +186,9 @@ class Runner:
         if isinstance(wanted, schedule.InOrder):
             unfinished = schedule.InOrder(unfinished)
             unfinished.start = wanted.start
-        batches = schedule.batches(unfinished, self.results, {block.place for block in running})
+        taken = {block.place for block in running}
+        workers = max(len(self._pool.workers()), 1)
+        batches = schedule.batches(unfinished, self.results, taken, workers, self._capacity)
         being_played = sum(block.games for block in running if block.pairing in lacking)
         queue.plan(
             unfinished,
@@ -215,11 +219,13 @@ class Runner:
                 outcomes.add(game.number, game.winner, game.adjusted, bool(game.forfeit))
         self._watcher.stored(played)
         for result in results:
-            self._keep_logs(result)
+            self._note(result)
         for series in played:
             keep_step_logs(self._store.folder, series)
         return sum(len(series.games) for series in played)
 
-    def _keep_logs(self, result: Result[Any]) -> None:
+    def _note(self, result: Result[Any]) -> None:
+        """Keep what a worker has noted beside a job's value."""
+        self._capacity = result.usage.capacity or self._capacity
         for (name, version), data in result.logs.items():
             logs.append_bot_log(self._store.folder, name, version, data)

@@ -1,17 +1,15 @@
-"""From the games that a format wants to the blocks that are missing, in a good order."""
+"""The schedule: the blocks that a format wants and the store lacks, in the order of play."""
 
-from collections.abc import Iterator, Mapping, Set
+import math
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Set
 from itertools import groupby
 
 from arena.game.match.pairing import BLOCK, Block, Pairing
-from arena.players.hosting.host import MAX_ALIVE
 from arena.tournament.results.store import Results
 from arena.tournament.stats.outcomes import Outcomes
 
 _ROUND = 10 * BLOCK  # every pairing gets so many games before any gets more
-# A band is so many bots, whose processes stay alive while each other bot plays them all in turn.
-# Every bot needs a process for each seat.
-_BAND = MAX_ALIVE // 2 - 2
 _NO_GAMES = Outcomes()
 
 
@@ -33,24 +31,45 @@ def lacking(wanted: Mapping[Pairing, int], results: Results) -> dict[Pairing, in
 
 
 def batches(
-    wanted: Mapping[Pairing, int], results: Results, taken: Set[tuple[Pairing, int]]
+    wanted: Mapping[Pairing, int],
+    results: Results,
+    taken: Set[tuple[Pairing, int]],
+    workers: int,
+    capacity: int,
 ) -> Iterator[list[Block]]:
     """The missing blocks, in batches that one worker should play, so that few processes start.
 
     `taken` has the `place` of each block that is being played.
+    `capacity` is how many processes a worker can keep alive.
     """
     if isinstance(wanted, InOrder):
-        return _batches_in_order(wanted, results, taken)
-    players = sorted({player for pairing in wanted for player in pairing})
-    band = {player: index // _BAND for index, player in enumerate(players)}
-    in_bands = sorted(wanted, key=lambda two: (band[two.first], two.second, two.first))
-    missing = _missing_blocks({pairing: wanted[pairing] for pairing in in_bands}, results)
-    blocks = (block for block in missing if block.place not in taken)
-    if 2 * len(players) <= MAX_ALIVE:  # all stay alive, so any worker may play any block
-        return ([block] for block in blocks)
-    # A batch is one round of one bot against a band.
-    groups = groupby(blocks, key=lambda block: (block.pairing.second, block.start // _ROUND))
-    return (list(batch) for _, batch in groups)
+        yield from _batches_in_order(wanted, results, taken)
+        return
+    # A bot needs a process for each seat. Some room is left, for the band's opponent and to grow.
+    fitting = int(0.9 * capacity / 2) - 1
+    band = min(fitting, math.isqrt(len(wanted) // workers) + 1)  # no worker needs a wider one
+    in_bands = {pairing: wanted[pairing] for pairing in _in_bands(wanted, max(band, 1))}
+    missing = (block for block in _missing_blocks(in_bands, results) if block.place not in taken)
+    for _, one_round in groupby(missing, key=lambda block: block.start // _ROUND):
+        blocks = list(one_round)
+        size = math.ceil(len(blocks) / workers)
+        yield from (blocks[first : first + size] for first in range(0, len(blocks), size))
+
+
+def _in_bands(pairings: Collection[Pairing], band: int) -> list[Pairing]:
+    """Sort pairings so that `band` bots stay in play while each later bot in turn meets them all.
+
+    The bots with most pairings come first, such as a gauntlet's challengers.
+    """
+    counts = Counter(player for pairing in pairings for player in pairing)
+    number = {player: index for index, (player, _) in enumerate(counts.most_common())}
+
+    def place(pairing: Pairing) -> tuple[int, int, int]:
+        earlier, later = sorted((number[pairing.first], number[pairing.second]))
+        # To and fro, so that a band which outgrows its memory restarts only the bots at its ends.
+        return earlier // band, later, -earlier if later % 2 else earlier
+
+    return sorted(pairings, key=place)
 
 
 def _batches_in_order(

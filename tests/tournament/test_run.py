@@ -1,12 +1,11 @@
 import json
-import time
 from collections import Counter
+from resource import RLIMIT_NOFILE, setrlimit
 
 import pexpect
 import pytest
 
 import arena
-from arena.players.hosting.host import MAX_ALIVE
 from arena.tournament import opening
 from arena.tournament.workers import local
 from tests.helpers import ARENA, BOLD, PLAIN, by_name
@@ -91,16 +90,18 @@ def test_a_process_keeps_one_seat_and_sees_no_deck_twice(desk):
     assert len(set(deals)) == len(deals) > 150
 
 
-def test_idle_processes_are_bounded(desk):
-    bots = [
-        desk.misbehaving("noise", name=f"bot{number}", every=999) for number in range(MAX_ALIVE + 6)
-    ]
-    desk.config(*bots, games=2, workers=1, sandbox="off", challengers=["bot0"])
-    running, most = desk.start("run", "cup.yaml"), 0
-    while running.poll() is None:
-        most = max(most, sum("DESK" in process.info["environ"] for process in desk.processes()))
-        time.sleep(0.02)
-    assert (running.returncode, most) == (0, MAX_ALIVE)
+def test_processes_stay_alive_as_far_as_the_limit_on_open_files_allows(desk):
+    desk.write("bot.py", f"import sys\nprint('started', file=sys.stderr)\n{PLAIN}")
+    names = [f"bot{number}" for number in range(10)]
+    desk.config(*({"name": name, "path": "bot.py"} for name in names), games=2, sandbox="off")
+
+    def run(folder, **more):
+        desk.arena("run", "cup.yaml", "--strict", "--out", folder, **more)
+        return sum(desk.log(name, folder).count("started") for name in names)
+
+    assert run("roomy") == 20
+    assert 20 < run("tight", preexec_fn=lambda: setrlimit(RLIMIT_NOFILE, (64, 64))) < 70
+    assert desk.export("tight") == desk.export("roomy")
 
 
 @pytest.mark.parametrize("forks", [True, False])

@@ -1,46 +1,62 @@
-"""The bots that play on this machine, of which a bounded number stay alive."""
+"""The host: it starts bots on this machine, and keeps as many alive as there is room for."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from arena.game.match.driver import Seat
 from arena.game.match.habits import Clock
 from arena.game.match.played import FaultKind
 from arena.game.match.table import Message, Question
 from arena.players.entry import Entry, Setup
-from arena.players.hosting import sandbox
+from arena.players.hosting import machine, sandbox
 from arena.players.hosting.about import About
 from arena.players.hosting.conversation import Conversation, hello
 from arena.players.hosting.process import Fault
 from arena.players.hosting.spawner import GRACE, Logs, Spawner
 from arena.players.hosting.supervisor import Supervisor
 
-MAX_ALIVE = 32
+_KERNEL_MEMORY = 2 << 20  # bytes for a process's namespaces, mounts and page tables
+_PIPES = 3  # to each process
+
+
+class Usage(NamedTuple):
+    """What a host's bots take of the machine."""
+
+    memory: int = 0  # bytes in all
+    sizes: Mapping[str, int] = {}  # bytes for one process, by version
+    capacity: int = 0  # how many such processes the host can keep; 0 if it has none
+
+
+class _Key(NamedTuple):
+    name: str
+    version: str
+    seat: int
 
 
 class Host:
     """Starts bots and keeps their processes from one game to the next.
 
+    It is one of `hosts` on this machine, by default one for each core.
     With `attached`, an SDK bot has the terminal and no clock, for debugging.
     """
 
-    def __init__(self, setup: Setup, attached: bool = False) -> None:
+    def __init__(self, setup: Setup, attached: bool = False, hosts: int | None = None) -> None:
         self.setup = setup
         self.sandboxed = sandbox.applies(setup.sandbox)
         self.paces: dict[str, float] = {}  # seconds a move, for the versions that are stateless
+        self._hosts = hosts or machine.cores()
         self._supervisor = Supervisor(setup.limits)
         self._spawner = Spawner(setup, self._supervisor, attached)
-        # By name, version and seat, with the least recently used first.
-        self._alive: dict[tuple[str, str, int], Conversation] = {}
+        self._alive: dict[_Key, Conversation] = {}  # with the least recently used first
+        self._sizes: dict[str, int] = {}  # bytes for one process, by version
 
     def conversation(self, entry: Entry, seat: int) -> Conversation:
         """The conversation with this bot's process for this seat. Each seat has its own."""
-        key = entry.name, entry.version, seat
+        key = _Key(entry.name, entry.version, seat)
         conversation = self._alive.pop(key, None)
         if conversation is None:
-            if len(self._alive) >= MAX_ALIVE:
-                oldest = self._alive.pop(next(iter(self._alive)))
-                self._supervisor.stop([oldest.process], GRACE)
+            self._make_room_for(entry)
             try:
                 conversation = self._start(entry)
             except Fault as fault:
@@ -52,7 +68,7 @@ class Host:
     def dismiss(self, entry: Entry, seat: int, fault: Fault) -> None:
         """End the process that faulted, and add to the fault what its log says."""
         fault.bot = entry.name
-        conversation = self._alive.pop((entry.name, entry.version, seat), None)
+        conversation = self._alive.pop(_Key(entry.name, entry.version, seat), None)
         if conversation:
             self._spawner.explain(fault, conversation.process, entry)
 
@@ -61,6 +77,19 @@ class Host:
 
     def take_logs(self) -> Logs:
         return self._spawner.take_logs()
+
+    def take_memory_ran_out(self) -> bool:
+        """Whether a bot has failed after the machine ran out of memory, since the last call."""
+        ran_out = self._spawner.memory_ran_out
+        self._spawner.memory_ran_out = False
+        return ran_out
+
+    def trim(self, entries: Iterable[Entry]) -> Usage:
+        """End the processes that there is no room for. The usage has the sizes of `entries`."""
+        self._end_oldest(but_for=[key.name for key in list(self._alive)[-2:]])
+        versions = self._sizes.keys() & {entry.version for entry in entries}
+        sizes = {version: self._sizes[version] for version in versions}
+        return Usage(self._measure(), sizes, self._capacity())
 
     def pause_all(self) -> None:
         self._supervisor.pause_all()
@@ -72,6 +101,51 @@ class Host:
     def close(self) -> None:
         self.stop_all()
         self._supervisor.close()
+
+    def _make_room_for(self, entry: Entry) -> None:
+        """Keep the processes of this bot and its opponent, or at worst only the one in play."""
+        if self._alive:
+            in_play = next(reversed(self._alive))
+            self._end_oldest(but_for=[entry.name, in_play.name])
+            size = self._sizes.get(entry.version, self._sizes[in_play.version])
+            while len(self._alive) > 1 and machine.free_memory() < 1.25 * size:
+                self._end(next(iter(self._alive)))
+
+    def _end_oldest(self, but_for: Sequence[str]) -> None:
+        """End processes while there are too many, but for those of the bots with these names."""
+        for key in list(self._alive):
+            if len(self._alive) <= self._capacity():
+                return
+            if key.name not in but_for:
+                self._end(key)
+
+    def _end(self, key: _Key) -> None:
+        self._supervisor.stop([self._alive.pop(key).process], GRACE)
+
+    def _capacity(self) -> int:
+        """How many processes there is room for, if they are like those that are alive.
+
+        A host may hold no more of anything than its share of what is still free. So all hosts
+        together take half, and give way when other programs need more.
+        """
+        alive = len(self._alive)
+        if not alive:
+            return 0
+        threads = sum(max(one.process.meter.tree.size, 1) for one in self._alive.values())
+        held_and_free = (
+            (self._measure(), machine.free_memory() / self._hosts),
+            (threads, machine.free_threads(threads * self._hosts) / self._hosts),
+            (alive * _PIPES, machine.free_files()),  # each worker has this limit to itself
+        )
+        return int(min(alive * (held + free) / 2 / held for held, free in held_and_free))
+
+    def _measure(self) -> int:
+        """Note the size of each version's process, and return the bytes of all processes."""
+        total = 0
+        for key, conversation in self._alive.items():
+            self._sizes[key.version] = conversation.process.meter.tree.memory + _KERNEL_MEMORY
+            total += self._sizes[key.version]
+        return total
 
     def _start(self, entry: Entry) -> Conversation:
         limits = self.setup.limits
@@ -87,6 +161,7 @@ class Host:
                 fault.detail = f"it did not answer the greeting within {limits.startup:g} s"
             self._spawner.explain(fault, process, entry)
             raise
+        process.meter.check()  # for its size
         self._supervisor.monitor(process)
         return conversation
 

@@ -7,11 +7,13 @@ bot's sleep. So wherever the two cannot be told apart, the bot is not charged.
 """
 
 import signal
+from collections import deque
 from time import perf_counter
 from typing import NamedTuple
 
 from arena.players.hosting.process_tree import ProcessTree
 
+_PAUSED_A_CHECK = 32  # they take turns, so that hundreds of them do not slow the play
 _MAX_GAP = 4  # poll intervals between two samples. The rest is taken for a stall of the machine
 
 
@@ -30,11 +32,13 @@ class OffTurnMonitor:
         self.poll_interval = min(max(move_limit / 20, 0.001), 0.02)  # seconds
         self.max_debt = move_limit / 2
         self.next_check = 0.0  # by `perf_counter`
-        self.meters: set[Meter] = set()
+        self.meters = deque[Meter]()
 
     def check(self, on_turn: "Meter | None" = None) -> None:
-        for meter in self.meters:
-            if meter is not on_turn:
+        """Check every bot that is awake, and some paused ones, which could wake themselves."""
+        self.meters.rotate(-_PAUSED_A_CHECK)
+        for index, meter in enumerate(self.meters):
+            if meter is not on_turn and (index < _PAUSED_A_CHECK or not meter.paused):
                 meter.check_off_turn()
         self.next_check = perf_counter() + self.poll_interval
 

@@ -6,6 +6,8 @@ import signal
 import time
 from contextlib import suppress
 
+import psutil
+
 from arena.players.hosting.machine import VISIBLE
 
 _PAGE = os.sysconf("SC_PAGE_SIZE")
@@ -21,11 +23,21 @@ class ProcessTree:
         self._times: dict[int, int] = {}  # nanoseconds, by process
         self._threads: list[str] = []  # their folders
         self._waits: dict[str, int] = {}
+        self._resident: dict[int, int] = {}  # bytes, by process
+        self._private = 0
 
     @property
     def size(self) -> int:
         """How many threads its processes have in all."""
         return len(self._threads)
+
+    @property
+    def memory(self) -> int:
+        """Its bytes without those of mapped files, or where that is not `VISIBLE`, its root's."""
+        if not VISIBLE:
+            with suppress(psutil.Error):
+                return int(psutil.Process(self._root).memory_info().rss)
+        return self._private
 
     def update(self) -> bool:
         """Read the figures again, and say whether any process has run. If none has, it is quick."""
@@ -35,6 +47,8 @@ class ProcessTree:
         before = self._times
         self._times = {}
         self._threads = []
+        self._resident = {}
+        self._private = 0
         unvisited = [self._root]
         while unvisited:
             pid = unvisited.pop()
@@ -42,6 +56,8 @@ class ProcessTree:
                 threads = [f"/proc/{pid}/task/{tid}" for tid in os.listdir(f"/proc/{pid}/task")]  # noqa: PTH208
                 self._times[pid] = max(_time(pid), before.get(pid, 0))
                 self._threads += threads
+                self._resident[pid], shared = _resident(pid)
+                self._private += self._resident[pid] - shared
                 for thread in threads:
                     unvisited += map(int, _read(f"{thread}/children").split())
         self.cpu_time += sum(now - before.get(pid, 0) for pid, now in self._times.items()) / 1e9
@@ -62,7 +78,7 @@ class ProcessTree:
 
     def holds_more_than(self, memory: int) -> bool:
         """Whether it uses more bytes. Shared pages count once, and mapped files not at all."""
-        rough = {pid: _resident(pid) for pid in self._times}
+        rough = self._resident
         return sum(rough.values()) > memory and (
             sum(_own_share(pid) or resident for pid, resident in rough.items()) > memory
         )
@@ -83,9 +99,10 @@ def _time(pid: int) -> int:
         return -1
 
 
-def _resident(pid: int) -> int:
+def _resident(pid: int) -> tuple[int, int]:
+    """A process's bytes in memory, and how many of those others can share."""
     pages = _read(f"/proc/{pid}/statm").split()
-    return int(pages[1]) * _PAGE if pages else 0
+    return (int(pages[1]) * _PAGE, int(pages[2]) * _PAGE) if pages else (0, 0)
 
 
 def _own_share(pid: int) -> int:

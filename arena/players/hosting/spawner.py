@@ -11,7 +11,15 @@ from weakref import WeakKeyDictionary
 
 from arena.game.match.played import FaultKind
 from arena.players.entry import Entry, Setup
-from arena.players.hosting import commands, diagnosis, installing, runtimes, sandbox, workspace
+from arena.players.hosting import (
+    commands,
+    diagnosis,
+    installing,
+    machine,
+    runtimes,
+    sandbox,
+    workspace,
+)
 from arena.players.hosting.about import About, read_about
 from arena.players.hosting.process import Fault, Process
 from arena.players.hosting.supervisor import Launch, Supervisor
@@ -50,6 +58,7 @@ class Spawner:
         self._supervisor = supervisor
         self._attached = attached
         self.sandboxed = sandbox.applies(setup.sandbox)
+        self.memory_ran_out = False  # while a process ran that then failed. Its reader resets it
         self._logs: dict[tuple[str, str], bytearray] = defaultdict(bytearray)
         self._packages: dict[str, installing.Provided] = {}  # by version
         self._abouts: dict[str, About] = {}  # by version
@@ -131,6 +140,7 @@ class Spawner:
         """Stop a process, and give the end of its log."""
         launch = self._supervisor.running[process]
         self._supervisor.stop([process], grace=0)
+        self.memory_ran_out |= machine.memory_kills() > launch.memory_kills
         folder = sandbox.FOLDER if self.sandboxed else launch.folder.resolve()
         tail = self._listeners[process].completed(process.tail)
         return diagnosis.relative(tail, str(folder), launch.env["TMPDIR"])
@@ -203,7 +213,8 @@ class Spawner:
         elif not builds:
             folder = scratch / "bot"
             workspace.copy(self._folder(entry), folder)
-        launch = Launch(words, wrapper, folder, env, memory, scratch, attached, builds)
+        kills = machine.memory_kills()
+        launch = Launch(words, wrapper, folder, env, memory, scratch, attached, builds, kills)
         fault = BuildFault if builds else Fault
         what = "build" if builds else "command"
         listener = diagnosis.Listener(log)

@@ -7,6 +7,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import count, islice
@@ -42,6 +43,7 @@ class Launch:
     scratch: Path  # from `Supervisor.new_scratch`
     attached: bool = False
     building: bool = False
+    memory_kills: int = 0  # the machine's, before it started
 
 
 class Supervisor:
@@ -79,7 +81,7 @@ class Supervisor:
 
     def monitor(self, process: Process) -> None:
         """Watch a bot off its turn from now on: it has answered the greeting."""
-        self._monitor.meters.add(process.meter)
+        self._monitor.meters.append(process.meter)
 
     def stop(self, processes: Iterable[Process], grace: float) -> None:
         """End processes. Each has `grace` seconds in which to exit once its input has closed."""
@@ -108,7 +110,8 @@ class Supervisor:
         launches = []
         for process in processes:
             process.kill()
-            self._monitor.meters.discard(process.meter)
+            with suppress(ValueError):  # it never answered the greeting
+                self._monitor.meters.remove(process.meter)
             launches.append(self.running.pop(process))
             self._reaper.forget(process.pid)
         marks = tuple(self._mark_of(launch) for launch in launches if not launch.wrapper)

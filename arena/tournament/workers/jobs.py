@@ -1,8 +1,9 @@
 """The jobs that a worker does, one type for each. Jobs and their results can be pickled."""
 
+import logging
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass, field
 from itertools import groupby
 from time import monotonic
 from typing import Generic, NamedTuple, TypeVar
@@ -12,12 +13,13 @@ from arena.game.match.pairing import Block, Player
 from arena.game.match.played import FaultKind, Series
 from arena.game.match.records import Record
 from arena.players.entry import Entry
-from arena.players.hosting.host import Host
+from arena.players.hosting.host import Host, Usage
 from arena.players.hosting.process import Fault
 from arena.players.hosting.spawner import Logs
 from arena.tournament.workers.referee import Referee
 
 T = TypeVar("T")
+log = logging.getLogger("arena")
 
 
 class Job(ABC, Generic[T]):
@@ -50,13 +52,30 @@ class Result(Generic[T]):
     seconds: float
     logs: Logs
     sandboxed: bool
+    usage: Usage = field(default_factory=Usage)
 
 
-def perform(job: Job[T], host: Host) -> Result[T]:
+def perform(
+    job: Job[T], host: Host, wait_until_alone: Callable[[], None] = lambda: None
+) -> Result[T]:
+    """Do a job. If a bot fails when memory has run out, others may have taken that memory.
+
+    The job is then done again with no other bots alive, and only a fault there counts.
+    """
     began = monotonic()
     value = job.run(host)
+    if host.take_memory_ran_out():
+        log.warning(
+            "memory ran out while it ran %s; no fault counts, and it is run again", job.title
+        )
+        host.stop_all()
+        wait_until_alone()
+        began = monotonic()
+        value = job.run(host)
+        host.take_memory_ran_out()
     host.pause_all()  # nothing measures the bots between jobs, so they may not compute
-    return Result(value, monotonic() - began, host.take_logs(), host.sandboxed)
+    usage = host.trim(job.entries)
+    return Result(value, monotonic() - began, host.take_logs(), host.sandboxed, usage)
 
 
 class StartFailure(NamedTuple):

@@ -22,13 +22,15 @@ from multiprocessing_logging import MultiProcessingHandler
 
 from arena.errors import ArenaError
 from arena.players.entry import Setup
-from arena.players.hosting.host import Host
+from arena.players.hosting.host import Host, Usage
 from arena.players.hosting.reaper import Reaper
 from arena.tournament.workers.jobs import Job, perform
+from arena.tournament.workers.memory import MemoryGate
 from arena.tournament.workers.pool import TICK, Ended
 
 WORKERS_LOG = "arena.log"
 FORKS = sys.platform == "linux"
+_OUT_OF_MEMORY = "out of memory"  # a worker's message. It then waits to be sent its job again
 log = logging.getLogger("arena")
 
 
@@ -82,7 +84,7 @@ class _Worker(NamedTuple):
 class LocalPool:
     """A pool of worker processes, each started for its first job and again after it has ended.
 
-    `collect` waits for `wait` seconds at most.
+    A job waits until there is memory for its bots. `collect` waits for `wait` seconds at most.
     """
 
     seconds = 0.5
@@ -93,7 +95,8 @@ class LocalPool:
         self._setup = setup
         self._log_file = log_file
         self._started: dict[Hashable, _Worker] = {}
-        self._busy: set[Hashable] = set()
+        self._jobs: dict[Hashable, Job[Any]] = {}  # those that wait or run
+        self._gate = MemoryGate(first_guess=setup.limits.memory // 2)
         self._reaper = Reaper()
 
     def workers(self) -> list[Hashable]:
@@ -103,13 +106,13 @@ class LocalPool:
         return list(self._started)
 
     def submit(self, worker: Hashable, job: Job[Any]) -> None:
-        if worker not in self._started:
-            self._started[worker] = self._start(worker)
-        self._busy.add(worker)
-        with suppress(ConnectionError):  # `collect` will find it gone
-            self._started[worker].pipe.send(job)
+        self._jobs[worker] = job
+        self._gate.add(worker, job)
+        if self._gate.has_room_for(worker):
+            self._begin(worker)
 
     def collect(self) -> Ended:
+        self._begin_waiting_jobs()
         ready = wait([pipe for _, pipe in self._started.values()], timeout=self._wait)
         ended: Ended = []
         for worker, (process, pipe) in list(self._started.items()):
@@ -123,20 +126,23 @@ class LocalPool:
                 log.warning("%s ended with status %s", process.name, process.exitcode)
             if isinstance(result, Exception):
                 raise result
-            if worker in self._busy:
-                self._busy.remove(worker)
+            if result == _OUT_OF_MEMORY:
+                self._gate.finish(worker, Usage())
+                self._gate.add(worker, self._jobs[worker], alone=True)
+            elif worker in self._jobs and worker not in self._gate.waiting:
+                self._gate.finish(worker, result.usage if result else Usage())
+                del self._jobs[worker]
                 ended.append((worker, result))
         return ended
 
     def pid(self, worker: Hashable) -> int | None:
-        return self._started[worker].process.pid
+        return self._started[worker].process.pid if worker in self._started else None
 
     def end(self, worker: Hashable) -> None:
         """End one worker's process, and give up the job that it has."""
-        self._busy.discard(worker)
-        if worker in self._started:
-            self._started[worker].process.terminate()
-            self._join_or_kill(worker, patience=1)
+        self._jobs.pop(worker, None)
+        self._gate.waiting.pop(worker, None)
+        self._end_process(worker)
 
     def close(self) -> None:
         deadline = time.monotonic() + 1
@@ -144,8 +150,30 @@ class LocalPool:
             process.terminate()
         for worker in list(self._started):
             self._join_or_kill(worker, deadline - time.monotonic())
-        self._busy.clear()
+        self._jobs.clear()
+        self._gate.waiting.clear()
         self._reaper.close()
+
+    def _begin_waiting_jobs(self) -> None:
+        for worker in list(self._gate.waiting):
+            if self._gate.has_room_for(worker):
+                self._begin(worker)
+        first = self._gate.next_alone()
+        if first is not None:
+            for other in self._started.keys() - {first}:
+                self._end_process(other)  # for the memory of its bots
+            self._begin(first)
+
+    def _begin(self, worker: Hashable) -> None:
+        if worker not in self._started:
+            self._started[worker] = self._start(worker)
+        with suppress(ConnectionError):  # `collect` will find it gone
+            self._started[worker].pipe.send(self._gate.begin(worker))
+
+    def _end_process(self, worker: Hashable) -> None:
+        if worker in self._started:
+            self._started[worker].process.terminate()
+            self._join_or_kill(worker, patience=1)
 
     def _start(self, worker: Hashable) -> _Worker:
         context = (
@@ -153,7 +181,7 @@ class LocalPool:
         )
         ours, theirs = context.Pipe()
         log_file = None if FORKS else self._log_file  # a forked worker inherits the log's handler
-        arguments = theirs, self._setup, log_file
+        arguments = theirs, self._setup, self._size, log_file
         process = context.Process(
             target=_serve, args=arguments, name=f"worker-{worker}", daemon=True
         )
@@ -188,9 +216,10 @@ class LocalPool:
         self._reaper.forget(process.pid)
         process.join()
         pipe.close()
+        self._gate.finish(worker, Usage())
 
 
-def _serve(pipe: Connection, setup: Setup, log_file: Path | None) -> None:
+def _serve(pipe: Connection, setup: Setup, workers: int, log_file: Path | None) -> None:
     """A worker's whole life: do the jobs that come through the pipe."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process to handle
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
@@ -198,12 +227,17 @@ def _serve(pipe: Connection, setup: Setup, log_file: Path | None) -> None:
     if log_file:
         log.addHandler(append_to(log_file))
         log.setLevel(logging.INFO)
+
+    def wait_until_alone() -> None:
+        pipe.send(_OUT_OF_MEMORY)
+        pipe.recv()
+
     host = None
     try:
-        host = Host(setup)
+        host = Host(setup, hosts=workers)
         log.info("started as process %d", os.getpid())
         while True:
-            pipe.send(perform(pipe.recv(), host))
+            pipe.send(perform(pipe.recv(), host, wait_until_alone))
     except (EOFError, ConnectionError):
         return
     except Exception as error:

@@ -56,7 +56,7 @@ class InlinePool:
             time.sleep(TICK)
             return []
         self._job = None
-        self._host = self._host or Host(self._setup)
+        self._host = self._host or Host(self._setup, hosts=1)
         return [(_WORKER, perform(job, self._host))]
 
     def close(self) -> None:

@@ -69,8 +69,8 @@ class GameQueue:
     """Blocks of games, in jobs as large as each worker has shown that it can finish in time.
 
     The blocks come in batches that need the same bots. A worker keeps a whole batch to itself,
-    since it has those bots running. When no batch is left, idle workers take blocks from the
-    others.
+    since it has those bots running. When no batch is left, an idle worker takes the later half of
+    the most that another has left.
     """
 
     def __init__(self, make_job: Callable[[list[Block]], PlayJob]) -> None:
@@ -141,9 +141,10 @@ class GameQueue:
         if not own and self._next_batch:
             own.extend(self._next_batch)
             self._next_batch = next(self._batches, None)
-        if own:
-            return own.popleft()
-        return max(self._kept.values(), key=len).pop()
+        elif not own:
+            most = max(self._kept.values(), key=len)
+            own.extendleft([most.pop() for _ in range((len(most) + 1) // 2)])
+        return own.popleft()
 
     def _take_back(self, worker: Hashable, unplayed: list[Block]) -> None:
         """End a worker's job, and queue those of its unplayed blocks that are still wanted."""
