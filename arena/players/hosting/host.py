@@ -161,7 +161,7 @@ class Host:
                 fault.detail = f"it did not answer the greeting within {limits.startup:g} s"
             self._spawner.explain(fault, process, entry)
             raise
-        process.meter.check()  # for its size
+        process.meter.clear_debt()  # it may have done its starting before a late arena greeted it
         self._supervisor.monitor(process)
         return conversation
 

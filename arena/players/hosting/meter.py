@@ -6,11 +6,13 @@ for a core. On a busy machine the arena is often late, and its own lateness look
 bot's sleep. So wherever the two cannot be told apart, the bot is not charged.
 """
 
+import os
 import signal
 from collections import deque
 from time import perf_counter
 from typing import NamedTuple
 
+from arena.players.hosting.machine import cores
 from arena.players.hosting.process_tree import ProcessTree
 
 _PAUSED_A_CHECK = 32  # they take turns, so that hundreds of them do not slow the play
@@ -71,6 +73,11 @@ class Meter:
         if self.excess:
             self.tree.send(signal.SIGKILL)
         return True
+
+    def clear_debt(self) -> None:
+        """Let no move pay for the time that it has used so far."""
+        self.check()
+        self.paid = self.tree.cpu_time
 
     def check_off_turn(self) -> None:
         has_run = self.check()
@@ -157,3 +164,9 @@ class MoveTimer:
         if tree.lost_a_process:  # how that process spent the time is unknown
             return max(counted - computed, 0)
         return 0 if is_runnable else max(counted - computed - waited, 0)
+
+
+def is_past_hard_cap(wall: float, limit: float) -> bool:
+    """Whether a move has taken too long by the wall clock, even for so busy a machine."""
+    cap = 10 * limit + 5
+    return wall > cap and wall > cap * os.getloadavg()[0] / cores()

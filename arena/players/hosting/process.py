@@ -16,7 +16,7 @@ from msgspec.json import decode
 
 from arena.game.match.played import FaultKind
 from arena.game.match.table import Message
-from arena.players.hosting.meter import Meter, MoveTimer
+from arena.players.hosting.meter import Meter, MoveTimer, is_past_hard_cap
 from arena.text import one_line
 
 MAX_LINE = 64 << 10
@@ -179,7 +179,7 @@ class Process:
     def _check_limits(self, cost: float, wall: float, seconds: float) -> None:
         if self.meter.excess:
             raise Fault(FaultKind.CRASH, self.meter.excess)
-        if cost > seconds or wall > _hard_cap(seconds):
+        if cost > seconds or is_past_hard_cap(wall, seconds):
             late = "it stopped reading its input" if self.is_not_reading else "it did not answer"
             raise Fault(FaultKind.TIMEOUT, f"{late} within {seconds:g} s")
 
@@ -303,11 +303,6 @@ class Process:
             self._sink(data)
             if self.step:
                 self._step_logs[self.step] = (self._step_logs.get(self.step, b"") + data)[-TAIL:]
-
-
-def _hard_cap(seconds: float) -> float:
-    """The most that a move may take by the wall clock, however busy the machine is."""
-    return 10 * seconds + 5
 
 
 def _parse(line: bytes) -> Message | None:

@@ -1,5 +1,6 @@
 """Honest bots that need 60% of their time, among bad neighbours and on a busy machine."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -10,7 +11,8 @@ import psutil
 import pytest
 
 from arena.players.hosting.machine import VISIBLE, cores
-from arena.players.hosting.meter import Allowance, Meter, OffTurnMonitor
+from arena.players.hosting.meter import Allowance, Meter, OffTurnMonitor, is_past_hard_cap
+from arena.players.hosting.spawner import Spawner
 from tests.helpers import DATA, PLAIN, by_name, need, need_sandbox, wait_for
 
 SPIN = "import time\nend = time.time() + 280\nwhile time.time() < end: pass"
@@ -75,6 +77,31 @@ def test_a_bot_that_sleeps_within_its_time_is_not_charged_for_the_arenas_stalls(
         arena.send_signal(signal.SIGCONT)
         time.sleep(0.0005)
     assert arena.returncode == 0, arena.communicate()
+
+
+def test_a_start_that_the_arena_was_too_late_to_see_is_not_charged_to_a_move(desk, monkeypatch):
+    ready = desk.path / "ready"
+    start = f"import time\nwhile time.process_time() < 0.3: pass\nopen({str(ready)!r}, 'w')\n"
+    think = "time.sleep(0.14 if message['id'] == 1 else 0); print(json.dumps({\"id\""
+    desk.write("heavy.py", "import json\n" + start + PLAIN.replace('print(json.dumps({"id"', think))
+    spawn = Spawner.start
+
+    def late(spawner, entry):
+        process = spawn(spawner, entry)
+        if entry.name == "heavy":
+            wait_for(ready.exists)
+            ready.unlink()
+        return process
+
+    monkeypatch.setattr(Spawner, "start", late)
+    desk.config("heavy.py", "builtin:greedy", games=2, limits={"move": "200ms"}, sandbox="off")
+    assert not faults(desk.run())
+
+
+@pytest.mark.parametrize(("load", "is_late"), [(0.5, True), (16, False)])
+def test_the_cap_on_a_moves_wall_time_grows_with_the_load(monkeypatch, load, is_late):
+    monkeypatch.setattr(os, "getloadavg", lambda: (load * cores(), 0, 0))
+    assert [is_past_hard_cap(wall, limit=1) for wall in (14, 16, 300)] == [False, is_late, True]
 
 
 @pytest.mark.parametrize("sandbox", ["off", "required"])
