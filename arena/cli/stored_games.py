@@ -1,5 +1,6 @@
 """Opening the games that a command asks for, in a results folder or among a ladder's stores."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -54,11 +55,17 @@ def selected(
 @contextmanager
 def opened_game(folder: Path, game_id: str) -> Iterator[tuple["Store", "Record"]]:
     """The game with this id, and the store that holds it."""
-    from arena.tournament.results.lookup import find_game
+    from arena.tournament.results.lookup import find_game, others_with_its_id
 
     ladder = ladder_of(folder)
     with opened(_folder_with(game_id, folder, ladder) if ladder else folder) as store:
-        yield store, find_game(store, game_id)
+        record = find_game(store, game_id)
+        others = ", ".join(other.id for other in others_with_its_id(store, record))
+        if others:
+            print(
+                f"An earlier version's game had this id too. It is now {others}.", file=sys.stderr
+            )
+        yield store, record
 
 
 def _folder_with(game_id: str, given: Path, ladder: Path) -> Path:

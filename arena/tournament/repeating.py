@@ -4,12 +4,13 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from arena import bots
 from arena.errors import ArenaError, ConfigError
 from arena.game.match.pairing import Player
 from arena.players.entry import Entry
@@ -109,8 +110,11 @@ def _bot(store: Store, player: Player) -> Keys:
 
 def _program(store: Store, entry: Entry) -> Keys:
     """The keys that lead to the program that played: its source if unchanged, or else its copy."""
-    if entry.built_in:
-        return {"path": f"builtin:{entry.built_in}"}
+    built_in = _same_built_in(entry)
+    if built_in:
+        return {"path": f"builtin:{built_in}"}
+    if entry.built_in:  # its copy would use today's package, too
+        raise ArenaError(f"builtin:{entry.built_in} has changed since it played its games.")
     config = store.settings.config
     home = Path(config).parent if config else Path.cwd()
     copy = store.folder.resolve() / "bots" / entry.digest
@@ -122,6 +126,15 @@ def _program(store: Store, entry: Entry) -> Keys:
         f"{entry.source} is no longer what played as {entry.name}, and a config cannot start its "
         f"copy in {copy}. Put the bot back, or run the tournament again."
     )
+
+
+def _same_built_in(entry: Entry) -> str | None:
+    """The name of today's built-in bot that plays as this entry did."""
+    for file in (file for file in bots.FILES if file.name == Path(entry.source).name):
+        today = take(HandedIn.at(file), links=LinkPolicy.FOLLOW).entry
+        if replace(today, env=entry.env).program == entry.program:
+            return file.stem
+    return None
 
 
 def _sources(entry: Entry, home: Path) -> Iterator[Path]:

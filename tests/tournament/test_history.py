@@ -117,6 +117,8 @@ def test_versions_that_share_their_ids_in_format_1_are_told_apart(desk):
     assert len({game["id"] for game in games}) == len(games) > len(listed(desk))
     old = next(game["id"] for game in games if "earlier" in game["versions"])
     assert f"Game {old}" in desk.arena("replay", "results/cup", old).stdout
+    shared = next(game["id"] for game in listed(desk, "--bot", "hoyle"))
+    assert f"It is now {old}." in desk.arena("replay", "results/cup", shared).stderr
 
 
 def test_a_pairing_can_have_its_own_number_of_games(desk):

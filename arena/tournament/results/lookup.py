@@ -77,6 +77,15 @@ def find_game(store: Store, game_id: str) -> Record:
     raise ConfigError(f'several games fit "{game_id}". `{command}` lists their ids.')
 
 
+def others_with_its_id(store: Store, record: Record) -> list[Record]:
+    """The games of other versions that format 1 gave the same id, under their unique ids."""
+    others = [games for games in every_game(store) if games.pairing != record.pairing]
+    same = [
+        games.with_unique_ids() for games in others if games.pairing.code == record.pairing.code
+    ]
+    return list(filter(None, (games.record(record.played.number) for games in same)))
+
+
 def stored_with_id(store: Store, game_id: str) -> list[Record]:
     """The ranked games that an id fits. If there are none, any others."""
     stored = every_game(store)
