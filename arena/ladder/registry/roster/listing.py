@@ -124,11 +124,10 @@ def _reason_to_skip(row: Row, one: ListedPerson, columns: Columns) -> str:
         return "it is a title, a total or the platform's own row"
     if any(map(is_private, (one.name, one.team, one.bot_name))):
         return "an address or an id in a name would become public. Give it a column of its own"
-    if one.roster_id or one.email:
-        return ""
-    if len(row.filled) == 1 and len(columns.name) > 1:
+    if len(row.filled) == 1 and len(columns.name) > 1 and not (one.roster_id or one.email):
         return "it has only part of a name, and no id or address"
-    return f"a name has at most {MAX_NAME} characters" if len(one.name) > MAX_NAME else ""
+    is_title = len(one.name) > MAX_NAME and not (one.roster_id or one.email)
+    return f"a name has at most {MAX_NAME} characters" if is_title else ""
 
 
 def _skip(row: Row, reason: str) -> Skipped:

@@ -100,10 +100,11 @@ class _Planner:
         heading = self._heading_of_ids(known)
         owners = {id_key(person.roster_id): person for person in self._snapshot.people.values()}
         for position, one in enumerate(people):
-            if heading != self._listing.id_heading:
+            found = recognition.known.get(position)
+            is_only_compared = found and found.roster_id and not heading
+            if heading != self._listing.id_heading and not is_only_compared:
                 cell = one.columns.get(heading, "")
                 one = replace(one, roster_id=cell if has_value(cell) else "")
-            found = recognition.known.get(position)
             if found and found.removed and one.row:
                 self._skip(one, "they were removed. To bring them back, invite them by name")
             elif found and found.removed:
