@@ -119,6 +119,8 @@ def _outcome(submission: "Json") -> str:
         return "accepted for practice. Your page can make it play"
     if submission.get("hidden"):
         return "accepted, but does not play, since the organiser has hidden your entry"
+    if submission.get("late"):
+        return "accepted, and counts for your mark"
     if not submission["active"]:
         return "accepted, but does not play, since a later choice of yours stands"
     return "accepted, and plays now"
@@ -166,6 +168,8 @@ def _state(submission: "Json") -> str:
         return str(submission["status"])
     if submission["benched"]:
         return "benched"
+    if submission.get("late"):
+        return "for the mark"
     if submission["active"]:
         return "hidden" if submission["hidden"] else "playing"
     return "practice" if submission["practice"] and not submission["games"] else "retired"

@@ -1,5 +1,6 @@
 import base64
 import re
+from contextlib import closing
 from datetime import UTC, datetime
 from html import unescape
 from zoneinfo import ZoneInfo
@@ -8,6 +9,8 @@ import pytest
 
 from arena.ladder import finals
 from arena.ladder.status import Activity, State, TimeUse
+from arena.tournament.results.store import Store
+from tests.helpers import PLAIN
 
 ROSTER = """Games 101
 Name,Email,Team,Room
@@ -148,6 +151,69 @@ def test_a_final_is_published_put_aside_and_restored(finished_site):
     send(organiser, send(organiser, page, "organiser/restore"), "organiser/restore")
     after = ladder.registry.snapshot()
     assert (after.closes, after.playing) == (before.closes, before.playing)
+
+
+def test_an_earlier_deadline_names_the_uploads_that_it_drops(finished_site):
+    organiser = finished_site.organiser
+    question = send(
+        organiser, organiser.get("/organiser"), "organiser/deadline", closes="2020-03-01"
+    )
+    assert "Ada, version 1 (it then has no bot); Bo, version 1" in question.text
+    organiser.post("/organiser/pause")
+    page = send(organiser, question, "organiser/deadline")
+    assert not finished_site.registry.snapshot().by_name["Bo"].active
+    assert "The final waits for Resume" in page.text and "The final has ended" in page.text
+
+
+def test_a_finalist_is_shown_by_the_name_of_today_or_not_at_all(finished_site):
+    ladder = finished_site
+    with closing(Store(ladder.folder / "final")) as store:
+        pairing = next(two for two in store.pairings(store.field) if two.names == ("Ada", "Bo"))
+    paths = "/final", "/final/report.html", f"/api/v1/final/games/{pairing.game_id(0)}"
+    here = f"/organiser/entrants/{ladder.id_of('Bo')}"
+    for verb, shown in ("rename", "Abe"), ("hide", "hidden entrant"):
+        ladder.registry.settings.pause(True)
+        ladder.organiser.post(f"{here}/{verb}", data={"name": "Abe"})
+        assert shown in ladder.nobody.get("/final").text
+        assert shown in ladder.nobody.get(paths[2]).text
+        ladder.wait(lambda: True)
+        for path in paths:
+            assert not re.search(r'[>"]Bo[<"]', ladder.nobody.get(path).text)
+    assert not re.search('[>"]Abe[<"]', ladder.nobody.get("/final/report.html").text)
+
+
+def test_an_extension_is_known_to_its_entrant_alone(finished_site, desk):
+    ladder = finished_site
+    organiser = ladder.organiser
+    idle = ladder.id_of("Idle")
+
+    def seen_by_others():
+        paths = "/", "/final", f"/bots/{idle}", "/api/v1/ranking", "/api/v1/me", "/start"
+        return [re.sub(r"page(=|-id).*?[&>]", "", ladder.bo.get(path).text) for path in paths]
+
+    before = seen_by_others()
+    assert ladder.idle.upload(PLAIN).status_code == 403
+    page = organiser.get(f"/organiser/entrants/{idle}")
+    action = f"organiser/entrants/{idle}/extend"
+    assert "is not later than" in send(organiser, page, action, until="2020-03-01").text
+    question = send(organiser, page, action, until="2127-03-01 18:00", zone="Europe/Paris")
+    send(organiser, question, action)
+    assert ladder.idle.get("/api/v1/me").json()["closes"] == "2127-03-01T18:00:00+01:00"
+    late = ladder.accept(ladder.idle)
+    assert ladder.idle.submission(late)["late"] and "Extended until" in ladder.idle.get("/me").text
+    assert seen_by_others() == before and ladder.bo.upload(PLAIN).status_code == 403
+
+    def extend(*words, status=0):
+        done = desk.arena("extend", ladder.folder, *words, status=status)
+        return done.stdout + done.stderr
+
+    assert "stop counting: Idle, version 1" in extend("Idle", "--clear")
+    assert ladder.idle.upload(PLAIN).status_code == 403
+    assert "until 2127-03-02 18:00 UTC" in extend("Idle", "--until", "2127-03-02 18:00 UTC")
+    assert ladder.idle.submission(late)["late"]
+    assert 'belongs to "Ada"' in extend("Tess", "--clear", status=2)
+    assert "either --until" in extend("Idle", status=2)
+    assert "is not a time" in extend("Idle", "--until", "soon", status=2)
 
 
 def test_a_final_keeps_the_zone_of_its_deadline(tmp_path):
