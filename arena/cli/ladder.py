@@ -60,6 +60,7 @@ def extend(
 
     from arena.ladder import mark_sheet
     from arena.ladder.registry.registry import Registry
+    from arena.ladder.status import dropped_uploads
     from arena.text import printable
     from arena.tournament.config.dates import moment, spelled_moment
     from arena.tournament.results.folder import explained
@@ -77,9 +78,9 @@ def extend(
     print(printable(f"{entrant.name} {own}."))
     if deadline and deadline.timestamp() <= before.clock():
         print("That has passed.")
-    dropped = before.dropped_by(entrant, before.deadline_of(entrant), deadline or before.closes)
+    dropped = dropped_uploads(before, deadline or before.closes, of=entrant)
     if dropped:
-        print(printable(f"These uploads came later, and stop counting: {dropped}."))
+        print(printable(dropped))
     if deadline and not (folder / mark_sheet.FOLDER).exists():
         print('The config has no "marks:", so a later upload changes no result.')
 

@@ -1,7 +1,11 @@
-"""What the service tells the site. It goes through a pipe, and so needs no room on a disk."""
+"""How the ladder stands: what the service tells the site, and the words that both use for it.
+
+It goes through a pipe, and so needs no room on a disk.
+"""
 
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
@@ -47,6 +51,24 @@ def why_not_playing(snapshot: RegistrySnapshot, entrant: Entrant) -> str:
     if any(snapshot.is_in_time(one.uploaded) for one in practice):
         return "uploaded for practice only, and no version was chosen to play"
     return "no accepted upload"
+
+
+def dropped_uploads(
+    snapshot: RegistrySnapshot, deadline: datetime | None, of: Entrant | None = None
+) -> str:
+    """A sentence that names the uploads which a new deadline would drop, or nothing.
+
+    The deadline is everyone's, or else the own one `of` an entrant.
+    """
+    listed = []
+    for entrant in [of] if of else snapshot.by_name.values():
+        dropped = snapshot.uploads_between(entrant, deadline, snapshot.deadline_of(of))
+        if dropped:
+            numbers = ", ".join(f"version {version.number}" for version in dropped)
+            kept = snapshot.version_at(entrant, deadline)
+            instead = f"version {kept.number} counts instead" if kept else "it then has no bot"
+            listed.append(f"{entrant.name}, {numbers} ({instead})")
+    return f"These uploads came later, and stop counting: {'; '.join(listed)}." if listed else ""
 
 
 def challenge_folder(ladder: Path, challenge: int) -> Path:

@@ -166,21 +166,17 @@ class RegistrySnapshot:
         choice = self.choice_at(entrant, deadline)
         return self.versions[choice.version] if choice and choice.version else None
 
-    def dropped_by(self, entrant: Entrant, old: datetime | None, new: datetime | None) -> str:
-        """In words, which uploads stop counting if the entrant's deadline moves from old to new."""
-        counted = {choice.version for choice in self.choices.get(entrant.id, [])}
-        numbers = [
-            str(version.number)
+    def uploads_between(
+        self, entrant: Entrant, earlier: datetime | None, later: datetime | None
+    ) -> list[Version]:
+        """The uploads that would count with the later deadline, and not with the earlier."""
+        chosen = {choice.version for choice in self.choices.get(entrant.id, [])}
+        return [
+            version
             for version in self.versions_of(entrant)
-            if (version.will_play or version.id in counted)
-            and _timestamp(new) < version.uploaded <= _timestamp(old)
+            if (version.will_play or version.id in chosen)
+            and _timestamp(earlier) < version.uploaded <= _timestamp(later)
         ]
-        if not numbers:
-            return ""
-        version = self.version_at(entrant, new)
-        instead = f"version {version.number} counts instead" if version else "it then has no bot"
-        versions = "versions" if numbers[1:] else "version"
-        return f"{entrant.name}, {versions} {', '.join(numbers)} ({instead})"
 
     def marked_version(self, entrant: Entrant) -> Version | None:
         """The version that its mark goes by. It is the active one, but for an extension."""

@@ -6,7 +6,7 @@ A final that has ended is left as it is while a successor is played, on a copy o
 import math
 import shutil
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -208,10 +208,7 @@ class FinalRunner(Watcher):
                     yield from self._ranking(tournament)
                 yield from tournament.runner.stopping()
                 standings = self._public_standings(tournament, plan)
-            if folder != self._folder:
-                (folder / STORE_FILE).replace(self._folder / STORE_FILE)
-                shutil.rmtree(folder)
-            write_whole(self._folder / finals.STANDINGS, msgspec.json.encode(standings).decode())
+            write_whole(folder / finals.STANDINGS, msgspec.json.encode(standings).decode())
         self._write_pages(context.snapshot, plan.fingerprint)
         self._set_fingerprint(plan.fingerprint)
         self.note(f"The final has ended: {context.snapshot.url}/final")
@@ -241,6 +238,15 @@ class FinalRunner(Watcher):
             uploads.fsync(draft)
             draft.rename(folder / STORE_FILE)
         return folder
+
+    def _take_over_successor(self) -> None:
+        """Put a successor that has ended in the final's place. After a kill, this goes on."""
+        folder = self._folder / _SUCCESSOR
+        if finals.has_ended(folder):
+            for name in STORE_FILE, finals.STANDINGS:
+                with suppress(FileNotFoundError):
+                    (folder / name).replace(self._folder / name)
+            shutil.rmtree(folder)
 
     def _stored_fingerprint(self) -> str:
         file = self._folder / _FINGERPRINT
@@ -312,6 +318,7 @@ class FinalRunner(Watcher):
 
     def _write_pages(self, snapshot: RegistrySnapshot, fingerprint: str) -> None:
         """Write the public report and the organiser's CSV with today's names, if they changed."""
+        self._take_over_successor()
         standings = finals.standings_in(self._folder, snapshot)
         ranks = final_ranks(self._folder, snapshot)
         if self._written == (fingerprint, standings, ranks):

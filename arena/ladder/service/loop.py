@@ -28,7 +28,7 @@ from arena.ladder.service.rating import Rating
 from arena.ladder.service.sharing import Conditions, FairQueue, Purpose, Timing, Work, WorkSource
 from arena.ladder.service.stages import PLAYED_IN, Situation, Stage, stage_of, state_of
 from arena.ladder.service.storage import Storage
-from arena.ladder.status import Activity, Board, State, TimeUse
+from arena.ladder.status import Activity, Board, State, TimeUse, dropped_uploads
 from arena.players.entry import Entry, Setup
 from arena.tournament.loading import ResolvedConfig
 from arena.tournament.opening import check_unchanged, open_pool, setup_for
@@ -308,7 +308,11 @@ def opened(
         registry = Registry(folder, create=not store.has_games(), clock=clock or time.time)
         stack.callback(registry.close)
         setup = setup_for(config, folder)
+        before = registry.snapshot()
         registry.configure(config.ladder.url or url, config.ladder.closes, config.bots)
+        dropped = dropped_uploads(before, registry.snapshot().closes)
+        if dropped:
+            note(f"The config's deadline is earlier now. {dropped}")
         finals.migrate(folder, registry.snapshot())
         stack.enter_context(workers_log(folder / WORKERS_LOG, FORKS))
         pool = ReopeningPool(partial(open_pool, config, setup, folder, cluster, watcher))

@@ -5,6 +5,7 @@ import pytest
 from arena.ladder.registry import uploads
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.tokens import hashed
+from arena.ladder.status import dropped_uploads
 from arena.tournament.config.ladder import Quota
 
 TWO_A_DAY = Quota(2, "day", "challenge")
@@ -145,11 +146,9 @@ def test_only_what_came_by_the_deadline_counts_wherever_that_is_moved(registry):
     close(registry)
     snapshot = registry.snapshot()
     earlier = datetime.fromtimestamp(first.uploaded + 0.5, UTC)
-    entrants = snapshot.by_name.values()
-    assert [snapshot.dropped_by(one, snapshot.closes, earlier) for one in entrants] == [
-        "Ada, versions 2, 3 (version 1 counts instead)",
-        "Bo, version 1 (it then has no bot)",
-    ]
+    assert dropped_uploads(snapshot, earlier).endswith(
+        "Ada, version 2, version 3 (version 1 counts instead); Bo, version 1 (it then has no bot)."
+    )
     registry.settings.move_deadline(earlier)
     registry.accept(queued)
     assert registry.snapshot().playing == {first.entrant: first.entry}

@@ -1,6 +1,5 @@
 """Moving the deadline, extending it for one entrant, and restoring a final. Each asks first."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from http import HTTPStatus
@@ -15,6 +14,7 @@ from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot
 from arena.ladder.site.context import Id, Organiser
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.organising.asking import organiser_confirmation_page
+from arena.ladder.status import dropped_uploads
 from arena.text import rough_duration
 from arena.tournament.config.dates import moment, spelled_moment, zones_called
 
@@ -117,13 +117,12 @@ def _question(
             f"Uploads will close on {when}, in {rough_duration(seconds_left)}.{reopens}",
             "Set it",
         )
-    entrants = snapshot.by_name.values()
-    dropped = _dropped(snapshot.dropped_by(one, snapshot.closes, closes) for one in entrants)
+    dropped = dropped_uploads(snapshot, closes)
     if snapshot.is_closed:
-        return f"{when} is in the past. The ladder stays closed.{dropped}", "Set it"
+        return f"{when} is in the past. The ladder stays closed. {dropped}", "Set it"
     past = f"{when} is in the past. " if seconds_left < -60 else ""
     return (
-        f"{past}Uploads stop at once, and the versions chosen by then meet in the final.{dropped}",
+        f"{past}Uploads stop at once, and the versions chosen by then meet in the final. {dropped}",
         "Close now",
     )
 
@@ -131,19 +130,13 @@ def _question(
 def _question_before_extending(
     snapshot: RegistrySnapshot, entrant: Entrant, until: datetime | None, zone: tzinfo | None
 ) -> str:
-    old = snapshot.deadline_of(entrant)
-    dropped = _dropped([snapshot.dropped_by(entrant, old, until or snapshot.closes)])
+    dropped = dropped_uploads(snapshot, until or snapshot.closes, of=entrant)
     if not until:
-        return f'"{entrant.name}" and its mark go by the common deadline again.{dropped}'
+        return f'"{entrant.name}" and its mark go by the common deadline again. {dropped}'
     return (
         f'"{entrant.name}" may upload until {_in_words(until, zone)}. Its mark is played then, and '
-        f"is flagged late. The ranking and the other marks stay as they are.{dropped}"
+        f"is flagged late. The ranking and the other marks stay as they are. {dropped}"
     )
-
-
-def _dropped(uploads: Iterable[str]) -> str:
-    listed = "; ".join(filter(None, uploads))
-    return listed and f" These uploads came later, and stop counting: {listed}."
 
 
 def _in_words(deadline: datetime, zone: tzinfo | None) -> str:
