@@ -20,12 +20,12 @@ from arena.ladder.finals import Deadline
 from arena.ladder.mark_sheet import final_ranks, people_as_stored
 from arena.ladder.registry import uploads
 from arena.ladder.registry.snapshot import RegistrySnapshot
-from arena.ladder.service import final_format
 from arena.ladder.service.context import ServiceContext
 from arena.ladder.service.copy_search import CopySearch
-from arena.ladder.service.final_format import FinalLimits, TimedRoundRobin
+from arena.ladder.service.lineup import Lineup, finalists, fingerprints, first_games, lineup_of
 from arena.ladder.service.rating import Rating
 from arena.ladder.service.sharing import Purpose, Work
+from arena.ladder.service.timed_final import FinalLimits, TimedRoundRobin, duration
 from arena.ladder.service.works import Works
 from arena.ladder.status import Board
 from arena.report.mark_table import render_marks
@@ -57,7 +57,7 @@ class Plan(NamedTuple):
 
     deadline: Deadline
     earlier: Path | None  # where it is, if it was put aside
-    lineup: final_format.Lineup
+    lineup: Lineup
     names: dict[str, str]  # those in its store, by the entrant's key
     fingerprint: str
     older_fingerprint: str  # as registry format 2 had it
@@ -116,10 +116,10 @@ class FinalRunner(Watcher):
         config = self._context.config
         snapshot = self._context.snapshot
         terms = config.ladder.final
-        entrants = final_format.finalists(snapshot, self._rating.board.ranks, terms.finalists)
+        entrants = finalists(snapshot, self._rating.board.ranks, terms.finalists)
         versions = (snapshot.playing[entrant.id].version for entrant in entrants)
         seconds = list(map(self._context.timing.game_seconds, versions))
-        return final_format.duration(seconds, final_format.first_games(config), terms, workers)
+        return duration(seconds, first_games(config), terms, workers)
 
     def put_aside(self) -> None:
         """Move the final's folder away. The next gets new decks, since people have seen these."""
@@ -178,8 +178,8 @@ class FinalRunner(Watcher):
         config = self._context.config
         names = finals.stored_names(earlier or self._folder, snapshot)
         most = config.ladder.final.finalists
-        lineup = final_format.lineup_of(snapshot, deadline.ranks, most, names)
-        return Plan(deadline, earlier, lineup, names, *final_format.fingerprints(lineup, config))
+        lineup = lineup_of(snapshot, deadline.ranks, most, names)
+        return Plan(deadline, earlier, lineup, names, *fingerprints(lineup, config))
 
     def _playing(self, plan: Plan) -> Task[None]:
         """Play the final to its end, going on from whatever its folder holds."""
@@ -192,7 +192,7 @@ class FinalRunner(Watcher):
             name=f"{context.config.name}: the final",
             bots=plan.lineup.bots,
             unfit=plan.lineup.left_out,
-            games=final_format.first_games(context.config),
+            games=first_games(context.config),
         )
         with claimed(self._folder):
             folder = self._copy_for_successor() if finals.has_ended(self._folder) else self._folder

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pytest
 
 from arena.ladder.registry.registry import Registry
-from arena.ladder.service import final_format
-from arena.ladder.service.final_format import FinalLimits, next_size
+from arena.ladder.service import lineup
+from arena.ladder.service.timed_final import FinalLimits, duration, next_size
 from arena.tournament.config.ladder import Final
 from arena.tournament.loading import load_ladder
 from tests.helpers import DATA
@@ -15,7 +15,7 @@ from tests.helpers import DATA
 
 def lineup_of(snapshot, ranks, most, names=None):
     keys = {key: key for key in snapshot.by_key}
-    return final_format.lineup_of(snapshot, ranks, most, names or keys)
+    return lineup.lineup_of(snapshot, ranks, most, names or keys)
 
 
 def test_the_final_admits_the_house_and_the_best_entrants(registry):
@@ -58,7 +58,7 @@ def test_a_final_that_a_release_finished_stays_finished_under_the_same_terms(des
         text = f"bots: []\ngames: {games}\nladder: {{final: {{{final}}}}}\n{more}"
         config = load_ladder(desk.write("cup.yaml", text))
         names = {key: entrant.name for key, entrant in snapshot.by_key.items()}
-        return final_format.fingerprints(lineup_of(snapshot, {}, None, names), config)[1]
+        return lineup.fingerprints(lineup_of(snapshot, {}, None, names), config)[1]
 
     assert fingerprint() == fingerprint(games=6) == snapshot.final
     others = [
@@ -76,7 +76,7 @@ def test_a_final_that_a_release_finished_stays_finished_under_the_same_terms(des
 )
 def test_how_long_a_final_takes(within, seconds):
     terms = Final(games=100, within=within)
-    assert final_format.duration([1, 2, 3], 10, terms, workers=2) == seconds
+    assert duration([1, 2, 3], 10, terms, workers=2) == seconds
 
 
 @pytest.mark.parametrize(
