@@ -43,7 +43,7 @@ def warnings(sheet: MarkSheet) -> Iterator[str]:
         yield f"The games are not over for {count(unfinished, 'row')}, left without a mark."
     awaited = sum(row.awaited for row in sheet.rows)
     if awaited:
-        yield f"A late mark is awaited for {count(awaited, 'row')}, left without one."
+        yield f"The mark of {count(awaited, 'row')} is still awaited, because of an extension."
     if any(row.yardstick_forfeits for row in sheet.rows):
         yield "A yardstick forfeited games, which count as wins. Mend it, and run again."
 
