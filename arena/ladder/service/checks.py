@@ -91,7 +91,7 @@ class Checks:
 
     @property
     def postponed(self) -> dict[int, str]:
-        """Why each waits for another try, by the version's id."""
+        """Why each postponed check waits for another try, by the version's id."""
         return {id: retry.why for id, retry in self._retries.items()}
 
     @property
@@ -190,7 +190,7 @@ class Checks:
             self._context.registry.versions.judge(version, reason, None, counted=False)
 
     def _give_up_restoring(self, version: Version, why: str) -> None:
-        """Take it out of use, so that nothing waits for it."""
+        """Take a version whose files cannot be made out of use, so that nothing waits for it."""
         assert version.entry
         registry = self._context.registry
         words = f"The files of this version could not be made again, so upload it anew: {why}"

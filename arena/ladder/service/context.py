@@ -1,4 +1,4 @@
-"""What all the parts of the service share."""
+"""What all the parts of the service share: the ladder's present state, and its workers."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Putting the positions of the search for copies to each version that comes into use."""
+"""The search for copies: each version that comes into use answers the same positions."""
 
 from arena.ladder.service.context import ServiceContext
 from arena.ladder.service.sharing import Purpose, Work

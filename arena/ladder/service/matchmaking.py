@@ -48,7 +48,7 @@ class BotEstimate(NamedTuple):
     mu: float = MU
     sigma: float = SIGMA
     games: int = 0
-    in_doubt: bool = True  # whether its rank is
+    in_doubt: bool = True  # whether more games could change its rank
     move_seconds: float | None = None
 
     @staticmethod
@@ -267,7 +267,7 @@ class Matchmaker:
         return turn
 
     def _add_regular_round(self, results: Results) -> bool:
-        """Returns whether any bot wanted one."""
+        """Add a regular round to the line, and return whether any bot wanted one."""
         firm = [player for player, estimate in self._estimates.items() if estimate.is_firm]
         wishes = {one: self._estimates[one].games_wanted - self._promised[one] for one in firm}
         wishes = {player: games for player, games in wishes.items() if games >= 1}
