@@ -60,7 +60,7 @@ def test_a_roster_with_nobody_new_can_correct_an_id(site):
     organiser = ladder.organiser
     send(organiser, preview(organiser, "Name,ID,Email\nCy,00106,cy@x"), r"organiser/roster/[\w-]+")
     shown = preview(organiser, "Name,ID,Email\nCy,55555,cy@x")
-    assert " in the roster. " in shown.text and "Replace the ids that differ" in shown.text
+    assert "55555 in the roster" in shown.text and "Replace the ids that differ" in shown.text
     send(
         organiser,
         organiser.get(shown.url, params={"replace_ids": "on"}),
