@@ -145,7 +145,7 @@ def test_a_policy_plays_under_any_rules():
 
 
 def test_the_example_plays_the_same_games_in_a_process_of_its_own():
-    example = ROOT / "examples/openspiel"
+    example = ROOT / "examples/ismcts"
     options = {"simulations": 5}
     bots = arena.load_bot(example, options), {"path": example, "options": options}
     same = {"games": 2, "seed": 1, "rules": {"target": 2}, "names": ("one", "other")}
