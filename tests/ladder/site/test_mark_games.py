@@ -7,17 +7,17 @@ from datetime import UTC, datetime
 from tests.helpers import PLAIN
 from tests.ladder.served import fragile
 
-PRIVATE_YARDSTICK = fragile(every=40).replace("last", "hush").replace("dear", "private")
+PRIVATE_YARDSTICK = fragile(every=70).replace("last", "hush").replace("dear", "private")
 
 
 def test_the_games_behind_provisional_final_and_late_marks(site, desk, monkeypatch):
     monkeypatch.setattr("arena.ladder.service.rating._FAULTS", 10_000)  # so that nobody is benched
     desk.write("hidden.py", PRIVATE_YARDSTICK)
     marks = [{"mark": 5, "against": "hidden.py", "wins": "1%"}]
-    ladder = site(bots=[], sandbox="off", marks=marks)
+    ladder = site(bots=[], sandbox="off", marks=marks, games=2, ladder={"final": {"games": 2}})
     organiser = ladder.organiser
     ada, bo = ladder.invite("Ada", "Bo")
-    ladder.accept(ada, fragile(every=40))
+    ladder.accept(ada, fragile(every=70))
     ladder.accept(bo, PLAIN)
     entrants = ladder.registry.snapshot().by_name
     page = f"/entrants/{entrants['Ada'].id}/mark"
