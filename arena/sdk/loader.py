@@ -1,13 +1,12 @@
 """From a Python file to the class that plays."""
 
 import json
-import os
 import sys
 from collections.abc import Sequence
 from types import CodeType, ModuleType
 
 from arena.sdk.bot import Bot
-from arena.sdk.slips import NEVER_TRUE, slips_in_file
+from arena.sdk.slips import NEVER_TRUE, find_slips
 
 WARNING = "Warning of the arena: "  # starts a line that `log_warnings` writes
 ABOUT = "The Bot: "  # starts the line that `describe` writes
@@ -69,21 +68,7 @@ def log_warnings(kind: type[Bot], warnings: Sequence[str]) -> None:
 
 def mistakes(kind: type[Bot]) -> list[str]:
     """Warnings of what would make a bot play otherwise than its author meant, with no error."""
-    return [*_misspelt_methods(kind), *_slips(kind)]
-
-
-def _slips(kind: type[Bot]) -> list[str]:
-    """Those in the class's file, and in the modules beside it."""
-    main = getattr(sys.modules.get(kind.__module__), "__file__", None)
-    if not main:
-        return []
-    folder = main.rpartition(os.sep)[0]
-    modules = {}
-    for module in sys.modules.copy().values():
-        variables = getattr(module, "__dict__", {})
-        if str(variables.get("__file__")).rpartition(os.sep)[0] == folder:
-            modules[variables["__file__"]] = variables
-    return [slip for path in sorted(modules) for slip in slips_in_file(path, modules[path])]
+    return [*_misspelt_methods(kind), *find_slips(kind)]
 
 
 def _misspelt_methods(kind: type[Bot]) -> list[str]:
@@ -101,13 +86,13 @@ def _misspelt_methods(kind: type[Bot]) -> list[str]:
         if not meant or meant in methods:
             continue
         warning = f'the arena never calls {kind.__name__}.{method}. Did you mean "{meant}"?'
-        if _is_slip(method.lower(), close[0]) and "act_many" not in methods:
+        if _is_typo(method.lower(), close[0]) and "act_many" not in methods:
             warning = f"{MISSPELT}{warning} If it is a helper, start its name with an underscore."
         warnings.append(warning)
     return warnings
 
 
-def _is_slip(written: str, meant: str) -> bool:
+def _is_typo(written: str, meant: str) -> bool:
     """Whether a name is too near to be another word, as "plan" and "replay" are beside "play"."""
     from difflib import SequenceMatcher
 

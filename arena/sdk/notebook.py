@@ -75,8 +75,9 @@ class Notebook:
         self.run_cells()
         if self.script:
             return
-        for cell, source, _ in self._cells():
-            self.warnings[:0] = find_slips(cell, source, vars(self.module))
+        cells = {cell: source for cell, source, _ in self._cells()}
+        for kind in candidates(self.module)[-1:]:
+            self.warnings[:0] = find_slips(kind, cells)
         _remove(self._saved)
         _copy(self._home.iterdir(), self._saved / "home")
         starts, why = self._save()

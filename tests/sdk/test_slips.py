@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from arena import Card, ConfigError, Rank, View, ask, load_bot, make_view
-from arena.sdk.slips import find_slips
+from arena.sdk.slips import NEVER_TRUE, find_slips
 
 BOT = """\
 from arena import Bot
@@ -25,9 +25,13 @@ class Mine(Bot):
 
 
 def slips(source):
-    variables = {}
-    exec(source, variables)
-    return find_slips("bot.py", source, variables)
+    variables = {"__name__": "bot"}
+    exec(compile(source, "bot.py", "exec"), variables)
+    return find_slips(variables["Mine"], {"bot.py": source})
+
+
+def refusals(source):
+    return [slip for slip in slips(source) if slip.startswith(NEVER_TRUE)]
 
 
 def test_a_rank_equals_its_letter():
@@ -75,11 +79,59 @@ def test_an_error_for_a_letter_has_the_way_out(test):
         "view.king == True",
         'view.phase == "lead"',
         'view.lead == "10H"',
+        "max(view.hand, key=lambda c: POINTS.get(c.rank, 0))",
     ],
 )
 def test_what_would_be_false_in_silence_is_found(test):
     (slip,) = slips(BOT.format(test))
-    assert "bot.py, line 11" in slip
+    assert slip.startswith(f"{NEVER_TRUE}bot.py, line 11")
+
+
+HELPERS = """
+    def worth(self, card):
+        return POINTS.get(card.rank, 0)
+
+def is_dealer(view):
+    return view.dealer == "me"
+
+def is_heart(card):
+    return card.suit == "hearts"
+"""
+
+
+@pytest.mark.parametrize(
+    "use", ["max(view.legal, key=self.worth)", "is_dealer(view)", "is_heart(view.turned)"]
+)
+def test_the_view_and_its_cards_are_followed_into_helpers(use):
+    assert len(refusals(BOT.format(use) + HELPERS)) == 1
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "True",  # the helpers are never called
+        'view.dealer == "me" or view.dealer is True',
+        'view.king != True and view.king != "me"',
+        "is_dealer(view) or view.dealer",
+        "is_dealer(self.options.window)",
+        'any(view.dealer == "me" for view in self.windows)',
+        'self.options.tailor.suit == "grey"',
+        "is_heart(self.convert(card))",
+        'rank in ("K", 14) and rank in {"K", 14}',
+        "POINTS.get(rank, POINTS.get(rank.letter))",
+        "POINTS.get(rank, POINTS.get(card[0]))",
+        "(POINTS[rank] if isinstance(rank, str) else 0)",
+        "POINTS.update({14: 3}) is None and POINTS.get(rank)",
+        "self.fill(self.COURTS) and rank in self.COURTS",
+    ],
+)
+def test_a_bot_that_may_be_right_is_not_refused(test):
+    assert not refusals(BOT.format(test) + HELPERS)
+
+
+def test_a_card_of_unknown_origin_gets_a_warning():
+    (slip,) = slips(BOT.format('self.best(view).rank in {"K"}'))
+    assert slip.startswith("a test may never be true: bot.py, line 11")
 
 
 @pytest.mark.parametrize(
@@ -119,3 +171,10 @@ def test_a_new_bot_with_a_slip_is_refused(desk):
     assert "FAIL  a test is never true: points.py, line 11" in told
     with pytest.raises(ConfigError, match="never finds a rank"):
         load_bot(desk.path / "mine/points.py")
+
+
+def test_a_notebooks_cells_are_read(desk):
+    cell = {"cell_type": "code", "metadata": {}, "source": BOT.format("POINTS.get(rank)")}
+    desk.write("mine.ipynb", json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4}))
+    told = desk.arena("check", "mine.ipynb", "--sandbox", "off", status=1).stdout
+    assert "FAIL  a test is never true: cell 1, line 11" in told

@@ -103,7 +103,7 @@ def test_a_default_never_plays_in_place_of_a_misspelt_method(desk, monkeypatch):
     assert left_out["bot"] == "typo" and 'Did you mean "play"?' in left_out["reason"]
 
     with monkeypatch.context() as earlier_release:
-        earlier_release.setattr("arena.tournament.runner.MISSPELT", "never")
+        earlier_release.setattr("arena.tournament.runner.REFUSALS", ())
         desk.run()
     desk.config("typo.py", "builtin:random", "builtin:hoyle", games=4)
     assert desk.run()["left_out"] == []

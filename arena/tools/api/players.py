@@ -25,7 +25,7 @@ from arena.players.hosting.process import Fault
 from arena.players.submissions.copies import keep_copy
 from arena.sdk import launch, loader
 from arena.sdk.bot import METHODS, Bot, answerer, create, is_stateless, wants_events
-from arena.sdk.slips import slips_in_file
+from arena.sdk.slips import NEVER_TRUE, find_slips
 from arena.tools.bench import describe, scratch_host
 from arena.tournament.loading import ResolvedConfig, config_from_flags
 
@@ -211,10 +211,11 @@ def _load(script: Path, digest: str) -> type[Bot]:
         module = launch.load_module(str(script), f"_bot_{digest}")
     finally:
         sys.path[:] = search_path  # files beside the bot must not hide the caller's modules
-    slips = slips_in_file(str(script), vars(module))
-    if slips:
-        raise ConfigError(f"{slips[0]}.")
-    return loader.find_bot(module)
+    kind = loader.find_bot(module)
+    for slip in find_slips(kind):
+        if slip.startswith(NEVER_TRUE):
+            raise ConfigError(f"{slip}.")
+    return kind
 
 
 class _InProcess:
