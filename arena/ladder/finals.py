@@ -3,9 +3,10 @@
 A final stores its games under entrants' keys. Their names are looked up when it is shown.
 """
 
+import shutil
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from itertools import product
@@ -18,6 +19,7 @@ from arena.files import STORE_FILE, write_whole
 from arena.game.match.pairing import Player
 from arena.ladder.registry.names import unused_key
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, read_moment, stored_moment
+from arena.ladder.registry.uploads import fsync
 from arena.report.publish import PAGE as PAGE
 from arena.tournament.results.database import Damaged
 from arena.tournament.results.renaming import Renaming
@@ -26,11 +28,13 @@ from arena.tournament.results.standings import Standings
 from arena.tournament.results.store import Store
 
 FOLDER = "final"
-STANDINGS = "standings.json"
+STANDINGS = "standings.json"  # written last, so it shows that a final has ended
 MARKS = "marks.csv"
 LATE = "late"  # in a final's folder: the results folder of the late marks
 _DEADLINE = "deadline.json"
 _NAMES = "names.json"
+_FINGERPRINT = "fingerprint"  # of the line-up that it ended with
+_SUCCESSOR = "next"  # a folder
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,10 @@ class Deadline:
     closes: datetime
     active: dict[int, int]  # a version's id, by its entrant's
     ranks: dict[str, int]  # on the ladder, by the entrant's key
+
+    def is_same(self, other: "Deadline") -> bool:
+        """Whether both have the same moment and versions, and so the same final."""
+        return self.closes.timestamp() == other.closes.timestamp() and self.active == other.active
 
 
 @dataclass(frozen=True)
@@ -66,7 +74,7 @@ def write_deadline(final: Path, deadline: Deadline) -> None:
     write_whole(final / _DEADLINE, msgspec.json.encode(kept).decode())
 
 
-def put_aside(ladder: Path) -> list[Path]:
+def earlier_folders(ladder: Path) -> list[Path]:
     """The folders of the earlier finals, finished or not, with the newest first."""
     records = ladder.glob(f"{FOLDER}.old-*/{_DEADLINE}")
     newest_first = sorted(records, key=lambda file: file.stat().st_mtime, reverse=True)
@@ -75,14 +83,14 @@ def put_aside(ladder: Path) -> list[Path]:
 
 def versions_put_aside(ladder: Path) -> set[int]:
     """The ids of the versions that it would take to restore the earlier finals."""
-    deadlines = filter(None, map(read_deadline, put_aside(ladder)))
+    deadlines = filter(None, map(read_deadline, earlier_folders(ladder)))
     return {version for deadline in deadlines for version in deadline.active.values()}
 
 
 def earlier(ladder: Path, snapshot: RegistrySnapshot) -> list[EarlierFinal]:
     """The finished finals that can be restored, with the newest first."""
     found = []
-    for folder in put_aside(ladder):
+    for folder in earlier_folders(ladder):
         deadline = read_deadline(folder)
         if deadline and has_ended(folder):
             standings = standings_in(folder, snapshot)
@@ -95,6 +103,43 @@ def earlier(ladder: Path, snapshot: RegistrySnapshot) -> list[EarlierFinal]:
 
 def has_ended(final: Path) -> bool:
     return (final / STANDINGS).exists()
+
+
+def read_fingerprint(final: Path) -> str:
+    file = final / _FINGERPRINT
+    return file.read_text() if file.exists() else ""
+
+
+def write_fingerprint(final: Path, fingerprint: str) -> None:
+    write_whole(final / _FINGERPRINT, fingerprint)
+
+
+def folder_to_play_in(final: Path) -> Path:
+    """The final's own folder or, once it has ended, its successor's, with a copy of its games."""
+    if not has_ended(final):
+        return final
+    swap_in_successor(final)
+    successor = final / _SUCCESSOR
+    if not (successor / STORE_FILE).exists():
+        shutil.rmtree(successor, ignore_errors=True)
+        successor.mkdir()
+        (final / "logs").mkdir(exist_ok=True)
+        (successor / "logs").symlink_to("../logs")
+        draft = successor / "draft"
+        shutil.copy(final / STORE_FILE, draft)
+        fsync(draft)
+        draft.rename(successor / STORE_FILE)
+    return successor
+
+
+def swap_in_successor(final: Path) -> None:
+    """Put a successor that has ended in the final's place, or finish doing so after a kill."""
+    successor = final / _SUCCESSOR
+    if has_ended(successor):
+        for name in STORE_FILE, _FINGERPRINT, STANDINGS:
+            with suppress(FileNotFoundError):
+                (successor / name).replace(final / name)
+        shutil.rmtree(successor)
 
 
 def standings_in(final: Path, snapshot: RegistrySnapshot) -> Standings:

@@ -42,8 +42,9 @@ class Settings:
 
     def set_final_fingerprint(self, fingerprint: str) -> None:
         """Record that the final with this fingerprint has ended. An empty one means none."""
-        with self._database.transaction():
-            self._set("final", fingerprint)
+        with self._database.transaction() as snapshot:
+            if snapshot.is_closed:  # or the deadline was moved on while the final was ending
+                self._set("final", fingerprint)
 
     def restore_final(self, closes: datetime, active: Mapping[int, int]) -> None:
         """Go back to an earlier final's deadline, and to the version that each entrant had."""

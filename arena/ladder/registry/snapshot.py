@@ -37,9 +37,7 @@ class Entrant:
     hidden: bool
     removed: bool
     withdrawn: bool  # it has chosen that no version plays
-    active: (
-        int | None
-    )  # the id of the version that plays, which no choice after the deadline changes
+    active: int | None  # the id of the version that plays. No choice after the deadline changes it
     extension: datetime | None  # see `RegistrySnapshot.is_extended`
 
     @property

@@ -1,24 +1,23 @@
 """The final: an ordinary tournament among the active versions, with its own folder and decks.
 
-A final that has ended is left as it is while a successor is played, on a copy of its games.
+A final that has ended stays as it is. If its line-up changes, as when a finalist is hidden, a
+successor is played on a copy of its games, and then takes its place.
 """
 
 import math
-import shutil
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
-from arena.files import STORE_FILE, write_whole
+from arena.files import write_whole
 from arena.game.match.played import Series
 from arena.ladder import finals
 from arena.ladder.finals import Deadline
 from arena.ladder.mark_sheet import final_ranks, people_as_stored
-from arena.ladder.registry import uploads
 from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.service.context import ServiceContext
 from arena.ladder.service.copy_search import CopySearch
@@ -47,35 +46,18 @@ from arena.tournament.tournament import Tournament
 from arena.tournament.workers.dispatch import Task
 
 _SECONDS_SPENT = "seconds-spent"  # a file, so that `within` holds over a restart
-_FINGERPRINT = "fingerprint"  # a file, so that a restored final is known to have ended
-_SUCCESSOR = "next"  # a folder
 _SAVE_TIME_EVERY = 2.0  # seconds
 
 
 class Plan(NamedTuple):
-    """A final: what it starts from, and who is in it."""
+    """The final that should be played: what it starts from, and who is in it."""
 
     deadline: Deadline
-    earlier: Path | None  # where it is, if it was put aside
+    to_restore: Path | None  # its folder, if it was begun earlier and put aside
     lineup: Lineup
     names: dict[str, str]  # those in its store, by the entrant's key
     fingerprint: str
     older_fingerprint: str  # as registry format 2 had it
-
-    def has_ended(self, snapshot: RegistrySnapshot) -> bool:
-        return not self.earlier and snapshot.final in (self.fingerprint, self.older_fingerprint)
-
-
-def deadline_of(snapshot: RegistrySnapshot, board: Board) -> Deadline:
-    assert snapshot.closes
-    entrants = (entrant for entrant in snapshot.entrants.values() if not entrant.house)
-    active = {entrant.id: entrant.active for entrant in entrants if entrant.active}
-    return Deadline(snapshot.closes, active, board.ranks)
-
-
-def is_same_deadline(kept: Deadline, now: Deadline) -> bool:
-    """Whether a final was begun for this deadline and these versions."""
-    return kept.closes.timestamp() == now.closes.timestamp() and kept.active == now.active
 
 
 class FinalRunner(Watcher):
@@ -129,21 +111,31 @@ class FinalRunner(Watcher):
         if earlier:
             self.note(f"The earlier final is now in {earlier}.")
 
-    def keep_record(self) -> None:
-        """Note in the folder of a final that has ended what it takes to restore it."""
+    def has_ended(self) -> bool:
+        """Whether the final that stands is the planned one."""
+        plan = self.plan
+        noted = self._context.snapshot.final
+        if plan.to_restore or not noted:
+            return False
+        # The folder knows best: after a kill, the registry may not have heard of a successor yet.
+        fingerprint = finals.read_fingerprint(self._folder) or noted
+        return fingerprint in (plan.fingerprint, plan.older_fingerprint)
+
+    def make_restorable(self) -> None:
+        """Give the folder of a final that has ended its deadline and its fingerprint."""
         plan = self.plan
         if not self._folder.exists():
             return
         if finals.read_deadline(self._folder) != plan.deadline:
             finals.write_deadline(self._folder, plan.deadline)
-        if self._stored_fingerprint() != plan.fingerprint:
-            self._set_fingerprint(plan.fingerprint)
+        if finals.read_fingerprint(self._folder) != plan.fingerprint:
+            finals.write_fingerprint(self._folder, plan.fingerprint)
 
     def update_pages(self) -> None:
         """Keep the report and the CSV of the final that stands in step with people's names."""
         snapshot = self._context.snapshot
         if snapshot is not self._followed and snapshot.has_final and finals.has_ended(self._folder):
-            self._write_pages(snapshot, snapshot.final)
+            self._publish(snapshot.final)
         self._followed = snapshot
 
     def work(self) -> list[Work]:
@@ -167,25 +159,27 @@ class FinalRunner(Watcher):
 
     def _make_plan(self, snapshot: RegistrySnapshot, board: Board) -> Plan:
         """A final that was begun keeps the ranks of that time, though the ladder has played on."""
-        deadline = deadline_of(snapshot, board)
-        earlier = None
-        for folder in self._folder, *finals.put_aside(self._context.folder):
+        assert snapshot.closes
+        entrants = (entrant for entrant in snapshot.entrants.values() if not entrant.house)
+        active = {entrant.id: entrant.active for entrant in entrants if entrant.active}
+        deadline = Deadline(snapshot.closes, active, board.ranks)
+        to_restore = None
+        for folder in self._folder, *finals.earlier_folders(self._context.folder):
             kept = finals.read_deadline(folder)
-            if kept and is_same_deadline(kept, deadline):
-                deadline = replace(kept, ranks=deadline.ranks | kept.ranks)
-                earlier = None if folder == self._folder else folder
+            if kept and kept.is_same(deadline):
+                deadline = replace(kept, ranks=board.ranks | kept.ranks)
+                to_restore = None if folder == self._folder else folder
                 break
         config = self._context.config
-        names = finals.stored_names(earlier or self._folder, snapshot)
-        most = config.ladder.final.finalists
-        lineup = lineup_of(snapshot, deadline.ranks, most, names)
-        return Plan(deadline, earlier, lineup, names, *fingerprints(lineup, config))
+        names = finals.stored_names(to_restore or self._folder, snapshot)
+        lineup = lineup_of(snapshot, deadline.ranks, config.ladder.final.finalists, names)
+        return Plan(deadline, to_restore, lineup, names, *fingerprints(lineup, config))
 
     def _playing(self, plan: Plan) -> Task[None]:
         """Play the final to its end, going on from whatever its folder holds."""
         context = self._context
-        if plan.earlier:
-            self._restore(plan.earlier)
+        if plan.to_restore:
+            self._restore(plan.to_restore)
             return
         config = replace(
             context.with_new_decks(),
@@ -195,7 +189,7 @@ class FinalRunner(Watcher):
             games=first_games(context.config),
         )
         with claimed(self._folder):
-            folder = self._copy_for_successor() if finals.has_ended(self._folder) else self._folder
+            folder = finals.folder_to_play_in(self._folder)
             with closing(Store(folder, writing=True)) as store:
                 finals.write_names(self._folder, plan.names)
                 tournament = Tournament(config, store, context.pool, self)
@@ -208,53 +202,19 @@ class FinalRunner(Watcher):
                     yield from self._ranking(tournament)
                 yield from tournament.runner.stopping()
                 standings = self._public_standings(tournament, plan)
+            finals.write_fingerprint(folder, plan.fingerprint)
             write_whole(folder / finals.STANDINGS, msgspec.json.encode(standings).decode())
-        self._write_pages(context.snapshot, plan.fingerprint)
-        self._set_fingerprint(plan.fingerprint)
+        self._publish(plan.fingerprint)
         self.note(f"The final has ended: {context.snapshot.url}/final")
 
     def _restore(self, earlier: Path) -> None:
         """Bring back a final that was put aside. If it had ended, it stands at once."""
-        settings = self._context.registry.settings
-        settings.set_final_fingerprint("")
+        self._context.registry.settings.set_final_fingerprint("")
         self.put_aside()
         earlier.rename(self._folder)
         if finals.has_ended(self._folder):
-            fingerprint = self._stored_fingerprint() or "unknown"
-            self._write_pages(self._context.snapshot, fingerprint)
-            settings.set_final_fingerprint(fingerprint)
+            self._publish("unknown")
         self.note(f"The final in {earlier} is restored.")
-
-    def _copy_for_successor(self) -> Path:
-        """The folder in which the successor is played. It shares the final's logs."""
-        folder = self._folder / _SUCCESSOR
-        if not (folder / STORE_FILE).exists():
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir()
-            (self._folder / "logs").mkdir(exist_ok=True)
-            (folder / "logs").symlink_to("../logs")
-            draft = folder / "draft"
-            shutil.copy(self._folder / STORE_FILE, draft)
-            uploads.fsync(draft)
-            draft.rename(folder / STORE_FILE)
-        return folder
-
-    def _take_over_successor(self) -> None:
-        """Put a successor that has ended in the final's place. After a kill, this goes on."""
-        folder = self._folder / _SUCCESSOR
-        if finals.has_ended(folder):
-            for name in STORE_FILE, finals.STANDINGS:
-                with suppress(FileNotFoundError):
-                    (folder / name).replace(self._folder / name)
-            shutil.rmtree(folder)
-
-    def _stored_fingerprint(self) -> str:
-        file = self._folder / _FINGERPRINT
-        return file.read_text() if file.exists() else ""
-
-    def _set_fingerprint(self, fingerprint: str) -> None:
-        self._context.registry.settings.set_final_fingerprint(fingerprint)
-        write_whole(self._folder / _FINGERPRINT, fingerprint)
 
     def _marking(self, tournament: Tournament, plan: Plan) -> Task[None]:
         """Play for the marks of everyone who has a bot, whether it is a finalist or not."""
@@ -316,9 +276,19 @@ class FinalRunner(Watcher):
         ]
         return replace(standings, left_out=tuple(left_out))
 
-    def _write_pages(self, snapshot: RegistrySnapshot, fingerprint: str) -> None:
+    def _publish(self, fingerprint: str) -> None:
+        """Make the final that ended last the one that stands. Repeating it is safe, after a kill.
+
+        `fingerprint` is for a folder that has none, as one from registry format 2.
+        """
+        finals.swap_in_successor(self._folder)
+        fingerprint = finals.read_fingerprint(self._folder) or fingerprint
+        self._write_pages(fingerprint)
+        self._context.registry.settings.set_final_fingerprint(fingerprint)
+
+    def _write_pages(self, fingerprint: str) -> None:
         """Write the public report and the organiser's CSV with today's names, if they changed."""
-        self._take_over_successor()
+        snapshot = self._context.snapshot
         standings = finals.standings_in(self._folder, snapshot)
         ranks = final_ranks(self._folder, snapshot)
         if self._written == (fingerprint, standings, ranks):

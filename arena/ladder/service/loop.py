@@ -163,24 +163,23 @@ class Service:
 
         On any change all work stops and the workers end, so that no bot sees a deck twice.
         """
-        snapshot = self._context.snapshot
-        plan = self._final.plan if snapshot.is_closed else None
+        plan = self._final.plan if self._context.snapshot.is_closed else None
         fingerprint = plan.fingerprint if plan else ""
         stage = stage_of(
             Situation(
                 past_deadline=plan is not None,
                 entries_wait=self._entries_wait(),
                 places_wait=self._places_wait(),
-                final_has_ended=bool(plan and plan.has_ended(snapshot)),
+                final_has_ended=plan is not None and self._final.has_ended(),
             )
         )
-        is_another_final = plan and (plan.earlier or fingerprint != self._fingerprint)
+        is_another_final = plan and (plan.to_restore or fingerprint != self._fingerprint)
         if stage is not self.stage or (stage is Stage.FINAL and is_another_final):
             self._stop_work()
             if stage is Stage.OPEN:
                 self._final.put_aside()
             elif stage is Stage.FINISHED:
-                self._final.keep_record()
+                self._final.make_restorable()
             self.stage = stage
             self._fingerprint = fingerprint
         return stage

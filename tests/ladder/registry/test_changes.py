@@ -134,6 +134,8 @@ def test_a_final_stands_and_is_restored(registry):
     registry.entrants.hide(registry.entrant("Ada"), False)
 
     registry.settings.move_deadline(None)
+    registry.settings.set_final_fingerprint("of a final that was just ending")
+    assert not registry.snapshot().final
     registry.accept(registry.upload("Ada")), registry.accept(registry.upload("Bo"))
     registry.settings.restore_final(closes, {playing.entrant: playing.id})
     assert registry.snapshot().closes == closes and not registry.snapshot().published

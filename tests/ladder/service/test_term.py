@@ -3,6 +3,7 @@
 import json
 from contextlib import closing
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
@@ -107,6 +108,32 @@ def test_a_final_stands_until_its_successor_is_ready(course):
     assert course.snapshot.marks_published and ranking(course) != before[1]
     assert marks(course)["Bo"] == before[2]["Bo"]
     assert marks(course)["Ada"]["evidence"][0]["win_rate"] == 0.5
+
+
+class Killed(BaseException):
+    pass
+
+
+def test_a_kill_while_a_successor_is_swapped_in_leaves_the_right_final(course, monkeypatch):
+    """Bo is hidden, and is shown again before the restart. The kill comes at each file in turn."""
+    course.finish()
+    before = ranking(course), marks(course)
+    replace = Path.replace
+    for name in "arena.db", "standings.json", "report.html":
+
+        def replace_or_die(file, target, fatal=course.folder / "final" / name):
+            if target == fatal:
+                raise Killed
+            return replace(file, target)
+
+        course.registry.entrants.hide(course.entrant("Bo"), True)
+        with monkeypatch.context() as patched, pytest.raises(Killed):
+            patched.setattr(Path, "replace", replace_or_die)
+            settle(course)
+        course.registry.entrants.hide(course.entrant("Bo"), False)
+        course.restart()
+        settle(course)
+        assert (ranking(course), marks(course)) == before, name
 
 
 def test_an_extension_changes_one_mark_and_nothing_else(course):
