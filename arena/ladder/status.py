@@ -3,7 +3,6 @@
 It goes through a pipe, and so needs no room on a disk.
 """
 
-import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -74,16 +73,6 @@ def dropped_uploads(
 def challenge_folder(ladder: Path, challenge: int) -> Path:
     """The results folder of one challenge."""
     return ladder / CHALLENGES / str(challenge)
-
-
-def with_names(result: dict[str, Any], own: str, other: str) -> dict[str, Any]:
-    """A challenge's result, with these names in place of those that it was played under."""
-    if "sentence" not in result:
-        return result
-    names = {result["new"]: own, result["old"]: other}
-    either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    sentence = re.sub(either, lambda found: names[found[0]], result["sentence"])
-    return result | {"new": own, "old": other, "sentence": sentence}
 
 
 @dataclass(frozen=True, eq=False)

@@ -73,6 +73,7 @@ WRITES = {
     "/enter": (401, 401, 401),
     "/leave": (303, 303, 303),
     "/api/v1/submissions": (400, 400, 401),  # with no file
+    "/api/v1/entrants/{id}/submissions": (400, 404, 401),
     "/entrants/{id}/upload": (400, 404, 401),
     "/entrants/{id}/withdraw": OWN,  # it asks first
     "/api/v1/withdraw": SIGNED_IN,

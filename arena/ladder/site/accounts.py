@@ -10,7 +10,7 @@ from arena.ladder.registry import admission, names
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.tokens import hashed
 from arena.ladder.site.context import Anyone, RequestContext
-from arena.ladder.site.forms import FormRoute, confirmation_page
+from arena.ladder.site.forms import FormRoute, confirm
 from arena.ladder.site.rendering import page
 
 router = APIRouter(route_class=FormRoute)
@@ -53,9 +53,7 @@ async def join(context: Anyone) -> Response:
     _check_may_join(context, code)
     if context.is_signed_in:
         question = f"{_signed_in_as(context)} Joining makes another account, and signs you out."
-        confirmation = await confirmation_page(context, f"{question} {_NEED_LINK}", "Join again")
-        if confirmation:
-            return confirmation
+        await confirm(context, f"{question} {_NEED_LINK}", "Join again")
     context.site.join_throttle.record(context.client_ip)
     token = await run_in_threadpool(context.site.registry.people.join, name)
     return context.redirect("me?joined", token)

@@ -12,7 +12,7 @@ from starlette.concurrency import run_in_threadpool
 from arena.ladder.registry import uploads
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Version
-from arena.ladder.site.context import OwnVersion, RequestContext, SignedIn
+from arena.ladder.site.context import OwnEntrant, OwnVersion, RequestContext, SignedIn
 from arena.ladder.site.downloads import zipped
 from arena.ladder.site.entrants import last_benched, receive_upload, upload_refusal
 from arena.ladder.site.ratings import skill_of
@@ -52,7 +52,12 @@ def submissions(context: SignedIn) -> Response:
 
 @router.post("/submissions")
 async def upload(context: SignedIn, practice: bool = False) -> Response:
-    entrant = context.acting_entrant()
+    return await upload_by_id(context, context.acting_entrant(), practice)
+
+
+@router.post("/entrants/{id}/submissions")
+async def upload_by_id(context: SignedIn, entrant: OwnEntrant, practice: bool = False) -> Response:
+    """The upload of the site's own pages, which may stay open while names change."""
     version = await receive_upload(context, entrant, practice)
     body = await run_in_threadpool(_as_fresh_json, context, version)
     return JSONResponse(body, HTTPStatus.ACCEPTED)

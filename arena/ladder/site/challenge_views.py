@@ -1,5 +1,6 @@
 """What pages and the API show of challenges: their status, their games, and the form."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from http import HTTPStatus
@@ -13,7 +14,7 @@ from arena.ladder.registry.snapshot import Challenge, Entrant, RegistrySnapshot,
 from arena.ladder.site.context import RequestContext
 from arena.ladder.site.game_lists import faults_by_cause, latest_games
 from arena.ladder.site.games import game_in_folder
-from arena.ladder.status import challenge_folder, with_names
+from arena.ladder.status import challenge_folder
 from arena.report.frames import GameData, GameLine, game_data
 from arena.tournament.results.logs import read_bot_log
 from arena.tournament.results.store import FaultCount, Store
@@ -105,7 +106,7 @@ def challenge_view(context: RequestContext, challenge: Challenge) -> ChallengeVi
         f"{context.name_of(snapshot.entrants[side.entrant].key)}, version {side.number}"
         for side in (version, against)
     )
-    result = with_names(challenge.result or so_far or {}, own, other)
+    result = _with_names(challenge.result or so_far or {}, own, other)
     bots = own, other
     return ChallengeView(challenge.id, version, opponent, bots, challenge.asked, status, result)
 
@@ -158,6 +159,16 @@ def _opened(context: RequestContext, id: int) -> Iterator[tuple[Store, Player] |
     with closing(store):
         challengers = [one for one in store.field if one.name in store.settings.challengers]
         yield (store, challengers[0]) if challengers else None
+
+
+def _with_names(result: dict[str, Any], own: str, other: str) -> dict[str, Any]:
+    """A challenge's result, with these names in place of those that it was played under."""
+    if "sentence" not in result:
+        return result
+    names = {result["new"]: own, result["old"]: other}
+    either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    sentence = re.sub(either, lambda found: names[found[0]], result["sentence"])
+    return result | {"new": own, "old": other, "sentence": sentence}
 
 
 def _shown_names(view: ChallengeView, own: Player, stored: tuple[str, str]) -> tuple[str, str]:

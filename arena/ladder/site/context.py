@@ -60,6 +60,11 @@ class RequestContext:
     def is_api(self) -> bool:
         return self.path.startswith("/api/")
 
+    @property
+    def is_from_a_page(self) -> bool:
+        """Whether the request is from one of the site's forms, and not from a script."""
+        return bool(self.request.query_params.get("page"))
+
     @cached_property
     def page_id(self) -> str:
         """The random id that this page's forms carry. A live page keeps its id as it refreshes."""

@@ -13,7 +13,7 @@ from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Version
 from arena.ladder.site import final
 from arena.ladder.site.challenge_views import challenge_form, latest_challenges
 from arena.ladder.site.context import OwnEntrant, RequestContext, SignedIn
-from arena.ladder.site.forms import FormRoute, confirmation_page
+from arena.ladder.site.forms import FormRoute, confirm
 from arena.ladder.site.ratings import rated_versions, standing_of
 from arena.ladder.site.rendering import page
 
@@ -42,9 +42,7 @@ async def withdraw(context: SignedIn, entrant: OwnEntrant) -> Response:
     )
     if context.snapshot.is_closed:
         question = "No version then counts for the mark, until you upload or choose one in time."
-    confirmation = await confirmation_page(context, question, "Withdraw")
-    if confirmation:
-        return confirmation
+    await confirm(context, question, "Withdraw")
     await run_in_threadpool(context.site.registry.versions.withdraw, entrant)
     return context.redirect(context.page_of(entrant))
 
@@ -99,7 +97,7 @@ async def receive_upload(context: RequestContext, entrant: Entrant, practice: bo
         if practice is None:
             practice = "practice" in form
         uploads.check_disk_space(config.folder, file.size or 0)
-        version = await run_in_threadpool(
+        return await run_in_threadpool(
             context.site.registry.versions.add,
             entrant,
             uploads.safe_file_name(file.filename),
@@ -109,7 +107,6 @@ async def receive_upload(context: RequestContext, entrant: Entrant, practice: bo
             uploader=context.person,
             practice=practice,
         )
-    return version
 
 
 def upload_refusal(context: RequestContext, entrant: Entrant, practice: bool) -> str | None:

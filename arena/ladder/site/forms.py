@@ -6,7 +6,7 @@ handled as usual.
 """
 
 from collections.abc import Callable, Coroutine
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from hashlib import sha256
 from http import HTTPStatus
 from typing import Any
@@ -15,6 +15,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
@@ -51,28 +52,33 @@ class FormRoute(APIRoute):
         handler = super().get_route_handler()
 
         async def handle(request: Request) -> Response:
-            if request.method == "POST" and request.query_params.get("page"):
-                context = await run_in_threadpool(checked_context, request)
-                return await _handle_once(handler, context)
-            return await handler(request)
+            try:
+                if request.method == "POST" and request.query_params.get("page"):
+                    context = await run_in_threadpool(checked_context, request)
+                    return await _handle_once(handler, context)
+                return await handler(request)
+            except _EarlyAnswer as early:
+                return early.answer
 
         return handle
 
 
 def result_page(context: RequestContext, template: str, title: str, **values: Any) -> Response:
     """The page that answers a form, as a redirect to a URL that only this visitor can open."""
-    if not context.request.query_params.get("page"):
+    if not context.is_from_a_page:
         return page(context, template, title, **values)
     key = context.form_memory.results.add(ResultPage(context.token, template, title, values))
     return context.redirect(f"sent/{key}")
 
 
-async def confirmation_page(context: RequestContext, question: str, button: str) -> Response | None:
-    """A page that asks and then submits the form again, or None if it is already confirmed."""
+async def confirm(context: RequestContext, question: str, button: str) -> None:
+    """Return if the form is confirmed. Or else end the request, with a page that asks."""
+    if context.path.startswith("/organiser/") and not context.is_from_a_page:
+        return  # the organiser's scripts cannot answer
     fields = await context.body.all_fields()
     if fields.get("confirmed"):
-        return None
-    return result_page(
+        return
+    asking = result_page(
         context,
         "question.html",
         "Are you sure?",
@@ -82,6 +88,7 @@ async def confirmation_page(context: RequestContext, question: str, button: str)
         fields=fields | {"confirmed": "yes"},
         back=_page_of_form(context),
     )
+    raise _EarlyAnswer(asking)
 
 
 @router.get("/sent/{key}")
@@ -94,22 +101,20 @@ def sent(context: Anyone, key: str) -> Response:
 
 
 async def _handle_once(handler: Handler, context: RequestContext) -> Response:
-    submission = _Submission(context)
-    async with submission.held:
+    form = _SentForm(context)
+    async with form.held:
         try:
-            await submission.read_ahead()
-            answer = await handler(Request(context.request.scope, submission.receive))
-        except _AlreadyAnswered as earlier:
-            return earlier.answer
+            await form.read_ahead()
+            answer = await handler(Request(context.request.scope, form.receive))
         except EXPECTED_ERRORS as error:  # it has changed nothing, so it may be tried again
-            return _back_to_the_form(context, as_refusal(error))
-        context.form_memory.answers.put(submission.key, answer)
+            return _back_to_the_form(context, await form.typed(), as_refusal(error))
+        context.form_memory.answers.put(form.key, answer)
         return answer
 
 
-def _back_to_the_form(context: RequestContext, refusal: Refused) -> Response:
+def _back_to_the_form(context: RequestContext, typed: dict[str, str], refusal: Refused) -> Response:
     action = context.path.removeprefix("/")
-    refused = RefusedForm(context.token, action, context.body.fields_read or {}, str(refusal))
+    refused = RefusedForm(context.token, action, typed, str(refusal))
     key = context.form_memory.refusals.add(refused)
     return context.redirect(f"{_page_of_form(context)}?refused={key}#refused")
 
@@ -118,12 +123,14 @@ def _page_of_form(context: RequestContext) -> str:
     return quote(context.request.query_params.get("back", "").lstrip("/"))
 
 
-class _AlreadyAnswered(Exception):
+class _EarlyAnswer(Exception):
+    """Ends the handler of a `FormRoute` with this answer."""
+
     def __init__(self, answer: Response) -> None:
         self.answer = answer
 
 
-class _Submission:
+class _SentForm:
     """A form's body as it arrives. Its last part is held back until no equal one is being handled.
 
     Only the handler knows how large a file may be, so the body is hashed while that reads it.
@@ -137,7 +144,8 @@ class _Submission:
         # A browser picks a new multipart boundary for each submission, so it is left out.
         self._boundary = request.headers.get("content-type", "").partition("boundary=")[2].encode()
         self._unhashed = b""  # what may be the start of a boundary
-        self._parts: list[Message] = []  # that were read ahead
+        self._start = b""  # of the body, as far as it was read ahead
+        self._parts: list[Message] = []  # that were read ahead, and are not yet passed on
 
     @property
     def key(self) -> str:
@@ -145,10 +153,24 @@ class _Submission:
 
     async def read_ahead(self) -> None:
         """Read all of a form without a file, since the handler of a button never would."""
-        while sum(len(part.get("body", b"")) for part in self._parts) <= MAX_TEXT_BYTES:
-            self._parts.append(await self._next_part())
-            if not self._parts[-1].get("more_body"):
+        while len(self._start) <= MAX_TEXT_BYTES:
+            part = await self._next_part()
+            self._parts.append(part)
+            self._start += part.get("body", b"")
+            if not part.get("more_body"):
                 return
+
+    async def typed(self) -> dict[str, str]:
+        """The form's text fields. If its file was refused unread, they are those before that."""
+
+        async def start() -> Message:
+            return {"type": "http.request", "body": self._start[:MAX_TEXT_BYTES]}
+
+        if self._context.body.fields_read is None and self._boundary:
+            with suppress(HTTPException, ValueError):  # it is no proper form
+                async with Request(self._context.request.scope, start).form() as form:
+                    return {name: text for name, text in form.items() if isinstance(text, str)}
+        return self._context.body.fields_read or {}
 
     async def receive(self) -> Message:
         return self._parts.pop(0) if self._parts else await self._next_part()
@@ -163,13 +185,13 @@ class _Submission:
         self._hash.update(data[:end])
         self._unhashed = data[end:]
         if is_last:
-            await self._take_turn()
+            await self._wait_for_equal_forms()
         return part
 
-    async def _take_turn(self) -> None:
+    async def _wait_for_equal_forms(self) -> None:
         context = self._context
         with context.arrival.waiting_for_visitor():  # the visitor's own earlier submission holds it
             await self.held.enter_async_context(context.site.form_locks.of(self.key))
         answer = context.form_memory.answers.get(self.key)
         if answer:
-            raise _AlreadyAnswered(answer)
+            raise _EarlyAnswer(answer)

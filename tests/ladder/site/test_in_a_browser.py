@@ -44,7 +44,7 @@ def test_a_cut_connection_and_a_page_that_was_opened_during_the_check(site, brow
     (ada,) = ladder.invite("Ada")
     with browser.new_page() as page:
         page.goto(ada.link)
-        page.route("**/api/v1/submissions*", lambda route: route.abort(), times=1)
+        page.route("**/api/v1/entrants/*/submissions*", lambda route: route.abort(), times=1)
         page.set_input_files(".upload input", FILE)
         expect(page.locator(".upload .words")).to_contain_text("The connection was cut")
 

@@ -145,6 +145,35 @@ def test_the_page_stays_on_practice_after_a_rejection_and_keeps_the_playing_vers
     )
 
 
+def test_a_form_that_is_refused_unread_keeps_its_practice_tick(site):
+    ladder = site(bots=[], ladder={"size": "20KB", "uploads": "2/day"})
+    (ada,) = ladder.invite("Ada")
+    ladder.accept(ada)
+
+    def is_ticked_after(content, why, **typed):
+        address, _ = ada.form("/me", r"entrants/\d+/upload")
+        files = {"file": ("bot.py", content)}
+        page = ada.post(address, data=typed, files=files, follow_redirects=True).text
+        assert re.search(f'id="refused".*{why}', page)
+        return " checked>" in page
+
+    assert is_ticked_after("#" * 100_000, "over the limit", practice="true")
+    assert not is_ticked_after("#" * 100_000, "over the limit")
+    ladder.accept(ada, BOLD)
+    assert is_ticked_after(PLAIN, "reached the limit", practice="true")
+
+
+def test_an_open_page_uploads_for_the_same_entrant_after_names_have_changed(site):
+    ladder = site(bots=[])
+    ada, bo = ladder.invite("Ada", "Bo")
+    page = ladder.organiser.get(f"/organiser/entrants/{ladder.id_of('Ada')}").text
+    for old, new in ("Ada", "Zed"), ("Bo", "Ada"):
+        ladder.registry.entrants.rename(ladder.registry.snapshot().by_name[old], new)
+    address = re.search(r'data-api="[./]*(/.*?)"', page)[1]
+    assert ladder.organiser.post(address, files={"file": ("bot.py", PLAIN)}).status_code == 202
+    assert [len(one.get("/api/v1/submissions").json()) for one in (ada, bo)] == [1, 0]
+
+
 def test_naming_another_entrant_is_refused_on_every_route(site):
     ladder = site(bots=[])
     ada, _ = ladder.invite("Ada", "Bo")

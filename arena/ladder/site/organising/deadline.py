@@ -12,8 +12,7 @@ from arena.ladder.registry import admission
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot
 from arena.ladder.site.context import Id, Organiser
-from arena.ladder.site.forms import FormRoute
-from arena.ladder.site.organising.asking import organiser_confirmation_page
+from arena.ladder.site.forms import FormRoute, confirm
 from arena.ladder.status import dropped_uploads
 from arena.text import rough_duration
 from arena.tournament.config.dates import moment, spelled_moment, zones_called
@@ -34,11 +33,7 @@ async def move_deadline(context: Organiser) -> Response:
     else:
         closes = datetime.fromtimestamp(snapshot.clock(), zone or UTC)
     if closes != snapshot.closes:
-        confirmation = await organiser_confirmation_page(
-            context, *_question(snapshot, closes, zone)
-        )
-        if confirmation:
-            return confirmation
+        await confirm(context, *_question(snapshot, closes, zone))
         await run_in_threadpool(context.site.registry.settings.move_deadline, closes)
     return context.redirect("organiser")
 
@@ -56,9 +51,7 @@ async def extend(context: Organiser, id: Id) -> Response:
     if until and not context.site.config.thresholds:
         question += ' The config has no "marks:", so a later upload changes no result.'
     button = "Extend" if until else "Take it back"
-    confirmation = await organiser_confirmation_page(context, question, button)
-    if confirmation:
-        return confirmation
+    await confirm(context, question, button)
     await run_in_threadpool(context.site.registry.entrants.extend, entrant, until)
     return context.redirect(f"organiser/entrants/{entrant.id}")
 
@@ -77,9 +70,7 @@ async def restore(context: Organiser) -> Response:
     )
     if context.snapshot.is_closed:
         question += " The present final is put aside in its turn."
-    confirmation = await organiser_confirmation_page(context, question, "Restore that final")
-    if confirmation:
-        return confirmation
+    await confirm(context, question, "Restore that final")
     settings = context.site.registry.settings
     await run_in_threadpool(settings.restore_final, final.closes, final.active)
     return context.redirect("organiser")

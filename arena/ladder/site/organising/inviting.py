@@ -22,7 +22,6 @@ from arena.ladder.registry.roster.planning import Invitations
 from arena.ladder.site.context import Organiser, RequestContext
 from arena.ladder.site.form_memory import ExpiringCache
 from arena.ladder.site.forms import FormRoute, result_page
-from arena.ladder.site.organising.asking import is_from_a_page
 from arena.ladder.site.rendering import page
 from arena.spreadsheets import CODE_PAGES, MAX_BYTES, read_sheets
 from arena.text import one_line
@@ -67,7 +66,7 @@ async def invite(context: Organiser) -> Response:
         if label:
             with _as_refusal():
                 sheets = read_sheets(data, label)
-                if is_from_a_page(context):
+                if context.is_from_a_page:
                     key = _drafts.add(_Draft(data, label, typed))
                     return context.redirect(f"organiser/roster/{key}")
                 if sheets[0].letters_in_doubt:

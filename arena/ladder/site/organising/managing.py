@@ -11,8 +11,7 @@ from arena.ladder.registry.roster.planning import Invitation, Invitations
 from arena.ladder.registry.snapshot import Entrant, Person
 from arena.ladder.site.context import Id, Organiser, RequestContext, int_or_zero
 from arena.ladder.site.entrants import entrant_page
-from arena.ladder.site.forms import FormRoute
-from arena.ladder.site.organising.asking import organiser_confirmation_page
+from arena.ladder.site.forms import FormRoute, confirm
 from arena.ladder.site.organising.inviting import links_page
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
@@ -64,9 +63,7 @@ async def remove(context: Organiser, id: Id) -> Response:
     entrant = _editable_entrant(context, id)
     whom = f'"{entrant.name}" and its members leave' if entrant.team else f'"{entrant.name}" leaves'
     question = f"{whom} the ladder and the marks for good. Hiding can be undone, and this cannot."
-    confirmation = await organiser_confirmation_page(context, question, "Remove")
-    if confirmation:
-        return confirmation
+    await confirm(context, question, "Remove")
     await run_in_threadpool(context.site.registry.entrants.remove, entrant)
     return context.redirect("organiser")
 
@@ -101,9 +98,7 @@ async def move(context: Organiser, id: Id) -> Response:
     to = None if text == "alone" else _editable_entrant(context, int_or_zero(text))
     question = _question_before_moving(context, person, to)
     if question:
-        confirmation = await organiser_confirmation_page(context, question, "Move")
-        if confirmation:
-            return confirmation
+        await confirm(context, question, "Move")
     registry = context.site.registry
     await run_in_threadpool(registry.people.move, person, to)
     return _redirect_to_entrant(context, registry.snapshot().people[person.id].entrant)
@@ -113,9 +108,7 @@ async def move(context: Organiser, id: Id) -> Response:
 async def remove_person(context: Organiser, id: Id) -> Response:
     person = _person(context, id)
     question = f"{person.name} leaves the team and the marks for good. The team's bot plays on."
-    confirmation = await organiser_confirmation_page(context, question, "Remove")
-    if confirmation:
-        return confirmation
+    await confirm(context, question, "Remove")
     await run_in_threadpool(context.site.registry.people.remove, person)
     return _redirect_to_entrant(context, person.entrant)
 
