@@ -85,8 +85,9 @@ def ladder_likenesses(
     yardsticks: Iterable[Entry] = (),
     late: Mapping[int, Entry] | None = None,
 ) -> list[Likeness]:
-    """Among the playing versions, under today's names. `store` is the ladder's own.
+    """Which playing versions resemble each other, under today's names.
 
+    `store` is the ladder's own.
     A yardstick that also plays, or is built in, is compared with under that name.
     `late` has bots to compare in place of those that play, by the entrant's id.
     """

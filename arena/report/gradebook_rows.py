@@ -78,7 +78,7 @@ class RowFinder:
         return has_addresses or column in (self._id_column, self._group_column, *names)
 
     def _members(self, group: MarkedPerson) -> set[Row]:
-        """The rows of a group of this name. Its signs count, unless no group has exactly those."""
+        """The rows of the group with this name. Punctuation is ignored if none matches exactly."""
         if group.addresses or set(group.ids) - {group.name}:
             return set()
         rows = self._holding([group.name], self._group_column)
@@ -90,7 +90,7 @@ class RowFinder:
         return {row for text in texts for row in index.get(_key(text), ())}
 
     def _find_column(self, texts_of: Callable[[MarkedPerson], Sequence[str]]) -> int | None:
-        """The first column in which most of these stand beside the right name, or else at all."""
+        """The column with most people's texts beside their names, or else with most texts."""
 
         def score(column: int) -> tuple[int, int]:
             held = {one: self._holding(texts_of(one), column) for one in self._people}
@@ -101,11 +101,11 @@ class RowFinder:
         return best if any(score(best)) else None
 
     def _has_id_of(self, person: MarkedPerson, row: Row) -> bool:
-        """Whether it has their id exactly. Numbers collide, so one is void beside another name."""
+        """Whether the row has exactly their id. A number beside another name is a coincidence."""
         id = _plain(row.cell(self._id_column))
         name = set(filter(str.isalpha, words(" ".join(row.cells))))
-        is_void = id.isdigit() and name and name.isdisjoint(words(person.name))
-        return id in map(_plain, person.ids) and not is_void
+        is_coincidence = id.isdigit() and name and name.isdisjoint(words(person.name))
+        return id in map(_plain, person.ids) and not is_coincidence
 
 
 def _index(texts: Iterable[tuple[str, Row]]) -> _Index:
@@ -117,10 +117,10 @@ def _index(texts: Iterable[tuple[str, Row]]) -> _Index:
 
 
 def _index_of_names(rows: Sequence[Row], columns: tuple[int, ...]) -> _Index:
-    """Each name is there from each of its words on, so that the surname may come first."""
+    """The rows by name, in each rotation of its words, so that the surname may come first."""
     names = [(_name(row, columns), row) for row in rows]
-    turned = ((name[n:] + name[:n], row) for name, row in names for n in range(len(name)))
-    return _index(("".join(name), row) for name, row in turned)
+    rotated = ((name[n:] + name[:n], row) for name, row in names for n in range(len(name)))
+    return _index(("".join(name), row) for name, row in rotated)
 
 
 def _named(person: MarkedPerson, names: _Index) -> set[Row]:

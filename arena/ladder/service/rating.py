@@ -23,8 +23,8 @@ from arena.tournament.tournament import settings_for
 from arena.tournament.workers.dispatch import Task
 from arena.tournament.workers.queues import GameQueue
 
-_FAULTS = 10
-_SHARE = 0.1
+_FAULTS = 10  # among a version's recent games, from which it may be benched
+_SHARE = 0.1  # of those games, above which it then is
 _RECENT = 300  # games, after which the count begins again
 _NAMED_CAUSES = 3
 
@@ -112,7 +112,7 @@ class Rating(Watcher):
         self._has_new_field = False
         self._rated_at = 0.0
         self._rating_took = 0.0
-        self._rank_the_active()
+        self._update_field()
         self._runner = Runner(store, context.pool, self)
         self._rate()
 
@@ -142,7 +142,7 @@ class Rating(Watcher):
         """Take in what has changed in the registry, and rate if that is due."""
         context = self._context
         if self._followed != (context.snapshot, context.missing):
-            self._rank_the_active()
+            self._update_field()
             self._followed = context.snapshot, context.missing
         self._rate_if_due(is_idle=not self._rounds or self._rounds.has_ended)
 
@@ -193,7 +193,7 @@ class Rating(Watcher):
             return []
         return [player for player in players if not self._estimates[player].is_firm]
 
-    def _rank_the_active(self) -> None:
+    def _update_field(self) -> None:
         """Make the playing versions the store's field, and let those that are ready play."""
         snapshot = self._context.snapshot
         store = self._store

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from http import HTTPStatus
 from typing import Any, NamedTuple
 
 from arena.errors import ConfigError
@@ -12,8 +11,8 @@ from arena.ladder.registry import names
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Challenge, Entrant, RegistrySnapshot, Version
 from arena.ladder.site.context import RequestContext
-from arena.ladder.site.game_lists import faults_by_cause, latest_games
-from arena.ladder.site.games import game_in_folder
+from arena.ladder.site.game_lists import ReplayLinks, faults_by_cause, latest_games
+from arena.ladder.site.games import NO_GAME, game_in_folder
 from arena.ladder.status import challenge_folder
 from arena.report.frames import GameData, GameLine, game_data
 from arena.tournament.results.logs import read_bot_log
@@ -42,21 +41,12 @@ class ChallengeForm(NamedTuple):
     left: int  # how many more challenges the quota allows
 
 
-class ChallengeLinks(NamedTuple):
-    """The URLs of one challenge's replays, for the report's templates."""
-
-    page: str
-
-    def game(self, game_id: str) -> str:
-        return f"{self.page}/games/{game_id}"
-
-
 class ChallengeDetails(NamedTuple):
     """What a challenge's counted games say of the challenger's version."""
 
     lost: list[GameLine]
     faults: list[FaultCount]
-    links: ChallengeLinks
+    links: ReplayLinks
 
 
 def latest_challenges(context: RequestContext, entrant: Entrant) -> list[ChallengeView]:
@@ -123,7 +113,7 @@ def challenge_details(context: RequestContext, view: ChallengeView) -> Challenge
         return ChallengeDetails(
             [line._replace(bots=_shown_names(view, player, line.bots)) for line in lost],
             faults_by_cause(store, player, counted),
-            ChallengeLinks(f"{context.root}challenges/{view.id}"),
+            ReplayLinks(f"{context.root}challenges/{view.id}/games"),
         )
 
 
@@ -140,7 +130,7 @@ def challenge_game(context: RequestContext, challenge: Challenge, game_id: str) 
     """One game of a challenge. A fault's details are shown only for the visitor's own bots."""
     with _opened(context, challenge.id) as found:
         if not found:
-            raise Refused(HTTPStatus.NOT_FOUND, "There is no such game.")
+            raise Refused(*NO_GAME)
         store, player = found
     record, mirror = game_in_folder(store.folder, game_id)
     opponent = context.snapshot.entrants[context.snapshot.versions[challenge.against].entrant]

@@ -73,8 +73,7 @@ def marks(context: Anyone) -> Response:
     """The marks as CSV. The public gets another file, since the organiser's names everyone."""
     standings = _standings(context)
     if context.is_organiser:  # not the stored file: a member may have been moved since the final
-        sheet = _mark_sheet(context)
-        return Response(marks_file(sheet, "csv"), media_type="text/csv")
+        return Response(marks_file(_mark_sheet(context), "csv"), media_type="text/csv")
     if not context.snapshot.marks_published:
         raise Refused(HTTPStatus.FORBIDDEN, "The organiser has not published the marks.")
     if not _has_public_marks(context):

@@ -31,23 +31,32 @@ class Recognition:
                 self.known[position] = person
 
     def _evidence(self, one: ListedPerson, person: Person) -> tuple[int, ...]:
-        """How surely the row is this person, for sorting. It is empty if they may be two."""
+        """A sort key for how surely the row is this person. It is empty if that is in doubt."""
         ids, names = self._ids(person), self._names(person)
         has_name = _name_key(one.name) in map(_name_key, names)
         has_address = id_key(one.email) in ids
         has_id = bool(ids & _row_keys(one) - {id_key(one.email)})
-        facts = has_name + has_address + has_id
-        is_alike = set(words(one.name)) & set(words(person.listed_as)) or id_key(names[0]) in ids
-        is_by_id = is_alike and ids & _long_keys(identifiers(one))
+        agreeing = has_name + has_address + has_id
+        has_like_name = (
+            set(words(one.name)) & set(words(person.listed_as)) or id_key(names[0]) in ids
+        )
+        is_known_by_id = has_like_name and ids & _long_keys(identifiers(one))
         is_undisputed = has_address or (one.name in names and not (one.email and person.email))
-        if facts < 2 and not is_by_id and (ids_differ(one, person) or not is_undisputed):
+        if agreeing < 2 and not is_known_by_id and (ids_differ(one, person) or not is_undisputed):
             return ()
         entrant = self._entrants[person.entrant]
-        is_in_it = (one.team or one.name) in (entrant.key, entrant.name)
-        return facts, has_address, not person.removed, is_in_it, one.name in names, -one.row
+        is_same_entrant = (one.team or one.name) in (entrant.key, entrant.name)
+        return (
+            agreeing,
+            has_address,
+            not person.removed,
+            is_same_entrant,
+            one.name in names,
+            -one.row,
+        )
 
     def similar(self, one: ListedPerson) -> list[Person]:
-        """Those whose name the row has, or whose id or address it has in any column."""
+        """The people whose name the row has, or whose id or address it has in any column."""
         keys = [*sorted(_row_keys(one)), _name_key(one.name)]
         return list(dict.fromkeys(person for key in keys for person in self._index.get(key, [])))
 
