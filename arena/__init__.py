@@ -17,8 +17,9 @@ from arena.sdk.bot import Bot, ask
 from arena.sdk.testing import make_view
 
 if TYPE_CHECKING:
+    from arena.tools.api.loading import AnyRules
     from arena.tools.api.matches import Match
-    from arena.tools.api.players import AnyBot, AnyRules
+    from arena.tools.api.players import AnyBot
     from arena.tournament.results.standings import Standings
 
 __version__ = "1.0.0"
@@ -94,6 +95,6 @@ def load_bot(
     rules: "AnyRules" = "standard",
 ) -> Bot:
     """The `Bot` of "builtin:NAME" or of a Python file or folder, run in this process."""
-    from arena.tools.api.players import load_bot
+    from arena.tools.api.loading import load_bot
 
     return load_bot(bot, options or {}, rules)

@@ -97,8 +97,8 @@ def _sample(
 
 
 def _policy(policy: AnyPolicy, rules: Rules) -> Policy:
-    if isinstance(policy, str) and policy.removeprefix("builtin:") in POLICIES:
-        return POLICIES[policy.removeprefix("builtin:")]
+    if isinstance(policy, str) and (name := policy.removeprefix("builtin:")) in POLICIES:
+        return POLICIES[name]
     if isinstance(policy, type) and issubclass(policy, Bot):
         policy = create(policy, policy.options, rules)
     if isinstance(policy, Bot):

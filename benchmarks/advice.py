@@ -36,7 +36,8 @@ from arena.game.match.habits import KINDS
 from arena.game.match.pairing import Player
 from arena.players.entry import Entry
 from arena.sdk.bot import Bot, ask
-from arena.tools.pricing import EXPERT, Effect, StandIn, TwoPlayers
+from arena.tools.disagreements import Effect
+from arena.tools.pricing import EXPERT, StandIn, TwoPlayers
 from arena.tools.review import review_records
 from arena.tools.similarity.answers import KeptAnswers
 from arena.tools.similarity.matches import likenesses

@@ -24,7 +24,7 @@ from arena.game.batch.policies import BUILT_IN
 from arena.tools.tuning.parameters import Options, read_parameters
 from arena.tools.tuning.report import MeanScore
 from arena.tools.tuning.search import Search
-from arena.tools.tuning.trial import share_out
+from arena.tools.tuning.trial import divide_games
 from arena.tournament.stats.tally import Floats
 from benchmarks.tuning_arrays import pair_scores
 
@@ -71,7 +71,7 @@ PROBLEMS = {
 def search_on_arrays(problem: Problem, seed: int) -> Options:
     """The search with the command's budget. These scores are not adjusted for luck."""
     parameters = read_parameters(problem.ranges.split(), problem.start)
-    budget = share_out(problem.games, len(parameters), opponents=1)
+    budget = divide_games(problem.games, len(parameters), opponents=1)
     search = Search(parameters, problem.start, str(seed))
     opponent = BUILT_IN[problem.opponent]
     for generation in range(budget.generations):

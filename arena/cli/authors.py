@@ -1,4 +1,4 @@
-"""Commands that take a bot from nothing to a proven improvement."""
+"""A bot author's commands: play, new, check, duel and diff, and the list of all of them."""
 
 import shlex
 from contextlib import closing
@@ -26,6 +26,8 @@ from arena.cli.options import (
     interrupted,
 )
 from arena.errors import ArenaError, ConfigError
+
+DUEL_STATUS = {"better": 0, "not better": 3, "no difference": 3, "undecided": 4}
 
 
 def play(
@@ -68,9 +70,6 @@ def play(
         from arena.tools.play import play
 
         play(config)
-
-
-DUEL_STATUS = {"better": 0, "not better": 3, "no difference": 3, "undecided": 4}
 
 
 def new(

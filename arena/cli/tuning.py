@@ -64,7 +64,7 @@ def tune(
     from arena.tools.duel import default_folder
     from arena.tools.tuning.parameters import read_parameters
     from arena.tools.tuning.report import TuningProgress, introduction, keys_of
-    from arena.tools.tuning.trial import share_out
+    from arena.tools.tuning.trial import divide_games
     from arena.tools.tuning.tuner import Tuner
     from arena.tournament.opening import running
 
@@ -76,7 +76,7 @@ def tune(
     config = flagged(context, bot, *against, games=games, deals="shared")
     entry = config.bots[0]
     parameters = read_parameters(param, entry.options)
-    budget = share_out(config.games, len(parameters), len(against))
+    budget = divide_games(config.games, len(parameters), len(against))
     config = replace(
         config,
         name=f"tune-{entry.name}",

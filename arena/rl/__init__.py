@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from arena.rl.against import AgainstBot
     from arena.rl.self_play import SelfPlay
     from arena.rl.vector import VectorAgainst
-    from arena.tools.api.players import AnyBot, AnyRules
+    from arena.tools.api.loading import AnyRules
+    from arena.tools.api.players import AnyBot
 
 __all__ = [
     "ACTIONS",

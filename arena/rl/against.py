@@ -16,14 +16,8 @@ from arena.game.engine.view import View
 from arena.game.match import driver
 from arena.game.match.driver import Seat
 from arena.rl.episode import RENDER_MODES, Episode, check_choices, observation_space
-from arena.tools.api.players import (
-    AnyBot,
-    AnyRules,
-    Contestant,
-    contestant,
-    faults_as_errors,
-    read_rules,
-)
+from arena.tools.api.loading import AnyRules, read_rules
+from arena.tools.api.players import AnyBot, Contestant, contestant, faults_as_errors
 
 Info = dict[str, Any]
 _SEAT = 0  # the learner's. Who deals first is drawn by lot

@@ -22,8 +22,8 @@ FORFEIT = {"game": 1.0, "hand": 4.0}  # as much as can be lost by the rules
 class Episode:
     """One game, worth 1 to its winner, or one hand at 0–0, worth the difference in points."""
 
-    def __init__(self, rules: Rules, kind: str, luck: np.random.Generator) -> None:
-        key = int(luck.integers(1 << 62))
+    def __init__(self, rules: Rules, kind: str, rng: np.random.Generator) -> None:
+        key = int(rng.integers(1 << 62))
         deals = Deals(str(key), (), 0)
         tags = "seat 0", "seat 1"
         self.table = Table(rules, deals, tags, dealer=key & 1, one_hand=kind == "hand")

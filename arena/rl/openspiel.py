@@ -12,6 +12,7 @@ import numpy as np
 
 from arena.errors import ArenaError
 from arena.game.encoding import ACTIONS, FEATURES, action_mask, action_of, index_of, observation
+from arena.game.engine.actions import discard_size
 from arena.game.engine.cards import DECK, bits, names
 from arena.game.engine.hand import Hand
 from arena.game.engine.rules import Rules
@@ -124,7 +125,7 @@ class _HandHistory(NamedTuple):
         words = [f"{role} with {' '.join(cards[:5])}", f"turned {self.hand.turned}"]
         for mover, phase, action in self.moves:
             if phase is Phase.DISCARD:
-                words.append(f"discard {action if mover == seat else _size(action)}")
+                words.append(f"discard {action if mover == seat else discard_size(action)}")
             elif mover == seat or action != "conceal":
                 words.append(action)
         return f"{', '.join(words)}; drew {' '.join(cards[5:]) or 'none'}"
@@ -289,10 +290,6 @@ class _Holding(NamedTuple):
 
     received: Sequence[str]  # the five cards dealt, then those drawn
     discards: Sequence[str]  # as actions. The last may have been only offered
-
-
-def _size(discard: str) -> int:
-    return 0 if discard == "none" else len(discard.split())
 
 
 def _guess_theirs(view: View, rng: Random, holds_king: bool = False) -> _Holding:

@@ -10,7 +10,7 @@ from pettingzoo import AECEnv
 from arena.game.encoding import ACTIONS, Bits, action_mask, observation
 from arena.game.engine.view import View
 from arena.rl.episode import RENDER_MODES, Episode, check_choices, observation_space
-from arena.tools.api.players import AnyRules, read_rules
+from arena.tools.api.loading import AnyRules, read_rules
 
 _AGENTS = "player_0", "player_1"  # by seat
 
@@ -37,7 +37,7 @@ class SelfPlay(AECEnv):  # type: ignore[misc]  # PettingZoo declares no types
         self.render_mode = render_mode
         self._rules = read_rules(rules)
         self._kind = episode
-        self._luck = np.random.default_rng()
+        self._rng = np.random.default_rng()
         self._episode: Episode | None = None
 
     def observation_space(self, agent: str) -> spaces.Dict:
@@ -48,10 +48,10 @@ class SelfPlay(AECEnv):  # type: ignore[misc]  # PettingZoo declares no types
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is not None:
-            self._luck = np.random.default_rng(seed)
-        self._episode = Episode(self._rules, self._kind, self._luck)
+            self._rng = np.random.default_rng(seed)
+        self._episode = Episode(self._rules, self._kind, self._rng)
         while self._episode.over:  # a turned king can win a game to one point
-            self._episode = Episode(self._rules, self._kind, self._luck)
+            self._episode = Episode(self._rules, self._kind, self._rng)
         self.agents = list(_AGENTS)
         self.rewards = dict.fromkeys(_AGENTS, 0.0)
         self._cumulative_rewards = dict.fromkeys(_AGENTS, 0.0)

@@ -101,7 +101,8 @@ class _Search:
         file = self._nodes_of(code.co_filename)
         for node in file:
             if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-                if [*node.decorator_list, node][0].lineno != code.co_firstlineno:
+                first = node.decorator_list[0] if node.decorator_list else node
+                if first.lineno != code.co_firstlineno:
                     continue
                 body = _Function(node, types, file, function.__globals__, self._kind)
                 for line, words, is_certain in body.slips():

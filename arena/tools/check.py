@@ -24,10 +24,12 @@ from arena.report import story
 from arena.report.replay import Teller
 from arena.sdk.loader import REFUSALS
 from arena.text import count, duration, one_line
-from arena.tools.bench import describe, scratch_host
+from arena.tools.hosts import fault_lines, scratch_host
 from arena.tournament.loading import ResolvedConfig
 
-_SECONDS = 2.0  # after which a slow bot gets only positions of a kind that it has not had
+_TIME_BUDGET = (
+    2.0  # seconds after which a slow bot gets only positions of a kind that it has not had
+)
 _QUICK = 0.002  # seconds a move, below which games in flight save much of the time
 _COULD_BE_STATELESS = (
     "it is quick and seems to keep no memory, so it could play many games at once",
@@ -104,7 +106,7 @@ def check_on(host: Host, entry: Entry, seed: str = "check") -> CheckReport:
         checking.run()
     except Fault as fault:
         host.dismiss(entry, checking.seat, fault)
-        summary, *log = describe(fault)
+        summary, *log = fault_lines(fault)
         place = place_of_timeout(fault.log) if fault.kind is FaultKind.TIMEOUT else ""
         if place:
             summary += f". It was at {place}"
@@ -159,13 +161,13 @@ class _Check:
     def _ask_each(
         self, hands: list[Hand], conversation: Conversation
     ) -> tuple[dict[int, str], list[float]]:
-        """Its answers by their places in `hands`, and the seconds that each took."""
+        """The bot's answers by their places in `hands`, and the seconds that each took."""
         answers = {}
         times = []
         seen = set[str]()
         began = monotonic()
         for index, hand in enumerate(hands):
-            if monotonic() < began + _SECONDS or not traits(hand) <= seen:
+            if monotonic() < began + _TIME_BUDGET or not traits(hand) <= seen:
                 seen |= traits(hand)
                 answers[index] = self._ask(hand, index)
                 times.append(conversation.process.took)
@@ -197,7 +199,7 @@ class _Check:
                 else:
                     self._report.add("warn", problem, advice)
                 return False
-            if monotonic() > began + _SECONDS:
+            if monotonic() > began + _TIME_BUDGET:
                 break
         self._report.add("ok", "the same request gets the same answer")
         return True
@@ -256,9 +258,9 @@ def likely_fix(fault: Fault, host: Host, entry: Entry) -> str:
     if isinstance(fault, PackageFault):
         return "ask for a version that the index has as a wheel, or do without that package."
     if isinstance(fault, BuildFault):
-        return _mend_build(fault, entry)
+        return _fix_for_build(fault, entry)
     if fault.kind is FaultKind.TIMEOUT:
-        return _be_in_time(fault, host.about(entry))
+        return _fix_for_timeout(fault, host.about(entry))
     if fault.kind is FaultKind.PROTOCOL and wrong_keys(fault.log, fault.request):
         return "spell the keys and the words of a reply as the protocol does, in lower case."
     if fault.kind is FaultKind.ILLEGAL:
@@ -270,7 +272,7 @@ def likely_fix(fault: Fault, host: Host, entry: Entry) -> str:
     return "mend the error above." if fault.log else "find why it ends before its input closes."
 
 
-def _mend_build(fault: BuildFault, entry: Entry) -> str:
+def _fix_for_build(fault: BuildFault, entry: Entry) -> str:
     if "no network" in fault.detail or "cargo vendor" in fault.detail:
         return "put what it downloads in the bot's folder: a build has no network."
     if fault.kind is FaultKind.TIMEOUT:
@@ -280,7 +282,7 @@ def _mend_build(fault: BuildFault, entry: Entry) -> str:
     return "mend the error above."
 
 
-def _be_in_time(fault: Fault, about: About) -> str:
+def _fix_for_timeout(fault: Fault, about: About) -> str:
     if about.name and fault.request:
         return "think less, and load what is slow in __init__, where limits.startup applies."
     if about.name or not about.loaded:

@@ -15,7 +15,7 @@ from arena.players.hosting.process import Fault
 from arena.report import story
 from arena.report.replay import Teller
 from arena.text import printable, quoted_log
-from arena.tools.bench import describe, scratch_host, stored_host
+from arena.tools.hosts import fault_lines, scratch_host, stored_host
 from arena.tournament.loading import config_from_flags
 from arena.tournament.results.logs import StepLogs, bot_log, stored_step_logs
 from arena.tournament.results.lookup import find_bot
@@ -78,7 +78,7 @@ def ask_again(store: Store, decision: Decision, other: str | None) -> tuple[bool
             host.dismiss(entry, 0, fault)
             if fault.kind is FaultKind.CRASH and not fault.log:
                 fault.detail += "; any traceback is above"
-            return False, describe(fault)
+            return False, fault_lines(fault)
     return True, [
         action,
         *quoted_log(b"".join(host.take_logs().values()).decode(errors="replace")),
@@ -137,7 +137,9 @@ def _logs_from_asking_again(store: Store, record: Record, player: Player) -> Ste
                 now = bot.ask(decision.question)
             except Fault as fault:
                 host.dismiss(entry, 0, fault)
-                return step_logs | {step: "\n".join(["[This time it faulted.]", *describe(fault)])}
+                return step_logs | {
+                    step: "\n".join(["[This time it faulted.]", *fault_lines(fault)])
+                }
             text = b"".join(host.take_logs().values()).decode(errors="backslashreplace")
             if text:
                 step_logs[step] = text.rstrip("\n")

@@ -36,7 +36,7 @@ def named_for_bots(config: ResolvedConfig) -> ResolvedConfig:
 
 
 def default_folder(config: ResolvedConfig) -> Path:
-    """Other settings get another folder, so that a change of flags is never refused."""
+    """The results folder. Other flags get another one, so that a change is never refused."""
     folder = file_name(config.name)
     if config.rules == Rules() and config.limits == Limits() and config.seed is None:
         return Path("results", folder)
@@ -133,7 +133,7 @@ class DuelReport(Duel):
         return facts
 
     def advice_on_diff(self) -> list[str]:
-        """It is given once, and only to a duel that keeps splitting its pairs."""
+        """The advice to try `diff`, given once, and only if the duel keeps splitting its pairs."""
         pairs = sum(self.pairs)
         if self._has_advised or pairs < _SPLIT_PAIRS or self.pairs.split < _SPLIT_SHARE * pairs:
             return []

@@ -16,7 +16,7 @@ from arena.players.hosting.process import Fault
 from arena.report import story
 from arena.report.replay import Teller
 from arena.text import printable
-from arena.tools.bench import describe, scratch_host
+from arena.tools.hosts import fault_lines, scratch_host
 from arena.tournament.loading import ResolvedConfig
 
 YOU = 0
@@ -55,7 +55,7 @@ def play(config: ResolvedConfig) -> None:
         except Quit:
             print("You left the table.")
         except Fault as fault:
-            lines = [f"{entry.name} forfeits the game.", *describe(fault)]
+            lines = [f"{entry.name} forfeits the game.", *fault_lines(fault)]
             raise ArenaError("\n".join(lines)) from None
 
 

@@ -20,16 +20,8 @@ from arena.game.match.pairing import Player
 from arena.game.match.records import Record
 from arena.report.tables import WIDTH, TextTable
 from arena.text import count, printable
-from arena.tools.pricing import (
-    EXPERT,
-    Change,
-    Disagreement,
-    Effect,
-    StandIn,
-    Totals,
-    gains,
-    stand_in_for,
-)
+from arena.tools.disagreements import Change, Disagreement, Effect, Totals
+from arena.tools.pricing import EXPERT, StandIn, gains, stand_in_for
 from arena.tournament.results.lookup import find_bot
 from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
@@ -56,7 +48,7 @@ _BETTER = {
 }
 _GAMES_AT_ONCE = 100
 _DEALS = 150  # over which a single decision is judged
-_TRIES = 2  # decisions that are judged so, for each that is to be listed
+_SUSPECTS_PER_MISTAKE = 2  # decisions that are judged, for each mistake that is to be listed
 
 
 @dataclass(frozen=True)
@@ -95,10 +87,10 @@ class Review:
 
     def changes(self, kind: str) -> list[Change]:
         """The ways in which it differs from the expert in one kind of decision."""
-        return [change for change in self.costs.entries if change.kind == kind]
+        return [change for change in self.costs.counts if change.kind == kind]
 
     def differences(self, kind: str) -> int:
-        return sum(self.costs.entries[change] for change in self.changes(kind))
+        return sum(self.costs.counts[change] for change in self.changes(kind))
 
     def cost_of(self, kind: str) -> Effect:
         return self.costs.effect(*self.changes(kind))
@@ -109,7 +101,7 @@ class Review:
         return [(_in_words(way), cost) for way, cost in costs.items() if cost.mean > cost.margin]
 
     def by_kind(self) -> dict[str, dict[str, Any]]:
-        """A loss below 0 means that the bot chose better than the expert."""
+        """Each kind's figures, as JSON. A loss below 0 means that the bot beat the expert there."""
         effects = {kind: self.cost_of(kind) for kind in KINDS}
         return {
             kind: {
@@ -125,9 +117,6 @@ class Review:
             }
             for kind, effect in effects.items()
         }
-
-    def costliest(self, most: int) -> list[Mistake]:
-        return self.mistakes[:most]
 
 
 def _in_words(change: Change) -> str:
@@ -176,7 +165,7 @@ def review_records(
                 (_loss_by_expert(disagreement), disagreement) for disagreement in disagreements
             ]
             suspects.sort(key=lambda suspect: -suspect[0])
-            del suspects[_TRIES * worst :]
+            del suspects[_SUSPECTS_PER_MISTAKE * worst :]
     if not decisions:
         raise ArenaError(f"{player.name} has made no decision that could be reviewed.")
     watcher.progress(len(records), len(records))
@@ -187,7 +176,7 @@ def review_records(
 
 
 def _sample(store: Store, player: Player, size: int) -> list[Record]:
-    """Whole pairs, in a random order. Games that were never dealt are left out."""
+    """Up to `size` of its games, as whole pairs in a random order, without any never dealt."""
     by_pair = defaultdict(list)
     for pairing, outcomes in sorted(store.outcomes_of(player).items()):
         for number, _ in outcomes.winners():
@@ -284,7 +273,7 @@ def _lines(found: Review, folder: Path) -> Iterator[str]:
         _row(kind, found.decisions[kind], found.differences(kind), found.cost_of(kind))
         for kind in KINDS
     ]
-    rows.append(_row("all", found.decisions.total(), found.costs.entries.total(), found.cost))
+    rows.append(_row("all", found.decisions.total(), found.costs.counts.total(), found.cost))
     headers = "Decision", "Count", "Unlike the expert", "Win % lost", ""
     yield TextTable(headers, rows, words=[0, 4]).text()
     yield ""

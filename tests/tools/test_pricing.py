@@ -8,7 +8,8 @@ from arena import Hand, Rules, ask, load_bot, winning_chance
 from arena.game.engine.cards import DECK
 from arena.game.match.habits import KINDS
 from arena.game.match.records import Decision
-from arena.tools.pricing import Disagreement, StandIn, Totals, gains
+from arena.tools.disagreements import Disagreement, Totals
+from arena.tools.pricing import StandIn, gains
 
 HOYLE = StandIn(dict.fromkeys(KINDS, "hoyle"))
 GREEDY = StandIn(dict.fromkeys(KINDS, "greedy"))

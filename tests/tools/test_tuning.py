@@ -16,7 +16,7 @@ from arena.tools.tuning.parameters import read_parameters
 from arena.tools.tuning.report import MeanScore, flow_yaml, keys_of
 from arena.tools.tuning.search import Search
 from arena.tools.tuning.surface import Surface
-from arena.tools.tuning.trial import share_out
+from arena.tools.tuning.trial import divide_games
 from arena.tournament.loading import config_from_flags
 from arena.tournament.results.store import Store
 from benchmarks.tuning import BOT as TUNABLE
@@ -68,7 +68,7 @@ def no_page(monkeypatch):
 def test_adjusted_scores_narrow_the_interval_and_the_real_wins_are_told_too(
     desk, no_page, monkeypatch
 ):
-    monkeypatch.setattr("arena.tools.tuning.trial._CONFIRMING", 0.8)  # with a short search
+    monkeypatch.setattr("arena.tools.tuning.trial._CONFIRMING_SHARE", 0.8)  # a short search
     desk.write("careless.py", CARELESS)
     command = "tune", BOT, "--against", "builtin:greedy", "--games", 890, "--param", "care=1..2"
     command += "--workers", "inline"
@@ -114,7 +114,7 @@ def test_it_mends_a_bot_and_confirms_that_on_new_deals(desk, request):
             for pairing, games in store.outcomes(store.entries).items()
             if pairing.first.name == "careless-setting"
         ]
-    budget = share_out(1480, 1, 2)
+    budget = divide_games(1480, 1, 2)
     searched = set().union(*played) - set(range(budget.probing))
     assert len(searched) == budget.generations * budget.candidate
     assert min(searched) == budget.confirming
@@ -237,10 +237,10 @@ def test_whole_numbers_have_equal_shares_and_others_few_figures():
 @given(st.integers(2, 10**8), st.integers(1, 100), st.integers(1, 20))
 def test_the_budget_is_kept_and_mostly_used(games, parameters, opponents):
     try:
-        budget = share_out(games, parameters, opponents)
+        budget = divide_games(games, parameters, opponents)
     except ConfigError as error:
         games = int(str(error).split()[-1].strip(".").replace(",", ""))
-        budget = share_out(games, parameters, opponents)
+        budget = divide_games(games, parameters, opponents)
     assert 0.8 * games < budget.total <= games
     assert budget.confirming >= budget.probing >= 20 <= budget.candidate
     assert budget.generations >= 5

@@ -16,14 +16,8 @@ from arena.game.match.records import Record
 from arena.game.match.table import Table
 from arena.report import tables
 from arena.tools.api import notebook
-from arena.tools.api.players import (
-    AnyBot,
-    AnyRules,
-    Contestant,
-    contestant,
-    faults_as_errors,
-    read_rules,
-)
+from arena.tools.api.loading import AnyRules, read_rules
+from arena.tools.api.players import AnyBot, Contestant, contestant, faults_as_errors
 from arena.tournament.config.read import MAX_GAMES
 from arena.tournament.stats.outcomes import Outcomes
 

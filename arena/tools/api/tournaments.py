@@ -11,7 +11,7 @@ from arena.errors import ConfigError
 from arena.report.publish import publish
 from arena.text import file_name
 from arena.tools.api import notebook
-from arena.tools.api.players import as_config
+from arena.tools.api.loading import as_config
 from arena.tournament.config.read import read_workers
 from arena.tournament.loading import ResolvedConfig, config_from_text, load_config
 from arena.tournament.opening import running

@@ -10,7 +10,7 @@ from arena.game.match.pairing import Pairing, Player
 from arena.game.match.records import Record
 from arena.report.progress import Progress
 from arena.tools.diff.job import Compared, CompareJob
-from arena.tools.pricing import Change, Disagreement, Effect, Totals
+from arena.tools.disagreements import Change, Disagreement, Effect, Totals
 from arena.tournament.formats import RoundRobin
 from arena.tournament.tournament import Tournament
 from arena.tournament.workers.dispatch import Dispatcher, Task
@@ -18,11 +18,11 @@ from arena.tournament.workers.jobs import Result
 from arena.tournament.workers.queues import JobQueue
 
 _ENOUGH_COVERAGE = 0.9
-_JOB = 100  # games
-_FIRST_ROUND = 2 * _JOB
-_MAX_ROUND = 20 * _JOB
-_CLEAR = 1.5  # margins from 0. That is three standard errors, since the gain is looked at often
-_NARROW = 0.0035  # a margin in which no gain that matters can hide
+_GAMES_PER_JOB = 100
+_FIRST_ROUND = 2 * _GAMES_PER_JOB
+_MAX_ROUND = 20 * _GAMES_PER_JOB
+_CLEAR_MARGINS = 1.5  # from 0. That is three standard errors, since the gain is looked at often
+_NARROW_MARGIN = 0.0035  # in which no gain that matters can hide
 
 
 class _Extremes(NamedTuple):
@@ -52,7 +52,7 @@ class Diff:
     def coverage(self) -> float:
         """The share of the play that the figures cover. What a fault hides counts as 0."""
         answered = 1 - self.unanswered / max(self.positions.total() + self.unanswered, 1)
-        priced = 1 - self.unpriced / max(self.gains.entries.total(), 1)
+        priced = 1 - self.unpriced / max(self.gains.counts.total(), 1)
         return answered * priced
 
     @property
@@ -61,7 +61,7 @@ class Diff:
 
     @property
     def agreement(self) -> float:
-        return 1 - self.gains.entries.total() / self.positions.total()
+        return 1 - self.gains.counts.total() / self.positions.total()
 
     @property
     def changes(self) -> list[Change]:
@@ -147,10 +147,10 @@ def _round_size(played: int) -> int:
 
 
 def _comparing(tournament: Tournament, found: Diff, records: Sequence[Record]) -> Task[None]:
-    """The results are added in the order of the games, so that the workers cannot sway them."""
+    """Add these games to `found`, in their own order, so that the workers cannot sway it."""
     old = tournament.store.entries[found.old]
-    starts = range(0, len(records), _JOB)
-    jobs = [CompareJob(records[start : start + _JOB], old) for start in starts]
+    starts = range(0, len(records), _GAMES_PER_JOB)
+    jobs = [CompareJob(records[start : start + _GAMES_PER_JOB], old) for start in starts]
     results: dict[str, Compared] = {}
 
     def on_result(job: CompareJob, result: Result[Compared]) -> None:
@@ -164,4 +164,4 @@ def _comparing(tournament: Tournament, found: Diff, records: Sequence[Record]) -
 
 
 def _is_clear(gain: Effect) -> bool:
-    return gain.margin <= _NARROW or abs(gain.mean) >= _CLEAR * gain.margin
+    return gain.margin <= _NARROW_MARGIN or abs(gain.mean) >= _CLEAR_MARGINS * gain.margin

@@ -21,7 +21,7 @@ from arena.game.match.table import Question, question
 from arena.players.entry import Entry
 from arena.players.hosting.host import Host
 from arena.text import one_line
-from arena.tools.pricing import Disagreement
+from arena.tools.disagreements import Disagreement
 from arena.tournament.workers.jobs import Job
 from arena.tournament.workers.position_jobs import AskJob
 
@@ -49,14 +49,14 @@ class _Rollout:
 
     @property
     def chance(self) -> float:
-        """Of the game, for the player who took the first action, once the hand is over."""
+        """The chance that whoever took the first action wins the game, once the hand is over."""
         hand = self.hand
         score = hand.score[self._seat], hand.score[1 - self._seat]
         return winning_chance(score, self._seat != hand.dealer, hand.rules)
 
 
 def gains_with(old: Entry, disagreements: Sequence[Disagreement], host: Host) -> list[float | None]:
-    """For each, the chance of the game after its action, less that after the other.
+    """For each: the chance of winning after its `action`, less that after its `other`.
 
     It is None if the bot's faults left no two rollouts to compare.
     """
@@ -73,7 +73,7 @@ def gains_with(old: Entry, disagreements: Sequence[Disagreement], host: Host) ->
 
 
 def _rollouts(disagreement: Disagreement) -> Iterator[tuple[_Rollout, _Rollout]]:
-    """Two on the same cards and seeds, one for each action."""
+    """Pairs of rollouts on the same cards and seeds, one for each action."""
     request = disagreement.decision.request
     rng = Random(request["seed"])
     for _ in range(_SHUFFLES if disagreement.in_exchange else 1):
@@ -102,7 +102,7 @@ def _shuffled(hand: Hand, rng: Random) -> Hand:
 
 
 def _play_out(rollouts: Sequence[_Rollout], old: Entry, host: Host) -> None:
-    """A rollout in which the bot faults stays unfinished."""
+    """Let the old bot finish the rollouts. One in which it faults stays unfinished."""
     waiting = [rollout for rollout in rollouts if not rollout.hand.over]
     while waiting:
         answers = AskJob(old, [rollout.question() for rollout in waiting], math.inf).run(host)

@@ -9,7 +9,7 @@ from typing import Any
 from arena.report.tables import WIDTH, TextTable, percent
 from arena.text import count, printable
 from arena.tools.diff.differences import Diff
-from arena.tools.pricing import Change, Effect
+from arena.tools.disagreements import Change, Effect
 from arena.tools.review import debug_command
 
 CAVEAT = (
@@ -49,7 +49,7 @@ def _change_as_json(found: Diff, change: Change, folder: Path) -> dict[str, Any]
     return {
         "kind": change.kind,
         "change": change.how,
-        "count": found.gains.entries[change],
+        "count": found.gains.counts[change],
         "positions": found.positions[change.kind],
         "gain": effect.mean,
         "gain_interval": effect.interval,
@@ -111,7 +111,7 @@ def _row(found: Diff, change: Change) -> list[str]:
     verdict = "better" if gain.mean > 0 else "worse"
     return [
         change.how,
-        f"{found.gains.entries[change]:,}",
+        f"{found.gains.counts[change]:,}",
         f"{found.positions[change.kind]:,}",
         str(gain),
         verdict if gain.stands_out else "within noise",

@@ -47,7 +47,7 @@ class KeptAnswers:
         self._known: dict[str, Actions] = {}  # by the file's name
 
     def of(self, bot: Entry | str) -> Actions:
-        """Empty if it has not been asked."""
+        """A bot's answers, which are empty if it has not been asked."""
         name = _file_name(bot)
         if name not in self._known:
             with suppress(FileNotFoundError, msgspec.DecodeError):
@@ -56,7 +56,7 @@ class KeptAnswers:
         return self._known.get(name, ())
 
     def keep(self, bot: Entry | str, actions: Actions) -> None:
-        """In a folder that cannot be written they are kept by this object alone."""
+        """Save a bot's answers. If the folder cannot be written, only this object keeps them."""
         name = _file_name(bot)
         self._known[name] = actions
         with suppress(OSError):
@@ -88,7 +88,7 @@ def asking(
 def _asking_bots(
     kept: KeptAnswers, entries: Collection[Entry], seconds: float, watcher: Watcher
 ) -> Task[None]:
-    """A bot that does not start is asked again next time, since the machine may be at fault."""
+    """Ask those with no answers. One that does not start keeps none, and is tried next time."""
     unasked = {entry.version: entry for entry in entries if not kept.of(entry)}
     queue = AskQueue(
         AskJob(entry, positions(kept.rules, kept.seed), seconds) for entry in unasked.values()
@@ -107,7 +107,7 @@ def _asking_bots(
 
 
 def _asking_references(kept: KeptAnswers, references: Iterable[str], size: int) -> Task[None]:
-    """Bring each one's answers up to so many."""
+    """Ask each reference until it has answered the first `size` positions."""
     jobs = [
         ReferenceJob(
             reference, start, positions(kept.rules, kept.seed)[start : start + _QUESTIONS_PER_JOB]
@@ -139,7 +139,7 @@ def _closest(kept: KeptAnswers, entry: Entry, references: Iterable[str]) -> list
 
 
 def _may_be_the_searcher(kept: KeptAnswers, entry: Entry) -> bool:
-    """Whether it plays nearly as the expert, from which the searcher parts in one answer of ten."""
+    """Whether it plays nearly as the expert, from which the searcher differs once in ten."""
     answers = kept.of(entry)
     experts = kept.of("builtin:expert")
     if entry.built_in or len(experts) < POSITIONS:

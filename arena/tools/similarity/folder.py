@@ -10,9 +10,9 @@ from arena.players.hosting.machine import cores
 from arena.text import count
 from arena.tools.similarity.answers import KeptAnswers, asking
 from arena.tools.similarity.matches import (
-    LEAST,
+    MIN_AGREEMENT,
     Likeness,
-    in_order,
+    closest_first,
     likenesses,
     likenesses_in_games,
     resemblances,
@@ -27,7 +27,7 @@ from arena.tournament.workers.dispatch import Dispatcher
 from arena.tournament.workers.local import WORKERS_LOG, LocalPool
 
 
-def find_similar(store: Store, watcher: Watcher, least: float = LEAST) -> list[Likeness]:
+def find_similar(store: Store, watcher: Watcher, least: float = MIN_AGREEMENT) -> list[Likeness]:
     """The likenesses among ranked bots and yardsticks. Any that has not answered is asked first."""
     field = _compared(store)
     kept = KeptAnswers(store)
@@ -47,7 +47,7 @@ def find_similar(store: Store, watcher: Watcher, least: float = LEAST) -> list[L
         listed = ", ".join(names)
         watcher.note(f"For lack of answers, these are compared by their games alone: {listed}.")
         found += likenesses_in_games(store, names, least)
-    return in_order(found)
+    return closest_first(found)
 
 
 def with_resemblances(sheet: MarkSheet, found: Iterable[Likeness]) -> MarkSheet:

@@ -15,8 +15,8 @@ from arena.tools.similarity.positions import POSITIONS
 from arena.tools.similarity.references import BUILT_IN, STARTERS
 from arena.tournament.results.store import Store
 
-LEAST = 0.9  # the agreement from which two bots are said to play alike
-FEWEST = 100  # positions that both must have answered
+MIN_AGREEMENT = 0.9  # the agreement from which two bots are said to play alike
+MIN_POSITIONS = 100  # positions that both must have answered
 STARTER = "starter"
 UNTOUCHED_STARTER = "untouched starter"
 HINT = (
@@ -41,7 +41,7 @@ class Likeness(NamedTuple):
 
 
 def likenesses(
-    kept: KeptAnswers, entries: Collection[Entry], least: float = LEAST
+    kept: KeptAnswers, entries: Collection[Entry], least: float = MIN_AGREEMENT
 ) -> list[Likeness]:
     """The likenesses among those that have answered, the closest first. It runs no bot."""
     field = sorted(filter(kept.of, entries), key=lambda entry: entry.name)
@@ -53,10 +53,10 @@ def likenesses(
         *_among_entrants(field, of_field, of_references[: len(STARTERS)], least),
         *_with_references(field, of_field, references, of_references, least),
     ]
-    return in_order(found)
+    return closest_first(found)
 
 
-def in_order(found: Iterable[Likeness]) -> list[Likeness]:
+def closest_first(found: Iterable[Likeness]) -> list[Likeness]:
     return sorted(found, key=lambda likeness: (-likeness.agreement, likeness.bots))
 
 
@@ -72,7 +72,7 @@ def resemblances(found: Iterable[Likeness]) -> dict[str, list[str]]:
 
 def unanswered(kept: KeptAnswers, entries: Iterable[Entry]) -> list[str]:
     """The names of those with too few answers to be compared."""
-    return sorted(entry.name for entry in entries if sum(map(bool, kept.of(entry))) < FEWEST)
+    return sorted(entry.name for entry in entries if sum(map(bool, kept.of(entry))) < MIN_POSITIONS)
 
 
 def _among_entrants(
@@ -80,7 +80,7 @@ def _among_entrants(
 ) -> Iterator[Likeness]:
     for one, entry in enumerate(field):
         agreements, sizes = _compare(codes[one], codes)
-        for other in np.flatnonzero((agreements >= least) & (sizes >= FEWEST)).tolist():
+        for other in np.flatnonzero((agreements >= least) & (sizes >= MIN_POSITIONS)).tolist():
             if other > one and not _share_only_a_starter(codes[one], codes[other], starters):
                 names = entry.name, field[other].name
                 yield Likeness(names, _rounded(agreements[other]), int(sizes[other]), "entrant")
@@ -92,8 +92,8 @@ def _with_references(
     """Each bot's likeness to its closest reference only, since they resemble one another."""
     for entry, answers in zip(field, codes, strict=True):
         agreements, sizes = _compare(answers, references)
-        closest = int(np.where(sizes >= FEWEST, agreements, -1).argmax())
-        if _is_built_in(entry) or sizes[closest] < FEWEST or agreements[closest] < least:
+        closest = int(np.where(sizes >= MIN_POSITIONS, agreements, -1).argmax())
+        if _is_built_in(entry) or sizes[closest] < MIN_POSITIONS or agreements[closest] < least:
             continue
         name = names[closest]
         kind = name.partition(":")[0]
@@ -154,7 +154,7 @@ def likenesses_in_games(store: Store, names: Collection[str], least: float) -> I
 
 
 def _hands_alike(store: Store, pairing: Pairing) -> Iterator[bool]:
-    """For each hand that began at the same score in both games of its pair."""
+    """Whether each hand went alike in both games of its pair, while their scores are the same."""
     records = store.records(pairing, 0, 2 * _MAX_PAIRS)
     games = {record.played.number: record.played for record in records}
     for number in range(0, 2 * _MAX_PAIRS, 2):
@@ -167,6 +167,6 @@ def _hands_alike(store: Store, pairing: Pairing) -> Iterator[bool]:
 
 
 def _finished_hands(game: Played) -> list[WrittenHand]:
-    """Two bots that both crash are not alike for that."""
+    """The hands without a forfeited one: two bots that both crash are not alike for that."""
     hands = list(unpack(game.packed))
     return hands[:-1] if game.forfeit else hands

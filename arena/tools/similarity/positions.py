@@ -35,7 +35,7 @@ _TAG = "0" * 12
 
 @lru_cache(maxsize=2)
 def positions(rules: Rules, seed: str) -> tuple[Question, ...]:
-    """In a random order, so that any first few are a fair sample."""
+    """The questions, in a random order, so that any first few are a fair sample."""
     panel = _Panel()
     for start in range(0, _MAX_GAMES, _GAMES_AT_ONCE):
         pairs = range(start, start + _GAMES_AT_ONCE)
@@ -50,7 +50,7 @@ def positions(rules: Rules, seed: str) -> tuple[Question, ...]:
 
 
 class _Panel(Seat):
-    """Several bots in one seat. One of them moves, and the questions that part them are kept."""
+    """Several bots in one seat. One moves, and the questions on which they differ are kept."""
 
     def __init__(self) -> None:
         self.disputed: dict[str, list[Question]] = defaultdict(list)  # by kind

@@ -83,7 +83,7 @@ class MeanScore(NamedTuple):
 
     @staticmethod
     def of(scores: Floats, least: float = -1) -> "MeanScore":
-        """The mean is kept from `least` to 1, which an adjusted one may overstep."""
+        """The mean of scores, clipped to `least`..1, which adjusted ones may overstep."""
         # The variance has a floor, as if from one more pair, so that a few never look certain.
         variance = (float(scores.var()) * len(scores) + 0.5) / (len(scores) + 1)
         margin = _Z * math.sqrt(variance / len(scores))
@@ -143,7 +143,7 @@ class TuningReport:
         return f"Nothing was gained: the tuned options are {how}. Keep those that you have."
 
     def as_json(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """`given` has the keys that a config needs for this bot, but for its options."""
+        """The report. `given` has the keys that a config needs for this bot, except its options."""
         facts = {
             "bot": self.bot.name,
             "opponents": self.opponents,

@@ -13,13 +13,13 @@ from arena.tournament.results.store import Results
 from arena.tournament.schedule import InOrder, lacking
 from arena.tournament.stats.tally import Floats
 
-# Shares of the games. The search has the rest.
-_CONFIRMING = 0.14
-_PROBING = 0.06
-_MOST_SCREENING = 20 * BLOCK
+# The search has the rest of the games.
+_CONFIRMING_SHARE = 0.14
+_PROBING_SHARE = 0.06
+_MAX_SCREENING = 20 * BLOCK
 
-_FEWEST_GENERATIONS = 5
-_MOST_GENERATIONS = 100
+_MIN_GENERATIONS = 5
+_MAX_GENERATIONS = 100
 # More candidates find more, but starting one costs a quick bot as much as 100 to 200 games.
 _GAMES_WORTH_A_START = 300
 
@@ -41,24 +41,24 @@ class Budget(NamedTuple):
         return range(first, first + self.candidate)
 
 
-def share_out(games: int, parameters: int, opponents: int) -> Budget:
+def divide_games(games: int, parameters: int, opponents: int) -> Budget:
     """Divide `--games`. A stored tuning can be taken up again only while this stays as it is."""
     population = max(4 + math.floor(3 * math.log(parameters)), 6)
     probes = 2 * parameters
     # Each of these needs a block at least: the check that the bot plays at all, the candidates,
     # the two settings that are confirmed, the probes and the screening.
-    least = opponents * BLOCK * (1 + _FEWEST_GENERATIONS * population + 2 + 2 * probes)
+    least = opponents * BLOCK * (1 + _MIN_GENERATIONS * population + 2 + 2 * probes)
     if games < least:
         raise ConfigError(f"--games {games:,} is too few for this search. Give at least {least:,}.")
     spare = (games - least) / opponents
-    confirming = _in_blocks(BLOCK + spare * _CONFIRMING / 2)
-    probing = _in_blocks(BLOCK + spare * _PROBING / 2 / parameters)
-    screening = min(probing, _MOST_SCREENING)
+    confirming = _in_blocks(BLOCK + spare * _CONFIRMING_SHARE / 2)
+    probing = _in_blocks(BLOCK + spare * _PROBING_SHARE / 2 / parameters)
+    screening = min(probing, _MAX_SCREENING)
     outside_search = BLOCK + 2 * confirming + probes * (probing + screening)
 
     deals = (games // opponents - outside_search) // population  # of all the generations together
     affordable = deals * min(opponents, 2) // _GAMES_WORTH_A_START
-    generations = max(min(affordable, _MOST_GENERATIONS, deals // BLOCK), _FEWEST_GENERATIONS)
+    generations = max(min(affordable, _MAX_GENERATIONS, deals // BLOCK), _MIN_GENERATIONS)
     candidate = _in_blocks(deals / generations)
     generations = deals // candidate  # rounding down may have left room for more
     total = opponents * (generations * population * candidate + outside_search)

@@ -1,4 +1,4 @@
-"""A host for trying a bot by itself, with no results folder."""
+"""Hosts on which a tool runs a bot outside a tournament, and the lines that tell its fault."""
 
 import tempfile
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ from arena.tournament.results.store import Store
 
 @contextmanager
 def scratch_host(config: ResolvedConfig, attached: bool = False) -> Iterator[Host]:
+    """A host for the config's bots, in a temporary folder."""
     with (
         tempfile.TemporaryDirectory(prefix="arena-") as folder,
         closing(Host(setup_for(config, Path(folder)), attached)) as host,
@@ -23,9 +24,9 @@ def scratch_host(config: ResolvedConfig, attached: bool = False) -> Iterator[Hos
 
 
 def stored_host(store: Store, attached: bool = False) -> Host:
-    """For the copies of the bots that a results folder keeps."""
+    """A host for the copies of the bots that a results folder keeps."""
     return Host(stored_setup(store), attached)
 
 
-def describe(fault: Fault) -> list[str]:
+def fault_lines(fault: Fault) -> list[str]:
     return [f"{fault.kind}: {printable(fault.detail)}", *quoted_log(fault.log)]
