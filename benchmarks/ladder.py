@@ -85,7 +85,7 @@ def wait_for(condition: Callable[[], object]) -> None:
 
 def invited(address: str, name: str) -> httpx.Client:
     with closing(Registry(FOLDER)) as registry:
-        token = registry.people.invite([name])[name]
+        token = registry.people.join(name)
     headers = {"Authorization": f"Bearer {token}"}
     return httpx.Client(base_url=f"http://{address}", headers=headers, timeout=120, trust_env=False)
 
@@ -222,7 +222,8 @@ def fill(games: int) -> None:
         model = store.entries[store.field[0]]
         players = []
         move = store.clock(store.field[0]).mean or 0  # matchmaking goes by a bot's known pace
-        registry.people.invite(f"team{n:03}" for n in range(ENTRANTS))
+        for n in range(ENTRANTS):
+            registry.people.join(f"team{n:03}")
         with registry.transaction() as snapshot:
             for number in range(1, VERSIONS + 1):
                 for entrant in snapshot.entrants.values():

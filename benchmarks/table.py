@@ -78,7 +78,7 @@ def measure(tables: int, seconds: float, pause: float) -> None:
     with served(bots=bots) as (_, address), ThreadPoolExecutor(tables) as threads:
         wait_for(lambda: all(row["games"] for row in ranking(address).values()))
         with closing(Registry(FOLDER)) as registry:
-            tokens = registry.people.invite([f"person {n}" for n in range(tables)]).values()
+            tokens = [registry.people.join(f"person {n}") for n in range(tables)]
         before = pace(lambda: sleep(seconds / 3))
         with ThreadPoolExecutor(4) as arrivals:
             people = list(arrivals.map(lambda token: Person(address, token), tokens))

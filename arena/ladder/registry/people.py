@@ -1,7 +1,7 @@
 """Entrants and their members: names, links, extensions, and who belongs to whom."""
 
 import json
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from http import HTTPStatus
@@ -75,11 +75,6 @@ class People:
             name = names.validate(text, snapshot.by_name)
             (entrant,) = self._entrants.add([name])
             return self.give_token(self.add(entrant, name))
-
-    def invite(self, wanted: Iterable[str]) -> dict[str, str]:
-        """A token for each name. If one name is refused, nobody is invited."""
-        with self._database.transaction():
-            return {names.tidy(text): self.join(text) for text in wanted}
 
     def add(
         self,

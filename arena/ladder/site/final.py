@@ -63,7 +63,7 @@ def overview(context: Anyone) -> Response:
 
 @router.get(f"/{finals.PAGE}")
 def report(context: Anyone) -> Response:
-    response = with_etag(context, _file(context, finals.PAGE).read_text("utf-8"), "text/html")
+    response = with_etag(context, (_folder(context) / finals.PAGE).read_text("utf-8"), "text/html")
     response.headers["Content-Security-Policy"] = _REPORT_POLICY
     return response
 
@@ -116,10 +116,10 @@ def _has_public_marks(context: RequestContext) -> bool:
 
 
 def _standings(context: RequestContext) -> Standings:
-    return finals.standings_in(_file(context, finals.STANDINGS).parent, context.snapshot)
+    return finals.standings_in(_folder(context), context.snapshot)
 
 
-def _file(context: RequestContext, name: str) -> Path:
+def _folder(context: RequestContext) -> Path:
     if not context.snapshot.has_final:
         raise Refused(HTTPStatus.NOT_FOUND, "The final has not been played yet.")
-    return context.site.config.folder / finals.FOLDER / name
+    return context.site.config.folder / finals.FOLDER

@@ -4,6 +4,8 @@ import pytest
 
 from arena.ladder.registry import uploads
 from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.roster.invitations import invite
+from arena.ladder.registry.roster.listing import Listing
 from arena.ladder.registry.tokens import hashed
 from arena.ladder.status import dropped_uploads
 from arena.tournament.config.ladder import Quota
@@ -17,12 +19,12 @@ def close(registry):
 
 def test_a_refused_name_invites_nobody(registry):
     with pytest.raises(Refused):
-        registry.people.invite(["Ada", "Bo", "hoyle"])
+        invite(registry, Listing([]), ["Ada", "Bo", "hoyle"])
     assert not registry.snapshot().entrants
 
 
 def test_moving_a_member(registry):
-    links = registry.people.invite(["Red", "Bo"])
+    links = {name: registry.people.join(name) for name in ("Red", "Bo")}
     bo = registry.snapshot().person_by_token[hashed(links["Bo"])]
     registry.people.move(bo, registry.entrant("Red"))
     assert list(registry.snapshot().by_name) == ["Red"]

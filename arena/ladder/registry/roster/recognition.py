@@ -37,23 +37,15 @@ class Recognition:
         has_address = id_key(one.email) in ids
         has_id = bool(ids & _row_keys(one) - {id_key(one.email)})
         agreeing = has_name + has_address + has_id
-        has_like_name = (
-            set(words(one.name)) & set(words(person.listed_as)) or id_key(names[0]) in ids
-        )
+        shared_words = set(words(one.name)) & set(words(person.listed_as))
+        has_like_name = shared_words or id_key(person.listed_as) in ids
         is_known_by_id = has_like_name and ids & _long_keys(identifiers(one))
         is_undisputed = has_address or (one.name in names and not (one.email and person.email))
         if agreeing < 2 and not is_known_by_id and (ids_differ(one, person) or not is_undisputed):
             return ()
         entrant = self._entrants[person.entrant]
-        is_same_entrant = (one.team or one.name) in (entrant.key, entrant.name)
-        return (
-            agreeing,
-            has_address,
-            not person.removed,
-            is_same_entrant,
-            one.name in names,
-            -one.row,
-        )
+        has_entrant = (one.team or one.name) in (entrant.key, entrant.name)
+        return agreeing, has_address, not person.removed, has_entrant, one.name in names, -one.row
 
     def similar(self, one: ListedPerson) -> list[Person]:
         """The people whose name the row has, or whose id or address it has in any column."""
