@@ -72,6 +72,8 @@ class Notebook:
         if self.is_program:
             return
         env = os.environ.copy()
+        # In the sandbox the home is /tmp, where the arena itself may be installed.
+        not_ours = set(self._home.iterdir())
         self.run_cells()
         if self.script:
             return
@@ -79,7 +81,7 @@ class Notebook:
         for kind in candidates(self.module)[-1:]:
             self.warnings[:0] = find_slips(kind, cells)
         _remove(self._saved)
-        _copy(self._home.iterdir(), self._saved / "home")
+        _copy(set(self._home.iterdir()) - not_ours, self._saved / "home")
         starts, why = self._save()
         # The trials may write files, which the bot must not find when it first plays.
         files = self._saved / "files"
@@ -87,21 +89,25 @@ class Notebook:
         live = self.answers(trial)
         is_steady = not live or all(_agree(live, self.answers(trial)) for _ in range(2))
         for start in starts:
-            again = [] if start is Start.RESTORE else [f"its cells run at every start, since {why}"]
-            plan = {"start": start, "warnings": [*self.warnings[:4], *again]}
+            slow = [] if start is Start.RESTORE else [f"its cells run at every start, since {why}"]
+            plan = {"start": start, "warnings": [*self.warnings[:4], *slow]}
             (self._saved / "plan.json").write_text(json.dumps(plan))
-            copy = self._answers_of_copy(trial, env, files)
+            copy = self._run_copy(trial, env, files)
+            again = copy.stdout.splitlines()
             # A bot that goes by chance or by the clock can only be held to making no new error.
             is_excused = not is_steady and start is not Start.RUN
-            if copy is not None and (
-                _agree(live, copy) or (is_excused and _errors(copy) <= _errors(live))
-            ):
+            is_same = _agree(live, again) or (is_excused and _errors(again) <= _errors(live))
+            if is_same and not copy.returncode:
                 self._put_back(files)
                 _remove(files)
                 return
+        if copy.returncode:
+            print(copy.stderr, file=sys.stderr)
+            error = copy.stderr.strip().rpartition("\n")[2].removeprefix(FAILED)
+            _fail(f"its bot does not start in a new process: {error or 'it was ended'}")
         _fail(
             f"{why}, and its cells do not give the same bot twice. "
-            "Seed them, or make that object in __init__"
+            "Seed them, or make what cannot be saved in __init__"
         )
 
     def start(self) -> None:
@@ -216,14 +222,17 @@ class Notebook:
             return [Start.RUN_AND_RESTORE, Start.RUN], why
         return list(Start), "a saved copy of the bot plays otherwise"
 
-    def _answers_of_copy(self, trial: str, env: dict[str, str], files: Path) -> list[str] | None:
-        """The answers of a new process, or None if the bot does not start there."""
+    def _run_copy(
+        self, trial: str, env: dict[str, str], files: Path
+    ) -> subprocess.CompletedProcess[str]:
+        """Start the saved bot in a new process, which prints its answers."""
         self._put_back(files)
         words = [*sys.orig_argv[:-3], "answer", str(self._path), trial]
         with TemporaryDirectory() as home:
             env = env | {"HOME": home, "TMPDIR": home}
-            done = subprocess.run(words, cwd=self._start, env=env, capture_output=True)
-        return None if done.returncode else done.stdout.decode().splitlines()
+            return subprocess.run(
+                words, cwd=self._start, env=env, capture_output=True, errors="replace"
+            )
 
     def _put_back(self, files: Path) -> None:
         _remove(*self._own_files())
