@@ -1,5 +1,6 @@
 """Runs a notebook's cells with IPython, as Jupyter's "Run All" does."""
 
+import json
 import os
 import re
 import shutil
@@ -59,6 +60,15 @@ class Shell(InteractiveShell):
         self.errors += filter(None, [sys.exception()])
 
     showsyntaxerror = showindentationerror = showtraceback
+
+    def safe_execfile_ipy(self, fname: str, *arguments: Any, **keywords: Any) -> None:
+        """Run the file of a `%run`. For a notebook, IPython would need the package nbformat."""
+        if not str(fname).endswith(".ipynb"):
+            super().safe_execfile_ipy(fname, *arguments, **keywords)  # type: ignore[no-untyped-call]
+            return
+        for cell in json.loads(Path(fname).read_bytes())["cells"]:
+            if cell["cell_type"] == "code":
+                self.run_cell("".join(cell["source"]), silent=True).raise_error()  # type: ignore[no-untyped-call]
 
     def system(self, cmd: str) -> None:
         """Run a line that starts with `!`. As in Jupyter, the cell goes on if that fails."""

@@ -2,7 +2,7 @@
 
 import dis
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from types import ModuleType
@@ -30,13 +30,13 @@ class _StandIn(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        if self.__name__.startswith("tqdm"):
-            bars = {"tqdm": _Bar, "tqdm_notebook": _Bar, "trange": _bar_over_range}
-            if name in bars:
-                return bars[name]
+        if self.__name__.startswith("tqdm") and name in _BARS:
+            return _BARS[name]
         return _StandIn(f"{self.__name__}.{name}")
 
     def __call__(self, *arguments: object, **keywords: object) -> Self:
+        if self.__name__.startswith("tqdm"):  # it may be meant to do work, as `process_map` is
+            raise self._missing()
         return self
 
     __getitem__ = __enter__ = __call__
@@ -112,8 +112,16 @@ class _Bar:
             kind.progress_apply = kind.apply
 
 
-def _bar_over_range(*numbers: int, **keywords: object) -> _Bar:
-    return _Bar(range(*numbers), **keywords)
+_BARS: dict[str, Callable[..., object]] = {
+    "tqdm": _Bar,
+    "tqdm_notebook": _Bar,
+    "trange": lambda *numbers, **keywords: _Bar(range(*numbers), **keywords),
+    "tnrange": lambda *numbers, **keywords: _Bar(range(*numbers), **keywords),
+    "tenumerate": lambda iterable, start=0, **_: enumerate(iterable, start),
+    "tzip": lambda *iterables, **_: zip(*iterables, strict=False),
+    "thread_map": lambda *arguments, **_: list(map(*arguments)),
+    "tmap": lambda *arguments, **_: map(*arguments),
+}
 
 
 class _Importer:

@@ -10,6 +10,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from arena.players.hosting import sandbox
 from tests.helpers import BOLD, PLAIN, need_sandbox
 from tests.players.submissions.handing_in import notebook
 
@@ -42,6 +43,7 @@ CASES = [
     (["import kit\nfrom kit import SEEN, bump", "bump(); SEEN.append(9)"], "bump(), kit.count"),
     (["kit.Table.rows[1] = SEEN"], "kit.Table.rows, kit.SEEN is SEEN"),
     (["%run script.py"], "double(ran)"),
+    (["%run helpers.ipynb"], "triple(helped)"),
     (["import sys\nsys.path.append('lib')"], "__import__('late').VALUE"),
     (["n = 0\ndef step():\n    global n\n    n += 1\nstep()"], "step(), n"),
     (["def adder(a):\n    return lambda b: a + b\nadd = adder(3)"], "add(4)"),
@@ -62,6 +64,7 @@ FILES = {
     "a.txt": "text",
     "kit.py": KIT,
     "script.py": "ran = 21\ndef double(x):\n    return 2 * x",
+    "helpers.ipynb": notebook("helped = 4", "def triple(x):\n    return 3 * x"),
     "lib/late.py": "VALUE = 11",
 }
 
@@ -105,11 +108,11 @@ def test_the_bot_is_the_one_that_a_jupyter_kernel_gives(desk, monkeypatch):
     expected = values_in("".join(output.text for output in theirs.cells[-1].outputs))
     assert len(expected) == len(CASES)
 
-    for sandbox in "off", "required":  # without it, each process has other paths
-        if sandbox == "required":
+    for mode in "off", "required":  # without the sandbox, each process has other paths
+        if mode == "required":
             need_sandbox()
             shutil.rmtree(desk.path / "results")
-        log = played(desk, *cells, beside=FILES, sandbox=sandbox)
+        log = played(desk, *cells, beside=FILES, sandbox=mode)
         assert values_in(log) == expected * 2  # a process for each seat
         assert "at every start" not in log
 
@@ -134,6 +137,16 @@ def test_what_cannot_be_saved_is_made_again_and_the_rest_is_restored(desk):
     (value,) = set(values_in(log))
     assert value.endswith("5, [])")
     assert "its cells run at every start, since the bot holds a Connection" in log
+
+
+def test_the_arena_may_be_installed_in_tmp_which_is_the_home_of_a_sandboxed_bot(desk, monkeypatch):
+    need_sandbox()
+    venv = desk.write("venv/pyvenv.cfg", "").parent
+    wrapper = sandbox.wrapper
+    mount = "--ro-bind", str(venv), f"{sandbox.SCRATCH}/venv"
+    monkeypatch.setattr(sandbox, "wrapper", lambda *words: wrapper(*words[:2], [*words[2], *mount]))
+    log = played(desk, "!printf 3 > /tmp/w", telling("open('/tmp/w').read()"), workers="inline")
+    assert set(values_in(log)) == {"'3'"} and "at every start" not in log
 
 
 def test_a_change_to_a_library_is_not_lost(desk):
@@ -169,6 +182,7 @@ def test_the_habits_of_colab(desk):
         "from tqdm.notebook import tqdm, trange\nsteps = 0",
         "#@title Training\n%%time\nfor _ in (bar := trange(3)):\n    steps += 1\n    bar.set_postfix(a=1)",
         "with tqdm(total=2) as bar:\n    while bar.n < 2:\n        steps += 1\n        bar.update()",
+        "from tqdm.contrib import tenumerate\nfor n, _ in tenumerate('ab', total=2):\n    steps += n",
         "figure, axes = plt.subplots(1, 2)\nfor ax in axes:\n    steps += 1\n    line, = ax.plot([1])",
         "for drawn in plt.bar([1], [2]):\n    plt.text(drawn.get_x(), 0, '')\nplt.show()",
         "table = pd.DataFrame({'a': [1]})\ntable.plot().set_title('a')\ntable.hist()\ndisplay(table)",
@@ -176,7 +190,7 @@ def test_the_habits_of_colab(desk):
         "class RandomBot(Bot):\n    pass",
     ]  # fmt: skip
     log = played(desk, *cells)
-    assert set(values_in(log)) == {"(7, '', False, False)"}
+    assert set(values_in(log)) == {"(8, '', False, False)"}
     assert "several bots, and Mine plays" in log
 
 
@@ -187,11 +201,13 @@ def test_the_habits_of_colab(desk):
         (["%%capture\nx = 1\n{}[x]"], "cell 2, line 3: KeyError: 1. Mend that cell, or tag it `skip`"),
         (["x = 1\nnot Python at all"], "cell 2, line 2: SyntaxError"),
         (["import matplotlib.pyplot as p\nfor n in p.hist([1])[0]: pass"], "No module named 'matplotlib' (name a"),
+        (["from tqdm.contrib.concurrent import process_map\nprocess_map(print, [1])"], "No module named 'tqdm' (name a"),
+        (["from google.colab import drive"], "(there is no Colab here"),
         (["!curl --no-such-option"], "cell 2, line 1: OSError: the download failed"),
         ([BOLD, "%%time\nclass Mine(Bot):\n    def play(self, view):\n        1 / 0"], "crash: cell 3, line 4: ZeroDivisionError"),
         ([BOLD.replace("(Bot)", "")], "Bold is not a subclass of arena.Bot"),
     ],
-    ids=["call", "captured", "syntax", "plot", "download", "in play", "no bot"],
+    ids=["call", "captured", "syntax", "plot", "bar", "colab", "download", "in play", "no bot"],
 )  # fmt: skip
 def test_a_rejection_names_the_cell_and_the_line(desk, cells, words):
     assert words in rejection(desk, *cells)

@@ -228,6 +228,8 @@ def _reason(context: CrashContext, error: str) -> str:
 
 def _no_module(context: CrashContext, name: str) -> str:
     """Why a module could not be imported."""
+    if name.startswith("google") and is_notebook(context.entry.command):
+        return "there is no Colab here, so hand the files in beside the notebook"
     package = name.lower().replace("_", "-")
     problems = context.lock.problems
     named = [why for why in problems if package in why.lower()]
