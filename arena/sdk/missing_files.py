@@ -80,13 +80,27 @@ class _Watcher:
         place = self._place()
         if is_hidden or not place or self._is_of_library(path):
             return
+        meant, way_out = self._meant_by(path)
+        if meant:
+            error = f'FileNotFoundError: there is no "{shown}". {way_out}'
+            self.problems[path] = os.path.basename(meant), f"{place}\n{error}"
+
+    def _meant_by(self, path: str) -> tuple[str, str]:
+        """The file handed in that a missing path stands for, and the way out. Both may be empty."""
         if self._handed_in is None:
             self._handed_in = data_files(self._top)
+        link = _broken_link_on(os.path.abspath(path))
+        if link.startswith(self._top):
+            name = os.path.basename(link)
+            return path, f'"{name}" is a link that leads out of the bot. Hand in the file itself'
         meant = nearest(path, self._handed_in)
         if meant:
-            right = os.path.relpath(meant, self._start)
-            error = f'FileNotFoundError: there is no "{shown}". Open "{right}", which was handed in'
-            self.problems[path] = os.path.basename(meant), f"{place}\n{error}"
+            return meant, f'Open "{os.path.relpath(meant, self._start)}", which was handed in'
+        for archive in self._handed_in:
+            if archive.lower().endswith(".zip") and nearest(path, _names_in_zip(archive)):
+                name = os.path.basename(archive)
+                return archive, f'It is inside "{name}", which stays packed. Hand it in unpacked'
+        return "", ""
 
     def _refuse_pointer(self, path: str) -> None:
         if not (os.path.abspath(path).startswith(self._top) and _is_pointer(path)):
@@ -170,6 +184,23 @@ def nearest(wanted: str, paths: list[str]) -> str | None:
         if other == original or _without_copy_marks(other) == name or has_suffix_added:
             near.append(path)
     return near[0] if near else None
+
+
+def _broken_link_on(path: str) -> str:
+    """The link to nowhere that an absolute path is or leads through. Empty if there is none."""
+    while not os.path.lexists(path):
+        path = os.path.dirname(path)
+    return "" if os.access(path, os.F_OK) else path
+
+
+def _names_in_zip(path: str) -> list[str]:
+    try:
+        import zipfile
+
+        with zipfile.ZipFile(path) as archive:
+            return archive.namelist()
+    except Exception:  # it is damaged, or a module of the bot's hides one that zipfile needs
+        return []
 
 
 def _folded(path: str) -> str:

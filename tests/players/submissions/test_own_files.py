@@ -16,6 +16,7 @@ def tries(path, bot=BOLD):
     return f"try:\n    open({path!r}).read()\nexcept OSError:\n    pass\n{bot}"
 
 
+UNPACKS = "import zipfile\nzipfile.ZipFile('d.zip').extractall()\n"
 PLAY = {
     "dotdot": {"src/bot.py": reads("../data/t.json"), "data/t.json": "e4"},
     "notebook": {"n/a.ipynb": notebook(reads("../data/t.json")), "data/t.json": "e4"},
@@ -31,6 +32,10 @@ PLAY = {
     "zips": {"code.zip": zipped({"c/bot.py": reads("model.zip")}), "model.zip": "e4"},
     "picture": {"code.zip": zipped({"bot.py": reads("t.png")}), "t.png": "e4"},
     "second try": {"bot.py": tries("t.json", reads("data/t.json")), "data/t.json": "e4"},
+    "unpacks": {
+        "bot.py": tries("t.json", UNPACKS + reads("t.json")),
+        "d.zip": zipped({"t.json": "e4"}),
+    },
     "no cache": {"bot.py": tries("t.pkl", tries(".cache/t.json", PLAIN)), "t.json": ""},
     "makes cache": {"bot.py": tries("t.json", "open('t.json', 'w')\n" + BOLD), "old/t.json": ""},
     "unused pointer": {"bot.py": BOLD, "t.json": POINTER},
@@ -48,6 +53,10 @@ FAIL = {
     "cell": ({"a.ipynb": notebook(tries("t.json")), "d/t.json": ""}, 'Open "d/t.json"'),
     "asks": ({"bot.py": ASKS, "t.json": ""}, 'Open "t.json"'),
     "in a move": ({"bot.py": IN_A_MOVE, "t.json": ""}, 'no "T.json". Open "t.json"'),
+    "packed": (
+        {"code.zip": zipped({"bot.py": tries("d/t.json")}), "d.zip": zipped({"d/t.json": ""})},
+        'It is inside "d.zip", which stays packed',
+    ),
     "pointer": ({"bot.py": tries("t.json"), "t.json": POINTER}, "only a Git LFS pointer"),
 }
 
@@ -66,6 +75,14 @@ def test_a_bot_finds_its_files_or_has_a_fault_that_says_where_they_are(desk):
     errors["in a move"] = desk.export().replace('\\"', '"')
     for name, (_, words) in FAIL.items():
         assert words in errors[name]
+
+
+@pytest.mark.parametrize("path", ["data", "data/t.json"])
+def test_a_link_that_leads_out_of_the_bot_is_named(desk, path):
+    desk.write(f"elsewhere/{path}", "e4")
+    desk.write("mine/bot.py", tries(path))
+    (desk.path / "mine/data").symlink_to("../elsewhere/data")
+    assert '"data" is a link that leads out' in desk.arena("check", "mine", status=1).stdout
 
 
 @pytest.mark.parametrize("unrelated", ["logs/train.log", "notes.txt", "tests/t.json", "old.zip"])
