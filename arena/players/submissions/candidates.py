@@ -19,6 +19,7 @@ MAIN_FILES = "bot.py", "main.py", "bot.js", "main.js"  # the first that exists p
 FIXED_NAMES = MANIFESTS + MAIN_FILES
 _STARTERS = PACKAGE / "tools" / "starters"
 _MAX_STARTER = 20_000  # bytes, in any encoding
+_COMMENT_LINE = re.compile(r"(?m)^[ \t]*(#|//).*")
 _MAX_FOLDERS = 100  # that are looked into, from the top
 _MAX_FILES = 100  # that are looked at in each
 _ASIDE_FOLDER = re.compile(
@@ -82,14 +83,19 @@ def is_aside(name: str) -> bool:
 
 
 def is_starter(name: str, file: File) -> bool:
-    """Whether it is a starter's code as `arena new` writes it, whatever its name and spacing."""
+    """Whether it is the code that `arena new` writes, whatever its name, spacing and comments."""
     is_code = PurePosixPath(name).suffix in _SUFFIXES and file.size < _MAX_STARTER
-    return is_code and file.text().split() in _starter_files()
+    return is_code and _words(file) in _starter_files()
 
 
 @cache
 def _starter_files() -> list[list[str]]:
-    return [File.at(path).text().split() for path in _STARTERS.glob("*/[Bb]ot.*")]
+    return [_words(File.at(path)) for path in _STARTERS.glob("*/[Bb]ot.*")]
+
+
+def _words(file: File) -> list[str]:
+    """The words of its code. Students add a comment with their name even to a file they leave."""
+    return _COMMENT_LINE.sub("", file.text()).split()
 
 
 def in_view(files: Files) -> dict[str, str]:
@@ -183,7 +189,7 @@ class _Folder:
         """The files of an untouched starter, with its bot.yaml if that still starts it."""
         code = [name for name in self.kinds if is_starter(name, self._files[name])]
         manifest = self._files.get(MANIFESTS[0])
-        words = manifest.text().split() if manifest else []
+        words = _words(manifest) if manifest else []
         starts_it = words in _starter_files() and not set(code).isdisjoint(words)
         return [*code, MANIFESTS[0]] if starts_it else code
 

@@ -167,7 +167,8 @@ class _Search:
         code = [name for name in names if candidates.may_hold_bot(name, files[name])]
         has_starter = len(code) > 1 and any(candidates.is_starter(one, files[one]) for one in code)
         is_choice = rivals or found or has_starter or any(map(archives.is_archive, code))
-        return replace(recipe, notes=tuple(notes), chosen_file=names[path] if is_choice else None)
+        chosen_file = recipe.chosen_file or (names[path] if is_choice else None)
+        return replace(recipe, notes=tuple(notes), chosen_file=chosen_file)
 
     def _choose(self, found: Candidates) -> str:
         best = list(found)

@@ -101,11 +101,11 @@ def _readings(things: Sequence[HandedIn]) -> Iterator[tuple[HandedIn, Exported |
 def _joined(group: Group) -> HandedIn:
     """One entrant's bot: the uploads of their latest attempt that is more than a report."""
     group = [(thing, exported) for thing, exported in group if exported.is_upload] or group
-    attempts = {exported.attempt for _, exported in group}
-    if len(attempts) > 1:
-        attempts = {exported.attempt for thing, exported in group if _holds_work(thing)} or attempts
+    attempts = every = {exported.attempt for _, exported in group}
+    if len(every) > 1:
+        attempts = {exported.attempt for thing, exported in group if _holds_work(thing)} or every
     is_ordered = len(attempts) == 1 or all(map(platforms.moment, attempts))
-    latest = max(sorted(attempts), key=lambda attempt: platforms.moment(attempt) or ())
+    latest = _latest(attempts)
     group = [(thing, exported) for thing, exported in group if exported.attempt == latest]
     first, exported = group[0]
     return replace(
@@ -119,7 +119,12 @@ def _joined(group: Group) -> HandedIn:
         entrant=exported.prefix,
         people=exported.people,
         late=any(exported.late for _, exported in group),
+        earlier_attempt="" if latest == _latest(every) else latest,
     )
+
+
+def _latest(attempts: set[str]) -> str:
+    return max(sorted(attempts), key=lambda attempt: platforms.moment(attempt) or ())
 
 
 def _holds_work(thing: HandedIn) -> bool:

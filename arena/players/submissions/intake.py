@@ -55,6 +55,7 @@ class HandedIn:
     entrant: str | None = None  # a learning platform's prefix for its files
     people: tuple[platforms.Person, ...] = ()  # whose it is, if an export says so
     late: bool = False  # as the export says
+    earlier_attempt: str = ""  # the attempt that plays, if a later one holds no work
     beside: platforms.Beside = field(default=lambda _: None, repr=False)
 
     @classmethod
@@ -117,6 +118,9 @@ def take(
         is_itself = name in (label, handed.source.name) or platforms.read_name(name)
         what = label if is_itself else f"{name} in {label}"
         raise Unfit(f"{what} cannot be read: {error.strerror}.") from None
+    chosen_file = recipe.chosen_file
+    if handed.earlier_attempt:
+        chosen_file = f"{chosen_file or 'the one'} from the attempt of {handed.earlier_attempt}"
     ours = built_in.name_of(handed.home)
     entry = Entry(
         handed.name,
@@ -126,7 +130,7 @@ def take(
         recipe.build,
         identity=built_in.identity(ours, content) if ours else recipe.identity,
         built_in=ours,
-        chosen_file=recipe.chosen_file,
+        chosen_file=chosen_file,
         workdir=recipe.workdir,
         has_data=not all(name.endswith(_NOT_DATA) for name in recipe.files),
     )

@@ -85,8 +85,13 @@ def recipe(files: Files, name: str, label: str) -> Recipe:
     written = _written(cells)
     bots = [other for other, text in written.items() if _is_bot(text)]
     plays: dict[str, object] = {}
+    chosen_file = None
     if "bot.py" in bots or (bots and not _is_bot(own)):
-        plays["script"] = normpath(join(dirname(name), "bot.py" if "bot.py" in bots else bots[-1]))
+        script = "bot.py" if "bot.py" in bots else bots[-1]
+        plays["script"] = normpath(join(dirname(name), script))
+        if scripts.defines_bot(own) or bots[1:]:
+            chosen_file = f"the {script} that {name} writes"
+            notes.append(f"{label} plays {chosen_file}, but another cell's bot may be meant.")
     elif scripts.speaks_protocol(own) and not scripts.defines_bot(own):
         plays["program"] = True
         cells += [_Cell("code", f"{loop}()") for loop in _uncalled_loops(own)[-1:]]
@@ -98,7 +103,9 @@ def recipe(files: Files, name: str, label: str) -> Recipe:
     while not name.endswith(".ipynb") or name in files:
         name += ".ipynb"
     text = msgspec.json.format(msgspec.json.encode(content)).decode()
-    return Recipe(files | {name: File.of(text)}, (name,), notes=tuple(notes))
+    return Recipe(
+        files | {name: File.of(text)}, (name,), notes=tuple(notes), chosen_file=chosen_file
+    )
 
 
 def installed(name: str, file: File) -> str:

@@ -139,7 +139,12 @@ CPP_STARTER = {file.name: file.read_text() for file in starter("cpp")}
     [
         ({"bot.py": STARTER, "bot (1).py": BOLD}, "bot (1).py"),
         ({"bot.py": "\ufeff" + STARTER.replace("\n", "\r\n"), "agent.py": PLAIN}, "agent.py"),
-        ({"bot (1).py": STARTER, "bot (2).py": STARTER + "# mine"}, "bot (2).py"),
+        ({"bot (1).py": STARTER, "bot (2).py": STARTER + "MINE = 1"}, "bot (2).py"),
+        ({"bot.py": "# Name: Ada\n" + STARTER, "ada.py": BOLD}, "ada.py"),
+        (
+            {"a.ipynb": notebook("%%writefile bot.py\n" + BOLD, BOLD)},
+            "the bot.py that a.ipynb writes",
+        ),
         ({"bot.py": STARTER, "mine/v2/ai.py": BOLD}, "mine/v2/ai.py"),
         ({"bot.py": STARTER, "work.zip": zipped({"bot.py": BOLD})}, "work.zip/bot.py"),
         ({"bot.py": STARTER, "ai.py.txt": BOLD}, "ai.py"),

@@ -90,6 +90,12 @@ def test_gradescope(located):
     }
 
 
+def test_the_entry_names_the_attempt_that_plays_if_a_later_one_has_no_bot(located):
+    uploads = {"1 Mar 2027 0900/bot.py": BOLD, "2 Mar 2027 0900/report.pdf": "text"}
+    (thing,) = located({f"123-456 - Ada - {path}": text for path, text in uploads.items()})
+    assert take(thing).entry.chosen_file == "the one from the attempt of 1 Mar 2027 0900"
+
+
 def test_attempts_are_put_in_order_or_refused(located):
     dates = ["Dec 31, 2026 1159 PM", "Jan 2, 2027 1201 AM", "Jan 2, 2027 955 AM"]
     dates += [
