@@ -28,6 +28,7 @@ _UNAUTHORIZED = "401 Unauthorized"
 _EMPTY_LISTING = re.compile(
     r"(?i)(\s|links for pip|<[/!]?(doctype|html|head|meta name|title|body|h1)\b[^>]*>)*"
 )
+_LOGIN = re.compile(r"(?i)password|\b(log|sign)[ -]?[io]n\b")
 _PAUSE = 1.0  # seconds before the second attempt. Within each, uv repeats a failed request too
 _PROBE_SECONDS = 30
 # These undo settings in a uv.toml that are meant for a project's own files.
@@ -105,7 +106,8 @@ def _attempt(words: list[str], lines: list[str], seconds: float) -> str:
 
 def _reason(done: subprocess.CompletedProcess[str]) -> str:
     """Why uv failed. The index's address is left out, since it may hold a password."""
-    said = re.sub(r"`?\w+://[^\s)]+", "the index", " ".join(done.stderr.split()))
+    words = re.sub(r"(?m)^warning: .*", "", done.stderr).split()
+    said = re.sub(r"`?\w+://[^\s)]+", "the index", " ".join(words))
     status = re.search(r"\b[45]\d\d( [A-Z][a-z]+)+", said)
     if status:
         return f"the index answers {status[0]}"
@@ -118,7 +120,9 @@ def _check_index() -> None:
     done = _run(["compile", "-", "--refresh-package=pip"], ["pip"], _PROBE_SECONDS)
     if done is None:
         raise _NoAnswer("it gives no answer")
-    if not done.returncode:
+    if not done.returncode:  # but pip may have come from another of several sources
+        if any(map(_asks_to_log_in, _addresses())):
+            raise _NoAnswer("it answers with a login page")
         return
     has_failed = _MACHINE_FAILED.search(done.stderr) or _WITHHELD.search(done.stderr)
     if has_failed or not _NO_SOLUTION.search(done.stderr):
@@ -129,15 +133,31 @@ def _check_index() -> None:
 
 def _lists_no_file_of_pip() -> bool:
     """Whether the index's page for pip is an empty list. uv reads any other page as one too."""
+    page = _page_for_pip(_addresses()[0])
+    return page is not None and bool(_EMPTY_LISTING.fullmatch(page))
+
+
+def _asks_to_log_in(address: str) -> bool:
+    page = _page_for_pip(address) or ""
+    return bool(_LOGIN.search(page)) and not re.search(r"pip-\d", page)
+
+
+def _addresses() -> list[str]:
+    """The indexes that the settings name. The main one is first, and is empty if none is set."""
+    variables = _environment()
+    main = variables.get("UV_DEFAULT_INDEX") or variables.get("UV_INDEX_URL", "")
+    return [main, *variables.get("UV_EXTRA_INDEX_URL", "").split()]
+
+
+def _page_for_pip(address: str) -> str | None:
     import httpx  # slow to import, and rarely needed
 
-    variables = _environment()
-    address = variables.get("UV_DEFAULT_INDEX") or variables.get("UV_INDEX_URL", "")
+    url = f"{address.rstrip('/')}/pip/"
     try:
-        page = httpx.get(f"{address.rstrip('/')}/pip/", timeout=_PROBE_SECONDS)
+        page = httpx.get(url, timeout=_PROBE_SECONDS, follow_redirects=True)
     except (httpx.HTTPError, httpx.InvalidURL):
-        return False
-    return page.is_success and bool(_EMPTY_LISTING.fullmatch(page.text))
+        return None
+    return page.text if page.is_success else None
 
 
 def _one_index_refuses(words: list[str], lines: list[str]) -> bool:

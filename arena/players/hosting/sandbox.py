@@ -31,8 +31,9 @@ _INSTALLERS = "apt install", "dnf install", "zypper install", "pacman -S", "apk 
 _MAX_LINKS = 40  # on the way to one file, as in the kernel
 
 _TO_DO_WITHOUT = (
-    'To let bots do all that you can, write "sandbox: off" in the config and run it again, '
-    "or add --sandbox off to a command that takes no config."
+    'To let bots do all that you can, write "sandbox: off" in the config and run it again. '
+    "Commands on its results then do without, too. Those that take bots, such as check, "
+    "have --sandbox off."
 )
 
 

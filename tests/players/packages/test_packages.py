@@ -165,6 +165,16 @@ def test_an_index_that_fails_is_no_fault_of_the_bot(desk, index, lock_deck, stat
         assert lock_deck().pins == ("deck==2.0", "pips==0.3")
 
 
+def test_a_login_page_is_seen_although_another_source_has_pip(desk, index, lock_deck):
+    index("pip", "1.0")
+    (wheel,) = desk.path.glob("wheels/pip-*")
+    links = desk.write(f"links/{wheel.name}", wheel.read_bytes()).parent
+    with served_index(desk) as server, pytest.raises(PackageIndexError, match="login"):
+        desk.env["PIP_FIND_LINKS"] = str(links)
+        server.page = b'<form>Please log in<input name="u"></form><a href="/help">help</a>'
+        lock_deck()
+
+
 @pytest.mark.parametrize("status", [200, 404])
 def test_an_index_may_lack_a_package_and_pip(desk, index, lock_deck, status):
     for wheel in desk.path.glob("wheels/deck-*"):
