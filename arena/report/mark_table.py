@@ -44,8 +44,12 @@ def warnings(sheet: MarkSheet) -> Iterator[str]:
     awaited = sum(row.awaited for row in sheet.rows)
     if awaited:
         yield f"The mark of {count(awaited, 'row')} is still awaited, because of an extension."
-    if any(row.yardstick_forfeits for row in sheet.rows):
-        yield "A yardstick forfeited games, which count as wins. Mend it, and run again."
+    withheld = sum(row.assessment.is_withheld for row in sheet.rows if row.assessment)
+    if withheld:
+        yield (
+            f"A yardstick forfeited games, so the mark of {count(withheld, 'row')} is withheld. "
+            "Mend it, and run again."
+        )
 
 
 def name_and_entrant(name: str, entrant: str) -> str:
@@ -113,6 +117,8 @@ def _notes(row: MarkRow) -> Iterator[str]:
         lowest = assessment.next
         wins = percent(assessment.of(lowest).win_rate)
         yield f"It wins {wins}%, below the lowest threshold of {requirement(lowest)}."
+    if assessment and assessment.is_withheld:
+        yield "Its mark is withheld, since it would rest on a yardstick's forfeits."
     if row.chosen_file:
         yield f"The file that played is {row.chosen_file}."
     if row.forfeits:

@@ -58,7 +58,9 @@ def marking(
     thresholds = tuple(Threshold(m.mark, store.enter(m.yardstick), m.wins) for m in marks)
     store.set_marks(MarkScheme(thresholds, tuple(people)))
     bots = dict.fromkeys(person.player for person in people if person.player)
-    due = [bot for bot in bots if not assess(bot, thresholds, runner.results).finished]
+    due = [
+        bot for bot in bots if not assess(bot, thresholds, runner.results, store.forfeits).finished
+    ]
     if not due:
         return
     yardsticks = yardsticks_of(thresholds)

@@ -177,7 +177,12 @@ def test_a_broken_yardstick_is_not_passed_over(desk):
     done = desk.arena("marks", "results/cup")
     assert "not over for 1 row" in done.stderr
     desk.write("plain.py", BOLD.replace("return max", "return 1 / 0 or max"))
-    assert "A yardstick forfeited games" in desk.arena("run", "cup.yaml").stderr
+    assert "the mark of 1 row is withheld" in desk.arena("run", "cup.yaml").stderr
+    (row,) = json.loads(desk.arena("marks", "results/cup", "--format", "json").stdout)
+    assert row["mark"] is None and row["evidence"][0]["reached"]
+    assert "would rest on a yardstick's forfeits" in row["note"]
+    desk.write("plain.py", PLAIN)
+    assert "withheld" not in desk.arena("run", "cup.yaml").stderr
 
 
 def loaded(desk, *marks):

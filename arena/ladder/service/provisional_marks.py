@@ -86,7 +86,9 @@ class ProvisionalMarks:
 
     def _assessment(self, player: Player) -> Assessment:
         if player not in self._assessments:
-            self._assessments[player] = assess(player, self._thresholds, self._runner.results)
+            self._assessments[player] = assess(
+                player, self._thresholds, self._runner.results, self.store.forfeits
+            )
         return self._assessments[player]
 
     def _is_slow(self, player: Player) -> bool:

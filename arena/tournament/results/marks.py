@@ -1,8 +1,8 @@
 """A bot's mark, worked out from its games against the yardsticks and from nothing else."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from arena.game.match.pairing import Pairing, Player
@@ -20,6 +20,7 @@ class Measurement:
 
     pairs: Pairs  # as the bot sees them
     finished: bool
+    given: int = 0  # wins that the yardstick has handed it, by a forfeit
 
     @property
     def games(self) -> int:
@@ -39,6 +40,10 @@ class Measurement:
 
     def reaches(self, threshold: Threshold) -> bool:
         return self.win_rate is not None and self.win_rate >= threshold.wins
+
+    def reaches_unaided(self, threshold: Threshold) -> bool:
+        """Whether it would, had it lost every game that the yardstick forfeited."""
+        return bool(self.games) and (self.wins - self.given) / self.games >= threshold.wins
 
     def is_close_to(self, threshold: Threshold) -> bool:
         return self.finished and not WinRateEstimate.of(*self.pairs).is_clear_of(threshold.wins)
@@ -78,8 +83,16 @@ class Assessment:
 
     @property
     def mark(self) -> str | int | float | None:
-        passed = self._passed
-        return self.thresholds[passed - 1].mark if passed and self.finished else None
+        has_mark = self._passed and self.finished and not self.is_withheld
+        return self.thresholds[self._passed - 1].mark if has_mark else None
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether its mark would rest on games that a yardstick forfeited."""
+        if not (self._passed and self.finished):
+            return False
+        highest = self.thresholds[self._passed - 1]
+        return not self.of(highest).reaches_unaided(highest)
 
     @property
     def close(self) -> bool:
@@ -91,7 +104,7 @@ class Assessment:
     def next(self) -> Threshold | None:
         """The threshold after the last one that is reached."""
         above = self.thresholds[self._passed :]
-        return above[0] if above and self.finished else None
+        return above[0] if above and self.finished and not self.is_withheld else None
 
     def of(self, threshold: Threshold) -> Measurement:
         return self.measurements[threshold.yardstick]
@@ -107,11 +120,22 @@ def yardsticks_of(thresholds: Sequence[Threshold]) -> list[Player]:
     return list(dict.fromkeys(threshold.yardstick for threshold in thresholds))
 
 
-def assess(bot: Player, thresholds: Sequence[Threshold], results: Results) -> Assessment:
-    measurements = {
-        yardstick: measure(bot, yardstick, thresholds, results)
-        for yardstick in yardsticks_of(thresholds)
-    }
+def assess(
+    bot: Player,
+    thresholds: Sequence[Threshold],
+    results: Results,
+    forfeits: Callable[[Pairing], Collection[int]],
+) -> Assessment:
+    """The bot's assessment. `forfeits` gives the numbers of a pairing's forfeited games."""
+    measurements = {}
+    for yardstick in yardsticks_of(thresholds):
+        measured = measure(bot, yardstick, thresholds, results)
+        pairing = Pairing.of(bot, yardstick)
+        forfeited = {number for number in forfeits(pairing) if number < measured.games}
+        winners = dict(results[pairing].winners()) if forfeited else {}
+        own_side = int(bot != pairing.first)
+        given = sum(winners[number] == own_side for number in forfeited)
+        measurements[yardstick] = replace(measured, given=given)
     return Assessment(thresholds, measurements)
 
 
@@ -120,7 +144,7 @@ class MarkRow:
     person: MarkedPerson
     assessment: Assessment | None = None  # None if they have no bot that can play
     forfeits: int = 0  # by their bot, in the counted games
-    yardstick_forfeits: int = 0  # these count as wins, so the organiser must hear of them
+    yardstick_forfeits: int = 0  # a mark that would rest on these is withheld
     resembles: tuple[str, ...] = ()  # the names of bots that theirs may be a copy of
     fault: str = ""  # the commonest one behind `forfeits`
     chosen_file: str | None = None  # the file that played, if another could have been the bot
@@ -152,7 +176,7 @@ def mark_sheet(store: Store, people: Sequence[MarkedPerson] | None = None) -> Ma
     def row(person: MarkedPerson) -> MarkRow:
         if not person.player:
             return MarkRow(person)
-        assessment = assess(person.player, thresholds, results)
+        assessment = assess(person.player, thresholds, results, store.forfeits)
         forfeits = _forfeits(store, person.player, assessment)
         own = [forfeit for player, forfeit in forfeits if player == person.player]
         entry = store.entries.get(person.player)

@@ -10,12 +10,12 @@ WEAK, STRONG = Player("yardstick/weak"), Player("yardstick/strong")
 THRESHOLDS = Threshold("C", WEAK, 0.3), Threshold("B", WEAK, 0.75), Threshold("A", STRONG, 0.5)
 
 
-def assessed(against_weak, against_strong, bot=Player("ada")):  # noqa: B008
+def assessed(against_weak, against_strong, bot=Player("ada"), forfeits=()):  # noqa: B008
     results = {}
     for yardstick, letters in (WEAK, against_weak), (STRONG, against_strong):
         seen_by_first = letters if bot < yardstick else letters.translate(str.maketrans("WL", "LW"))
         results[Pairing.of(bot, yardstick)] = outcomes(seen_by_first * 2000)
-    return assess(bot, THRESHOLDS, results)
+    return assess(bot, THRESHOLDS, results, lambda _: forfeits)
 
 
 @pytest.mark.parametrize("name", ["ada", "zoe"])
@@ -42,10 +42,21 @@ def test_a_mark_is_close_on_either_side_of_a_threshold():
     assert (just_short.mark, just_short.close) == ("C", True)
 
 
+@pytest.mark.parametrize("name", ["ada", "zoe"])
+def test_a_mark_is_withheld_only_if_it_would_rest_on_the_yardsticks_forfeits(name):
+    def mark(letters, forfeits):
+        assessment = assessed(letters, "L", Player(name), forfeits)
+        return assessment.mark, assessment.is_withheld
+
+    assert mark("WWWL", forfeits=[0]) == (None, True)
+    assert mark("WWWL", forfeits=[3]) == ("B", False)  # that one is its own
+    assert mark("W", forfeits=[0]) == ("B", False)
+
+
 def test_games_count_only_once_all_before_them_are_there():
     bot = Player("ada")
     with_a_gap = Outcomes((number, number % 2) for number in range(400) if number != 39)
     results = {Pairing.of(bot, WEAK): with_a_gap, Pairing.of(bot, STRONG): outcomes("W" * 40)}
-    assessment = assess(bot, THRESHOLDS, results)
+    assessment = assess(bot, THRESHOLDS, results, lambda _: ())
     assert (assessment.finished, assessment.mark, assessment.next) == (False, None, None)
     assert assessment.measurements[WEAK].games_wanted == 40
