@@ -171,6 +171,7 @@ def test_a_login_page_is_seen_although_another_source_has_pip(desk, index, lock_
     links = desk.write(f"links/{wheel.name}", wheel.read_bytes()).parent
     with served_index(desk) as server, pytest.raises(PackageIndexError, match="login"):
         desk.env["PIP_FIND_LINKS"] = str(links)
+        server.status = lambda path: 200
         server.page = b'<form>Please log in<input name="u"></form><a href="/help">help</a>'
         lock_deck()
 
