@@ -1,12 +1,13 @@
 """From a Python file to the class that plays."""
 
 import json
+import re
 import sys
 from collections.abc import Sequence
 from types import CodeType, ModuleType
 
 from arena.sdk.bot import Bot
-from arena.sdk.slips import NEVER_TRUE, find_slips
+from arena.sdk.slips import NEVER_TRUE, find_slips, sources_beside
 
 WARNING = "Warning of the arena: "  # starts a line that `log_warnings` writes
 ABOUT = "The Bot: "  # starts the line that `describe` writes
@@ -56,19 +57,14 @@ def describe(module: ModuleType, warnings: Sequence[str]) -> bytes:
     """A line about the class that plays, for the arena, which never imports a bot itself."""
     kind = find_bot(module)
     others = [other.__name__ for other in candidates(module) if other not in kind.__mro__]
-    warnings = [*warnings, *mistakes(kind)]
+    warnings = [*warnings, *_misspelt_methods(kind), *find_slips(kind)]
     about = {"name": kind.__name__, "others": others[:10], "warnings": warnings}
     return f"\n{ABOUT}{json.dumps(about)}\n".encode()
 
 
 def log_warnings(kind: type[Bot], warnings: Sequence[str]) -> None:
-    for warning in *warnings, *mistakes(kind):
+    for warning in *warnings, *_misspelt_methods(kind):
         print(f"\n{WARNING}{warning}", file=sys.stderr)
-
-
-def mistakes(kind: type[Bot]) -> list[str]:
-    """Warnings of what would make a bot play otherwise than its author meant, with no error."""
-    return [*_misspelt_methods(kind), *find_slips(kind)]
 
 
 def _misspelt_methods(kind: type[Bot]) -> list[str]:
@@ -86,17 +82,27 @@ def _misspelt_methods(kind: type[Bot]) -> list[str]:
         if not meant or meant in methods:
             continue
         warning = f'the arena never calls {kind.__name__}.{method}. Did you mean "{meant}"?'
-        if _is_typo(method.lower(), close[0]) and "act_many" not in methods:
+        is_typo = _is_typo(method.lower(), close[0]) and "act_many" not in methods
+        if is_typo and not _may_be_helper(kind, method):
             warning = f"{MISSPELT}{warning} If it is a helper, start its name with an underscore."
         warnings.append(warning)
     return warnings
 
 
 def _is_typo(written: str, meant: str) -> bool:
-    """Whether a name is too near to be another word, as "plan" and "replay" are beside "play"."""
+    """Whether a name is too near to be another word, as "plan" and "plays" are beside "play"."""
     from difflib import SequenceMatcher
 
+    if re.fullmatch(f"{meant}(s|e?d|e?r)", written):
+        return False
     return sorted(written) == sorted(meant) or SequenceMatcher(None, written, meant).ratio() > 0.85
+
+
+def _may_be_helper(kind: type[Bot], method: str) -> bool:
+    """Whether it takes other arguments than a view, or code outside the class names it."""
+    code = getattr(getattr(kind, method), "__code__", None)
+    use = re.compile(rf"""[."']{re.escape(method)}\b""")
+    return not code or code.co_argcount != 2 or any(map(use.search, sources_beside(kind).values()))
 
 
 def _names_in(value: object) -> list[str]:

@@ -77,7 +77,7 @@ class Runner:
     ) -> Task[dict[Player, StartFailure]]:
         """Start each bot once, and return those that fail. They need not be in the store.
 
-        A `new` one also fails for a misspelt method, in whose place the default would play.
+        A `new` one also fails for a misspelt method, or for a test that is never true.
         """
         failures: dict[Player, StartFailure] = {}
 
@@ -91,7 +91,7 @@ class Runner:
                 else:
                     self._watcher.note(f"{job.entry.name}: {warning}")
 
-        queue = JobQueue(map(StartJob, bots, bots.values()), on_result)
+        queue = JobQueue((StartJob(bot, bots[bot], bot in new) for bot in bots), on_result)
         tell_at = monotonic() + _SLOW_START
         while queue.busy:
             yield queue

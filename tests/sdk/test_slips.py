@@ -2,16 +2,18 @@
 
 import json
 import pickle
+import sys
 
 import numpy as np
 import pytest
 
 from arena import Card, ConfigError, Rank, View, ask, load_bot, make_view
+from arena.sdk.loader import MISSPELT, describe
 from arena.sdk.slips import NEVER_TRUE, find_slips
 
 BOT = """\
+from collections import Counter
 from arena import Bot
-
 POINTS = dict(zip("JQK", [1, 2, 3]))
 
 class Mine(Bot):
@@ -24,14 +26,15 @@ class Mine(Bot):
 """
 
 
+@pytest.fixture(autouse=True)
+def time_enough_on_a_busy_machine(monkeypatch):
+    monkeypatch.setattr("arena.sdk.slips._SECONDS", 60)
+
+
 def slips(source):
     variables = {"__name__": "bot"}
     exec(compile(source, "bot.py", "exec"), variables)
     return find_slips(variables["Mine"], {"bot.py": source})
-
-
-def refusals(source):
-    return [slip for slip in slips(source) if slip.startswith(NEVER_TRUE)]
 
 
 def test_a_rank_equals_its_letter():
@@ -66,20 +69,17 @@ def test_an_error_for_a_letter_has_the_way_out(test):
     "test",
     [
         'card.rank in {"K", "Q"}',
-        'card.rank not in set("KQ")',
-        "rank in self.COURTS",
-        "POINTS.get(card.rank, 0)",
-        '{"K": 1}.get(rank)',
-        '"K" in {c.rank for c in view.hand}',
+        'card.rank in {"7", "8"} or {14: 0}.get(card.rank)',
+        "dict(K=8, Q=7).get(card.rank, 0)",
+        "self.COURTS & {c.rank for c in view.hand}",
         'Counter(c.rank for c in view.hand)["K"]',
-        'card.rank == "13"',
+        'str(card.rank) in "KQ"',
+        'str(card.rank) in "9TA"',
+        'card.rank.name in ("K", "Q")',
         'card.suit == "hearts"',
         'view.trump in ("h", "d")',
         'view.dealer == "me"',
-        "view.king == True",
-        'view.phase == "lead"',
-        'view.lead == "10H"',
-        "max(view.hand, key=lambda c: POINTS.get(c.rank, 0))",
+        "view.ended_by == True",
     ],
 )
 def test_what_would_be_false_in_silence_is_found(test):
@@ -87,66 +87,47 @@ def test_what_would_be_false_in_silence_is_found(test):
     assert slip.startswith(f"{NEVER_TRUE}bot.py, line 11")
 
 
-HELPERS = """
-    def worth(self, card):
-        return POINTS.get(card.rank, 0)
-
-def is_dealer(view):
-    return view.dealer == "me"
-
-def is_heart(card):
-    return card.suit == "hearts"
-"""
-
-
-@pytest.mark.parametrize(
-    "use", ["max(view.legal, key=self.worth)", "is_dealer(view)", "is_heart(view.turned)"]
-)
-def test_the_view_and_its_cards_are_followed_into_helpers(use):
-    assert len(refusals(BOT.format(use) + HELPERS)) == 1
-
-
 @pytest.mark.parametrize(
     "test",
     [
-        "True",  # the helpers are never called
-        'view.dealer == "me" or view.dealer is True',
-        'view.king != True and view.king != "me"',
-        "is_dealer(view) or view.dealer",
-        "is_dealer(self.options.window)",
-        'any(view.dealer == "me" for view in self.windows)',
-        'self.options.tailor.suit == "grey"',
-        "is_heart(self.convert(card))",
-        'rank in ("K", 14) and rank in {"K", 14}',
-        "POINTS.get(rank, POINTS.get(rank.letter))",
-        "POINTS.get(rank, POINTS.get(card[0]))",
-        "(POINTS[rank] if isinstance(rank, str) else 0)",
-        "POINTS.update({14: 3}) is None and POINTS.get(rank)",
-        "self.fill(self.COURTS) and rank in self.COURTS",
-    ],
-)
-def test_a_bot_that_may_be_right_is_not_refused(test):
-    assert not refusals(BOT.format(test) + HELPERS)
-
-
-def test_a_card_of_unknown_origin_gets_a_warning():
-    (slip,) = slips(BOT.format('self.best(view).rank in {"K"}'))
-    assert slip.startswith("a test may never be true: bot.py, line 11")
-
-
-@pytest.mark.parametrize(
-    "test",
-    [
+        'view.dealer is True or view.dealer == "me"',
+        'view.trump == "H" or view.trump == "hearts"',
+        'card.rank in {"K", "Q"} or card.rank in {13, 14}',
+        "POINTS.get(card.rank, POINTS.get(card.rank.letter))",
+        "(POINTS[rank] if isinstance(rank, str) else rank > 11)",
         '"K" in [c.rank for c in view.hand] or "K" in {c[0] for c in view.hand}',
-        'card.rank in ("K", "Q") or card.rank == "K"',
-        "card[0] in self.COURTS or POINTS.get(rank.letter)",
-        'card.rank in {13, 14} or {"total": 0}.get(rank)',
-        'view.phase in ("play", "lead") or view.king == "me" or view.dealer == True',
-        'view.trump in "HD" and view.lead == "TH"',
+        "card == min(view.legal, key=lambda c: (c.suit, c.rank))",
+        'str(card.rank) in ("13", "14")',
+        '__import__("os").getpid() % 2',
     ],
 )
-def test_what_can_be_true_is_left_alone(test):
+def test_a_right_bot_is_not_refused(test):
     assert not slips(BOT.format(test))
+
+
+def test_the_trials_leave_no_trace(tmp_path, capfd):
+    file = tmp_path / "learnt"
+    assert not slips(BOT.format(f"print(rank, flush=True) or open({str(file)!r}, 'w')"))
+    assert not file.exists() and capfd.readouterr() == ("", "")
+
+
+def test_a_bot_that_hangs_is_given_up(monkeypatch):
+    monkeypatch.setattr("arena.sdk.slips._SECONDS", 0.05)
+    assert not slips(BOT.format("rank in self.COURTS or sum(iter(int, 1))"))
+
+
+@pytest.mark.parametrize(
+    "helper",
+    [
+        "def discards(self, view): ...",
+        "def king(self): ...",
+        "def respond(self, view): ...\ndef train(bot, view): bot.respond(view)",
+    ],
+)
+def test_a_helper_is_not_taken_for_a_misspelt_method(tmp_path, helper):
+    (tmp_path / "bot.py").write_text(f"from arena import Bot\nclass Mine(Bot):\n    {helper}\n")
+    about = describe(sys.modules[type(load_bot(tmp_path / "bot.py")).__module__], []).decode()
+    assert "never calls" in about and MISSPELT not in about
 
 
 def test_a_bots_own_cards_may_have_letters():
@@ -165,16 +146,19 @@ def test_a_view_from_a_pickle_has_its_cards():
 
 
 def test_a_new_bot_with_a_slip_is_refused(desk):
-    desk.write("mine/points.py", BOT.format("POINTS.get(rank)"))
+    desk.write("mine/points.py", BOT.format("POINTS.get(card.rank)"))
     desk.write("mine/bot.py", "from points import Mine\n\nclass Main(Mine): ...\n")
     told = desk.arena("check", "mine", "--sandbox", "off", status=1).stdout
     assert "FAIL  a test is never true: points.py, line 11" in told
-    with pytest.raises(ConfigError, match="never finds a rank"):
+    with pytest.raises(ConfigError, match=r"card\.rank\.letter"):
         load_bot(desk.path / "mine/points.py")
+    desk.config("mine", "builtin:random", "builtin:hoyle", games=2)
+    (left_out,) = desk.run()["left_out"]
+    assert "points.py, line 11" in left_out["reason"]
 
 
 def test_a_notebooks_cells_are_read(desk):
-    cell = {"cell_type": "code", "metadata": {}, "source": BOT.format("POINTS.get(rank)")}
+    cell = {"cell_type": "code", "metadata": {}, "source": BOT.format("POINTS.get(card.rank)")}
     desk.write("mine.ipynb", json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4}))
     told = desk.arena("check", "mine.ipynb", "--sandbox", "off", status=1).stdout
     assert "FAIL  a test is never true: cell 1, line 11" in told

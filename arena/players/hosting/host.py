@@ -75,6 +75,9 @@ class Host:
     def about(self, entry: Entry) -> About:
         return self._spawner.about(entry)
 
+    def slips(self, entry: Entry) -> list[str]:
+        return self._spawner.slips(entry)
+
     def take_logs(self) -> Logs:
         return self._spawner.take_logs()
 

@@ -27,10 +27,12 @@ from arena.players.hosting.workspace import BuildFault
 from arena.sdk.launch import STACK_SIGNAL
 from arena.sdk.missing_files import FOLDER_VARIABLE
 from arena.sdk.notebook import TOP_VARIABLE
+from arena.sdk.slips import NEVER_TRUE, may_have_slips
 from arena.text import one_line
 
 MAX_LOG = 1 << 20
 GRACE = 0.3  # seconds in which to exit once the input has closed
+_MAX_SOURCE = 1 << 20  # bytes. A larger Python file is a table
 _TRACEBACK_SECONDS = 1.0  # in which a bot may finish writing its traceback
 
 Logs = dict[tuple[str, str], bytes]  # by name and version
@@ -45,6 +47,10 @@ def folders_of(copies: Path, entry: Entry) -> list[Path]:
         installing.install_folder(copies, lock),
     )
     return [folder for folder in dict.fromkeys(folders) if folder]
+
+
+def _is_source(file: Path) -> bool:
+    return not file.is_symlink() and file.is_file() and file.stat().st_size <= _MAX_SOURCE
 
 
 class Spawner:
@@ -79,6 +85,13 @@ class Spawner:
             log = self._stop(process)
             self._abouts[entry.version] = read_about(log) if loaded else About(loaded=False)
         return self._abouts.get(entry.version, About())
+
+    def slips(self, entry: Entry) -> list[str]:
+        """The tests of a Python bot that are never true. Most sources show no need to ask."""
+        files = () if entry.built_in else self._built(entry).rglob("*.py")
+        sources = (file.read_text("utf-8", "replace") for file in files if _is_source(file))
+        warnings = self.about(entry).warnings if any(map(may_have_slips, sources)) else ()
+        return [one_line(warning) for warning in warnings if warning.startswith(NEVER_TRUE)]
 
     def explain(self, fault: Fault, process: Process, entry: Entry) -> None:
         """End the process that faulted, and add to the fault what its log and its end say."""

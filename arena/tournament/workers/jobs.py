@@ -92,13 +92,15 @@ class StartJob(Job[StartFailure | None]):
 
     player: Player
     entry: Entry
+    is_new: bool = False
 
     def run(self, host: Host) -> StartFailure | None:
         try:
             host.conversation(self.entry, seat=0)
+            slips = host.slips(self.entry) if self.is_new else []
         except Fault as fault:
             return StartFailure(fault.kind, fault.detail, fault.log)
-        return None
+        return StartFailure(FaultKind.CRASH, slips[0], "") if slips else None
 
     @property
     def title(self) -> str:
