@@ -54,3 +54,11 @@ def test_a_bot_is_asked_again_where_nothing_is_marked(desk):
     marks.write_text(f'["{game}",{{"3":"cut sh')
     calls, note = shown(desk, game, "talker")
     assert len(calls) == plays(desk, game) > 0 and "asked again" in note
+
+
+def test_a_step_that_printed_too_much_says_so(desk):
+    desk.write("talker.py", TALKER.format(stateless=False, count='"x" * 5000'))
+    desk.config("talker.py", "builtin:hoyle", workers=1, games=2)
+    desk.run()
+    told = desk.arena("replay", "results/cup", desk.games()[0]["id"], "--log", "talker").stdout
+    assert "[Earlier output is cut.]" in told and " chose " not in told

@@ -22,6 +22,7 @@ from arena.text import one_line
 MAX_LINE = 64 << 10
 MAX_OUTPUT = 1 << 20  # for one request
 TAIL = 4 << 10
+_CUT = b"[Earlier output is cut.]\n"
 _CHECK_AFTER = 0.002  # seconds: a shorter move has had no time to pass a limit by much
 _IDLE_AFTER = 0.1  # seconds without running
 _LONG_LINE = "it wrote a line of more than 64 KB"
@@ -302,7 +303,8 @@ class Process:
             self._tail = (self._tail + data)[-TAIL:]
             self._sink(data)
             if self.step:
-                self._step_logs[self.step] = (self._step_logs.get(self.step, b"") + data)[-TAIL:]
+                log = self._step_logs.get(self.step, b"") + data
+                self._step_logs[self.step] = _CUT + log[-TAIL:] if len(log) > TAIL else log
 
 
 def _parse(line: bytes) -> Message | None:
