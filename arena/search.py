@@ -106,6 +106,11 @@ def _policy(policy: AnyPolicy, rules: Rules) -> Policy:
         return ViewPolicy(answerer(policy), type(policy).__name__)
     if is_batch_function(policy):
         return FunctionPolicy(policy, "the policy")
+    if callable(policy) and not isinstance(policy, type):
+        raise ValueError(
+            "as a policy, a function of observations and masks must take those two arguments. "
+            "To decide from a view, make a subclass of Bot"
+        )
     others = "a Bot (see arena.load_bot)", "a function of observations and masks"
     raise ValueError(f"policy must be {either([*POLICIES, *others])}, not {policy!r}")
 

@@ -62,9 +62,14 @@ class FunctionPolicy(_Adapter):
         encoded = Encoded(views).take(rows)
         answer = self._function(encoded.observations(), encoded.masks())
         indices = read_indices(answer, len(rows), self._name)
-        masked = indices[~encoded.allows(indices)]
+        masked = np.flatnonzero(~encoded.allows(indices))
         if len(masked):
-            raise IllegalAction(f"{self._name} chose {ACTIONS[masked[0]]!r}, which was masked")
+            row = masked[0]
+            raise IllegalAction(
+                f"{self._name} chose {indices[row]} ({ACTIONS[indices[row]]!r}), which was masked: "
+                f"in row {row}, the phase is {STAGE_PHASES[Stage(views.stage[0])]} and the mask "
+                f"allows {np.flatnonzero(encoded.masks()[row]).tolist()}"
+            )
         return encoded.actions(indices)
 
 

@@ -85,7 +85,13 @@ class Encoded:
 
 def read_indices(actions: ArrayLike, size: int, source: str) -> Numbers:
     """So many places in `ACTIONS`, or an error that names the `source` of the actions."""
-    indices = np.asarray(actions)
+    try:
+        indices = np.asarray(actions)
+    except ValueError:
+        raise ValueError(
+            f"{source}: there must be one array of {size} actions, not several things. "
+            "Of a pair such as (actions, state), give the first"
+        ) from None
     if indices.shape != (size,) or indices.dtype.kind not in "iu":
         raise ValueError(
             f"{source}: there must be {size} actions, as whole numbers, "

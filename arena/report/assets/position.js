@@ -76,7 +76,7 @@ function testText({ id, bots, rules }, frames, move) {
     "    view = make_view(",
     ...given.map((argument) => `        ${argument},`),
     "    )",
-    "    bot = MyBot()",
+    "    bot = MyBot()  # add an import of your class, such as: from my_bot import MyBot",
     ...(options.length ? ["    bot.rules = view.rules"] : []),
     `    assert ask(bot, view) ${expected}`,
   ].join("\n");

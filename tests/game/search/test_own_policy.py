@@ -74,9 +74,13 @@ def test_a_wrong_policy_is_named():
 
     with pytest.raises(IllegalAction, match="Cheat played 8S, but holds"):
         search.rollouts(VIEW, 5, policy=Cheat())
-    with pytest.raises(IllegalAction, match=r"the policy chose .*, which was masked"):
+    with pytest.raises(
+        IllegalAction, match=r"the policy chose .*, which was masked: in row 0, the phase"
+    ):
         search.rollouts(VIEW, 5, policy=lambda observations, masks: masks.argmin(axis=1))
     with pytest.raises(ValueError, match=r"the policy: there must be \d+ actions"):
         search.rollouts(VIEW, 5, policy=lambda observations, masks: masks)
-    with pytest.raises(ValueError, match="a function of observations and masks"):
+    with pytest.raises(ValueError, match=r"the policy: .* \(actions, state\)"):
+        search.rollouts(VIEW, 5, policy=lambda observations, masks: (masks.argmax(axis=1), None))
+    with pytest.raises(ValueError, match="must take those two arguments"):
         search.rollouts(VIEW, 5, policy=lambda view: view.legal[0])
