@@ -17,7 +17,7 @@ from arena.sdk.bot import Bot, ask
 from arena.sdk.testing import make_view
 
 if TYPE_CHECKING:
-    from arena.tools.api.loading import AnyRules
+    from arena.game.engine.rules import AnyRules
     from arena.tools.api.matches import Match
     from arena.tools.api.players import AnyBot
     from arena.tournament.results.standings import Standings

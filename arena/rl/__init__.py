@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from gymnasium.vector import AutoresetMode
 
     from arena.game.batch.adapters import BatchFunction
+    from arena.game.engine.rules import AnyRules
     from arena.rl.against import AgainstBot
     from arena.rl.self_play import SelfPlay
     from arena.rl.vector import VectorAgainst
-    from arena.tools.api.loading import AnyRules
     from arena.tools.api.players import AnyBot
 
 __all__ = [

@@ -11,12 +11,12 @@ import gymnasium
 import numpy as np
 
 from arena.game.encoding import ACTIONS, Bits, Mask, action_mask, observation
-from arena.game.engine.rules import Rules
+from arena.game.engine.rules import AnyRules, Rules
 from arena.game.engine.view import View
 from arena.game.match import driver
 from arena.game.match.driver import Seat
 from arena.rl.episode import RENDER_MODES, Episode, check_choices, observation_space
-from arena.tools.api.loading import AnyRules, read_rules
+from arena.tools.api.loading import read_rules
 from arena.tools.api.players import AnyBot, Contestant, contestant, faults_as_errors
 
 Info = dict[str, Any]

@@ -8,9 +8,10 @@ from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
 from arena.game.encoding import ACTIONS, Bits, action_mask, observation
+from arena.game.engine.rules import AnyRules
 from arena.game.engine.view import View
 from arena.rl.episode import RENDER_MODES, Episode, check_choices, observation_space
-from arena.tools.api.loading import AnyRules, read_rules
+from arena.tools.api.loading import read_rules
 
 _AGENTS = "player_0", "player_1"  # by seat
 

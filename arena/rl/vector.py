@@ -22,8 +22,9 @@ from arena.game.batch.policies import BUILT_IN
 from arena.game.batch.views import Views
 from arena.game.encoding import ACTIONS, Bits
 from arena.game.engine.actions import either
+from arena.game.engine.rules import AnyRules
 from arena.rl.episode import FORFEIT, check_choices, observation_space
-from arena.tools.api.loading import AnyRules, read_rules
+from arena.tools.api.loading import read_rules
 
 Info = dict[str, Any]
 Seeds = int | Sequence[int | None] | None

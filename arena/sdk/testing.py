@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from arena.game.engine.actions import spell
 from arena.game.engine.cards import BIT, DECK, SUIT_BITS, Card, parse
 from arena.game.engine.hand import Hand, IllegalAction
-from arena.game.engine.rules import PRESETS, Rules, answers
+from arena.game.engine.rules import AnyRules, Rules, answers, as_rules
 from arena.game.engine.view import View
 
 ME = 0
@@ -117,7 +117,7 @@ def make_view(
     phase: str | None = None,
     dealer: bool | None = None,
     score: tuple[int, int] = (0, 0),
-    rules: Rules = PRESETS["standard"],
+    rules: AnyRules = "standard",
     seed: int = 0,
     after: Sequence[str | int] | None = None,
     drawn: str | Iterable[str] = (),
@@ -131,6 +131,7 @@ def make_view(
     actions as this one saw them, with a number for each of the opponent's discards. `drawn` are
     the cards that this player drew, in order.
     """
+    rules = as_rules(rules)
     mine = parse(hand)
     if len(mine) != 5:
         raise ValueError(f"a hand has five cards, not {len(mine)}")

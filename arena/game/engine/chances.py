@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import product
 
-from arena.game.engine.rules import PRESETS, Rules, hand_points
+from arena.game.engine.rules import AnyRules, Rules, as_rules, hand_points
 from arena.game.engine.view import View
 
 Endings = Mapping[tuple[str | None, str | None], Sequence[int]]
@@ -34,10 +34,9 @@ _RESULTS = ("dealer", True), ("dealer", False), ("elder", False), ("elder", True
 _MOST_POINTS = 4  # in one hand: the king, a vole and the bonus
 
 
-def winning_chance(
-    score: tuple[int, int], dealer: bool, rules: Rules = PRESETS["standard"]
-) -> float:
+def winning_chance(score: tuple[int, int], dealer: bool, rules: AnyRules = "standard") -> float:
     """My chance of the game before a deal, with the score as (mine, the opponent's)."""
+    rules = as_rules(rules)
     if max(score) >= rules.target:
         return float(score[0] > score[1])
     table = _dealer_chances(rules)

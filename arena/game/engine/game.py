@@ -8,7 +8,7 @@ from typing import SupportsIndex
 
 from arena.game.engine.cards import DECK
 from arena.game.engine.hand import Hand
-from arena.game.engine.rules import PRESETS, Rules
+from arena.game.engine.rules import AnyRules
 from arena.game.engine.view import View
 
 Decks = Callable[[int], str | Sequence[str]]
@@ -23,7 +23,7 @@ class Game:
 
     def __init__(
         self,
-        rules: Rules = PRESETS["standard"],
+        rules: AnyRules = "standard",
         *,
         seed: SupportsIndex | str | None = None,
         decks: Decks | None = None,

@@ -9,7 +9,7 @@ from typing import Any
 
 from arena.game.engine.actions import spell, why_illegal
 from arena.game.engine.cards import ALL_BITS, BIT, SUIT_BITS, bits, names, parse
-from arena.game.engine.rules import PRESETS, Rules, answers, beats, hand_points
+from arena.game.engine.rules import AnyRules, Rules, answers, as_rules, beats, hand_points
 from arena.game.engine.view import Phase, View
 
 # By the viewer's seat: what the protocol calls each seat.
@@ -58,13 +58,13 @@ class Hand:
     def __init__(
         self,
         deck: str | Iterable[str],
-        rules: Rules = PRESETS["standard"],
+        rules: AnyRules = "standard",
         dealer: int = 0,
         score: tuple[int, int] = (0, 0),
     ) -> None:
         cards = _whole_deck(deck)
         self.deck = cards
-        self.rules = rules
+        self.rules = rules = as_rules(rules)
         self.dealer = dealer
         self.score = score
         self.held = _by_seat(dealer, bits(cards[5:10]), bits(cards[:5]))

@@ -1,5 +1,6 @@
 """The options on which published rules disagree, and the laws of a trick and of the score."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -41,6 +42,19 @@ PRESETS = {
     "casual": Rules(must_trump=False, bonus="for_elder"),
     "additive": Rules(announce_count=True, dealer_min_discard=1, bonus_stacks=True),
 }
+AnyRules = Rules | str | Mapping[str, Any]
+
+
+def as_rules(rules: AnyRules) -> Rules:
+    """Rules, from a preset's name or from a mapping such as {"preset": "casual", "target": 7}."""
+    if isinstance(rules, Rules):
+        return rules
+    if isinstance(rules, str):
+        return Rules.preset(rules)
+    if not isinstance(rules, Mapping):
+        raise TypeError(f"rules must be a preset's name, a mapping or a Rules, not {rules!r}")
+    changes = dict(rules)
+    return Rules.preset(changes.pop("preset", "standard"), **changes)
 
 
 def hand_points(rules: Rules, vole: bool, elder: bool, vulnerable: str | None) -> tuple[int, int]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 
 from arena.game.engine.cards import BIT, CARDS, SUITS, Card, bits, names, parse
-from arena.game.engine.rules import PRESETS, Rules, answers, beats
+from arena.game.engine.rules import AnyRules, answers, as_rules, beats
 
 Cards = str | Iterable[str]
 _TRUMPS = 0xFF  # inside the solver, suits are rotated to put trumps in the lowest byte
@@ -20,7 +20,7 @@ def solve(
     theirs: Cards,
     trump: str,
     lead: str | None = None,
-    rules: Rules = PRESETS["standard"],
+    rules: AnyRules = "standard",
 ) -> dict[Card, int]:
     """For each card that I may play now, how many of the remaining tricks I then take.
 
@@ -29,7 +29,7 @@ def solve(
     led = 0 if lead is None else BIT[Card(lead)]
     me, them, shift = _position(mine, theirs, trump, led)
     led = _rotate(led, shift)
-    must_trump = rules.must_trump
+    must_trump = as_rules(rules).must_trump
     results = {}
     allowed = answers(me, led, _TRUMPS, must_trump) if led else me
     for card in names(_rotate(allowed, 32 - shift)):
@@ -42,10 +42,10 @@ def solve(
     return results
 
 
-def best_tricks(leader: Cards, other: Cards, trump: str, rules: Rules = PRESETS["standard"]) -> int:
+def best_tricks(leader: Cards, other: Cards, trump: str, rules: AnyRules = "standard") -> int:
     """How many tricks the player on lead takes: the best value of `solve`, found faster."""
     me, them, _ = _position(leader, other, trump, led=0)
-    return _tricks(me, them, rules.must_trump)
+    return _tricks(me, them, as_rules(rules).must_trump)
 
 
 def _position(mine: Cards, theirs: Cards, trump: str, led: int) -> tuple[int, int, int]:

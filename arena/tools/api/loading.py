@@ -14,17 +14,16 @@ from typing import Any, TypeVar
 import numpy as np
 
 from arena.errors import ConfigError
-from arena.game.engine.rules import Rules
+from arena.game.engine.rules import AnyRules, Rules
 from arena.players.entry import Entry
 from arena.players.submissions.copies import keep_copy
 from arena.sdk import launch, loader
 from arena.sdk.bot import METHODS, Bot, create
-from arena.sdk.slips import NEVER_TRUE, find_slips
+from arena.sdk.slips import find_slips
 from arena.tournament.loading import ResolvedConfig, config_from_flags
 
 T = TypeVar("T")
 Described = str | os.PathLike[str] | Mapping[str, Any]  # as in a config's `bots`
-AnyRules = Rules | str | Mapping[str, Any]
 
 
 def as_config(value: object) -> str:
@@ -102,18 +101,18 @@ def class_of(entry: Entry, copy: Path | None = None) -> type[Bot]:
             f"{entry.source} is not a Python file or a folder with one, so it cannot be loaded. "
             "arena.play takes it as it is."
         )
-    return _call_in(copy, _load, script, entry.digest) if copy else _load(script, entry.digest)
+    load = partial(_load, script, entry.digest, is_tried=not entry.built_in)
+    return _call_in(copy, load) if copy else load()
 
 
 @cache
-def _load(script: Path, digest: str) -> type[Bot]:
+def _load(script: Path, digest: str, is_tried: bool) -> type[Bot]:
     search_path = sys.path.copy()
     try:
         module = launch.load_module(str(script), f"_bot_{digest}")
     finally:
         sys.path[:] = search_path  # files beside the bot must not hide the caller's modules
     kind = loader.find_bot(module)
-    for slip in find_slips(kind):
-        if slip.startswith(NEVER_TRUE):
-            raise ConfigError(f"{slip}.")
+    for slip in find_slips(kind) if is_tried else ():
+        raise ConfigError(f"{slip}.")
     return kind

@@ -8,7 +8,7 @@ from operator import index
 from typing import SupportsIndex
 
 from arena.errors import ConfigError
-from arena.game.engine.rules import Rules
+from arena.game.engine.rules import AnyRules, Rules
 from arena.game.match import driver
 from arena.game.match.deals import DealSource
 from arena.game.match.pairing import Pairing, Player
@@ -16,7 +16,7 @@ from arena.game.match.records import Record
 from arena.game.match.table import Table
 from arena.report import tables
 from arena.tools.api import notebook
-from arena.tools.api.loading import AnyRules, read_rules
+from arena.tools.api.loading import read_rules
 from arena.tools.api.players import AnyBot, Contestant, contestant, faults_as_errors
 from arena.tournament.config.read import MAX_GAMES
 from arena.tournament.stats.outcomes import Outcomes
