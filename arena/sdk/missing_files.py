@@ -38,7 +38,7 @@ class _Watcher:
         self._handed_in: list[str] | None = None
         self._found: set[str] = set()  # names, without their folders
         self._missed: set[str] = set()
-        self._is_busy = False
+        self._is_busy = False  # the watcher's own look at a file must not count
         # By the path that was asked for: the name that would have been right, and the error.
         self.problems: dict[str, tuple[str, str]] = {}
 
@@ -48,6 +48,7 @@ class _Watcher:
             self.note(path, creates=bool(flags & os.O_CREAT), opens=True)
 
     def note(self, path: object, creates: bool = False, opens: bool = False) -> None:
+        """Record that the bot has asked for a path, and whether it was there."""
         if self._is_busy or not isinstance(path, str | bytes | os.PathLike):
             return
         path = os.fsdecode(path)

@@ -65,7 +65,7 @@ class Notebook:
         self.script: str | None = said.get("script")  # a file that a cell writes, and that plays
         self.is_program: bool = said.get("program", False)  # its cells read the requests
         self._names: list[str] = []  # of its variables
-        self._settings: dict[str, Any] = {}
+        self._settings: dict[str, Any] = {}  # of the process, as far as the cells changed them
 
     def build(self, trial: str) -> None:
         """Run the cells and save their bot. `trial` is JSON with what `answers` needs."""
@@ -82,33 +82,7 @@ class Notebook:
             self.warnings[:0] = find_slips(kind, cells)
         _remove(self._saved)
         _copy(set(self._home.iterdir()) - not_ours, self._saved / "home")
-        starts, why = self._save()
-        # The trials may write files, which the bot must not find when it first plays.
-        files = self._saved / "files"
-        _copy(self._own_files(), files)
-        live = self.answers(trial)
-        is_steady = not live or all(_agree(live, self.answers(trial)) for _ in range(2))
-        for start in starts:
-            slow = [] if start is Start.RESTORE else [f"its cells run at every start, since {why}"]
-            plan = {"start": start, "warnings": [*self.warnings[:4], *slow]}
-            (self._saved / "plan.json").write_text(json.dumps(plan))
-            copy = self._run_copy(trial, env, files)
-            again = copy.stdout.splitlines()
-            # A bot that goes by chance or by the clock can only be held to making no new error.
-            is_excused = not is_steady and start is not Start.RUN
-            is_same = _agree(live, again) or (is_excused and _errors(again) <= _errors(live))
-            if is_same and not copy.returncode:
-                self._put_back(files)
-                _remove(files)
-                return
-        if copy.returncode:
-            print(copy.stderr, file=sys.stderr)
-            error = copy.stderr.strip().rpartition("\n")[2].removeprefix(FAILED)
-            _fail(f"its bot does not start in a new process: {error or 'it was ended'}")
-        _fail(
-            f"{why}, and its cells do not give the same bot twice. "
-            "Seed them, or make what cannot be saved in __init__"
-        )
+        self._plan_start(trial, env)
 
     def start(self) -> None:
         """Put the bot that the build has saved into `module`."""
@@ -198,6 +172,7 @@ class Notebook:
                 yield f"cell {number}", "".join(cell["source"]), tags
 
     def _choose(self, kinds: list[type[Bot]]) -> None:
+        """Let the last of these classes play that is not named like a sparring partner."""
         if not kinds:
             _fail(
                 why_no_subclass(self.module)
@@ -207,6 +182,36 @@ class Notebook:
         vars(self.module)[CHOSEN_BOT] = chosen
         if any(kind not in chosen.__mro__ for kind in kinds):
             self.warnings.insert(0, f"it defines several bots, and {chosen.__name__} plays")
+
+    def _plan_start(self, trial: str, env: dict[str, str]) -> None:
+        """Save the bot, with the first `Start` that gives the live bot's answers."""
+        starts, why = self._save()
+        # The trials may write files, which the bot must not find when it first plays.
+        files = self._saved / "files"
+        _copy(self._own_files(), files)
+        live = self.answers(trial)
+        is_steady = not live or all(_agree(live, self.answers(trial)) for _ in range(2))
+        for start in starts:
+            slow = [] if start is Start.RESTORE else [f"its cells run at every start, since {why}"]
+            plan = {"start": start, "warnings": [*self.warnings[:4], *slow]}
+            (self._saved / "plan.json").write_text(json.dumps(plan))
+            copy = self._run_copy(trial, env, files)
+            copied = copy.stdout.splitlines()
+            # A bot that goes by chance or by the clock can only be held to making no new error.
+            is_excused = not is_steady and start is not Start.RUN
+            is_same = _agree(live, copied) or (is_excused and _errors(copied) <= _errors(live))
+            if is_same and not copy.returncode:
+                self._restore_files(files)
+                _remove(files)
+                return
+        if copy.returncode:
+            print(copy.stderr, file=sys.stderr)
+            error = copy.stderr.strip().rpartition("\n")[2].removeprefix(FAILED)
+            _fail(f"its bot does not start in a new process: {error or 'it was ended'}")
+        _fail(
+            f"{why}, and its cells do not give the same bot twice. "
+            "Seed them, or make what cannot be saved in __init__"
+        )
 
     def _save(self) -> tuple[list[Start], str]:
         """Save the bot. Gives the ways to start that may work, and why the first of all may not."""
@@ -226,7 +231,7 @@ class Notebook:
         self, trial: str, env: dict[str, str], files: Path
     ) -> subprocess.CompletedProcess[str]:
         """Start the saved bot in a new process, which prints its answers."""
-        self._put_back(files)
+        self._restore_files(files)
         words = [*sys.orig_argv[:-3], "answer", str(self._path), trial]
         with TemporaryDirectory() as home:
             env = env | {"HOME": home, "TMPDIR": home}
@@ -234,7 +239,7 @@ class Notebook:
                 words, cwd=self._start, env=env, capture_output=True, errors="replace"
             )
 
-    def _put_back(self, files: Path) -> None:
+    def _restore_files(self, files: Path) -> None:
         _remove(*self._own_files())
         _copy(files.iterdir(), self._root)
 

@@ -125,6 +125,8 @@ _BARS: dict[str, Callable[..., object]] = {
 
 
 class _Importer:
+    """An import hook that gives a `_StandIn` for these libraries and all their modules."""
+
     def __init__(self, libraries: set[str]) -> None:
         self._prefixes = tuple(f"{name}." for name in libraries)
 

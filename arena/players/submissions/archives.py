@@ -36,50 +36,8 @@ _UTF8 = 0x800  # among a zip member's flags
 _CODE_PAGES = "cp850", "cp1252", "cp866", "cp932", "gbk"  # the likeliest first
 # A row of accents, a sign that is half of a wide character, or half-width kana.
 _MISREAD = re.compile(r"[\x80-\u024f]{3}|[\x80-\u04ff][@[^`{|]|[\uff61-\uff9f]")
-
-
-def zip_name(info: zipfile.ZipInfo) -> str:
-    if info.flag_bits & _UTF8 or info.orig_filename.isascii():
-        return info.filename
-    raw = info.orig_filename.encode("cp437")  # which is how zipfile has decoded it
-    # Info-ZIP and WinRAR add the name in UTF-8: a tag, a size, a version and the old name's CRC.
-    checksum = re.escape(zlib.crc32(raw).to_bytes(4, "little"))
-    field = re.search(rb"(?s)up(..)\x01" + checksum, info.extra)
-    if not field:
-        return _path(raw)
-    size = int.from_bytes(field[1], "little") - 5
-    return info.extra[field.end() : field.end() + size].decode(errors="replace")
-
-
-def tar_name(info: tarfile.TarInfo) -> str:
-    return _path(info.name.encode(errors="surrogateescape"))
-
-
-def _path(raw: bytes) -> str:
-    """A path as text. Each part is read by itself, since an export has names from many machines."""
-    return "/".join(map(_part, raw.split(b"/")))
-
-
-@lru_cache(maxsize=1000)
-def _part(raw: bytes) -> str:
-    """One name as text. No library detects its encoding, since an upgrade could change it."""
-    with suppress(UnicodeDecodeError):
-        return raw.decode("utf-8-sig")
-    fitting = (page for page in _CODE_PAGES if _looks_like_words(raw.decode(page, "replace")))
-    return raw.decode(next(fitting, _CODE_PAGES[0]))
-
-
-def _looks_like_words(text: str) -> bool:
-    for before, letter in pairwise(f" {text}"):
-        is_odd = not letter.isalpha() or (before.islower() and letter.isupper())
-        if is_odd and not letter.isascii():
-            return False
-    return not _MISREAD.search(text)
-
-
-_SUFFIX = re.compile(
-    r"(?i)\.(zip|tar|tgz|tar([ (_-]+\d+\)?)?\.(gz|bz2|xz)|rar|7z)$"
-)  # a.tar (1).gz
+# A browser calls a second download a.tar (1).gz.
+_SUFFIX = re.compile(r"(?i)\.(zip|tar|tgz|tar([ (_-]+\d+\)?)?\.(gz|bz2|xz)|rar|7z)$")
 _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -97,6 +55,8 @@ _DEVICE = "is a device or a pipe, not a file"
 
 
 class Member(NamedTuple):
+    """A file in an archive."""
+
     name: str
     file: File
     problem: str | None  # why it is refused, as the rest of a sentence about it
@@ -194,7 +154,7 @@ def _zip_members(content: Any, label: str) -> Iterator[Member]:
             yield from _chunks(data)
 
     for info in archive.infolist():
-        name = zip_name(info)
+        name = _zip_name(info)
         kind = stat.S_IFMT(info.external_attr >> 16)
         if not name.endswith(("/", "\\")) and kind != stat.S_IFDIR:
             yield _member(name, File(info.file_size, partial(read, info)), _zip_problem(info))
@@ -222,7 +182,7 @@ def _tar_members(stream: Any, label: str, spool: Spool, limit: int) -> Iterator[
             size += info.size + len(info.name)
             if info.size < 0 or size > limit or number > MAX_FILES:
                 raise _too_large(label, limit)
-            name = tar_name(info)
+            name = _tar_name(info)
             data = archive.extractfile(info) if info.isfile() else None
             if data:
                 yield _member(name, File(info.size, spool.add(_chunks(data)).chunks), None)
@@ -261,3 +221,42 @@ def _without_clutter(found: list[Member]) -> list[Member]:
 
 def _folders_of(name: str) -> Iterator[str]:
     return (name[: slash.start()] for slash in re.finditer("/", name))
+
+
+def _zip_name(info: zipfile.ZipInfo) -> str:
+    if info.flag_bits & _UTF8 or info.orig_filename.isascii():
+        return info.filename
+    raw = info.orig_filename.encode("cp437")  # which is how zipfile has decoded it
+    # Info-ZIP and WinRAR add the name in UTF-8: a tag, a size, a version and the old name's CRC.
+    checksum = re.escape(zlib.crc32(raw).to_bytes(4, "little"))
+    field = re.search(rb"(?s)up(..)\x01" + checksum, info.extra)
+    if not field:
+        return _decoded_path(raw)
+    size = int.from_bytes(field[1], "little") - 5
+    return info.extra[field.end() : field.end() + size].decode(errors="replace")
+
+
+def _tar_name(info: tarfile.TarInfo) -> str:
+    return _decoded_path(info.name.encode(errors="surrogateescape"))
+
+
+def _decoded_path(raw: bytes) -> str:
+    """A path as text. Each part is read by itself, since an export has names from many machines."""
+    return "/".join(map(_decoded_name, raw.split(b"/")))
+
+
+@lru_cache(maxsize=1000)
+def _decoded_name(raw: bytes) -> str:
+    """One name as text. No library detects its encoding, since an upgrade could change it."""
+    with suppress(UnicodeDecodeError):
+        return raw.decode("utf-8-sig")
+    fitting = (page for page in _CODE_PAGES if _looks_like_words(raw.decode(page, "replace")))
+    return raw.decode(next(fitting, _CODE_PAGES[0]))
+
+
+def _looks_like_words(text: str) -> bool:
+    for before, letter in pairwise(f" {text}"):
+        is_odd = not letter.isalpha() or (before.islower() and letter.isupper())
+        if is_odd and not letter.isascii():
+            return False
+    return not _MISREAD.search(text)

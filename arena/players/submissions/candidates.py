@@ -145,6 +145,8 @@ class _Reader:
 
 
 class _Folder:
+    """One folder of a submission, with the kind of each file in it that could start a bot."""
+
     def __init__(self, files: Files, names: list[str], reader: _Reader, spool: Spool) -> None:
         """`names` are those of the files that lie directly in it."""
         self._files = files
@@ -155,6 +157,7 @@ class _Folder:
         self._scripts = reader.scripts({name: files[name] for name in scripts})
 
     def bots(self, wanted: Wanted) -> list[str]:
+        """The files that look like a bot. A bot.yaml is the only one, and a bot.py comes first."""
         starter = self._starter() if wanted is Wanted.OWN_WORK else []
         names = [
             name for name in self.kinds if not (name in starter or _ASIDE_FILE.fullmatch(name))
@@ -182,6 +185,7 @@ class _Folder:
         return [*fixed, *(name for name in found if name not in passed_over)]
 
     def guesses(self) -> list[str]:
+        """The programs that may be the bot, although none looks like one."""
         names = [name for name in self.kinds if not _ASIDE_FILE.fullmatch(name)]
         return self._scripts.outermost(names or self.kinds)
 

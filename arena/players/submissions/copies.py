@@ -19,6 +19,7 @@ _DRAFT = ".unfinished-"
 
 
 def keep_copy(submission: Submission, copies: Path) -> None:
+    """Store a submission's files in `copies`, unless they are there."""
     copy = copies / submission.entry.digest
     _remove_drafts(copies)
     if not copy.exists():

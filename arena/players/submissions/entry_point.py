@@ -56,6 +56,7 @@ def find(files: Files, label: str, spool: Spool, build: str | None = None) -> Re
         files = search.with_archives_opened(files, depth=len(stages))
     if search.damage:  # that archive may have held the bot
         raise search.damage
+    # Try names such as bot.py.txt as they were meant. Such a file wins over a true bot.py.
     renamed = {candidates.as_meant(name): file for name, file in files.items()}
     renamed |= {candidates.as_meant(name): files[name] for name in files if name not in renamed}
     starter = search.recipe(stages, Wanted.ANY_BOT)
@@ -112,7 +113,7 @@ class _Search:
                     problem = 'has a "build:", but no "command:" to start what it builds'
                     raise Unfit(f"{self._label} {problem}.")
                 recipe = replace(recipe, build=self._build or recipe.build)
-                return self._with_doubts(recipe, files, path, kind, list(found))
+                return self._with_rivals_noted(recipe, files, path, kind, list(found))
         return None
 
     def with_archives_opened(self, files: Files, depth: int) -> Files:
@@ -144,7 +145,7 @@ class _Search:
             name: file for name, file in (files | others).items() if not name.startswith(folders)
         }
 
-    def _with_doubts(
+    def _with_rivals_noted(
         self, recipe: Recipe, files: Files, path: str, kind: Kind, rivals: list[str]
     ) -> Recipe:
         """The recipe, which names its file if another could have been the bot."""
@@ -171,6 +172,7 @@ class _Search:
         return replace(recipe, notes=tuple(notes), chosen_file=chosen_file)
 
     def _choose(self, found: Candidates) -> str:
+        """The likeliest of the candidates. Raises `SeveralBots` if none stands out."""
         best = list(found)
         if len({PurePosixPath(path).parent for path in found}) == 1:
             if PurePosixPath(best[0]).name in MAIN_FILES:

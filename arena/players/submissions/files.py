@@ -1,4 +1,7 @@
-"""A bot's files, wherever they lie: which they are, their limits and their hash."""
+"""A bot's files, on a disk or in an archive: their listing, their limits and their digest.
+
+The `Spool` holds those that were unpacked.
+"""
 
 import hashlib
 import io
@@ -165,7 +168,7 @@ def digest(files: Files) -> str:
 
 
 class Spool:
-    """One temporary file without a name, so that a killed run leaves nobody's code behind."""
+    """A temporary file for unpacked bots. It has no name, so a killed run leaves no code behind."""
 
     def __init__(self) -> None:
         self._size = 0

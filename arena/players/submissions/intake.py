@@ -157,6 +157,7 @@ def _deciding_links(files: Files) -> list[str]:
 def _recipe(
     handed: HandedIn, files: Files, command: tuple[str, ...], build: str | None, spool: Spool
 ) -> Recipe:
+    """The recipe for the given command, or else for the bot that a search finds."""
     label = handed.label
     if not handed.is_folder:
         ((name, file),) = files.items()

@@ -75,7 +75,7 @@ def _canvas(exported: Exported, match: re.Match[str], _: Beside) -> Exported | N
 
 
 def _blackboard(exported: Exported, match: re.Match[str], beside: Beside) -> Exported:
-    """Only the attempt's receipt has the person's name, and the files' own names."""
+    """The reading with the person's name and the file's own, from the attempt's receipt."""
     receipt = beside(f"{match.string[: match.end('attempt')]}.txt")
     text = receipt.text().replace("\r", "") if receipt else ""
     said = re.match(r"[^:\n]+: *(\S.*?)(?: \(([^()\n]*)\))? *\n", text)
@@ -95,7 +95,7 @@ class _Submission(msgspec.Struct, rename=":{}".format):
 
 
 def _gradescope(exported: Exported, match: re.Match[str], beside: Beside) -> Exported | None:
-    """A folder's name says nothing. The export's index has its people."""
+    """The reading with the people from the export's index, since a folder's name has none."""
     index = beside(_GRADESCOPE_INDEX)
     submission = _read_index(index).get(match.string) if index else None
     if not (submission and submission.submitters):
