@@ -17,6 +17,7 @@ from arena.players.hosting.commands import is_notebook
 from arena.players.hosting.conversation import Conversation
 from arena.players.hosting.diagnosis import malformed, place_of_timeout, wrong_keys
 from arena.players.hosting.host import Host
+from arena.players.hosting.index import TOO_SLOW
 from arena.players.hosting.installing import Lock, PackageFault, provide
 from arena.players.hosting.process import Fault
 from arena.players.hosting.workspace import BuildFault
@@ -255,6 +256,8 @@ def warnings(about: About) -> Iterator[list[str]]:
 
 
 def likely_fix(fault: Fault, host: Host, entry: Entry) -> str:
+    if isinstance(fault, PackageFault) and TOO_SLOW in fault.detail:
+        return "try again, since what has been downloaded is kept, or ask for fewer packages."
     if isinstance(fault, PackageFault):
         return "ask for a version that the index has as a wheel, or do without that package."
     if isinstance(fault, BuildFault):
