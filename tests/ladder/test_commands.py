@@ -14,6 +14,8 @@ from arena.players.entry import Entry
 from tests.helpers import PLAIN
 
 RESULT = {
+    "new": "Ada v2",
+    "old": "Ada v1",
     "verdict": "not better",
     "sentence": "It is not better.",
     "games": 40,

@@ -204,7 +204,7 @@ def test_practice_replaces_nothing_until_it_is_chosen_and_goes_on_after_the_dead
     assert ada.submission(trial["id"])["active"]
     assert ada.upload(PLAIN, practice="ture").status_code == 400
 
-    ladder.move_deadline("2020-01-01")
+    ladder.move_deadline("now")
     assert ada.get("/api/v1/me").json()["refusal"]
     assert not ada.get("/api/v1/me?practice=true").json()["refusal"]
     late = ladder.accept(ada, practice="true")

@@ -206,6 +206,7 @@ def test_no_entry_stops_the_run(desk, deep):
     assert len(by_name(standings)) == 2
     reasons = {row["bot"]: row["reason"] for row in standings["left_out"]}
     assert set(reasons) == {*manifests, "deep", "huge", "long-link"}
+    assert "is a link" in reasons.pop("long-link")
     assert all("limit" in reason for name, reason in reasons.items() if name != "no-word")
 
 
