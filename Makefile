@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The tests start thousands of Python processes, which should not each compile what they import.
 unexport PYTHONDONTWRITEBYTECODE
 # The tests fill the cores, where numpy's threads would only spin while they wait for each other.
-PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 3 --dist worksteal
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 3 --dist loadgroup
 
 .PHONY: demo play ladder quick test test-all lint benchmark
 
@@ -43,6 +43,8 @@ benchmark: .venv/installed
 	$(BIN)/pip install -q -e ".[ladder]"
 	touch $@
 
-.venv/installed-dev: .venv/installed
-	$(BIN)/pip install -q --no-compile -e ".[dev]"
-	touch $@
+.venv/installed-dev: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q uv
+	$(BIN)/uv pip install -q --python .venv -e ".[dev]"
+	touch .venv/installed .venv/installed-ladder $@

@@ -6,6 +6,9 @@ from hypothesis import settings
 
 from tests.helpers import Desk
 
+SESSION_FIXTURES = {"contest", "cup"}
+LOCAL_FIXTURES = {"adjusted", "course", "edited", "firefox", "flawed"}  # of a file or a folder
+
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("quick")
 
@@ -19,6 +22,13 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "cluster" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
+        # The tests of one costly fixture go to one worker, which alone builds it.
+        if shared := SESSION_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(min(shared)))
+        elif shared := LOCAL_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{min(shared)}"))
+    # The long tests go first, so that no worker is left alone with one at the end.
+    items.sort(key=lambda item: not item.get_closest_marker("slow"))
 
 
 @pytest.fixture(autouse=True)

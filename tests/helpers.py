@@ -57,6 +57,11 @@ def need_sandbox():
     need(f"the sandbox, but {sandbox.obstacle()}", not sandbox.obstacle())
 
 
+def slow_cases(*values):
+    """More cases of a test, which `make test` leaves out."""
+    return [pytest.param(value, marks=pytest.mark.slow) for value in values]
+
+
 def wait_for(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := condition()):

@@ -109,6 +109,7 @@ def test_three_teams_from_a_roster_to_the_gradebook(serve, window, desk):  # noq
     assert filled == gradebook.replace("00101,", "00101,80").replace(",20", ",50")
 
 
+@pytest.mark.slow
 def test_the_untouched_starter_does_not_earn_the_top_mark(desk):
     marks = yaml.safe_load(block("yaml"))["marks"]
     desk.arena("new", "starter")

@@ -36,6 +36,7 @@ def test_uploads_games_and_a_final_survive_being_killed(serve, desk):
     assert begun < played and len(played) == 1200
 
 
+@pytest.mark.slow
 def test_a_full_disk_refuses_uploads_and_leaves_the_site_readable(serve, desk):
     (desk.path / "disk").mkdir()
     mount = 'mount -t tmpfs -o size=80m none "$0" && exec "$@"'

@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from arena.players.submissions.copies import keep_copy
@@ -89,6 +90,7 @@ def test_the_table_can_be_turned_off(site):
     assert 'play"' not in ladder.nobody.get("/").text
 
 
+@pytest.mark.slow
 def test_a_rated_game_is_played_on_from_and_its_bot_ends_with_the_ladder(serve, browser, desk):
     ladder = serve()
     ladder.wait_for_games("house")

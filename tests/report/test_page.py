@@ -5,6 +5,7 @@ import zlib
 from base64 import b64decode
 from contextlib import closing
 
+import pytest
 from playwright.sync_api import expect
 
 from arena.report import choice
@@ -53,6 +54,7 @@ def test_sorting_says_which_way_it_goes(cup, visit):
         assert names.first.inner_text() == first
 
 
+@pytest.mark.slow
 def test_the_grid_has_tenths_and_counts_and_leads_to_the_games(cup, visit):
     page = visit(cup.path / "results/cup/report.html")
     first, second = (row["bot"] for row in cup.standings["ranking"][:2])
@@ -66,6 +68,7 @@ def test_the_grid_has_tenths_and_counts_and_leads_to_the_games(cup, visit):
         assert {frozenset(bots) for bots in listed(page)} == {frozenset((first, second))}
 
 
+@pytest.mark.slow
 def test_a_hundred_bots_each_have_a_win_a_loss_and_their_faults_in_five_megabytes(desk):
     names = [f"{team(number)}-{'é' * 70}" for number in range(100)]
     make_field(desk.path / "cup", names, 4, dict.fromkeys(names, KINDS), opponents=3)
@@ -91,6 +94,7 @@ def test_a_win_or_a_loss_is_a_forfeit_only_if_the_bot_has_no_other(desk, monkeyp
     assert shown_results([game for game in games if not game["fault"]]) == ended
 
 
+@pytest.mark.slow
 def test_a_small_field_fits_a_phone_and_opens_on_a_game_with_cards(desk, visit):
     make_field(desk.path / "cup", [*map(team, range(4))], 60, {team(1): ["skipped"]})
     page = visit(desk.path / desk.arena("report", "cup").stdout.strip())
@@ -111,6 +115,7 @@ def test_a_page_that_is_too_large_drops_only_the_extra_games(course, monkeypatch
     assert {game["fault"] for game in embedded(html)} == {None, *KINDS}
 
 
+@pytest.mark.slow
 def test_an_entrant_finds_their_bot_and_its_games_on_a_phone(course, visit):
     page = visit(course.page)
     page.set_viewport_size(PHONE)
@@ -144,6 +149,7 @@ def test_an_entrant_finds_their_bot_and_its_games_on_a_phone(course, visit):
     assert {loser for _, loser in listed(page)} == {team(3)}
 
 
+@pytest.mark.slow
 def test_the_search_takes_letters_and_marks_as_they_are_plainly_typed(course, visit):
     page = visit(course.page)
     name = page.locator("[data-find] bdi").first
@@ -155,6 +161,7 @@ def test_the_search_takes_letters_and_marks_as_they_are_plainly_typed(course, vi
         assert name.is_visible() and page.locator("[data-find]:visible").count() == 1
 
 
+@pytest.mark.slow
 def test_the_list_tells_each_result_and_turns_its_pages(course, visit):
     page, seen = visit(course.page), set()
     expect(page.locator(".games .current")).to_be_visible()
@@ -180,6 +187,7 @@ def test_the_list_tells_each_result_and_turns_its_pages(course, visit):
     assert page.locator(".heat td a[href]").count() == len(course.played) // 2
 
 
+@pytest.mark.slow
 def test_the_ranking_never_scrolls_inside_the_page_and_names_stay_apart(course, visit):
     page = visit(course.page)
     scrolls = "node => node.scrollHeight > node.clientHeight || node.scrollWidth > node.clientWidth"
@@ -193,6 +201,7 @@ def test_the_ranking_never_scrolls_inside_the_page_and_names_stay_apart(course, 
         assert len(set(names)) == len(names) > 3
 
 
+@pytest.mark.slow
 def test_a_right_to_left_name_keeps_its_place_in_a_line(course, visit):
     page = visit(course.page)
     page.select_option("[name=bot]", label=RIGHT_TO_LEFT)
@@ -219,6 +228,7 @@ def test_the_seed_the_logs_and_a_faults_words_stay_out_unless_asked(cup, tmp_pat
     assert all(secret in page.read_text() for secret in secrets)
 
 
+@pytest.mark.slow
 def test_a_private_page_has_all_of_its_owners_and_nothing_of_anyone_elses(course, visit):
     def secrets(html):
         unpacked = "".join(zlib.decompress(b64decode(g["frames"])).decode() for g in embedded(html))

@@ -11,7 +11,7 @@ from tests.helpers import BOLD, PLAIN, need
     ("language", "program"),
     [
         ("python", "sh"),
-        ("javascript", "node"),
+        pytest.param("javascript", "node", marks=pytest.mark.slow),
         pytest.param("cpp", "c++", marks=pytest.mark.slow),
         pytest.param("java", "javac", marks=pytest.mark.slow),
         pytest.param("rust", "rustc", marks=pytest.mark.slow),

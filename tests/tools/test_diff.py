@@ -58,6 +58,7 @@ def test_a_port_to_another_language_is_the_same_bot(desk):
     assert (found["agreement"], found["gain_interval"], found["differences"]) == (1, [0, 0], [])
 
 
+@pytest.mark.slow
 def test_faults_are_named_and_not_priced(desk):
     desk.write("plain.py", PLAIN)
     fragile = 'message["legal"][-1 if message["id"] % 30 else 99]'

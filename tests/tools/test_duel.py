@@ -1,6 +1,8 @@
 import json
 import re
 
+import pytest
+
 
 def duel(desk, *arguments, status=0):
     return json.loads(
@@ -8,6 +10,7 @@ def duel(desk, *arguments, status=0):
     )
 
 
+@pytest.mark.slow
 def test_the_verdict_does_not_depend_on_the_workers(desk):
     bots = "builtin:hoyle", "builtin:greedy"
     one, three = (duel(desk, *bots, "--workers", n, "--out", f"by-{n}") for n in (1, 3))

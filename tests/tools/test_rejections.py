@@ -41,7 +41,9 @@ def test_a_file_without_a_bot(desk, source, words):
     ("name", "source", "sandbox", "place"),
     [
         ("bot.py", ENDLESS, "required", "bot.py, line 10"),
-        ("a.ipynb", notebook("x = 1", ENDLESS), "off", "cell 3, line 10"),
+        pytest.param(
+            "a.ipynb", notebook("x = 1", ENDLESS), "off", "cell 3, line 10", marks=pytest.mark.slow
+        ),
     ],
     ids=["script", "notebook"],
 )

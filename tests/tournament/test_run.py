@@ -8,7 +8,7 @@ import pytest
 import arena
 from arena.tournament import opening
 from arena.tournament.workers import local
-from tests.helpers import ARENA, BOLD, PLAIN, by_name
+from tests.helpers import ARENA, BOLD, PLAIN, by_name, slow_cases
 
 FIELD = "builtin:hoyle", "builtin:random", "bold.py", "plain.py"
 
@@ -20,7 +20,7 @@ def desk(desk):
     return desk
 
 
-@pytest.mark.parametrize("rules", ["standard", "casual", "additive"])
+@pytest.mark.parametrize("rules", ["standard", *slow_cases("casual", "additive")])
 def test_one_seed_gives_one_export_whatever_the_workers_and_the_order(desk, rules):
     desk.config(*FIELD, games=44, rules=rules)
     standings = desk.run("--workers", 1, "--strict")
@@ -40,6 +40,7 @@ def test_two_copies_of_random_split_every_pair(desk):
     assert len({game["hands"][0]["deck"] for game in games}) == 50
 
 
+@pytest.mark.slow
 def test_hoyle_beats_greedy_and_greedy_beats_random_beyond_doubt(desk):
     desk.config("builtin:hoyle", "builtin:greedy", "builtin:random", games=2000)
     ranges = [(row["bot"], row["rank_range"]) for row in desk.run()["ranking"]]
@@ -90,6 +91,7 @@ def test_a_process_keeps_one_seat_and_sees_no_deck_twice(desk):
     assert len(set(deals)) == len(deals) > 150
 
 
+@pytest.mark.slow
 def test_processes_stay_alive_as_far_as_the_limit_on_open_files_allows(desk):
     desk.write("bot.py", f"import sys\nprint('started', file=sys.stderr)\n{PLAIN}")
     names = [f"bot{number}" for number in range(10)]

@@ -6,13 +6,14 @@ import pytest
 from arena import make_view
 from arena.game.expert.features import encode
 from arena.game.expert.judge import WEIGHTS, choose
+from tests.helpers import slow_cases
 from training.expert import MIXED_PLAY, SELF_PLAY, train
 from training.network import Network
 from training.selfplay import self_play
 
 
 @pytest.mark.parametrize(
-    "rules", ["standard", "casual", "additive", "{dealer_min_discard: 5, target: 1}"]
+    "rules", ["standard", *slow_cases("casual", "additive", "{dealer_min_discard: 5, target: 1}")]
 )
 @pytest.mark.parametrize("bot", ["expert", "master", "sampler"])
 def test_they_play_legally_and_repeatably_under_any_rules(desk, bot, rules):
@@ -20,7 +21,7 @@ def test_they_play_legally_and_repeatably_under_any_rules(desk, bot, rules):
     assert "the same request gets the same answer" in told
 
 
-@pytest.mark.parametrize("rules", ["standard", "casual", "additive"])
+@pytest.mark.parametrize("rules", ["standard", *slow_cases("casual", "additive")])
 def test_the_expert_is_better_than_the_book(desk, rules):
     desk.arena("duel", "builtin:expert", "builtin:hoyle", "--rules", rules, "--seed", "test")
 
@@ -48,6 +49,7 @@ def test_training_is_seeded_and_makes_a_file_like_the_shipped_one(tmp_path):
     assert all((first[layer] != untrained[layer]).mean() > 0.1 for layer in first)
 
 
+@pytest.mark.slow
 def test_fitting_teaches_a_network_which_card_to_play():
     with np.load(WEIGHTS) as shipped:
         sizes = [[len(shipped[f"{name}0"]) - 1, 32, 1] for name in ("exchange", "play")]

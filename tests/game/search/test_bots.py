@@ -3,6 +3,8 @@
 import re
 import shlex
 
+import pytest
+
 from arena import ask, load_bot, make_view
 from tests.helpers import ROOT, need_sandbox
 
@@ -10,6 +12,7 @@ MANUAL = (ROOT / "docs/search.md").read_text()
 FILES = dict(re.findall(r"(?ms)^```python\n# (\S+)\n(.*?)^```", MANUAL))
 
 
+@pytest.mark.slow
 def test_thirty_lines_lead_from_a_heuristic_to_a_bot_that_beats_it(desk):
     need_sandbox()
     bots = [desk.write(name, FILES[name]) for name in ("heuristic.py", "searching.py")]

@@ -109,6 +109,7 @@ def test_a_sure_vole_has_no_margin():
         assert (found.mean, found.margin) == pytest.approx((stakes(view)[5], 0))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("weighted", [False, True])
 def test_margins_cover_the_truth(weighted):
     view = make_view("8H QH KH 7C TS", turned="8S", phase="respond")

@@ -102,6 +102,7 @@ def test_a_final_with_fewer_than_two_bots_ends(ladder, bots):
     assert list(rows)[-1]["reason"] == "no accepted upload"
 
 
+@pytest.mark.slow
 def test_everyone_is_marked_all_term_and_again_on_new_decks(ladder, desk):
     marks = [{"mark": "pass", "against": "house.py", "wins": "20%"}]
     marks.append({"mark": 80, "against": "house.py", "wins": "90%"})
@@ -138,6 +139,7 @@ def test_everyone_is_marked_all_term_and_again_on_new_decks(ladder, desk):
         assert len({"one", term.settings.seed, final.settings.seed}) == 3
 
 
+@pytest.mark.slow
 def test_a_challenge_is_a_duel_apart_and_goes_on_behind_the_final(ladder, monkeypatch):
     monkeypatch.setattr(challenges, "KEPT", 1)
     ladder = ladder()
@@ -169,6 +171,7 @@ def test_each_entrant_has_one_challenge_played_at_a_time(registry):
     assert [challenge.id for challenge in due] == [ids[0], ids[2]]
 
 
+@pytest.mark.slow
 def test_a_timed_final_gives_every_pairing_as_many_games(ladder, desk):
     bots = [{"name": name, "path": "house.py"} for name in "abc"]
     ladder = ladder(bots=bots, games=1000, ladder={"final": {"games": 1000, "within": "1min"}})
@@ -182,6 +185,7 @@ def test_a_timed_final_gives_every_pairing_as_many_games(ladder, desk):
     assert float((ladder.folder / "final/seconds-spent").read_text()) < 70
 
 
+@pytest.mark.slow
 def test_a_slow_bot_plays_single_pairs_and_leaves_a_worker_free(ladder, monkeypatch):
     monkeypatch.setattr(sharing, "SLOW_GAME", 0.3)
     jobs = []

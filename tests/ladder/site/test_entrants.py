@@ -3,10 +3,13 @@ import json
 import zipfile
 from unittest.mock import patch
 
+import pytest
+
 from tests.helpers import BOLD, PLAIN
 from tests.ladder.served import BROKEN, fragile
 
 
+@pytest.mark.slow
 def test_submitting_from_a_terminal_and_studying_the_folder_while_it_runs(serve, desk):
     ladder = serve(luck="adjusted")
     desk.write("class.csv", "\ufeffID;Name\r\n1;Zoë\r\n2;=Bo\r\n")
@@ -49,6 +52,7 @@ def test_an_upload_that_unpacks_too_far_or_is_empty_is_rejected(site):
     assert ada.submit(b"", "../../empty.py")["status"] == "rejected"
 
 
+@pytest.mark.slow
 def test_a_slow_build_holds_up_nobody_else(site):
     ladder = site(bots=[], limits={"build": 600})
     *slow, quick = ladder.invite("Ada", "Bo", "Cy")

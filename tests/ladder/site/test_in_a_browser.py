@@ -9,6 +9,7 @@ from tests.helpers import BOLD, PLAIN
 FILE = {"name": "bot.py", "mimeType": "text/plain", "buffer": PLAIN.encode()}
 
 
+@pytest.mark.slow
 def test_a_double_click_on_join_and_back_after_signing_out(site, browser):
     ladder = site(bots=[], listening=True, ladder={"join": "open"})
     with browser.new_page() as page:
@@ -60,6 +61,7 @@ def test_a_cut_connection_and_a_page_that_was_opened_during_the_check(site, brow
         assert abs(text["y"] + text["height"] - box["y"] - box["height"]) < 2
 
 
+@pytest.mark.slow
 def test_the_practice_tick_and_the_challenge_menus_mean_what_they_show(site, browser):
     ladder = site(listening=True)
     ada, bo, zoe = ladder.invite("Ada", "Bo", "Zoe")
@@ -105,6 +107,7 @@ def test_a_chosen_rival_who_leaves_is_not_replaced_by_another(site, browser):
         expect(page.locator("#refused")).to_contain_text("No such bot plays")
 
 
+@pytest.mark.slow
 def test_a_replay_from_a_list_takes_the_arrow_keys_and_keeps_its_own_style(site, contest, browser):
     ladder = site(copy_of=contest.paused, listening=True, **contest.settings)
     with browser.new_page() as page:
@@ -120,6 +123,7 @@ def test_a_replay_from_a_list_takes_the_arrow_keys_and_keeps_its_own_style(site,
         assert page.eval_on_selector_all("arena-viewer button", styles) == with_the_sites
 
 
+@pytest.mark.slow
 def test_every_column_of_the_marks_is_in_view(site, browser):
     marks = [{"mark": "pass", "against": "builtin:random", "wins": "5%"}]
     ladder = site(bots=[], marks=marks, sandbox="off", listening=True)

@@ -4,12 +4,15 @@ import json
 import re
 from datetime import UTC, datetime
 
+import pytest
+
 from tests.helpers import PLAIN
 from tests.ladder.served import fragile
 
 PRIVATE_YARDSTICK = fragile(every=70).replace("last", "hush").replace("dear", "private")
 
 
+@pytest.mark.slow
 def test_the_games_behind_provisional_final_and_late_marks(site, desk, monkeypatch):
     monkeypatch.setattr("arena.ladder.service.rating._FAULTS", 10_000)  # so that nobody is benched
     desk.write("hidden.py", PRIVATE_YARDSTICK)

@@ -66,6 +66,7 @@ def test_soak_a_busy_machine_and_bad_neighbours_give_the_export_of_a_quiet_run(d
     assert desk.export() == desk.export("quiet")
 
 
+@pytest.mark.slow
 def test_a_bot_that_sleeps_within_its_time_is_not_charged_for_the_arenas_stalls(desk):
     napper = desk.misbehaving("slow", seconds=0.07)
     desk.config(napper, "builtin:greedy", games=4, limits={"move": "100ms"})
@@ -104,6 +105,7 @@ def test_the_cap_on_a_moves_wall_time_grows_with_the_load(monkeypatch, load, is_
     assert [is_past_hard_cap(wall, limit=1) for wall in (14, 16, 300)] == [False, is_late, True]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sandbox", ["off", "required"])
 def test_a_bot_and_its_children_are_bounded_together(desk, sandbox):
     if sandbox == "required":
@@ -165,6 +167,7 @@ def test_the_debt_from_before_a_pause_is_bounded_and_that_from_waking_up_is_not(
         bot.wait()
 
 
+@pytest.mark.slow
 def test_the_end_of_one_game_never_costs_the_next_whatever_the_workers(desk):
     desk.write("plain.py", PLAIN)
     bots = neighbour(desk, "sore-loser"), neighbour(desk, "brooder"), "plain.py"

@@ -4,7 +4,7 @@ import sqlite3
 import psutil
 import pytest
 
-from tests.helpers import PLAIN, by_name, need_sandbox, wait_for
+from tests.helpers import PLAIN, by_name, need_sandbox, slow_cases, wait_for
 
 FAULTS = {
     "hang": "timeout",
@@ -29,7 +29,7 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("sandbox", ["off", "required"])
+@pytest.mark.parametrize("sandbox", ["required", *slow_cases("off")])
 def test_every_misdeed_costs_only_its_own_bot(desk, sandbox):
     expected = dict(FAULTS)
     if sandbox == "required":
@@ -114,6 +114,7 @@ def test_starting_is_not_charged_to_the_first_move(desk):
     assert by_name(desk.run())["noise"]["faults"] == 0
 
 
+@pytest.mark.slow
 def test_a_stopped_arena_blames_nobody(desk):
     desk.config(
         "builtin:hoyle",

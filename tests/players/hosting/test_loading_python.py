@@ -9,7 +9,7 @@ import pytest
 from arena.players.submissions import files
 from arena.sdk.launch import load_module
 from arena.sdk.loader import find_bot
-from tests.helpers import BOLD, PLAIN, need_sandbox
+from tests.helpers import BOLD, PLAIN, need_sandbox, slow_cases
 
 TRAINING = 'if __name__ == "__main__":\n    raise SystemExit("the training block was run")\n'
 HEIR = "from base import Bold\nclass Heir(Bold):\n    pass\n"
@@ -87,7 +87,7 @@ FOLDERS = {
 }
 
 
-@pytest.mark.parametrize("sandbox", ["off", "required"])
+@pytest.mark.parametrize("sandbox", ["required", *slow_cases("off")])
 def test_they_all_play(desk, sandbox, tmp_path_factory):
     desk.env["TMPDIR"] = str(tmp_path_factory.mktemp("t"))  # the fork server's socket goes there
     if sandbox == "required":

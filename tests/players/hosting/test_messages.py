@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.helpers import BOLD, PLAIN, need, need_sandbox
+from tests.helpers import BOLD, PLAIN, need, need_sandbox, slow_cases
 
 REPLY = 'json.dumps({"id": message["id"], "action": message["legal"][0]})'
 SLOW = (
@@ -27,7 +27,7 @@ def expect(found, expected):
     assert {bot: found[bot] for bot, words in expected.items() if words not in found[bot]} == {}
 
 
-@pytest.mark.parametrize("sandbox", ["off", "required"])
+@pytest.mark.parametrize("sandbox", ["required", *slow_cases("off")])
 def test_how_it_ended(desk, sandbox):
     if sandbox == "required":
         need_sandbox()
@@ -90,6 +90,7 @@ def test_what_the_sandbox_hides(desk):
     assert "the sandbox hides" in found["far"] and "sandbox" not in found["near"]
 
 
+@pytest.mark.slow
 def test_the_memory_limit_in_other_languages(desk):
     need("c++")
     need("node")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.helpers import BOLD, PLAIN, by_name, need, need_sandbox
+from tests.helpers import BOLD, PLAIN, by_name, need, need_sandbox, slow_cases
 from tests.players.submissions.handing_in import JAVA
 
 SPELLER = PLAIN.replace(
@@ -10,7 +10,7 @@ SPELLER = PLAIN.replace(
 )
 
 
-@pytest.mark.parametrize("sandbox", ["off", "required"])
+@pytest.mark.parametrize("sandbox", ["required", *slow_cases("off")])
 def test_bots_that_trip_runners_up(desk, sandbox):
     if sandbox == "required":
         need_sandbox()
@@ -52,6 +52,7 @@ def test_java_starts_under_the_memory_limit(desk):
     assert desk.run("--strict")["games"] == 4
 
 
+@pytest.mark.slow
 def test_a_build_runs_once_for_each_version_on_the_copy(desk):
     desk.write("made/source.txt", PLAIN)
     desk.write(

@@ -8,7 +8,7 @@ import pytest
 
 import arena
 from arena import ArenaError, Bot, ConfigError, Game, Hand, IllegalAction, Rules
-from tests.helpers import BOLD, PLAIN
+from tests.helpers import BOLD, PLAIN, slow_cases
 
 
 class Bold(Bot):
@@ -23,7 +23,7 @@ def first_legal(view):
     return view.legal[0]
 
 
-@pytest.mark.parametrize("rules", ["standard", "additive"])
+@pytest.mark.parametrize("rules", ["standard", *slow_cases("additive")])
 def test_the_games_are_those_of_a_tournament(desk, rules):
     desk.write("Bold.py", BOLD)
     desk.config("Bold.py", "builtin:random", "builtin:expert", games=30, seed=7, rules=rules)

@@ -64,6 +64,7 @@ def course(tmp_path_factory):
     return desk
 
 
+@pytest.mark.slow
 def test_copies_are_found_and_independent_bots_are_not(course):
     assert {bots: row["kind"] for bots, row in course.found.items()} == {
         ("first", "ported"): "entrant",
@@ -79,6 +80,7 @@ def test_copies_are_found_and_independent_bots_are_not(course):
     assert {row["hands"] for row in course.found.values()} == {POSITIONS}
 
 
+@pytest.mark.slow
 def test_the_answers_are_kept(course):
     shutil.rmtree(course.path / "results/cup/bots")
     assert similar(course) == course.found

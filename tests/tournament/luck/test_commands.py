@@ -51,6 +51,7 @@ def adjusted(tmp_path_factory):
     return desk
 
 
+@pytest.mark.slow
 def test_stored_games_get_the_figures_of_a_run_that_adjusted_as_it_played(desk, adjusted):
     desk.config(*BOTS, games=60, workers=1)
     assert "luck" not in desk.run()
@@ -107,6 +108,7 @@ def test_a_replay_gives_the_chance_at_each_step_and_the_share_of_the_cards(adjus
     assert f"and the play {earned:+d}." in " ".join(told.split()).replace("−", "-")
 
 
+@pytest.mark.slow
 def test_the_page_has_both_win_rates_and_the_chances_but_not_in_a_players_view(adjusted, visit):  # noqa: F811
     page, best = visit(adjusted.path / "results/cup/report.html"), adjusted.standings["ranking"][0]
     headings = page.locator(".ranking th").all_inner_texts()
@@ -145,6 +147,7 @@ def test_settling_goes_by_the_adjusted_scores(desk):
     assert not rank(desk, "--luck", "raw")["settled"]
 
 
+@pytest.mark.slow
 def test_a_duel_is_decided_sooner_and_the_same_with_any_workers(desk):
     def duel(*flags):
         bots = "builtin:hoyle", "builtin:greedy", "--seed", "1", "--move", "10"
@@ -162,6 +165,7 @@ def test_a_duel_is_decided_sooner_and_the_same_with_any_workers(desk):
     assert "adjusted for luck" in text and "Real wins" in text
 
 
+@pytest.mark.slow
 def test_a_duel_sees_it_from_the_new_bots_side_and_finds_no_difference_in_twins(desk):
     flags = "--luck", "adjusted", "--format", "json", "--move", "10", "--seed", "1"
     worse = desk.arena("duel", "builtin:greedy", "builtin:hoyle", *flags, status=3)

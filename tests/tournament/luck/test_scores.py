@@ -74,6 +74,7 @@ def test_a_deal_is_on_average_worth_the_chance_before_it(rules):
     assert valuer.values().mean() / WIN == pytest.approx(after_hand(previous) / WIN, abs=0.002)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_bot_that_learns_and_crashes_on_good_cards_gets_its_real_win_rate(preset):
     real, adjusted = pair_scores(("greedy", "erratic"), PRESETS[preset], 1200)
@@ -81,6 +82,7 @@ def test_a_bot_that_learns_and_crashes_on_good_cards_gets_its_real_win_rate(pres
     assert abs(adjusted.mean() - real.mean()) < 3 * error
 
 
+@pytest.mark.slow
 def test_it_saves_half_the_games_of_mirrored_pairs():
     real, adjusted = pair_scores(("hoyle", "greedy"), Rules(), 1200)
     assert real.var() > 2 * adjusted.var()

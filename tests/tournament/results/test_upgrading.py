@@ -63,6 +63,7 @@ def test_a_run_replays_nothing_and_goes_on_as_the_release_would_have(desk):
     assert desk.export() == (DATA / "built-ins-1.jsonl").read_text()
 
 
+@pytest.mark.slow
 def test_built_in_bots_that_keep_their_versions_play_the_same_games(desk):
     released(desk, "built-ins-1")
     desk.config(*BUILT_IN, games=2, seed="released")

@@ -33,6 +33,7 @@ def test_forfeits_count_as_they_are_until_a_game_is_played_out():
     assert list(games.shares()) == [0, 0.75, 0.125]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("decisive", [0.3, 0.14])
 def test_a_duel_keeps_its_error_rates_and_is_shorter(decisive):
     test = sprt.Test(0, 40)
@@ -46,6 +47,7 @@ def test_intervals_and_rank_ranges_cover():
     assert 0.93 <= rates <= 0.98 and ranks >= 0.93
 
 
+@pytest.mark.slow
 def test_settling_seldom_crowns_one_of_two_level_bots():
     assert simulations.settle([0, 0], 100, runs=60, adjusted=True)[1] <= 0.05
 

@@ -23,6 +23,7 @@ def test_identical_bots_show_no_difference(test):
     assert test.verdict(Pairs(split=250)) == "no difference"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("decisive", [0.3, 0.14])
 def test_a_duel_keeps_its_error_rates(decisive):
     test = sprt.Test(0, 40)
@@ -30,6 +31,7 @@ def test_a_duel_keeps_its_error_rates(decisive):
     assert simulations.duels(test, 40, decisive, 3000)[0] > 0.93
 
 
+@pytest.mark.slow
 def test_alpha_bounds_a_false_better_and_beta_a_false_not_better():
     test = sprt.Test(0, 40, alpha=0.01, beta=0.2)
     assert test.bounds == pytest.approx((-1.599, 4.382), abs=0.001)
@@ -40,11 +42,13 @@ def test_alpha_bounds_a_false_better_and_beta_a_false_not_better():
     assert test.verdict(Pairs(split=14)) == "no difference"
 
 
+@pytest.mark.slow
 def test_intervals_and_rank_ranges_cover():
     rates, ranks = simulations.coverage([0, 0, -60, -300], games=100, runs=250)
     assert 0.93 <= rates <= 0.97 and ranks >= 0.93
 
 
+@pytest.mark.slow
 def test_settling_seldom_crowns_the_wrong_bot_and_saves_games():
     assert sum(map(alpha_at, range(1, 10_000))) <= ALPHA
     assert simulations.settle([0, 0], 100, runs=60)[1] <= 0.05
@@ -83,6 +87,7 @@ def test_more_games_against_the_same_victim_make_no_bot_surely_better():
     assert certainty(tally).rank_ranges().tolist() == [[1, 2], [1, 2], [3, 3]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("schedule", simulations.SCHEDULES)
 @pytest.mark.parametrize("step", [0, 60])
 def test_ranges_cover_on_sparse_and_uneven_schedules(schedule, step):

@@ -6,6 +6,7 @@ from arena.tournament.stats.thresholds import WinRateEstimate, next_look
 from benchmarks.marks import class_games, fixed_games, wrong_marks
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unsplit", [0.3, 0.4])
 def test_marks_are_right_in_a_third_of_the_games(unsplit):
     rng = np.random.default_rng(1)
