@@ -131,7 +131,8 @@ def assess(
     for yardstick in yardsticks_of(thresholds):
         measured = measure(bot, yardstick, thresholds, results)
         pairing = Pairing.of(bot, yardstick)
-        forfeited = {number for number in forfeits(pairing) if number < measured.games}
+        numbers = forfeits(pairing) if measured.games else ()  # or the store may not know the bot
+        forfeited = {number for number in numbers if number < measured.games}
         winners = dict(results[pairing].winners()) if forfeited else {}
         own_side = int(bot != pairing.first)
         given = sum(winners[number] == own_side for number in forfeited)
