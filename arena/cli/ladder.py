@@ -60,7 +60,7 @@ def extend(
 
     from arena.ladder import mark_sheet
     from arena.ladder.registry.registry import Registry
-    from arena.ladder.status import dropped_uploads
+    from arena.ladder.status import changed_uploads, when_marked
     from arena.text import printable
     from arena.tournament.config.dates import moment, spelled_moment
     from arena.tournament.results.folder import explained
@@ -76,12 +76,12 @@ def extend(
         registry.entrants.extend(entrant, deadline)
     own = f"may upload until {spelled_moment(deadline)}" if deadline else "has no extension"
     print(printable(f"{entrant.name} {own}."))
-    if deadline and deadline.timestamp() <= before.clock():
-        print("That has passed.")
-    dropped = dropped_uploads(before, deadline or before.closes, of=entrant)
-    if dropped:
-        print(printable(dropped))
-    if deadline and not (folder / mark_sheet.FOLDER).exists():
+    changed = changed_uploads(before, deadline or before.closes, of=entrant)
+    if changed:
+        print(printable(changed))
+    if deadline and (folder / mark_sheet.FOLDER).exists():
+        print(when_marked(before, deadline))
+    elif deadline:
         print('The config has no "marks:", so a later upload changes no result.')
 
 
@@ -94,7 +94,7 @@ def _entrant_called(snapshot: "RegistrySnapshot", text: str) -> "Entrant":
         return snapshot.by_name[name]
     entrants = snapshot.by_name.values()
     theirs = [one.name for one in entrants if any(p.name == name for p in snapshot.members(one))]
-    hint = suggest(name, snapshot.by_name)
+    hint = suggest(name, [one.name for one in entrants if not one.house])
     if theirs:
         hint = f"""That person belongs to "{'" or "'.join(theirs)}". Give that name."""
     raise ConfigError(f'the ladder has no entrant called "{name}". {hint}'.strip())

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
+from hashlib import sha256
 from itertools import product
 from pathlib import Path
 
@@ -59,6 +60,12 @@ class EarlierFinal:
     games: int
 
 
+def active_versions(snapshot: RegistrySnapshot) -> dict[int, int]:
+    """What a `Deadline` keeps of the versions that play now."""
+    entrants = (entrant for entrant in snapshot.entrants.values() if not entrant.house)
+    return {entrant.id: entrant.active for entrant in entrants if entrant.active}
+
+
 def read_deadline(final: Path) -> Deadline | None:
     file = final / _DEADLINE
     if not file.exists():
@@ -88,11 +95,12 @@ def versions_put_aside(ladder: Path) -> set[int]:
 
 
 def earlier(ladder: Path, snapshot: RegistrySnapshot) -> list[EarlierFinal]:
-    """The finished finals that can be restored, with the newest first."""
+    """The finished finals that can be restored, newest first, without one that is coming back."""
+    present = snapshot.closes and Deadline(snapshot.closes, active_versions(snapshot), {})
     found = []
     for folder in earlier_folders(ladder):
         deadline = read_deadline(folder)
-        if deadline and has_ended(folder):
+        if deadline and has_ended(folder) and not (present and deadline.is_same(present)):
             standings = standings_in(folder, snapshot)
             winner = standings.ranking[0].bot if standings.ranking else None
             found.append(
@@ -149,6 +157,13 @@ def standings_in(final: Path, snapshot: RegistrySnapshot) -> Standings:
     public = {name for name, entrant in entrants.items() if entrant.is_public}
     left_out = (one for one in stored.left_out if one.bot in public)
     return renaming(final, snapshot).standings(replace(stored, left_out=tuple(left_out)))
+
+
+def names_stamp(snapshot: RegistrySnapshot) -> str:
+    """The last line of a report that has today's names. Renaming or hiding changes it."""
+    shown = ((key, snapshot.public_name(key)) for key in snapshot.by_key)
+    changed = [(snapshot.by_key[key].id, name) for key, name in shown if name != key]
+    return f"<!-- names {sha256(msgspec.json.encode(changed)).hexdigest()[:16]} -->\n"
 
 
 def renaming(final: Path, snapshot: RegistrySnapshot) -> Renaming:

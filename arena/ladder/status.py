@@ -3,7 +3,7 @@
 It goes through a pipe, and so needs no room on a disk.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
@@ -52,22 +52,47 @@ def why_not_playing(snapshot: RegistrySnapshot, entrant: Entrant) -> str:
     return "no accepted upload"
 
 
-def dropped_uploads(
+def changed_uploads(
     snapshot: RegistrySnapshot, deadline: datetime | None, of: Entrant | None = None
 ) -> str:
-    """A sentence that names the uploads which a new deadline would drop, or nothing.
+    """A sentence that names the uploads which start or stop counting with a new deadline, if any.
 
     The deadline is everyone's, or else the own one `of` an entrant.
     """
+    old = snapshot.deadline_of(of)
+    is_earlier = bool(deadline and (not old or deadline.timestamp() < old.timestamp()))
+    span = (deadline, old) if is_earlier else (old, deadline)
     listed = []
     for entrant in [of] if of else snapshot.by_name.values():
-        dropped = snapshot.uploads_between(entrant, deadline, snapshot.deadline_of(of))
-        if dropped:
-            numbers = ", ".join(f"version {version.number}" for version in dropped)
+        changed = snapshot.uploads_between(entrant, *span)
+        if changed:
+            numbers = ", ".join(f"version {version.number}" for version in changed)
             kept = snapshot.version_at(entrant, deadline)
             instead = f"version {kept.number} counts instead" if kept else "it then has no bot"
-            listed.append(f"{entrant.name}, {numbers} ({instead})")
-    return f"These uploads came later, and stop counting: {'; '.join(listed)}." if listed else ""
+            listed.append(f"{entrant.name}, {numbers}" + (f" ({instead})" if is_earlier else ""))
+    change = "came later, and stop counting" if is_earlier else "are then in time, and count"
+    return f"These uploads {change}: {'; '.join(listed)}." if listed else ""
+
+
+def deadline_effects(snapshot: RegistrySnapshot, closes: datetime | None) -> str:
+    """What moving everyone's deadline does to uploads and extensions, if anything."""
+    sentences = [changed_uploads(snapshot, closes)]
+    moved = replace(snapshot, closes=closes)
+    for entrant in snapshot.by_name.values():
+        if snapshot.is_extended(entrant) and not moved.is_extended(entrant):
+            sentences.append(
+                f'The extension of "{entrant.name}" lapses, so its latest choice plays in public.'
+            )
+        elif moved.is_extended(entrant) and not snapshot.is_extended(entrant):
+            sentences.append(f'The extension of "{entrant.name}" is in force again.')
+    return " ".join(filter(None, sentences))
+
+
+def when_marked(snapshot: RegistrySnapshot, until: datetime) -> str:
+    """A sentence on when the mark is played, with an extension that ends at `until`."""
+    if until.timestamp() <= snapshot.clock():
+        return "That has passed, so its uploads stop, and its mark is played now and flagged late."
+    return "Its mark is played then, and is flagged late."
 
 
 def challenge_folder(ladder: Path, challenge: int) -> Path:
@@ -128,6 +153,7 @@ class Activity:
     pace: float = 0  # games a second
     workers: list[list[tuple[str, str]]] = field(default_factory=list)  # each one's pairings
     final: tuple[int, int] = (0, 0)  # its games so far, and those asked for
+    final_is_marking: bool = False  # those games are the marks', which come first
     trouble: str = ""  # for the organiser
     checking: frozenset[int] = frozenset()  # versions' ids
     postponed: dict[int, str] = field(default_factory=dict)  # why a check will be tried again

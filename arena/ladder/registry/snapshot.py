@@ -176,6 +176,14 @@ class RegistrySnapshot:
             and _timestamp(earlier) < version.uploaded <= _timestamp(later)
         ]
 
+    def is_in_history(self, version: Version) -> bool:
+        """Whether the public may see that it has played. A choice after the deadline is private."""
+        entrant = self.entrants[version.entrant]
+        choices = self.choices.get(entrant.id, [])
+        made = [choice.made for choice in choices if choice.version == version.id]
+        is_late = made and not self.is_in_time(made[0]) and entrant.active != version.id
+        return bool(version.activated) and not is_late
+
     def marked_version(self, entrant: Entrant) -> Version | None:
         """The version that its mark goes by. It is the active one, but for an extension."""
         if self.is_extended(entrant):

@@ -74,6 +74,7 @@ class FinalRunner(Watcher):
         play_clock: Callable[[], float],
     ) -> None:
         self.games = 0, 0  # played and asked for, in the current round
+        self.is_marking = False  # the marks come first, and those games are not the final's own
         self._context = context
         self._rating = rating
         self._copies = copies
@@ -82,7 +83,7 @@ class FinalRunner(Watcher):
         self._planned: tuple[RegistrySnapshot, Board, Plan] | None = None
         self._works = Works[str]()  # at most one, by its fingerprint
         self._followed: RegistrySnapshot | None = None
-        self._written: tuple[str, Standings, MarkSheet] | None = None  # what its pages show
+        self._written: tuple[str, str, Standings, MarkSheet] | None = None  # what its pages show
 
     @property
     def plan(self) -> Plan:
@@ -147,6 +148,7 @@ class FinalRunner(Watcher):
     def stop(self) -> None:
         self._works.stop()
         self.games = 0, 0
+        self.is_marking = False
 
     def note(self, text: str) -> None:
         self._context.note(text)
@@ -160,9 +162,7 @@ class FinalRunner(Watcher):
     def _make_plan(self, snapshot: RegistrySnapshot, board: Board) -> Plan:
         """A final that was begun keeps the ranks of that time, though the ladder has played on."""
         assert snapshot.closes
-        entrants = (entrant for entrant in snapshot.entrants.values() if not entrant.house)
-        active = {entrant.id: entrant.active for entrant in entrants if entrant.active}
-        deadline = Deadline(snapshot.closes, active, board.ranks)
+        deadline = Deadline(snapshot.closes, finals.active_versions(snapshot), board.ranks)
         to_restore = None
         for folder in self._folder, *finals.earlier_folders(self._context.folder):
             kept = finals.read_deadline(folder)
@@ -226,9 +226,12 @@ class FinalRunner(Watcher):
             players = {entrant: store.enter(bot) for entrant, bot in plan.lineup.marked.items()}
             names = finals.stored_names(self._folder, snapshot)
             people = people_as_stored(snapshot, players, names)
+        self.is_marking = bool(marks)
         yield from marking(tournament.runner, store, marks, people)
         if marks:  # each mark comes with the bots that its bot resembles
             yield from self._copies.finishing()
+        self.is_marking = False
+        self.games = 0, 0
 
     def _ranking(self, tournament: Tournament) -> Task[None]:
         store = tournament.store
@@ -291,11 +294,12 @@ class FinalRunner(Watcher):
         snapshot = self._context.snapshot
         standings = finals.standings_in(self._folder, snapshot)
         ranks = final_ranks(self._folder, snapshot)
-        if self._written == (fingerprint, standings, ranks):
+        stamp = finals.names_stamp(snapshot)
+        if self._written == (fingerprint, stamp, standings, ranks):
             return
         write_whole(self._folder / finals.MARKS, render_marks(ranks, "csv") + "\n")
         renaming = finals.renaming(self._folder, snapshot)
         with closing(RenamedStore(self._folder, renaming, audited=True)) as store:
             results = among(store.field, stored_results(store))
-            write_whole(self._folder / finals.PAGE, report_page(store, standings, results))
-        self._written = fingerprint, standings, ranks
+            write_whole(self._folder / finals.PAGE, report_page(store, standings, results) + stamp)
+        self._written = fingerprint, stamp, standings, ranks

@@ -28,7 +28,7 @@ from arena.ladder.service.rating import Rating
 from arena.ladder.service.sharing import Conditions, FairQueue, Purpose, Timing, Work, WorkSource
 from arena.ladder.service.stages import PLAYED_IN, Situation, Stage, stage_of, state_of
 from arena.ladder.service.storage import Storage
-from arena.ladder.status import Activity, Board, State, TimeUse, dropped_uploads
+from arena.ladder.status import Activity, Board, State, TimeUse, deadline_effects
 from arena.players.entry import Entry, Setup
 from arena.tournament.loading import ResolvedConfig
 from arena.tournament.opening import check_unchanged, open_pool, setup_for
@@ -118,6 +118,7 @@ class Service:
             pace=self._context.timing.games_a_second(),
             workers=self._pairings_by_worker(),
             final=self._final.games,
+            final_is_marking=self._final.is_marking,
             trouble="" if self.stage else self._trouble,
             checking=self._checks.running,
             postponed=self._checks.postponed,
@@ -309,9 +310,9 @@ def opened(
         setup = setup_for(config, folder)
         before = registry.snapshot()
         registry.configure(config.ladder.url or url, config.ladder.closes, config.bots)
-        dropped = dropped_uploads(before, registry.snapshot().closes)
-        if dropped:
-            note(f"The config's deadline is earlier now. {dropped}")
+        effects = deadline_effects(before, registry.snapshot().closes)
+        if effects:
+            note(f"The config's deadline has changed. {effects}")
         finals.migrate(folder, registry.snapshot())
         stack.enter_context(workers_log(folder / WORKERS_LOG, FORKS))
         pool = ReopeningPool(partial(open_pool, config, setup, folder, cluster, watcher))

@@ -23,6 +23,7 @@ from arena.tournament.results.marks import MarkRow, MarkSheet
 from arena.tournament.results.standings import Standings
 
 router = APIRouter(prefix="/final", route_class=PublicRoute)
+_REWRITE_SECONDS = 10
 _REPORT_POLICY = (
     "default-src 'none'; img-src data:; base-uri 'none'; frame-ancestors 'none'; "
     f"style-src '{ASSETS['arena.css'].digest}'; script-src '{ASSETS['arena.js'].digest}'"
@@ -63,7 +64,12 @@ def overview(context: Anyone) -> Response:
 
 @router.get(f"/{finals.PAGE}")
 def report(context: Anyone) -> Response:
-    response = with_etag(context, (_folder(context) / finals.PAGE).read_text("utf-8"), "text/html")
+    """The service writes this page. One with a name that has since changed is withheld."""
+    html = (_folder(context) / finals.PAGE).read_text("utf-8")
+    if not html.endswith(finals.names_stamp(context.snapshot)):
+        message = "The report is being written again. Try again in a moment."
+        raise Refused(HTTPStatus.SERVICE_UNAVAILABLE, message, _REWRITE_SECONDS)
+    response = with_etag(context, html, "text/html")
     response.headers["Content-Security-Policy"] = _REPORT_POLICY
     return response
 

@@ -129,7 +129,8 @@ def _chosen_version(context: RequestContext, entrant: Entrant | None, text: str)
     if not entrant:
         return None
     version = context.snapshot.versions.get(int_or_zero(text))
-    if version and version.entrant == entrant.id and context.board.player(version):
+    is_visible = version and (context.may_see(entrant) or context.snapshot.is_in_history(version))
+    if version and is_visible and version.entrant == entrant.id and context.board.player(version):
         return version
     return context.snapshot.active(entrant)
 

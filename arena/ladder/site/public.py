@@ -58,15 +58,14 @@ def bot(context: Anyone, id: Id) -> Response:
     profile = None
     if player:
         profile = context.site.store_reader.read(lambda store: _profile(context, store, player))
+    rated = (one for one in rated_versions(context, entrant) if one.skill)
     return page(
         context,
         "bot.html",
         entrant.name,
         entrant=entrant,
         row=standing_of(context, entrant),
-        versions=[
-            one for one in rated_versions(context, entrant) if one.skill and one.version.activated
-        ],
+        versions=[one for one in rated if context.snapshot.is_in_history(one.version)],
         profile=profile,
     )
 

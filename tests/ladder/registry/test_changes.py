@@ -7,7 +7,7 @@ from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.roster.invitations import invite
 from arena.ladder.registry.roster.listing import Listing
 from arena.ladder.registry.tokens import hashed
-from arena.ladder.status import dropped_uploads
+from arena.ladder.status import changed_uploads
 from arena.tournament.config.ladder import Quota
 
 TWO_A_DAY = Quota(2, "day", "challenge")
@@ -150,7 +150,7 @@ def test_only_what_came_by_the_deadline_counts_wherever_that_is_moved(registry):
     close(registry)
     snapshot = registry.snapshot()
     earlier = datetime.fromtimestamp(first.uploaded + 0.5, UTC)
-    assert dropped_uploads(snapshot, earlier).endswith(
+    assert changed_uploads(snapshot, earlier).endswith(
         "Ada, version 2, version 3 (version 1 counts instead); Bo, version 1 (it then has no bot)."
     )
     registry.settings.move_deadline(earlier)

@@ -148,7 +148,8 @@ def test_a_final_is_published_put_aside_and_restored(finished_site):
     ladder.accept(ladder.bo)
     assert ladder.registry.snapshot().playing != before.playing
 
-    send(organiser, send(organiser, page, "organiser/restore"), "organiser/restore")
+    page = send(organiser, send(organiser, page, "organiser/restore"), "organiser/restore")
+    assert "Earlier finals" not in page.text
     after = ladder.registry.snapshot()
     assert (after.closes, after.playing) == (before.closes, before.playing)
 
@@ -163,6 +164,8 @@ def test_an_earlier_deadline_names_the_uploads_that_it_drops(finished_site):
     page = send(organiser, question, "organiser/deadline")
     assert not finished_site.registry.snapshot().by_name["Bo"].active
     assert "The final waits for Resume" in page.text and "The final has ended" in page.text
+    question = send(organiser, page, "organiser/deadline", closes="2127-03-01")
+    assert "in time, and count: Ada, version 1; Bo, version 1." in question.text
 
 
 def test_a_finalist_is_shown_by_the_name_of_today_or_not_at_all(finished_site):
@@ -176,7 +179,9 @@ def test_a_finalist_is_shown_by_the_name_of_today_or_not_at_all(finished_site):
         ladder.organiser.post(f"{here}/{verb}", data={"name": "Abe"})
         assert shown in ladder.nobody.get("/final").text
         assert shown in ladder.nobody.get(paths[2]).text
+        assert ladder.nobody.get(paths[1]).status_code == 503
         ladder.wait(lambda: True)
+        assert shown in ladder.nobody.get(paths[1]).text
         for path in paths:
             assert not re.search(r'[>"]Bo[<"]', ladder.nobody.get(path).text)
     assert not re.search('[>"]Abe[<"]', ladder.nobody.get("/final/report.html").text)
@@ -212,8 +217,42 @@ def test_an_extension_is_known_to_its_entrant_alone(finished_site, desk):
     assert "until 2127-03-02 18:00 UTC" in extend("Idle", "--until", "2127-03-02 18:00 UTC")
     assert ladder.idle.submission(late)["late"]
     assert 'belongs to "Ada"' in extend("Tess", "--clear", status=2)
+    assert "greedy" not in extend("greedi", "--clear", status=2)
     assert "either --until" in extend("Idle", status=2)
     assert "is not a time" in extend("Idle", "--until", "soon", status=2)
+
+
+def test_a_late_version_leaves_the_public_pages_when_the_final_is_restored(finished_site):
+    ladder = finished_site
+    organiser = ladder.organiser
+    bo = ladder.registry.snapshot().by_name["Bo"]
+    ladder.registry.entrants.extend(bo, datetime(2126, 1, 1, tzinfo=UTC))
+    late = ladder.accept(ladder.bo)
+    question = send(
+        organiser, organiser.get("/organiser"), "organiser/deadline", closes="2127-03-01"
+    )
+    assert 'extension of "Bo" lapses' in unescape(question.text)
+    send(organiser, question, "organiser/deadline")
+    ladder.wait_for_words("Version 2", f"/bots/{bo.id}")
+
+    question = send(organiser, organiser.get("/organiser"), "organiser/restore")
+    assert 'extension of "Bo" is in force again' in unescape(question.text)
+    send(organiser, question, "organiser/restore")
+    page = ladder.nobody.get(f"/bots/{bo.id}").text
+    assert "Version 1" in page and "Version 2" not in page
+    games = f"/games?bot={bo.id}&version={late}"
+    assert "ersion 2" in ladder.bo.get(games).text
+    assert "ersion 2" not in ladder.nobody.get(games).text
+
+
+@pytest.mark.parametrize(
+    ("is_marking", "words"),
+    [(True, "marks are played first: 3 of 8 games."), (False, "3 of 8 games in this round")],
+)
+def test_the_progress_of_a_final_says_whose_games_it_counts(site, is_marking, words):
+    ladder = site()
+    ladder.site.receive_status(Activity(State.FINAL, final=(3, 8), final_is_marking=is_marking))
+    assert all(words in ladder.organiser.get(path).text for path in ("/final", "/organiser"))
 
 
 def test_a_final_keeps_the_zone_of_its_deadline(tmp_path):

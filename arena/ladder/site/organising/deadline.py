@@ -13,7 +13,7 @@ from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot
 from arena.ladder.site.context import Id, Organiser
 from arena.ladder.site.forms import FormRoute, confirm
-from arena.ladder.status import dropped_uploads
+from arena.ladder.status import changed_uploads, deadline_effects, when_marked
 from arena.text import rough_duration
 from arena.tournament.config.dates import moment, spelled_moment, zones_called
 
@@ -33,7 +33,8 @@ async def move_deadline(context: Organiser) -> Response:
     else:
         closes = datetime.fromtimestamp(snapshot.clock(), zone or UTC)
     if closes != snapshot.closes:
-        await confirm(context, *_question(snapshot, closes, zone))
+        question, button = _question(snapshot, closes, zone)
+        await confirm(context, f"{question} {deadline_effects(snapshot, closes)}", button)
         await run_in_threadpool(context.site.registry.settings.move_deadline, closes)
     return context.redirect("organiser")
 
@@ -70,6 +71,7 @@ async def restore(context: Organiser) -> Response:
     )
     if context.snapshot.is_closed:
         question += " The present final is put aside in its turn."
+    question += f" {deadline_effects(context.snapshot, final.closes)}"
     await confirm(context, question, "Restore that final")
     settings = context.site.registry.settings
     await run_in_threadpool(settings.restore_final, final.closes, final.active)
@@ -108,12 +110,11 @@ def _question(
             f"Uploads will close on {when}, in {rough_duration(seconds_left)}.{reopens}",
             "Set it",
         )
-    dropped = dropped_uploads(snapshot, closes)
     if snapshot.is_closed:
-        return f"{when} is in the past. The ladder stays closed. {dropped}", "Set it"
+        return f"{when} is in the past. The ladder stays closed.", "Set it"
     past = f"{when} is in the past. " if seconds_left < -60 else ""
     return (
-        f"{past}Uploads stop at once, and the versions chosen by then meet in the final. {dropped}",
+        f"{past}Uploads stop at once, and the versions chosen by then meet in the final.",
         "Close now",
     )
 
@@ -121,12 +122,13 @@ def _question(
 def _question_before_extending(
     snapshot: RegistrySnapshot, entrant: Entrant, until: datetime | None, zone: tzinfo | None
 ) -> str:
-    dropped = dropped_uploads(snapshot, until or snapshot.closes, of=entrant)
+    changed = changed_uploads(snapshot, until or snapshot.closes, of=entrant)
     if not until:
-        return f'"{entrant.name}" and its mark go by the common deadline again. {dropped}'
+        return f'"{entrant.name}" and its mark go by the common deadline again. {changed}'
     return (
-        f'"{entrant.name}" may upload until {_in_words(until, zone)}. Its mark is played then, and '
-        f"is flagged late. The ranking and the other marks stay as they are. {dropped}"
+        f'"{entrant.name}" may upload until {_in_words(until, zone)}. '
+        f"{when_marked(snapshot, until)} The ranking and the other marks stay as they are. "
+        f"{changed}"
     )
 
 
