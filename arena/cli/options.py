@@ -79,7 +79,7 @@ def opened(folder: Path) -> Iterator["Store"]:
 
 
 def renaming_in(folder: Path) -> "Renaming":
-    """In a ladder's folder, and in those of its finals and marks, entrants have today's names."""
+    """In a ladder's folder, and in those of its finals, marks and challenges, names are today's."""
     from arena.tournament.results.database import LADDER_FILE
     from arena.tournament.results.renaming import Renaming
 
@@ -89,12 +89,15 @@ def renaming_in(folder: Path) -> "Renaming":
         from arena.ladder.finals import FOLDER, read_names
         from arena.ladder.registry.database import RegistryDamaged
         from arena.ladder.registry.registry import changed_names
+        from arena.ladder.status import CHALLENGES, names_in_challenge
 
         stored = read_names(folder)
         if ladder != folder and folder.resolve().name.startswith(FOLDER) and not stored:
             return Renaming({})  # an older final has the names of its day
         try:
-            return Renaming(changed_names(ladder, stored))
+            names = changed_names(ladder, stored)
+            is_challenge = folder.resolve().parent == ladder / CHALLENGES
+            return Renaming(names_in_challenge(folder, names) if is_challenge else names)
         except RegistryDamaged as damage:
             print(
                 f"{damage} Entrants are shown by the names that they began with.", file=sys.stderr

@@ -3,6 +3,8 @@
 It goes through a pipe, and so needs no room on a disk.
 """
 
+from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
@@ -17,6 +19,7 @@ from arena.tournament.results.standings import Skill, Standing, Standings, rate
 from arena.tournament.results.store import Results, Store
 
 CHALLENGES = "challenges"
+VERSION = ", version "  # in a challenge, a bot's name has this between its key and its number
 BENCHED = "benched, because it kept faulting"
 
 
@@ -98,6 +101,14 @@ def when_marked(snapshot: RegistrySnapshot, until: datetime) -> str:
 def challenge_folder(ladder: Path, challenge: int) -> Path:
     """The results folder of one challenge."""
     return ladder / CHALLENGES / str(challenge)
+
+
+def names_in_challenge(folder: Path, by_key: Mapping[str, str]) -> dict[str, str]:
+    """New names for a challenge's bots, by their stored ones. `by_key` has the entrants'."""
+    with closing(Store(folder)) as store:
+        parts = {player.name: player.name.rpartition(VERSION) for player in store.entries}
+    renamed = ((name, key, number) for name, (key, _, number) in parts.items() if key in by_key)
+    return {name: f"{by_key[key]}{VERSION}{number}" for name, key, number in renamed}
 
 
 @dataclass(frozen=True, eq=False)

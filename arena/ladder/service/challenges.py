@@ -10,7 +10,7 @@ from arena.ladder.registry.snapshot import Challenge, Entrant, RegistrySnapshot
 from arena.ladder.service.context import ServiceContext
 from arena.ladder.service.sharing import Purpose, Work
 from arena.ladder.service.works import OnlyWhile, Works
-from arena.ladder.status import challenge_folder
+from arena.ladder.status import VERSION, challenge_folder
 from arena.players.entry import Entry
 from arena.tools.duel import DuelReport
 from arena.tournament.results.database import Damaged
@@ -44,7 +44,7 @@ def entries_of(challenge: Challenge, snapshot: RegistrySnapshot) -> tuple[Entry,
     for id in challenge.version, challenge.against:
         version = snapshot.versions[id]
         assert version.entry
-        name = f"{snapshot.entrants[version.entrant].key}, version {version.number}"
+        name = f"{snapshot.entrants[version.entrant].key}{VERSION}{version.number}"
         entries.append(replace(version.entry, name=name))
     own, other = entries
     if own.name == other.name:
@@ -107,12 +107,11 @@ class ChallengeRunner:
     ) -> Task[dict[str, Any]]:
         """Play the duel. A bot that does not start forfeits its games, as on the ladder."""
         context = self._context
-        own, other = entries
         config = replace(
             context.with_new_decks(),
-            name=f"{own.name} against {other.name}",
+            name=f"{context.config.name}: challenge {challenge.id}",
             bots=entries,
-            challengers=(own.name,),
+            challengers=(entries[0].name,),
             games=challenge.games or MOST_GAMES,
         )
         tournament = Tournament(config, store, context.pool, context.timing)

@@ -1,26 +1,25 @@
 """Keeping the folder bounded: entrants stay within a quota, and what can be made again goes."""
 
-import os
 import re
 import secrets
 from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from arena.ladder import finals, mark_sheet
-from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Status, Version
+from arena.ladder.registry.snapshot import Challenge, Entrant, RegistrySnapshot, Status, Version
 from arena.ladder.service.context import ServiceContext
 from arena.ladder.status import challenge_folder
 from arena.players.entry import Entry
 from arena.players.hosting import commands, workspace
 from arena.players.hosting.spawner import folders_of
-from arena.tournament.results.logs import bot_log
+from arena.tournament.results.logs import bot_log, cut_log
 
 SWEEP_EVERY = 5.0  # seconds
 _OVERDUE = 30.0  # seconds for which checks may put a sweep off
 _MEASURE_ALL_IN = 60  # sweeps, since logs grow without any change in the registry
 _CHALLENGES_SHARE = 0.25  # of the quota, which challenges may take however large the uploads are
-_SHORT_LOG = 32 << 10  # bytes
-_CUT = b"\n[The rest was deleted, to keep within the ladder's storage.]\n"
+_MADE_ROOM = "Its version made room for later uploads, to keep within the ladder's storage."
 _DROPPED = "dropped-"
 _MADE_FROM_NOTEBOOK = re.compile(r"notebook_*\.py")  # the script that a stored version may run
 
@@ -50,12 +49,8 @@ def shrink_challenges(oldest_first: Sequence[Path], room: float) -> int:
     """
     taken = sum(map(_size, oldest_first))
     for log in (log for folder in oldest_first for log in folder.glob("logs/versions/*")):
-        excess = log.stat().st_size - _SHORT_LOG
-        if taken > room and excess > 0:
-            os.truncate(log, _SHORT_LOG - len(_CUT))
-            with log.open("ab") as file:
-                file.write(_CUT)
-            taken -= excess
+        if taken > room:
+            taken -= cut_log(log)
     for folder in oldest_first[:-1]:
         if taken > room:
             taken -= _size(folder)
@@ -143,33 +138,70 @@ class Storage:
         return None
 
     def _hold_to_quota(self, entrant: Entrant) -> None:
-        """Delete from the entrant's challenges and uploads until they fit in `storage`."""
-        context = self._context
-        snapshot = context.snapshot
-        kept = [version for version in snapshot.versions_of(entrant) if not version.discarded]
+        """Delete from the entrant's challenges, uploads and logs until they fit in `storage`."""
+        quota = self._context.config.ladder.storage
+        challenges = self._challenges_of(entrant)
+        sizes = self._sizes(self._kept(entrant))
+        valued = (one for one in self._kept(entrant) if one.status is not Status.REJECTED)
+        room = max(quota - sum(sizes[one.id] for one in valued), _CHALLENGES_SHARE * quota)
+        taken = shrink_challenges(challenges, room)
+        if self._discard(entrant, quota - taken) <= quota - taken:
+            return
+        # What is left is in use. Logs give way, then ended challenges, and then open ones.
+        kept = self._kept(entrant)
+        for log in (log for version in kept for log in self._logs_of(version)):
+            cut_log(log)
+        room = quota - sum(self._sizes(kept).values())
+        taken = shrink_challenges(self._challenges_of(entrant), room)
+        open_challenges = self._context.registry.snapshot().open_challenges.values()
+        own = [challenge for challenge in open_challenges if challenge.entrant == entrant.id]
+        self._discard(entrant, quota - taken, own)
+
+    def _discard(self, entrant: Entrant, room: int, may_end: Sequence[Challenge] = ()) -> int:
+        """Delete versions until the rest fit in `room` bytes, and return what those take.
+
+        A version in use stays, unless only the challenges in `may_end` need it.
+        """
+        registry = self._context.registry
+        snapshot = registry.snapshot()
+        if may_end:
+            others = {id: one for id, one in snapshot.open_challenges.items() if one not in may_end}
+            snapshot = replace(snapshot, open_challenges=others)
+        in_use = snapshot.versions_in_use | finals.versions_put_aside(self._context.folder)
+        kept = self._kept(entrant)
+        sizes = self._sizes(kept)
         logs = {version.id: self._logs_of(version) for version in kept}
-        sizes = {one.id: one.size + sum(log.stat().st_size for log in logs[one.id]) for one in kept}
-        for version in kept:
-            folder = self._irreplaceable(version)
-            sizes[version.id] += _size(folder) if folder else 0
-        quota = context.config.ladder.storage
-        valued = sum(sizes[one.id] for one in kept if one.status is not Status.REJECTED)
-        room = max(quota - valued, _CHALLENGES_SHARE * quota)
-        quota -= shrink_challenges(self._challenges_of(entrant), room)
-        in_use = snapshot.versions_in_use | finals.versions_put_aside(context.folder)
-        for version in over_quota(kept, sizes, in_use, quota):
-            if context.registry.versions.discard(version):
+        for version in over_quota(kept, sizes, in_use, room):
+            for challenge in may_end:
+                if version.id in (challenge.version, challenge.against):
+                    registry.challenges.finish(challenge.id, {"error": _MADE_ROOM})
+            if registry.versions.discard(version):
                 self._swept = None
+                del sizes[version.id]
                 own_logs = logs.pop(version.id)
                 # The same files, uploaded again, have the same logs.
                 for log in set(own_logs).difference(*logs.values()):
                     log.unlink()
+        return sum(sizes.values())
+
+    def _kept(self, entrant: Entrant) -> list[Version]:
+        versions = self._context.registry.snapshot().versions_of(entrant)
+        return [version for version in versions if not version.discarded]
+
+    def _sizes(self, versions: Iterable[Version]) -> dict[int, int]:
+        """The bytes of each one's upload, logs and trained notebook, by its id."""
+        sizes = {}
+        for version in versions:
+            folder = self._irreplaceable(version)
+            logs = sum(log.stat().st_size for log in self._logs_of(version))
+            sizes[version.id] = version.size + logs + (_size(folder) if folder else 0)
+        return sizes
 
     def _challenges_of(self, entrant: Entrant) -> list[Path]:
-        """The folders of the entrant's challenges that have ended, the oldest first."""
+        """The folders of the entrant's challenges, the oldest first. Only the last may be open."""
         context = self._context
-        ended = (one for one in context.registry.challenges.latest(entrant) if one.result)
-        folders = (challenge_folder(context.folder, one.id) for one in ended)
+        latest = context.registry.challenges.latest(entrant)
+        folders = (challenge_folder(context.folder, one.id) for one in latest)
         return [folder for folder in folders if folder.exists()][::-1]
 
     def _logs_of(self, version: Version) -> list[Path]:

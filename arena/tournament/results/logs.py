@@ -7,6 +7,7 @@ import os
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
+from typing import BinaryIO
 from unicodedata import normalize
 
 import msgspec
@@ -17,6 +18,8 @@ from arena.players.hosting.spawner import MAX_LOG
 from arena.text import file_name, printable
 
 StepLogs = dict[int, str]  # what a bot printed in one game, by step
+_SHORT = 32 << 10  # bytes
+_CUT = b"\n[The rest was deleted, to keep within the ladder's storage.]\n"
 
 
 def named_file(folder: Path, name: str, suffix: str) -> Path:
@@ -55,9 +58,26 @@ def append_bot_log(folder: Path, name: str, version: str, data: bytes) -> None:
     _link_latest(folder, name, path)
 
 
+def cut_log(path: Path) -> int:
+    """Cut a long log or file of steps short for good, and return the bytes that this frees."""
+    freed = max(path.stat().st_size - _SHORT, 0)
+    if freed:
+        os.truncate(path, _SHORT - len(_CUT))
+        with path.open("ab") as file:
+            file.write(_CUT)
+    return freed
+
+
+def _room_in(file: BinaryIO) -> int:
+    """How many more bytes a log may take. One that was cut takes none."""
+    size = file.tell()
+    is_cut = size == _SHORT and os.pread(file.fileno(), len(_CUT), size - len(_CUT)) == _CUT
+    return 0 if is_cut else MAX_LOG - size
+
+
 def _append(path: Path, data: bytes) -> None:
-    with path.open("ab") as file:
-        room = MAX_LOG - file.tell()
+    with path.open("a+b") as file:
+        room = _room_in(file)
         if room > 0:
             text = printable(data[:room].decode(errors="backslashreplace")).encode()
             if len(text) >= room:
@@ -88,8 +108,8 @@ def keep_step_logs(folder: Path, series: Series) -> None:
     for (number, seat), printed in series.step_logs.items():
         path = _steps_file(folder, series.pairing.seated(number)[seat])
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("ab") as file:
-            if file.tell() < MAX_LOG:
+        with path.open("a+b") as file:
+            if _room_in(file) > 0:
                 texts = {
                     step: data.decode(errors="backslashreplace") for step, data in printed.items()
                 }

@@ -112,7 +112,10 @@ class RenamedStore(Store):
         self.field = tuple(sorted(map(renaming.player, self.field)))
         left_out = {renaming.name(bot): why for bot, why in self.settings.left_out.items()}
         marks = renaming.marks(self.settings.marks)
-        self.settings = replace(self.settings, left_out=left_out, marks=marks)
+        challengers = tuple(map(renaming.name, self.settings.challengers))
+        self.settings = replace(
+            self.settings, left_out=left_out, marks=marks, challengers=challengers
+        )
 
     def _by_pairing(self, query: str, field: Field) -> Iterator[tuple[Pairing, list[Any]]]:
         for pairing, rest in super()._by_pairing(query, field):

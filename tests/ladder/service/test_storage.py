@@ -8,6 +8,7 @@ from arena.ladder.registry.snapshot import Status
 from arena.ladder.service import challenges
 from arena.ladder.service.check_jobs import CheckJob, Rejected
 from arena.ladder.service.storage import SWEEP_EVERY, over_quota
+from arena.tournament.results.logs import append_bot_log, read_bot_log
 from tests.helpers import BOLD
 from tests.ladder.served import BROKEN
 from tests.ladder.service.conftest import plain
@@ -84,7 +85,10 @@ def test_practice_uploads_and_the_logs_of_their_challenges_stay_within_the_quota
     for letter in "abcd":
         version = ladder.upload("Ada", plain(letter * 190_000, noisy), practice=True)
     ladder.run_until(lambda: not ladder.snapshot.queue)
-    ladder.step(SWEEP_EVERY)  # while their challenges keep them all in use
+    ladder.step(SWEEP_EVERY)  # while their challenges are open
+    assert sum(file.stat().st_size for file in ladder.folder.glob("uploads/*/*")) <= 700 << 10
+    assert "made room" in ladder.registry.challenges.get(1).result["error"]
+    assert list(ladder.snapshot.open_challenges) == [2, 3, 4]
     ladder.registry.settings.pause(False)
     ladder.run_until(lambda: not ladder.snapshot.open_challenges)
     ladder.step(SWEEP_EVERY)
@@ -94,6 +98,18 @@ def test_practice_uploads_and_the_logs_of_their_challenges_stay_within_the_quota
     assert not ladder.snapshot.versions[version].discarded
     (log,) = ladder.folder.glob("challenges/4/logs/versions/*5*.log")
     assert log.read_text().startswith("xxx") and "The rest was deleted" in log.read_text()
+
+
+def test_the_log_of_the_version_that_plays_is_cut_for_good(ladder):
+    ladder = ladder(ladder={"size": "50KB", "storage": "100KB"})
+    ladder.registry.settings.pause(True)
+    playing = ladder.submit("Ada", plain())
+    whose = ladder.folder, "Ada", playing.entry.version
+    append_bot_log(*whose, b"x" * 900_000)
+    ladder.step(SWEEP_EVERY)
+    append_bot_log(*whose, b"x" * 900_000)
+    assert read_bot_log(*whose).endswith("storage.]\n") and len(read_bot_log(*whose)) == 32 << 10
+    assert not ladder.snapshot.versions[playing.id].discarded
 
 
 def test_what_a_notebook_has_trained_is_kept_within_the_quota(ladder):

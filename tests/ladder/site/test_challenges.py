@@ -68,6 +68,15 @@ def test_a_challenge_shows_todays_names(finished_site):
     assert shown.index("Ada, version 1") == game["bots"].index("Ada, version 1")
 
 
+def test_commands_on_a_challenges_folder_show_todays_names(finished_site, desk):
+    ladder = finished_site
+    folder = challenge_folder(ladder.folder, ladder.challenge_of("Ada"))
+    before = desk.arena("export", folder).stdout
+    ladder.registry.entrants.rename(ladder.registry.snapshot().by_name["Ada"], "Zed")
+    assert "Ada, version 1" in before
+    assert desk.arena("export", folder).stdout == before.replace("Ada, version", "Zed, version")
+
+
 def test_a_challenge_whose_store_has_no_players_yet_has_its_pages(site):
     ladder = site()
     (ada,) = ladder.invite("Ada")
