@@ -4,8 +4,6 @@ from collections.abc import Iterable
 
 import chardet
 
-_UNICODE = "utf-8", "utf-16", "utf-32", "utf-16-le", "utf-16-be"
-
 
 def decode(data: bytes) -> str:
     """The text of a file in Unicode or Western Windows, without its byte order mark."""
@@ -14,8 +12,7 @@ def decode(data: bytes) -> str:
 
 def encoding_of(data: bytes, code_pages: Iterable[str] = ("cp1252",)) -> str:
     """A Unicode encoding, or the likeliest of the code pages."""
-    allowed = *_UNICODE, *code_pages
-    found = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=allowed, compat_names=False
-    )
+    allowed = "utf-8", "utf-16", "utf-32", "utf-16-le", "utf-16-be", *code_pages
+    whole = len(data) + 1
+    found = chardet.detect(data, max_bytes=whole, include_encodings=allowed, compat_names=False)
     return found["encoding"] or "utf-8"

@@ -27,6 +27,7 @@ BINARY = b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF"  # how .xlsx, .xls and .pdf sta
 _MAX_UNPACKED = 20 << 20
 _MAX_COLUMNS = 500
 _UNICODE = "utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"
+_UNREADABLE = "cannot be read as a table. Save it as CSV, or as .xlsx."
 _MERGED = re.compile(r'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _SENTINEL = "the end of the file"  # added as a last row, which an unclosed quote swallows
 
@@ -86,10 +87,6 @@ def accented_words(data: bytes) -> bytes:
     return b" ".join(word for word in re.split(rb"[\s,;]", data) if not word.isascii())
 
 
-def _unreadable(label: str) -> ConfigError:
-    return ConfigError(f"{label} cannot be read as a table. Save it as CSV, or as .xlsx.")
-
-
 def _read_csv(data: bytes, label: str, given: str | None) -> Sheet:
     marked = (name for name in _UNICODE if data.startswith("\ufeff".encode(name)))
     encoding = next(marked, given) or encoding_of(accented_words(data), CODE_PAGES)
@@ -101,7 +98,7 @@ def _read_csv(data: bytes, label: str, given: str | None) -> Sheet:
     except ValueError:
         raise ConfigError(f'{label} is not text in {encoding}. Save it as "CSV UTF-8".') from None
     if "\0" in text.rstrip("\0"):
-        raise _unreadable(label)
+        raise ConfigError(f"{label} {_UNREADABLE}")
     is_sure = given or encoding.startswith("utf") or text == data.decode("cp1252", "replace")
 
     start = re.match(r'(?i)\ufeff?\s*"?sep=([^\r\n"])[^\r\n]*(\r\n?|\n)|\ufeff', text)
@@ -119,10 +116,9 @@ def _read_csv(data: bytes, label: str, given: str | None) -> Sheet:
 
 
 def _split(text: str, separator: str) -> list[Row]:
-    is_spaced = bool(re.search(re.escape(separator) + r' "\w', text))  # as in: 7, "Sample, Ada"
-    lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced)
-    return [Row(number, cells) for number, cells in enumerate(reader, 1)]
+    spaced = bool(re.search(re.escape(separator) + r' "\w', text))  # as in: 7, "Sample, Ada"
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=spaced)
+    return [Row(number, cells) for number, cells in enumerate(rows, 1)]
 
 
 def _separator(text: str) -> str:
@@ -150,7 +146,7 @@ def _read_workbook(data: bytes, label: str) -> list[Sheet]:
     except ConfigError:
         raise
     except Exception:  # the library lets every error of zip and XML through
-        raise _unreadable(label) from None
+        raise ConfigError(f"{label} {_UNREADABLE}") from None
     return [sheet for sheet in sheets if sheet.rows]
 
 

@@ -83,6 +83,7 @@ def _show(folder: Path, form: str | None, out: Path | None) -> None:
 def _fill_in(folder: Path, into: Path, out: Path, choice: str | None) -> None:
     from arena.report.gradebook import Gradebook, fill
     from arena.report.mark_table import warnings
+    from arena.spreadsheets import find_column
 
     if not into.is_file():
         raise ConfigError(f"--into: there is no file {into}.")
@@ -94,15 +95,20 @@ def _fill_in(folder: Path, into: Path, out: Path, choice: str | None) -> None:
     sheet = _read_sheet(folder)
     if not sheet.thresholds:
         raise no_marks(folder)
-    column = gradebook.column(choice) if choice else gradebook.certain_column(sheet.name)
+    headings = gradebook.headings
+    column = find_column(headings, choice) if choice else gradebook.certain_column(sheet.name)
     if column is None:
-        problem = f'"{choice}" is not one column' if choice else "It is not certain which column"
-        lines = [f"{problem} of {into} to fill. Give its heading or number with --column:"]
-        lines += [f"{n:4}  {one_line(text, 70)}" for n, text in enumerate(gradebook.headings, 1)]
+        problem = f"It is not certain which column of {into} to fill."
+        if choice:
+            problem = f'"{choice}" is not one column\'s whole heading in {into}.'
+        lines = [f"{problem} Give its heading or number with --column:"]
+        lines += [f"{n:4}  {one_line(text, 70)}" for n, text in enumerate(headings, 1)]
         raise ConfigError("\n".join(lines))
     filling = fill(gradebook, sheet, column)
+    if all(row.mark is None for row in sheet.rows):
+        raise ConfigError(" ".join(["nobody has a mark, so nothing is written.", *warnings(sheet)]))
     data = gradebook.with_cells(column, filling.cells)
-    print(f'The column is "{one_line(gradebook.headings[column])}". {filling.counts}')
+    print(f'The column is "{one_line(headings[column])}". {filling.counts}')
     for title, lines in filling.lists.items():
         if lines:
             print(f"{title}:", *map(one_line, lines), sep="\n  ")

@@ -12,7 +12,7 @@ from arena.game.match.pairing import Player
 from arena.ladder import finals
 from arena.ladder.registry import names
 from arena.ladder.registry.roster.recognition import identifiers
-from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot
+from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Status
 from arena.ladder.status import why_not_playing
 from arena.players.entry import Entry
 from arena.report.ranking import ranking_cells
@@ -28,6 +28,7 @@ from arena.tournament.results.store import Store
 
 FOLDER = "marks"  # the results folder of the provisional marks' games
 HIDDEN = "hidden by the organiser"
+ALL_REJECTED = "every upload was rejected"
 NO_LATE_BOT = "no version played at the end of their extension"
 
 
@@ -40,7 +41,7 @@ def people_of(snapshot: RegistrySnapshot, players: Mapping[int, Player]) -> list
         if entrant.house:
             continue
         player = None if entrant.hidden else players.get(entrant.id)
-        reason = HIDDEN if entrant.hidden else why_not_playing(snapshot, entrant)
+        reason = "" if player else _why_not_marked(snapshot, entrant)
         for member in snapshot.members(entrant):
             known_by = list(filter(None, identifiers(member)))
             person = MarkedPerson(
@@ -48,7 +49,7 @@ def people_of(snapshot: RegistrySnapshot, players: Mapping[int, Player]) -> list
                 (member.roster_id if has_ids else member.email) or None,
                 entrant.name,
                 player,
-                reason="" if player else reason,
+                reason=reason,
                 ids=tuple(text for text in known_by if "@" not in text),
                 addresses=tuple(text for text in known_by if "@" in text),
             )
@@ -101,7 +102,11 @@ def ladder_likenesses(
 
 
 def ladder_sheet(folder: Path, snapshot: RegistrySnapshot) -> MarkSheet:
-    """The marks that count if `snapshot.has_final`, and else the provisional ones."""
+    """The marks that count if `snapshot.has_final`, and else the provisional ones.
+
+    It reads up to three stores: the final's or the provisional marks' for the games, the ladder's
+    own for who resembles whom, and the late marks' for the rows of those with an extension.
+    """
     games = folder / (finals.FOLDER if snapshot.has_final else FOLDER)
     no_marks = ConfigError(f'{folder} has no marks. Add "marks:" to its config, and serve it.')
     if not (games / STORE_FILE).exists():
@@ -140,6 +145,13 @@ def late_bots(snapshot: RegistrySnapshot) -> dict[int, Entry]:
     entrants = (entrant for entrant in snapshot.extended if not snapshot.is_awaited(entrant))
     versions = filter(None, map(snapshot.marked_version, entrants)) if snapshot.has_final else ()
     return {version.entrant: version.entry for version in versions if version.entry}
+
+
+def _why_not_marked(snapshot: RegistrySnapshot, entrant: Entrant) -> str:
+    if entrant.hidden:
+        return HIDDEN
+    statuses = {version.status for version in snapshot.versions_of(entrant)}
+    return ALL_REJECTED if statuses == {Status.REJECTED} else why_not_playing(snapshot, entrant)
 
 
 def _players_in(

@@ -36,18 +36,17 @@ class RowFinder:
         columns = range(len(header.cells))
         self._cells = [_index((_key(row.cell(n)), row) for row in rows) for n in columns]
         groups = [n for n in columns if _plain(header.cell(n)) in _GROUP_HEADINGS]
-        # A name is in one column, or in two beside each other.
+        # A name spans one column, or two beside each other. `hits` counts the people found there.
         spans = [span for n in columns for span in ((n,), (n - 1, n)) if -1 not in span]
         names = {span: _index_of_names(rows, span) for span in spans}
-        counts = {span: sum(bool(_named(one, names[span])) for one in people) for span in spans}
+        hits = {span: sum(bool(_named(one, names[span])) for one in people) for span in spans}
         if is_worksheet(rows) and 2 * len({row.cell(1) for row in rows}) > len(rows):
             # People's names are in its second column, so a later one with names has groups'.
-            groups += [n for n in columns[2:] if 2 * counts[n,] > len(people)]
-        self._group_column = max(groups, key=lambda n: counts[n,], default=None)
+            groups += [n for n in columns[2:] if 2 * hits[n,] > len(people)]
+        self._group_column = max(groups, key=lambda n: hits[n,], default=None)
         self._groups = names[self._group_column,] if self._group_column is not None else {}
-        spans = [span for span in spans if self._group_column not in span]
-        most = max(counts[span] for span in spans)
-        self._name_columns = next(span for span in spans if 2 * counts[span] >= most)
+        hits = {span: n for span, n in hits.items() if self._group_column not in span}
+        self._name_columns = next(s for s in hits if 2 * hits[s] >= max(hits.values()))
         self._named = {one: _named(one, names[self._name_columns]) for one in people}
         self._all_named = set[Row]().union(*self._named.values())
         self._id_column = self._find_column(lambda person: (*person.ids, person.id or ""))
@@ -70,6 +69,11 @@ class RowFinder:
         # A platform gives full names, so a single word beside a number is a group's: Green.
         named = {row for row in named if not person.id or len(_name(row, self._name_columns)) > 1}
         return Match(named if self._is_this_class else set(), is_sure=False)
+
+    def lists_a_group(self, row: Row) -> bool:
+        """Whether the row names one of the marked groups among others, as in "Red, Lab 2"."""
+        groups = {_plain(name) for name in re.split("[,;]", row.cell(self._group_column))}
+        return any(_plain(one.name) in groups and not one.addresses for one in self._people)
 
     def identifies(self, column: int) -> bool:
         """Whether people are known by this column, so that it must not be written over."""

@@ -16,9 +16,11 @@ from arena.report.gradebook import (
     OTHER_ROWS,
     SEVERAL,
     TO_CHECK,
+    TOO_HIGH,
     Gradebook,
     fill,
 )
+from arena.spreadsheets import find_column
 from arena.tournament.results.marks import MarkRow, MarkSheet
 from arena.tournament.results.settings import MarkedPerson
 
@@ -53,8 +55,9 @@ def listed(name, known_by, mark):
 
 def filled(file, column, *people):
     gradebook = Gradebook(file if isinstance(file, bytes) else file.encode(), "book.csv")
-    filling = fill(gradebook, MarkSheet("Bot", (), people), gradebook.column(column))
-    return gradebook.with_cells(gradebook.column(column), filling.cells), filling
+    chosen = find_column(gradebook.headings, column)
+    filling = fill(gradebook, MarkSheet("Bot", (), people), chosen)
+    return gradebook.with_cells(chosen, filling.cells), filling
 
 
 def marks_in(text, column, *people):
@@ -241,11 +244,30 @@ def test_a_column_is_taken_unasked_only_if_it_is_certain(text, assignment, colum
     assert Gradebook(text.encode(), "book.csv").certain_column(assignment) == column
 
 
+def test_a_mark_above_the_rows_own_maximum_is_not_written():
+    people = folder("Ada Sample", "5", 100.5), folder("Bo Sample", "6", 100)
+    other = "Name,Bot,Bot - Max Points\nAda Sample,,100\nBo Sample,,100\n"
+    for text, column in (WORKSHEET, "Bewertung"), (other, "Bot"):
+        _, filling = filled(text, column, *people)
+        assert filling.cells == {3: "100"} and not filling.is_complete
+        assert len(filling.lists[TOO_HIGH]) == 1
+    assert marks_in(other.replace("Bot - Max", "Quiz"), "Bot", *people) == ["100.5", "100"]
+
+
+def test_a_member_of_several_groups_is_reported():
+    text = 'Name,Group,Mark\nAda One,Red,\nBo Two,"Red, Lab Tue",\nCy Three,"Blue, Lab Tue",\n'
+    _, filling = filled(text, "Mark", folder("Red", "1", 5))
+    assert filling.cells == {2: "5"} and not filling.is_complete
+    assert filling.lists[SEVERAL] == ["Row 3 (Bo Two, Red, Lab Tue)"]
+
+
 def test_what_cannot_be_filled_is_refused():
     ada = folder("Ada Sample", "5", "Ж")
     for column in "123":
         with pytest.raises(ConfigError, match="says who is who"):
             filled(WORKSHEET, column, ada)
+    with pytest.raises(ConfigError, match="is read only"):
+        filled(CANVAS, "Current Score", folder("sampleada", "102", 1))
     with pytest.raises(ConfigError, match="cannot take the marks"):
         filled(WORKSHEET[1:].encode("cp1252"), "Bewertung", ada)
     workbook = io.BytesIO()

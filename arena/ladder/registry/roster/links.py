@@ -41,8 +41,7 @@ def as_workbook(table: list[list[str]]) -> bytes:
     for number, row in enumerate(table, 1):
         for column, text in enumerate(row, 1):
             cell = sheet.cell(number, column, text)
-            cell.data_type = "s"
-            cell.number_format = "@"
+            cell.data_type, cell.number_format = "s", "@"
     buffer = io.BytesIO()
     book.save(buffer)
     return buffer.getvalue()

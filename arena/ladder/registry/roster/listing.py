@@ -105,11 +105,10 @@ def _person_in(row: Row, columns: Columns) -> ListedPerson:
     team = value(columns.teams) or value(columns.shared_teams)
     team = "" if headings.is_no_team(team) else team
     cells = {text: row.cell(n) for n, text in enumerate(columns.headings) if [n] != columns.name}
-    bot_name = value(columns.bot_name)
-    one = ListedPerson(name, row.number, roster_id, email, team, bot_name, cells)
+    one = ListedPerson(name, row.number, roster_id, email, team, value(columns.bot_name), cells)
     one = with_address_apart(one)
     logins = [login for login in map(value, columns.logins) if not re.search(r"\d{3}", login)]
-    names = one.name, bot_name, *logins, value(columns.shared_teams)
+    names = one.name, one.bot_name, *logins, value(columns.shared_teams)
     return replace(one, name=next((x for x in names if x and not is_email(x)), name))
 
 

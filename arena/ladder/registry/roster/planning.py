@@ -85,8 +85,8 @@ class _Planner:
         self._listing = listing
         self._reissue = reissue
         self._planned: set[Person] = set()
+        # Teams' names by what a roster may call them: their first name or today's, in lower case.
         teams = [entrant for entrant in snapshot.by_name.values() if entrant.team]
-        # Entrants' names, by what a roster may call the team, in lower case.
         self._teams = {team.key.casefold(): team.name for team in teams}
         self._teams |= {team.name.casefold(): team.name for team in teams}
 
@@ -101,25 +101,27 @@ class _Planner:
         owners = {id_key(person.roster_id): person for person in self._snapshot.people.values()}
         for position, one in enumerate(people):
             found = recognition.known.get(position)
-            is_only_compared = found and found.roster_id and not heading
-            if heading != self._listing.id_heading and not is_only_compared:
+            # A known person keeps the other kind of id, so that a note can show both.
+            if heading != self._listing.id_heading and (heading or not (found and found.roster_id)):
                 cell = one.columns.get(heading, "")
                 one = replace(one, roster_id=cell if has_value(cell) else "")
             if found and found.removed and one.row:
-                self._skip(one, "they were removed. To bring them back, invite them by name")
+                reason = "they were removed. To bring them back, invite them by name"
+                self.result.skipped.append(Skipped(one.row, one.name, reason))
             elif found and found.removed:
                 self._bring_back(one.name, found)
             elif found:
                 self.add_known(one, found)
             elif one.roster_id and (owner := owners.get(id_key(one.roster_id))):
-                self._skip(one, f"on the ladder, the id {one.roster_id} is that of {owner.name}")
+                reason = f"on the ladder, the id {one.roster_id} is that of {owner.name}"
+                self.result.skipped.append(Skipped(one.row, one.name, reason))
             elif not self._listing.has_members and one.team.casefold() in self._teams:
                 self.add_known(one, self._owner_of_shared_link(one.team))
             else:
                 self._add_new(one, recognition.similar(one))
 
     def _heading_of_ids(self, known: list[tuple[ListedPerson, Person]]) -> str:
-        """The heading under which the roster has the ladder's kind of id, if it has that kind."""
+        """The heading of the column with the ladder's kind of id, or "" if it has none."""
         own = self._listing.id_heading
         rows = [(one.columns, person) for one, person in known if person.roster_id]
         rows = rows or [(p.columns, p) for p in self._snapshot.people.values() if p.roster_id]
@@ -131,7 +133,7 @@ class _Planner:
         if self._listing.replaces_ids or not own or agrees(own):
             return own
         heading = next(filter(agrees, self._listing.people[0].columns), "")
-        source = f'They come from "{heading}"' if heading else "Nobody gets one from it"
+        source = f'They come from "{heading}"' if heading else "Nobody gets one from this file"
         self._note(f'The ladder\'s ids are not those in "{own}". {source}.')
         self.result.has_other_ids = True
         return heading
@@ -152,9 +154,9 @@ class _Planner:
         self.result.has_members |= entrant.team and person.listed_as != entrant.key
         team = self._teams.get(one.team.casefold())
         is_elsewhere = one.team not in ("", one.name, entrant.name) and team != entrant.name
-        is_free = not (entrant.team or self._snapshot.versions_of(entrant))  # with no bot to lose
+        has_no_bot_to_lose = not (entrant.team or self._snapshot.versions_of(entrant))
         invitation = Invitation(one, entrant.name, person)
-        if is_elsewhere and is_free and team not in self._snapshot.by_name:
+        if is_elsewhere and has_no_bot_to_lose and team not in self._snapshot.by_name:
             invitation = Invitation(one, self._entrant_for(one), person)
             self.result.moved.append(invitation)
             self._note(f"{one.name} moves to the new team {one.team}, with the same link.")
@@ -199,6 +201,3 @@ class _Planner:
             who = f"row {one.row}" if one.row else one.email
             self._note(f'"{wanted}" is taken or too long, so {who} enters as "{name}".')
         return name
-
-    def _skip(self, one: ListedPerson, reason: str) -> None:
-        self.result.skipped.append(Skipped(one.row, one.name, reason))

@@ -25,13 +25,14 @@ class Recognition:
                 self._index[key].append(person)
         pairs = [(n, person) for n, one in enumerate(listed) for person in self.similar(one)]
         evidence = {(n, person): self._evidence(listed[n], person) for n, person in pairs}
+        surest_first = sorted(filter(evidence.get, pairs), key=evidence.__getitem__)[::-1]
         self.known: dict[int, Person] = {}  # by position in the list
-        for position, person in sorted(filter(evidence.get, pairs), key=evidence.__getitem__)[::-1]:
+        for position, person in surest_first:
             if position not in self.known and person not in self.known.values():
                 self.known[position] = person
 
     def _evidence(self, one: ListedPerson, person: Person) -> tuple[int, ...]:
-        """A sort key for how surely the row is this person. It is empty if that is in doubt."""
+        """How surely the row is this person, as a sort key. It is empty if that is in doubt."""
         ids, names = self._ids(person), self._names(person)
         has_name = _name_key(one.name) in map(_name_key, names)
         has_address = id_key(one.email) in ids

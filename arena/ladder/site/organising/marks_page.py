@@ -18,7 +18,7 @@ from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.rendering import page
 from arena.report.gradebook import Gradebook, fill
 from arena.report.mark_table import marks_file, row_as_json, warnings
-from arena.spreadsheets import MAX_BYTES
+from arena.spreadsheets import MAX_BYTES, find_column
 from arena.text import one_line
 from arena.tournament.results.marks import MarkSheet
 
@@ -70,7 +70,8 @@ def filled_gradebook(context: Organiser, key: str, column: str = "", save: str =
     if not gradebook:
         raise Refused(HTTPStatus.NOT_FOUND, "That gradebook is no longer kept. Choose it again.")
     sheet = _sheet(context)
-    chosen = gradebook.column(column) if column else gradebook.certain_column(sheet.name)
+    headings = gradebook.headings
+    chosen = find_column(headings, column) if column else gradebook.certain_column(sheet.name)
     shown: dict[str, Any] = {"gradebook": gradebook, "chosen": chosen, "filling": None}
     problem = ""
     if chosen is not None:
