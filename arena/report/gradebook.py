@@ -1,24 +1,26 @@
 """A platform's own gradebook file, with the marks filled into one column."""
 
+import math
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from arena.errors import ConfigError
 from arena.report.gradebook_rows import RowFinder, is_worksheet
 from arena.report.mark_table import name_and_entrant
-from arena.spreadsheets import BINARY, Row, find_column, read_sheets
+from arena.spreadsheets import BINARY, Row, read_sheets, words
 from arena.text import count, one_line
 from arena.tournament.results.marks import MarkSheet
 
 # The lists for the organiser.
 NO_ROW = "No row was found, so enter these by hand"
 SEVERAL = "More than one match, so enter these by hand"
+TOO_HIGH = "Above the row's maximum, so left alone"
 TO_CHECK = "Matched by only a name, an id or an address, so check these"
 CHANGED = "Changed"
 NO_MARK = "No mark, so left alone"
 OTHER_ROWS = "Other rows, left alone"
-_TITLES = NO_ROW, SEVERAL, TO_CHECK, CHANGED, NO_MARK, OTHER_ROWS
+_TITLES = NO_ROW, SEVERAL, TOO_HIGH, TO_CHECK, CHANGED, NO_MARK, OTHER_ROWS
 _DECIMAL = re.compile(r"-?\d+([.,])\d\d?")
 
 
@@ -37,9 +39,9 @@ class Gradebook:
             raise ConfigError(f"{label} is not a gradebook: it needs headings, and rows of people.")
         self.header, *self.rows = rows[start:]
         self.headings = [cell.strip() for cell in self.header.cells]
-
-    def column(self, choice: str) -> int | None:
-        return find_column(self.headings, choice)
+        # Marks get the file's own sign. An English Moodle would read 1,3 as 1.
+        decimals = (_DECIMAL.fullmatch(cell) for row in self.rows for cell in row.cells)
+        self.decimal_sign = "," if {found[1] for found in decimals if found} == {","} else "."
 
     def certain_column(self, assignment: str) -> int | None:
         """The one column that the file itself shows to be for these marks, if there is one."""
@@ -48,19 +50,18 @@ class Gradebook:
 
         def is_for_marks(column: int, heading: str) -> bool:
             # In any language, Moodle's "Grade" comes before "Last modified (grade)".
-            if is_moodles and any(later.endswith(f"({heading})") for later in headings[column:]):
-                return True
-            if re.fullmatch(rf"{re.escape(assignment.casefold())} \(\d+\)", heading):  # Canvas's
-                return True
-            return heading in ("grade", "mark") and not any(row.cell(column) for row in self.rows)
+            is_dated = any(later.endswith(f"({heading})") for later in headings[column:])
+            in_canvas = re.fullmatch(rf"{re.escape(assignment.casefold())} \(\d+\)", heading)
+            is_free = heading in ("grade", "mark") and not any(r.cell(column) for r in self.rows)
+            return bool((is_moodles and is_dated) or in_canvas or is_free)
 
         found = [n for n, heading in enumerate(headings) if is_for_marks(n, heading)]
         return found[0] if len(found) == 1 else None
 
-    def decimal_sign(self) -> str:
-        """The file's own. An English Moodle would read 1,3 as 1."""
-        decimals = (_DECIMAL.fullmatch(cell) for row in self.rows for cell in row.cells)
-        return "," if {found[1] for found in decimals if found} == {","} else "."
+    def maximum_column(self, column: int) -> int | None:
+        """The next column, if it has each row's highest mark, as in a Moodle worksheet."""
+        is_moodles = is_worksheet(self.rows) and column == self.certain_column("")
+        return column + 1 if is_moodles or "max" in self.header.cell(column + 1).lower() else None
 
     def with_cells(self, column: int, texts: dict[int, str]) -> bytes:
         """The file with these texts in a column, by the row's number. All other bytes stay."""
@@ -85,17 +86,16 @@ class Gradebook:
         return data
 
 
-@dataclass
-class Filling:
+class Filling(NamedTuple):
     """What filling in one column does."""
 
-    cells: dict[int, str] = field(default_factory=dict)  # to be written, by the row's number
-    lists: dict[str, list[str]] = field(default_factory=lambda: {title: [] for title in _TITLES})
+    cells: dict[int, str]  # to be written, by the row's number
+    lists: dict[str, list[str]]  # for the organiser, by title
 
     @property
     def is_complete(self) -> bool:
-        """Whether every mark has found its row."""
-        return not (self.lists[NO_ROW] or self.lists[SEVERAL])
+        """Whether every mark has found its cell."""
+        return not (self.lists[NO_ROW] or self.lists[SEVERAL] or self.lists[TOO_HIGH])
 
     @property
     def counts(self) -> str:
@@ -112,14 +112,13 @@ def fill(gradebook: Gradebook, sheet: MarkSheet, column: int) -> Filling:
             f"No row of {gradebook.label} matches anyone by id, address or group. "
             "Is it this class's, with names, from the platform that the ids came from?"
         )
-    if finder.identifies(column):
-        heading = gradebook.headings[column]
-        raise ConfigError(f'The column "{heading}" says who is who. Choose the one for the marks.')
+    is_read_only = any(words(row.cell(column)) == ["read", "only"] for row in gradebook.rows)
+    if is_read_only or finder.identifies(column):
+        problem = "is read only" if is_read_only else "says who is who"
+        raise ConfigError(f'The column "{gradebook.headings[column]}" {problem}. Choose another.')
     definite = [match.rows for _, match in matches if len(match.rows) == 1 or match.is_group]
     claims = Counter(row for rows in definite for row in rows)
-    sign = gradebook.decimal_sign()
-    filling = Filling()
-    lists = filling.lists
+    cells, lists = filling = Filling({}, {title: [] for title in _TITLES})
     marks: dict[Row, str] = {}
     for marked, match in matches:
         person, mark = marked.person, str(marked.mark)
@@ -134,24 +133,29 @@ def fill(gradebook: Gradebook, sheet: MarkSheet, column: int) -> Filling:
             lists[SEVERAL].append(f"{who}: {mark} ({numbers})")
         else:
             lists[TO_CHECK] += [f"{who}: {_label(row)}" for row in match.rows if not match.is_sure]
-            mark = re.sub("[.,]", sign, mark) if _DECIMAL.fullmatch(mark) else mark
+            mark = (
+                re.sub("[.,]", gradebook.decimal_sign, mark) if _DECIMAL.fullmatch(mark) else mark
+            )
             marks |= dict.fromkeys(match.rows, mark)
     matched = {row for _, match in matches for row in match.rows}
+    maximum = gradebook.maximum_column(column)
     for row in gradebook.rows:
         old = row.cell(column).strip()
+        new = marks.get(row, old)
         if row not in matched:
-            lists[OTHER_ROWS].append(_label(row))
-        elif row in marks and _value(old) != _value(marks[row]):
-            filling.cells[row.number] = marks[row]
+            lists[SEVERAL if finder.lists_a_group(row) else OTHER_ROWS].append(_label(row))
+        elif row in marks and _number(new) > _number(row.cell(maximum)):
+            lists[TOO_HIGH].append(f"{_label(row)}: {new} of {row.cell(maximum)}")
+        elif old != new and _number(old) != _number(new):
+            cells[row.number] = new
             if old not in ("", "-", "Needs Grading"):  # no mark, in Moodle and in Blackboard
-                lists[CHANGED].append(f"{_label(row)}: from {one_line(old, 40)} to {marks[row]}")
+                lists[CHANGED].append(f"{_label(row)}: from {one_line(old, 40)} to {new}")
     return filling
 
 
-def _value(mark: str) -> str | float:
-    """A mark in a form in which 50 and 50,00 are equal."""
-    is_number = re.fullmatch(r"-?\d+([.,]\d+)?", mark)
-    return float(mark.replace(",", ".")) if is_number else mark
+def _number(text: str) -> float:
+    """The value of 50 or 50,00. Other text is NaN, which no number equals or exceeds."""
+    return float(text.replace(",", ".")) if re.fullmatch(r"-?\d+([.,]\d+)?", text) else math.nan
 
 
 def _label(row: Row) -> str:

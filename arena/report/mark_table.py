@@ -44,12 +44,15 @@ def warnings(sheet: MarkSheet) -> Iterator[str]:
     awaited = sum(row.awaited for row in sheet.rows)
     if awaited:
         yield f"The mark of {count(awaited, 'row')} is still awaited, because of an extension."
-    withheld = sum(row.assessment.is_withheld for row in sheet.rows if row.assessment)
-    if withheld:
-        yield (
-            f"A yardstick forfeited games, so the mark of {count(withheld, 'row')} is withheld. "
-            "Mend it, and run again."
-        )
+    assessments = (row.assessment for row in sheet.rows if row.assessment)
+    withheld = [assessment for assessment in assessments if assessment.is_withheld]
+    for yardstick in _one_for_each_yardstick(sheet):
+        rows = sum(bool(assessment.of(yardstick).given) for assessment in withheld)
+        if rows:
+            yield (
+                f"The yardstick {yardstick.against} forfeited games, so the mark of "
+                f"{count(rows, 'row')} is withheld. Mend it, and run or serve the config again."
+            )
 
 
 def name_and_entrant(name: str, entrant: str) -> str:
@@ -127,7 +130,7 @@ def _notes(row: MarkRow) -> Iterator[str]:
     if row.yardstick_forfeits:
         yield f"A yardstick forfeited {count(row.yardstick_forfeits, 'game')} to it."
     if row.resembles:
-        yield f"It plays like {', '.join(row.resembles)}."
+        yield f"It plays like {'; '.join(row.resembles)}."
 
 
 def _one_for_each_yardstick(sheet: MarkSheet) -> list[Threshold]:

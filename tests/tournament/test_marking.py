@@ -97,7 +97,7 @@ def test_the_command_fills_in_a_copy_of_a_gradebook(course):
     book, new = course.write("book.csv", text), course.path / "filled.csv"
     assert "3  Bot (7)" in into("--out", new, status=2).stderr
     assert "is not one column" in into("--out", new, "--column", "Bot", status=2).stderr
-    assert "takes --out" in into("--column", 3, status=2).stderr
+    assert "needs --out" in into("--column", 3, status=2).stderr
     assert "write over" in into("--out", "./book.csv", "--column", 3, status=2).stderr
     assert not new.exists()
     told = into("--out", new, "--column", "bot (7)", status=0).stdout
