@@ -206,7 +206,7 @@ def _intercept_reads(on_read: Callable[[_Place, object], object]) -> None:
         type.__setattr__(kind, "__getattribute__", read)
 
 
-def _in_child(work: Callable[[], object], deadline: float) -> Any:
+def _in_child(work: Callable[[], Any], deadline: float) -> Any:
     """The result of `work` in a fork, whose state, prints and errors stay there."""
     reader, writer = os.pipe()
     with os.fdopen(reader, "rb") as results:
