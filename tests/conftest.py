@@ -65,6 +65,6 @@ def cup(tmp_path_factory):
         """,
     )
     bots = "builtin:hoyle", "builtin:greedy", "builtin:random", "fragile.py"
-    desk.config(*bots, games=60, seed="a-secret-seed")
+    desk.config(*bots, games=60, seed="a-secret-seed", sandbox="auto")
     desk.standings = desk.run()
     return desk

@@ -73,6 +73,8 @@ def wait_for(condition, seconds=60):
 class Desk:
     """A user's folder."""
 
+    sandbox = "off"  # unless a config says otherwise, since that makes bots start sooner
+
     def __init__(self, path):
         self.path = path
         (path / ".tmp").mkdir()
@@ -87,6 +89,7 @@ class Desk:
 
     def config(self, *bots, **settings):
         config = {"games": 4, "seed": 1, "workers": "inline", "limits": {"move": 10}, "bots": bots}
+        settings.setdefault("sandbox", self.sandbox)
         return self.write("cup.yaml", json.dumps(config | settings, indent=1, ensure_ascii=False))
 
     def misbehaving(self, mode, name=None, **options):

@@ -45,6 +45,11 @@ def fragile(every):
     return PLAIN.replace('== "act":', f'== "act":{fault}')
 
 
+def no_copy_search():
+    """Turns off the search for copies, which takes longer than all else in a test."""
+    return patch.multiple(CopySearch, work=lambda search: [], finishing=lambda search: ())
+
+
 def _wait_patiently(condition):
     return wait_for(condition, 180)
 
@@ -154,8 +159,7 @@ class InProcess(Ladder):
 
     def wait(self, condition):
         if not self._service:
-            # Making its positions takes longer than all else in a test, and it has its own tests.
-            self._stack.enter_context(patch.object(CopySearch, "work", return_value=[]))
+            self._stack.enter_context(no_copy_search())
             self._service = self._stack.enter_context(opened(self._config, self.folder, self.url))
         deadline = time.monotonic() + 180
         while True:

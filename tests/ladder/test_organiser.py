@@ -2,11 +2,11 @@ import csv
 import re
 import socket
 
-from tests.helpers import BOLD, PLAIN, wait_for
+from tests.helpers import BOLD, PLAIN
 
 
-def test_managing_entrants(serve, desk):
-    ladder = serve()
+def test_managing_entrants(site, desk):
+    ladder = site(sandbox="off", games=10)
     ada, bo, _ = ladder.invite("Ada", "Rude", "Idle")
     ada.submit(PLAIN), bo.submit(BOLD)
     ladder.wait_for_games("Rude")
@@ -44,11 +44,11 @@ def test_managing_entrants(serve, desk):
     act("rename", "Rude", name="Cy")
     assert ">Cy<" in ladder.nobody.get("/final").text
     act("hide", "Rude")
-    wait_for(lambda: "hidden by the organiser" in ladder.organiser.get("/final/marks.csv").text)
+    ladder.wait(lambda: "hidden by the organiser" in ladder.organiser.get("/final/marks.csv").text)
 
     ladder.move_deadline("2999-01-01")
     assert bo.get("/final/marks.csv").status_code == 404
-    wait_for((ladder.folder / "final.old-1").exists)
+    ladder.wait((ladder.folder / "final.old-1").exists)
 
     token = desk.arena("invite", ladder.folder, "--organiser").stdout.split()[1].split(",")[1]
     statuses = [

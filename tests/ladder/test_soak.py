@@ -13,11 +13,10 @@ from random import Random
 import psutil
 import pytest
 
-from arena.ladder.service.copy_search import CopySearch
 from arena.ladder.service.loop import opened
 from arena.tournament.loading import load_ladder
 from tests.helpers import PLAIN, need, wait_for
-from tests.ladder.served import BROKEN, fragile
+from tests.ladder.served import BROKEN, fragile, no_copy_search
 
 
 @contextmanager
@@ -68,7 +67,7 @@ class Mishaps:
 
 
 @pytest.mark.slow
-def test_soak(serve, desk, monkeypatch):
+def test_soak(serve, desk):
     marks = [{"mark": "pass", "against": "builtin:greedy", "wins": "2%"}]
     terms = {"uploads": "100/day", "final": {"games": 50, "top": 2}}
     with small_disk(desk.path / "disk") as (wrapper, disk):
@@ -113,8 +112,7 @@ def test_soak(serve, desk, monkeypatch):
         disturbed = shutil.copytree(disk / "cup", desk.path / "disturbed", symlinks=True)
 
     # The search for copies changes no mark and no game.
-    monkeypatch.setattr(CopySearch, "finishing", lambda search: ())
-    with opened(load_ladder(desk.path / "cup.yaml"), undisturbed) as service:
+    with no_copy_search(), opened(load_ladder(desk.path / "cup.yaml"), undisturbed) as service:
         service.registry.settings.pause(False)
         wait_for(lambda: service.step() or service.state == "finished", 600)
 

@@ -90,7 +90,7 @@ def test_the_exported_config_repeats_the_games_though_a_bot_has_changed_since(ed
 def test_the_exported_config_keeps_options_and_keeps_strangers_in_the_sandbox(desk):
     desk.write("in/plain.py", PLAIN)
     desk.write("own.py", PLAIN)
-    desk.config("in/*", {"path": "own.py", "options": OPTIONS}, games=2)
+    desk.config("in/*", {"path": "own.py", "options": OPTIONS}, games=2, sandbox="auto")
     desk.write("cup.yaml", (desk.path / "cup.yaml").read_text().replace("\xa0", r"\_"))
     desk.run()
     desk.write("own.py", PLAIN + "# edited")

@@ -10,7 +10,7 @@ from random import Random
 import psutil
 import pytest
 
-from tests.helpers import BOLD, wait_for
+from tests.helpers import BOLD, slow_cases, wait_for
 
 BAD = [
     "orphans",
@@ -35,7 +35,7 @@ def stored(desk):
 
 def test_ctrl_c_stops_in_the_middle_of_a_slow_move(desk):
     bots = "builtin:greedy", "builtin:hoyle", desk.misbehaving("stubborn")
-    desk.config(*bots, limits={"move": 100}, workers=1)
+    desk.config(*bots, limits={"move": 100}, workers=1, sandbox="auto")
     heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
     running = desk.start("run", "cup.yaml", start_new_session=True, preexec_fn=heed)
     wait_for(lambda: stored(desk))
@@ -46,8 +46,8 @@ def test_ctrl_c_stops_in_the_middle_of_a_slow_move(desk):
     assert not desk.processes()
 
 
-@pytest.mark.parametrize("sandbox", ["off", "auto"])
-@pytest.mark.parametrize("kill", [os.kill, os.killpg])
+@pytest.mark.parametrize("sandbox", ["auto", *slow_cases("off")])
+@pytest.mark.parametrize("kill", [os.kill, *slow_cases(os.killpg)])
 def test_nothing_outlives_a_killed_arena(desk, sandbox, kill):
     bots = desk.misbehaving("children", every=20), desk.misbehaving("stubborn", every=200)
     desk.config(*bots, games=1000, limits={"move": 100}, sandbox=sandbox, workers=2)
@@ -64,8 +64,9 @@ def test_slow_games_are_stored_one_by_one(desk):
     assert wait_for(lambda: stored(desk)) < 4
 
 
+@pytest.mark.slow
 def test_a_killed_worker_is_replaced(desk):
-    desk.config("builtin:hoyle", desk.misbehaving("slow", seconds=0.001), games=200, workers=2)
+    desk.config("builtin:hoyle", desk.misbehaving("slow", seconds=0.001), games=100, workers=2)
     desk.run("--out", "clean")
     running = desk.start("run", "cup.yaml")
     wait_for(lambda: stored(desk))
@@ -77,6 +78,7 @@ def test_a_killed_worker_is_replaced(desk):
     wait_for(lambda: not desk.processes(), seconds=20)
 
 
+@pytest.mark.slow
 def test_a_full_disk_gives_a_clear_error_and_a_store_that_opens(desk):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
@@ -99,7 +101,8 @@ def test_soak(desk):
     kinds = "builtin:hoyle", "builtin:greedy", "builtin:random", "bold.py"
     honest = [{"name": f"honest{n}", "path": kinds[n % 4]} for n in range(size)]
     bad = [desk.misbehaving(mode, every=every) for mode in modes]
-    desk.config(*honest, *bad, games=games, limits={"move": 1, "memory": "200MB"}, workers=2)
+    limits = {"move": 1, "memory": "200MB"}
+    desk.config(*honest, *bad, games=games, limits=limits, workers=2, sandbox="auto")
     began = time.monotonic()
     desk.run("--out", "clean")
     share, rng = (time.monotonic() - began) / kills, Random(1)

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from arena.ladder.service.copy_search import CopySearch
 from arena.ladder.service.loop import opened
 from arena.tournament.loading import load_ladder
 from arena.tournament.results.store import Store
 from tests.helpers import PLAIN
 from tests.ladder.registry.conftest import registry  # noqa: F401
+from tests.ladder.served import no_copy_search
 
 
 def plain(comment="", before=""):
@@ -94,12 +94,12 @@ class ClockedLadder:
 
 
 @pytest.fixture
-def ladder(desk, monkeypatch):
+def ladder(desk):
     """Opens a `ClockedLadder`. The search for copies takes seconds, so a test must ask for it."""
 
     def open_ladder(finds_copies=False, **settings):
         if not finds_copies:
-            monkeypatch.setattr(CopySearch, "work", lambda search: [])
+            stack.enter_context(no_copy_search())
         return stack.enter_context(closing(ClockedLadder(desk, **settings)))
 
     with ExitStack() as stack:

@@ -11,6 +11,8 @@ from tests.helpers import wait_for
 def cluster(desk):
     """A scheduler on loopback. Gives its address, and a function that starts a worker."""
 
+    desk.sandbox = "auto"
+
     def dask(*arguments):
         command = [
             sys.executable,

@@ -1,0 +1,1 @@
+from tests.players.conftest import desk  # noqa: F401
