@@ -2,11 +2,13 @@ import io
 import json
 
 import pandas as pd
+import pytest
 
 import arena
 from arena import Rules, View
 
 
+@pytest.mark.slow
 def test_a_row_has_the_view_the_action_and_the_end(cup):
     rows = list(
         map(json.loads, cup.arena("export", "results/cup", "--decisions").stdout.splitlines())

@@ -117,6 +117,7 @@ def test_the_bot_is_the_one_that_a_jupyter_kernel_gives(desk, monkeypatch):
         assert "at every start" not in log
 
 
+@pytest.mark.slow
 def test_unseeded_training_runs_once_for_all_workers_options_and_later_runs(desk):
     desk.write("a.ipynb", notebook(UNSEEDED, "print('TRAINED')", telling("BAR, self.options['n']")))
     bots = [{"name": f"a{n}", "path": "a.ipynb", "options": {"n": n}} for n in (1, 2)]
@@ -149,6 +150,7 @@ def test_the_arena_may_be_installed_in_tmp_which_is_the_home_of_a_sandboxed_bot(
     assert set(values_in(log)) == {"'3'"} and "at every start" not in log
 
 
+@pytest.mark.slow
 def test_a_change_to_a_library_is_not_lost(desk):
     bot = BOLD.replace("< 2", "< getattr(math, 'bar', 0)")
     bot += "    def __init__(self):\n        print('VALUE', getattr(math, 'bar', 0))"
@@ -213,6 +215,7 @@ def test_a_rejection_names_the_cell_and_the_line(desk, cells, words):
     assert words in rejection(desk, *cells)
 
 
+@pytest.mark.slow
 def test_a_cell_that_runs_over(desk):
     desk.write("a.ipynb", notebook(BOLD, "import time\ntime.sleep(600)"))
     desk.config("a.ipynb", "builtin:random", limits={"build": "5s"})

@@ -73,6 +73,7 @@ def test_faults_are_named_and_not_priced(desk):
     assert "no position in common" in told.stderr
 
 
+@pytest.mark.slow
 def test_a_difference_that_faults_hide_is_not_taken_for_none(desk):
     desk.write("plain.py", PLAIN)
     fragile = 'message["legal"][-1] if message["phase"] != "play" else "nothing"'

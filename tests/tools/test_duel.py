@@ -22,6 +22,7 @@ def test_the_verdict_does_not_depend_on_the_workers(desk):
     )
 
 
+@pytest.mark.slow
 def test_each_outcome_has_its_own_status(desk):
     assert duel(desk, "builtin:random", "builtin:hoyle", status=3)["elo"] < -100
     assert duel(desk, "builtin:hoyle", "builtin:greedy", "--max-games", 10, status=4)["games"] == 10

@@ -91,6 +91,7 @@ def test_a_run_names_an_endless_loop_a_wrong_encoding_and_a_greeting_taken_for_a
     assert "answered the greeting with" in wrong_keys('{"Id":null,"Action":"stand"}\n', "")
 
 
+@pytest.mark.slow
 def test_an_endless_loop_is_still_named_after_a_rename(desk):
     desk.write("loop.py", ENDLESS)
     desk.config("builtin:random", "loop.py", games=6, limits={"move": "300ms"})

@@ -120,6 +120,7 @@ def zipped(files):
     return buffer.getvalue()
 
 
+@pytest.mark.slow
 def test_whoever_hands_in_has_one_row_whatever_the_form(desk):
     cell = {"cell_type": "code", "metadata": {}, "source": BOLD, "outputs": []}
     notebook = json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
@@ -147,6 +148,7 @@ def test_whoever_hands_in_has_one_row_whatever_the_form(desk):
     assert [row["name"] for row in rows if row["mark"] != 50] == ["broken", "Mo Two"]
 
 
+@pytest.mark.slow
 def test_a_mark_is_the_same_without_classmates_and_on_other_workers(course):
     course.write("alone.yaml", json.dumps({"seed": 1, "bots": ["class/Zo*"], "marks": MARKS}))
     ranking = course.arena("run", "alone.yaml", "--workers", 2, "--format", "json").stdout

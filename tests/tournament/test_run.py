@@ -77,6 +77,7 @@ for line in sys.stdin:
 """
 
 
+@pytest.mark.slow
 def test_a_process_keeps_one_seat_and_sees_no_deck_twice(desk):
     desk.write("spy.py", SPY)
     desk.config("spy.py", "bold.py", "plain.py", games=200, seed="very-secret", workers=2)
@@ -118,6 +119,7 @@ def test_from_python_with_forked_or_spawned_workers(desk, monkeypatch, forks):
     assert "| hoyle " in (desk.path / "out/ranking.md").read_text()
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_a_bar_and_a_pipe_gets_lines(desk):
     desk.config("plain.py", desk.misbehaving("slow", seconds=0.002), games=100)
     env = desk.env | {"TERM": "xterm"}
@@ -131,6 +133,7 @@ def test_a_terminal_gets_a_bar_and_a_pipe_gets_lines(desk):
     assert "100/100 games, " in piped and "\x1b" not in piped
 
 
+@pytest.mark.slow
 def test_until_settled_spends_games_only_on_contenders(desk):
     desk.config("builtin:hoyle", "builtin:greedy", "builtin:random", "plain.py", games=40)
     assert not desk.run()["settled"]

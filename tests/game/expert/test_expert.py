@@ -21,7 +21,8 @@ def test_they_play_legally_and_repeatably_under_any_rules(desk, bot, rules):
     assert "the same request gets the same answer" in told
 
 
-@pytest.mark.parametrize("rules", ["standard", *slow_cases("casual", "additive")])
+@pytest.mark.slow
+@pytest.mark.parametrize("rules", ["standard", "casual", "additive"])
 def test_the_expert_is_better_than_the_book(desk, rules):
     desk.arena("duel", "builtin:expert", "builtin:hoyle", "--rules", rules, "--seed", "test")
 

@@ -216,6 +216,7 @@ def test_a_slow_bot_plays_single_pairs_and_leaves_a_worker_free(ladder, monkeypa
     assert sum(share for share, _ in use.values()) == pytest.approx(1)
 
 
+@pytest.mark.slow
 def test_a_bot_that_keeps_crashing_is_benched(ladder):
     ladder = ladder(bots=["house.py"])
     sound = ladder.submit("Ada", plain())

@@ -9,7 +9,7 @@ import pytest
 from arena.players.submissions import files
 from arena.sdk.launch import load_module
 from arena.sdk.loader import find_bot
-from tests.helpers import BOLD, PLAIN, need_sandbox, slow_cases
+from tests.helpers import BOLD, PLAIN, need_sandbox
 
 TRAINING = 'if __name__ == "__main__":\n    raise SystemExit("the training block was run")\n'
 HEIR = "from base import Bold\nclass Heir(Bold):\n    pass\n"
@@ -87,7 +87,8 @@ FOLDERS = {
 }
 
 
-@pytest.mark.parametrize("sandbox", ["required", *slow_cases("off")])
+@pytest.mark.slow
+@pytest.mark.parametrize("sandbox", ["off", "required"])
 def test_they_all_play(desk, sandbox, tmp_path_factory):
     desk.env["TMPDIR"] = str(tmp_path_factory.mktemp("t"))  # the fork server's socket goes there
     if sandbox == "required":

@@ -10,7 +10,7 @@ from arena.players.entry import Entry
 from arena.players.hosting.index import PackageIndexError, Withheld
 from arena.players.hosting.installing import Lock, PackageFault, lock_file, provide, write_lock
 from arena.players.packages.locking import lock_packages
-from tests.helpers import BOLD, PLAIN, need_sandbox
+from tests.helpers import BOLD, PLAIN, need_sandbox, slow_cases
 from tests.wheels import local_index, served_index
 
 
@@ -40,7 +40,7 @@ def installed(desk):
     return [path for path in desk.path.glob("results/cup/bots/installed-*") if path.is_dir()]
 
 
-@pytest.mark.parametrize("sandbox", ["off", "required"])
+@pytest.mark.parametrize("sandbox", ["required", *slow_cases("off")])
 def test_each_set_is_installed_once_and_recorded(desk, index, sandbox):
     if sandbox == "required":
         need_sandbox()
@@ -72,6 +72,7 @@ def test_each_set_is_installed_once_and_recorded(desk, index, sandbox):
     assert play(desk, *bots, sandbox=sandbox, games=4) == {}
 
 
+@pytest.mark.slow
 def test_they_are_read_only_in_the_sandbox(desk, index):
     need_sandbox()
     desk.write("sly/requirements.txt", "pips")
@@ -79,6 +80,7 @@ def test_they_are_read_only_in_the_sandbox(desk, index):
     assert "Read-only file system" in play(desk, "sly", sandbox="required")["sly"]
 
 
+@pytest.mark.slow
 def test_only_wheels_and_only_by_name(desk, index):
     wheel = desk.path / "wheels/pips-0.3-py3-none-any.whl"
     setup = f"open('{desk.path}/ran', 'w')".encode()
@@ -106,6 +108,7 @@ def test_only_wheels_and_only_by_name(desk, index):
     assert not installed(desk) and not (desk.path / "ran").exists()
 
 
+@pytest.mark.slow
 def test_the_config_restricts_them_but_not_what_is_there_already(desk, index):
     for name, line in {"one": "deck", "two": "pips", "met": "PyYAML>=5"}.items():
         desk.write(f"{name}/requirements.txt", line)
@@ -122,6 +125,7 @@ def test_an_import_that_is_not_allowed_is_told_so_even_if_it_is_not_listed(desk)
     assert "does not allow pips, only deck, numpy" in play(desk, "one.py", packages=["deck"])["one"]
 
 
+@pytest.mark.slow
 def test_the_first_choice_that_the_index_has_is_installed(desk, index):
     index("deck", "4.0", "pips")
     desk.write("poet/pyproject.toml", '[tool.poetry.dependencies]\ndeck = "^1 || ^3"')
@@ -216,6 +220,7 @@ def hopeful(module):
     return f"try:\n    import {module}\nexcept ImportError:\n    pass\n{BOLD}"
 
 
+@pytest.mark.slow
 def test_no_bot_plays_without_its_packages(desk, index):
     index("pip", "1.0")
     for name, module in {"refused": "deck", "served": "pips", "lacking": "absent"}.items():
@@ -268,6 +273,7 @@ def test_an_index_is_tried_again_and_may_forbid_one_package(desk, index, lock_de
         assert lock_deck().problems == () and not failures
 
 
+@pytest.mark.slow
 def test_a_cache_that_cannot_be_written_stops_a_run_and_leaves_nobody_out(desk, index):
     desk.write("mine/requirements.txt", "deck")
     desk.write("mine/bot.py", using("2.0") + BOLD)
@@ -280,6 +286,7 @@ def test_a_cache_that_cannot_be_written_stops_a_run_and_leaves_nobody_out(desk, 
     assert desk.run()["left_out"] == []
 
 
+@pytest.mark.slow
 def test_a_lacking_package_that_the_bot_does_not_import_is_skipped(desk, index):
     desk.write("hopeful/requirements.txt", "absent\n")
     desk.write("hopeful/pyproject.toml", "[broken")
@@ -289,6 +296,7 @@ def test_a_lacking_package_that_the_bot_does_not_import_is_skipped(desk, index):
     assert "warn  pyproject.toml cannot be read" in told
 
 
+@pytest.mark.slow
 def test_pips_own_config_names_the_index(desk, index):
     settings = (
         f"[global]\nno-index = true\n[install]\nfind-links = {desk.env.pop('PIP_FIND_LINKS')}"

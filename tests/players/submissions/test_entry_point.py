@@ -239,6 +239,7 @@ def test_a_built_jar_plays_but_not_a_library(desk):
     assert entry.command == ("java", "-cp", "bot.classes:.:lib/h2.jar", "a.Player")
 
 
+@pytest.mark.slow
 def test_projects_of_several_files_are_built(desk):
     need("javac")
     need("c++")

@@ -61,6 +61,7 @@ FAIL = {
 }
 
 
+@pytest.mark.slow
 def test_a_bot_finds_its_files_or_has_a_fault_that_says_where_they_are(desk):
     uploads = PLAY | {name: files for name, (files, _) in FAIL.items()}
     members = {

@@ -37,6 +37,7 @@ def test_only_what_is_missing_is_played(desk):
     assert desk.export("at-once") == desk.export()
 
 
+@pytest.mark.slow
 def test_a_changed_or_removed_bots_games_leave_the_ranking_but_stay_stored(desk):
     desk.write("mine.py", BOLD)
     desk.config(*BOTS, "mine.py")

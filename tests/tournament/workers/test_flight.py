@@ -99,6 +99,7 @@ def test_a_method_that_overrides_act_many_is_obeyed(desk):
     assert {"stand", "accept"} <= said and not {"propose", "refuse"} & said
 
 
+@pytest.mark.slow
 def test_a_batch_that_is_late_costs_no_game_and_buys_no_time(desk):
     pause = "import time\n" + COUNTING.replace("print(len(views))", "time.sleep({})")
     desk.write("crowded.py", pause.format("0.4 * (len(views) > 1)"))
