@@ -3,6 +3,8 @@ import time
 import zipfile
 from types import SimpleNamespace
 
+import pytest
+
 from arena.ladder.registry import uploads
 from arena.ladder.registry.snapshot import Status
 from arena.ladder.service import challenges
@@ -35,6 +37,7 @@ def test_rejected_uploads_go_first_and_then_the_oldest():
     assert [going(quota) for quota in (50, 49, 40, 39, 0)] == [[], [2], [2], [2, 1], [2, 1, 3]]
 
 
+@pytest.mark.slow
 def test_old_builds_are_dropped_and_made_again_when_they_are_needed(ladder):
     ladder = ladder(finds_copies=True, bots=["house.py"], ladder={"size": "1KB", "storage": "3KB"})
     ladder.registry.settings.pause(True)
@@ -112,6 +115,7 @@ def test_the_log_of_the_version_that_plays_is_cut_for_good(ladder):
     assert not ladder.snapshot.versions[playing.id].discarded
 
 
+@pytest.mark.slow
 def test_what_a_notebook_has_trained_is_kept_within_the_quota(ladder):
     ladder = ladder(ladder={"size": "10KB", "storage": "200KB"})
     ladder.registry.settings.pause(True)
@@ -135,6 +139,7 @@ def test_what_a_notebook_has_trained_is_kept_within_the_quota(ladder):
     assert len(trained()) == 1 and weights not in trained()
 
 
+@pytest.mark.slow
 def test_checks_that_always_overlap_do_not_put_the_sweep_off_for_ever(ladder, monkeypatch):
     def run(job, host):
         """It ends when the test lets it."""

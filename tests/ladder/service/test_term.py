@@ -11,7 +11,6 @@ from arena.ladder import finals
 from arena.ladder.mark_sheet import ladder_sheet
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.registry import Registry
-from arena.ladder.service.copy_search import CopySearch
 from arena.ladder.service.stages import Stage
 from arena.report.mark_table import row_as_json
 from tests.helpers import BOLD
@@ -24,9 +23,8 @@ MARKS = [
 
 
 @pytest.fixture
-def course(ladder, monkeypatch):
+def course(ladder):
     """A ladder with marks, on which Ada and Bo have bots."""
-    monkeypatch.setattr(CopySearch, "finishing", lambda search: iter(()))
     ladder = ladder(bots=["house.py"], marks=MARKS, workers="inline")
     ladder.submit("Ada", plain())
     ladder.submit("Bo", plain("Bo"))
@@ -136,6 +134,7 @@ def test_a_kill_while_a_successor_is_swapped_in_leaves_the_right_final(course, m
         assert (ranking(course), marks(course)) == before, name
 
 
+@pytest.mark.slow
 def test_an_extension_changes_one_mark_and_nothing_else(course):
     course.close_in(0)
     extend(course, "Cy", 100)  # before the final
@@ -176,6 +175,7 @@ def test_an_extension_changes_one_mark_and_nothing_else(course):
     assert marks(course)["Ada"] == in_time
 
 
+@pytest.mark.slow
 def test_a_final_that_went_by_the_names_of_its_day_keeps_its_games(course, monkeypatch):
     """Ada and Bo have swapped names, and then Ada has changed hers while the final was aside."""
     for old, new in ("Ada", "Swap"), ("Bo", "Ada"), ("Swap", "Bo"):

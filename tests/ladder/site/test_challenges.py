@@ -91,6 +91,7 @@ def test_a_challenge_whose_store_has_no_players_yet_has_its_pages(site):
     assert ada.get(f"/challenges/{id}/games/0a").status_code == 404
 
 
+@pytest.mark.slow
 def test_a_practice_version_has_the_faults_and_the_log_of_its_challenge(site):
     ladder = site(bots=[], sandbox="off")
     (ada,) = ladder.invite("Ada")
@@ -144,6 +145,7 @@ def test_the_form_makes_one_challenge_of_a_double_click_and_keeps_to_the_quota(s
     assert challenge(bo, against_submission=retired).status_code == 202
 
 
+@pytest.mark.slow
 def test_an_entrant_sees_their_mark_all_term_and_the_final_one_when_it_is_published(site):
     marks = [
         {"mark": "pass", "against": "builtin:random", "wins": "5%"},
