@@ -50,28 +50,32 @@ RULES = Rules()
 Players = Mapping[str, Policy]  # by kind of decision
 
 
-def long_duel(new: Players, old: Players, pairs: int, seed: int = 0) -> Effect:
+def long_duel(
+    new: Players, old: Players, pairs: int, seed: int = 0, rules: Rules = RULES
+) -> Effect:
     """NEW's real win rate less one half, over mirrored pairs."""
     scores = []
     for start in range(0, pairs, AT_ONCE):
         size = min(AT_ONCE, pairs - start)
-        first = _first_dealer_wins(new, old, size, (seed, start))
-        second = _first_dealer_wins(old, new, size, (seed, start))
+        first = _first_dealer_wins(new, old, size, (seed, start), rules)
+        second = _first_dealer_wins(old, new, size, (seed, start), rules)
         scores.append((first.astype(float) - second) / 2)
     margins = np.concatenate(scores)
     return Effect(float(margins.mean()), float(1.96 * margins.std() / np.sqrt(pairs)))
 
 
-def _first_dealer_wins(first: Players, second: Players, size: int, seed: tuple[int, int]) -> Flags:
+def _first_dealer_wins(
+    first: Players, second: Players, size: int, seed: tuple[int, int], rules: Rules
+) -> Flags:
     rng = np.random.default_rng(seed)
     seats = first, second
     scores = np.zeros((2, size), np.int8)  # by seat
     dealer = 0
-    while (scores.max(axis=0) < RULES.target).any():
+    while (scores.max(axis=0) < rules.target).any():
         elder = 1 - dealer
-        playing = np.flatnonzero(scores.max(axis=0) < RULES.target)
+        playing = np.flatnonzero(scores.max(axis=0) < rules.target)
         decks = cards.shuffle(np.full(size, cards.ALL), rng)[:, playing]
-        hands = Hands.undealt(RULES, len(playing))
+        hands = Hands.undealt(rules, len(playing))
         by_role = scores[[elder, dealer]][:, playing]
         hands.deal(np.arange(len(playing)), decks, np.array(dealer), by_role)
         hands.seed = cards.random_words(size, rng)[playing]
@@ -79,7 +83,7 @@ def _first_dealer_wins(first: Players, second: Players, size: int, seed: tuple[i
         scores[elder, playing] = hands.score[ELDER]
         scores[dealer, playing] = hands.score[DEALER]
         dealer = elder
-    return np.asarray(scores[0] >= RULES.target)
+    return np.asarray(scores[0] >= rules.target)
 
 
 def copies(scale: float) -> None:
