@@ -13,9 +13,10 @@ from arena.game.match.played import FaultKind
 from arena.game.match.table import hand_over, question
 from arena.players.entry import Entry
 from arena.players.hosting.about import About
+from arena.players.hosting.bad_replies import malformed, wrong_keys
 from arena.players.hosting.commands import is_notebook
 from arena.players.hosting.conversation import Conversation
-from arena.players.hosting.diagnosis import malformed, place_of_timeout, wrong_keys
+from arena.players.hosting.diagnosis import place_of_timeout
 from arena.players.hosting.host import Host
 from arena.players.hosting.index import TOO_SLOW
 from arena.players.hosting.installing import Lock, PackageFault, provide

@@ -18,7 +18,8 @@ from arena.tournament.results.folder import claimed, explained, move_aside
 from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
 from arena.tournament.tournament import Tournament
-from arena.tournament.workers.local import FORKS, WORKERS_LOG, LocalPool, workers_log
+from arena.tournament.workers.local import FORKS, LocalPool
+from arena.tournament.workers.log_file import WORKERS_LOG, workers_log
 from arena.tournament.workers.pool import InlinePool, Pool
 
 _OLD_DECKS = "With the same seed the same decks are dealt again, and a bot may have seen them."

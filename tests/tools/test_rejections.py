@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from arena.players.hosting.diagnosis import wrong_keys
+from arena.players.hosting.bad_replies import wrong_keys
 from arena.players.submissions.platforms import read_name
 from arena.report.ranking import trouble
 from arena.tournament.results.renaming import RenamedStore, Renaming

@@ -21,7 +21,8 @@ from arena.ladder.service.check_jobs import (
 from arena.ladder.service.context import ServiceContext
 from arena.players.entry import Limits, Setup
 from arena.players.hosting.machine import cores
-from arena.tournament.workers.local import WORKERS_LOG, LocalPool
+from arena.tournament.workers.local import LocalPool
+from arena.tournament.workers.log_file import WORKERS_LOG
 
 MEMORY = 2 << 30  # bytes by which a check's own process may grow. The bot has its own limits
 _QUICK = 5.0  # seconds after which a check no longer keeps another from starting

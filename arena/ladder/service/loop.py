@@ -38,7 +38,8 @@ from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
 from arena.tournament.workers.dispatch import Dispatcher
 from arena.tournament.workers.jobs import PlayJob
-from arena.tournament.workers.local import FORKS, WORKERS_LOG, workers_log
+from arena.tournament.workers.local import FORKS
+from arena.tournament.workers.log_file import WORKERS_LOG, workers_log
 from arena.tournament.workers.pool import TICK
 
 RETRY = 5.0  # seconds after trouble

@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 from arena.game.match.played import FaultKind
 from arena.players.entry import Entry, Setup
 from arena.players.hosting import (
+    bad_replies,
     commands,
     diagnosis,
     installing,
@@ -107,8 +108,8 @@ class Spawner:
             cause = process.meter.excess or diagnosis.crash(context, fault.log, status, greeted)
             fault.detail = one_line(cause)
         elif fault.kind is FaultKind.TIMEOUT and not process.is_not_reading:
-            wrong_keys = diagnosis.wrong_keys(fault.log, fault.request)
-            wrong = wrong_keys or diagnosis.malformed(fault.log, fault.request)
+            wrong_keys = bad_replies.wrong_keys(fault.log, fault.request)
+            wrong = wrong_keys or bad_replies.malformed(fault.log, fault.request)
             if wrong and not self.about(entry).name:  # what an SDK bot prints is never its reply
                 fault.detail = wrong
                 if wrong_keys:

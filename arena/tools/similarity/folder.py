@@ -24,7 +24,8 @@ from arena.tournament.results.marks import MarkSheet, yardsticks_of
 from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
 from arena.tournament.workers.dispatch import Dispatcher
-from arena.tournament.workers.local import WORKERS_LOG, LocalPool
+from arena.tournament.workers.local import LocalPool
+from arena.tournament.workers.log_file import WORKERS_LOG
 
 
 def find_similar(store: Store, watcher: Watcher, least: float = MIN_AGREEMENT) -> list[Likeness]:

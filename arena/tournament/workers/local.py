@@ -1,4 +1,4 @@
-"""The local pool: worker processes on this machine, and the log file that they share.
+"""The local pool: worker processes on this machine.
 
 The pool is our own, because `multiprocessing.Pool` waits forever for a worker that was killed.
 """
@@ -9,71 +9,26 @@ import multiprocessing
 import os
 import signal
 import sys
-import threading
 import time
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Hashable
+from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any, NamedTuple
-
-from multiprocessing_logging import MultiProcessingHandler
 
 from arena.errors import ArenaError
 from arena.players.entry import Setup
 from arena.players.hosting.host import Host, Usage
 from arena.players.hosting.reaper import Reaper
 from arena.tournament.workers.jobs import Job, perform
+from arena.tournament.workers.log_file import append_to
 from arena.tournament.workers.memory import MemoryGate
 from arena.tournament.workers.pool import TICK, Ended
 
-WORKERS_LOG = "arena.log"
-FORKS = sys.platform == "linux"
+FORKS = sys.platform == "linux"  # elsewhere, workers are spawned
 _OUT_OF_MEMORY = "out of memory"  # a worker's message. It then waits to be sent its job again
 log = logging.getLogger("arena")
-
-
-class _QuietFileHandler(logging.FileHandler):
-    def handleError(self, record: logging.LogRecord) -> None:
-        """Ignore a failed write. A full disk is reported once, by the store."""
-
-
-def append_to(file: Path) -> logging.Handler:
-    handler = _QuietFileHandler(file, encoding="utf-8")
-    handler.setFormatter(logging.Formatter("%(asctime)s %(processName)s: %(message)s"))
-    return handler
-
-
-@contextmanager
-def workers_log(file: Path, forked: bool) -> Iterator[None]:
-    """Send the arena's log to a file for the time of a run.
-
-    Forked workers inherit a queue that leads to the file. Others must each open it themselves.
-    """
-    handler = append_to(file)
-    if forked:
-        queued = MultiProcessingHandler("arena", handler)
-        handler = queued
-    log.setLevel(logging.INFO)
-    log.propagate = False
-    log.addHandler(handler)
-    try:
-        yield
-    finally:
-        # A killed worker may hold the queue's lock, so nothing waits long for the last lines.
-        if forked:
-            queued.queue.cancel_join_thread()
-        closing = threading.Thread(target=_close, args=(handler,), daemon=True)
-        log.info("the run has ended")  # which also wakes the queue's reader, to find it closed
-        log.removeHandler(handler)
-        closing.start()
-        closing.join(0.25)
-
-
-def _close(handler: logging.Handler) -> None:
-    with suppress(OSError):
-        handler.close()
 
 
 class _Worker(NamedTuple):
@@ -155,6 +110,7 @@ class LocalPool:
         self._reaper.close()
 
     def _begin_waiting_jobs(self) -> None:
+        """Begin the jobs that fit. If then none runs, one gets the machine to itself."""
         for worker in list(self._gate.waiting):
             if self._gate.has_room_for(worker):
                 self._begin(worker)

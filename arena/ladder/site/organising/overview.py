@@ -15,7 +15,7 @@ from arena.ladder.site.organising.inviting import recent_links
 from arena.ladder.site.rendering import page
 from arena.text import printable, rough_duration
 from arena.tools.similarity.matches import HINT
-from arena.tournament.workers.local import WORKERS_LOG
+from arena.tournament.workers.log_file import WORKERS_LOG
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
 _LOG_TAIL_BYTES = 1 << 20
