@@ -64,7 +64,7 @@ class Script:
         sys.path.insert(len(sys.path) if shadows else 0, self.folder)
 
     def extends_bot(self) -> bool:
-        """Whether it says in so many words that a class of its own extends the arena's Bot."""
+        """Whether the source plainly shows a class that extends the arena's Bot."""
         names = self._whole.co_names  # unlike the text, these leave out comments and strings
         if "Bot" not in names or not any(name.partition(".")[0] == "arena" for name in names):
             return False
@@ -83,7 +83,7 @@ class Script:
         return bool(candidates(self.module))
 
     def reads_input(self) -> bool:
-        """Whether it or a helper may read the requests itself, with a Bot or without."""
+        """Whether the script or a module of its own may read the requests itself."""
         files = [vars(module).get("__file__") for module in sys.modules.copy().values() if module]
         files += [os.path.join(self.folder, f"{name}.py") for name in self._tail.co_names]
         for path in map(str, {self.path, *files}):
@@ -157,7 +157,10 @@ def _pipe_to_arena(descriptor: int, closefd: bool = True) -> io.FileIO:
 
 
 def _watch_files() -> None:
-    """Have a bot with data end if it misses a file. Not imported, which would load the arena."""
+    """Have a bot with data end if it fails to open one of its files.
+
+    `missing_files` is run by its path, since an import would load the arena.
+    """
     if "ARENA_FILES" in os.environ:
         script = Script(os.path.join(_SDK, "missing_files.py"), _MISSING_FILES)
         script.run_head()
@@ -209,7 +212,7 @@ def _find_packages() -> None:
 
 
 def _import_sdk() -> None:
-    """Import it before a bot's helper can hide a module that it needs."""
+    """Import the SDK, before a file of the bot's can hide a module that the SDK needs."""
     gc.disable()  # imports leave no garbage, and looking for it slows them
     import arena.sdk.loader
     import arena.sdk.serve  # noqa: F401

@@ -35,9 +35,9 @@ TOP_VARIABLE = "ARENA_TOP"  # the top of the bot's files, from the folder in whi
 FAILED = "The notebook failed: "  # starts a line of the log that says why
 _SAVED = ".notebook"  # the folder with what the build has saved
 _SEED = 8_311_947  # for cells that choose none, so that they give the same bot when they run again
-_SPARRING = re.compile(r"(?i).*(random|dummy|opponent|baseline|sparring).*|test.*")
-_HANDS = 6  # in which the saved bot is compared with the live one
-_SECONDS = 1.0  # for those hands
+_PRACTICE_OPPONENT = re.compile(r"(?i).*(random|dummy|opponent|baseline|sparring).*|test.*")
+_TRIAL_HANDS = 6  # in which the saved bot is compared with the live one
+_TRIAL_SECONDS = 1.0  # for those hands
 
 
 class Start(StrEnum):
@@ -55,25 +55,25 @@ class Notebook:
         self.module = ModuleType("__main__")
         self.warnings: list[str] = []
         self._path = Path(path).absolute()
-        self._start = Path.cwd()
+        self._start_folder = Path.cwd()
         self._root = Path(os.environ[TOP_VARIABLE]).resolve()
         self._saved = self._root / _SAVED
         self._home = Path.home().resolve()
         self._folders = str(self._root), str(self._home)
         self._content = json.loads(self._path.read_bytes())
-        said = self._content.get("metadata", {}).get("arena", {})
-        self.script: str | None = said.get("script")  # a file that a cell writes, and that plays
-        self.is_program: bool = said.get("program", False)  # its cells read the requests
+        noted = self._content.get("metadata", {}).get("arena", {})
+        self.script: str | None = noted.get("script")  # a file that a cell writes, and that plays
+        self.is_program: bool = noted.get("program", False)  # its cells read the requests
         self._names: list[str] = []  # of its variables
         self._settings: dict[str, Any] = {}  # of the process, as far as the cells changed them
 
     def build(self, trial: str) -> None:
-        """Run the cells and save their bot. `trial` is JSON with what `answers` needs."""
+        """Run the cells and save their bot. `trial` is the JSON that `answers` takes."""
         if self.is_program:
             return
         env = os.environ.copy()
         # In the sandbox the home is /tmp, where the arena itself may be installed.
-        not_ours = set(self._home.iterdir())
+        there_before = set(self._home.iterdir())
         self.run_cells()
         if self.script:
             return
@@ -81,7 +81,7 @@ class Notebook:
         for kind in candidates(self.module)[-1:]:
             self.warnings[:0] = find_slips(kind, cells)
         _remove(self._saved)
-        _copy(set(self._home.iterdir()) - not_ours, self._saved / "home")
+        _copy(set(self._home.iterdir()) - there_before, self._saved / "home")
         self._plan_start(trial, env)
 
     def start(self) -> None:
@@ -140,7 +140,10 @@ class Notebook:
             self._names = [CHOSEN_BOT, *own]
 
     def answers(self, trial: str) -> list[str]:
-        """What a new bot does in some hands, or the errors that it makes, as far as time allows."""
+        """What a new bot does in some hands, or the errors that it makes, as far as time allows.
+
+        `trial` is JSON with the bot's `options`, the `rules` and the `startup` limit.
+        """
         import numpy as np
 
         given = json.loads(trial)
@@ -153,7 +156,9 @@ class Notebook:
             try:
                 signal.setitimer(signal.ITIMER_REAL, given["startup"])
                 bot = create(vars(self.module)[CHOSEN_BOT], given["options"], rules)
-                signal.setitimer(signal.ITIMER_REAL, 3 * _SECONDS)  # for a move that never ends
+                signal.setitimer(
+                    signal.ITIMER_REAL, 3 * _TRIAL_SECONDS
+                )  # for a move that never ends
                 for hand in _positions(rules):
                     if hand.over:
                         bot.hand_over(hand.view(0))
@@ -166,19 +171,22 @@ class Notebook:
         return answers
 
     def _cells(self) -> Iterator[tuple[str, str, list[str]]]:
+        """The name, source and tags of each cell that runs."""
         for number, cell in enumerate(self._content["cells"], 1):
             tags = cell.get("metadata", {}).get("tags", [])
             if cell["cell_type"] == "code" and SKIP_TAGS.isdisjoint(tags):
                 yield f"cell {number}", "".join(cell["source"]), tags
 
     def _choose(self, kinds: list[type[Bot]]) -> None:
-        """Let the last of these classes play that is not named like a sparring partner."""
+        """Let the last of these classes play that is not named like an opponent for practice."""
         if not kinds:
             _fail(
                 why_no_subclass(self.module)
                 or "it has no cell that defines a subclass of arena.Bot"
             )
-        chosen = ([kind for kind in kinds if not _SPARRING.fullmatch(kind.__name__)] or kinds)[-1]
+        chosen = (
+            [kind for kind in kinds if not _PRACTICE_OPPONENT.fullmatch(kind.__name__)] or kinds
+        )[-1]
         vars(self.module)[CHOSEN_BOT] = chosen
         if any(kind not in chosen.__mro__ for kind in kinds):
             self.warnings.insert(0, f"it defines several bots, and {chosen.__name__} plays")
@@ -190,7 +198,7 @@ class Notebook:
         files = self._saved / "files"
         _copy(self._own_files(), files)
         live = self.answers(trial)
-        is_steady = not live or all(_agree(live, self.answers(trial)) for _ in range(2))
+        is_repeatable = not live or all(_agree(live, self.answers(trial)) for _ in range(2))
         for start in starts:
             slow = [] if start is Start.RESTORE else [f"its cells run at every start, since {why}"]
             plan = {"start": start, "warnings": [*self.warnings[:4], *slow]}
@@ -198,7 +206,7 @@ class Notebook:
             copy = self._run_copy(trial, env, files)
             copied = copy.stdout.splitlines()
             # A bot that goes by chance or by the clock can only be held to making no new error.
-            is_excused = not is_steady and start is not Start.RUN
+            is_excused = not is_repeatable and start is not Start.RUN
             is_same = _agree(live, copied) or (is_excused and _errors(copied) <= _errors(live))
             if is_same and not copy.returncode:
                 self._restore_files(files)
@@ -214,7 +222,7 @@ class Notebook:
         )
 
     def _save(self) -> tuple[list[Start], str]:
-        """Save the bot. Gives the ways to start that may work, and why the first of all may not."""
+        """Save the bot. Gives the ways to start that may work, and why `RESTORE` may not."""
         from arena.sdk import snapshot
 
         try:
@@ -236,7 +244,7 @@ class Notebook:
         with TemporaryDirectory() as home:
             env = env | {"HOME": home, "TMPDIR": home}
             return subprocess.run(
-                words, cwd=self._start, env=env, capture_output=True, errors="replace"
+                words, cwd=self._start_folder, env=env, capture_output=True, errors="replace"
             )
 
     def _restore_files(self, files: Path) -> None:
@@ -250,8 +258,8 @@ class Notebook:
 def _positions(rules: Rules) -> Iterator[Hand]:
     """The positions of some hands, for as long as there is time."""
     rng = random.Random(0)
-    deadline = monotonic() + _SECONDS
-    for _ in range(_HANDS):
+    deadline = monotonic() + _TRIAL_SECONDS
+    for _ in range(_TRIAL_HANDS):
         hand = Hand(tuple(rng.sample(DECK, 32)), rules)
         while not hand.over:
             if monotonic() > deadline:
@@ -262,6 +270,7 @@ def _positions(rules: Rules) -> Iterator[Hand]:
 
 
 def _agree(answers: list[str], others: list[str]) -> bool:
+    """Whether two trials gave the same answers, as far as both got in their time."""
     return all(one == other for one, other in zip(answers, others, strict=False))
 
 

@@ -1,7 +1,11 @@
 """Saves the state that a notebook's cells have left, and restores it in another process.
 
-A snapshot is a row of pickles that share their objects: the settings of the process; the bot with
-all that it refers to, and the helper modules; and what only a lookup by name could reach.
+A snapshot is four pickles in one file, which share their objects:
+
+1. the names of the author's own modules, and the settings of the process;
+2. the bot with all that it refers to, and the contents of those modules;
+3. whether that code looks variables up by name, and the names in the next pickle;
+4. the variables that only such a lookup could reach. They are loaded when they are needed.
 """
 
 import dis
@@ -95,17 +99,19 @@ def save(
     Gives the objects that cannot be saved, and how many of them, from the start, the bot needs.
     """
     main = sys.modules["__main__"]
-    helpers = {name: one for name, one in sys.modules.copy().items() if _lies_in(one, folders[0])}
+    helpers = {
+        name: one for name, one in sys.modules.copy().items() if _is_own_module(one, folders[0])
+    }
     pickler = _Pickler(file, folders, {"__main__": main, **helpers})
     pickler.dump((list(helpers), settings))
     variables = {name: vars(main)[name] for name in names}
     contents = {name: _contents(helper) for name, helper in helpers.items()}
     pickler.dump({"__main__": {names[0]: variables[names[0]]}, **contents})
     needed = len(pickler.unsaved)
-    looks_up = pickler.looks_up
-    if not looks_up:  # a pickle of the author's may still name a class or a function
+    looks_up_names = pickler.looks_up_names
+    if not looks_up_names:  # a pickle of the author's may still name a class or a function
         variables = {name: one for name, one in variables.items() if _is_definition(one)}
-    pickler.dump((looks_up, list(variables)))
+    pickler.dump((looks_up_names, list(variables)))
     with suppress(Exception):  # most bots never read this part
         pickler.dump(variables)
     return pickler.unsaved, needed
@@ -124,7 +130,7 @@ def restore(file: IO[bytes], folders: Sequence[str], unsaved: Sequence[object]) 
     for name, variables in unpickler.load().items():
         vars(sys.modules[name]).update(variables)
     main = vars(sys.modules["__main__"])
-    looks_up, names = unpickler.load()
+    looks_up_names, names = unpickler.load()
 
     def load_the_rest(name: str = "") -> Any:
         if name and name not in names:
@@ -135,7 +141,7 @@ def restore(file: IO[bytes], folders: Sequence[str], unsaved: Sequence[object]) 
         return main.get(name)
 
     main["__getattr__"] = load_the_rest
-    if looks_up or unsaved:
+    if looks_up_names or unsaved:
         load_the_rest()
 
 
@@ -147,18 +153,18 @@ class _Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
     ) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
         self.unsaved: list[object] = []
-        self.looks_up = False
+        self.looks_up_names = False
         self._folders = tuple(folders)
         self._modules = modules
-        self._named: dict[int, tuple[str, str, str]] = {}  # by the object's id
+        self._references: dict[int, tuple[str, str, str]] = {}  # by the object's id
         for name, module in modules.items():
             cloudpickle.register_pickle_by_value(module)
             self.globals_ref[id(vars(module))] = vars(module)
-            self._named[id(module)] = "module", name, ""
-            self._named[id(vars(module))] = "attribute", name, "__dict__"
+            self._references[id(module)] = "module", name, ""
+            self._references[id(vars(module))] = "attribute", name, "__dict__"
         for name in _OWN_OBJECTS.keys() & sys.modules.keys():
             for attribute in _OWN_OBJECTS[name]:
-                self._named[id(getattr(sys.modules[name], attribute))] = (
+                self._references[id(getattr(sys.modules[name], attribute))] = (
                     "attribute",
                     name,
                     attribute,
@@ -169,7 +175,7 @@ class _Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
             for number, folder in enumerate(self._folders):
                 if f"{value}/".startswith(f"{folder}/"):
                     return "path", type(value), (number, f".{str(value).removeprefix(folder)}")
-        return self._named.get(id(value))
+        return self._references.get(id(value))
 
     def reducer_override(self, value: Any) -> Any:
         kind = type(value)
@@ -196,7 +202,9 @@ class _Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
         """The code with a file name that holds in any process. Notes whether it looks names up."""
         if not _LOOKUPS.isdisjoint(code.co_names):
             steps = dis.get_instructions(code)
-            self.looks_up |= any(s.opname == "LOAD_GLOBAL" and s.argval in _LOOKUPS for s in steps)
+            self.looks_up_names |= any(
+                s.opname == "LOAD_GLOBAL" and s.argval in _LOOKUPS for s in steps
+            )
         inner = [self._prepared(one) if type(one) is CodeType else one for one in code.co_consts]
         file = code.co_filename.removeprefix(f"{self._folders[0]}/")
         return code.replace(co_filename=file, co_consts=tuple(inner))
@@ -252,8 +260,8 @@ def _reopened(path: str, mode: str, encoding: str | None, position: int | None) 
     return file
 
 
-def _lies_in(module: object, folder: str) -> bool:
-    """Whether it is a module in Python, or a package, among the bot's own files."""
+def _is_own_module(module: object, folder: str) -> bool:
+    """Whether `module` is Python source, or a package, that lies in the bot's folder."""
     variables = vars(module) if type(module) is ModuleType else {}
     spec = variables.get("__spec__")
     places = [spec.origin, *(spec.submodule_search_locations or ())] if spec else []

@@ -121,7 +121,7 @@ def _holds_a_ladder(folder: Path) -> ConfigError:
 def _check_machine(config: ResolvedConfig, watcher: Watcher) -> None:
     check_sandbox(_entries(config), config.sandbox, watcher)
     risk = ""
-    if not machine.VISIBLE:  # moves are then timed by the wall clock
+    if not machine.SHOWS_PROCESSES:  # moves are then timed by the wall clock
         risk = ", and bots may run out of time through no fault of their own"
     if config.workers > cores():
         watcher.note(f"There are more workers ({config.workers}) than cores ({cores()}){risk}.")

@@ -20,7 +20,7 @@ from arena.tournament.formats import Gauntlet, RoundRobin
 from arena.tournament.results.settings import YARDSTICK
 from arena.tournament.results.store import Store
 
-Keys = dict[str, Any]
+ConfigKeys = dict[str, Any]
 
 _HEADING = """\
 # This plays a tournament's games again. It has the seed, which gives away every deck.
@@ -63,11 +63,14 @@ def config_to_repeat(store: Store) -> str:
         "luck": settings.luck,
         "sandbox": "required" if has_strangers and settings.sandbox == "auto" else settings.sandbox,
         "limits": {key: value for key, value in asdict(settings.limits).items() if value},
-        "bots": [_bot(store, player) for player in store.field],
-        **_schedule(store),
+        "bots": [_bot_keys(store, player) for player in store.field],
+        **_schedule_keys(store),
         "marks": [
-            {"mark": each.mark, "against": _bot(store, each.yardstick), "wins": each.wins}
-            | ({"wins": "100%"} if each.wins == 1 else {})  # 1 could be 1%
+            {
+                "mark": each.mark,
+                "against": _bot_keys(store, each.yardstick),
+                "wins": "100%" if each.wins == 1 else each.wins,  # 1 could be 1%
+            }
             for each in settings.marks.thresholds
         ],
     }
@@ -78,13 +81,13 @@ def config_to_repeat(store: Store) -> str:
     return _HEADING + text.replace("\xa0", r"\_")  # a config's reader takes it for a space
 
 
-def _schedule(store: Store) -> Keys:
+def _schedule_keys(store: Store) -> ConfigKeys:
     """The keys that give each pairing as many games as it has."""
     field = store.field
     sizes = {}
     for pairing in store.pairings(field):
         last_game, _ = next(store.latest_winners(pairing))
-        sizes[pairing] = last_game // 2 * 2 + 2
+        sizes[pairing] = last_game // 2 * 2 + 2  # in whole pairs
     games = max(Counter(sizes.values()).most_common(1), default=(store.settings.games, 0))[0]
     challengers = [player.name for player in field if player.name in store.settings.challengers]
     usual = (Gauntlet(field, games, challengers) if challengers else RoundRobin(field, games)).sizes
@@ -96,11 +99,12 @@ def _schedule(store: Store) -> Keys:
     return {"games": games, "challengers": challengers, "pairings": others}
 
 
-def _bot(store: Store, player: Player) -> Keys:
+def _bot_keys(store: Store, player: Player) -> ConfigKeys:
+    """A player as an item of the config's `bots`, or as a mark's `against`."""
     entry = store.entries[player]
     keys = {
         "name": player.name.removeprefix(YARDSTICK),
-        **_program(store, entry),
+        **_program_keys(store, entry),
         "options": entry.options,
         "env": entry.env,
         "edition": player.edition,
@@ -108,7 +112,7 @@ def _bot(store: Store, player: Player) -> Keys:
     return {key: value for key, value in keys.items() if value}
 
 
-def _program(store: Store, entry: Entry) -> Keys:
+def _program_keys(store: Store, entry: Entry) -> ConfigKeys:
     """The keys that lead to the program that played: its source if unchanged, or else its copy."""
     built_in = _same_built_in(entry)
     if built_in:
@@ -116,12 +120,12 @@ def _program(store: Store, entry: Entry) -> Keys:
     if entry.built_in:  # its copy would use today's package, too
         raise ArenaError(f"builtin:{entry.built_in} has changed since it played its games.")
     config = store.settings.config
-    home = Path(config).parent if config else Path.cwd()
+    config_folder = Path(config).parent if config else Path.cwd()
     copy = store.folder.resolve() / "bots" / entry.digest
-    for path in *_sources(entry, home), copy:
+    for path in *_sources(entry, config_folder), copy:
         for recipe in {}, {"command": list(entry.command), "build": entry.build}:
             if _is_same_program(entry, path, recipe, is_copy=path == copy):
-                return {"path": os.path.relpath(path, home), **recipe}
+                return {"path": os.path.relpath(path, config_folder), **recipe}
     raise ArenaError(
         f"{entry.source} is no longer what played as {entry.name}, and a config cannot start its "
         f"copy in {copy}. Put the bot back, or run the tournament again."
@@ -137,13 +141,16 @@ def _same_built_in(entry: Entry) -> str | None:
     return None
 
 
-def _sources(entry: Entry, home: Path) -> Iterator[Path]:
+def _sources(entry: Entry, config_folder: Path) -> Iterator[Path]:
     """Where the source may be. Its path starts from wherever the command was run."""
-    paths = dict.fromkeys(folder / entry.source for folder in (home, *home.parents, Path.cwd()))
+    paths = dict.fromkeys(
+        folder / entry.source for folder in (config_folder, *config_folder.parents, Path.cwd())
+    )
     return filter(os.path.exists, paths)
 
 
-def _is_same_program(entry: Entry, path: Path, recipe: Keys, is_copy: bool) -> bool:
+def _is_same_program(entry: Entry, path: Path, recipe: ConfigKeys, is_copy: bool) -> bool:
+    """Whether this path and recipe start as the entry did, from the same files or its copy."""
     try:
         found = take(HandedIn.at(path), **recipe, links=LinkPolicy.FOLLOW).entry
     except Unfit:

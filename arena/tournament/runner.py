@@ -15,7 +15,6 @@ from arena.text import count
 from arena.tournament import schedule
 from arena.tournament.formats import Format, Wanted
 from arena.tournament.results import logs
-from arena.tournament.results.logs import keep_step_logs
 from arena.tournament.results.store import Store
 from arena.tournament.workers.dispatch import Dispatcher, Task
 from arena.tournament.workers.jobs import (
@@ -31,7 +30,7 @@ from arena.tournament.workers.queues import GameQueue, JobQueue, StopQueue
 
 _SAVE_EVERY = 0.25  # seconds
 _SLOW_START = 3.0  # seconds after which the user is told that bots are being started
-_USUAL_CAPACITY = 32  # processes that a worker can keep alive, until one has told
+_ASSUMED_CAPACITY = 32  # processes that a worker can keep alive, until a result says
 
 
 class Watcher:
@@ -57,7 +56,7 @@ class Runner:
         self._store = store
         self._pool = pool
         self._watcher = watcher
-        self._capacity = _USUAL_CAPACITY
+        self._capacity = _ASSUMED_CAPACITY
         self.reload()
 
     def reload(self) -> None:
@@ -82,7 +81,7 @@ class Runner:
         failures: dict[Player, StartFailure] = {}
 
         def on_result(job: StartJob, result: Result[StartFailure | None]) -> None:
-            self._note(result)
+            self._keep_logs_and_capacity(result)
             if result.value:
                 failures[job.player] = result.value
             for warning in warnings_in(result.logs.get((job.entry.name, job.entry.version), b"")):
@@ -132,7 +131,7 @@ class Runner:
 
     def stopping(self) -> Task[None]:
         """Let every worker's bots exit, to collect the last of their logs."""
-        queue = StopQueue(self._pool, self._note)
+        queue = StopQueue(self._pool, self._keep_logs_and_capacity)
         while queue.busy:
             yield queue
 
@@ -219,13 +218,13 @@ class Runner:
                 outcomes.add(game.number, game.winner, game.adjusted, bool(game.forfeit))
         self._watcher.stored(played)
         for result in results:
-            self._note(result)
+            self._keep_logs_and_capacity(result)
         for series in played:
-            keep_step_logs(self._store.folder, series)
+            logs.keep_step_logs(self._store.folder, series)
         return sum(len(series.games) for series in played)
 
-    def _note(self, result: Result[Any]) -> None:
-        """Keep what a worker has noted beside a job's value."""
+    def _keep_logs_and_capacity(self, result: Result[Any]) -> None:
+        """Store the bots' logs that came with a result, and note its worker's capacity."""
         self._capacity = result.usage.capacity or self._capacity
         for (name, version), data in result.logs.items():
             logs.append_bot_log(self._store.folder, name, version, data)

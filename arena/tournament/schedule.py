@@ -1,4 +1,7 @@
-"""The schedule: the blocks that a format wants and the store lacks, in the order of play."""
+"""The schedule: the blocks that a format wants and the store lacks, in the order of play.
+
+A band is a group of bots whose processes a worker keeps alive, while the others meet them in turn.
+"""
 
 import math
 from collections import Counter
@@ -45,10 +48,8 @@ def batches(
     if isinstance(wanted, InOrder):
         yield from _batches_in_order(wanted, results, taken)
         return
-    # A bot needs a process for each seat. Some room is left, for the band's opponent and to grow.
-    fitting = int(0.9 * capacity / 2) - 1
-    band = min(fitting, math.isqrt(len(wanted) // workers) + 1)  # no worker needs a wider one
-    in_bands = {pairing: wanted[pairing] for pairing in _in_bands(wanted, max(band, 1))}
+    width = _band_width(len(wanted), workers, capacity)
+    in_bands = {pairing: wanted[pairing] for pairing in _in_bands(wanted, width)}
     missing = (block for block in _missing_blocks(in_bands, results) if block.place not in taken)
     for _, one_round in groupby(missing, key=lambda block: block.start // _ROUND):
         blocks = list(one_round)
@@ -56,8 +57,16 @@ def batches(
         yield from (blocks[first : first + size] for first in range(0, len(blocks), size))
 
 
-def _in_bands(pairings: Collection[Pairing], band: int) -> list[Pairing]:
-    """Sort pairings so that `band` bots stay in play while each later bot in turn meets them all.
+def _band_width(pairings: int, workers: int, capacity: int) -> int:
+    """How many bots a band has: as many as fit, but no more than a worker's pairings need."""
+    # A bot needs a process for each seat. Some room is left, for the band's opponent and to grow.
+    fitting = int(0.9 * capacity / 2) - 1
+    needed = math.isqrt(pairings // workers) + 1
+    return max(min(fitting, needed), 1)
+
+
+def _in_bands(pairings: Collection[Pairing], width: int) -> list[Pairing]:
+    """Sort pairings so that `width` bots stay in play while each later bot in turn meets them.
 
     The bots with most pairings come first, such as a gauntlet's challengers.
     """
@@ -67,7 +76,7 @@ def _in_bands(pairings: Collection[Pairing], band: int) -> list[Pairing]:
     def place(pairing: Pairing) -> tuple[int, int, int]:
         earlier, later = sorted((number[pairing.first], number[pairing.second]))
         # To and fro, so that a band which outgrows its memory restarts only the bots at its ends.
-        return earlier // band, later, -earlier if later % 2 else earlier
+        return earlier // width, later, -earlier if later % 2 else earlier
 
     return sorted(pairings, key=place)
 
@@ -75,7 +84,7 @@ def _in_bands(pairings: Collection[Pairing], band: int) -> list[Pairing]:
 def _batches_in_order(
     wanted: InOrder, results: Results, taken: Set[tuple[Pairing, int]]
 ) -> Iterator[list[Block]]:
-    """A batch for each pairing."""
+    """A batch of missing blocks for each pairing, in the order of `wanted`."""
     for pairing, size in wanted.items():
         missing = _missing_blocks({pairing: size}, results, wanted.start)
         batch = [block for block in missing if block.place not in taken]

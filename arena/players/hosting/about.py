@@ -19,7 +19,7 @@ class About:
 
 
 def warnings_in(log: bytes) -> list[str]:
-    """The same warnings as `About` has, from the log of a bot that has started to play."""
+    """The warnings that `About` would have, from the log of a bot that has started to play."""
     lines = log.decode(errors="replace").splitlines()
     found = dict.fromkeys(line.removeprefix(WARNING) for line in lines if line.startswith(WARNING))
     return [one_line(warning) for warning in list(found)[:5]]

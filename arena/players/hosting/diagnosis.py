@@ -66,12 +66,12 @@ class CrashContext:
         return self.stored / self.entry.workdir
 
 
-class Listener:
+class GoErrorKeeper:
     """Passes a log on, and keeps Go's fatal error, which its goroutines push out of the tail."""
 
     def __init__(self, log: Callable[[bytes], None]) -> None:
         self._log = log
-        self._fatal = b""  # the start of the last one
+        self._fatal = b""  # the start of the last fatal error
 
     def __call__(self, data: bytes) -> None:
         self._log(data)
@@ -81,19 +81,19 @@ class Listener:
         elif 0 < len(self._fatal) < 200:
             self._fatal += data[:200]
 
-    def completed(self, tail: str) -> str:
+    def added_to(self, tail: str) -> str:
         """The end of the log, and after it the fatal error if that has been pushed out."""
         line = self._fatal.decode(errors="replace").partition("\n")[0]
         return f"{tail}{line}\n" if "runtime.goexit" in tail and line not in tail else tail
 
 
-def relative(log: str, folder: str, home: str) -> str:
+def without_varying_paths(log: str, folder: str, home: str) -> str:
     """The log without colours, and without the paths that are new for each process."""
     log = re.sub(rf"(?<![\w./])(file://)?{re.escape(folder)}/", "", _COLOUR.sub("", log))
     return log.replace(f"{home}/", f"{sandbox.SCRATCH}/")
 
 
-def crash(context: CrashContext, log: str, status: int | None, greeted: bool) -> str:
+def why_crashed(context: CrashContext, log: str, status: int | None, greeted: bool) -> str:
     """Why a bot has ended. `status` is None for a process that is still running."""
     killer = _signal(status)
     error = _last_error(log)
@@ -117,7 +117,8 @@ def crash(context: CrashContext, log: str, status: int | None, greeted: bool) ->
     return words
 
 
-def failed_build(context: CrashContext, log: str, status: int) -> str:
+def why_build_failed(context: CrashContext, log: str, status: int) -> str:
+    """Why a build has ended with this exit status."""
     if f"\n{FAILED}" in log:
         words = _repeatable(log.rpartition(FAILED)[2].partition("\n")[0])
         way_out = ". Mend that cell, or tag it `skip`" if words.startswith("cell ") else ""

@@ -18,6 +18,7 @@ from arena.players.hosting.supervisor import Supervisor
 
 _KERNEL_MEMORY = 2 << 20  # bytes for a process's namespaces, mounts and page tables
 _PIPES = 3  # to each process
+_HEADROOM = 1.25  # times its size, which should be free before a process starts
 
 
 class Usage(NamedTuple):
@@ -73,6 +74,7 @@ class Host:
             self._spawner.explain(fault, conversation.process, entry)
 
     def about(self, entry: Entry) -> About:
+        """Which class of a Python bot plays."""
         return self._spawner.about(entry)
 
     def slips(self, entry: Entry) -> list[str]:
@@ -89,7 +91,8 @@ class Host:
 
     def trim(self, entries: Iterable[Entry]) -> Usage:
         """End the processes that there is no room for. The usage has the sizes of `entries`."""
-        self._end_oldest(but_for=[key.name for key in list(self._alive)[-2:]])
+        last_in_play = [key.name for key in list(self._alive)[-2:]]
+        self._end_oldest(but_for=last_in_play)
         versions = self._sizes.keys() & {entry.version for entry in entries}
         sizes = {version: self._sizes[version] for version in versions}
         return Usage(self._measure(), sizes, self._capacity())
@@ -106,12 +109,15 @@ class Host:
         self._supervisor.close()
 
     def _make_room_for(self, entry: Entry) -> None:
-        """Keep the processes of this bot and its opponent, or at worst only the one in play."""
+        """End old processes before this bot starts, sparing its own and its opponent's.
+
+        If memory is still short, only the process that was used last is spared.
+        """
         if self._alive:
             in_play = next(reversed(self._alive))
             self._end_oldest(but_for=[entry.name, in_play.name])
             size = self._sizes.get(entry.version, self._sizes[in_play.version])
-            while len(self._alive) > 1 and machine.free_memory() < 1.25 * size:
+            while len(self._alive) > 1 and machine.free_memory() < _HEADROOM * size:
                 self._end(next(iter(self._alive)))
 
     def _end_oldest(self, but_for: Sequence[str]) -> None:

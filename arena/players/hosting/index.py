@@ -12,7 +12,7 @@ from uv import find_uv_bin
 
 from arena.errors import ArenaError
 from arena.players.hosting.commands import PYTHON
-from arena.players.hosting.pip_settings import ForUv, Unreadable, for_uv
+from arena.players.hosting.pip_settings import Unreadable, UvSettings, for_uv
 from arena.text import one_line
 
 TOO_SLOW = "they took longer than limits.build. List only the packages that the bot imports"
@@ -195,7 +195,7 @@ def _environment() -> dict[str, str]:
     return _pip_settings().variables | dict(os.environ) | {"NO_COLOR": "1", "UV_NO_WRAP": "1"}
 
 
-def _pip_settings() -> ForUv:
+def _pip_settings() -> UvSettings:
     try:
         return for_uv()
     except Unreadable:

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 # Whether the kernel shows each process's children and times, as Linux does.
-VISIBLE = os.path.exists("/proc/thread-self/children")  # noqa: PTH110
+SHOWS_PROCESSES = os.path.exists("/proc/thread-self/children")  # noqa: PTH110
 _ROOT = Path("/")
 # The files of a control group, in version 2 and in version 1.
 _CPU_FILES = ["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from arena.players.hosting.machine import cores
 from arena.players.hosting.process_tree import ProcessTree
 
-_PAUSED_A_CHECK = 32  # they take turns, so that hundreds of them do not slow the play
+_PAUSED_PER_CHECK = 32  # paused bots are checked in turn, so that hundreds do not slow the play
 _MAX_GAP = 4  # poll intervals between two samples. The rest is taken for a stall of the machine
 
 
@@ -38,9 +38,9 @@ class OffTurnMonitor:
 
     def check(self, on_turn: "Meter | None" = None) -> None:
         """Check every bot that is awake, and some paused ones, which could wake themselves."""
-        self.meters.rotate(-_PAUSED_A_CHECK)
+        self.meters.rotate(-_PAUSED_PER_CHECK)
         for index, meter in enumerate(self.meters):
-            if meter is not on_turn and (index < _PAUSED_A_CHECK or not meter.paused):
+            if meter is not on_turn and (index < _PAUSED_PER_CHECK or not meter.paused):
                 meter.check_off_turn()
         self.next_check = perf_counter() + self.poll_interval
 
@@ -75,7 +75,7 @@ class Meter:
         return True
 
     def clear_debt(self) -> None:
-        """Let no move pay for the time that it has used so far."""
+        """Let no move pay for the time that the bot has used so far."""
         self.check()
         self.paid = self.tree.cpu_time
 
@@ -93,7 +93,7 @@ class Meter:
             self._cpu_time_at_pause = self.tree.cpu_time
 
     def resume(self) -> float:
-        """Let it run again, and return its debt: the time off turn that its next move pays for.
+        """Let the bot run again, and return its debt: time off turn that its next move pays for.
 
         The arena may have been slow to pause it, so the debt up to the pause is bounded. What it
         took by waking itself is not.

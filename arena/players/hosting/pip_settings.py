@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 
-class ForUv(NamedTuple):
+class UvSettings(NamedTuple):
     variables: dict[str, str]  # of its environment
     flags: list[str]
 
@@ -16,7 +16,7 @@ class Unreadable(Exception):
     """A pip.conf is damaged."""
 
 
-def for_uv() -> ForUv:
+def for_uv() -> UvSettings:
     pip = _pip_config()
     links = [_location(link) for link in pip.get("find-links", "").split()]
     variables = {
@@ -31,7 +31,7 @@ def for_uv() -> ForUv:
     }
     no_index = pip.get("no-index", "").lower() in ("1", "true", "yes", "on")
     flags = ["--no-index"] if no_index else []
-    return ForUv({key: value for key, value in variables.items() if value}, flags)
+    return UvSettings({key: value for key, value in variables.items() if value}, flags)
 
 
 def _location(link: str) -> str | None:

@@ -20,8 +20,8 @@ from arena.players.hosting.meter import Meter, MoveTimer, is_past_hard_cap
 from arena.text import one_line
 
 MAX_LINE = 64 << 10
-MAX_OUTPUT = 1 << 20  # for one request
-TAIL = 4 << 10
+MAX_OUTPUT = 1 << 20  # bytes for one request
+TAIL = 4 << 10  # bytes that are kept of the log's end, and of each step's output
 _CUT = b"[Earlier output is cut.]\n"
 _CHECK_AFTER = 0.002  # seconds: a shorter move has had no time to pass a limit by much
 _IDLE_AFTER = 0.1  # seconds without running
@@ -235,7 +235,7 @@ class Process:
         return None
 
     def take_step_logs(self) -> dict[int, bytes]:
-        """What it has printed in the game that has just ended, by step."""
+        """What the program has printed in the game that has just ended, by step."""
         step_logs = self._step_logs
         self._step_logs = {}
         self.step = 0

@@ -8,13 +8,13 @@ from contextlib import suppress
 
 import psutil
 
-from arena.players.hosting.machine import VISIBLE
+from arena.players.hosting.machine import SHOWS_PROCESSES
 
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 
 
 class ProcessTree:
-    """A process and its descendants, as of the last `update`. Unless `VISIBLE`, all stays 0."""
+    """A process and its descendants, as of the last `update`. Only Linux gives their figures."""
 
     def __init__(self, root: int) -> None:
         self.cpu_time = 0.0  # seconds
@@ -33,8 +33,8 @@ class ProcessTree:
 
     @property
     def memory(self) -> int:
-        """Its bytes without those of mapped files, or where that is not `VISIBLE`, its root's."""
-        if not VISIBLE:
+        """The tree's bytes, without mapped files. Outside Linux, all those of its root alone."""
+        if not SHOWS_PROCESSES:
             with suppress(psutil.Error):
                 return int(psutil.Process(self._root).memory_info().rss)
         return self._private
@@ -42,7 +42,9 @@ class ProcessTree:
     def update(self) -> bool:
         """Read the figures again, and say whether any process has run. If none has, it is quick."""
         self.lost_a_process = False
-        if not VISIBLE or (self._times and all(_time(p) == t for p, t in self._times.items())):
+        if not SHOWS_PROCESSES or (
+            self._times and all(_time(p) == t for p, t in self._times.items())
+        ):
             return False
         before = self._times
         self._times = {}
@@ -77,7 +79,7 @@ class ProcessTree:
         return sum(now - before.get(thread, 0) for thread, now in self._waits.items()) / 1e9
 
     def holds_more_than(self, memory: int) -> bool:
-        """Whether it uses more bytes. Shared pages count once, and mapped files not at all."""
+        """Whether the tree uses more bytes. Shared pages count once, and mapped files never."""
         rough = self._resident
         return sum(rough.values()) > memory and (
             sum(_own_share(pid) or resident for pid, resident in rough.items()) > memory
@@ -93,6 +95,7 @@ class ProcessTree:
 
 
 def _time(pid: int) -> int:
+    """A process's processor time in nanoseconds, or -1 if it has gone."""
     try:
         return time.clock_gettime_ns(~pid << 3 | 2)  # what clock_getcpuclockid(3) would return
     except OSError:

@@ -15,7 +15,7 @@ from arena.players.hosting.commands import PYTHON, search_path
 from arena.text import one_line
 
 MODES = "auto", "required", "off"
-# as a sandboxed bot sees them
+# Folders, as a sandboxed bot sees them.
 FOLDER = "/bot"
 PACKAGES = "/packages"
 SCRATCH = "/tmp"

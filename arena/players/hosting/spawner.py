@@ -31,7 +31,7 @@ from arena.sdk.notebook import TOP_VARIABLE
 from arena.sdk.slips import NEVER_TRUE, may_have_slips
 from arena.text import one_line
 
-MAX_LOG = 1 << 20
+MAX_LOG = 1 << 20  # bytes of a bot's log, between two calls of `take_logs`
 GRACE = 0.3  # seconds in which to exit once the input has closed
 _MAX_SOURCE = 1 << 20  # bytes. A larger Python file is a table
 _TRACEBACK_SECONDS = 1.0  # in which a bot may finish writing its traceback
@@ -65,11 +65,13 @@ class Spawner:
         self._supervisor = supervisor
         self._attached = attached
         self.sandboxed = sandbox.applies(setup.sandbox)
-        self.memory_ran_out = False  # while a process ran that then failed. Its reader resets it
+        # Whether the kernel killed any process for memory during the life of one that has since
+        # faulted, or ended its build or description. The host resets it.
+        self.memory_ran_out = False
         self._logs: dict[tuple[str, str], bytearray] = defaultdict(bytearray)
         self._packages: dict[str, installing.Provided] = {}  # by version
         self._abouts: dict[str, About] = {}  # by version
-        self._listeners = WeakKeyDictionary[Process, diagnosis.Listener]()
+        self._go_errors = WeakKeyDictionary[Process, diagnosis.GoErrorKeeper]()
 
     def start(self, entry: Entry) -> Process:
         """The bot's program, built if need be, and not yet greeted."""
@@ -105,7 +107,9 @@ class Spawner:
         if fault.kind is FaultKind.CRASH:
             context = self._context(entry, self._setup.limits.memory)
             greeted = bool(fault.request)
-            cause = process.meter.excess or diagnosis.crash(context, fault.log, status, greeted)
+            cause = process.meter.excess or diagnosis.why_crashed(
+                context, fault.log, status, greeted
+            )
             fault.detail = one_line(cause)
         elif fault.kind is FaultKind.TIMEOUT and not process.is_not_reading:
             wrong_keys = bad_replies.wrong_keys(fault.log, fault.request)
@@ -156,8 +160,8 @@ class Spawner:
         self._supervisor.stop([process], grace=0)
         self.memory_ran_out |= machine.memory_kills() > launch.memory_kills
         folder = sandbox.FOLDER if self.sandboxed else launch.folder.resolve()
-        tail = self._listeners[process].completed(process.tail)
-        return diagnosis.relative(tail, str(folder), launch.env["TMPDIR"])
+        tail = self._go_errors[process].added_to(process.tail)
+        return diagnosis.without_varying_paths(tail, str(folder), launch.env["TMPDIR"])
 
     def _context(self, entry: Entry, memory: int) -> diagnosis.CrashContext:
         stored = self._setup.copies / entry.digest
@@ -175,16 +179,16 @@ class Spawner:
 
     def _build(self, entry: Entry) -> None:
         workspace.copy(self._setup.copies / entry.digest, self._folder(entry))
-        for words in workspace.steps(entry, self._setup):
+        for words in workspace.build_steps(entry, self._setup):
             self._run_build_step(entry, words)
 
     def _run_build_step(self, entry: Entry, words: list[str]) -> None:
         folder = self._folder(entry)
         limits = self._setup.limits
-        before = workspace.size(folder)
+        before = workspace.build_size(folder)
         process = self._spawn(entry, words, self._logger(entry), builds=True)
         try:
-            status = workspace.watch(process, folder, before, limits.build)
+            status = workspace.wait_for_build(process, folder, before, limits.build)
         except Fault as fault:
             self._ask_for_stack(process)
             fault.log = self._stop(process)
@@ -192,10 +196,10 @@ class Spawner:
             raise
         log = self._stop(process)
         if status:
-            context = self._context(entry, max(limits.memory, workspace.MEMORY))
+            context = self._context(entry, max(limits.memory, workspace.BUILD_MEMORY))
             excess = process.meter.excess and f"its build failed: {process.meter.excess}"
             failure = BuildFault(
-                FaultKind.CRASH, excess or diagnosis.failed_build(context, log, status)
+                FaultKind.CRASH, excess or diagnosis.why_build_failed(context, log, status)
             )
             failure.log = log
             raise failure
@@ -211,7 +215,7 @@ class Spawner:
         """Start a process of the bot's. All of them start here, and so do its builds."""
         sandbox.check_may_run([entry], self._setup.sandbox)
         self._provided(entry)  # it may fail, so it comes before anything that must be cleaned up
-        memory = max(self._setup.limits.memory, workspace.MEMORY if builds else 0)
+        memory = max(self._setup.limits.memory, workspace.BUILD_MEMORY if builds else 0)
         folder = self._folder(entry)
         scratch = self._supervisor.new_scratch()
         is_python = words[0] == str(commands.PYTHON)
@@ -231,9 +235,9 @@ class Spawner:
         launch = Launch(words, wrapper, folder, env, memory, scratch, attached, builds, kills)
         fault = BuildFault if builds else Fault
         what = "build" if builds else "command"
-        listener = diagnosis.Listener(log)
+        go_error = diagnosis.GoErrorKeeper(log)
         try:
-            process = self._supervisor.start(launch, listener)
+            process = self._supervisor.start(launch, go_error)
         except ValueError:
             raise fault(
                 FaultKind.CRASH, f"its {what} or env has a character that none may have"
@@ -242,7 +246,7 @@ class Spawner:
             if error.errno != errno.E2BIG:
                 raise
             raise fault(FaultKind.CRASH, f"its {what} or env is too long to start") from None
-        self._listeners[process] = listener
+        self._go_errors[process] = go_error
         return process
 
     def _environment(
@@ -274,7 +278,7 @@ class Spawner:
         if builds:
             own = ["--bind", str(folder), sandbox.FOLDER, "--chdir", sandbox.FOLDER]
         else:
-            own, fill = workspace.sandboxed(folder)
+            own, fill = workspace.sandbox_words(folder)
         installed = self._provided(entry).folder
         if installed:
             own = [*own, "--ro-bind", str(installed), sandbox.PACKAGES]

@@ -43,7 +43,7 @@ class Launch:
     scratch: Path  # from `Supervisor.new_scratch`
     attached: bool = False
     building: bool = False
-    memory_kills: int = 0  # the machine's, before it started
+    memory_kills: int = 0  # `machine.memory_kills()` before the process started
 
 
 class Supervisor:

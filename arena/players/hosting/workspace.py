@@ -18,11 +18,11 @@ from arena.players.entry import Entry, Setup
 from arena.players.hosting import commands, sandbox
 from arena.players.hosting.process import Fault, Process
 
-MAX_BYTES = 2 << 30  # that a build may add to its folder
-MAX_DEPTH = 100
-MEMORY = 4 << 30
+_MAX_BUILD_BYTES = 2 << 30  # that a build may add to its folder
+_MAX_BUILD_DEPTH = 100
+BUILD_MEMORY = 4 << 30  # bytes that a build may use, however low `limits.memory` is
 _CHECK_EVERY = 0.1  # seconds
-_STORED = "/.stored"
+_STORED = "/.stored"  # where the sandbox shows the files that `_FILL` copies
 _COPIED_BYTES = 32 << 20  # in the sandbox, where the copy takes memory
 _MAX_MOUNTS = 100
 _PAGE = 4096
@@ -40,7 +40,7 @@ def folder_of(copies: Path, entry: Entry) -> Path:
     return copies / (f"built-{entry.program}" if entry.build else entry.digest)
 
 
-def steps(entry: Entry, setup: Setup) -> Iterator[list[str]]:
+def build_steps(entry: Entry, setup: Setup) -> Iterator[list[str]]:
     """The command lines of a bot's build: its own `build`, and the cells of a notebook."""
     folder = folder_of(setup.copies, entry) / entry.workdir
     if entry.build:
@@ -68,7 +68,7 @@ def make_once(folder: Path, make: Callable[[], None]) -> None:
 
 
 def is_made(folder: Path) -> bool:
-    """Whether `make_once` has finished it."""
+    """Whether `make_once` has finished this folder."""
     state = folder.with_suffix(".state")
     return folder.exists() and state.exists() and bool(state.stat().st_size)
 
@@ -82,15 +82,16 @@ def _command_line(build: str, folder: Path) -> list[str]:
     return ["/bin/sh", "-c", build]
 
 
-def size(folder: Path) -> int:
+def build_size(folder: Path) -> int:
+    """The bytes in a build's folder. Raises `BuildFault` if that is too deep, or unreadable."""
     total = 0
-    deepest = str(folder).count(os.sep) + MAX_DEPTH
+    deepest = str(folder).count(os.sep) + _MAX_BUILD_DEPTH
     try:
         for path, room in sizes(folder):
             total += room
             if path.count(os.sep) > deepest:
                 raise BuildFault(
-                    FaultKind.CRASH, f"its build made folders more than {MAX_DEPTH} deep"
+                    FaultKind.CRASH, f"its build made folders more than {_MAX_BUILD_DEPTH} deep"
                 )
     except OSError as error:
         raise BuildFault(
@@ -99,14 +100,16 @@ def size(folder: Path) -> int:
     return total
 
 
-def watch(process: Process, folder: Path, before: int, seconds: float) -> int:
+def wait_for_build(process: Process, folder: Path, before: int, seconds: float) -> int:
     """Wait for a build's exit status. Raises as soon as it takes too long or writes too much."""
     deadline = monotonic() + seconds
     while True:
         process.wait(_CHECK_EVERY)
         status = process.status
-        if size(folder) > before + MAX_BYTES:
-            raise BuildFault(FaultKind.CRASH, f"its build wrote more than {MAX_BYTES >> 30} GB")
+        if build_size(folder) > before + _MAX_BUILD_BYTES:
+            raise BuildFault(
+                FaultKind.CRASH, f"its build wrote more than {_MAX_BUILD_BYTES >> 30} GB"
+            )
         if status is not None:
             return status
         if monotonic() > deadline:
@@ -147,7 +150,7 @@ def remove(folder: Path) -> None:
 
 
 @lru_cache(maxsize=1024)
-def sandboxed(stored: Path) -> tuple[list[str], list[str]]:
+def sandbox_words(stored: Path) -> tuple[list[str], list[str]]:
     """Bubblewrap's words for a process's own copy, and those of the command that fills it.
 
     The largest files of a large bot are not copied, but shown read-only.

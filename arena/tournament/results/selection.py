@@ -68,7 +68,7 @@ def ranked_games(store: Store) -> Selection:
 
 
 def every_game(store: Store) -> Selection:
-    """Also those of earlier versions, of removed bots and of yardsticks, under their usual ids."""
+    """All games under their usual ids, also those of old versions, removed bots and yardsticks."""
     return [PairingGames(store, pairing) for pairing in store.pairings(store.entries)]
 
 

@@ -51,7 +51,7 @@ class ClusterPool:
         self._slots: dict[Hashable, str] = {}  # the address, by a random name for each thread
         self._delivered: dict[str, set[str]] = {}  # by address: the bots' files and locks it has
         # By a notebook's program: the worker whose job is building it.
-        self._trainers: dict[str, tuple[Hashable, Entry]] = {}
+        self._notebook_builders: dict[str, tuple[Hashable, Entry]] = {}
         self._refused: dict[str, str] = {}  # the reason, by address
         self._running: dict[Hashable, Future[Result[Any]]] = {}
         self._ended: SimpleQueue[Hashable] = SimpleQueue()
@@ -72,7 +72,7 @@ class ClusterPool:
             for entry in job.entries:
                 self._deliver(address, entry)
                 if commands.is_notebook(entry.command):
-                    self._deliver_training(worker, entry)
+                    self._deliver_notebook_build(worker, entry)
         setup = replace(self._setup, private=())
         future = self._client.submit(remote.work, worker, setup, job, workers=[address], pure=False)
         future.add_done_callback(lambda _: self._ended.put(worker))
@@ -85,7 +85,7 @@ class ClusterPool:
         ended: Ended = []
         for worker, future in list(self._running.items()):
             if future.done() or worker not in self._slots:
-                self._keep_trainings(worker)
+                self._fetch_notebook_builds(worker)
                 del self._running[worker]
                 ended.append((worker, self._result(worker, future)))
         return ended
@@ -110,29 +110,30 @@ class ClusterPool:
             self._call(address, remote.take_lock, entry, installing.read_lock(file))
             delivered.add(file.name)
 
-    def _deliver_training(self, worker: Hashable, entry: Entry) -> None:
-        """Send the bot that a notebook has trained, or else let this worker train it for all."""
-        trainer, _ = self._trainers.get(entry.program, (worker, entry))
-        if trainer != worker:
-            future = self._running[trainer]
-            while not future.done() and self._slots.get(trainer) in self._client.nthreads():
+    def _deliver_notebook_build(self, worker: Hashable, entry: Entry) -> None:
+        """Send a notebook's build, or if there is none yet, let this worker make it for all."""
+        builder, _ = self._notebook_builders.get(entry.program, (worker, entry))
+        if builder != worker:
+            future = self._running[builder]
+            while not future.done() and self._slots.get(builder) in self._client.nthreads():
                 sleep(TICK)
-            self._keep_trainings(trainer)
+            self._fetch_notebook_builds(builder)
         address = self._slots.get(worker)
         folder = workspace.folder_of(self._setup.copies, entry)
         if not workspace.is_made(folder):
-            self._trainers[entry.program] = worker, entry
+            self._notebook_builders[entry.program] = worker, entry
         elif address and folder.name not in self._delivered[address]:
-            self._call(address, remote.take_trained_files, entry, copies.pack(folder))
+            self._call(address, remote.take_notebook_build, entry, copies.pack(folder))
             self._delivered[address].add(folder.name)
 
-    def _keep_trainings(self, worker: Hashable) -> None:
-        """Fetch what its job has trained. If that fails, the job is lost with the worker."""
-        for entry in [entry for trainer, entry in self._trainers.values() if trainer == worker]:
-            del self._trainers[entry.program]
+    def _fetch_notebook_builds(self, worker: Hashable) -> None:
+        """Fetch the notebooks that a worker's job has built. If that fails, the job is lost."""
+        built = [entry for builder, entry in self._notebook_builders.values() if builder == worker]
+        for entry in built:
+            del self._notebook_builders[entry.program]
             address = self._slots.get(worker)
             try:
-                packed = address and self._call(address, remote.trained_files, entry)
+                packed = address and self._call(address, remote.notebook_build, entry)
             except OSError:
                 self._forget(address or "")
                 continue

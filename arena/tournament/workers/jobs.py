@@ -35,7 +35,7 @@ class Job(ABC, Generic[T]):
 
     @property
     def key(self) -> Hashable:
-        """What its lost workers are counted under: the same for every attempt at this work."""
+        """The key under which lost workers are counted: the same for each attempt at this work."""
         return self.title
 
     @property

@@ -10,7 +10,7 @@ from arena.players.hosting import machine
 from arena.players.hosting.host import Usage
 from arena.tournament.workers.jobs import Job
 
-_USABLE = 0.8  # of the free memory
+_USABLE = 0.8  # the share of the free memory that jobs may reserve
 _PATIENCE = 30.0  # seconds after which no other job may overtake one that waits
 
 
@@ -38,7 +38,7 @@ class MemoryGate:
         self.waiting[worker] = _Waiting(job, -math.inf if alone else monotonic(), alone)
 
     def has_room_for(self, worker: Hashable) -> bool:
-        """Whether its job can begin beside those that run."""
+        """Whether a worker's waiting job can begin beside the jobs that run."""
         if monotonic() - min(one.since for one in self.waiting.values()) > _PATIENCE:
             return False
         growth = self._growth_of(worker)
@@ -52,6 +52,7 @@ class MemoryGate:
         return min(self.waiting, key=lambda worker: self.waiting[worker].since, default=None)
 
     def begin(self, worker: Hashable) -> Job[Any]:
+        """Take a worker's waiting job, and reserve the memory that it may need."""
         self._growth[worker] = self._growth_of(worker)
         return self.waiting.pop(worker).job
 
@@ -62,6 +63,7 @@ class MemoryGate:
         self._sizes |= usage.sizes
 
     def _growth_of(self, worker: Hashable) -> float:
+        """Bytes that a worker's waiting job needs, beyond those that its bots hold already."""
         job, _, alone = self.waiting[worker]
         if alone:
             return math.inf

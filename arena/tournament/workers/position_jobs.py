@@ -15,7 +15,7 @@ from arena.tournament.workers.jobs import Job, Result
 
 MAX_FAULTS = 10  # after which a bot is asked no more of a job's questions
 _SEAT = 2  # games use 0 and 1, so this is a process of its own, whose memory changes no game
-_TIMED = 10  # questions that are asked singly, to learn a bot's pace
+_ASKED_SINGLY = 10  # questions, to learn a bot's pace
 _MAX_BATCH = 200
 
 
@@ -92,7 +92,7 @@ def _batch_size(seat: ProcessSeat, host: Host, seconds: float) -> int:
 
     A whole batch gets the time of one move, and should need only a small part of it.
     """
-    if not seat.stateless or len(seat.times) < _TIMED:
+    if not seat.stateless or len(seat.times) < _ASKED_SINGLY:
         return 1
     pace = max(fmean(seat.times), 1e-6)
     fitting = int(min(host.setup.limits.move / 4, seconds) / pace)

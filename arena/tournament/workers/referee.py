@@ -22,7 +22,7 @@ from arena.players.hosting.process import Fault
 
 _MAX_FLIGHT = 200  # games
 _MIN_FLIGHT = 4
-_REQUESTS_A_GAME = 14  # that one bot gets in an average game to five points
+_REQUESTS_PER_GAME = 14  # that one bot gets in an average game to five points
 log = logging.getLogger("arena")
 
 
@@ -46,8 +46,8 @@ class Flights:
         setup = self._host.setup
         # A whole batch gets the time of one move, and should need only a small part of it.
         within_move_limit = setup.limits.move / 4 / max(paces)
-        seconds_a_game = sum(paces) * _REQUESTS_A_GAME * setup.rules.target / 5
-        size = int(min(_MAX_FLIGHT, within_move_limit, (seconds + 0.2) / seconds_a_game))
+        seconds_per_game = sum(paces) * _REQUESTS_PER_GAME * setup.rules.target / 5
+        size = int(min(_MAX_FLIGHT, within_move_limit, (seconds + 0.2) / seconds_per_game))
         return size if size >= _MIN_FLIGHT else 0
 
     def note_pace(self, seat: ProcessSeat) -> None:

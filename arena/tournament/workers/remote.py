@@ -31,13 +31,13 @@ def take_files(digest: str, packed: bytes, dask_worker: Any) -> None:
     copies.unpack(packed, _copies(dask_worker) / digest)
 
 
-def trained_files(entry: Entry, dask_worker: Any) -> bytes | None:
+def notebook_build(entry: Entry, dask_worker: Any) -> bytes | None:
     """A notebook's build, packed, if the worker has made it."""
     folder = workspace.folder_of(_copies(dask_worker), entry)
     return copies.pack(folder) if workspace.is_made(folder) else None
 
 
-def take_trained_files(entry: Entry, packed: bytes, dask_worker: Any) -> None:
+def take_notebook_build(entry: Entry, packed: bytes, dask_worker: Any) -> None:
     folder = workspace.folder_of(_copies(dask_worker), entry)
     workspace.remove(folder)  # of another tournament
     workspace.make_once(folder, lambda: copies.unpack(packed, folder))

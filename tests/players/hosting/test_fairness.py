@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from arena.players.hosting.machine import VISIBLE, cores
+from arena.players.hosting.machine import SHOWS_PROCESSES, cores
 from arena.players.hosting.meter import Allowance, Meter, OffTurnMonitor, is_past_hard_cap
 from arena.players.hosting.spawner import Spawner
 from tests.helpers import DATA, PLAIN, by_name, need, need_sandbox, wait_for
@@ -21,7 +21,7 @@ LIMITS = {"move": "100ms", "memory": "200MB", "total_memory": "300MB", "processe
 
 @pytest.fixture(autouse=True)
 def linux():
-    need("the accounts that Linux keeps", VISIBLE)
+    need("the accounts that Linux keeps", SHOWS_PROCESSES)
 
 
 def neighbour(desk, mode, **options):
