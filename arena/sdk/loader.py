@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from types import CodeType, ModuleType
 
 from arena.sdk.bot import Bot
-from arena.sdk.slips import NEVER_TRUE, find_slips, sources_beside
+from arena.sdk.never_true import NEVER_TRUE, find_never_true_tests, sources_beside
 
 WARNING = "Warning of the arena: "  # starts a line that `log_warnings` writes
 ABOUT = "The Bot: "  # starts the line that `describe` writes
@@ -57,7 +57,7 @@ def describe(module: ModuleType, warnings: Sequence[str]) -> bytes:
     """A line about the class that plays, for the arena, which never imports a bot itself."""
     kind = find_bot(module)
     others = [other.__name__ for other in candidates(module) if other not in kind.__mro__]
-    warnings = [*warnings, *_misspelt_methods(kind), *find_slips(kind)]
+    warnings = [*warnings, *_misspelt_methods(kind), *find_never_true_tests(kind)]
     about = {"name": kind.__name__, "others": others[:10], "warnings": warnings}
     return f"\n{ABOUT}{json.dumps(about)}\n".encode()
 

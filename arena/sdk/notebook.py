@@ -28,14 +28,14 @@ from arena.game.engine.rules import Rules
 from arena.sdk import missing_files, plots
 from arena.sdk.bot import Bot, ask, create
 from arena.sdk.loader import CHOSEN_BOT, candidates, why_no_subclass
-from arena.sdk.slips import find_slips
+from arena.sdk.never_true import find_never_true_tests
 
 SKIP_TAGS = frozenset({"skip", "skip-execution", "ignore"})
 TOP_VARIABLE = "ARENA_TOP"  # the top of the bot's files, from the folder in which it starts
 FAILED = "The notebook failed: "  # starts a line of the log that says why
 _SAVED = ".notebook"  # the folder with what the build has saved
 _SEED = 8_311_947  # for cells that choose none, so that they give the same bot when they run again
-_PRACTICE_OPPONENT = re.compile(r"(?i).*(random|dummy|opponent|baseline|sparring).*|test.*")
+_SPARRING_PARTNER = re.compile(r"(?i).*(random|dummy|opponent|baseline|sparring).*|test.*")
 _TRIAL_HANDS = 6  # in which the saved bot is compared with the live one
 _TRIAL_SECONDS = 1.0  # for those hands
 
@@ -79,7 +79,7 @@ class Notebook:
             return
         cells = {cell: source for cell, source, _ in self._cells()}
         for kind in candidates(self.module)[-1:]:
-            self.warnings[:0] = find_slips(kind, cells)
+            self.warnings[:0] = find_never_true_tests(kind, cells)
         _remove(self._saved)
         _copy(set(self._home.iterdir()) - there_before, self._saved / "home")
         self._plan_start(trial, env)
@@ -156,9 +156,7 @@ class Notebook:
             try:
                 signal.setitimer(signal.ITIMER_REAL, given["startup"])
                 bot = create(vars(self.module)[CHOSEN_BOT], given["options"], rules)
-                signal.setitimer(
-                    signal.ITIMER_REAL, 3 * _TRIAL_SECONDS
-                )  # for a move that never ends
+                signal.setitimer(signal.ITIMER_REAL, 3 * _TRIAL_SECONDS)  # a move may never end
                 for hand in _positions(rules):
                     if hand.over:
                         bot.hand_over(hand.view(0))
@@ -178,15 +176,14 @@ class Notebook:
                 yield f"cell {number}", "".join(cell["source"]), tags
 
     def _choose(self, kinds: list[type[Bot]]) -> None:
-        """Let the last of these classes play that is not named like an opponent for practice."""
+        """Let the last of these classes play that is not named like a sparring partner."""
         if not kinds:
             _fail(
                 why_no_subclass(self.module)
                 or "it has no cell that defines a subclass of arena.Bot"
             )
-        chosen = (
-            [kind for kind in kinds if not _PRACTICE_OPPONENT.fullmatch(kind.__name__)] or kinds
-        )[-1]
+        serious = [kind for kind in kinds if not _SPARRING_PARTNER.fullmatch(kind.__name__)]
+        chosen = (serious or kinds)[-1]
         vars(self.module)[CHOSEN_BOT] = chosen
         if any(kind not in chosen.__mro__ for kind in kinds):
             self.warnings.insert(0, f"it defines several bots, and {chosen.__name__} plays")

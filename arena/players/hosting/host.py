@@ -77,8 +77,8 @@ class Host:
         """Which class of a Python bot plays."""
         return self._spawner.about(entry)
 
-    def slips(self, entry: Entry) -> list[str]:
-        return self._spawner.slips(entry)
+    def never_true_tests(self, entry: Entry) -> list[str]:
+        return self._spawner.never_true_tests(entry)
 
     def take_logs(self) -> Logs:
         return self._spawner.take_logs()

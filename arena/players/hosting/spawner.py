@@ -27,8 +27,8 @@ from arena.players.hosting.supervisor import Launch, Supervisor
 from arena.players.hosting.workspace import BuildFault
 from arena.sdk.launch import STACK_SIGNAL
 from arena.sdk.missing_files import FOLDER_VARIABLE
+from arena.sdk.never_true import NEVER_TRUE, may_have_never_true_tests
 from arena.sdk.notebook import TOP_VARIABLE
-from arena.sdk.slips import NEVER_TRUE, may_have_slips
 from arena.text import one_line
 
 MAX_LOG = 1 << 20  # bytes of a bot's log, between two calls of `take_logs`
@@ -89,11 +89,12 @@ class Spawner:
             self._abouts[entry.version] = read_about(log) if loaded else About(loaded=False)
         return self._abouts.get(entry.version, About())
 
-    def slips(self, entry: Entry) -> list[str]:
+    def never_true_tests(self, entry: Entry) -> list[str]:
         """The tests of a Python bot that are never true. Most sources show no need to ask."""
         files = () if entry.built_in else self._built(entry).rglob("*.py")
         sources = (file.read_text("utf-8", "replace") for file in files if _is_source(file))
-        warnings = self.about(entry).warnings if any(map(may_have_slips, sources)) else ()
+        is_suspect = any(map(may_have_never_true_tests, sources))
+        warnings = self.about(entry).warnings if is_suspect else ()
         return [one_line(warning) for warning in warnings if warning.startswith(NEVER_TRUE)]
 
     def explain(self, fault: Fault, process: Process, entry: Entry) -> None:

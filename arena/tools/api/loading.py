@@ -19,7 +19,7 @@ from arena.players.entry import Entry
 from arena.players.submissions.copies import keep_copy
 from arena.sdk import launch, loader
 from arena.sdk.bot import METHODS, Bot, create
-from arena.sdk.slips import find_slips
+from arena.sdk.never_true import find_never_true_tests
 from arena.tournament.loading import ResolvedConfig, config_from_flags
 
 T = TypeVar("T")
@@ -113,6 +113,6 @@ def _load(script: Path, digest: str, is_tried: bool) -> type[Bot]:
     finally:
         sys.path[:] = search_path  # files beside the bot must not hide the caller's modules
     kind = loader.find_bot(module)
-    for slip in find_slips(kind) if is_tried else ():
-        raise ConfigError(f"{slip}.")
+    for refusal in find_never_true_tests(kind) if is_tried else ():
+        raise ConfigError(f"{refusal}.")
     return kind

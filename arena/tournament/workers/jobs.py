@@ -97,10 +97,10 @@ class StartJob(Job[StartFailure | None]):
     def run(self, host: Host) -> StartFailure | None:
         try:
             host.conversation(self.entry, seat=0)
-            slips = host.slips(self.entry) if self.is_new else []
+            refusals = host.never_true_tests(self.entry) if self.is_new else []
         except Fault as fault:
             return StartFailure(fault.kind, fault.detail, fault.log)
-        return StartFailure(FaultKind.CRASH, slips[0], "") if slips else None
+        return StartFailure(FaultKind.CRASH, refusals[0], "") if refusals else None
 
     @property
     def title(self) -> str:

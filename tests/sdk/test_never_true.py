@@ -9,7 +9,7 @@ import pytest
 
 from arena import Card, ConfigError, Rank, View, ask, load_bot, make_view
 from arena.sdk.loader import MISSPELT, describe
-from arena.sdk.slips import NEVER_TRUE, find_slips
+from arena.sdk.never_true import NEVER_TRUE, find_never_true_tests
 
 BOT = """\
 from collections import Counter
@@ -28,13 +28,13 @@ class Mine(Bot):
 
 @pytest.fixture(autouse=True)
 def time_enough_on_a_busy_machine(monkeypatch):
-    monkeypatch.setattr("arena.sdk.slips._SECONDS", 60)
+    monkeypatch.setattr("arena.sdk.never_true._SECONDS", 60)
 
 
-def slips(source):
+def warnings_for(source):
     variables = {"__name__": "bot"}
     exec(compile(source, "bot.py", "exec"), variables)
-    return find_slips(variables["Mine"], {"bot.py": source})
+    return find_never_true_tests(variables["Mine"], {"bot.py": source})
 
 
 def test_a_rank_equals_its_letter():
@@ -83,8 +83,8 @@ def test_an_error_for_a_letter_has_the_way_out(test):
     ],
 )
 def test_what_would_be_false_in_silence_is_found(test):
-    (slip,) = slips(BOT.format(test))
-    assert slip.startswith(f"{NEVER_TRUE}bot.py, line 11")
+    (warning,) = warnings_for(BOT.format(test))
+    assert warning.startswith(f"{NEVER_TRUE}bot.py, line 11")
 
 
 @pytest.mark.parametrize(
@@ -102,18 +102,18 @@ def test_what_would_be_false_in_silence_is_found(test):
     ],
 )
 def test_a_right_bot_is_not_refused(test):
-    assert not slips(BOT.format(test))
+    assert not warnings_for(BOT.format(test))
 
 
 def test_the_trials_leave_no_trace(tmp_path, capfd):
     file = tmp_path / "learnt"
-    assert not slips(BOT.format(f"print(rank, flush=True) or open({str(file)!r}, 'w')"))
+    assert not warnings_for(BOT.format(f"print(rank, flush=True) or open({str(file)!r}, 'w')"))
     assert not file.exists() and capfd.readouterr() == ("", "")
 
 
 def test_a_bot_that_hangs_is_given_up(monkeypatch):
-    monkeypatch.setattr("arena.sdk.slips._SECONDS", 0.05)
-    assert not slips(BOT.format("rank in self.COURTS or sum(iter(int, 1))"))
+    monkeypatch.setattr("arena.sdk.never_true._SECONDS", 0.05)
+    assert not warnings_for(BOT.format("rank in self.COURTS or sum(iter(int, 1))"))
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,9 @@ def test_a_helper_is_not_taken_for_a_misspelt_method(tmp_path, helper):
 
 def test_a_bots_own_cards_may_have_letters():
     own = 'from collections import namedtuple\nOwn = namedtuple("Own", "rank suit")\n'
-    assert not slips(own + BOT.format('Own(*card).rank in {"K"} or Own(*card).suit == "hearts"'))
+    assert not warnings_for(
+        own + BOT.format('Own(*card).rank in {"K"} or Own(*card).suit == "hearts"')
+    )
 
 
 def test_a_view_from_a_pickle_has_its_cards():

@@ -2,7 +2,7 @@
 
 Python raises no error for `card.rank in {"K"}` or `view.trump == "hearts"`, which are never true.
 So the bot answers some positions again, while one place in its code reads "K" or "hearts" for the
-true value. It has a slip if that changes its play, and nonsense in the same place does not.
+true value. It is refused if that changes its play, and nonsense in the same place does not.
 Defensive code plays alike with either spelling, and so passes.
 """
 
@@ -84,12 +84,12 @@ _Place = tuple[str, int, int, str]  # where a field is read: the file, line, col
 _Answers = list[str | None]  # None stands for an error
 
 
-def may_have_slips(source: str) -> bool:
+def may_have_never_true_tests(source: str) -> bool:
     return any(re.search(spelling.sign, source) for spelling in _SPELLINGS)
 
 
-def find_slips(kind: type[Bot], cells: Mapping[str, str] | None = None) -> list[str]:
-    """A warning of the first slip, if there is one. `cells` has a notebook's code, by name."""
+def find_never_true_tests(kind: type[Bot], cells: Mapping[str, str] | None = None) -> list[str]:
+    """A warning of the first test that is never true. `cells` has a notebook's code, by name."""
     sources = cells or sources_beside(kind)
     text = "\n".join(sources.values())
     spellings = [spelling for spelling in _SPELLINGS if re.search(spelling.sign, text)]
