@@ -35,7 +35,10 @@ TOP_VARIABLE = "ARENA_TOP"  # the top of the bot's files, from the folder in whi
 FAILED = "The notebook failed: "  # starts a line of the log that says why
 _SAVED = ".notebook"  # the folder with what the build has saved
 _SEED = 8_311_947  # for cells that choose none, so that they give the same bot when they run again
-_SPARRING_PARTNER = re.compile(r"(?i).*(random|dummy|opponent|baseline|sparring).*|test.*")
+_SPARRING_WORD = re.compile(r"random|dummy|opponent|baseline|sparring|^test", re.I)
+_SPARRING_PARTNER = re.compile(  # a name that says nothing else, unlike RandomForestBot
+    rf"({_SPARRING_WORD.pattern}|_)+(bot|player|agent|partner)?\d*", re.I
+)
 _TRIAL_HANDS = 6  # in which the saved bot is compared with the live one
 _TRIAL_SECONDS = 1.0  # for those hands
 
@@ -184,6 +187,12 @@ class Notebook:
             )
         serious = [kind for kind in kinds if not _SPARRING_PARTNER.fullmatch(kind.__name__)]
         chosen = (serious or kinds)[-1]
+        others = [kind for kind in serious if kind not in chosen.__mro__]
+        if others and _SPARRING_WORD.search(chosen.__name__):
+            _fail(
+                f"either {chosen.__name__} or {others[-1].__name__} may be its bot. "
+                "Start the name of each class that is not to play with an underscore"
+            )
         vars(self.module)[CHOSEN_BOT] = chosen
         if any(kind not in chosen.__mro__ for kind in kinds):
             self.warnings.insert(0, f"it defines several bots, and {chosen.__name__} plays")

@@ -20,6 +20,7 @@ def test_uploads_games_and_a_final_survive_being_killed(serve, desk):
     ladder.start()
     assert ladder.ranking()["house"]["games"] >= shown
     assert ada.verdict(upload)["active"]
+    ladder.wait_for_games("Ada")
 
     ladder.move_deadline("now")
     wait_for(lambda: re.search(r'<progress value="[1-9]\d+', ada.get("/final").text), 180)

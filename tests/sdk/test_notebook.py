@@ -201,6 +201,7 @@ def test_the_habits_of_colab(desk):
     [
         (["def f():\n    next(iter([]))", "\n\nx = 1\nf()"], "cell 3, line 4: StopIteration"),
         (["%%capture\nx = 1\n{}[x]"], "cell 2, line 3: KeyError: 1. Mend that cell, or tag it `skip`"),
+        ([BOLD, "class RandomForestBot(Bot): pass"], "either RandomForestBot or Bold may be"),
         (["x = 1\nnot Python at all"], "cell 2, line 2: SyntaxError"),
         (["import matplotlib.pyplot as p\nfor n in p.hist([1])[0]: pass"], "No module named 'matplotlib' (name a"),
         (["from tqdm.contrib.concurrent import process_map\nprocess_map(print, [1])"], "No module named 'tqdm' (name a"),
@@ -209,7 +210,7 @@ def test_the_habits_of_colab(desk):
         ([BOLD, "%%time\nclass Mine(Bot):\n    def play(self, view):\n        1 / 0"], "crash: cell 3, line 4: ZeroDivisionError"),
         ([BOLD.replace("(Bot)", "")], "Bold is not a subclass of arena.Bot"),
     ],
-    ids=["call", "captured", "syntax", "plot", "bar", "colab", "download", "in play", "no bot"],
+    ids=["call", "captured", "two bots", "syntax", "plot", "bar", "colab", "download", "in play", "no bot"],
 )  # fmt: skip
 def test_a_rejection_names_the_cell_and_the_line(desk, cells, words):
     assert words in rejection(desk, *cells)
