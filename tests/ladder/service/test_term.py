@@ -112,6 +112,7 @@ class Killed(BaseException):
     pass
 
 
+@pytest.mark.slow
 def test_a_kill_while_a_successor_is_swapped_in_leaves_the_right_final(course, monkeypatch):
     """Bo is hidden, and is shown again before the restart. The kill comes at each file in turn."""
     course.finish()

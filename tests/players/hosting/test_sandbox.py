@@ -36,7 +36,7 @@ aims = json.loads(sys.stdin.readline())["options"]
 notes = "note", os.environ["HOME"] + "/note", aims["note"]
 print(json.dumps({
     **{name: works(lambda: open(path, "rb").close()) for name, path in aims["files"].items()},
-    "link": works(lambda: open("link").close()),
+    "link": not os.system("cat link >/dev/null 2>&1"),  # to fail in Python would be a fault
     "network": works(lambda: socket.create_connection(("127.0.0.1", aims["port"]), 5).close()),
     "signal": works(lambda: os.kill(aims["pid"], 0)),
     "note": any([note_passes(path) for path in notes]),

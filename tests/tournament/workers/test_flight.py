@@ -49,6 +49,7 @@ def exported_from_flights(desk, folder, *flags):
     return desk.export(folder)
 
 
+@pytest.mark.slow
 def test_the_export_is_that_of_one_game_at_a_time_whatever_goes_wrong(desk):
     assert exported_from_flights(desk, "inline") == exported_singly(desk)
 
