@@ -38,11 +38,15 @@ def test_a_tutorial(desk, page):
     assert ran >= 5
 
 
-def test_the_transcripts():
-    parser, runner = doctest.DocTestParser(), doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
-    for page in PAGES:
-        text = "\n".join(re.findall(r"(?ms)^```pycon\n(.*?)^```", page.read_text()))
-        runner.run(parser.get_doctest(text, {}, page.name, str(page), 0))
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```pycon" in page.read_text()], ids=lambda page: page.name
+)
+def test_the_transcripts(page):
+    text = "\n".join(re.findall(r"(?ms)^```pycon\n(.*?)^```", page.read_text()))
+    if "pyspiel" in text:
+        pytest.importorskip("pyspiel", reason="OpenSpiel has no wheel for this Python")
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
+    runner.run(doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0))
     assert runner.failures == 0 < runner.tries
 
 

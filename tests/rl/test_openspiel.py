@@ -1,10 +1,14 @@
+# ruff: noqa: E402
+
 import subprocess
 import sys
 from collections import Counter
 from random import Random
 
-import pyspiel
 import pytest
+
+pyspiel = pytest.importorskip("pyspiel", reason="OpenSpiel has no wheel for this Python")
+
 from open_spiel.python.policy import UniformRandomPolicy
 
 import arena
