@@ -82,7 +82,7 @@ def zipped(members, encoding=None):
     class Info(zipfile.ZipInfo):
         def _encodeFilenameFlags(self):
             if encoding:
-                return self.filename.encode(encoding), self.flag_bits
+                return self.filename.encode(encoding), self.flag_bits & ~0x800
             return super()._encodeFilenameFlags()
 
     buffer = io.BytesIO()

@@ -57,7 +57,7 @@ def test_what_is_left_out(text, spelled):
         ("2027-10-31 02:30 Europe/Paris", r"UTC\+0200 or UTC\+0100"),
         ("2027-03-01 midnight", "00:00 or 23:59"),
         ("Friday 2027-03-01", "is a Monday"),
-        ("2027-02-30", "day is out of range"),
+        ("2027-02-30", "day (is out of|30 must be in) range"),
         *((text, "all of its year") for text in ("1 March", "25/03/27")),
         *((text, "Write it as 2027") for text in ("tomorrow", "18:00", "1 March 18:00", "")),
         *((text, "Write it as 2027") for text in ("March 2027", "2027-13-01", "99999-01-01")),
