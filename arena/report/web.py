@@ -20,7 +20,6 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
-from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -128,7 +127,7 @@ def short_names(names: Iterable[str], width: int = 18) -> dict[str, str]:
     cut = {}
     for place, name in enumerate(ordered):
         neighbours = [other for other in ordered[max(place - 1, 0) : place + 2] if other != name]
-        shared = max((len(commonprefix([name, other])) for other in neighbours), default=0)  # noqa: RUF071
+        shared = max((_shared_length(name, other) for other in neighbours), default=0)
         end = min(len(name), max(width, shared + _KEPT_AFTER))
         start = max(end - width, 0)
         if start and (word := _WORD_START.search(name, start, shared + 1)):
@@ -137,3 +136,9 @@ def short_names(names: Iterable[str], width: int = 18) -> dict[str, str]:
         cut[name] = part if len(part) < len(name) else name
     uses = Counter(cut.values())
     return {name: part if uses[part] == 1 else name for name, part in cut.items()}
+
+
+def _shared_length(one: str, other: str) -> int:
+    """The length of the start that two names have in common."""
+    differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))
