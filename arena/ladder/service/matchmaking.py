@@ -2,7 +2,7 @@
 
 Games are given out in rounds: a few bots that meet for long enough that starting their processes
 costs little. Slow bots take no part in rounds, and get one pair at a time. docs/ladder.md has the
-reasons and the simulated figures.
+outline, and docs/measurements.md the simulated figures.
 """
 
 from collections import Counter
@@ -78,7 +78,6 @@ class BotEstimate(NamedTuple):
     def seconds(self) -> float:
         return game_seconds(self.move_seconds)
 
-
 Estimates = Mapping[Player, BotEstimate]
 
 
@@ -144,7 +143,6 @@ def slow_pairing(
 def size_after(played: int, games: int) -> int:
     """A pairing's size with so many more games, which start with a new pair."""
     return played + played % 2 + games
-
 
 @dataclass(eq=False)
 class _Round:
