@@ -8,8 +8,7 @@ from typing import Any
 
 from arena.ladder.registry.snapshot import Challenge, Entrant, RegistrySnapshot
 from arena.ladder.service.context import ServiceContext
-from arena.ladder.service.sharing import Purpose, Work
-from arena.ladder.service.works import OnlyWhile, Works
+from arena.ladder.service.work import OnlyWhile, Purpose, WorkSource
 from arena.ladder.status import VERSION, challenge_folder
 from arena.players.entry import Entry
 from arena.tools.duel import DuelReport
@@ -52,35 +51,34 @@ def entries_of(challenge: Challenge, snapshot: RegistrySnapshot) -> tuple[Entry,
     return own, other
 
 
-class ChallengeRunner:
+class ChallengeRunner(WorkSource[Challenge]):
     """Plays the open challenges, and puts their results in the registry."""
 
+    purpose = Purpose.CHALLENGES
+
     def __init__(self, context: ServiceContext) -> None:
-        self._context = context
-        self._works = Works[int]()  # by the challenge's id
-        self._duels: dict[int, DuelReport] = {}
+        super().__init__(context)
+        self._duels: dict[int, DuelReport] = {}  # by the challenge's id
 
     def so_far(self) -> dict[int, dict[str, Any]]:
-        """The results of those that are being played."""
+        """The results so far of the challenges that are being played, by id."""
         return {id: duel.as_json() for id, duel in self._duels.items()}
 
-    def work(self) -> list[Work]:
+    def _begin_what_is_due(self) -> None:
         context = self._context
-        snapshot = context.snapshot
-        self._works.prune(wanted=snapshot.open_challenges)
-        for challenge in due(snapshot.open_challenges.values()):
-            if not context.missing.isdisjoint([challenge.version, challenge.against]):
-                continue
-            if challenge.id not in self._works:
-                entries = entries_of(challenge, snapshot)
-                task = self._playing(challenge, entries)
-                self._works[challenge.id] = Work(Purpose.CHALLENGES, task, entries=entries)
-        for work in self._works.values():
-            work.is_slow = context.timing.is_slow(*(entry.version for entry in work.entries))
-        return list(self._works.values())
+        for challenge in due(context.snapshot.open_challenges.values()):
+            has_files = context.missing.isdisjoint([challenge.version, challenge.against])
+            if has_files and challenge not in self._works:
+                entries = entries_of(challenge, context.snapshot)
+                self._begin(challenge, self._playing(challenge, entries))
 
-    def stop(self) -> None:
-        self._works.stop()
+    def _is_wanted(self, challenge: Challenge) -> bool:
+        return challenge.id in self._context.snapshot.open_challenges
+
+    def _is_slow(self, challenge: Challenge) -> bool:
+        versions = self._context.snapshot.versions
+        entries = versions[challenge.version].entry, versions[challenge.against].entry
+        return self._context.timing.is_slow(*(entry.version for entry in entries if entry))
 
     def _playing(self, challenge: Challenge, entries: tuple[Entry, Entry]) -> Task[None]:
         context = self._context
@@ -118,6 +116,6 @@ class ChallengeRunner:
         store.rank(entries, settings_for(config, store.settings, {}))
         duel = DuelReport(tournament, None if challenge.games else _TEST)
         self._duels[challenge.id] = duel
-        work = self._works[challenge.id]
+        work = self._works[challenge]
         yield from tournament.runner.playing(OnlyWhile(lambda: work.seconds < MOST_SECONDS, duel))
         return duel.as_json()

@@ -19,7 +19,7 @@ from arena.ladder.service.check_jobs import (
     RestoreJob,
 )
 from arena.ladder.service.context import ServiceContext
-from arena.players.entry import Limits, Setup
+from arena.players.entry import Limits
 from arena.players.hosting.machine import cores
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.log_file import WORKERS_LOG
@@ -76,12 +76,12 @@ class _Retry(NamedTuple):
 class Checks:
     """Checks the queued uploads, and makes missing files again. Each job gets a new process."""
 
-    def __init__(self, context: ServiceContext, setup: Setup) -> None:
+    def __init__(self, context: ServiceContext) -> None:
         self.ended = 0  # jobs so far, each of which may have left files behind
         self._context = context
         self._cores = max(cores(), 2)
         size = _MOST_FOR_A_CORE * self._cores
-        self._pool = LocalPool(size, setup, context.folder / WORKERS_LOG, wait=0)
+        self._pool = LocalPool(size, context.setup, context.folder / WORKERS_LOG, wait=0)
         self._running: dict[Hashable, _Running] = {}  # by worker
         self._retries: dict[int, _Retry] = {}  # by the version's id
 

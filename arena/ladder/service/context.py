@@ -7,7 +7,8 @@ from typing import Any
 
 from arena.ladder.registry.registry import Registry
 from arena.ladder.registry.snapshot import RegistrySnapshot
-from arena.ladder.service.sharing import Timing
+from arena.ladder.service.timing import Timing
+from arena.players.entry import Setup
 from arena.tournament.loading import ResolvedConfig
 from arena.tournament.workers.jobs import Job
 from arena.tournament.workers.pool import Ended, Pool
@@ -19,6 +20,7 @@ class ServiceContext:
 
     config: ResolvedConfig
     folder: Path
+    setup: Setup
     registry: Registry
     pool: Pool
     timing: Timing

@@ -1,8 +1,9 @@
 """The search for copies: each version that comes into use answers the same positions."""
 
+from typing import NamedTuple
+
 from arena.ladder.service.context import ServiceContext
-from arena.ladder.service.sharing import Purpose, Work
-from arena.ladder.service.works import Works
+from arena.ladder.service.work import Purpose, WorkSource
 from arena.players.entry import Entry
 from arena.tools.similarity.answers import KeptAnswers, asking
 from arena.tournament.results.store import Store
@@ -10,42 +11,45 @@ from arena.tournament.runner import Watcher
 from arena.tournament.workers.dispatch import Task
 
 
-class CopySearch:
+class _Batch(NamedTuple):
+    """Bots that are asked in one task."""
+
+    versions: frozenset[str]
+    is_slow: bool
+
+
+class CopySearch(WorkSource[_Batch]):
     """Asks each version once: the quick ones together, and the slow ones one at a time."""
 
+    purpose = Purpose.COPIES
+
     def __init__(self, context: ServiceContext, store: Store) -> None:
-        self._context = context
+        super().__init__(context)
         self._kept = KeptAnswers(store)
         self._asked: set[str] = set()  # versions, with those that did not start
-        self._works = Works[bool]()  # by whether they are slow
-
-    def work(self) -> list[Work]:
-        compared = self._compared()
-        # A version that has been replaced is about to lose its files.
-        self._works.prune(
-            wanted=[
-                is_slow
-                for is_slow, work in self._works.items()
-                if all(entry.version in compared for entry in work.entries)
-            ]
-        )
-        begun = {entry.version for work in self._works.values() for entry in work.entries}
-        unasked = [compared[version] for version in compared.keys() - self._asked - begun]
-        timing = self._context.timing
-        for is_slow in {False, True} - self._works.keys():
-            entries = [entry for entry in unasked if timing.is_slow(entry.version) == is_slow]
-            if is_slow:
-                entries = entries[:1]
-            if entries:
-                self._works[is_slow] = Work(Purpose.COPIES, self._asking(entries), is_slow, entries)
-        return list(self._works.values())
-
-    def stop(self) -> None:
-        self._works.stop()
 
     def finishing(self) -> Task[None]:
         """Ask all who have not answered yet."""
         return self._asking(list(self._compared().values()))
+
+    def _begin_what_is_due(self) -> None:
+        begun = self._asked.union(*(batch.versions for batch in self._works))
+        unasked = [entry for version, entry in self._compared().items() if version not in begun]
+        timing = self._context.timing
+        for is_slow in {False, True} - {batch.is_slow for batch in self._works}:
+            entries = [entry for entry in unasked if timing.is_slow(entry.version) == is_slow]
+            if is_slow:
+                entries = entries[:1]
+            if entries:
+                batch = _Batch(frozenset(entry.version for entry in entries), is_slow)
+                self._begin(batch, self._asking(entries))
+
+    def _is_wanted(self, batch: _Batch) -> bool:
+        """A batch ends once it has a replaced version, which is about to lose its files."""
+        return self._compared().keys() >= batch.versions
+
+    def _is_slow(self, batch: _Batch) -> bool:
+        return batch.is_slow
 
     def _compared(self) -> dict[str, Entry]:
         """The bots to compare, by version. There are none until an entrant has one."""

@@ -23,9 +23,8 @@ from arena.ladder.service.context import ServiceContext
 from arena.ladder.service.copy_search import CopySearch
 from arena.ladder.service.lineup import Lineup, finalists, fingerprints, first_games, lineup_of
 from arena.ladder.service.rating import Rating
-from arena.ladder.service.sharing import Purpose, Work
 from arena.ladder.service.timed_final import FinalLimits, TimedRoundRobin, duration
-from arena.ladder.service.works import Works
+from arena.ladder.service.work import Purpose, WorkSource
 from arena.ladder.status import Board
 from arena.report.mark_table import render_marks
 from arena.report.page import report_page
@@ -60,11 +59,13 @@ class Plan(NamedTuple):
     older_fingerprint: str  # as registry format 2 had it
 
 
-class FinalRunner(Watcher):
+class FinalRunner(WorkSource[str], Watcher):
     """Plans the final, plays it and publishes it.
 
     `play_clock` counts only the seconds in which games may be played.
     """
+
+    purpose = Purpose.FINAL
 
     def __init__(
         self,
@@ -73,16 +74,15 @@ class FinalRunner(Watcher):
         copies: CopySearch,
         play_clock: Callable[[], float],
     ) -> None:
+        super().__init__(context)
         self.games = 0, 0  # played and asked for, in the current round
         self.is_marking = False  # the marks come first, and those games are not the final's own
-        self._context = context
         self._rating = rating
         self._copies = copies
         self._play_clock = play_clock
         self._folder = context.folder / finals.FOLDER
         self._planned: tuple[RegistrySnapshot, Board, Plan] | None = None
-        self._works = Works[str]()  # at most one, by its fingerprint
-        self._followed: RegistrySnapshot | None = None
+        self._last_seen: RegistrySnapshot | None = None
         self._written: tuple[str, str, Standings, MarkSheet] | None = None  # what its pages show
 
     @property
@@ -135,18 +135,16 @@ class FinalRunner(Watcher):
     def update_pages(self) -> None:
         """Keep the report and the CSV of the final that stands in step with people's names."""
         snapshot = self._context.snapshot
-        if snapshot is not self._followed and snapshot.has_final and finals.has_ended(self._folder):
+        if (
+            snapshot is not self._last_seen
+            and snapshot.has_final
+            and finals.has_ended(self._folder)
+        ):
             self._publish(snapshot.final)
-        self._followed = snapshot
-
-    def work(self) -> list[Work]:
-        self._works.prune()
-        if not self._works:
-            self._works[self.plan.fingerprint] = Work(Purpose.FINAL, self._playing(self.plan))
-        return list(self._works.values())
+        self._last_seen = snapshot
 
     def stop(self) -> None:
-        self._works.stop()
+        super().stop()
         self.games = 0, 0
         self.is_marking = False
 
@@ -158,6 +156,10 @@ class FinalRunner(Watcher):
 
     def stored(self, played: list[Series]) -> None:
         self._context.timing.stored(played)
+
+    def _begin_what_is_due(self) -> None:
+        if not self._works:
+            self._begin(self.plan.fingerprint, self._playing(self.plan))
 
     def _make_plan(self, snapshot: RegistrySnapshot, board: Board) -> Plan:
         """A final that was begun keeps the ranks of that time, though the ladder has played on."""

@@ -6,8 +6,7 @@ from dataclasses import replace
 from arena.ladder import finals
 from arena.ladder.mark_sheet import late_bots, people_as_stored
 from arena.ladder.service.context import ServiceContext
-from arena.ladder.service.sharing import Purpose, Work
-from arena.ladder.service.works import Works
+from arena.ladder.service.work import Purpose, WorkSource
 from arena.players.entry import Entry
 from arena.tournament.marking import marking
 from arena.tournament.results.settings import YARDSTICK
@@ -17,27 +16,30 @@ from arena.tournament.tournament import settings_for
 from arena.tournament.workers.dispatch import Task
 
 
-class LateMarks:
-    """Plays an entrant's mark once the final has ended, and their own deadline has passed."""
+class LateMarks(WorkSource[frozenset[str]]):
+    """Plays an entrant's mark once the final has ended, and their own deadline has passed.
+
+    One task marks all who are due, since they share a store. Its key is their bots' versions.
+    """
+
+    purpose = Purpose.MARKS
 
     def __init__(self, context: ServiceContext) -> None:
-        self._context = context
+        super().__init__(context)
         self._final = context.folder / finals.FOLDER
-        self._works = Works[str]()  # at most one, since they share a store
-        self._marked: dict[int, Entry] = {}
-
-    def work(self) -> list[Work]:
-        due = self._due()
-        self._works.prune()
-        if due and due != self._marked and not self._works:
-            self._works[finals.LATE] = Work(Purpose.MARKS, self._marking(due))
-        for work in self._works.values():
-            work.is_slow = self._context.timing.is_slow(*(bot.version for bot in due.values()))
-        return list(self._works.values())
+        self._marked: dict[int, Entry] = {}  # what `_due` gave for the last task that ended
 
     def stop(self) -> None:
-        self._works.stop()
+        super().stop()
         self._marked = {}
+
+    def _begin_what_is_due(self) -> None:
+        due = self._due()
+        if due and due != self._marked and not self._works:
+            self._begin(frozenset(bot.version for bot in due.values()), self._marking(due))
+
+    def _is_slow(self, versions: frozenset[str]) -> bool:
+        return self._context.timing.is_slow(*versions)
 
     def _due(self) -> dict[int, Entry]:
         """The bots to mark that have their files, by the entrant's id."""

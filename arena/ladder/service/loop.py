@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
-from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from arena.errors import ArenaError, ConfigError
 from arena.ladder import finals
@@ -21,22 +21,23 @@ from arena.ladder.service.checks import Checks
 from arena.ladder.service.context import ReopeningPool, ServiceContext
 from arena.ladder.service.copy_search import CopySearch
 from arena.ladder.service.final import FinalRunner
-from arena.ladder.service.house_timing import timing_house_bots
 from arena.ladder.service.late_marks import LateMarks
 from arena.ladder.service.provisional_marks import ProvisionalMarks
 from arena.ladder.service.rating import Rating
-from arena.ladder.service.sharing import Conditions, FairQueue, Purpose, Timing, Work, WorkSource
+from arena.ladder.service.sharing import Conditions, FairQueue
 from arena.ladder.service.stages import PLAYED_IN, Situation, Stage, stage_of, state_of
 from arena.ladder.service.storage import Storage
+from arena.ladder.service.timing import Timing
+from arena.ladder.service.work import Purpose, Work, WorkSource
 from arena.ladder.status import Activity, Board, State, TimeUse, deadline_effects
-from arena.players.entry import Entry, Setup
+from arena.players.entry import Entry
 from arena.tournament.loading import ResolvedConfig
 from arena.tournament.opening import check_unchanged, open_pool, setup_for
 from arena.tournament.results.database import Damaged
 from arena.tournament.results.folder import claimed, explained
 from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
-from arena.tournament.workers.dispatch import Dispatcher
+from arena.tournament.workers.dispatch import Dispatcher, Task
 from arena.tournament.workers.jobs import PlayJob
 from arena.tournament.workers.local import FORKS
 from arena.tournament.workers.log_file import WORKERS_LOG, workers_log
@@ -51,40 +52,33 @@ log = logging.getLogger("arena")
 class Service:
     """All of a ladder but its site. It does nothing between calls of `step`."""
 
-    def __init__(self, context: ServiceContext, store: Store, setup: Setup, is_local: bool) -> None:
+    def __init__(self, context: ServiceContext, store: Store, is_local: bool) -> None:
         self.stage: Stage | None = None  # before the first turn, and while trouble stops the play
         self.state = State.RESTING
-        self.setup = setup
+        self.setup = context.setup
         self.registry = context.registry
         self._context = context
         self._store = store
         self._is_local = is_local  # whether the games are played on the machine that checks
         self._trouble = ""
         self._retry_at = 0.0
+        self._works: list[Work] = []  # those of the stage that have not ended
         self._played_for = 0.0  # seconds in which play was neither paused nor stopped
         self._turn_began = context.clock()
-        self._fingerprint = ""  # of the final that the stage is about
+        self._fingerprint = ""  # of the final that was planned when the stage began
 
-        self._checks = Checks(context, setup)
-        self._storage = Storage(context, setup.copies)
+        self._checks = Checks(context)
+        self._storage = Storage(context)
         self._read_registry()
         self._rating = Rating(context, store)
         copies = CopySearch(context, store)
         self._final = FinalRunner(context, self._rating, copies, lambda: self._played_for)
         self._challenges = ChallengeRunner(context)
         self._marks = ProvisionalMarks(context) if context.config.marks else None
-        self._sources: dict[Purpose, list[WorkSource]] = {
-            Purpose.RATING: [self._rating],
-            Purpose.MARKS: [self._marks, LateMarks(context)] if self._marks else [],
-            Purpose.CHALLENGES: [self._challenges],
-            Purpose.COPIES: [copies],
-            Purpose.FINAL: [self._final],
-        }
-        self._works: list[Work] = []
-        self._queue = FairQueue()
-        self._dispatcher = Dispatcher(context.pool)
-        self._house_timing = Work(Purpose.RATING, timing_house_bots(context))
-        self._workers = len(context.pool.workers())
+        marks: list[WorkSource[Any]] = [self._marks, LateMarks(context)] if self._marks else []
+        self._sources = [self._rating, *marks, self._challenges, copies, self._final]
+        self._clear_work()
+        self._workers = len(context.pool.workers())  # kept, since asking opens a closed pool
 
     @property
     def board(self) -> Board:
@@ -92,7 +86,7 @@ class Service:
 
     @property
     def is_idle(self) -> bool:
-        """Whether further turns would do nothing until the registry or the time changes."""
+        """Whether turns would do nothing until the registry or the time changes. For tests."""
         context = self._context
         is_checking = context.snapshot.queue or context.missing or self._checks.running
         has_changed = context.snapshot is not self.registry.snapshot()
@@ -139,7 +133,7 @@ class Service:
         self._checks.collect()
         self._read_registry()
         if not self._checks.running:
-            self._storage.sweep(self._entries_at_work(), self._checks.ended)
+            self._storage.sweep(self._entries_in_jobs(), self._checks.ended)
         if not uploads.has_disk_space(self._context.folder):
             raise ArenaError(_NO_ROOM)
         # A sweep needs a moment without checks, which a stream of uploads would never leave.
@@ -150,9 +144,9 @@ class Service:
             return
         if self.stage is None:
             self._store.reload()  # trouble may have come in the middle of a write
-        self._rating.follow()
+        self._rating.update()
         self._final.update_pages()
-        self._play(self._find_stage())
+        self._play(self._update_stage())
 
     def _read_registry(self) -> None:
         context = self._context
@@ -160,7 +154,7 @@ class Service:
         being_made = self._checks.running.union(self._checks.postponed)
         context.missing = self._storage.missing(context.snapshot, being_made)
 
-    def _find_stage(self) -> Stage:
+    def _update_stage(self) -> Stage:
         """Enter the stage that the ladder should be in.
 
         On any change all work stops and the workers end, so that no bot sees a deck twice.
@@ -170,8 +164,8 @@ class Service:
         stage = stage_of(
             Situation(
                 past_deadline=plan is not None,
-                entries_wait=self._entries_wait(),
-                places_wait=self._places_wait(),
+                awaits_checks=self._awaits_checks(),
+                awaits_ranks=self._awaits_ranks(),
                 final_has_ended=plan is not None and self._final.has_ended(),
             )
         )
@@ -186,14 +180,14 @@ class Service:
             self._fingerprint = fingerprint
         return stage
 
-    def _entries_wait(self) -> bool:
+    def _awaits_checks(self) -> bool:
         """Whether a bot for the final awaits its verdict or its files. Practice does not count."""
         snapshot = self._context.snapshot
         in_time = (version for version in snapshot.queue if snapshot.is_in_time(version.uploaded))
         is_unchecked = any(version.will_play for version in in_time)
         return is_unchecked or not all(map(self._context.is_ready, snapshot.playing))
 
-    def _places_wait(self) -> bool:
+    def _awaits_ranks(self) -> bool:
         """Whether the ladder's ranks choose the finalists, and are not firm yet."""
         limits_finalists = self._context.config.ladder.final.finalists is not None
         return limits_finalists and (self._rating.has_provisional or self._rating.is_stale)
@@ -201,7 +195,7 @@ class Service:
     def _play(self, stage: Stage) -> None:
         """Advance the stage's tasks, and hand out their jobs unless play is paused."""
         paused = self._context.snapshot.paused
-        sources = (source for purpose in PLAYED_IN[stage] for source in self._sources[purpose])
+        sources = (source for source in self._sources if source.purpose in PLAYED_IN[stage])
         works = [work for source in sources for work in source.work()]
         for work in works:
             work.advance()
@@ -253,14 +247,28 @@ class Service:
 
     def _stop_work(self) -> None:
         self._context.pool.close()
-        for source in chain.from_iterable(self._sources.values()):
+        for source in self._sources:
             source.stop()
+        self._clear_work()
+
+    def _clear_work(self) -> None:
         self._works = []
         self._queue = FairQueue()
         self._dispatcher = Dispatcher(self._context.pool)
-        self._house_timing = Work(Purpose.RATING, timing_house_bots(self._context))
+        self._house_timing = Work(Purpose.RATING, self._timing_house_bots())
 
-    def _entries_at_work(self) -> Iterator[Entry]:
+    def _timing_house_bots(self) -> Task[None]:
+        """Time the config's own bots before they play, as an upload is timed by its check.
+
+        A slow bot that counted as quick would get a job on every worker, and hold them all.
+        """
+        context = self._context
+        snapshot = context.snapshot
+        house = [entry for id, entry in snapshot.playing.items() if snapshot.entrants[id].house]
+        yardsticks = [mark.yardstick for mark in context.config.marks]
+        yield from context.timing.measuring(house + yardsticks)
+
+    def _entries_in_jobs(self) -> Iterator[Entry]:
         for _, job in self._dispatcher.running.values():
             yield from job.entries
 
@@ -320,6 +328,6 @@ def opened(
         stack.callback(pool.close)
         clock = clock or time.monotonic
         context = ServiceContext(
-            config, folder, registry, pool, Timing(clock), clock, note, registry.snapshot()
+            config, folder, setup, registry, pool, Timing(clock), clock, note, registry.snapshot()
         )
-        yield stack.enter_context(closing(Service(context, store, setup, is_local=not cluster)))
+        yield stack.enter_context(closing(Service(context, store, is_local=not cluster)))

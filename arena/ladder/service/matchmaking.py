@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.game.match.pairing import Pairing, Player
-from arena.ladder.service.sharing import game_seconds
+from arena.ladder.service.timing import game_seconds
 from arena.ladder.status import FIRM, Goal
 from arena.tournament.results.standings import Standing
 from arena.tournament.results.store import Results

@@ -5,8 +5,7 @@ from dataclasses import replace
 from arena.game.match.pairing import Player
 from arena.ladder import mark_sheet
 from arena.ladder.service.context import ServiceContext
-from arena.ladder.service.sharing import Purpose, Work
-from arena.ladder.service.works import OnlyWhile, Works
+from arena.ladder.service.work import OnlyWhile, Purpose, WorkSource
 from arena.players.entry import Entry
 from arena.tournament.marking import Marking
 from arena.tournament.results.marks import Assessment, assess
@@ -19,42 +18,34 @@ from arena.tournament.workers.dispatch import Task
 _AT_ONCE = 4  # versions of each speed, so that their processes stay alive
 
 
-class ProvisionalMarks:
+class ProvisionalMarks(WorkSource[Player]):
     """Plays each entrant's playing version against the yardsticks, once."""
 
+    purpose = Purpose.MARKS
+
     def __init__(self, context: ServiceContext) -> None:
-        self._context = context
+        super().__init__(context)
         folder = context.folder / mark_sheet.FOLDER
         folder.mkdir(exist_ok=True)
         self.store = Store(folder, writing=True)
         self._thresholds = self._prepare_store()
         self._runner = Runner(self.store, context.pool, context.timing)
-        self._works = Works[Player]()
-        self._assessments: dict[Player, Assessment] = {}
+        self._assessments: dict[Player, Assessment] = {}  # of those who are not being played
 
     def by_entrant(self) -> dict[str, Assessment]:
         """Each playing version's mark so far, by the entrant's key."""
-        return {player.name: self._assessment(player) for player in self._playing()}
+        return {player.name: self._assessment(player) for player in self._bots_to_mark()}
 
-    def work(self) -> list[Work]:
+    def _begin_what_is_due(self) -> None:
         snapshot = self._context.snapshot
-        for player, work in self._works.items():
-            self._assessments.pop(player, None)
-            work.is_slow = self._is_slow(player)
-        self._works.prune()
-        for player, entry in self._playing().items():
+        for player, entry in self._bots_to_mark().items():
             is_closed = snapshot.is_closed_for(snapshot.by_key[player.name])
             if is_closed or player in self._works or self._assessment(player).finished:
                 continue
             is_slow = self._is_slow(player)
             if sum(work.is_slow == is_slow for work in self._works.values()) < _AT_ONCE:
-                self._works[player] = Work(Purpose.MARKS, self._marking(entry), is_slow)
-        return list(self._works.values())
-
-    def stop(self) -> None:
-        for player in self._works:
-            self._assessments.pop(player, None)
-        self._works.stop()
+                del self._assessments[player]
+                self._begin(player, self._marking(entry))
 
     def _prepare_store(self) -> tuple[Threshold, ...]:
         """Give the store the config's thresholds, and return them.
@@ -76,7 +67,7 @@ class ProvisionalMarks:
             store.set_marks(MarkScheme(thresholds))
         return thresholds
 
-    def _playing(self) -> dict[Player, Entry]:
+    def _bots_to_mark(self) -> dict[Player, Entry]:
         snapshot = self._context.snapshot
         entrants = (one for one in snapshot.entrants.values() if one.is_public and not one.house)
         versions = filter(None, map(snapshot.marked_version, entrants))
@@ -85,11 +76,12 @@ class ProvisionalMarks:
         return {self.store.player_for(entry): entry for entry in entries}
 
     def _assessment(self, player: Player) -> Assessment:
-        if player not in self._assessments:
-            self._assessments[player] = assess(
-                player, self._thresholds, self._runner.results, self.store.forfeits
-            )
-        return self._assessments[player]
+        assessment = self._assessments.get(player) or assess(
+            player, self._thresholds, self._runner.results, self.store.forfeits
+        )
+        if player not in self._works:
+            self._assessments[player] = assessment
+        return assessment
 
     def _is_slow(self, player: Player) -> bool:
         yardsticks = (threshold.yardstick.version for threshold in self._thresholds)

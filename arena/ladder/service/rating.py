@@ -12,8 +12,8 @@ from arena.ladder.registry.snapshot import RegistrySnapshot
 from arena.ladder.service import matchmaking
 from arena.ladder.service.context import ServiceContext
 from arena.ladder.service.matchmaking import BotEstimate, Matchmaker
-from arena.ladder.service.sharing import Purpose, Work, slow_limit
-from arena.ladder.service.works import NOTHING, OnlyWhile, Works
+from arena.ladder.service.sharing import slow_limit
+from arena.ladder.service.work import NOTHING, OnlyWhile, Purpose, Work, WorkSource
 from arena.ladder.status import BENCHED, Board
 from arena.text import count
 from arena.tournament.formats import RoundRobin, Wanted
@@ -77,21 +77,25 @@ class Benching:
 
 
 def pause_between_ratings(last_took: float, is_awaited: bool) -> float:
-    """Seconds until the next rating. Workers wait while it is worked out, so it must be rare."""
+    """Seconds until the next rating. Workers wait while it is worked out, so it must be rare.
+
+    It `is_awaited` if play cannot go on without it.
+    """
     return 2 * last_took if is_awaited else max(12 * last_took, 1)
 
 
-class Rating(Watcher):
+class Rating(WorkSource[Pairing], Watcher):
     """Plays the rated games, and keeps `board` up to date.
 
     The quick bots play the matchmaker's rounds in one task, whose format is `wanted`. Each pair of
-    games of a slow bot is a task of its own.
+    games of a slow bot is a task of its own, with the pairing as its key.
     """
 
+    purpose = Purpose.RATING
     board: Board
 
     def __init__(self, context: ServiceContext, store: Store) -> None:
-        self._context = context
+        super().__init__(context)
         self._store = store
         self._rng = Random(secrets.token_bytes())
         self._matchmaker = Matchmaker(self._rng)
@@ -99,14 +103,13 @@ class Rating(Watcher):
         settings = settings_for(context.config, store.settings, {})
         self._settings = replace(settings, count_retired=True, games=0)
 
-        self._followed: tuple[RegistrySnapshot, frozenset[int]] | None = None
+        self._last_seen: tuple[RegistrySnapshot, frozenset[int]] | None = None
         # Of those who can play, with the newest last.
         self._estimates: dict[Player, BotEstimate] = {}
         self._in_rounds: list[Player] = []
         self._slow: list[Player] = []  # and a quick bot that has no quick opponent
         self._rounds: Work | None = None
-        self._pairs = Works[Pairing]()
-        self._is_adjusted = False
+        self._is_adjusted = False  # the luck is out of the stored games, so that play may begin
 
         self._has_new_games = False
         self._has_new_field = False
@@ -138,12 +141,12 @@ class Rating(Watcher):
         """Whether a quick newcomer is likely enough that slow games should leave it a worker."""
         return not self._context.snapshot.is_closed and len(self._in_rounds) >= len(self._slow)
 
-    def follow(self) -> None:
+    def update(self) -> None:
         """Take in what has changed in the registry, and rate if that is due."""
         context = self._context
-        if self._followed != (context.snapshot, context.missing):
+        if self._last_seen != (context.snapshot, context.missing):
             self._update_field()
-            self._followed = context.snapshot, context.missing
+            self._last_seen = context.snapshot, context.missing
         self._rate_if_due(is_idle=not self._rounds or self._rounds.has_ended)
 
     def rate_if_stale(self) -> None:
@@ -151,23 +154,20 @@ class Rating(Watcher):
             self._rate()
 
     def work(self) -> list[Work]:
-        self._pairs.prune()
+        slow_pairs = super().work()
         if not self._rounds or self._rounds.has_ended:
-            self._rounds = Work(Purpose.RATING, self._playing_rounds())
-        self._divide_players()
-        if self._is_adjusted:
-            self._begin_slow_pairs()
-        return [self._rounds, *self._pairs.values()]
+            self._rounds = Work(self.purpose, self._playing_rounds())
+        return [self._rounds, *slow_pairs]
 
     def stop(self) -> None:
+        super().stop()
         self._rounds = None
-        self._pairs.stop()
 
     def wanted(self, results: Results, caught_up: bool) -> Wanted:
         self._divide_players()
         self._matchmaker.finish(results)
         self._rate_if_due(is_idle=caught_up)
-        if self._context.snapshot.is_closed and not self._play_past_deadline(self._in_rounds):
+        if self._context.snapshot.is_closed and not self._still_playing(self._in_rounds):
             return NOTHING
         return self._matchmaker.wanted(results, max(len(self._context.pool.workers()), 1))
 
@@ -181,14 +181,24 @@ class Rating(Watcher):
             if player in self._store.field:
                 self._context.registry.versions.bench(self._store.entries[player], why)
 
+    def _begin_what_is_due(self) -> None:
+        self._divide_players()
+        if self._is_adjusted:
+            self._begin_slow_pairs()
+
+    def _is_slow(self, pairing: Pairing) -> bool:
+        return True
+
     def _playing_rounds(self) -> Task[None]:
         if (yield from self._runner.adjusting()):
             self._has_new_games = True
         self._is_adjusted = True
         yield from self._runner.playing(self)
 
-    def _play_past_deadline(self, players: list[Player]) -> list[Player]:
-        """Those who still play after the deadline, since their ranks decide who is in the final."""
+    def _still_playing(self, players: list[Player]) -> list[Player]:
+        """Those who get games. After the deadline, that is only to settle who is in the final."""
+        if not self._context.snapshot.is_closed:
+            return players
         if self._context.config.ladder.final.finalists is None:
             return []
         return [player for player in players if not self._estimates[player].is_firm]
@@ -220,7 +230,7 @@ class Rating(Watcher):
         """Divide the players between the rounds and the slow pairs. No pairing may be in both."""
         is_slow = self._context.timing.is_slow
         quick = [player for player in self._estimates if not is_slow(player.version)]
-        for pairing in self._pairs:
+        for pairing in self._works:
             if all(player in quick for player in pairing):  # one of them has become quick
                 quick.remove(pairing.first)
         in_rounds = quick if len(quick) > 1 else []
@@ -232,20 +242,20 @@ class Rating(Watcher):
 
     def _begin_slow_pairs(self) -> None:
         context = self._context
-        players = self._play_past_deadline(self._slow) if context.snapshot.is_closed else self._slow
+        players = self._still_playing(self._slow)
         most = slow_limit(len(context.pool.workers()), self.keeps_a_worker_free)
-        if not players or len(self._pairs) >= most:
+        if not players or len(self._works) >= most:
             return
-        taken = set(self._pairs)
+        taken = set(self._works)
         if self._rounds and isinstance(self._rounds.queue, GameQueue):
             taken |= self._rounds.queue.pairings  # from before a bot was found to be slow
-        while len(self._pairs) < most:
+        while len(self._works) < most:
             used = context.timing.used
             pairing = matchmaking.slow_pairing(self._estimates, players, used, taken, self._rng)
             if not pairing:
                 return
             taken.add(pairing)
-            self._pairs[pairing] = Work(Purpose.RATING, self._playing_pair(pairing), is_slow=True)
+            self._begin(pairing, self._playing_pair(pairing))
 
     def _playing_pair(self, pairing: Pairing) -> Task[None]:
         size = matchmaking.size_after(len(self._runner.results.get(pairing, ())), games=2)

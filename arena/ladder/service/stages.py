@@ -11,7 +11,7 @@ ended stays up meanwhile.
 from enum import Enum, auto
 from typing import NamedTuple
 
-from arena.ladder.service.sharing import Purpose
+from arena.ladder.service.work import Purpose
 from arena.ladder.status import State
 
 
@@ -35,15 +35,15 @@ class Situation(NamedTuple):
     """All that decides the stage."""
 
     past_deadline: bool
-    entries_wait: bool  # for a verdict, or for their files to be made again
-    places_wait: bool  # the ladder chooses the finalists, and a bot has no firm place on it yet
+    awaits_checks: bool  # a bot for the final lacks its verdict, or its files
+    awaits_ranks: bool  # the ladder chooses the finalists, and a bot has no firm place on it yet
     final_has_ended: bool  # with the line-up that it should have now
 
 
 def stage_of(situation: Situation) -> Stage:
     if not situation.past_deadline:
         return Stage.OPEN
-    if situation.entries_wait or situation.places_wait:
+    if situation.awaits_checks or situation.awaits_ranks:
         return Stage.CLOSING
     return Stage.FINISHED if situation.final_has_ended else Stage.FINAL
 

@@ -61,9 +61,9 @@ def shrink_challenges(oldest_first: Sequence[Path], room: float) -> int:
 class Storage:
     """Knows which versions lack their files, and deletes the files that none needs."""
 
-    def __init__(self, context: ServiceContext, copies: Path) -> None:
+    def __init__(self, context: ServiceContext) -> None:
         self._context = context
-        self._copies = copies
+        self._copies = context.setup.copies
         self._followed: RegistrySnapshot | None = None
         self._in_use: dict[int, Entry] = {}  # by the version's id
         self._absent: set[int] = set()
