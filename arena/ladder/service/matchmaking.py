@@ -1,8 +1,10 @@
 """Who plays whom on the ladder. It has no I/O, so that simulations can run it as it is.
 
 Games are given out in rounds: a few bots that meet for long enough that starting their processes
-costs little. Slow bots take no part in rounds, and get one pair at a time. docs/ladder.md has the
-outline, and docs/measurements.md the simulated figures.
+costs little. A newcomer is a bot whose rating is not firm yet. Newcomers have rounds of their own,
+which may overtake the regular rounds of the others in the queue. Slow bots take no part in rounds,
+and get one pair of games at a time. docs/ladder.md has the outline, and docs/measurements.md the
+simulated figures.
 """
 
 from collections import Counter
@@ -22,21 +24,21 @@ from arena.tournament.results.store import Results
 from arena.tournament.schedule import InOrder, lacking
 from arena.tournament.stats.ratings import MU, SIGMA
 
-FINE = Goal(sigma=0.07, games=15_000)
+FINE = Goal(sigma=0.07, games=15_000)  # at which a bot needs no more games, even with an open rank
 
 # A newcomers' round has up to so many newcomers, and so many opponents for them.
 _NEWCOMERS = 8
 _OPPONENTS = 4
 # A regular round is for one bot, and has these beside it.
-_NEIGHBOURS = 9
-_WAITING = 2
-_STRANGERS = 1
+_NEIGHBOURS = 9  # the nearest in rating
+_LONGEST_WAITING = 2
+_AT_RANDOM = 1
 
 # In seconds of one worker's time.
 _LONGEST_ROUND = 30.0
-_SHORTEST_MEETING = 0.1  # about what a process takes to start
-_LONGEST_MEETING = 0.6
-_LONGEST_FOR_A_NEWCOMER = 3.0
+_SHORTEST_PAIRING = 0.1  # about what a process takes to start
+_LONGEST_PAIRING = 0.6
+_LONGEST_NEWCOMERS_PAIRING = 3.0
 
 _OVERTAKING = 3  # how much time newcomers may take, for each second that the others get
 _NEWCOMERS_WEIGHT = 4  # on the time for slow games, against 1 for a firm rating
@@ -76,7 +78,9 @@ class BotEstimate(NamedTuple):
 
     @property
     def seconds(self) -> float:
+        """Its part of the time that a game takes."""
         return game_seconds(self.move_seconds)
+
 
 Estimates = Mapping[Player, BotEstimate]
 
@@ -97,15 +101,15 @@ def opponent_for(
 def regular_round_for(
     focus: Player, estimates: Estimates, longest_waiting_first: Sequence[Player], rng: Random
 ) -> list[Player]:
-    """The bots of a regular round.
+    """The bots of the regular round that is for `focus`.
 
-    Strangers tie the whole ranking together, and show a bot that beats only its neighbours.
+    Random opponents tie the whole ranking together, and show a bot that beats only its neighbours.
     """
     others = [player for player in longest_waiting_first if player != focus]
     nearest = sorted(others, key=lambda player: abs(estimates[player].mu - estimates[focus].mu))
-    waiting = longest_waiting_first[:_WAITING]
-    strangers = rng.sample(longest_waiting_first, _STRANGERS)
-    return list(dict.fromkeys([focus, *nearest[:_NEIGHBOURS], *waiting, *strangers]))
+    waiting = longest_waiting_first[:_LONGEST_WAITING]
+    at_random = rng.sample(longest_waiting_first, _AT_RANDOM)
+    return list(dict.fromkeys([focus, *nearest[:_NEIGHBOURS], *waiting, *at_random]))
 
 
 def slow_part(estimates: Estimates, slow: Collection[Player]) -> float:
@@ -144,15 +148,17 @@ def size_after(played: int, games: int) -> int:
     """A pairing's size with so many more games, which start with a new pair."""
     return played + played % 2 + games
 
+
 @dataclass(eq=False)
 class _Round:
     """Pairings among a few bots, which are played together."""
 
-    newcomers: Sequence[Player]  # those whom it places; none in a regular round
+    newcomers: Sequence[Player]  # those whom it is for; none in a regular round
     sizes: dict[Pairing, int] = field(default_factory=dict)  # of the unfinished pairings
-    seconds: float = 0
-    overtaken_for: float = 0  # seconds
-    overtaken_by: dict[str, Player] = field(default_factory=dict)  # an entrant's first, by name
+    seconds: float = 0  # that it should take
+    overtaken_for: float = 0  # the seconds of the rounds that were put ahead of it
+    # The first version of each entrant that has overtaken it, by name.
+    overtaken_by: dict[str, Player] = field(default_factory=dict)
 
     def may_be_overtaken_by(self, other: "_Round", is_debut: bool) -> bool:
         """Whether that newcomers' round may go first. `is_debut` if it has a bot without games.
@@ -165,30 +171,34 @@ class _Round:
 
 
 class Matchmaker:
-    """Keeps a line of rounds for the bots that are not slow."""
+    """Keeps a queue of rounds for the bots that are not slow.
+
+    Tell it who plays with `set_players`, and each new rating with `take_ratings`. Then `wanted`
+    gives the games of its rounds.
+    """
 
     def __init__(self, rng: Random) -> None:
         self.unrated: set[Player] = set()  # newcomers whose next round waits for a new rating
         self._rng = rng
         self._estimates: dict[Player, BotEstimate] = {}  # in the order of arrival
         self._rounds: list[_Round] = []
-        self._promised: Counter[Player] = Counter()  # games that its rating does not count yet
-        self._last_round: dict[Player, int] = {}
-        self._numbers = count(1)
-        self._by_doubt = True  # every other regular round is for whoever has waited longest
-        self._has_arrivals = False
-        self._needs_no_more = False
-        self._wanted: InOrder | None = None
+        self._promised: Counter[Player] = Counter()  # games given out that no rating counts yet
+        self._last_round: dict[Player, int] = {}  # its number
+        self._round_numbers = count(1)
+        self._by_doubt = True  # else the next regular round is for whoever has waited longest
+        self._has_arrivals = False  # players who have come since the last newcomers' round
+        self._all_have_enough = False  # until the players or their ratings change
+        self._wanted: InOrder | None = None  # kept, since a new object makes the runner plan anew
 
     def set_players(self, estimates: Estimates) -> None:
         """Set who plays from now on. The newest come last."""
         self._has_arrivals |= not self._estimates.keys() >= estimates.keys()
         self._estimates = dict(estimates)
         for round in self._rounds:
-            sizes = round.sizes.items()
-            round.sizes = {two: size for two, size in sizes if all(one in estimates for one in two)}
+            playing = (pairing for pairing in round.sizes if estimates.keys() >= set(pairing))
+            round.sizes = {pairing: round.sizes[pairing] for pairing in playing}
         self._wanted = None
-        self._needs_no_more = False
+        self._all_have_enough = False
 
     def take_ratings(self, estimates: Estimates, results: Results) -> None:
         """Take in new ratings, which count all of these results."""
@@ -198,14 +208,15 @@ class Matchmaker:
         }
         self.unrated.clear()
         self._promised.clear()
-        for pairing, games in lacking(self._sizes(), results).items():
+        for pairing, games in lacking(self._queued_sizes(), results).items():
             self._promised.update(dict.fromkeys(pairing, games))
-        self._needs_no_more = False
+        self._all_have_enough = False
 
     def finish(self, results: Results) -> None:
-        """Strike off what has been played."""
+        """Remove the pairings and the rounds that have been played."""
         for round in self._rounds:
-            round.sizes = {two: round.sizes[two] for two in lacking(round.sizes, results)}
+            unfinished = lacking(round.sizes, results)
+            round.sizes = {pairing: round.sizes[pairing] for pairing in unfinished}
             if not round.sizes:
                 self.unrated.update(round.newcomers)
         self._rounds = [round for round in self._rounds if round.sizes]
@@ -215,23 +226,21 @@ class Matchmaker:
         self.finish(results)
         if self._has_arrivals or not (self._rounds and self._rounds[0].newcomers):
             self._add_newcomers_round(results)
-        while not self._needs_no_more and self._needs_a_round(workers):
-            self._needs_no_more = not self._add_regular_round(results)
+        while not self._all_have_enough and self._needs_a_round(workers):
+            self._all_have_enough = not self._add_regular_round(results)
         if self._wanted is None or not self._rounds:
-            self._wanted = self._sizes()
+            self._wanted = self._queued_sizes()
         return self._wanted
 
     def _needs_a_round(self, workers: int) -> bool:
-        """Whether few regular games are in line. Some must be, to limit the newcomers' share."""
+        """Whether few regular games are queued. Some must be, to limit the newcomers' share."""
         return sum(len(round.sizes) for round in self._rounds if not round.newcomers) <= workers
 
     def _add_newcomers_round(self, results: Results) -> None:
         self._has_arrivals = False
         busy = self.unrated.union(*(round.newcomers for round in self._rounds))
-        ready = [
-            p for p, estimate in self._estimates.items() if not (estimate.is_firm or p in busy)
-        ]
-        newcomers = ready[::-1][:_NEWCOMERS]
+        not_firm = [one for one, estimate in self._estimates.items() if not estimate.is_firm]
+        newcomers = [one for one in reversed(not_firm) if one not in busy][:_NEWCOMERS]
         if not newcomers or len(self._estimates) < 2:
             return
         bots = list(newcomers)
@@ -241,45 +250,45 @@ class Matchmaker:
             if opponent:
                 bots.append(opponent)
         estimates = {player: self._estimates[player] for player in newcomers}
-        wishes = {  # doubling, so that the opponents follow the rating as it moves
+        games_wanted = {  # doubling, so that the opponents follow the rating as it moves
             player: min(FIRM.games_needed(estimate.sigma, estimate.games), max(estimate.games, 16))
             for player, estimate in estimates.items()
         }
-        round = self._round(bots, wishes, results, newcomers)
+        round = self._make_round(bots, games_wanted, results, newcomers)
         is_debut = not all(estimate.games for estimate in estimates.values())
-        self._enqueue(round, self._turn_for(round, is_debut))
+        self._enqueue(round, self._place_for(round, is_debut))
 
-    def _turn_for(self, round: _Round, is_debut: bool) -> int:
-        """A newcomers' round's place in the line: ahead of the regular rounds that allow it.
+    def _place_for(self, round: _Round, is_debut: bool) -> int:
+        """Where a newcomers' round goes in the queue: ahead of the regular rounds that allow it.
 
-        A debut also goes before other newcomers.
+        Other newcomers' rounds at that place stay ahead of it, unless it is a debut.
         """
-        turn = 0
-        for place, other in enumerate(self._rounds):
+        place = 0
+        for index, other in enumerate(self._rounds):
             if other.newcomers:
-                stays_ahead = place == turn and not is_debut
+                stays_ahead = index == place and not is_debut
             else:
                 stays_ahead = not other.may_be_overtaken_by(round, is_debut)
             if stays_ahead:
-                turn = place + 1
-        return turn
+                place = index + 1
+        return place
 
     def _add_regular_round(self, results: Results) -> bool:
-        """Add a regular round to the line, and return whether any bot wanted one."""
+        """Add a regular round to the queue, and return whether any bot wanted one."""
         firm = [player for player, estimate in self._estimates.items() if estimate.is_firm]
-        wishes = {one: self._estimates[one].games_wanted - self._promised[one] for one in firm}
-        wishes = {player: games for player, games in wishes.items() if games >= 1}
-        if not wishes or len(firm) < 2:
+        lacks = {one: self._estimates[one].games_wanted - self._promised[one] for one in firm}
+        games_wanted = {player: games for player, games in lacks.items() if games >= 1}
+        if not games_wanted or len(firm) < 2:
             return False
         by_waiting = sorted(firm, key=lambda player: self._last_round.get(player, 0))
         if self._by_doubt:
             doubts = dict(zip(firm, self._doubts(firm), strict=True))
-            focus = max(wishes, key=doubts.__getitem__)
+            focus = max(games_wanted, key=doubts.__getitem__)
         else:
-            focus = next(player for player in by_waiting if player in wishes)
+            focus = next(player for player in by_waiting if player in games_wanted)
         self._by_doubt = not self._by_doubt
         bots = regular_round_for(focus, self._estimates, by_waiting, self._rng)
-        self._enqueue(self._round(bots, wishes, results), len(self._rounds))
+        self._enqueue(self._make_round(bots, games_wanted, results), len(self._rounds))
         return True
 
     def _doubts(self, players: list[Player]) -> Iterable[float]:
@@ -287,55 +296,53 @@ class Matchmaker:
 
         That grows with the number of ratings that overlap its own, and with its own variance.
         """
-        estimates = [(self._estimates[player], self._promised[player]) for player in players]
-        mu = np.array([estimate.mu for estimate, _ in estimates])
-        variance = np.array(
-            [
-                estimate.sigma**2 / (1 + more / max(estimate.games, 1))
-                for estimate, more in estimates
-            ]
-        )
-        both = variance[:, None] + variance
-        close = np.exp(-((mu[:, None] - mu) ** 2) / both / 2) * (1 - np.eye(len(mu)))
-        return map(float, (close / both).sum(axis=1) * variance**2)
+        estimates = [self._estimates[player] for player in players]
+        mu = np.array([estimate.mu for estimate in estimates])
+        games = np.array([max(estimate.games, 1) for estimate in estimates])
+        promised = np.array([self._promised[player] for player in players])
+        variance = np.array([estimate.sigma**2 for estimate in estimates]) / (1 + promised / games)
+        joint_variance = variance[:, None] + variance
+        overlap = np.exp(-((mu[:, None] - mu) ** 2) / joint_variance / 2) * (1 - np.eye(len(mu)))
+        return map(float, (overlap / joint_variance).sum(axis=1) * variance**2)
 
-    def _round(
+    def _make_round(
         self,
         bots: list[Player],
-        wishes: Mapping[Player, float],
+        games_wanted: Mapping[Player, float],
         results: Results,
         newcomers: Sequence[Player] = (),
     ) -> _Round:
-        """A round in which each bot that wishes for games meets all the others, time allowing."""
+        """A round in which each bot in `games_wanted` meets all the others, time allowing."""
         round = _Round(newcomers)
-        queued = self._sizes()
-        number = next(self._numbers)
-        longest = _LONGEST_FOR_A_NEWCOMER if newcomers else _LONGEST_MEETING
+        queued = self._queued_sizes()
+        number = next(self._round_numbers)
+        longest = _LONGEST_NEWCOMERS_PAIRING if newcomers else _LONGEST_PAIRING
         for place, one in enumerate(bots):
             later = bots[place + 1 :]
             for other in self._rng.sample(later, len(later)):
-                wish = max(wishes.get(one, 0), wishes.get(other, 0)) / (len(bots) - 1)
-                if not wish or round.seconds >= _LONGEST_ROUND:
+                most_wanted = max(games_wanted.get(one, 0), games_wanted.get(other, 0))
+                if not most_wanted or round.seconds >= _LONGEST_ROUND:
                     continue
-                pace = self._estimates[one].seconds + self._estimates[other].seconds
-                games = _whole_pairs(min(max(wish, _SHORTEST_MEETING / pace), longest / pace))
+                seconds = self._estimates[one].seconds + self._estimates[other].seconds  # a game
+                at_least = max(most_wanted / (len(bots) - 1), _SHORTEST_PAIRING / seconds)
+                games = _whole_pairs(min(at_least, longest / seconds))
                 pairing = Pairing.of(one, other)
                 before = max(len(results.get(pairing, ())), queued.get(pairing, 0))
                 round.sizes[pairing] = size_after(before, games)
-                round.seconds += games * pace
+                round.seconds += games * seconds
                 self._promised.update(dict.fromkeys(pairing, games))
                 self._last_round |= dict.fromkeys(pairing, number)
         return round
 
-    def _enqueue(self, round: _Round, turn: int) -> None:
-        for later in self._rounds[turn:]:
+    def _enqueue(self, round: _Round, place: int) -> None:
+        for later in self._rounds[place:]:
             later.overtaken_for += round.seconds
             for newcomer in round.newcomers:
                 later.overtaken_by.setdefault(newcomer.name, newcomer)
-        self._rounds.insert(turn, round)
+        self._rounds.insert(place, round)
         self._wanted = None
 
-    def _sizes(self) -> InOrder:
+    def _queued_sizes(self) -> InOrder:
         sizes = InOrder()
         for round in self._rounds:
             for pairing, size in round.sizes.items():
