@@ -18,7 +18,7 @@ from arena.tournament.results.database import (
     transaction,
 )
 
-_ENTRANTS_FILES = uploads.FOLDER, "bots"  # where a file may have any name
+_ENTRANTS_FOLDERS = uploads.FOLDER, "bots"  # a file there is no database of ours, whatever its name
 _DATABASES = STORE_FILE, LADDER_FILE
 _JOURNALS = [f"{name}-journal" for name in _DATABASES]
 
@@ -26,11 +26,11 @@ _JOURNALS = [f"{name}-journal" for name in _DATABASES]
 def back_up(folder: Path, to: Path) -> None:
     """Copy a ladder as `kill -9` could have left it, so that it can go on from the copy.
 
-    Everything is copied once while the ladder runs on. Then the registry is held still, and what
+    Everything is copied once while the ladder runs on. Then the registry is locked, and what
     has changed meanwhile is copied again, so that the copy has all that its registry speaks of.
     The rated games need no second copy, since the registry says nothing of them.
     """
-    _check(folder, to)
+    _check_folders(folder, to)
     to = to.resolve()
     partial = to.with_name(f"{to.name}.partial")
     if partial.exists():
@@ -38,13 +38,13 @@ def back_up(folder: Path, to: Path) -> None:
     partial.mkdir(0o700, parents=True)
     try:
         mirror = _Mirror(folder, partial)
-        mirror.update(leave=LADDER_FILE)
+        mirror.update(skip=LADDER_FILE)
         with (
             noticing_damage(folder, database.RegistryDamaged),
             closing(open_file(folder / LADDER_FILE)) as registry,
             transaction(registry),
         ):
-            mirror.update(leave=STORE_FILE)
+            mirror.update(skip=STORE_FILE)
         _check_databases(folder, partial, mirror.databases)
         partial.rename(to)
     except (OSError, sqlite3.Error) as error:
@@ -53,7 +53,7 @@ def back_up(folder: Path, to: Path) -> None:
         workspace.remove(partial)
 
 
-def _check(folder: Path, to: Path) -> None:
+def _check_folders(folder: Path, to: Path) -> None:
     if not (folder / LADDER_FILE).is_file():
         raise ConfigError(f"{folder} holds no ladder.")
     if to.resolve().is_relative_to(folder.resolve()):
@@ -63,6 +63,7 @@ def _check(folder: Path, to: Path) -> None:
 
 
 def _check_databases(folder: Path, copy: Path, databases: set[Path]) -> None:
+    """Refuse a copy with a damaged database. The error names the original."""
     for name in sorted(name for name in databases if (copy / name).exists()):
         with noticing_damage(folder / name, _damaged), closing(open_file(copy / name)) as db:
             damage = damage_in(db, copy / name)
@@ -81,42 +82,40 @@ class _Mirror:
     """Keeps one folder the same as another, in which files may come and go meanwhile."""
 
     def __init__(self, source: Path, target: Path) -> None:
-        self.databases: set[Path] = set()
+        self.databases: set[Path] = set()  # those that it has copied
         self._source = source
         self._target = target
-        self._copied: dict[Path, tuple[int, int, int]] = {}  # how each file stood then
+        self._copied: dict[Path, tuple[int, int, int]] = {}  # each file's inode, size and time then
 
-    def update(self, leave: str) -> None:
-        self._update_folder(Path(), leave)
-
-    def _update_folder(self, folder: Path, leave: str = "") -> None:
+    def update(self, folder: Path = Path(), skip: str = "") -> None:
+        """Copy what has changed in a folder, but for the file `skip`. Paths are relative."""
         names = {path.name for path in (self._source / folder).iterdir()}
         for old in (self._target / folder).iterdir():
             if old.name not in names:
                 _delete(old)
-        for name in sorted(names - {leave}):
+        for name in sorted(names - {skip}):
             with suppress(FileNotFoundError):
                 self._update_path(folder / name)
 
     def _update_path(self, path: Path) -> None:
         source = self._source / path
         target = self._target / path
-        facts = source.lstat()
-        is_ours = path.parts[0] not in _ENTRANTS_FILES
-        if stat.S_ISDIR(facts.st_mode):
-            target.mkdir(stat.S_IMODE(facts.st_mode) | stat.S_IRWXU, exist_ok=True)
-            self._update_folder(path)
+        status = source.lstat()
+        is_ours = path.parts[0] not in _ENTRANTS_FOLDERS
+        if stat.S_ISDIR(status.st_mode):
+            target.mkdir(stat.S_IMODE(status.st_mode) | stat.S_IRWXU, exist_ok=True)
+            self.update(path)
             return
-        state = facts.st_ino, facts.st_size, facts.st_mtime_ns
-        is_known = self._copied.get(path) == state
-        if is_known or (is_ours and path.name in _JOURNALS):
+        stamp = status.st_ino, status.st_size, status.st_mtime_ns
+        is_unchanged = self._copied.get(path) == stamp
+        if is_unchanged or (is_ours and path.name in _JOURNALS):
             return
         _delete(target)
         if is_ours and path.name in _DATABASES:
             self._copy_database(path)
-        elif stat.S_ISREG(facts.st_mode) or stat.S_ISLNK(facts.st_mode):
+        elif stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
             shutil.copy2(source, target, follow_symlinks=False)
-        self._copied[path] = state
+        self._copied[path] = stamp
 
     def _copy_database(self, path: Path) -> None:
         """Copy it in one step, while its writer waits. Small steps would restart at each write."""

@@ -18,12 +18,12 @@ from arena.players.submissions.files import Unfit, check_size, listing
 from arena.text import one_line, size
 
 Json = dict[str, Any]
-_OUTAGE = 60.0  # seconds for which the ladder may be away while a result is awaited
-_FIRST_PAUSE = 0.3  # seconds between two questions, at first
+_OUTAGE = 60.0  # seconds for which the ladder may be unreachable while a result is awaited
+_FIRST_PAUSE = 0.3  # seconds between two polls, at first
 _LONGEST_PAUSE = 2.0
 
 
-class _Away(ArenaError):
+class _Unreachable(ArenaError):
     """The ladder itself did not answer."""
 
 
@@ -35,12 +35,14 @@ class Credentials(NamedTuple):
 
 
 def account_in(link: str | None) -> Credentials | None:
-    """The ladder and the token that a personal link stands for."""
+    """The ladder and the token in a personal link, or None if the text is no such link."""
     found = re.fullmatch(r"<?(.+)/enter/(\w+)/?>?", (link or "").strip())
     return Credentials(found[1], found[2]) if found else None
 
 
 class Client:
+    """The calls that `arena submit`, `challenge` and `versions` make, as one entrant."""
+
     def __init__(self, url: str, token: str) -> None:
         url = url.strip()
         token = token.strip()
@@ -56,7 +58,7 @@ class Client:
         try:
             proxy = _proxy_for(httpx.URL(self.url))
         except (httpx.InvalidURL, UnicodeError):
-            raise self._no_ladder() from None
+            raise self._not_a_ladder() from None
         self._http = httpx.Client(
             headers={"Authorization": f"Bearer {token}"},
             timeout=120,
@@ -75,7 +77,7 @@ class Client:
         # Asked first, since a server that refuses an upload need not wait to hear all of it.
         me = self._call("GET", "me", params=query)
         if not isinstance(me, dict) or not {"refusal", "benched"} <= me.keys():
-            raise self._no_ladder()
+            raise self._not_a_ladder()
         if me["benched"]:
             note(me["benched"])
         if me["refusal"]:
@@ -84,7 +86,7 @@ class Client:
             raise ArenaError(f"{name} is over the limit of {size(me['size'])} for an upload.")
         found = self._call("POST", "submissions", params=query, files={"file": (name, content)})
         note(f"Uploaded {name} as version {found['version']} of {me['name']}. Checking it.")
-        return self._await(f"submissions/{found['id']}", ["queued"], "The upload is safe")
+        return self._poll(f"submissions/{found['id']}", ["queued"], "The upload is safe")
 
     def versions(self) -> list[Json]:
         """The entrant's submissions, the newest first."""
@@ -103,7 +105,7 @@ class Client:
 
     def result_of(self, challenge: int) -> Json:
         """The challenge, once it is done."""
-        return self._await(f"challenges/{challenge}", ["queued", "playing"], "It goes on")
+        return self._poll(f"challenges/{challenge}", ["queued", "playing"], "It goes on")
 
     def _is_ranked(self, name: str) -> bool:
         return any(row["bot"] == name for row in self._call("GET", "ranking")["ranking"])
@@ -114,19 +116,19 @@ class Client:
                 return int(submission["id"])
         raise ConfigError(f"you have no version {number}. `arena versions` lists yours.")
 
-    def _await(self, route: str, unfinished: list[str], reassurance: str) -> Json:
-        """Ask until the status is none of `unfinished`. `reassurance` is for a long outage."""
-        heard = time.monotonic()
+    def _poll(self, route: str, unfinished: list[str], reassurance: str) -> Json:
+        """Get a route until its status is not `unfinished`. A long outage says `reassurance`."""
+        answered_at = time.monotonic()
         pause = _FIRST_PAUSE
         while True:
             try:
                 found = dict(self._call("GET", route))
-                heard = time.monotonic()
+                answered_at = time.monotonic()
                 if found["status"] not in unfinished:
                     return found
-            except _Away as away:
-                if time.monotonic() > heard + _OUTAGE:
-                    raise ArenaError(f"{away} {reassurance}: see your page later.") from None
+            except _Unreachable as error:
+                if time.monotonic() > answered_at + _OUTAGE:
+                    raise ArenaError(f"{error} {reassurance}: see your page later.") from None
             time.sleep(pause)
             pause = min(1.05 * pause, _LONGEST_PAUSE)
 
@@ -134,30 +136,31 @@ class Client:
         try:
             response = self._http.request(method, f"{self.url}/api/v1/{route}", **request)
         except (httpx.InvalidURL, UnicodeError):
-            raise self._no_ladder() from None
+            raise self._not_a_ladder() from None
         except httpx.HTTPError as error:
-            raise _Away(f"{self.url} does not answer: {str(error).rstrip('.')}.") from None
+            raise _Unreachable(f"{self.url} does not answer: {str(error).rstrip('.')}.") from None
         if response.has_redirect_location:
             moved = one_line(response.headers["location"].partition("/api/v1/")[0])
             raise ArenaError(
                 f"{self.url} leads to {moved}. If that is the ladder, give it instead."
             )
         if not response.is_success:
-            raise self._explained(response)
+            raise self._error_for(response)
         try:
             return response.json()
         except ValueError:
-            raise self._no_ladder() from None
+            raise self._not_a_ladder() from None
 
-    def _explained(self, response: httpx.Response) -> ArenaError:
+    def _error_for(self, response: httpx.Response) -> ArenaError:
+        """The ladder's own refusal. Any other answer is from a proxy or another server."""
         try:
             return ArenaError(str(response.json()["detail"]))
         except (ValueError, KeyError, TypeError):
-            kind = _Away if response.is_server_error else ArenaError
+            kind = _Unreachable if response.is_server_error else ArenaError
             status = f"{response.status_code} {response.reason_phrase}"
             return kind(f"{self.url} answered {status}, and not as a ladder does.")
 
-    def _no_ladder(self) -> ArenaError:
+    def _not_a_ladder(self) -> ArenaError:
         return ArenaError(f"{self.url} is not the address of a ladder.")
 
 
@@ -198,4 +201,5 @@ def _packed(bot: Path) -> tuple[str, bytes]:
 
 
 def _encodable(name: str) -> str:
+    """A file's name with "?" for the bytes that are not UTF-8."""
     return name.encode(errors="replace").decode()
