@@ -35,12 +35,10 @@ class Challenges:
             return self._insert(version, against.id, games=games)
 
     def add_for_practice(self, version: Version, playing: int) -> None:
-        with self._database.transaction():
-            self._insert(version, playing, practice=True)
+        self._insert(version, playing, practice=True)
 
     def finish(self, id: int, result: Mapping[str, Any]) -> None:
-        with self._database.transaction():
-            self._database.update("challenges", id, result=json.dumps(result))
+        self._database.update("challenges", id, result=json.dumps(result))
 
     def get(self, id: int) -> Challenge | None:
         return next(iter(self._where("id = ?", id)), None)

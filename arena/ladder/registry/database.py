@@ -81,21 +81,19 @@ class Database:
         with self._locked():
             return self._connection.execute(sql, values).fetchall()
 
-    def execute(self, sql: str, *values: object) -> None:
-        """Run a statement that changes rows."""
+    def execute(self, sql: str, *values: object) -> sqlite3.Cursor:
+        """Run a statement that changes rows. Outside a transaction, it is one by itself."""
         with self._locked():
-            self._connection.execute(sql, values)
+            return self._connection.execute(sql, values)
 
     def insert(self, table: str, **values: object) -> int:
         """Add a row, and return its id."""
-        placeholders = ", ".join(f":{column}" for column in values)
-        sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({placeholders})"
-        return self._connection.execute(sql, values).lastrowid or 0
+        sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
+        return self.execute(sql, *values.values()).lastrowid or 0
 
     def update(self, table: str, row: int, **values: object) -> None:
-        changes = ", ".join(f"{column} = :{column}" for column in values)
-        sql = f"UPDATE {table} SET {changes} WHERE id = :id"
-        self._connection.execute(sql, values | {"id": row})
+        changes = ", ".join(f"{column} = ?" for column in values)
+        self.execute(f"UPDATE {table} SET {changes} WHERE id = ?", *values.values(), row)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

@@ -52,8 +52,7 @@ class Entrants:
             self._database.update("entrants", entrant.id, extension=stored_moment(until))
 
     def hide(self, entrant: Entrant, hidden: bool) -> None:
-        with self._database.transaction():
-            self._database.update("entrants", entrant.id, hidden=hidden)
+        self._database.update("entrants", entrant.id, hidden=hidden)
 
     def remove(self, entrant: Entrant) -> None:
         """Remove an entrant and its members. This cannot be undone."""
@@ -84,7 +83,7 @@ class People:
         email: str = "",
         columns: Mapping[str, str] | None = None,
     ) -> int:
-        """Add a member without a link, within a transaction, and return their id."""
+        """Add a member without a link, and return their id."""
         return self._database.insert(
             "people",
             entrant=entrant,
@@ -107,7 +106,7 @@ class People:
                     self._entrants.rename(entrant, name)
 
     def give_token(self, person: int) -> str:
-        """Replace the person's token with a new one, and return it. Call it in a transaction."""
+        """Replace the person's token with a new one, and return it."""
         token = tokens.new_token()
         self._database.update("people", person, token=tokens.hashed(token))
         return token
@@ -118,8 +117,7 @@ class People:
             return self.give_token(person.id)
 
     def revoke(self, person: Person) -> None:
-        with self._database.transaction():
-            self._database.update("people", person.id, token=None)
+        self._database.update("people", person.id, token=None)
 
     def move(self, person: Person, to: Entrant | None) -> None:
         """Move a person to another entrant, or with None to a new one of their own.

@@ -28,14 +28,13 @@ class Settings:
                 self.move_deadline(closes)
 
     def pause(self, paused: bool) -> None:
-        with self._database.transaction():
-            self._set("paused", "yes" if paused else "")
+        self._set("paused", "yes" if paused else "")
 
     def move_deadline(self, closes: datetime | None) -> None:
         """Set the deadline. If that reopens the ladder, its final no longer counts."""
         with self._database.transaction() as snapshot:
             self._set("closes", stored_moment(closes))
-            self._versions.follow_deadline(earlier=snapshot.closes)
+            self._versions.apply_deadline(earlier=snapshot.closes)
             if not self._database.snapshot().is_closed:
                 self._set("final", "")
                 self._set("published", "")

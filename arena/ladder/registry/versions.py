@@ -77,8 +77,7 @@ class Versions:
 
     def renew(self, version: Version, reason: str, entry: Entry) -> None:
         """Replace an accepted version's entry, after the arena is upgraded. It is rated anew."""
-        with self._database.transaction():
-            self._set_verdict(version.id, reason, entry)
+        self._set_verdict(version.id, reason, entry)
 
     def activate(self, version: Version) -> None:
         """Make this version play. Uploads that are still being checked will not replace it."""
@@ -92,12 +91,12 @@ class Versions:
             admission.check_open(snapshot, entrant=snapshot.entrants[entrant.id])
             self._choose(entrant.id, None, self._database.clock())
 
-    def follow_deadline(self, earlier: datetime | None) -> None:
+    def apply_deadline(self, earlier: datetime | None) -> None:
         """Make those versions play that were chosen in time, now that the deadline has moved."""
         with self._database.transaction() as snapshot:
             for entrant in snapshot.entrants.values():
                 if snapshot.has_chosen_between(entrant, earlier, snapshot.closes):
-                    self._follow_choice(entrant, snapshot.choice_at(entrant, snapshot.closes))
+                    self._apply_choice(entrant, snapshot.choice_at(entrant, snapshot.closes))
 
     def restore(self, active: Mapping[int, int]) -> None:
         """Make these the versions that were chosen by the deadline. The keys are entrants' ids."""
@@ -130,7 +129,7 @@ class Versions:
                 self._database.update("versions", id, benched=why)
             if entrant.active in benched:
                 choice = self._database.snapshot().choice_at(entrant, snapshot.closes)
-                self._follow_choice(entrant, choice)
+                self._apply_choice(entrant, choice)
 
     def set_house_bots(self, house: Sequence[Entry]) -> None:
         """Make these the config's bots that play, and no others."""
@@ -194,7 +193,8 @@ class Versions:
                 database.update("versions", version, activated=database.clock())
             database.update("entrants", entrant, active=version, withdrawn=not version)
 
-    def _follow_choice(self, entrant: Entrant, choice: Choice | None) -> None:
+    def _apply_choice(self, entrant: Entrant, choice: Choice | None) -> None:
+        """Make an earlier choice the one that counts. With None, no version plays."""
         version = choice.version if choice else None
         withdrawn = bool(choice and not version)
         self._database.update("entrants", entrant.id, active=version, withdrawn=withdrawn)
