@@ -4,7 +4,6 @@ import asyncio
 import secrets
 import threading
 import time
-from collections import OrderedDict
 from typing import Any, Generic, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
@@ -33,18 +32,22 @@ class ExpiringCache(Generic[T]):
     """A mapping that forgets what is old, and the oldest when it is full."""
 
     def __init__(self) -> None:
-        self._items: OrderedDict[str, tuple[float, T]] = OrderedDict()
+        self._items: dict[str, tuple[float, T]] = {}  # with when each expires, the oldest first
         self._lock = threading.Lock()
 
     def get(self, key: str) -> T | None:
         found = self._items.get(key)
         return found[1] if found and found[0] > time.monotonic() else None
 
+    def items(self) -> list[tuple[str, T]]:
+        with self._lock:
+            return [(key, value) for key in self._items if (value := self.get(key))]
+
     def put(self, key: str, value: T) -> None:
         with self._lock:
             self._items[key] = time.monotonic() + _KEPT_FOR, value
             if len(self._items) > _MAX_KEPT:
-                self._items.popitem(last=False)
+                del self._items[next(iter(self._items))]
 
     def add(self, value: T) -> str:
         """Store the value under a new random key, and return the key."""
@@ -58,13 +61,5 @@ class FormMemory:
         self.answers = ExpiringCache[Response]()  # to repeat if a form is submitted again
         self.refusals = ExpiringCache[RefusedForm]()  # to show the form again with its error
         self.results = ExpiringCache[ResultPage]()  # the pages at /sent/KEY
-
-
-class KeyedLocks:
-    """A lock for each key, for as long as someone holds it or waits for it."""
-
-    def __init__(self) -> None:
-        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-
-    def of(self, key: str) -> asyncio.Lock:
-        return self._locks.setdefault(key, asyncio.Lock())
+        # So that equal forms are handled one at a time. A lock is kept while it is in use.
+        self.locks = WeakValueDictionary[str, asyncio.Lock]()

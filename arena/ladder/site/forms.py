@@ -5,6 +5,7 @@ id, which `pieces.form` puts in its forms' URLs. A request without an id, as fro
 handled as usual.
 """
 
+import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack, suppress
 from hashlib import sha256
@@ -190,8 +191,9 @@ class _SentForm:
 
     async def _wait_for_equal_forms(self) -> None:
         context = self._context
+        lock = context.form_memory.locks.setdefault(self.key, asyncio.Lock())
         with context.arrival.waiting_for_visitor():  # the visitor's own earlier submission holds it
-            await self.held.enter_async_context(context.site.form_locks.of(self.key))
+            await self.held.enter_async_context(lock)
         answer = context.form_memory.answers.get(self.key)
         if answer:
             raise _EarlyAnswer(answer)

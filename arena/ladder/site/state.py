@@ -16,7 +16,7 @@ from anyio import CancelScope, CapacityLimiter, Semaphore
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.registry import Registry
 from arena.ladder.site import SiteConfig
-from arena.ladder.site.form_memory import FormMemory, KeyedLocks
+from arena.ladder.site.form_memory import FormMemory
 from arena.ladder.status import Activity, Board, State
 from arena.text import count
 from arena.tools.cardtable.tables import TableLimits, Tables
@@ -118,16 +118,12 @@ class Throttle:
             self._events.popleft()
         network = network_of(address)
         own = [event for event in self._events if event.network == network]
-        if len(own) >= self._per_address:
-            oldest = own[0]
-        elif len(self._events) >= self._total:
-            oldest = self._events[0]
-        else:
-            return
-        wait = oldest.time + self._seconds - now
-        delay = count(math.ceil(wait / 60), "minute")
-        message = f"There have been too many {self._what}. Try again in {delay}."
-        raise Refused(HTTPStatus.TOO_MANY_REQUESTS, message, wait)
+        for events, limit in (own, self._per_address), (self._events, self._total):
+            if len(events) >= limit:
+                wait = events[0].time + self._seconds - now
+                delay = count(math.ceil(wait / 60), "minute")
+                message = f"There have been too many {self._what}. Try again in {delay}."
+                raise Refused(HTTPStatus.TOO_MANY_REQUESTS, message, wait)
 
     def record(self, address: str) -> None:
         self._events.append(_Event(time.monotonic(), network_of(address)))
@@ -159,7 +155,6 @@ class Site:
         self.tables = Tables(config.setup, TableLimits(per_visitor=4, total=40, idle_minutes=15))
         self.organiser_form_memory = FormMemory()
         self.visitor_form_memory = FormMemory()
-        self.form_locks = KeyedLocks()
         self.wrong_code_throttle = Throttle("wrong codes", per_address=10, total=300, seconds=300)
         self.join_throttle = Throttle("new entrants", per_address=100, total=1000, seconds=3600)
 

@@ -27,6 +27,7 @@ from arena.spreadsheets import CODE_PAGES, MAX_BYTES, read_sheets
 from arena.text import one_line
 
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
+_LINKS_TEMPLATE = "invited.html"
 _SEVERAL_CELLS = re.compile(r"\S[\t;]\s*\S|,\S|, \d+\b")  # in a line that was typed as a name
 
 
@@ -38,13 +39,7 @@ class _Draft(NamedTuple):
     typed: list[str]
 
 
-class LinksPage(NamedTuple):
-    key: str  # among the site's result pages
-    links: int
-
-
 _drafts = ExpiringCache[_Draft]()
-_links_pages = ExpiringCache[list[LinksPage]]()  # by the hash of the organiser's token
 
 
 @router.post("/invite")
@@ -111,9 +106,9 @@ async def invite_as_previewed(context: Organiser, key: str) -> Response:
 def links_page(context: RequestContext, made: Invitations, back: str = "organiser") -> Response:
     """Show new links. The organiser's first page leads back to them while they are kept."""
     table = links.links_table(made, context.site_url)
-    response = result_page(
+    return result_page(
         context,
-        "invited.html",
+        _LINKS_TEMPLATE,
         "Personal links",
         made=made,
         urls=[tokens.link(context.site_url, one.token) for one in made.invited],
@@ -121,15 +116,17 @@ def links_page(context: RequestContext, made: Invitations, back: str = "organise
         workbook=base64.b64encode(links.as_workbook(table)).decode(),
         back=back,
     )
-    if made.invited and "location" in response.headers:
-        new = LinksPage(response.headers["location"].rpartition("/")[2], len(made.invited))
-        _links_pages.put(tokens.hashed(context.token), [*recent_links(context), new])
-    return response
 
 
-def recent_links(context: RequestContext) -> list[LinksPage]:
-    pages = _links_pages.get(tokens.hashed(context.token)) or []
-    return [one for one in pages if context.form_memory.results.get(one.key)]
+def recent_links(context: RequestContext) -> list[tuple[str, int]]:
+    """The visitor's pages of new links that are still kept: each one's key and count of links."""
+    return [
+        (key, len(result.values["made"].invited))
+        for key, result in context.form_memory.results.items()
+        if result.token == context.token
+        and result.template == _LINKS_TEMPLATE
+        and result.values["made"].invited
+    ]
 
 
 def _draft(key: str) -> _Draft:

@@ -36,7 +36,6 @@ def marks(context: Organiser) -> Response:
         sheet=sheet,
         rows=list(map(row_as_json, sheet.rows)),
         warnings=list(warnings(sheet)),
-        has_final=context.snapshot.has_final,
     )
 
 

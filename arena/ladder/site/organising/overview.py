@@ -38,7 +38,6 @@ def overview(context: Organiser) -> Response:
         free=shutil.disk_usage(site.config.folder).free,
         time_use=time_use[:_TIME_USERS_SHOWN],
         final_length=" to ".join(lengths),
-        has_final=snapshot.has_final,
         earlier_finals=finals.earlier(site.config.folder, snapshot),
         recent_links=recent_links(context),
         likenesses=site.store_reader.read(lambda store: ladder_likenesses(store, snapshot)),
