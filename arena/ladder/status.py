@@ -1,6 +1,7 @@
-"""How the ladder stands: what the service tells the site, and the words that both use for it.
+"""How the ladder stands, for the service, the site and the commands.
 
-It goes through a pipe, and so needs no room on a disk.
+The service sends the site a `Board` and an `Activity` through a pipe, which needs no room on a
+disk. The functions put the registry into sentences, and find a challenge's games.
 """
 
 from collections.abc import Mapping
@@ -35,11 +36,75 @@ class Goal(NamedTuple):
         return max(min(needed, self.games - games), 0)
 
 
-FIRM = Goal(sigma=0.5, games=600)
+FIRM = Goal(sigma=0.5, games=600)  # until then a rating is provisional
 
 
 def is_provisional(skill: Skill | Standing) -> bool:
     return FIRM.games_needed(skill.sigma, skill.games) > 0
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """The ratings at one moment."""
+
+    standings: Standings  # with entrants' keys for names
+    skills: dict[Player, Skill]  # of every version that has played or does
+    wins: dict[Pairing, tuple[int, int]]  # the first player's, and the second's
+
+    @staticmethod
+    def of(store: Store, results: Results) -> "Board":
+        standings, skills = rate(store, results)
+        return Board(standings, skills, {pairing: games.wins for pairing, games in results.items()})
+
+    def player(self, version: Version | None) -> Player | None:
+        entry = version.entry if version else None
+        return self._players.get((entry.name, entry.version)) if entry else None
+
+    @cached_property
+    def ranks(self) -> dict[str, int]:
+        """Each playing bot's rank, by the entrant's key."""
+        return {row.bot: row.rank for row in self.standings.ranking}
+
+    @cached_property
+    def _players(self) -> dict[tuple[str, str], Player]:
+        return {(player.name, player.version): player for player in self.skills}
+
+
+class State(StrEnum):
+    """What the ladder is doing, as its pages say it."""
+
+    PLAYING = "playing"
+    RESTING = "resting"
+    PAUSED = "paused"
+    STOPPED = "stopped"  # by trouble, until that is over
+    FINAL = "final"
+    FINISHED = "finished"
+
+
+class TimeUse(NamedTuple):
+    """How much of the workers' time one entrant's bot takes."""
+
+    share: float  # of all the bots' recent thinking time
+    seconds: float  # for its moves in one game
+
+
+@dataclass(frozen=True)
+class Activity:
+    """What the service is doing at one moment."""
+
+    state: State
+    pace: float = 0  # games a second
+    workers: list[list[tuple[str, str]]] = field(default_factory=list)  # each one's pairings
+    final: tuple[int, int] = (0, 0)  # its games so far, and those asked for
+    final_is_marking: bool = False  # those games are the marks', which come first
+    trouble: str = ""  # for the organiser
+    checking: frozenset[int] = frozenset()  # versions' ids
+    postponed: dict[int, str] = field(default_factory=dict)  # why a check will be tried again
+    time_use: dict[str, TimeUse] = field(default_factory=dict)  # by the entrant's key
+    final_seconds: tuple[float, float] | None = None  # the least and the most that it would take
+    # The challenges that are being played, by id: what `arena duel --format json` would print.
+    challenges: dict[int, dict[str, Any]] = field(default_factory=dict)
+    marks: dict[str, Assessment] = field(default_factory=dict)  # provisional, by the entrant's key
 
 
 def why_not_playing(snapshot: RegistrySnapshot, entrant: Entrant) -> str:
@@ -109,67 +174,3 @@ def names_in_challenge(folder: Path, by_key: Mapping[str, str]) -> dict[str, str
         parts = {player.name: player.name.rpartition(VERSION) for player in store.entries}
     renamed = ((name, key, number) for name, (key, _, number) in parts.items() if key in by_key)
     return {name: f"{by_key[key]}{VERSION}{number}" for name, key, number in renamed}
-
-
-@dataclass(frozen=True, eq=False)
-class Board:
-    """The ratings at one moment."""
-
-    standings: Standings  # with entrants' keys for names
-    skills: dict[Player, Skill]  # of every version that has played or does
-    wins: dict[Pairing, tuple[int, int]]  # the first player's, and the second's
-
-    @staticmethod
-    def of(store: Store, results: Results) -> "Board":
-        standings, skills = rate(store, results)
-        return Board(standings, skills, {pairing: games.wins for pairing, games in results.items()})
-
-    def player(self, version: Version | None) -> Player | None:
-        entry = version.entry if version else None
-        return self._players.get((entry.name, entry.version)) if entry else None
-
-    @cached_property
-    def ranks(self) -> dict[str, int]:
-        """Each playing bot's rank, by the entrant's key."""
-        return {row.bot: row.rank for row in self.standings.ranking}
-
-    @cached_property
-    def _players(self) -> dict[tuple[str, str], Player]:
-        return {(player.name, player.version): player for player in self.skills}
-
-
-class State(StrEnum):
-    """What the ladder is doing, as its pages say it."""
-
-    PLAYING = "playing"
-    RESTING = "resting"
-    PAUSED = "paused"
-    STOPPED = "stopped"  # by trouble, until that is over
-    FINAL = "final"
-    FINISHED = "finished"
-
-
-class TimeUse(NamedTuple):
-    """How much of the workers' time one entrant's bot takes."""
-
-    share: float  # of all the bots' recent thinking time
-    seconds: float  # for its moves in one game
-
-
-@dataclass(frozen=True)
-class Activity:
-    """What the service is doing at one moment."""
-
-    phase: State
-    pace: float = 0  # games a second
-    workers: list[list[tuple[str, str]]] = field(default_factory=list)  # each one's pairings
-    final: tuple[int, int] = (0, 0)  # its games so far, and those asked for
-    final_is_marking: bool = False  # those games are the marks', which come first
-    trouble: str = ""  # for the organiser
-    checking: frozenset[int] = frozenset()  # versions' ids
-    postponed: dict[int, str] = field(default_factory=dict)  # why a check will be tried again
-    time_use: dict[str, TimeUse] = field(default_factory=dict)  # by the entrant's key
-    final_seconds: tuple[float, float] | None = None  # the least and the most that it would take
-    # The challenges that are being played, by id: what `arena duel --format json` would print.
-    challenges: dict[int, dict[str, Any]] = field(default_factory=dict)
-    marks: dict[str, Assessment] = field(default_factory=dict)  # provisional, by the entrant's key

@@ -109,7 +109,7 @@ class Service:
 
     def activity(self) -> Activity:
         return Activity(
-            phase=self.state,
+            state=self.state,
             pace=self._context.timing.games_a_second(),
             workers=self._pairings_by_worker(),
             final=self._final.games,

@@ -86,7 +86,7 @@ async def receive_upload(context: RequestContext, entrant: Entrant, practice: bo
     config = context.site.config
     # Refuse early, before the body is read. A practice upload is allowed after the deadline.
     _check_upload(context, entrant, practice=practice is not False)
-    async with AsyncExitStack() as stack:
+    async with AsyncExitStack() as stack:  # so that the form stays open after it has arrived
         with context.site.arriving_uploads.receiving(entrant.id):
             form = await stack.enter_async_context(
                 context.body.form(config.ladder.size, "an upload")
