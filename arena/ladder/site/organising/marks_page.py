@@ -41,9 +41,6 @@ def marks(context: Organiser) -> Response:
 
 @router.get("/marks.csv")
 def download(context: Organiser) -> Response:
-    if context.request.query_params.get("for", "csv") != "csv":
-        message = "Export the gradebook from your platform, and fill it in on the page of marks."
-        raise Refused(HTTPStatus.GONE, message)
     name = "marks.csv" if context.snapshot.has_final else "provisional-marks.csv"
     return _attachment(marks_file(_sheet(context), "csv"), name)
 
