@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from urllib.request import getproxies, proxy_bypass
 
 import httpx
+from socksio import SOCKSError
 
 from arena.errors import ArenaError, ConfigError
 from arena.players.submissions.files import Unfit, check_size, listing
@@ -139,6 +140,11 @@ class Client:
             raise self._not_a_ladder() from None
         except httpx.HTTPError as error:
             raise _Unreachable(f"{self.url} does not answer: {str(error).rstrip('.')}.") from None
+        except SOCKSError:  # which httpx passes on as it is
+            raise _Unreachable(
+                f"{self.url} cannot be reached: the proxy does not speak SOCKS. "
+                "Check ALL_PROXY, HTTPS_PROXY and HTTP_PROXY."
+            ) from None
         if response.has_redirect_location:
             moved = one_line(response.headers["location"].partition("/api/v1/")[0])
             raise ArenaError(

@@ -85,6 +85,8 @@ def test_the_environments_proxy_is_used_or_explained(answering, desk, monkeypatc
         assert "does not answer" in versions(1, ALL_PROXY=proxy)
         versions(0, ALL_PROXY=proxy, NO_PROXY="fd00::/8,::1,localhost,127.0.0.1")
         assert "ALL_PROXY must be" in versions(2, ALL_PROXY=proxy.replace("socks5", "socks4"))
+    speaks_http = answering.url.replace("http", "socks5")
+    assert "does not speak SOCKS" in versions(1, ALL_PROXY=speaks_http)
 
 
 def test_practice_challenges_and_versions(answering, desk):
