@@ -8,7 +8,7 @@ import pytest
 from arena.errors import ArenaError
 from arena.ladder import finals
 from arena.ladder.registry import uploads
-from arena.ladder.service import challenges, loop, sharing
+from arena.ladder.service import challenges, loop
 from arena.ladder.service.stages import Stage
 from arena.ladder.status import challenge_folder
 from arena.tournament.config.ladder import Ladder
@@ -187,7 +187,7 @@ def test_a_timed_final_gives_every_pairing_as_many_games(ladder, desk):
 
 @pytest.mark.slow
 def test_a_slow_bot_plays_single_pairs_and_leaves_a_worker_free(ladder, monkeypatch):
-    monkeypatch.setattr(sharing, "SLOW_GAME", 0.3)
+    monkeypatch.setattr("arena.ladder.service.timing.SLOW_GAME", 0.3)
     jobs = []
     submit = loop.ReopeningPool.submit
     monkeypatch.setattr(

@@ -7,7 +7,8 @@ import pytest
 
 from arena.game.match.pairing import Pairing, Player
 from arena.ladder.service.matchmaking import BotEstimate, Matchmaker, opponent_for
-from arena.ladder.service.sharing import Purpose, Work, WorkKind, weight_of
+from arena.ladder.service.sharing import weight_of
+from arena.ladder.service.work import Purpose, Work, WorkKind
 from tests.helpers import outcomes
 
 PLAYERS = [Player(f"{number:02}") for number in range(40)]

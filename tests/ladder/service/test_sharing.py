@@ -3,7 +3,8 @@ from collections import Counter
 
 import pytest
 
-from arena.ladder.service.sharing import Conditions, FairQueue, Purpose, Work
+from arena.ladder.service.sharing import Conditions, FairQueue
+from arena.ladder.service.work import Purpose, Work
 from arena.tournament.workers.jobs import Result
 
 

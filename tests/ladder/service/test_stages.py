@@ -2,8 +2,8 @@ from itertools import product
 
 import pytest
 
-from arena.ladder.service.sharing import Purpose
 from arena.ladder.service.stages import PLAYED_IN, Situation, Stage, stage_of, state_of
+from arena.ladder.service.work import Purpose
 
 
 def test_before_the_deadline_nothing_else_matters():
@@ -12,7 +12,7 @@ def test_before_the_deadline_nothing_else_matters():
 
 
 @pytest.mark.parametrize(
-    ("entries_wait", "places_wait", "final_has_ended", "stage"),
+    ("awaits_checks", "awaits_ranks", "final_has_ended", "stage"),
     [
         (True, False, False, Stage.CLOSING),
         (False, True, False, Stage.CLOSING),
@@ -21,8 +21,8 @@ def test_before_the_deadline_nothing_else_matters():
         (False, False, True, Stage.FINISHED),
     ],
 )
-def test_the_stages_after_it(entries_wait, places_wait, final_has_ended, stage):
-    assert stage_of(Situation(True, entries_wait, places_wait, final_has_ended)) is stage
+def test_the_stages_after_it(awaits_checks, awaits_ranks, final_has_ended, stage):
+    assert stage_of(Situation(True, awaits_checks, awaits_ranks, final_has_ended)) is stage
 
 
 @pytest.mark.parametrize(

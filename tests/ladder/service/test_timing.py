@@ -2,9 +2,8 @@ import pytest
 
 from arena.game.match.pairing import Pairing, Player
 from arena.game.match.played import Played, Series
-from arena.ladder.service import sharing
 from arena.ladder.service.rating import pause_between_ratings
-from arena.ladder.service.sharing import Timing
+from arena.ladder.service.timing import Timing
 from tests.ladder.service.conftest import plain
 
 
@@ -45,7 +44,7 @@ def test_ratings_take_a_bounded_part_of_the_time():
 
 
 def test_slow_house_bots_never_hold_every_worker(ladder, desk, monkeypatch):
-    monkeypatch.setattr(sharing, "SLOW_GAME", 0.3)
+    monkeypatch.setattr("arena.ladder.service.timing.SLOW_GAME", 0.3)
     sleepy = plain(before="import time").replace('== "act":', '== "act":\n        time.sleep(0.03)')
     desk.write("slow.py", sleepy)
     twins = [{"name": f"{name} twin", "path": f"{name}.py"} for name in ("slow", "house")]

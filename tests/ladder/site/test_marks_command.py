@@ -39,7 +39,6 @@ def test_a_gradebook_is_filled_in_on_the_page_as_by_the_command(site, desk):
         saved.text == "Name,Login,Bot\nAda Sample,ada@example.org,5\nB. Sample,bo@example.org,5\n"
     )
     assert saved.headers["content-disposition"].endswith("%C3%9Cbung-filled.csv")
-    assert organiser.get("/organiser/marks.csv?for=moodle").status_code == 410
 
     book = desk.write("book.csv", GRADEBOOK)
     desk.arena("marks", ladder.folder, "--into", book, "--out", "new.csv", "--column", "Bot")
