@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import spaces
 
 from arena.errors import ConfigError
-from arena.game.encoding import FEATURES, action_of
+from arena.game.encoding import OBSERVATION_SIZE, action_of
 from arena.game.engine.hand import Hand, IllegalAction
 from arena.game.engine.rules import Rules
 from arena.game.engine.view import View
@@ -73,4 +73,4 @@ def check_choices(episode: str, render_mode: str | None) -> None:
 
 
 def observation_space() -> spaces.Space[Any]:
-    return spaces.Box(0, 1, (max(part.stop for part in FEATURES.values()),), np.int8)
+    return spaces.Box(0, 1, (OBSERVATION_SIZE,), np.int8)

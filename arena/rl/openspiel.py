@@ -11,7 +11,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from arena.errors import ArenaError
-from arena.game.encoding import ACTIONS, FEATURES, action_mask, action_of, index_of, observation
+from arena.game.encoding import (
+    ACTIONS,
+    FEATURES,
+    OBSERVATION_SIZE,
+    action_mask,
+    action_of,
+    index_of,
+    observation,
+)
 from arena.game.engine.actions import discard_size
 from arena.game.engine.cards import DECK, bits, names
 from arena.game.engine.hand import Hand
@@ -273,7 +281,7 @@ class _Observer:
 
     def __init__(self, has_perfect_recall: bool) -> None:
         self._has_perfect_recall = has_perfect_recall
-        self.tensor = np.zeros(max(part.stop for part in FEATURES.values()), np.float32)
+        self.tensor = np.zeros(OBSERVATION_SIZE, np.float32)
         self.dict = {name: self.tensor[part] for name, part in FEATURES.items()}
 
     def set_from(self, state: EcarteState, player: int) -> None:

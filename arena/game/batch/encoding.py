@@ -16,18 +16,18 @@ from arena.game.encoding import (
     FEATURES,
     FIRST_DISCARD,
     FIRST_PLAY,
+    OBSERVATION_SIZE,
     PHASES,
     Bits,
 )
 
-_SIZE = max(part.stop for part in FEATURES.values())
 _ONE = np.uint32(1)
 
 # By a card's number: its rank's bit and its suit's. The last is for no card.
 _CARDS = np.array([*((1 << (n % 8)) | (256 << (n // 8)) for n in range(32)), 0], np.uint32)
 # By stage: its phase, and its legal words.
 STAGE_PHASES = "propose", "respond", "discard", "discard", "king", "play", "play", "over"
-_PHASES = np.array([PHASES[phase] for phase in STAGE_PHASES], np.uint8)
+_PHASES = np.array([PHASES.index(phase) for phase in STAGE_PHASES], np.uint8)
 STAGE_WORDS = {
     Stage.PROPOSE: ("stand", "propose"),
     Stage.RESPOND: ("refuse", "accept"),
@@ -53,7 +53,7 @@ class Encoded:
     def __init__(self, views: Views) -> None:
         self._slots = _slots(views.hand)
         self._legal = _legal(views, self._slots)
-        self._observations = np.zeros((_SIZE // 32 + 2, len(views)), np.uint32)
+        self._observations = np.zeros((OBSERVATION_SIZE // 32 + 2, len(views)), np.uint32)
         for place, bits in _parts(views, self._slots):
             word, shift = divmod(place, 32)
             bits = bits.astype(np.uint32, copy=False)
@@ -69,7 +69,7 @@ class Encoded:
         return some
 
     def observations(self) -> Bits:
-        return _unpack(self._observations, _SIZE)
+        return _unpack(self._observations, OBSERVATION_SIZE)
 
     def masks(self) -> Flags:
         return _unpack(self._legal[None], len(ACTIONS)).view(np.bool_)
@@ -127,7 +127,7 @@ def _legal(views: Views, slots: Cards) -> Numbers:
 def _parts(views: Views, slots: Cards) -> Iterator[tuple[int, Numbers]]:
     """The pieces of an observation, each as its place and up to 32 bits."""
     at = {name: part.start for name, part in FEATURES.items()}
-    waiting = np.where(views.over, PHASES["over"], PHASES["wait"]).astype(np.uint8)
+    waiting = np.where(views.over, PHASES.index("over"), PHASES.index("wait")).astype(np.uint8)
     yield at["phase"], _ONE << np.where(views.my_turn, _PHASES.take(views.stage), waiting)
     yield at["dealer"], views.dealer
     for slot, card in enumerate(slots):
