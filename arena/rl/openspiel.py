@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from arena.errors import ArenaError
+from arena.game.batch.encoding import STAGE_WORDS
 from arena.game.encoding import (
     ACTIONS,
     FEATURES,
@@ -26,6 +27,12 @@ from arena.game.engine.hand import Hand
 from arena.game.engine.rules import Rules
 from arena.game.engine.view import Phase, View, possible_bits, unseen_bits
 from arena.game.match.pairing import by_seat
+from arena.game.search.history import (
+    exchange_steps,
+    my_final_cards,
+    score_at_deal,
+    shown_by_opponent,
+)
 from arena.sdk.bot import Bot
 
 try:
@@ -302,8 +309,8 @@ class _Holding(NamedTuple):
 
 def _guess_theirs(view: View, rng: Random, holds_king: bool = False) -> _Holding:
     """Cards for the opponent that fit the view."""
-    known = bits(card for who, card in view.fields["played"] if who == "opponent")
-    if holds_king or view.king == "opponent":
+    known = shown_by_opponent(view)
+    if holds_king:
         known |= bits(["K" + view.trump])
     kept = [*names(known), *rng.sample(names(possible_bits(view) & ~known), 5 - known.bit_count())]
     return _guess_order(view, 1, kept, names(unseen_bits(view) & ~bits(kept)), rng)
@@ -335,18 +342,12 @@ def _guess_order(
 
 def _actions_seen(view: View) -> list[str]:
     """The actions of the hand so far, from the view of the player on turn."""
-    announces = view.rules.announce_count
-    round_ = ["propose", *([_DISCARD, "accept"] if announces else ["accept", _DISCARD]), _DISCARD]
-    to_answer = round_[: round_.index("accept")]
-    actions = round_ * len(view.exchanges)
-    if view.phase is Phase.RESPOND:
-        actions += to_answer
-    elif view.phase is Phase.DISCARD:
-        actions += round_[: 3 if view.dealer else round_.index(_DISCARD)]
-    elif view.ended_by:
-        by_dealer = (view.ended_by == "me") == view.dealer
-        actions += [*to_answer, "refuse"] if by_dealer else ["stand"]
-    return actions + ["declare"] * bool(view.king) + [card for _, card in view.played]
+    exchange = [
+        STAGE_WORDS[stage][said] if stage in STAGE_WORDS else _DISCARD
+        for stage, said in exchange_steps(view)
+    ]
+    king = ["declare"] if view.king else []
+    return [*exchange, *king, *(card for _, card in view.played)]
 
 
 def state_of(view: View, episode: str = "game") -> EcarteState:
@@ -357,16 +358,9 @@ def state_of(view: View, episode: str = "game") -> EcarteState:
     """
     game = _game(episode)
     seat = 0 if view.dealer else 1
-    score = list(view.score)
-    if view.king:
-        score[view.king != "me"] -= 1
-    if view.turned[0] == "K" and view.rules.turned_king:
-        score[not view.dealer] -= 1
-    before_deal = (0, 0) if game.is_one_hand else by_seat(score, seat)
-    state = EcarteState(game, _Start(view.rules, game.is_one_hand, 0, before_deal))
-
-    kept = [*view.hand, *(card for who, card in view.played if who == "me")]
-    mine = _guess_order(view, 0, kept, view.discarded, view.rng)
+    elders, dealers = (0, 0) if game.is_one_hand else score_at_deal(view)
+    state = EcarteState(game, _Start(view.rules, game.is_one_hand, 0, (dealers, elders)))
+    mine = _guess_order(view, 0, my_final_cards(view), view.discarded, view.rng)
     holdings = by_seat([mine, _guess_theirs(view, view.rng)], seat)
     state._replay(view.turned, holdings, _actions_seen(view), view.phase is Phase.KING)
     return state

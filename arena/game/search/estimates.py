@@ -62,7 +62,7 @@ class Estimate:
 def estimate(
     hands: Hands, copies: Numbers, actions: Sequence[Any], policy: Policy
 ) -> dict[Any, Estimate]:
-    """Try each action in all the hands, which are samples for one view."""
+    """Try each action in all the hands. They are samples for one view, each worth its `copies`."""
     hands.piles = replace(hands.piles, two_ended=True)
     encoded = from_actions(actions, hands.trump[0])
     outcomes = compare(hands, np.tile(encoded, (len(hands), 1)), policy)

@@ -5,11 +5,12 @@ import numpy as np
 from arena.game.batch import cards
 from arena.game.batch.cards import Cards
 from arena.game.batch.convert import from_hands, to_names
-from arena.game.batch.hands import DEALER, ELDER, Hands
+from arena.game.batch.hands import Hands
 from arena.game.batch.piles import Piles
-from arena.game.engine.cards import BIT, DECK, bits
+from arena.game.engine.cards import DECK
 from arena.game.engine.hand import Hand
 from arena.game.engine.view import View, possible_bits, unseen_bits
+from arena.game.search.history import opponents_role, played_by_opponent, shown_by_opponent
 
 
 def uniform_deals(view: View, size: int, rng: np.random.Generator) -> Hands:
@@ -24,10 +25,10 @@ def uniform_deals(view: View, size: int, rng: np.random.Generator) -> Hands:
     hands = any_deal.take(np.zeros(size, np.intp))
     hands.seed = cards.random_words(size, rng)
 
-    def in_every_deal(cards_of_engine: int) -> Cards:
-        return cards.rotate(np.full(size, cards_of_engine, np.uint32), hands.trump)
+    def in_every_deal(engine_bits: int) -> Cards:
+        return cards.rotate(np.full(size, engine_bits, np.uint32), hands.trump)
 
-    king = declared_king(view) & unseen_bits(view)
+    king = shown_by_opponent(view) & unseen_bits(view)  # if it is declared, and not yet played
     possible = possible_bits(view) & ~king
     to_deal = held - king.bit_count()
     order = cards.shuffle(in_every_deal(possible), rng)
@@ -59,16 +60,3 @@ def as_hands(view: View, hands: Hands) -> list[Hand]:
         hand.discarded = hand.discarded[0], discarded[row]
         found.append(hand)
     return found
-
-
-def opponents_role(view: View) -> int:
-    return ELDER if view.dealer else DEALER
-
-
-def played_by_opponent(view: View) -> int:
-    return bits(card for who, card in view.played if who == "opponent")
-
-
-def declared_king(view: View) -> int:
-    """The king of trumps as a bit set, if the opponent has declared it."""
-    return BIT["K" + view.trump] if view.king == "opponent" else 0

@@ -1,10 +1,10 @@
 """Deals that fit a view, weighted by how well a policy explains what the opponent did.
 
-Each sample guesses every card that the opponent was dealt or drew. The hand is then replayed from
-the deal, and the sample loses weight wherever the policy would have acted otherwise than they did.
+This is a particle filter. Each sample guesses every card that the opponent was dealt or drew. The
+hand is then replayed from the deal, and the sample loses weight wherever the policy would have
+acted otherwise than they did.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,12 +16,8 @@ from arena.game.batch.playing import Policy, decide
 from arena.game.batch.views import Views
 from arena.game.engine.cards import BIT, SUITS, bits
 from arena.game.engine.view import View, possible_bits, unseen_bits
-from arena.game.search.sampling import (
-    declared_king,
-    opponents_role,
-    played_by_opponent,
-    uniform_deals,
-)
+from arena.game.search import history
+from arena.game.search.sampling import uniform_deals
 
 _GUESSES_PER_DEAL = 8
 _FEWEST_GUESSES = 400
@@ -46,7 +42,7 @@ def weighted_deals(
     view: View, size: int, policy: Policy, rng: np.random.Generator
 ) -> tuple[Hands, Numbers]:
     """Distinct samples, and how many of `size` deals each one stands for."""
-    if list(_exchange(view)):
+    if history.exchange_steps(view):
         guesses = min(max(_GUESSES_PER_DEAL * size, _FEWEST_GUESSES), _MOST_GUESSES)
         hands, weights = replay(view, guesses, policy, LENIENT, rng)
         if len(hands):
@@ -60,9 +56,10 @@ def weighted_deals(
 def replay(
     view: View, guesses: int, policy: Policy, tolerance: Tolerance, rng: np.random.Generator
 ) -> tuple[Hands, Floats]:
-    """Those of so many guesses that can have led to the view, with their weights."""
-    samples = _Replay(view, _deal(view, _decks(view, guesses, rng), rng), policy, tolerance, rng)
-    for stage, said in _exchange(view):
+    """The samples, out of `guesses`, that can have led to the view; and their weights."""
+    dealt = _deal(view, _guess_decks(view, guesses, rng), rng)
+    samples = _Samples(view, dealt, policy, tolerance, rng)
+    for stage, said in history.exchange_steps(view):
         if stage in (Stage.PROPOSE, Stage.RESPOND):
             samples.answer(stage, said)
         else:
@@ -82,40 +79,9 @@ def _resample(weights: Floats, size: int, rng: np.random.Generator) -> Numbers:
     return np.diff(np.floor(totals / totals[-1] * size + offset).astype(np.intp), prepend=0)
 
 
-def _exchange(view: View) -> Iterator[tuple[Stage, int]]:
-    """The steps of the exchange so far, each with its answer or the size of its discard."""
-    for mine, theirs in view.exchanges:
-        elders, dealers = (theirs, mine) if view.dealer else (mine, theirs)
-        yield from _proposal(view, elders, accepted=True)
-        yield Stage.DEALER_DISCARDS, dealers
-
-    offered = view.offered or 0
-    if view.ended_by == ("opponent" if view.dealer else "me"):
-        yield Stage.PROPOSE, False
-    elif view.ended_by:
-        yield from _proposal(view, offered, accepted=False)
-    elif view.phase == "respond":
-        yield from _proposal(view, offered, accepted=False)[:-1]  # all but the answer
-    elif view.phase == "discard":
-        steps = _proposal(view, offered, accepted=True)
-        if not view.dealer:  # the elder's own discard is still to come
-            steps = steps[: steps.index((Stage.ELDER_DISCARDS, 0))]
-        yield from steps
-
-
-def _proposal(view: View, size: int, accepted: bool) -> list[tuple[Stage, int]]:
-    """The steps of a round before the dealer's discard, in the order that the rules have."""
-    propose = Stage.PROPOSE, True
-    respond = Stage.RESPOND, accepted
-    discard = Stage.ELDER_DISCARDS, size
-    if view.rules.announce_count:
-        return [propose, discard, respond]
-    return [propose, respond, discard] if accepted else [propose, respond]
-
-
-def _decks(view: View, guesses: int, rng: np.random.Generator) -> Cards:
-    """Up to so many decks in which I get my real cards, and the opponent a guess."""
-    opponent = opponents_role(view)
+def _guess_decks(view: View, guesses: int, rng: np.random.Generator) -> Cards:
+    """Up to `guesses` decks, as columns, in which I get my real cards and the opponent a guess."""
+    opponent = history.opponents_role(view)
     draws = [(ELDER, 5), (DEALER, 5)]  # who got how many cards, in the order of the deck
     for mine, theirs in view.exchanges:
         draws += sorted([(1 - opponent, mine), (opponent, theirs)])
@@ -123,48 +89,41 @@ def _decks(view: View, guesses: int, rng: np.random.Generator) -> Cards:
         draws.append((ELDER, view.offered or 0))
     is_theirs = np.array([role == opponent for role, size in draws for _ in range(size)])
 
-    known = played_by_opponent(view) | declared_king(view)
+    shown = history.shown_by_opponent(view)
     lacking = unseen_bits(view) & ~possible_bits(view)
-    unknown = is_theirs.sum() - known.bit_count()
+    to_guess = is_theirs.sum() - shown.bit_count()
     shuffles = min(_SHUFFLES_PER_GUESS * guesses, _MOST_GUESSES) if lacking else guesses
-    order = cards.shuffle(np.full(shuffles, unseen_bits(view) & ~known, np.uint32), rng)
-    received = order[:unknown]
-    if known:
-        received = cards.shuffle(cards.union(received) | known, rng)
+    order = cards.shuffle(np.full(shuffles, unseen_bits(view) & ~shown, np.uint32), rng)
+    received = order[:to_guess]
+    if shown:
+        received = cards.shuffle(cards.union(received) | shown, rng)
     # They kept all of their last draw, so many guesses fail before a policy has to be asked.
     last_draw = [size for role, size in draws if role == opponent and size][-1]
-    kept = np.flatnonzero(cards.union(received[-last_draw:]) & lacking == 0)[:guesses]
+    fitting = np.flatnonzero(cards.union(received[-last_draw:]) & lacking == 0)[:guesses]
 
-    drawn = np.zeros((len(is_theirs), len(kept)), np.uint32)
-    drawn[is_theirs] = received[:, kept]
+    drawn = np.zeros((len(is_theirs), len(fitting)), np.uint32)
+    drawn[is_theirs] = received[:, fitting]
     drawn[~is_theirs] = [[BIT[card]] for card in _my_cards(view)]
-    turned = np.full((1, len(kept)), BIT[view.turned], np.uint32)
-    return np.concatenate([drawn[:10], turned, drawn[10:], order[unknown:, kept]])
+    turned = np.full((1, len(fitting)), BIT[view.turned], np.uint32)
+    return np.concatenate([drawn[:10], turned, drawn[10:], order[to_guess:, fitting]])
 
 
 def _deal(view: View, decks: Cards, rng: np.random.Generator) -> Hands:
+    """A hand from each deck, in which I have seat 0."""
     hands = Hands.undealt(view.rules, decks.shape[1])
-    hands.deal(np.arange(len(hands)), decks, np.array(not view.dealer), _score_before(view))
+    score = np.array(history.score_at_deal(view))[:, None]
+    hands.deal(np.arange(len(hands)), decks, np.array(not view.dealer), score)
     hands.seed = cards.random_words(len(hands), rng)
     return hands
 
 
 def _my_cards(view: View) -> list[str]:
     """All that I was dealt or drew, with those that I threw first."""
-    return [*view.discarded, *view.hand, *(card for who, card in view.played if who == "me")]
+    return [*view.discarded, *history.my_final_cards(view)]
 
 
-def _score_before(view: View) -> Numbers:
-    """The score at the deal, as a column by role."""
-    mine = view.score[0] - (view.king == "me")
-    theirs = view.score[1] - (view.king == "opponent")
-    elders, dealers = (theirs, mine) if view.dealer else (mine, theirs)
-    turned_king = view.rules.turned_king and view.turned[0] == "K"
-    return np.array([[elders], [dealers - turned_king]])
-
-
-class _Replay:
-    """Samples that go through a view's steps together, with their weights."""
+class _Samples:
+    """Weighted hands that replay a view's steps together. Each method takes one step in all."""
 
     def __init__(
         self,
@@ -180,18 +139,19 @@ class _Replay:
         self._policy = policy
         self._tolerance = tolerance
         self._rng = rng
-        self._opponent = opponents_role(view)
+        self._opponent = history.opponents_role(view)
         self._trump = np.array([8 * SUITS.index(view.trump)], np.uint32)
-        self._known = self._rotated(played_by_opponent(view) | declared_king(view))
+        self._shown = self._rotated(history.shown_by_opponent(view))
         self._thrown = 0  # how many cards I have thrown
 
     def answer(self, stage: Stage, said: int) -> None:
-        """A proposal or the response to one, or their opposites."""
+        """The elder proposes or stands, or the dealer accepts or refuses."""
         if (ELDER if stage is Stage.PROPOSE else DEALER) == self._opponent:
             self._weigh(np.where(self._decide(stage) == said, 1, self._tolerance.answer))
         self._apply(stage, np.uint32(said))
 
     def discard(self, stage: Stage, size: int) -> None:
+        """Where the policy throws a wrong number of cards, the opponent throws their worst."""
         if (ELDER if stage is Stage.ELDER_DISCARDS else DEALER) != self._opponent:
             # The view does not tell which of my discards went in which round, nor does it matter.
             mine = _my_cards(self._view)[self._thrown :]
@@ -200,16 +160,16 @@ class _Replay:
             return
         thrown = self._decide(stage)
         distance = abs(cards.count(thrown) - size)
-        others = np.flatnonzero(distance)
-        held = self.hands.cards[self._opponent][others]
-        thrown[others] = cards.worst(held, np.full(len(others), size), self._trump)
+        wrong = np.flatnonzero(distance)
+        held = self.hands.cards[self._opponent][wrong]
+        thrown[wrong] = cards.worst(held, np.full(len(wrong), size), self._trump)
         self._apply(stage, thrown)
-        self._weigh(self._tolerance.discard**distance * self._kept_known_cards())
+        self._weigh(self._tolerance.discard**distance * self._kept_shown_cards())
 
     def drop_misfits(self) -> None:
         """Drop the samples in which the opponent is left with cards that they cannot have."""
-        allowed = self._known | self._rotated(possible_bits(self._view))
-        self._weigh(self._kept_known_cards() & (self.hands.cards[self._opponent] & ~allowed == 0))
+        allowed = self._shown | self._rotated(possible_bits(self._view))
+        self._weigh(self._kept_shown_cards() & (self.hands.cards[self._opponent] & ~allowed == 0))
 
     def king(self) -> None:
         rows = self.hands.waiting_for(Stage.KING)
@@ -232,11 +192,12 @@ class _Replay:
     def _rows(self) -> Rows:
         return np.arange(len(self.hands))
 
-    def _kept_known_cards(self) -> Numbers:
-        return self.hands.discarded[self._opponent] & self._known == 0
+    def _kept_shown_cards(self) -> Numbers:
+        return self.hands.discarded[self._opponent] & self._shown == 0
 
-    def _rotated(self, cards_of_engine: int) -> Cards:
-        return cards.rotate(np.array([cards_of_engine], np.uint32), self._trump)
+    def _rotated(self, engine_bits: int) -> Cards:
+        """A set of the engine's cards as `batch` has it, with the trumps first."""
+        return cards.rotate(np.array([engine_bits], np.uint32), self._trump)
 
     def _decide(self, stage: Stage) -> Cards:
         return decide(self._policy, self.hands, stage, self._rows)
