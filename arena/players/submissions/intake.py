@@ -128,7 +128,7 @@ def take(
         content,
         recipe.command,
         recipe.build,
-        identity=built_in.identity(ours, content) if ours else recipe.identity,
+        identity=built_in.identity(ours, content) if ours else None,
         built_in=ours,
         chosen_file=chosen_file,
         workdir=recipe.workdir,

@@ -6,7 +6,7 @@ from posixpath import basename, commonpath, dirname, join, relpath
 
 from arena.players.submissions import archives, java
 from arena.players.submissions.candidates import Kind, is_aside
-from arena.players.submissions.files import MAX_TEXT, File, Files, digest, inside, is_document
+from arena.players.submissions.files import MAX_TEXT, File, Files, inside, is_document
 from arena.players.submissions.recipes import COMPILED_SUFFIXES, Recipe
 
 _QUOTED = re.compile(r"""["'](?:\./)?([^"'\n]{1,200})(?=["'])""")
@@ -83,7 +83,6 @@ class Layout:
             recipe,
             files=rest | {f"{start}/{name}": file for name, file in own.items()},
             workdir=join(start, recipe.workdir).removesuffix("/"),
-            identity=recipe.identity and digest(rest | {start: File.of(recipe.identity)}),
         )
 
     def _is_needed(self, path: str) -> bool:

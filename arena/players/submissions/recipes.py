@@ -30,9 +30,8 @@ class Recipe:
     command: tuple[str, ...] = ()
     build: str | None = None
     notes: tuple[str, ...] = ()
-    identity: str | None = None  # counts for the version in the place of the files' digest
-    workdir: str = ""
-    chosen_file: str | None = None  # both as in an `Entry`
+    workdir: str = ""  # this and the next are as in an `Entry`
+    chosen_file: str | None = None
 
 
 def read_command(document: Document, fields: dict[str, Node]) -> list[str]:
@@ -64,7 +63,7 @@ def has_main(name: str, file: File) -> bool:
 
 
 def code_of(file: File) -> str:
-    """Its text without comments and strings."""
+    """A source file's text without comments and strings."""
     return _COMMENT_OR_STRING.sub(" ", file.text())
 
 
@@ -88,4 +87,5 @@ def compiled(files: Files, main: str, sources: Iterable[str]) -> Recipe:
 
 
 def as_argument(name: str) -> str:
+    """A file's name, written so that no compiler takes it for an option."""
     return f"./{name}" if name.startswith(("-", "@")) else name
