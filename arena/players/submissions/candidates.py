@@ -44,7 +44,7 @@ class Kind(IntEnum):
     PROGRAM = auto()
 
 
-class Wanted(Enum):
+class Sought(Enum):
     """What a search takes for a bot. Each is tried only if those before it find nothing."""
 
     OWN_WORK = auto()
@@ -77,13 +77,13 @@ def is_manifest(name: str) -> bool:
 
 
 def is_aside(name: str) -> bool:
-    """Whether it lies where people keep what is not their bot."""
+    """Whether a file lies where people keep what is not their bot."""
     folders = _JAVA_PACKAGE.sub("", name).split("/")[:-1]
     return any(map(_ASIDE_FOLDER.fullmatch, folders)) or bool(_LIBRARY.search(name))
 
 
 def is_starter(name: str, file: File) -> bool:
-    """Whether it is the code that `arena new` writes, whatever its name, spacing and comments."""
+    """Whether a file is the code that `arena new` writes, apart from spacing and comments."""
     is_code = PurePosixPath(name).suffix in _SUFFIXES and file.size < _MAX_STARTER
     return is_code and _words(file) in _starter_files()
 
@@ -94,22 +94,22 @@ def _starter_files() -> list[list[str]]:
 
 
 def _words(file: File) -> list[str]:
-    """The words of its code. Students add a comment with their name even to a file they leave."""
+    """A file's words without comments, since students add their name even to a file they leave."""
     return _COMMENT_LINE.sub("", file.text()).split()
 
 
-def in_view(files: Files) -> dict[str, str]:
-    """The paths among which to look, each also without the folders that wrap them all."""
+def paths_to_search(files: Files) -> dict[str, str]:
+    """The paths that may hold the bot, each mapped to itself without the folders around all."""
     paths = [path for path in files if not is_document(path)]
     wrapper = commonpath([path.rpartition("/")[0] for path in paths] or [""])
     unwrapped = {path: path[len(wrapper) :].lstrip("/") for path in paths}
     return {path: rest for path, rest in unwrapped.items() if not is_aside(rest)}
 
 
-def nearest(files: Files, spool: Spool, wanted: Wanted) -> Candidates:
-    """The files nearest the top that are what is wanted."""
+def nearest(files: Files, spool: Spool, sought: Sought) -> Candidates:
+    """The files nearest the top that are what is sought."""
     names: dict[str, list[str]] = defaultdict(list)
-    for path in in_view(files):
+    for path in paths_to_search(files):
         folder, slash, name = path.rpartition("/")
         names[folder + slash].append(name)
     prefixes = sorted(names, key=lambda prefix: (prefix.count("/"), prefix))[:_MAX_FOLDERS]
@@ -118,7 +118,7 @@ def nearest(files: Files, spool: Spool, wanted: Wanted) -> Candidates:
         found: Candidates = {}
         for prefix in level:
             here = _Folder(inside(files, prefix.removesuffix("/")), names[prefix], reader, spool)
-            chosen = here.guesses() if wanted is Wanted.ANY_PROGRAM else here.bots(wanted)
+            chosen = here.guesses() if sought is Sought.ANY_PROGRAM else here.bots(sought)
             found |= {prefix + name: here.kinds[name] for name in chosen}
         if found:
             return found
@@ -156,9 +156,9 @@ class _Folder:
         scripts = [name for name, kind in self.kinds.items() if kind is Kind.SCRIPT]
         self._scripts = reader.scripts({name: files[name] for name in scripts})
 
-    def bots(self, wanted: Wanted) -> list[str]:
+    def bots(self, sought: Sought) -> list[str]:
         """The files that look like a bot. A bot.yaml is the only one, and a bot.py comes first."""
-        starter = self._starter() if wanted is Wanted.OWN_WORK else []
+        starter = self._starter() if sought is Sought.OWN_WORK else []
         names = [
             name for name in self.kinds if not (name in starter or _ASIDE_FILE.fullmatch(name))
         ]
@@ -170,24 +170,29 @@ class _Folder:
         fixed = [name for name in MAIN_FILES if name in names and self._files[name].size][:1]
         found = [name for name in names if name in fixed or self._is_bot(name)]
         found = self._scripts.outermost([n for n in found if not _TOOL.fullmatch(n)] or found)
-        bases = {base for name in found for base in self._bases_of_notebook(name)}
-        # A helper class often has a main of its own, to try it out.
-        sources = [name for name in found if self.kinds[name] is Kind.SOURCE]
-        silent = [name for name in sources if "ready" not in self._files[name].text()]
-        passed_over = [*fixed, *bases, *(silent if silent != sources else [])]
-        if fixed:  # it may start another by its name
-            text = self._files[fixed[0]].text()
-            passed_over += [
-                name for name in found if re.search(rf"""["'/]{re.escape(name)}""", text)
-            ]
-        if cargo.MANIFEST in found:
-            passed_over += sources
-        return [*fixed, *(name for name in found if name not in passed_over)]
+        helpers = self._helpers(found, fixed)
+        return [*fixed, *(name for name in found if name not in fixed and name not in helpers)]
 
     def guesses(self) -> list[str]:
         """The programs that may be the bot, although none looks like one."""
         names = [name for name in self.kinds if not _ASIDE_FILE.fullmatch(name)]
         return self._scripts.outermost(names or self.kinds)
+
+    def _helpers(self, found: list[str], fixed: list[str]) -> set[str]:
+        """Those of the files `found` that look like a bot, but only serve another of them."""
+        helpers = {base for name in found for base in self._bases_of_notebook(name)}
+        sources = [name for name in found if self.kinds[name] is Kind.SOURCE]
+        silent = [name for name in sources if "ready" not in self._files[name].text()]
+        if cargo.MANIFEST in found:
+            helpers.update(sources)
+        elif silent != sources:  # a helper class often has a main of its own, to try it out
+            helpers.update(silent)
+        if fixed:  # it may start another by its name
+            text = self._files[fixed[0]].text()
+            helpers.update(
+                name for name in found if re.search(rf"""["'/]{re.escape(name)}""", text)
+            )
+        return helpers
 
     def _starter(self) -> list[str]:
         """The files of an untouched starter, with its bot.yaml if that still starts it."""

@@ -11,8 +11,8 @@ from arena.players.submissions.files import Files, Unfit, inside
 from arena.players.submissions.recipes import Recipe
 
 MANIFEST = "Cargo.toml"
-_MAX_MEMBERS = 20  # of a workspace, that are looked at
-_FOUND_BY_CARGO = re.compile(r"src/bin/([^/]+?)(?:/main)?\.rs")
+_MAX_READ = 20  # members of a workspace, and programs of a package
+_IN_SRC_BIN = re.compile(r"src/bin/([^/]+?)(?:/main)?\.rs")  # programs that Cargo finds by itself
 
 
 class _Package(msgspec.Struct, rename="kebab"):
@@ -25,51 +25,66 @@ class _Binary(msgspec.Struct):
     path: str = ""
 
 
-class _Project(msgspec.Struct):
-    package: _Package | None = None
+class _Manifest(msgspec.Struct):
+    package: _Package | None = None  # a workspace may have none of its own
     bin: list[_Binary] = []
 
 
 def recipe(files: Files) -> Recipe:
+    """The recipe for the project whose Cargo.toml is at the top of these files."""
     files = {name: file for name, file in files.items() if not name.startswith("target/")}
-    project = _read(files)
-    if not project.bin and not inside(files, "src"):  # uploaded one by one, without their folder
+    manifest = _read_manifest(files)
+    if not manifest.bin and not inside(files, "src"):  # uploaded one by one, without their folder
         loose = [name for name in files if name.endswith(".rs") and "/" not in name]
         files = {f"src/{name}" if name in loose else name: file for name, file in files.items()}
-    programs = _programs(files)
-    if not project.package:
-        members = [name.rpartition("/")[0] for name in files if name.endswith(f"/{MANIFEST}")]
-        for member in sorted(name for name in members if "vendor/" not in name)[:_MAX_MEMBERS]:
-            programs |= _programs(inside(files, member))
+    if manifest.package:
+        bot = _choose(_programs(files), preferred=manifest.package.name)
+    else:
+        bot = _choose(_programs_of_workspace(files))
+    return Recipe(files, (f"./target/release/{bot}",), "cargo build --release --offline")
+
+
+def _choose(programs: dict[str, str], preferred: str = "") -> str:
+    """The program that speaks the protocol. Of several, only the `preferred` one can be chosen."""
     if not programs:
         raise Unfit(f"{MANIFEST} names no package with a program, such as src/main.rs.")
     bots = [name for name, source in programs.items() if "ready" in source] or list(programs)
-    own = project.package.name if project.package else ""
-    if len(bots) > 1 and own not in bots:
+    if preferred in bots:
+        return preferred
+    if len(bots) > 1:
         raise Unfit(f'{MANIFEST} has several programs. Name the bot in "default-run".')
-    command = f"./target/release/{own if own in bots else bots[0]}"
-    return Recipe(files, (command,), "cargo build --release --offline")
+    return bots[0]
 
 
-def _read(files: Files) -> _Project:
+def _read_manifest(files: Files) -> _Manifest:
     try:
-        return msgspec.convert(tomllib.loads(files[MANIFEST].text()[:MAX_BYTES]), _Project)
+        return msgspec.convert(tomllib.loads(files[MANIFEST].text()[:MAX_BYTES]), _Manifest)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise Unfit(f"{MANIFEST} is not valid TOML for Cargo: {error}.") from None
 
 
+def _programs_of_workspace(files: Files) -> dict[str, str]:
+    members = [name.rpartition("/")[0] for name in files if name.endswith(f"/{MANIFEST}")]
+    programs = {}
+    for member in sorted(name for name in members if "vendor/" not in name)[:_MAX_READ]:
+        programs |= _programs(inside(files, member))
+    return programs
+
+
 def _programs(files: Files) -> dict[str, str]:
-    """A package's programs, each with the text of its main file."""
-    project = _read(files)
-    if not project.package:
+    """A package's programs by their names, each with the text of its main file."""
+    manifest = _read_manifest(files)
+    if not manifest.package:
         return {}
-    names = {found[0]: found[1] for found in map(_FOUND_BY_CARGO.fullmatch, files) if found}
+    if manifest.package.default_run:
+        return {manifest.package.default_run: ""}
+    name_at = {found[0]: found[1] for found in map(_IN_SRC_BIN.fullmatch, files) if found}
     if "src/main.rs" in files:
-        names["src/main.rs"] = project.package.name
-    for binary in project.bin:
-        if binary.path or binary.name not in names.values():
-            names[str(PurePosixPath(binary.path or "src/main.rs"))] = binary.name
-    if project.package.default_run:
-        return {project.package.default_run: ""}
-    paths = sorted(names)[:_MAX_MEMBERS]
-    return {names[path]: files[path].text()[:MAX_BYTES] if path in files else "" for path in paths}
+        name_at["src/main.rs"] = manifest.package.name
+    for binary in manifest.bin:
+        if binary.path or binary.name not in name_at.values():
+            name_at[str(PurePosixPath(binary.path or "src/main.rs"))] = binary.name
+    return {
+        name_at[path]: files[path].text()[:MAX_BYTES] if path in files else ""
+        for path in sorted(name_at)[:_MAX_READ]
+    }

@@ -22,7 +22,7 @@ from arena.players.submissions.candidates import (
     MANIFESTS,
     Candidates,
     Kind,
-    Wanted,
+    Sought,
 )
 from arena.players.submissions.files import Files, Spool, Unfit, check_size, is_document
 from arena.players.submissions.recipes import Recipe
@@ -46,23 +46,25 @@ class SeveralBots(Unfit):
 def find(files: Files, label: str, spool: Spool, build: str | None = None) -> Recipe:
     """The recipe of the bot nearest the top. Only if there is none are archives opened."""
     search = _Search(label, spool, build)
-    stages: list[Files] = []
-    while not stages or files is not stages[-1]:
+    levels: list[Files] = []  # the files, each time with one more level of archives opened
+    while True:
         _refuse_whole_export(files, label)
-        recipe = search.recipe([files], Wanted.OWN_WORK)
+        recipe = search.recipe([files], Sought.OWN_WORK)
         if recipe:
             return recipe
-        stages.append(files)
-        files = search.with_archives_opened(files, depth=len(stages))
+        levels.append(files)
+        files = search.with_archives_opened(files, depth=len(levels))
+        if files is levels[-1]:
+            break
     if search.damage:  # that archive may have held the bot
         raise search.damage
     # Try names such as bot.py.txt as they were meant. Such a file wins over a true bot.py.
     renamed = {candidates.as_meant(name): file for name, file in files.items()}
     renamed |= {candidates.as_meant(name): files[name] for name in files if name not in renamed}
-    starter = search.recipe(stages, Wanted.ANY_BOT)
+    starter = search.recipe(levels, Sought.ANY_BOT)
     if starter:
-        return search.recipe([renamed], Wanted.OWN_WORK) or starter
-    recipe = search.recipe([*stages, renamed], Wanted.ANY_PROGRAM)
+        return search.recipe([renamed], Sought.OWN_WORK) or starter
+    recipe = search.recipe([*levels, renamed], Sought.ANY_PROGRAM)
     if not recipe:
         raise _no_bot(files, label)
     return recipe
@@ -71,7 +73,7 @@ def find(files: Files, label: str, spool: Spool, build: str | None = None) -> Re
 def _refuse_whole_export(files: Files, label: str) -> None:
     """Refuse the export of a whole class, which was entered as one bot."""
     if files.keys().isdisjoint(FIXED_NAMES):
-        top = {path.partition("/")[0] for path in candidates.in_view(files).values()}
+        top = {path.partition("/")[0] for path in candidates.paths_to_search(files).values()}
         exported = platforms.read_names(top).values()
         entrants = len({name.prefix for name in exported})
         if entrants > 1 and 2 * len(exported) > len(top):
@@ -101,14 +103,14 @@ class _Search:
         self._opened: Files = {}  # archives
         self.damage: Unfit | None = None  # why an archive could not be opened
 
-    def recipe(self, stages: list[Files], wanted: Wanted) -> Recipe | None:
-        """The recipe from the first of these views of the files that has what is wanted."""
-        for files in stages:
-            found = candidates.nearest(files, self._spool, wanted)
+    def recipe(self, levels: list[Files], sought: Sought) -> Recipe | None:
+        """The recipe from the first of these sets of files that has what is sought."""
+        for files in levels:
+            found = candidates.nearest(files, self._spool, sought)
             if found:
                 path = self._choose(found)
                 kind = found.pop(path)
-                recipe = self._recipe_for(self._closed_again(files, path), path, kind)
+                recipe = self._recipe_for(self._with_other_archives_closed(files, path), path, kind)
                 if self._build and recipe.build and kind is not Kind.MANIFEST:
                     problem = 'has a "build:", but no "command:" to start what it builds'
                     raise Unfit(f"{self._label} {problem}.")
@@ -118,7 +120,7 @@ class _Search:
 
     def with_archives_opened(self, files: Files, depth: int) -> Files:
         """The files, with a folder in the place of each archive. The very same if there is none."""
-        packed = [name for name in candidates.in_view(files) if archives.is_archive(name)]
+        packed = [name for name in candidates.paths_to_search(files) if archives.is_archive(name)]
         packed = [name for name in packed if not (files[name].link or name in self._opened)]
         if packed and (depth > _MAX_NESTING or len(packed) > _MAX_ARCHIVES):
             limit = f"{_MAX_ARCHIVES} archives, {_MAX_NESTING} deep"
@@ -135,7 +137,7 @@ class _Search:
             check_size(files, self._label)
         return files
 
-    def _closed_again(self, files: Files, main: str) -> Files:
+    def _with_other_archives_closed(self, files: Files, main: str) -> Files:
         """The files, in which only the archives that hold the bot are open."""
         others = {
             name: file for name, file in self._opened.items() if not main.startswith(f"{name}/")
@@ -151,10 +153,10 @@ class _Search:
         """The recipe, which names its file if another could have been the bot."""
         if kind is Kind.MANIFEST and not rivals:
             return recipe
-        names = candidates.in_view(files)
+        names = candidates.paths_to_search(files)
         folder = dirname(path)
         elsewhere = {name: files[name] for name in names if dirname(name) != folder}
-        found = candidates.nearest(elsewhere, self._spool, Wanted.OWN_WORK)
+        found = candidates.nearest(elsewhere, self._spool, Sought.OWN_WORK)
         written = Kind.SCRIPT, Kind.NOTEBOOK  # a jar or a program may be built from the others
         if kind in written and not scripts.module_in_package(path, files):
             outside = [name for name in found if not name.startswith(join(folder, ""))]
@@ -218,14 +220,15 @@ class _Search:
         return Recipe(files, (main,))
 
     def _by_manifest(self, files: Files, main: str) -> Recipe:
+        """The recipe that a bot.yaml gives. Without a command, the other files are searched."""
         names = [name for name in MANIFESTS if name in files] or [main]
-        said = recipes.from_manifests(files, names, self._label)
-        if said.command:
-            return said
-        manifests = {name: file for name, file in files.items() if candidates.is_manifest(name)}
-        rest = {name: file for name, file in files.items() if name not in manifests}
-        search = _Search(self._label, self._spool, self._build or said.build)
-        found = next(filter(None, (search.recipe([rest], wanted) for wanted in Wanted)), None)
+        manifest = recipes.from_manifests(files, names, self._label)
+        if manifest.command:
+            return manifest
+        yamls = {name: file for name, file in files.items() if candidates.is_manifest(name)}
+        rest = {name: file for name, file in files.items() if name not in yamls}
+        search = _Search(self._label, self._spool, self._build or manifest.build)
+        found = next(filter(None, (search.recipe([rest], sought) for sought in Sought)), None)
         if not found:
             raise Unfit(f'{self._label} has no bot.py or main.py, and its {main} no "command:".')
-        return replace(found, files=found.files | manifests)
+        return replace(found, files=found.files | yamls)

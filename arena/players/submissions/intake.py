@@ -169,8 +169,8 @@ def _recipe(
             raise Unfit(f'{label} is no script, notebook, archive or program. Add "command:".')
     if not command:
         return entry_point.find(files, label, spool, build)
-    said = recipes.from_manifests(files, [name for name in MANIFESTS if name in files], label)
-    return Recipe(files, command, build or said.build)
+    manifest = recipes.from_manifests(files, [name for name in MANIFESTS if name in files], label)
+    return Recipe(files, command, build or manifest.build)
 
 
 def _runs_as_it_is(name: str, file: File) -> bool:

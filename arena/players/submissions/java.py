@@ -13,10 +13,16 @@ from arena.players.submissions.recipes import MAIN, Recipe, as_argument, code_of
 
 RESOURCES = "src/main/resources/"  # where Maven and Gradle keep a program's data
 _CLASSES = "bot.classes"
-_TYPE = re.compile(r"(?m)^(?:\w+ +){0,3}(?:class|enum|record|interface) +(\w+)")
+_TOP_CLASS = re.compile(r"(?m)^(?:\w+ +){0,3}(?:class|enum|record|interface) +(\w+)")
+_TOKEN = re.compile(
+    r"[{}]"
+    r"|\b(?P<public>public\s+(?:\w+\s+){0,2})?(?:class|enum|record|interface)\s+(?P<name>\w+)"
+    rf"|(?P<main>{MAIN['.java'].pattern})"
+)
 
 
 def package_of(file: File) -> list[str]:
+    """The parts of the name of the package that a source file declares."""
     found = re.search(r"\bpackage\s+([\w.]{1,200})\s*;", code_of(file))
     return found[1].split(".") if found else []
 
@@ -25,55 +31,65 @@ def recipe(files: Files, main: str, sources: Iterable[str]) -> Recipe:
     """The recipe for a program that starts in `main`. Any of `sources` may belong to it."""
     if not has_main(main, files[main]):
         raise Unfit(f"{main} has no class with a main method.")
-    public, starts = _classes(code_of(files[main]))
+    public_class, main_class = _public_and_main_class(code_of(files[main]))
     stem = PurePosixPath(main).stem
-    start = ".".join([*package_of(files[main]), starts or stem])  # Java 25 needs no class
+    start = ".".join([*package_of(files[main]), main_class or stem])  # Java 25 needs no class
+
     # A download is often renamed, as to "Bot (1).java", and javac insists on the class's name.
-    wanted = str(PurePosixPath(main).with_name(f"{public or stem}.java"))
-    files = {name: file for name, file in files.items() if name != main} | {wanted: files[main]}
-    others = [name for name in sources if name.endswith(".java") and name not in (main, wanted)]
-    used = _used_by(wanted, others, files)
+    renamed = str(PurePosixPath(main).with_name(f"{public_class or stem}.java"))
+    files = {name: file for name, file in files.items() if name != main} | {renamed: files[main]}
+    others = [name for name in sources if name.endswith(".java") and name not in (main, renamed)]
+    used = _used_by(renamed, others, files)
     for name in used:
         if files[name].start(3) == codecs.BOM_UTF8:  # as Notepad saves it, and javac refuses it
             files[name] = File.of(files[name].text())
-    resources = [RESOURCES] if any(name.startswith(RESOURCES) for name in files) else []
-    jars = sorted(name for name in files if name.endswith(".jar"))
-    path = ":".join([_CLASSES, ".", *resources, *jars])
+
     is_utf8 = all(encoding_of(files[name].start(MAX_TEXT)) == "utf-8" for name in used)
     encoding = "UTF-8" if is_utf8 else "ISO-8859-1"
+    path = _class_path(files)
     build = ["javac", "-encoding", encoding, "-cp", path, "-d", _CLASSES, *map(as_argument, used)]
     return Recipe(files, ("java", "-cp", path, start), shlex.join(build))
 
 
+def _class_path(files: Files) -> str:
+    resources = [RESOURCES] if any(name.startswith(RESOURCES) for name in files) else []
+    jars = sorted(name for name in files if name.endswith(".jar"))
+    return ":".join([_CLASSES, ".", *resources, *jars])
+
+
 def _used_by(main: str, others: list[str], files: Files) -> list[str]:
     """`main` and the files whose classes it names, directly or not. So no test is built."""
-    homes = {kind: name for name in sorted(others) for kind in _TYPE.findall(code_of(files[name]))}
-    homes |= {PurePosixPath(name).stem: name for name in sorted(others)}
+    others = sorted(others)
+    file_of = {word: name for name in others for word in _TOP_CLASS.findall(code_of(files[name]))}
+    file_of |= {PurePosixPath(name).stem: name for name in others}
     used = [main]
     for name in used:  # it grows as it is read
         code = code_of(files[name])
-        for own in _TYPE.findall(code):  # an older copy of the file declares them too
-            homes.pop(own, None)
-        used += sorted(
-            {homes[word] for word in re.findall(r"\w+", code) if word in homes} - {*used}
-        )
+        for own_class in _TOP_CLASS.findall(code):  # an older copy of the file declares them too
+            file_of.pop(own_class, None)
+        named = {file_of[word] for word in re.findall(r"\w+", code) if word in file_of}
+        used += sorted(named.difference(used))
     return used
 
 
-def _classes(code: str) -> tuple[str, str]:
-    """The names of the file's public class, and of the one with `main`. Either may be empty."""
-    public = starts = current = ""
+def _public_and_main_class(code: str) -> tuple[str, str]:
+    """The names of the file's public class, and of the one with `main`. Either may be empty.
+
+    If several have a `main`, the public class wins, and otherwise the first.
+    """
+    public = with_main = current = ""
     depth = 0
-    tokens = r"[{}]|\b(public\s+(?:\w+\s+){0,2})?(?:class|enum|record|interface)\s+(\w+)|"
-    for token in re.finditer(tokens + MAIN[".java"].pattern, code):
-        if token[0] in "{}":
+    for token in _TOKEN.finditer(code):
+        if token["main"]:
+            if not with_main or current == public:
+                with_main = current
+        elif not token["name"]:
             depth += 1 if token[0] == "{" else -1
-        elif not token[2]:
-            starts = starts if starts and current != public else current
         elif depth == 0:
-            current = token[2]
-            public = current if token[1] else public
-    return public, starts
+            current = token["name"]
+            if token["public"]:
+                public = current
+    return public, with_main
 
 
 def is_runnable_jar(name: str, file: File, spool: Spool) -> bool:

@@ -47,7 +47,7 @@ class _Cell(msgspec.Struct):
 
     @property
     def code(self) -> str:
-        """What runs of it."""
+        """The cell's code, or nothing if it is not to run."""
         runs = self.cell_type == "code" and SKIP_TAGS.isdisjoint(self.metadata.tags)
         return re.sub(r"\r\n?", "\n", "".join(self.source)) if runs else ""
 
@@ -84,7 +84,7 @@ def recipe(files: Files, name: str, label: str) -> Recipe:
     own = "\n".join(cell.code for cell in cells if not _WRITEFILE.match(cell.code))
     written = _written(cells)
     bots = [other for other, text in written.items() if _is_bot(text)]
-    plays: dict[str, object] = {}
+    plays: dict[str, object] = {}  # tells its build what plays, if that is no class in its cells
     chosen_file = None
     if "bot.py" in bots or (bots and not _is_bot(own)):
         script = "bot.py" if "bot.py" in bots else bots[-1]
@@ -109,7 +109,7 @@ def recipe(files: Files, name: str, label: str) -> Recipe:
 
 
 def installed(name: str, file: File) -> str:
-    """What its cells install, as the text of a requirements.txt."""
+    """What a notebook's cells install, as the text of a requirements.txt."""
     cells = _cells(name, file)
     written = _written(cells)
     lines = []

@@ -41,7 +41,7 @@ def defines_bot(text: str) -> bool:
 
 
 def module_in_package(path: str, files: Files) -> list[str]:
-    """The parts of its dotted name, if it imports its neighbours as only a package's module can."""
+    """A script's dotted name in parts, if it imports its neighbours as only a module can."""
     *folders, name = path.split("/")
     if not (folders and name.endswith(".py")):
         return []
@@ -115,7 +115,7 @@ class Scripts:
             self.is_bot(name)
             or _READS.search(running)
             or (_PROMPTS.search(running) and "json" in running)
-            or _hands_over(running)
+            or _passes_on_its_pipes(running)
             or (only_imports and self._imports[name])
         )
 
@@ -137,8 +137,8 @@ class Scripts:
         return "\n".join(running)
 
 
-def _hands_over(text: str) -> bool:
-    """Whether it may let another program have its input and its output."""
+def _passes_on_its_pipes(text: str) -> bool:
+    """Whether a script may let another program have its input and its output."""
     starts = [launch.start() for launch in _LAUNCHES.finditer(text)]
     if not starts:
         return "stdin" in text or "subprocess" in text
@@ -146,7 +146,7 @@ def _hands_over(text: str) -> bool:
 
 
 def _imported(text: str) -> set[str]:
-    """The words of its imports, but not the names that it takes from the arena."""
+    """The words of a script's imports, but not the names that it takes from the arena."""
     lines = [re.sub(r"(?<=from arena)\b.*", "", line) for line in _IMPORT.findall(text)]
     return {word for line in lines for word in re.findall(r"\w+", line)}
 
