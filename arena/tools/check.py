@@ -29,9 +29,7 @@ from arena.text import count, duration, one_line
 from arena.tools.hosts import fault_lines, scratch_host
 from arena.tournament.loading import ResolvedConfig
 
-_TIME_BUDGET = (
-    2.0  # seconds after which a slow bot gets only positions of a kind that it has not had
-)
+_TIME_BUDGET = 2.0  # seconds, after which a slow bot gets only positions with new traits
 _QUICK = 0.002  # seconds a move, below which games in flight save much of the time
 _COULD_BE_STATELESS = (
     "it is quick and seems to keep no memory, so it could play many games at once",

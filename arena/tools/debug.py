@@ -15,8 +15,9 @@ from arena.players.hosting.process import Fault
 from arena.report import story
 from arena.report.replay import Teller
 from arena.text import printable, quoted_log
-from arena.tools.hosts import fault_lines, scratch_host, stored_host
+from arena.tools.hosts import fault_lines, scratch_host
 from arena.tournament.loading import config_from_flags
+from arena.tournament.opening import stored_setup
 from arena.tournament.results.logs import StepLogs, bot_log, stored_step_logs
 from arena.tournament.results.lookup import find_bot
 from arena.tournament.results.selection import PairingGames, usual_id
@@ -29,6 +30,7 @@ _ASKED_AGAIN = (
 
 
 def find_decision(record: Record, step: int | None) -> Decision:
+    """The decision at this step. Without a step, the one at which a bot faulted."""
     asked = list(record.decisions())
     for decision in asked:
         if decision.step == step or (step is None and decision.action is None):
@@ -79,22 +81,18 @@ def ask_again(store: Store, decision: Decision, other: str | None) -> tuple[bool
             if fault.kind is FaultKind.CRASH and not fault.log:
                 fault.detail += "; any traceback is above"
             return False, fault_lines(fault)
-    return True, [
-        action,
-        *quoted_log(b"".join(host.take_logs().values()).decode(errors="replace")),
-    ]
+    printed = b"".join(host.take_logs().values()).decode(errors="replace")
+    return True, [action, *quoted_log(printed)]
 
 
 def _host_for(
     store: Store, entry: Entry, other: str | None
 ) -> tuple[Entry, AbstractContextManager[Host]]:
-    limits = store.settings.limits
-    mode = store.settings.sandbox
+    """The bot to ask, which is `other` if that is given, and a host with the store's settings."""
     if other is None:
-        return entry, closing(stored_host(store, attached=True))
-    config = replace(
-        config_from_flags([other], {"sandbox": mode}), rules=store.settings.rules, limits=limits
-    )
+        return entry, closing(Host(stored_setup(store), attached=True))
+    config = config_from_flags([other], {"sandbox": store.settings.sandbox})
+    config = replace(config, rules=store.settings.rules, limits=store.settings.limits)
     newer = config.bots[0]
     newer = replace(newer, options=newer.options or entry.options, env=newer.env or entry.env)
     return newer, scratch_host(config, attached=True)
@@ -102,11 +100,8 @@ def _host_for(
 
 def find_step_logs(store: Store, record: Record, name: str) -> tuple[StepLogs, str]:
     """What a bot printed at each step, and a note if that does not come from the game itself."""
-    name = (
-        name
-        if name in record.bots
-        else find_bot(store, name, [PairingGames(store, record.pairing)])
-    )
+    if name not in record.bots:
+        name = find_bot(store, name, [PairingGames(store, record.pairing)])
     if name not in record.bots:
         raise ConfigError(f"{name} did not play in {record.id}: {' and '.join(record.bots)} did.")
     player = record.players[record.bots.index(name)]
@@ -125,7 +120,7 @@ def find_step_logs(store: Store, record: Record, name: str) -> tuple[StepLogs, s
 def _logs_from_asking_again(store: Store, record: Record, player: Player) -> StepLogs:
     entry = store.entries[player]
     step_logs = StepLogs()
-    with closing(stored_host(store)) as host:
+    with closing(Host(stored_setup(store))) as host:
         for decision in record.decisions():
             step = decision.step
             # A fault's own log is stored with it.
@@ -137,9 +132,8 @@ def _logs_from_asking_again(store: Store, record: Record, player: Player) -> Ste
                 now = bot.ask(decision.question)
             except Fault as fault:
                 host.dismiss(entry, 0, fault)
-                return step_logs | {
-                    step: "\n".join(["[This time it faulted.]", *fault_lines(fault)])
-                }
+                step_logs[step] = "\n".join(["[This time it faulted.]", *fault_lines(fault)])
+                break
             text = b"".join(host.take_logs().values()).decode(errors="backslashreplace")
             if text:
                 step_logs[step] = text.rstrip("\n")

@@ -5,8 +5,10 @@ the one that gave the other actions and played on. docs/improving.md says what t
 """
 
 import math
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Hashable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -71,6 +73,11 @@ def _other_discard(discard: str, other: str) -> str:
     if not more:
         return "other cards"
     return "more cards" if more > 0 else "fewer cards"
+
+
+def debug_command(folder: Path, game: str, step: int) -> str:
+    """The command that asks a bot again about this decision."""
+    return f"arena debug {shlex.quote(str(folder))} {game} --step {step}"
 
 
 class Effect(NamedTuple):

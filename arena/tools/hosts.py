@@ -9,8 +9,7 @@ from arena.players.hosting.host import Host
 from arena.players.hosting.process import Fault
 from arena.text import printable, quoted_log
 from arena.tournament.loading import ResolvedConfig
-from arena.tournament.opening import setup_for, stored_setup
-from arena.tournament.results.store import Store
+from arena.tournament.opening import setup_for
 
 
 @contextmanager
@@ -21,11 +20,6 @@ def scratch_host(config: ResolvedConfig, attached: bool = False) -> Iterator[Hos
         closing(Host(setup_for(config, Path(folder)), attached)) as host,
     ):
         yield host
-
-
-def stored_host(store: Store, attached: bool = False) -> Host:
-    """A host for the copies of the bots that a results folder keeps."""
-    return Host(stored_setup(store), attached)
 
 
 def fault_lines(fault: Fault) -> list[str]:

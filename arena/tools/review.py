@@ -1,7 +1,6 @@
 """`arena review`: what a bot's decisions cost it, against the expert's, by rollouts."""
 
 import json
-import shlex
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -20,7 +19,7 @@ from arena.game.match.pairing import Player
 from arena.game.match.records import Record
 from arena.report.tables import WIDTH, TextTable
 from arena.text import count, printable
-from arena.tools.disagreements import Change, Disagreement, Effect, Totals
+from arena.tools.disagreements import Change, Disagreement, Effect, Totals, debug_command
 from arena.tools.pricing import EXPERT, StandIn, gains, stand_in_for
 from arena.tournament.results.lookup import find_bot
 from arena.tournament.results.store import Store
@@ -31,7 +30,7 @@ CAVEAT = (
     "after the expert's: by the expert for the bot, and for its opponent by the built-in rules "
     "that are most like theirs. Later hands are valued as between equals."
 )
-# By what the bot does: what the expert does there.
+# For each thing that the bot does, the words for what the expert does in its place.
 _BETTER = {
     "stands": "proposing",
     "proposes": "standing",
@@ -138,7 +137,7 @@ def review(store: Store, name: str, games: int, worst: int, watcher: Watcher) ->
 def review_of(
     store: Store, player: Player, games: int, worst: int = 5, watcher: Watcher | None = None
 ) -> Review:
-    """Review a sample of so many games, with up to `worst` mistakes."""
+    """Review a sample of a player's stored games, and list up to `worst` mistakes."""
     return review_records(_sample(store, player, games), player, worst, watcher or Watcher())
 
 
@@ -156,14 +155,11 @@ def review_records(
         for record in some:
             costs.add_game(record)
         disagreements = _disagreements(some, player, decisions)
-        for disagreement, gain in zip(
-            disagreements, gains(disagreements, EXPERT, opponent), strict=True
-        ):
+        priced = zip(disagreements, gains(disagreements, EXPERT, opponent), strict=True)
+        for disagreement, gain in priced:
             costs.add(disagreement.record, disagreement.change, -gain)
         if worst:
-            suspects += [
-                (_loss_by_expert(disagreement), disagreement) for disagreement in disagreements
-            ]
+            suspects += [(_loss_by_expert(each), each) for each in disagreements]
             suspects.sort(key=lambda suspect: -suspect[0])
             del suspects[_SUSPECTS_PER_MISTAKE * worst :]
     if not decisions:
@@ -199,10 +195,8 @@ def _disagreements(
     ]
     decisions.update(kind_of(decision.hand) for _, decision, _ in made)
     experts = choose_many([View(decision.request, record.rules) for record, decision, _ in made])
-    disagreements = (Disagreement(*one, other) for one, other in zip(made, experts, strict=True))
-    return [
-        disagreement for disagreement in disagreements if disagreement.action != disagreement.other
-    ]
+    compared = (Disagreement(*one, other) for one, other in zip(made, experts, strict=True))
+    return [each for each in compared if each.action != each.other]
 
 
 def _loss_by_expert(disagreement: Disagreement) -> float:
@@ -237,10 +231,6 @@ def _judge(disagreement: Disagreement) -> Mistake | None:
 def _is_forfeited_by(player: Player, record: Record) -> bool:
     forfeit = record.played.forfeit
     return forfeit is not None and record.players[forfeit.seat] == player
-
-
-def debug_command(folder: Path, game: str, step: int) -> str:
-    return f"arena debug {shlex.quote(str(folder))} {game} --step {step}"
 
 
 def render_review(found: Review, folder: Path, form: str) -> str:

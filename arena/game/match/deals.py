@@ -35,6 +35,9 @@ class DealSource:
         """The word by which a bot's opponents know it, in place of its name."""
         return _key(self.seed, "tag", name).hex()[:12]
 
+    def tags(self, names: tuple[str, str]) -> tuple[str, str]:
+        return self.tag(names[0]), self.tag(names[1])
+
 
 class Deals:
     """The decks and the requests' seeds of one pair. Both of its games get the same."""

@@ -75,8 +75,7 @@ class Record:
 
     def decisions(self) -> Iterator[Decision]:
         """Every request of the game, as the referee sent it."""
-        first, second = map(self.deal_source.tag, self.bots)
-        table = Table(self.rules, self.deals, (first, second))
+        table = Table(self.rules, self.deals, self.deal_source.tags(self.bots))
         actions = [action for hand in unpack(self.played.packed) for _, action in hand.actions]
 
         def decision(action: str | None) -> Decision:

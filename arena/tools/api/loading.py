@@ -101,18 +101,19 @@ def class_of(entry: Entry, copy: Path | None = None) -> type[Bot]:
             f"{entry.source} is not a Python file or a folder with one, so it cannot be loaded. "
             "arena.play takes it as it is."
         )
-    load = partial(_load, script, entry.digest, is_tried=not entry.built_in)
+    load = partial(_load, script, entry.digest, is_built_in=bool(entry.built_in))
     return _call_in(copy, load) if copy else load()
 
 
 @cache
-def _load(script: Path, digest: str, is_tried: bool) -> type[Bot]:
+def _load(script: Path, digest: str, is_built_in: bool) -> type[Bot]:
     search_path = sys.path.copy()
     try:
         module = launch.load_module(str(script), f"_bot_{digest}")
     finally:
         sys.path[:] = search_path  # files beside the bot must not hide the caller's modules
     kind = loader.find_bot(module)
-    for refusal in find_never_true_tests(kind) if is_tried else ():
-        raise ConfigError(f"{refusal}.")
+    if not is_built_in:
+        for refusal in find_never_true_tests(kind):
+            raise ConfigError(f"{refusal}.")
     return kind

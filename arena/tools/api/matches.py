@@ -11,7 +11,7 @@ from arena.errors import ConfigError
 from arena.game.engine.rules import AnyRules, Rules
 from arena.game.match import driver
 from arena.game.match.deals import DealSource
-from arena.game.match.pairing import Pairing, Player
+from arena.game.match.pairing import Pairing, Player, by_seat
 from arena.game.match.records import Record
 from arena.game.match.table import Table
 from arena.report import tables
@@ -107,7 +107,7 @@ def _play_pairs(
         by_parity = []  # the tables of these pairs' even games, and those of their odd games
         for parity in 0, 1:
             seated = pairing.seated(parity)
-            tags = deal_source.tag(seated[0].name), deal_source.tag(seated[1].name)
+            tags = deal_source.tags(by_seat(pairing.names, parity))
             games = [Table(rules, pair_deals, tags) for pair_deals in deals]
             _play_out(games, [bots[player] for player in seated])
             by_parity.append(games)

@@ -36,7 +36,7 @@ class Snapshot(NamedTuple):
         return frames.deal_frame(self.hand, self.hand_number)
 
 
-class Output(NamedTuple):
+class Printout(NamedTuple):
     """Something that the person's own bot printed."""
 
     frame: int  # the index of its snapshot, which is also that of its frame in the replay
@@ -55,14 +55,15 @@ class LiveGame:
         self.stops_passed = 0
         self.last_action = ""  # as it was sent
         self._bot = OpponentSeat(setup, opponent, 1 - self.seat)
+        # It is game 0 of its pairing, whose first player therefore has seat 0.
         self._pairing = Pairing(*by_seat([Player("You"), Player(opponent.name)], self.seat))
         self._deal_source = TableDealSource(seed, known_cards=start.known_cards)
         self._forfeit: Forfeit | None = None
         self._topics_taught: set[str] = set()
         self._lessons: list[str] = []
 
-        tags = by_seat([self._deal_source.tag(name) for name in self._pairing.names], 0)
         deals = self._deal_source.deals(self._pairing, 0)
+        tags = self._deal_source.tags(self._pairing.names)
         self._table = Table(setup.rules, deals, tags, watch=self._record_step)
         self._snapshots = [Snapshot(self._table.hand.copy(), 1, None)]
         while self._table.steps < len(start.actions):
@@ -74,7 +75,7 @@ class LiveGame:
         self._shown_index = self._start_index
 
     def begin(self) -> None:
-        self._let_opponent_play(is_first_time=True)
+        self._let_opponent_play(must_start=True)
         self._show_until_stop()
 
     def act(self, action: str) -> None:
@@ -113,17 +114,19 @@ class LiveGame:
         played = self._table.played(0, self._forfeit)
         return Record(self._pairing, played, self.hand.rules, self._deal_source)
 
-    def prints(self) -> list[Output]:
+    def prints(self) -> list[Printout]:
         """All that the person's own bot has printed, in order."""
         printed = self._bot.printed
         after_hands = iter(printed.after_hands)
-        outputs = [Output(self._start_index, "As it started", printed.at_start)]
+        printouts = [Printout(self._start_index, "As it started", printed.at_start)]
         for index, (hand, _, step) in enumerate(self._snapshots):
             if step and step.number in printed.by_step:
-                outputs.append(Output(index, self._describe(step), printed.by_step[step.number]))
+                printouts.append(
+                    Printout(index, self._describe(step), printed.by_step[step.number])
+                )
             if hand.over:
-                outputs.append(Output(index, "When the hand was over", next(after_hands, "")))
-        return [output for output in outputs if output.text]
+                printouts.append(Printout(index, "When the hand was over", next(after_hands, "")))
+        return [each for each in printouts if each.text]
 
     def state(self) -> dict[str, Any]:
         """All that the browser is told while the game lasts. It has only what the person saw."""
@@ -154,10 +157,10 @@ class LiveGame:
         if step.after.over and step.after.winner is None:
             self._snapshots.append(Snapshot(self._table.game.hand.copy(), hand_number + 1, None))
 
-    def _let_opponent_play(self, is_first_time: bool = False) -> None:
+    def _let_opponent_play(self, must_start: bool = False) -> None:
         bot_seat = 1 - self.seat
         try:
-            if is_first_time:
+            if must_start:
                 self._bot.start()
             driver.play(self._table, by_seat([None, self._bot], self.seat))
             if self._bot.wants_events:  # the driver would wait for the bot's next turn
@@ -193,11 +196,11 @@ class LiveGame:
             return prompts.hand_over(self.hand)
         return prompts.decision(self.hand.view())
 
-    def _prints_shown(self) -> list[Output]:
+    def _prints_shown(self) -> list[Printout]:
         """This hand's prints. They may name the bot's cards, so they wait until it is over."""
         first = self._shown_index + 1 - len(self._shown_snapshots_of_hand)
         last = self._shown_index if self.hand.over or self.is_over else self._start_index
-        return [output for output in self.prints() if first <= output.frame <= last]
+        return [each for each in self.prints() if first <= each.frame <= last]
 
     def _describe(self, step: Step) -> str:
         """A step in words, as the person saw it. One that was hidden from them is told in full."""

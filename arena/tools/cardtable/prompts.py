@@ -1,8 +1,8 @@
-"""The prompts: what the person is asked. Sentences are written as story.py writes them."""
+"""The prompts: what the person is asked. A card stands in brackets, as in `report.story`."""
 
 from typing import Any
 
-from arena.game.engine.actions import either
+from arena.game.engine.actions import discard_size, either
 from arena.game.engine.cards import SUIT_NAMES, Card, Rank
 from arena.game.engine.hand import Hand
 from arena.game.engine.view import Phase, View
@@ -57,11 +57,11 @@ def game_over(record: Record, seat: int, show_fault_details: bool) -> Prompt:
 
 
 def _discard_question(view: View) -> str:
-    most = len(view.legal[-1].split())
-    fewest = len(view.legal[0].split())
-    if view.legal == ("none",):
+    fewest = discard_size(view.legal[0])
+    most = discard_size(view.legal[-1])
+    if most == 0:
         return "The stock is empty, so you keep your cards."
-    if view.legal[0] == "none":
+    if fewest == 0:
         return f"Pick up to {count(most, 'card')} to discard, or keep them all."
     if fewest == most:
         return f"Pick {count(most, 'card')} to discard."

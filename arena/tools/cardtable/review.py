@@ -26,7 +26,7 @@ def review(game: LiveGame) -> dict[str, Any]:
     replay = game_data(record, words_of=record.bots if game.opponent.is_own else ())
     decisions = _costly_decisions(record, game.seat, first_step=len(game.start.actions) + 1)
     costliest = sorted(decisions, reverse=True)[:_MAX_SHOWN]
-    prints = [output._asdict() for output in game.prints()]
+    prints = [printout._asdict() for printout in game.prints()]
     return {
         "replay": replay | {"you": game.seat, "prints": prints},
         "costliest": [decision._asdict() for decision in costliest],

@@ -49,7 +49,7 @@ class Visitor(Protocol):
         """The bots that they may play."""
 
 
-def closed_error() -> HTTPException:
+def _closed_error() -> HTTPException:
     return HTTPException(HTTPStatus.GONE, "This table has closed.")
 
 
@@ -71,7 +71,7 @@ class OpenTable:
         try:
             future = self._thread.submit(work, self.game)
         except RuntimeError:  # it was closed a moment ago
-            raise closed_error() from None
+            raise _closed_error() from None
         return await asyncio.wrap_future(future)
 
     def close(self) -> Future[None]:
@@ -109,7 +109,7 @@ class Tables:
     def find(self, visitor: Visitor, table_id: str) -> OpenTable:
         table = self._tables.get(table_id)
         if not table or table.account not in ("", visitor.account):
-            raise closed_error()
+            raise _closed_error()
         return table
 
     def unfinished(self, visitor: Visitor) -> list[OpenTable]:
@@ -121,7 +121,7 @@ class Tables:
     def close_table(self, table: OpenTable) -> Future[None]:
         with self._lock:
             if self._tables.pop(table.id, None) is None:
-                raise closed_error()
+                raise _closed_error()
             self._closing.add(table)
             closed = table.close()
             closed.add_done_callback(lambda _: self._forget(table))

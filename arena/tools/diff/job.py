@@ -61,9 +61,8 @@ def gains_with(old: Entry, disagreements: Sequence[Disagreement], host: Host) ->
     It is None if the bot's faults left no two rollouts to compare.
     """
     by_disagreement = [list(_rollouts(disagreement)) for disagreement in disagreements]
-    _play_out(
-        [rollout for pairs in by_disagreement for pair in pairs for rollout in pair], old, host
-    )
+    rollouts = [rollout for pairs in by_disagreement for pair in pairs for rollout in pair]
+    _play_out(rollouts, old, host)
     found = []
     for pairs in by_disagreement:
         finished = [(one, other) for one, other in pairs if one.hand.over and other.hand.over]

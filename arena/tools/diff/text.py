@@ -9,8 +9,7 @@ from typing import Any
 from arena.report.tables import WIDTH, TextTable, percent
 from arena.text import count, printable
 from arena.tools.diff.differences import Diff
-from arena.tools.disagreements import Change, Effect
-from arena.tools.review import debug_command
+from arena.tools.disagreements import Change, Effect, debug_command
 
 CAVEAT = (
     "This is an estimate, and a duel is the proof. Each hand is played on from the true deal, "

@@ -14,6 +14,7 @@ import msgspec
 
 from arena import __version__
 from arena.files import write_whole
+from arena.game.match.table import Question
 from arena.players.entry import Entry
 from arena.text import one_line
 from arena.tools.similarity.positions import FORMAT, POSITIONS, positions
@@ -45,6 +46,10 @@ class KeptAnswers:
         asked = sha256(repr((FORMAT, self.rules, self.seed)).encode()).hexdigest()[:12]
         self._folder = store.folder / FOLDER / asked
         self._known: dict[str, Actions] = {}  # by the file's name
+
+    @property
+    def questions(self) -> Sequence[Question]:
+        return positions(self.rules, self.seed)
 
     def of(self, bot: Entry | str) -> Actions:
         """A bot's answers, which are empty if it has not been asked."""
@@ -90,9 +95,7 @@ def _asking_bots(
 ) -> Task[None]:
     """Ask those with no answers. One that does not start keeps none, and is tried next time."""
     unasked = {entry.version: entry for entry in entries if not kept.of(entry)}
-    queue = AskQueue(
-        AskJob(entry, positions(kept.rules, kept.seed), seconds) for entry in unasked.values()
-    )
+    queue = AskQueue(AskJob(entry, kept.questions, seconds) for entry in unasked.values())
     while queue.busy:
         watcher.progress(queue.answered, queue.total)
         yield queue
@@ -109,9 +112,7 @@ def _asking_bots(
 def _asking_references(kept: KeptAnswers, references: Iterable[str], size: int) -> Task[None]:
     """Ask each reference until it has answered the first `size` positions."""
     jobs = [
-        ReferenceJob(
-            reference, start, positions(kept.rules, kept.seed)[start : start + _QUESTIONS_PER_JOB]
-        )
+        ReferenceJob(reference, start, kept.questions[start : start + _QUESTIONS_PER_JOB])
         for reference in references
         for start in range(len(kept.of(reference)), size, _QUESTIONS_PER_JOB)
     ]
