@@ -65,7 +65,7 @@ def _read_manifest(files: Files) -> _Manifest:
 
 def _programs_of_workspace(files: Files) -> dict[str, str]:
     members = [name.rpartition("/")[0] for name in files if name.endswith(f"/{MANIFEST}")]
-    programs = {}
+    programs: dict[str, str] = {}
     for member in sorted(name for name in members if "vendor/" not in name)[:_MAX_READ]:
         programs |= _programs(inside(files, member))
     return programs
