@@ -11,7 +11,7 @@ from arena.game.batch.cards import Numbers
 from arena.game.batch.policies.expert import ExpertPolicy
 from arena.game.batch.policies.master import MasterPolicy
 from arena.game.master import networks
-from arena.game.master.features import Question
+from arena.game.master.features import Kind
 from arena.game.master.networks import Networks, Singles
 from training.master.network import Network, Soap
 from training.master.practice import Lessons, Practice, deal, demonstrations
@@ -46,10 +46,10 @@ FIRST_TEMPERATURE, LAST_TEMPERATURE = 0.03, 0.008  # in points, for each nat of 
 class Student:
     """The four networks in training, with their optimisers."""
 
-    def __init__(self, examples: dict[Question, Lessons], rng: np.random.Generator) -> None:
+    def __init__(self, examples: dict[Kind, Lessons], rng: np.random.Generator) -> None:
         self.networks = {
-            question: Network([len(lessons.inputs), *HIDDEN, len(lessons.legal)], rng)
-            for question, lessons in examples.items()
+            kind: Network([len(lessons.inputs), *HIDDEN, len(lessons.legal)], rng)
+            for kind, lessons in examples.items()
         }
         self._rng = rng
         self.forget_gradients()
@@ -57,10 +57,10 @@ class Student:
     def forget_gradients(self) -> None:
         self._optimisers = {q: list(map(Soap, net.layers)) for q, net in self.networks.items()}
 
-    def learn(self, lessons: dict[Question, Lessons], rate: float, copying: bool) -> None:
+    def learn(self, lessons: dict[Kind, Lessons], rate: float, copying: bool) -> None:
         """One pass over the lessons, in a random order."""
-        for question, whole in lessons.items():
-            network = self.networks[question]
+        for kind, whole in lessons.items():
+            network = self.networks[kind]
             order = self._rng.permutation(whole.legal.shape[1])
             for places in np.array_split(order, max(1, round(len(order) / BATCH))):
                 inputs, legal, targets = Lessons._make(part.take(places, axis=1) for part in whole)
@@ -72,7 +72,7 @@ class Student:
                 else:  # and of the expected loss
                     slope = chances * ((chances * targets).sum(axis=0) - targets)
                 gradients = network.gradients(values, slope / BATCH)
-                for optimiser, gradient in zip(self._optimisers[question], gradients, strict=True):
+                for optimiser, gradient in zip(self._optimisers[kind], gradients, strict=True):
                     optimiser.step(gradient, rate)
 
     def rounded(self) -> Networks:
@@ -80,8 +80,8 @@ class Student:
 
     def save(self, path: Path) -> None:
         layers = {
-            f"{question}{index}": layer
-            for question, network in self.networks.items()
+            f"{kind}{index}": layer
+            for kind, network in self.networks.items()
             for index, layer in enumerate(network.rounded())
         }
         np.savez_compressed(path, allow_pickle=False, **layers)
@@ -137,11 +137,11 @@ def _other_rules(number: int) -> list[tuple[Rules, int]]:
     return [*((rules, 1200) for rules in PRESETS), (VARIANTS[number % len(VARIANTS)], 600)]
 
 
-def _joined(parts: Iterable[dict[Question, list[Lessons]]]) -> dict[Question, Lessons]:
+def _joined(parts: Iterable[dict[Kind, list[Lessons]]]) -> dict[Kind, Lessons]:
     found = list(parts)
     return {
-        question: Lessons(
-            *map(np.hstack, zip(*(each for part in found for each in part[question]), strict=True))
+        kind: Lessons(
+            *map(np.hstack, zip(*(each for part in found for each in part[kind]), strict=True))
         )
-        for question in Question
+        for kind in Kind
     }

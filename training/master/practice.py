@@ -15,22 +15,22 @@ from arena.game.batch.playing import Policy, chance_table, chances_after, decide
 from arena.game.batch.policies.master import MasterPolicy, read
 from arena.game.batch.views import Views
 from arena.game.master import features, networks
-from arena.game.master.features import Question
+from arena.game.master.features import Kind
 from arena.game.master.networks import Networks, Singles
 
-QUESTIONS = {
-    Stage.PROPOSE: Question.EXCHANGE,
-    Stage.RESPOND: Question.EXCHANGE,
-    Stage.ELDER_DISCARDS: Question.DISCARD,
-    Stage.DEALER_DISCARDS: Question.DISCARD,
-    Stage.LEAD: Question.LEAD,
-    Stage.ANSWER: Question.ANSWER,
+KINDS = {
+    Stage.PROPOSE: Kind.EXCHANGE,
+    Stage.RESPOND: Kind.EXCHANGE,
+    Stage.ELDER_DISCARDS: Kind.DISCARD,
+    Stage.DEALER_DISCARDS: Kind.DISCARD,
+    Stage.LEAD: Kind.LEAD,
+    Stage.ANSWER: Kind.ANSWER,
 }
 ALWAYS_PRICED = 0.15  # an action that is less likely than this is priced by lot
 
 
 class Lessons(NamedTuple):
-    """Decisions of one question, a column for each."""
+    """Decisions of one kind, a column for each."""
 
     inputs: Numbers
     legal: Flags
@@ -85,12 +85,12 @@ def _open(hands: Hands, stage: Stage, rows: Rows) -> Flags:
     """Which of these decisions a network takes."""
     undecided = ~hands.decided(rows)
     if stage in TRICKS:
-        facts = read(QUESTIONS[stage], Views(hands, rows))
+        facts = read(KINDS[stage], Views(hands, rows))
         return undecided & features.card_matters(facts, hands.rules)
-    return undecided & (stage in QUESTIONS)
+    return undecided & (stage in KINDS)
 
 
-def demonstrations(hands: Hands, teacher: Policy) -> dict[Question, list[Lessons]]:
+def demonstrations(hands: Hands, teacher: Policy) -> dict[Kind, list[Lessons]]:
     """What the teacher does in these hands."""
     lessons = defaultdict(list)
 
@@ -98,11 +98,11 @@ def demonstrations(hands: Hands, teacher: Policy) -> dict[Question, list[Lessons
         actions = decide(teacher, hands, stage, rows)
         asked = _open(hands, stage, rows)
         if asked.any():
-            question = QUESTIONS[stage]
-            facts = read(question, Views(hands, rows[asked]))
-            choices = features.choices(question, facts, hands.rules)
+            kind = KINDS[stage]
+            facts = read(kind, Views(hands, rows[asked]))
+            choices = features.choices(kind, facts, hands.rules)
             taken = choices.legal & (choices.actions == actions[asked])
-            lessons[question].append(Lessons(choices.inputs, choices.legal, taken))
+            lessons[kind].append(Lessons(choices.inputs, choices.legal, taken))
         return actions
 
     play(hands, act, None)
@@ -112,7 +112,7 @@ def demonstrations(hands: Hands, teacher: Policy) -> dict[Question, list[Lessons
 class _Decisions(NamedTuple):
     """Decisions of one stage, and the other actions that are tried in them."""
 
-    question: Question
+    kind: Kind
     inputs: Numbers
     legal: Flags
     rows: Rows  # for each action that is tried: its hand,
@@ -133,7 +133,7 @@ class Practice:
         self._decisions: list[_Decisions] = []
         self._branches: list[Hands] = []
 
-    def lessons(self, hands: Hands, temperature: float) -> dict[Question, list[Lessons]]:
+    def lessons(self, hands: Hands, temperature: float) -> dict[Kind, list[Lessons]]:
         """What each action gains over the one taken, in points and with a bonus for mixing."""
         worth = point_worth(hands.rules, hands.score)
         play(hands, self._act_and_branch, self._rival)
@@ -149,7 +149,7 @@ class Practice:
             gains = np.where(made.role == ELDER, elders_gains, -elders_gains)
             targets = np.zeros(made.legal.shape, np.float32)
             targets[made.place] = (gains + temperature * made.surprise) / made.odds
-            lessons[made.question].append(Lessons(made.inputs, made.legal, targets))
+            lessons[made.kind].append(Lessons(made.inputs, made.legal, targets))
         return lessons
 
     def _act(self, hands: Hands, stage: Stage, rows: Rows) -> Cards:
@@ -165,10 +165,10 @@ class Practice:
         return actions
 
     def _branch(self, hands: Hands, stage: Stage, rows: Rows) -> Cards:
-        question = QUESTIONS[stage]
-        facts = read(question, Views(hands, rows))
-        choices = features.choices(question, facts, hands.rules)
-        logits = self._trained[question](choices.inputs)
+        kind = KINDS[stage]
+        facts = read(kind, Views(hands, rows))
+        choices = features.choices(kind, facts, hands.rules)
+        logits = self._trained[kind](choices.inputs)
         actions = networks.draw(choices, logits, facts.random_word, np.arange(len(rows)))
         taken = choices.legal & (choices.actions == actions)
 
@@ -181,7 +181,7 @@ class Practice:
             branch = hands.take(rows[view])
             self._decisions.append(
                 _Decisions(
-                    question,
+                    kind,
                     choices.inputs.take(kept, axis=1),
                     choices.legal.take(kept, axis=1),
                     rows[view],

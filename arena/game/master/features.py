@@ -23,8 +23,8 @@ WHO = None, "me", "opponent"  # in the order of `batch.views`
 FURTHEST = 7  # points to go. A player who needs more is taken to need these
 
 
-class Question(StrEnum):
-    """What a player is asked. Each has a network of its own."""
+class Kind(StrEnum):
+    """A kind of decision. Each has a network of its own."""
 
     EXCHANGE = "exchange"  # whether to propose, or to accept
     DISCARD = "discard"
@@ -32,7 +32,7 @@ class Question(StrEnum):
     ANSWER = "answer"
 
 
-IN_TRICKS = Question.LEAD, Question.ANSWER
+IN_TRICKS = Kind.LEAD, Kind.ANSWER
 
 
 class Facts(NamedTuple):
@@ -66,7 +66,7 @@ class Facts(NamedTuple):
 
 
 class Choices(NamedTuple):
-    """A question for many views: the network's inputs, and what each of its outputs stands for."""
+    """A decision in many views: the network's inputs, and what each of its outputs stands for."""
 
     inputs: Numbers
     actions: Numbers  # sets of cards, or 1 for yes and 0 for no
@@ -118,17 +118,17 @@ _THROWS = (_KEPT[:, _SLOT_SUITS] <= _SLOT_PLACES).astype(np.float64)  # [discard
 _LENGTHS_NEEDED = np.column_stack([(_KEPT[:, 0] + 1) % 6, _KEPT[:, 1:]]).astype(np.uint8)
 
 
-def choices(question: Question, facts: Facts, rules: Rules) -> Choices:
+def choices(kind: Kind, facts: Facts, rules: Rules) -> Choices:
     """The inputs and the actions for views whose facts are arrays."""
     suits = _sorted_suits(facts)
-    inputs = _inputs(question, facts, suits[1:-1], rules)
-    if question is Question.EXCHANGE:
+    inputs = _inputs(kind, facts, suits[1:-1], rules)
+    if kind is Kind.EXCHANGE:
         answers = np.arange(2, dtype=np.uint32)[:, None].repeat(inputs.shape[1], axis=1)
         return Choices(inputs, answers, np.ones(answers.shape, np.bool_))
 
     shifts, *_, hand, lengths = suits
     slots = _FROM_TOP.take(_SLOT_STARTS + hand[_SLOT_SUITS]) << shifts[_SLOT_SUITS]
-    if question is not Question.DISCARD:
+    if kind is not Kind.DISCARD:
         return Choices(inputs, slots, slots & facts.playable != 0)
 
     thrown = (_THROWS @ slots).astype(np.uint32)  # sums of distinct bits, which are exact
@@ -198,10 +198,10 @@ def _sorted_suits(facts: Facts) -> Numbers:
     return np.ascontiguousarray(parts.transpose(2, 0, 1))
 
 
-def _inputs(question: Question, facts: Facts, sets: Numbers, rules: Rules) -> Numbers:
+def _inputs(kind: Kind, facts: Facts, sets: Numbers, rules: Rules) -> Numbers:
     """Small whole numbers, most of which are flags. `sets` is [set, suit, view]."""
     size = sets.shape[2]
-    in_exchange = question not in IN_TRICKS
+    in_exchange = kind not in IN_TRICKS
     strengths = _strengths().take(256 * sets[-1].astype(np.intp) + sets[-2], axis=1)
     card_by_card = np.concatenate([sets[-2:] if in_exchange else sets[-3:], strengths])
     numbers = np.array(facts[_SETS + 2 :]).astype(np.uint8)

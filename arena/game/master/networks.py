@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.game.master.features import Choices, Flags, Numbers, Question
+from arena.game.master.features import Choices, Flags, Kind, Numbers
 
 Singles = NDArray[np.float32]
-Networks = Mapping[Question, Callable[[Numbers], Singles]]  # each gives logits for its inputs
+Networks = Mapping[Kind, Callable[[Numbers], Singles]]  # each gives logits for its inputs
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 WEIGHT_GRID = 512  # weights are whole multiples of 1 / WEIGHT_GRID
@@ -50,8 +50,8 @@ class Network:
 def load() -> Networks:
     with np.load(WEIGHTS) as stored:
         return {
-            question: Network([stored[n] for n in sorted(stored) if n.startswith(question)])
-            for question in Question
+            kind: Network([stored[n] for n in sorted(stored) if n.startswith(kind)])
+            for kind in Kind
         }
 
 

@@ -11,7 +11,7 @@ from arena.game.engine.rules import Rules
 from arena.game.engine.view import View, possible_bits
 from arena.game.expert.judge import king_matters
 from arena.game.master import features, networks
-from arena.game.master.features import FURTHEST, IN_TRICKS, WHO, Facts, Numbers, Question
+from arena.game.master.features import FURTHEST, IN_TRICKS, WHO, Facts, Kind, Numbers
 
 _MULTIPLIERS = np.random.PCG64(0).random_raw(len(Facts._fields)) | np.uint64(1)
 _MULTIPLIERS[Facts._fields.index("random_word")] = 0
@@ -27,9 +27,9 @@ def choose_many(views: Sequence[View]) -> list[str]:
     groups = defaultdict(list)
     for place, view in enumerate(views):
         if not chosen[place]:
-            groups[_question(view), view.rules].append(place)
-    for (question, rules), places in groups.items():
-        actions = decide(question, _facts([views[place] for place in places]), rules)
+            groups[_kind(view), view.rules].append(place)
+    for (kind, rules), places in groups.items():
+        actions = decide(kind, _facts([views[place] for place in places]), rules)
         for place, action in zip(places, actions.tolist(), strict=True):
             chosen[place] = _spell(views[place], action)
     return chosen
@@ -37,14 +37,14 @@ def choose_many(views: Sequence[View]) -> list[str]:
 
 def probabilities(view: View) -> dict[str, float]:
     """The actions that the master considers, each with how often it takes it."""
-    question = _question(view)
+    kind = _kind(view)
     facts = _facts([view])
     if _without_a_network(view) or (
-        question in IN_TRICKS and not features.card_matters(facts, view.rules)
+        kind in IN_TRICKS and not features.card_matters(facts, view.rules)
     ):
         return {choose(view): 1.0}
-    choices = features.choices(question, facts, view.rules)
-    found = networks.probabilities(choices.legal, networks.load()[question](choices.inputs))
+    choices = features.choices(kind, facts, view.rules)
+    found = networks.probabilities(choices.legal, networks.load()[kind](choices.inputs))
     pairs = zip(choices.actions[choices.legal].tolist(), found[choices.legal].tolist(), strict=True)
     return {_spell(view, action): probability for action, probability in pairs}
 
@@ -56,17 +56,17 @@ def favourite(view: View) -> str:
 
 
 def decide(
-    question: Question, facts: Facts, rules: Rules, trained: networks.Networks | None = None
+    kind: Kind, facts: Facts, rules: Rules, trained: networks.Networks | None = None
 ) -> Numbers:
     """An action for each column of the facts, by the shipped networks or by `trained` ones."""
     actions: Numbers = facts.playable & -facts.playable  # the first card, where any will do
     asked = np.arange(len(actions))
-    if question in IN_TRICKS:
+    if kind in IN_TRICKS:
         asked = asked.compress(features.card_matters(facts, rules))
     if len(asked):
         distinct, copies = _distinct(facts, asked)
-        choices = features.choices(question, distinct, rules)
-        logits = (trained or networks.load())[question](choices.inputs)
+        choices = features.choices(kind, distinct, rules)
+        logits = (trained or networks.load())[kind](choices.inputs)
         actions[asked] = networks.draw(choices, logits, facts.random_word[asked], copies)
     return actions
 
@@ -91,10 +91,10 @@ def _without_a_network(view: View) -> str:
     return legal[0] if len(legal) == 1 else ""
 
 
-def _question(view: View) -> Question:
+def _kind(view: View) -> Kind:
     if view.phase == "play":
-        return Question.ANSWER if view.lead else Question.LEAD
-    return Question.DISCARD if view.phase == "discard" else Question.EXCHANGE
+        return Kind.ANSWER if view.lead else Kind.LEAD
+    return Kind.DISCARD if view.phase == "discard" else Kind.EXCHANGE
 
 
 def _facts(views: Sequence[View]) -> Facts:

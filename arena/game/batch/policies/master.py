@@ -8,7 +8,7 @@ from arena.game.batch.playing import Policy
 from arena.game.batch.policies.expert import ExpertPolicy
 from arena.game.batch.views import NO_ROUND, OPPONENT, Views
 from arena.game.master import networks
-from arena.game.master.features import FURTHEST, IN_TRICKS, Facts, Question
+from arena.game.master.features import FURTHEST, IN_TRICKS, Facts, Kind
 from arena.game.master.player import decide
 
 
@@ -18,35 +18,35 @@ class MasterPolicy(Policy):
         self._trained = trained
 
     def propose(self, views: Views) -> Flags:
-        return self._decide(Question.EXCHANGE, views) == 1
+        return self._decide(Kind.EXCHANGE, views) == 1
 
     accept = propose
 
     def discard(self, views: Views) -> Cards:
-        return self._decide(Question.DISCARD, views)
+        return self._decide(Kind.DISCARD, views)
 
     def declare_king(self, views: Views) -> Flags:
         return ExpertPolicy().declare_king(views)
 
     def lead(self, views: Views) -> Cards:
-        return self._play(Question.LEAD, views)
+        return self._play(Kind.LEAD, views)
 
     def answer(self, views: Views) -> Cards:
-        return self._play(Question.ANSWER, views)
+        return self._play(Kind.ANSWER, views)
 
-    def _play(self, question: Question, views: Views) -> Cards:
+    def _play(self, kind: Kind, views: Views) -> Cards:
         if (cards.count(views.playable) == 1).all():  # as in the last trick
             return views.playable
-        return self._decide(question, views)
+        return self._decide(kind, views)
 
-    def _decide(self, question: Question, views: Views) -> Cards:
-        return decide(question, read(question, views), views.rules, self._trained)
+    def _decide(self, kind: Kind, views: Views) -> Cards:
+        return decide(kind, read(kind, views), views.rules, self._trained)
 
 
-def read(question: Question, views: Views) -> Facts:
+def read(kind: Kind, views: Views) -> Facts:
     """The facts of many views, as `master.player` reads those of one."""
     i_played = they_played = they_led = np.zeros(len(views), np.uint32)
-    if question in IN_TRICKS and views.played.any():
+    if kind in IN_TRICKS and views.played.any():
         i_played = views.played_by_me
         they_played = views.played ^ i_played
         they_led = cards.union(views.played_in_order[::2]) & they_played
@@ -54,7 +54,7 @@ def read(question: Question, views: Views) -> Facts:
     else:
         possible = views.unseen
     king = views.king
-    if question in IN_TRICKS:
+    if kind in IN_TRICKS:
         possible &= ~(KING_OF_TRUMPS * (king != OPPONENT))
     i_need, they_need = np.minimum(
         np.maximum(views.rules.target - np.array(views.score), 1), FURTHEST
