@@ -68,7 +68,8 @@ def zipped(files: dict[str, Path]) -> bytes:
 def own_wheel() -> Wheel:
     """The running arena as a wheel, so that entrants can install the same one.
 
-    Its version ends in a hash of the files, so that pip replaces any other build.
+    Its version ends in a hash of the files, so that pip replaces any other build. It is written by
+    hand, since the `wheel` package has no API for other programs, and would save only a few lines.
     """
     files = _package_files()
     installed = metadata.distribution(_DISTRIBUTION)
