@@ -46,14 +46,13 @@ class Gradebook:
     def certain_column(self, assignment: str) -> int | None:
         """The one column that the file itself shows to be for these marks, if there is one."""
         headings = [heading.casefold() for heading in self.headings]
-        is_moodles = is_worksheet(self.rows)
 
         def is_for_marks(column: int, heading: str) -> bool:
             # In any language, Moodle's "Grade" comes before "Last modified (grade)".
             is_dated = any(later.endswith(f"({heading})") for later in headings[column:])
             in_canvas = re.fullmatch(rf"{re.escape(assignment.casefold())} \(\d+\)", heading)
             is_free = heading in ("grade", "mark") and not any(r.cell(column) for r in self.rows)
-            return bool((is_moodles and is_dated) or in_canvas or is_free)
+            return bool((is_dated and is_worksheet(self.rows)) or in_canvas or is_free)
 
         found = [n for n, heading in enumerate(headings) if is_for_marks(n, heading)]
         return found[0] if len(found) == 1 else None
@@ -133,9 +132,8 @@ def fill(gradebook: Gradebook, sheet: MarkSheet, column: int) -> Filling:
             lists[SEVERAL].append(f"{who}: {mark} ({numbers})")
         else:
             lists[TO_CHECK] += [f"{who}: {_label(row)}" for row in match.rows if not match.is_sure]
-            mark = (
-                re.sub("[.,]", gradebook.decimal_sign, mark) if _DECIMAL.fullmatch(mark) else mark
-            )
+            if _DECIMAL.fullmatch(mark):
+                mark = re.sub("[.,]", gradebook.decimal_sign, mark)
             marks |= dict.fromkeys(match.rows, mark)
     matched = {row for _, match in matches for row in match.rows}
     maximum = gradebook.maximum_column(column)

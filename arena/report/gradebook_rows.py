@@ -14,7 +14,7 @@ from arena.tournament.results.settings import MarkedPerson
 
 _MAX_NAME = 100  # characters. A longer cell is a comment
 _GROUP_HEADINGS = "group", "team", "gruppe", "groupe", "grupo"
-_Index = dict[str, set[Row]]  # the rows that hold each text
+_Span = tuple[int, ...]  # the columns of a name: one, or two beside each other
 
 
 class Match(NamedTuple):
@@ -29,46 +29,42 @@ def is_worksheet(rows: Sequence[Row]) -> bool:
 
 
 class RowFinder:
-    """Finds the rows of each of `people` among a gradebook's."""
+    """Finds the rows of each of `people` among a gradebook's. One of them may be a whole group."""
 
     def __init__(self, header: Row, rows: Sequence[Row], people: Sequence[MarkedPerson]) -> None:
         self._people = people
         columns = range(len(header.cells))
-        self._cells = [_index((_key(row.cell(n)), row) for row in rows) for n in columns]
-        groups = [n for n in columns if _plain(header.cell(n)) in _GROUP_HEADINGS]
-        # A name spans one column, or two beside each other. `hits` counts the people found there.
-        spans = [span for n in columns for span in ((n,), (n - 1, n)) if -1 not in span]
-        names = {span: _index_of_names(rows, span) for span in spans}
-        hits = {span: sum(bool(_named(one, names[span])) for one in people) for span in spans}
-        if is_worksheet(rows) and 2 * len({row.cell(1) for row in rows}) > len(rows):
-            # People's names are in its second column, so a later one with names has groups'.
-            groups += [n for n in columns[2:] if 2 * hits[n,] > len(people)]
-        self._group_column = max(groups, key=lambda n: hits[n,], default=None)
-        self._groups = names[self._group_column,] if self._group_column is not None else {}
-        hits = {span: n for span, n in hits.items() if self._group_column not in span}
-        self._name_columns = next(s for s in hits if 2 * hits[s] >= max(hits.values()))
-        self._named = {one: _named(one, names[self._name_columns]) for one in people}
+        self._by_text = [_index((_key(row.cell(n)), row) for row in rows) for n in columns]
+        spans: list[_Span] = [s for n in columns for s in ((n,), (n - 1, n)) if -1 not in s]
+        self._named_in = {span: self._rows_by_person(rows, span) for span in spans}
+        self._group_column = self._find_group_column(header, rows)
+        # The names are in the first span that has at least half as many as any other.
+        hits = {span: self._names_found(*span) for span in spans if self._group_column not in span}
+        self._name_columns = next(span for span in hits if 2 * hits[span] >= max(hits.values()))
+        self._named = self._named_in[self._name_columns]
         self._all_named = set[Row]().union(*self._named.values())
         self._id_column = self._find_column(lambda person: (*person.ids, person.id or ""))
         self._address_column = self._find_column(lambda person: person.addresses)
         found = sum(bool(self._named[one] or self._members(one)) for one in people)
-        self._is_this_class = 2 * found >= len(people)
+        self._has_half_the_class = 2 * found >= len(people)
 
     def find(self, person: MarkedPerson) -> Match:
-        named = self._named[person]
+        """The rows by name and id or address; else by group; else by one of these alone."""
+        by_name = self._named[person]
         by_address = self._holding(person.addresses, self._address_column)
         by_id = self._holding((*person.ids, person.id or ""), self._id_column)
-        if sure := named & (by_address | by_id):
-            return Match(sure)
+        if agreeing := by_name & (by_address | by_id):
+            return Match(agreeing)
         if members := self._members(person):
-            spellings = {_plain(row.cell(self._group_column)) for row in members}
-            return Match(members, is_group=len(spellings) == 1)
+            groups = {_plain(row.cell(self._group_column)) for row in members}
+            return Match(members, is_group=len(groups) == 1)
         if person.ids or person.addresses or (person.id and self._id_column is not None):
             rows = by_address | {row for row in by_id if self._has_id_of(person, row)}
-            return Match(set() if named else rows - self._all_named, is_sure=False)
-        # A platform gives full names, so a single word beside a number is a group's: Green.
-        named = {row for row in named if not person.id or len(_name(row, self._name_columns)) > 1}
-        return Match(named if self._is_this_class else set(), is_sure=False)
+            # Not if their name is in another row, nor in a row with a classmate's name.
+            return Match(set() if by_name else rows - self._all_named, is_sure=False)
+        if person.id:  # a platform gives people's full names, so a single word is a group's: Green
+            by_name = {row for row in by_name if len(_name(row, self._name_columns)) > 1}
+        return Match(by_name if self._has_half_the_class else set(), is_sure=False)
 
     def lists_a_group(self, row: Row) -> bool:
         """Whether the row names one of the marked groups among others, as in "Red, Lab 2"."""
@@ -78,20 +74,40 @@ class RowFinder:
     def identifies(self, column: int) -> bool:
         """Whether people are known by this column, so that it must not be written over."""
         names = self._name_columns if self._all_named else ()
-        has_addresses = any("@" in text for text in self._cells[column])
+        has_addresses = any("@" in text for text in self._by_text[column])
         return has_addresses or column in (self._id_column, self._group_column, *names)
 
     def _members(self, group: MarkedPerson) -> set[Row]:
         """The rows of the group with this name. Punctuation is ignored if none matches exactly."""
-        if group.addresses or set(group.ids) - {group.name}:
+        is_a_person = group.addresses or set(group.ids) - {group.name}
+        if is_a_person or self._group_column is None:
             return set()
         rows = self._holding([group.name], self._group_column)
         exact = {row for row in rows if _plain(row.cell(self._group_column)) == _plain(group.name)}
-        return exact or _named(group, self._groups)
+        return exact or self._named_in[self._group_column,][group]
 
     def _holding(self, texts: Iterable[str], column: int | None) -> set[Row]:
-        index = {} if column is None else self._cells[column]
+        index = {} if column is None else self._by_text[column]
         return {row for text in texts for row in index.get(_key(text), ())}
+
+    def _rows_by_person(self, rows: Sequence[Row], span: _Span) -> dict[MarkedPerson, set[Row]]:
+        """By name. The surname may come first, and in anonymous marking the number comes last."""
+        names = [(_name(row, span), row) for row in rows]
+        rotated = ((name[n:] + name[:n], row) for name, row in names for n in range(len(name)))
+        index = _index(("".join(name), row) for name, row in rotated)
+        joined = {one: "".join(words(one.name)) for one in self._people}
+        return {one: index[name] or index[f"{name}{one.id}"] for one, name in joined.items()}
+
+    def _names_found(self, *columns: int) -> int:
+        return sum(bool(self._named_in[columns][one]) for one in self._people)
+
+    def _find_group_column(self, header: Row, rows: Sequence[Row]) -> int | None:
+        columns = range(len(header.cells))
+        found = [n for n in columns if _plain(header.cell(n)) in _GROUP_HEADINGS]
+        if is_worksheet(rows) and 2 * len({row.cell(1) for row in rows}) > len(rows):
+            # People's names are in its second column, so a later one with names has groups'.
+            found += [n for n in columns[2:] if 2 * self._names_found(n) > len(self._people)]
+        return max(found, key=self._names_found, default=None)
 
     def _find_column(self, texts_of: Callable[[MarkedPerson], Sequence[str]]) -> int | None:
         """The column with most people's texts beside their names, or else with most texts."""
@@ -101,7 +117,7 @@ class RowFinder:
             agreeing = sum(bool(rows & self._named[one]) for one, rows in held.items())
             return agreeing, sum(bool(held[one]) for one in held if one.ids or one.addresses)
 
-        best = max(range(len(self._cells)), key=score)
+        best = max(range(len(self._by_text)), key=score)
         return best if any(score(best)) else None
 
     def _has_id_of(self, person: MarkedPerson, row: Row) -> bool:
@@ -112,29 +128,16 @@ class RowFinder:
         return id in map(_plain, person.ids) and not is_coincidence
 
 
-def _index(texts: Iterable[tuple[str, Row]]) -> _Index:
-    index: _Index = defaultdict(set)
+def _index(texts: Iterable[tuple[str, Row]]) -> dict[str, set[Row]]:
+    index = defaultdict(set)
     for text, row in texts:
         if text:
             index[text].add(row)
     return index
 
 
-def _index_of_names(rows: Sequence[Row], columns: tuple[int, ...]) -> _Index:
-    """The rows by name, in each rotation of its words, so that the surname may come first."""
-    names = [(_name(row, columns), row) for row in rows]
-    rotated = ((name[n:] + name[:n], row) for name, row in names for n in range(len(name)))
-    return _index(("".join(name), row) for name, row in rotated)
-
-
-def _named(person: MarkedPerson, names: _Index) -> set[Row]:
-    """The rows with their name. In anonymous marking, the number ends the name."""
-    name = "".join(words(person.name))
-    return names.get(name) or names.get(f"{name}{person.id}", set())
-
-
-def _name(row: Row, columns: tuple[int, ...]) -> list[str]:
-    cells = map(row.cell, columns)
+def _name(row: Row, span: _Span) -> list[str]:
+    cells = map(row.cell, span)
     return words(" ".join(cell for cell in cells if len(cell) <= _MAX_NAME and "@" not in cell))
 
 
