@@ -13,9 +13,8 @@ from arena.errors import ArenaError, ConfigError
 from arena.text import count, one_line, printable
 
 if TYPE_CHECKING:
-    from arena.ladder.registry.roster.columns import ColumnChoice, Columns
-    from arena.ladder.registry.roster.listing import Listing
-    from arena.ladder.registry.roster.planning import Invitations
+    from arena.ladder.registry.roster.invitations import Invitations
+    from arena.ladder.registry.roster.listing import ColumnChoice, Columns, Listing
 
 LadderFolder = Annotated[Path, Argument(metavar="DIR", help="The ladder's folder.")]
 
@@ -55,10 +54,9 @@ def invite(
     """Print a personal link to a ladder for each name, as CSV."""
     need_the_extra()
     from arena.ladder.registry.registry import Registry
-    from arena.ladder.registry.roster import invitations, planning
-    from arena.ladder.registry.roster.columns import ColumnChoice
-    from arena.ladder.registry.roster.links import links_table
-    from arena.ladder.registry.roster.listing import ListedPerson, Listing
+    from arena.ladder.registry.roster import invitations
+    from arena.ladder.registry.roster.invitations import links_table
+    from arena.ladder.registry.roster.listing import ColumnChoice, ListedPerson, Listing
     from arena.tournament.results.folder import explained
 
     if not (names or roster or organiser):
@@ -72,14 +70,14 @@ def invite(
 
     with explained(folder), closing(Registry(folder)) as registry:
         if dry_run:
-            made = planning.plan(registry.snapshot(), listing, names or (), reissue)
+            made = invitations.plan(registry.snapshot(), listing, names or (), reissue)
             url = None
         else:
             with registry.transaction() as snapshot:
                 made = invitations.invite(registry, listing, names or (), reissue)
                 if organiser:
                     token = registry.settings.new_organiser_token(revoke_others=True)
-                    own = planning.Invitation(ListedPerson(""), "organiser", token=token)
+                    own = invitations.Invitation(ListedPerson(""), "organiser", token=token)
                     made = replace(made, invited=[*made.invited, own])
                 url = snapshot.url
                 if out and made.invited:
@@ -101,8 +99,7 @@ def need_the_extra() -> None:
 
 
 def _read_roster(file: Path, choice: "ColumnChoice", encoding: str | None) -> "Listing":
-    from arena.ladder.registry.roster.columns import Columns
-    from arena.ladder.registry.roster.listing import list_people
+    from arena.ladder.registry.roster.listing import Columns, list_people
     from arena.spreadsheets import MAX_BYTES, read_sheets
 
     try:
@@ -163,7 +160,7 @@ def _check_out(out: Path) -> None:
 
 
 def _write(out: Path, table: list[list[str]]) -> None:
-    from arena.ladder.registry.roster.links import as_csv_file, as_workbook
+    from arena.ladder.registry.roster.invitations import as_csv_file, as_workbook
 
     data = as_workbook(table) if out.suffix.lower() == ".xlsx" else as_csv_file(table)
     try:
@@ -178,7 +175,7 @@ def _write(out: Path, table: list[list[str]]) -> None:
 def _print(made: "Invitations", url: str | None) -> None:
     """Scripts count on three columns, so the roster's come only where a name is not enough."""
     from arena.ladder.registry.names import sort_key
-    from arena.ladder.registry.roster.links import links_table
+    from arena.ladder.registry.roster.invitations import links_table
     from arena.report.tables import spreadsheet
 
     everyone = [sort_key(one.listed.name)[0] for one in (*made.invited, *made.kept)]

@@ -7,9 +7,8 @@ from openpyxl import Workbook
 
 from arena.errors import ConfigError
 from arena.ladder.registry.refusal import Refused
-from arena.ladder.registry.roster.columns import ColumnChoice, Columns
 from arena.ladder.registry.roster.invitations import invite
-from arena.ladder.registry.roster.listing import Listing, list_people
+from arena.ladder.registry.roster.listing import ColumnChoice, Columns, Listing, list_people
 from arena.ladder.registry.roster.recognition import identifiers
 from arena.spreadsheets import read_sheets
 

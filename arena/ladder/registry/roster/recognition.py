@@ -7,60 +7,78 @@ from dataclasses import replace
 
 from arena.ladder.registry.roster.headings import Role, has_value, role_of
 from arena.ladder.registry.roster.listing import ListedPerson
-from arena.ladder.registry.snapshot import Person, RegistrySnapshot
+from arena.ladder.registry.snapshot import Entrant, Person, RegistrySnapshot
 from arena.spreadsheets import words
 
 _ID_ROLES = Role.ID, Role.LOGIN
 _SHORT_NUMBER = re.compile(r"\d{1,3}([.,]\d+)?")  # may be only a row's number, or a mark
 
 
-class Recognition:
-    """The ladder's people, as the rows of a roster are compared with them."""
+class KnownPeople:
+    """The ladder's people, to be looked up by the rows of a roster."""
 
-    def __init__(self, snapshot: RegistrySnapshot, listed: Sequence[ListedPerson]) -> None:
+    def __init__(self, snapshot: RegistrySnapshot) -> None:
         self._entrants = snapshot.entrants
-        self._index: dict[str, list[Person]] = defaultdict(list)
+        self._by_key: dict[str, list[Person]] = defaultdict(list)
         for person in snapshot.people.values():
             for key in self._ids(person) | set(map(_name_key, self._names(person))):
-                self._index[key].append(person)
-        pairs = [(n, person) for n, one in enumerate(listed) for person in self.similar(one)]
-        evidence = {(n, person): self._evidence(listed[n], person) for n, person in pairs}
-        surest_first = sorted(filter(evidence.get, pairs), key=evidence.__getitem__)[::-1]
-        self.known: dict[int, Person] = {}  # by position in the list
-        for position, person in surest_first:
-            if position not in self.known and person not in self.known.values():
-                self.known[position] = person
+                self._by_key[key].append(person)
 
-    def _evidence(self, one: ListedPerson, person: Person) -> tuple[int, ...]:
-        """How surely the row is this person, as a sort key. It is empty if that is in doubt."""
-        ids, names = self._ids(person), self._names(person)
-        has_name = _name_key(one.name) in map(_name_key, names)
-        has_address = id_key(one.email) in ids
-        has_id = bool(ids & _row_keys(one) - {id_key(one.email)})
-        agreeing = has_name + has_address + has_id
-        shared_words = set(words(one.name)) & set(words(person.listed_as))
-        has_like_name = shared_words or id_key(person.listed_as) in ids
-        is_known_by_id = has_like_name and ids & _long_keys(identifiers(one))
-        is_undisputed = has_address or (one.name in names and not (one.email and person.email))
-        if agreeing < 2 and not is_known_by_id and (ids_differ(one, person) or not is_undisputed):
-            return ()
-        entrant = self._entrants[person.entrant]
-        has_entrant = (one.team or one.name) in (entrant.key, entrant.name)
-        return agreeing, has_address, not person.removed, has_entrant, one.name in names, -one.row
+    def recognise(self, rows: Sequence[ListedPerson]) -> dict[int, Person]:
+        """Who each known row is, by its position. A person goes to the row that fits best."""
+        pairs = [(n, person) for n, row in enumerate(rows) for person in self.similar(row)]
+        pairs = [(n, person) for n, person in pairs if self._is_same(rows[n], person)]
+        pairs.sort(key=lambda pair: self._fit(rows[pair[0]], pair[1]))
+        known: dict[int, Person] = {}
+        for position, person in reversed(pairs):
+            if position not in known and person not in known.values():
+                known[position] = person
+        return known
 
-    def similar(self, one: ListedPerson) -> list[Person]:
+    def similar(self, row: ListedPerson) -> list[Person]:
         """The people whose name the row has, or whose id or address it has in any column."""
-        keys = [*sorted(_row_keys(one)), _name_key(one.name)]
-        return list(dict.fromkeys(person for key in keys for person in self._index.get(key, [])))
+        keys = [*sorted(_possible_ids(row)), _name_key(row.name)]
+        return list(dict.fromkeys(person for key in keys for person in self._by_key.get(key, [])))
+
+    def _is_same(self, row: ListedPerson, person: Person) -> bool:
+        """The four rules of "A later roster" in docs/course.md, in their order."""
+        ids = self._ids(person)
+        has_part_of_name = set(words(row.name)) & set(words(person.listed_as))
+        had_no_name = id_key(person.listed_as) in ids  # and so went by their login
+        has_id = ids & _long_keys(identifiers(row))
+        if self._agreements(row, person) >= 2 or (has_id and (has_part_of_name or had_no_name)):
+            return True
+        has_name_alone = row.name in self._names(person) and not (row.email and person.email)
+        return (id_key(row.email) in ids or has_name_alone) and not ids_differ(row, person)
+
+    def _agreements(self, row: ListedPerson, person: Person) -> int:
+        """How many of these three the row has: their name, their address, and an id of theirs."""
+        ids, address = self._ids(person), id_key(row.email)
+        has_name = _name_key(row.name) in map(_name_key, self._names(person))
+        return has_name + (address in ids) + bool(ids & (_possible_ids(row) - {address}))
+
+    def _fit(self, row: ListedPerson, person: Person) -> tuple[int, ...]:
+        """A sort key that is higher for a likelier pair."""
+        entrant = self._entrants[person.entrant]
+        has_address = id_key(row.email) in self._ids(person)
+        has_entrant = (row.team or row.name) in (entrant.key, entrant.name)
+        has_exact_name = row.name in self._names(person)
+        tie_breaks = has_address, not person.removed, has_entrant, has_exact_name, -row.row
+        return self._agreements(row, person), *tie_breaks
 
     def _ids(self, person: Person) -> set[str]:
-        entrant = self._entrants[person.entrant]
-        is_a_team = entrant.team and person.listed_as == entrant.key  # with one member's cells
-        return _keys([person.roster_id, person.email] if is_a_team else identifiers(person))
+        """The keys of their ids and addresses. A whole team's cells are only one member's."""
+        is_team = is_whole_team(person, self._entrants[person.entrant])
+        return _keys([person.roster_id, person.email] if is_team else identifiers(person))
 
     def _names(self, person: Person) -> list[str]:
         entrant = self._entrants[person.entrant]
         return [person.listed_as, person.name, *([] if entrant.team else [entrant.name])]
+
+
+def is_whole_team(person: Person, entrant: Entrant) -> bool:
+    """Whether the person stands for a team whose members share one link."""
+    return entrant.team and person.listed_as == entrant.key
 
 
 def identifiers(person: Person | ListedPerson) -> list[str]:
@@ -70,23 +88,23 @@ def identifiers(person: Person | ListedPerson) -> list[str]:
     return list(dict.fromkeys(filter(has_value, [person.roster_id, person.email, *cells])))
 
 
-def updated(person: Person, one: ListedPerson, replace_id: bool) -> Person:
+def updated(person: Person, row: ListedPerson, replace_id: bool) -> Person:
     """The person with what their row adds. An id is kept: a spreadsheet may drop its zeros."""
-    is_replaced = replace_id and ids_differ(one, person)
+    is_replaced = replace_id and ids_differ(row, person)
     columns = dict(person.columns)
-    for heading, cell in one.columns.items():
-        outdated = "", id_key(cell), id_key(person.roster_id) if is_replaced else ""
-        # Two platforms' ids may have one heading, and a gradebook may go by either.
-        while role_of(heading) in _ID_ROLES and id_key(columns.get(heading, "")) not in outdated:
+    for heading, cell in row.columns.items():
+        # Two platforms' ids may have one heading. A gradebook may go by either, so both are kept.
+        replaceable = "", id_key(cell), id_key(person.roster_id) if is_replaced else ""
+        while role_of(heading) in _ID_ROLES and id_key(columns.get(heading, "")) not in replaceable:
             heading += "*"
         if cell or not heading.endswith("*"):
             columns[heading] = cell
-    roster_id = one.roster_id if is_replaced else person.roster_id or one.roster_id
-    return replace(person, roster_id=roster_id, email=one.email or person.email, columns=columns)
+    roster_id = row.roster_id if is_replaced else person.roster_id or row.roster_id
+    return replace(person, roster_id=roster_id, email=row.email or person.email, columns=columns)
 
 
-def ids_differ(one: ListedPerson, person: Person) -> bool:
-    return len(_keys([one.roster_id, person.roster_id])) > 1
+def ids_differ(row: ListedPerson, person: Person) -> bool:
+    return len(_keys([row.roster_id, person.roster_id])) > 1
 
 
 def id_key(text: str) -> str:
@@ -99,8 +117,8 @@ def _name_key(name: str) -> str:
     return " ".join(sorted(words(name)))
 
 
-def _row_keys(one: ListedPerson) -> set[str]:
-    return _keys(identifiers(one)) | _long_keys(one.columns.values())
+def _possible_ids(row: ListedPerson) -> set[str]:
+    return _keys(identifiers(row)) | _long_keys(row.columns.values())
 
 
 def _long_keys(cells: Iterable[str]) -> set[str]:

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Response
 from starlette.concurrency import run_in_threadpool
 
 from arena.ladder.registry.refusal import Refused
+from arena.ladder.registry.roster.invitations import Invitation, Invitations
 from arena.ladder.registry.roster.listing import ListedPerson
-from arena.ladder.registry.roster.planning import Invitation, Invitations
 from arena.ladder.registry.snapshot import Entrant, Person
 from arena.ladder.site.context import Id, Organiser, RequestContext, int_or_zero
 from arena.ladder.site.entrants import entrant_page
