@@ -15,10 +15,9 @@ from starlette.datastructures import QueryParams, UploadFile
 from arena.errors import ConfigError
 from arena.ladder.registry import tokens
 from arena.ladder.registry.refusal import Refused
-from arena.ladder.registry.roster import invitations, links, planning
-from arena.ladder.registry.roster.columns import ColumnChoice, Columns
-from arena.ladder.registry.roster.listing import Listing, list_people
-from arena.ladder.registry.roster.planning import Invitations
+from arena.ladder.registry.roster import invitations
+from arena.ladder.registry.roster.invitations import Invitations
+from arena.ladder.registry.roster.listing import ColumnChoice, Columns, Listing, list_people
 from arena.ladder.site.context import Organiser, RequestContext
 from arena.ladder.site.form_memory import ExpiringCache
 from arena.ladder.site.forms import FormRoute, result_page
@@ -83,7 +82,7 @@ def preview(context: Organiser, key: str) -> Response:
     shown: dict[str, Any] = {"plan": None, "problem": "", "code_pages": CODE_PAGES}
     try:
         listing = _listing(columns, query)
-        shown["plan"] = planning.plan(context.snapshot, listing, draft.typed, "reissue" in query)
+        shown["plan"] = invitations.plan(context.snapshot, listing, draft.typed, "reissue" in query)
     except Refused as refusal:
         shown["problem"] = str(refusal)
     return page(context, "roster.html", "Check the roster", key=key, columns=columns, **shown)
@@ -105,15 +104,15 @@ async def invite_as_previewed(context: Organiser, key: str) -> Response:
 
 def links_page(context: RequestContext, made: Invitations, back: str = "organiser") -> Response:
     """Show new links. The organiser's first page leads back to them while they are kept."""
-    table = links.links_table(made, context.site_url)
+    table = invitations.links_table(made, context.site_url)
     return result_page(
         context,
         _LINKS_TEMPLATE,
         "Personal links",
         made=made,
         urls=[tokens.link(context.site_url, one.token) for one in made.invited],
-        csv=base64.b64encode(links.as_csv_file(table)).decode(),
-        workbook=base64.b64encode(links.as_workbook(table)).decode(),
+        csv=base64.b64encode(invitations.as_csv_file(table)).decode(),
+        workbook=base64.b64encode(invitations.as_workbook(table)).decode(),
         back=back,
     )
 
