@@ -15,10 +15,10 @@ import numpy as np
 
 from arena.game.engine.actions import discard_size
 from arena.game.engine.cards import Card
-from arena.game.match.habits import kind_of
-from arena.game.match.records import Decision, Record
+from arena.game.match.records import Decision, Record, kind_of
 from arena.report import story
 from arena.report.replay import Teller
+from arena.tools.mean_score import MeanScore
 
 _SWING = 0.25  # about what the winning of one hand is worth
 
@@ -80,25 +80,6 @@ def debug_command(folder: Path, game: str, step: int) -> str:
     return f"arena debug {shlex.quote(str(folder))} {game} --step {step}"
 
 
-class Effect(NamedTuple):
-    """A difference of win rates, and its 95% margin."""
-
-    mean: float
-    margin: float
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        return self.mean - self.margin, self.mean + self.margin
-
-    @property
-    def stands_out(self) -> bool:
-        return abs(self.mean) > self.margin
-
-    def __str__(self) -> str:
-        """The effect in percentage points."""
-        return f"{100 * self.mean:+.2f} ± {100 * self.margin:.2f}"
-
-
 class Totals:
     """Gains or losses in some games, added up by `Change`.
 
@@ -121,19 +102,19 @@ class Totals:
         self.counts[change] += 1
         self._sums[change][_pair_of(record)] += amount
 
-    def effect(self, *changes: Change) -> Effect:
+    def effect(self, *changes: Change) -> MeanScore:
         """The mean for a game, of these changes together."""
         sums = [self._sums[change] for change in changes if change in self._sums]
         if not sums:
-            return Effect(0.0, 0.0)
+            return MeanScore(0.0, 0.0)
         by_pair = np.array([sum(one.get(pair, 0) for one in sums) for pair in self._games])
         mean = float(by_pair.sum() / self.games)
         errors = by_pair - mean * np.array(list(self._games.values()))
         # The swing is a floor, or a few decisions that changed nothing would seem certain.
         standard_error = math.sqrt(errors @ errors + _SWING**2) / self.games
-        return Effect(mean, _margin(standard_error, pairs=len(by_pair)))
+        return MeanScore(mean, _margin(standard_error, pairs=len(by_pair)))
 
-    def total(self) -> Effect:
+    def total(self) -> MeanScore:
         return self.effect(*self._sums)
 
 

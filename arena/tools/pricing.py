@@ -16,8 +16,7 @@ from arena.game.batch.piles import Piles
 from arena.game.batch.playing import Policy, choose, compare
 from arena.game.batch.policies import POLICIES
 from arena.game.batch.views import Views
-from arena.game.match.habits import KINDS, kind_of
-from arena.game.match.records import Decision
+from arena.game.match.records import KINDS, Decision, kind_of
 from arena.tools.disagreements import Disagreement
 
 _CANDIDATES = "hoyle", "greedy", "quick", "random", "expert"  # the slow one last, to lose a tie

@@ -14,12 +14,12 @@ from arena import search
 from arena.errors import ArenaError
 from arena.game.engine.view import View
 from arena.game.expert.judge import chances, choose_many
-from arena.game.match.habits import KINDS, kind_of
 from arena.game.match.pairing import Player
-from arena.game.match.records import Record
+from arena.game.match.records import KINDS, Record, kind_of
 from arena.report.tables import WIDTH, TextTable
 from arena.text import count, printable
-from arena.tools.disagreements import Change, Disagreement, Effect, Totals, debug_command
+from arena.tools.disagreements import Change, Disagreement, Totals, debug_command
+from arena.tools.mean_score import MeanScore
 from arena.tools.pricing import EXPERT, StandIn, gains, stand_in_for
 from arena.tournament.results.lookup import find_bot
 from arena.tournament.results.store import Store
@@ -80,7 +80,7 @@ class Review:
         return self.costs.games
 
     @property
-    def cost(self) -> Effect:
+    def cost(self) -> MeanScore:
         """How much more often the expert would have won in the bot's place."""
         return self.costs.total()
 
@@ -91,10 +91,10 @@ class Review:
     def differences(self, kind: str) -> int:
         return sum(self.costs.counts[change] for change in self.changes(kind))
 
-    def cost_of(self, kind: str) -> Effect:
+    def cost_of(self, kind: str) -> MeanScore:
         return self.costs.effect(*self.changes(kind))
 
-    def errors(self, kind: str) -> list[tuple[str, Effect]]:
+    def errors(self, kind: str) -> list[tuple[str, MeanScore]]:
         """The directions in which a kind of decision clearly errs, in words, with their costs."""
         costs = {change: self.costs.effect(change) for change in self.changes(kind)}
         return [(_in_words(way), cost) for way, cost in costs.items() if cost.mean > cost.margin]
@@ -212,7 +212,7 @@ def _judge(disagreement: Disagreement) -> Mistake | None:
     view = View(decision.request, record.rules)
     worth = search.rollouts(view, _DEALS, weighted=True, policy="expert", actions=[action, better])
     difference = worth[better] - worth[action]
-    loss = Effect(difference.mean, difference.margin)
+    loss = MeanScore(difference.mean, difference.margin)
     if loss.mean <= loss.margin:
         return None
     kind = kind_of(decision.hand)
@@ -283,7 +283,7 @@ def _lines(found: Review, folder: Path) -> Iterator[str]:
     yield textwrap.fill(" ".join(notes), WIDTH)
 
 
-def _row(kind: str, decisions: int, differences: int, cost: Effect) -> list[str]:
+def _row(kind: str, decisions: int, differences: int, cost: MeanScore) -> list[str]:
     if not differences:
         return [kind, f"{decisions:,}", "0", "", ""]
     verdict = "costly" if cost.mean > 0 else "the bot is right"

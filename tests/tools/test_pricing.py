@@ -6,8 +6,7 @@ import pytest
 
 from arena import Hand, Rules, ask, load_bot, winning_chance
 from arena.game.engine.cards import DECK
-from arena.game.match.habits import KINDS
-from arena.game.match.records import Decision
+from arena.game.match.records import KINDS, Decision
 from arena.tools.disagreements import Disagreement, Totals
 from arena.tools.pricing import StandIn, gains
 

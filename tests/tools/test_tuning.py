@@ -12,8 +12,9 @@ from arena import ConfigError, load_bot
 from arena.game.batch.convert import from_actions, from_hands
 from arena.game.batch.playing import choose
 from arena.game.engine.rules import Rules
+from arena.tools.mean_score import MeanScore
 from arena.tools.tuning.parameters import read_parameters
-from arena.tools.tuning.report import MeanScore, flow_yaml, keys_of
+from arena.tools.tuning.report import flow_yaml, keys_of
 from arena.tools.tuning.search import Search
 from arena.tools.tuning.surface import Surface
 from arena.tools.tuning.trial import divide_games

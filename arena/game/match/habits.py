@@ -1,28 +1,14 @@
-"""How a bot plays: the kinds of decision, counts of its habits, and the times of its moves.
+"""Counts of a bot's habits, such as how often it stands and wins.
 
 They are counted as games are refereed, so that a profile needs no replay.
 """
 
-import math
 from collections import Counter
 from collections.abc import Iterable
 
 from arena.game.engine.hand import Hand
 
-_BUCKETS_PER_DOUBLING = 16  # of the time, so a percentile is right to about 2%
 Habits = Counter[str]  # by what is counted, such as "voles" or "stood_won"
-_BY_PHASE = {
-    "propose": "stand or propose",
-    "respond": "refuse or accept",
-    "discard": "discard",
-    "king": "king",
-}
-KINDS = (*_BY_PHASE.values(), "lead", "answer")
-
-
-def kind_of(hand: Hand) -> str:
-    """The kind of decision that the hand waits for: one of `KINDS`."""
-    return _BY_PHASE.get(hand.phase) or ("answer" if hand.lead else "lead")
 
 
 def count_hands(hands: Iterable[Hand], habits: tuple[Habits, Habits]) -> None:
@@ -55,51 +41,3 @@ def _count_hand(hand: Hand, before: tuple[int, int], habits: tuple[Habits, Habit
         habits[seat][choice] += 1
         if max(hand.tricks) >= 3:  # a king may have ended the game first
             habits[seat][f"{choice}_won" if hand.tricks[seat] >= 3 else f"{choice}_lost"] += 1
-
-
-class Clock:
-    """A histogram of one bot's move times."""
-
-    def __init__(
-        self, buckets: dict[int, int] | None = None, total: float = 0, worst: float = 0
-    ) -> None:
-        self.buckets = Counter(buckets)
-        self.total = total
-        self.worst = worst
-
-    def add(self, times: Iterable[float]) -> None:
-        times = [time for time in times if time > 0]
-        self.buckets.update(
-            [round(_BUCKETS_PER_DOUBLING * power) for power in map(math.log2, times)]
-        )
-        self.total += sum(times)
-        self.worst = max([self.worst, *times])
-
-    def add_batch(self, seconds: float, moves: int) -> None:
-        """Add moves that were answered together. Each counts for an equal share of the time."""
-        share = max(seconds / moves, 1e-9)
-        self.buckets[round(_BUCKETS_PER_DOUBLING * math.log2(share))] += moves
-        self.total += seconds
-        self.worst = max(self.worst, share)
-
-    def merge(self, other: "Clock") -> None:
-        self.buckets.update(other.buckets)
-        self.total += other.total
-        self.worst = max(self.worst, other.worst)
-
-    @property
-    def moves(self) -> int:
-        return self.buckets.total()
-
-    @property
-    def mean(self) -> float | None:
-        return self.total / self.moves if self.moves else None
-
-    def percentile(self, share: float) -> float | None:
-        """The seconds within which this share (0 to 1) of the moves was made."""
-        needed = share * self.moves
-        for bucket, moves in sorted(self.buckets.items()):
-            needed -= moves
-            if needed <= 0:
-                return min(math.pow(2, bucket / _BUCKETS_PER_DOUBLING), self.worst)
-        return None

@@ -8,7 +8,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from arena.game.engine.cards import DECK
-from arena.game.match.habits import Clock, Habits
+from arena.game.match.clock import Clock
+from arena.game.match.habits import Habits
 from arena.game.match.pairing import Pairing, side_in
 
 MAX_STREAK = 5  # faults in a row, after which the rest of a block is skipped

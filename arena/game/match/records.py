@@ -15,6 +15,19 @@ from arena.game.match.table import Message, Question, Step, Table, take_step
 
 FORMAT = 1
 
+_BY_PHASE = {
+    "propose": "stand or propose",
+    "respond": "refuse or accept",
+    "discard": "discard",
+    "king": "king",
+}
+KINDS = (*_BY_PHASE.values(), "lead", "answer")  # of decision
+
+
+def kind_of(hand: Hand) -> str:
+    """The kind of decision that the hand waits for: one of `KINDS`."""
+    return _BY_PHASE.get(hand.phase) or ("answer" if hand.lead else "lead")
+
 
 class Decision(NamedTuple):
     """A question of a stored game, and its answer."""

@@ -10,7 +10,8 @@ from arena.game.match.pairing import Pairing, Player
 from arena.game.match.records import Record
 from arena.report.progress import Progress
 from arena.tools.diff.job import Compared, CompareJob
-from arena.tools.disagreements import Change, Disagreement, Effect, Totals
+from arena.tools.disagreements import Change, Disagreement, Totals
+from arena.tools.mean_score import MeanScore
 from arena.tournament.formats import RoundRobin
 from arena.tournament.tournament import Tournament
 from arena.tournament.workers.dispatch import Dispatcher, Task
@@ -163,5 +164,5 @@ def _comparing(tournament: Tournament, found: Diff, records: Sequence[Record]) -
         found.add(job.records, results[job.title])
 
 
-def _is_clear(gain: Effect) -> bool:
+def _is_clear(gain: MeanScore) -> bool:
     return gain.margin <= _NARROW_MARGIN or abs(gain.mean) >= _CLEAR_MARGINS * gain.margin

@@ -15,8 +15,7 @@ from arena.errors import ArenaError
 from arena.game.engine.cards import bits, names
 from arena.game.engine.chances import winning_chance
 from arena.game.engine.hand import Hand
-from arena.game.match.habits import kind_of
-from arena.game.match.records import Decision, Record
+from arena.game.match.records import Decision, Record, kind_of
 from arena.game.match.table import Question, question
 from arena.players.entry import Entry
 from arena.players.hosting.host import Host

@@ -9,7 +9,8 @@ from typing import Any
 from arena.report.tables import WIDTH, TextTable, percent
 from arena.text import count, printable
 from arena.tools.diff.differences import Diff
-from arena.tools.disagreements import Change, Effect, debug_command
+from arena.tools.disagreements import Change, debug_command
+from arena.tools.mean_score import MeanScore
 
 CAVEAT = (
     "This is an estimate, and a duel is the proof. Each hand is played on from the true deal, "
@@ -98,7 +99,7 @@ def _lines(found: Diff, folder: Path) -> Iterator[str]:
     yield textwrap.fill(CAVEAT, WIDTH)
 
 
-def _verdict(new: str, old: str, gain: Effect) -> str:
+def _verdict(new: str, old: str, gain: MeanScore) -> str:
     if not gain.stands_out:
         return f"Neither is clearly better: {new} gains {gain} points of win rate."
     word = "better" if gain.mean > 0 else "worse"

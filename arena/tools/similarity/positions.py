@@ -11,7 +11,7 @@ from arena.game.engine.rules import Rules
 from arena.game.match import driver
 from arena.game.match.deals import Deals
 from arena.game.match.driver import Seat
-from arena.game.match.habits import kind_of
+from arena.game.match.records import kind_of
 from arena.game.match.table import Question, Table
 from arena.tools.similarity.references import actions_of
 

@@ -1,7 +1,6 @@
 """What `arena tune` prints: its progress, and its result as text or JSON."""
 
 import json
-import math
 import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,12 +12,10 @@ from arena.players.entry import Entry
 from arena.report.progress import Progress
 from arena.report.tables import WIDTH, TextTable, percent, percent_span
 from arena.text import count, printable
+from arena.tools.mean_score import MeanScore
 from arena.tools.tuning.parameters import Parameter
 from arena.tools.tuning.trial import Budget
 from arena.tournament.config.values import scalar
-from arena.tournament.stats.tally import Floats
-
-_Z = 1.959964
 
 
 def keys_of(bot: str) -> dict[str, Any]:
@@ -75,33 +72,6 @@ class TuningProgress(Progress):
         super().progress(done, total + self._games_to_come)
 
 
-class MeanScore(NamedTuple):
-    """The mean of some pairs' scores, or of differences between them."""
-
-    mean: float
-    margin: float  # 95%
-
-    @staticmethod
-    def of(scores: Floats, least: float = -1) -> "MeanScore":
-        """The mean of scores, clipped to `least`..1, which adjusted ones may overstep."""
-        # The variance has a floor, as if from one more pair, so that a few never look certain.
-        variance = (float(scores.var()) * len(scores) + 0.5) / (len(scores) + 1)
-        margin = _Z * math.sqrt(variance / len(scores))
-        return MeanScore(max(min(float(scores.mean()), 1), least), margin)
-
-    def interval(self, least: float = 0) -> tuple[float, float]:
-        return max(self.mean - self.margin, least), min(self.mean + self.margin, 1)
-
-    @property
-    def is_clear(self) -> bool:
-        """Whether the interval leaves out 0."""
-        return abs(self.mean) > self.margin
-
-    @property
-    def points(self) -> str:
-        return f"{100 * self.mean:+.1f} ± {100 * self.margin:.1f}"
-
-
 class RangeEnds(NamedTuple):
     """How the result's win rate changes when one parameter is moved to an end of its range."""
 
@@ -113,7 +83,7 @@ class RangeEnds(NamedTuple):
     def effect(self) -> str:
         if self.same_moves:
             return "none"
-        return "clear" if self.low.is_clear or self.high.is_clear else "unclear"
+        return "clear" if self.low.stands_out or self.high.stands_out else "unclear"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,13 +103,13 @@ class TuningReport:
 
     @property
     def gained(self) -> bool:
-        return self.gain.mean > 0 and self.gain.is_clear
+        return self.gain.mean > 0 and self.gain.stands_out
 
     @property
     def sentence(self) -> str:
         if self.gained:
             return f"The tuned options are better than those that {self.bot.name} started with."
-        how = "worse" if self.gain.is_clear else "not clearly better"
+        how = "worse" if self.gain.stands_out else "not clearly better"
         return f"Nothing was gained: the tuned options are {how}. Keep those that you have."
 
     def as_json(self, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -152,11 +122,11 @@ class TuningReport:
             "gained": self.gained,
             "sentence": self.sentence,
             "win_rate": self.win_rate.mean,
-            "win_rate_interval": self.win_rate.interval(),
+            "win_rate_interval": self.win_rate.clipped_interval(),
             "start_win_rate": self.start_win_rate.mean,
-            "start_win_rate_interval": self.start_win_rate.interval(),
+            "start_win_rate_interval": self.start_win_rate.clipped_interval(),
             "gain": self.gain.mean,
-            "gain_interval": self.gain.interval(least=-1),
+            "gain_interval": self.gain.clipped_interval(least=-1),
             "effects": {each.name: ends.effect for each, ends in self.ends.items()},
             "games": self.games,
             "confirming_games": self.confirming_games,
@@ -178,7 +148,7 @@ class TuningReport:
             textwrap.fill(f"Each played {games} against {', '.join(self.opponents)}:", WIDTH),
             f"  Tuned     {_rate(self.win_rate, raw_tuned)}",
             f"  At first  {_rate(self.start_win_rate, raw_start)}",
-            f"  Gain      {self.gain.points} points{adjusted}",
+            f"  Gain      {self.gain.points(1)} points{adjusted}",
             "",
             self._table().text(),
             *(textwrap.fill(advice, WIDTH) for advice in self._advice()),
@@ -195,8 +165,8 @@ class TuningReport:
                 f"{each.low}..{each.high}",
                 str(self.bot.options.get(each.name, "–")),
                 str(self.options[each.name]),
-                ends.low.points,
-                ends.high.points,
+                ends.low.points(1),
+                ends.high.points(1),
             ]
             for each, ends in self.ends.items()
         ]
@@ -214,4 +184,4 @@ class TuningReport:
 
 def _rate(rate: MeanScore, raw: float | None) -> str:
     real = "" if raw is None else f", adjusted for luck. Real wins: {percent(raw)}%"
-    return f"{percent(rate.mean)}% (95%: {percent_span(rate.interval())}){real}"
+    return f"{percent(rate.mean)}% (95%: {percent_span(rate.clipped_interval())}){real}"

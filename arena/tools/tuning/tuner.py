@@ -15,8 +15,9 @@ from arena.game.match.records import Record
 from arena.report.ranking import main_fault
 from arena.report.tables import percent
 from arena.text import count, quoted_log
+from arena.tools.mean_score import MeanScore
 from arena.tools.tuning.parameters import Options, Parameter
-from arena.tools.tuning.report import MeanScore, RangeEnds, TuningReport
+from arena.tools.tuning.report import RangeEnds, TuningReport
 from arena.tools.tuning.search import Search
 from arena.tools.tuning.trial import Budget, Trial, TrialSequence
 from arena.tournament.results.store import Results

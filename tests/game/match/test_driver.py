@@ -11,10 +11,9 @@ from arena.game.engine.rules import Rules
 from arena.game.match import driver
 from arena.game.match.deals import DealSource
 from arena.game.match.driver import Seat
-from arena.game.match.habits import KINDS, kind_of
 from arena.game.match.pairing import Pairing, Player
 from arena.game.match.played import FaultKind, Forfeit, unpack
-from arena.game.match.records import Record
+from arena.game.match.records import KINDS, Record, kind_of
 from arena.game.match.table import Table
 from arena.game.match.verify import verify
 

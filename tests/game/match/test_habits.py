@@ -4,7 +4,8 @@ import pytest
 
 from arena.game.engine.cards import DECK
 from arena.game.engine.hand import Hand
-from arena.game.match.habits import Clock, count_hands
+from arena.game.match.clock import Clock
+from arena.game.match.habits import count_hands
 
 STRONG = "9H TH AH JH QH"
 WEAK = "7C 8C 9C TC AC"
