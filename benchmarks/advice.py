@@ -32,11 +32,11 @@ from arena.game.batch.policies.simple import GreedyPolicy
 from arena.game.batch.views import Views
 from arena.game.engine.rules import Rules
 from arena.game.engine.view import View
-from arena.game.match.habits import KINDS
 from arena.game.match.pairing import Player
+from arena.game.match.records import KINDS
 from arena.players.entry import Entry
 from arena.sdk.bot import Bot, ask
-from arena.tools.disagreements import Effect
+from arena.tools.mean_score import MeanScore
 from arena.tools.pricing import EXPERT, StandIn, TwoPlayers
 from arena.tools.review import review_records
 from arena.tools.similarity.answers import KeptAnswers
@@ -52,7 +52,7 @@ Players = Mapping[str, Policy]  # by kind of decision
 
 def long_duel(
     new: Players, old: Players, pairs: int, seed: int = 0, rules: Rules = RULES
-) -> Effect:
+) -> MeanScore:
     """NEW's real win rate less one half, over mirrored pairs."""
     scores = []
     for start in range(0, pairs, AT_ONCE):
@@ -61,7 +61,7 @@ def long_duel(
         second = _first_dealer_wins(old, new, size, (seed, start), rules)
         scores.append((first.astype(float) - second) / 2)
     margins = np.concatenate(scores)
-    return Effect(float(margins.mean()), float(1.96 * margins.std() / np.sqrt(pairs)))
+    return MeanScore(float(margins.mean()), float(1.96 * margins.std() / np.sqrt(pairs)))
 
 
 def _first_dealer_wins(
@@ -203,7 +203,7 @@ CHANGES = {
 }
 
 
-def close_versions() -> Iterator[tuple[dict[str, int], dict[str, int], Effect]]:
+def close_versions() -> Iterator[tuple[dict[str, int], dict[str, int], MeanScore]]:
     """Two versions that differ in one option and by 0.5 to 2 points. The options take turns."""
     rng = Random(1)
     while True:
@@ -227,8 +227,8 @@ def diff(scale: float) -> None:
     for number, (new, old, truth) in enumerate(islice(close_versions(), max(int(10 * scale), 3))):
         found, diff_seconds = _command("diff", new, old, f"diff {number}")
         duel, duel_seconds = _command("duel", new, old, f"duel {number}")
-        gain = Effect(found["gain"], found["gain_interval"][1] - found["gain"])
-        played = Effect(duel["win_rate"] - 0.5, duel["win_rate_interval"][1] - duel["win_rate"])
+        gain = MeanScore(found["gain"], found["gain_interval"][1] - found["gain"])
+        played = MeanScore(duel["win_rate"] - 0.5, duel["win_rate_interval"][1] - duel["win_rate"])
         saving = (played.margin / gain.margin) ** 2 * duel["games"] / found["games"]
         [option] = [key for key in new if new[key] != old[key]]
         print(

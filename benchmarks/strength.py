@@ -10,7 +10,7 @@ import argparse
 
 import arena
 from arena.game.batch.policies import POLICIES
-from arena.game.match.habits import KINDS
+from arena.game.match.records import KINDS
 from benchmarks.advice import long_duel
 
 SEED = 2026

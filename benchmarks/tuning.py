@@ -21,8 +21,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.game.batch.policies import BUILT_IN
+from arena.tools.mean_score import MeanScore
 from arena.tools.tuning.parameters import Options, read_parameters
-from arena.tools.tuning.report import MeanScore
 from arena.tools.tuning.search import Search
 from arena.tools.tuning.trial import divide_games
 from arena.tournament.stats.tally import Floats

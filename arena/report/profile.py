@@ -3,7 +3,8 @@
 import json
 from dataclasses import asdict, dataclass
 
-from arena.game.match.habits import Clock, Habits
+from arena.game.match.clock import Clock
+from arena.game.match.habits import Habits
 from arena.game.match.pairing import Player
 from arena.report.ranking import Versus, head_to_head
 from arena.report.tables import TextTable, markdown, percent, spreadsheet

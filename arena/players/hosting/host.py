@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from arena.game.match.clock import Clock
 from arena.game.match.driver import Seat
-from arena.game.match.habits import Clock
 from arena.game.match.played import FaultKind
 from arena.game.match.table import Message, Question
 from arena.players.entry import Entry, Setup

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from arena.errors import ConfigError
-from arena.game.match.habits import Clock, Habits
+from arena.game.match.clock import Clock
+from arena.game.match.habits import Habits
 from arena.game.match.pairing import Pairing, Player
 from arena.game.match.played import FaultKind, Forfeit, Played, Series, is_well_formed
 from arena.game.match.records import Record

@@ -11,8 +11,9 @@ from functools import lru_cache, partial
 from time import monotonic
 
 from arena.game.match import driver
+from arena.game.match.clock import Clock
 from arena.game.match.deals import DealSource
-from arena.game.match.habits import Clock, count_hands
+from arena.game.match.habits import count_hands
 from arena.game.match.pairing import Block, Pairing, Player, by_seat
 from arena.game.match.played import Forfeit, Played, Series, skipped, streaks_after
 from arena.game.match.table import Table
