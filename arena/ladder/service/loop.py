@@ -130,6 +130,7 @@ class Service:
             self._marks.store.close()
 
     def _turn(self) -> None:
+        """Store the verdicts of checks, start new ones, and then play with what is active."""
         self._checks.collect()
         self._read_registry()
         if not self._checks.running:
@@ -139,7 +140,7 @@ class Service:
         # A sweep needs a moment without checks, which a stream of uploads would never leave.
         if not (self._storage.is_overdue and self._checks.may_end_soon):
             self._checks.start()
-        if self._context.clock() < self._retry_at:
+        if self._context.clock() < self._retry_at:  # after trouble
             time.sleep(TICK)
             return
         if self.stage is None:
