@@ -47,6 +47,17 @@ def test_a_refused_form_keeps_what_was_typed_and_may_be_sent_again(site):
     assert visitor.send_form(form, name="Ada", code="moon").url.path == "/me"
 
 
+def test_the_organisers_page_leads_back_to_new_links_for_whoever_made_them(site):
+    ladder = site(bots=[])
+    organiser = ladder.organiser
+    made = organiser.send_form(organiser.form("/organiser", "organiser/invite"), names="Ada\nBo")
+    organiser.send_form(organiser.form("/organiser", "organiser/deadline"), closes="now")  # it asks
+    listed = re.findall(r'href="(sent/.*?)">(.*?)<', organiser.get("/organiser").text)
+    assert listed == [(made.url.path.lstrip("/"), "2 links")]
+    colleague = ladder.person(ladder.registry.settings.new_organiser_token())
+    assert "sent/" not in colleague.get("/organiser").text
+
+
 def test_an_error_is_shown_though_its_form_has_left_the_page(site):
     ladder = site(bots=[])
     (ada,) = ladder.invite("Ada")
