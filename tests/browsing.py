@@ -10,7 +10,9 @@ from playwright.sync_api import Browser, expect, sync_playwright
 
 from tests.helpers import need
 
-CHROMIUM = next(filter(shutil.which, ["chromium", "chromium-browser", "google-chrome"]), "chromium")
+# The headless shell is Chromium without its windows and toolbars, and takes a quarter of the time.
+_NAMES = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
+CHROMIUM = next(filter(shutil.which, _NAMES), _NAMES[0])
 expect.set_options(timeout=30_000)
 
 _shared_pages = {}  # by the function that made each

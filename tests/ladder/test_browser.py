@@ -17,7 +17,8 @@ def window(browser):
     trouble = []
 
     def window(link, width=1200):
-        page = browser.new_page(viewport={"width": width, "height": 800})
+        size = {"width": width, "height": 800}
+        page = browser.new_page(viewport=size, reduced_motion="reduce")  # or it draws without end
         pages.append(page)
         page.on("console", lambda message: trouble.append(message.text))
         page.on("pageerror", lambda error: trouble.append(error))
