@@ -15,7 +15,7 @@ from typing import NamedTuple
 from arena.players.hosting.machine import cores
 from arena.players.hosting.process_tree import ProcessTree
 
-_PAUSED_PER_CHECK = 32  # paused bots are checked in turn, so that hundreds do not slow the play
+_PAUSED_PER_CHECK = 8  # paused bots are checked in turn, so that hundreds do not slow the play
 _MAX_GAP = 4  # poll intervals between two samples. The rest is taken for a stall of the machine
 
 

@@ -93,7 +93,8 @@ class Supervisor:
         """Pause every bot, for a time in which nobody checks on them."""
         self._monitor.check()
         for meter in self._monitor.meters:
-            meter.pause()
+            if not meter.paused:
+                meter.pause()
 
     def close(self) -> None:
         reaping.kill_marked(self._mark, self._since)
