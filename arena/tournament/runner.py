@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Collection, Mapping
-from functools import reduce
 from time import monotonic
 from typing import Any
 
-from arena.game.match.pairing import BLOCK, Block, Player
-from arena.game.match.played import FaultKind, Series, streaks_after
+from arena.game.match.pairing import BLOCK, Player
+from arena.game.match.played import FaultKind, Series
 from arena.players.entry import Entry
 from arena.players.hosting.about import warnings_in
 from arena.sdk.loader import REFUSALS
@@ -16,6 +15,7 @@ from arena.tournament import schedule
 from arena.tournament.formats import Format, Wanted
 from arena.tournament.results import logs
 from arena.tournament.results.store import Store
+from arena.tournament.workers.blocks import Block, culprit_of
 from arena.tournament.workers.dispatch import Dispatcher, Task
 from arena.tournament.workers.jobs import (
     AdjustJob,
@@ -168,7 +168,7 @@ class Runner:
             if queue.finished:  # a new plan would ask for the unsaved games again
                 continue
             latest = format.wanted(self.results, False)
-            if latest is not wanted:
+            if latest is not wanted or not queue.busy:  # halves of blocks may have left games
                 wanted = latest
                 self._plan(queue, wanted)
         self._report_progress(queue, saved)
@@ -187,20 +187,16 @@ class Runner:
             unfinished.start = wanted.start
         taken = {block.place for block in running}
         workers = max(len(self._pool.workers()), 1)
-        batches = schedule.batches(unfinished, self.results, taken, workers, self._capacity)
-        being_played = sum(block.games for block in running if block.pairing in lacking)
-        queue.plan(
-            unfinished,
-            (list(map(self._with_streaks, batch)) for batch in batches),
-            max(sum(lacking.values()) - being_played, 0),
+        batches = schedule.batches(
+            unfinished, self.results, taken, workers, self._capacity, self._with_culprits
         )
+        being_played = sum(block.games for block in running if block.pairing in lacking)
+        queue.plan(unfinished, batches, max(sum(lacking.values()) - being_played, 0))
 
-    def _with_streaks(self, block: Block) -> Block:
-        """A block that was begun earlier goes on with the faults in a row that it had."""
-        if not block.start % BLOCK:
-            return block
-        earlier = self._store.records(block.pairing, block.start // BLOCK * BLOCK, block.start)
-        return block._replace(streaks=reduce(streaks_after, (r.played for r in earlier), (0, 0)))
+    def _with_culprits(self, block: Block) -> Block:
+        """A block that was begun earlier, with who forfeited its stored games."""
+        stored = self._store.records(block.pairing, block.start, block.start + BLOCK)
+        return block._replace(culprits={r.played.number: culprit_of(r.played) for r in stored})
 
     def _play_job(self, blocks: list[Block]) -> PlayJob:
         settings = self._store.settings

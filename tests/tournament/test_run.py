@@ -1,4 +1,5 @@
 import json
+import re
 from collections import Counter
 from resource import RLIMIT_NOFILE, setrlimit
 
@@ -69,26 +70,30 @@ for line in sys.stdin:
         print('{"type":"ready"}')
         continue
     assert len(m["legal"]) > 1 and 0 <= m["seed"] < 2**31
+    print(me, end="", file=sys.stderr)
     if m["score"] == [0, 0] and not m["exchanges"] and m["phase"] == "propose":
-        print(me, "elder", *m["hand"], m["turned"], file=sys.stderr)
-    if m["score"] == [0, 0] and m["dealer"]:
-        print(me, "dealer", file=sys.stderr)
+        print(" elder", *m["hand"], m["turned"], end="", file=sys.stderr)
+    print(file=sys.stderr)
     print(json.dumps({"id": m["id"], "action": m["legal"][0]}))
 """
 
 
 @pytest.mark.slow
-def test_a_process_keeps_one_seat_and_sees_no_deck_twice(desk):
+@pytest.mark.parametrize(("others", "games"), [(2, 200), (6, 60)])
+def test_no_process_sees_a_deck_twice(desk, others, games):
     desk.write("spy.py", SPY)
-    desk.config("spy.py", "bold.py", "plain.py", games=200, seed="very-secret", workers=2)
+    opponents = [{"name": f"bot{number}", "path": "plain.py"} for number in range(others)]
+    opponents[0]["name"] = "zed"  # so that the spy is a pairing's first player, and its second
+    desk.config("spy.py", *opponents, games=games, seed="very-secret", workers=2)
     desk.run("--strict")
-    seen = [
-        line.split(" ", 2)
-        for line in (desk.path / "results/cup/logs/spy.log").read_text().splitlines()
+    (steps,) = (desk.path / "results/cup/logs/versions").glob("spy.*.steps")
+    printed = dict(map(json.loads, steps.read_text().split("\n")[1:]))
+    pairs_seen = [
+        (id[:-1], "".join(by_step.values()).split()[0]) for id, by_step in printed.items()
     ]
-    seats = Counter(process for process, _ in {tuple(line[:2]) for line in seen})
-    assert set(seats.values()) == {1} and len(seats) == 4  # two seats in each of two workers
-    deals = [line[2] for line in seen if line[2:]]
+    assert len(set(pairs_seen)) == len(pairs_seen) == others * games
+    assert len({process for _, process in pairs_seen}) <= 4  # two in each of two workers
+    deals = re.findall("elder .*", desk.log("spy"))
     assert len(set(deals)) == len(deals) > 150
 
 

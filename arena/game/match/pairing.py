@@ -71,24 +71,6 @@ def side_in(seat: int, number: int) -> int:
     return seat ^ (number % 2)
 
 
-class Block(NamedTuple):
-    """Games of one pairing that one worker plays in order."""
-
-    pairing: Pairing
-    start: int
-    stop: int
-    streaks: tuple[int, int] = (0, 0)  # each player's faults in a row before `start`
-
-    @property
-    def games(self) -> int:
-        return self.stop - self.start
-
-    @property
-    def place(self) -> tuple[Pairing, int]:
-        """The pairing and the block's index in it, which stay the same when it is partly played."""
-        return self.pairing, self.start // BLOCK
-
-
 def parse_game_id(text: str) -> tuple[str, int] | None:
     """The pairing's code, or as much of it as is given, and the game's number. None for no id."""
     found = re.fullmatch(r"(?:([0-9a-f]*)-)?([0-9]{1,12})([ab])", text.strip().lower())

@@ -10,9 +10,7 @@ from typing import NamedTuple
 from arena.game.engine.cards import DECK
 from arena.game.match.clock import Clock
 from arena.game.match.habits import Habits
-from arena.game.match.pairing import Pairing, side_in
-
-MAX_STREAK = 5  # faults in a row, after which the rest of a block is skipped
+from arena.game.match.pairing import Pairing
 
 # A packed game has a byte for each word of each action: the word's index in _WORDS, and two flags.
 # Each hand is followed by _END and by the two seats' scores.
@@ -70,24 +68,6 @@ class WrittenHand(NamedTuple):
 
     actions: list[tuple[int, str]]  # with their seats
     score: tuple[int, int]  # the game's, after this hand
-
-
-def streaks_after(streaks: tuple[int, int], game: Played) -> tuple[int, int]:
-    """Each player's faults in a row after this game. Any game without its own fault resets them."""
-    if game.forfeit is None:
-        return 0, 0
-    if side_in(game.forfeit.seat, game.number) == 0:
-        return streaks[0] + 1, 0
-    return 0, streaks[1] + 1
-
-
-def skipped(number: int, streaks: tuple[int, int]) -> Played | None:
-    """The game as a forfeit if a player has too many faults in a row, and otherwise None."""
-    if max(streaks) < MAX_STREAK:
-        return None
-    seat = side_in(streaks.index(max(streaks)), number)
-    detail = f"it had faulted in {MAX_STREAK} games in a row"
-    return Played(number, 1 - seat, b"", Forfeit(seat, FaultKind.SKIPPED, detail))
 
 
 def pack_action(seat: int, action: str) -> bytes:

@@ -112,7 +112,7 @@ class RestoreJob(CheckJob):
             return _NO_ROOM
         keep_copy(submission, host.setup.copies)
         with suppress(Fault):  # then it forfeits its games, as any bot that no longer starts
-            host.conversation(self.entry, seat=0)
+            host.start_spare(self.entry)
         return Accepted("", self.entry)
 
 

@@ -101,7 +101,7 @@ class TimingJob(Job[float]):
         hand = Hand(tuple(Random(0).sample(DECK, len(DECK))), host.setup.rules)
         times: list[float] = []
         try:
-            conversation = host.conversation(self.entry, seat=0)
+            conversation = host.conversation(self.entry, 0)
             while not hand.over and sum(times) < SLOW_GAME:
                 if len(hand.legal) == 1:
                     hand.apply(hand.legal[0])

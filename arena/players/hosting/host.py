@@ -12,7 +12,7 @@ from arena.players.entry import Entry, Setup
 from arena.players.hosting import machine, sandbox
 from arena.players.hosting.about import About
 from arena.players.hosting.conversation import Conversation, hello
-from arena.players.hosting.process import Fault
+from arena.players.hosting.process import Fault, Process
 from arena.players.hosting.spawner import GRACE, Logs, Spawner
 from arena.players.hosting.supervisor import Supervisor
 
@@ -32,7 +32,7 @@ class Usage(NamedTuple):
 class _Key(NamedTuple):
     name: str
     version: str
-    seat: int
+    instance: int | None  # None for a spare, until it is needed
 
 
 class Host:
@@ -52,26 +52,32 @@ class Host:
         self._alive: dict[_Key, Conversation] = {}  # with the least recently used first
         self._sizes: dict[str, int] = {}  # bytes for one process, by version
 
-    def conversation(self, entry: Entry, seat: int) -> Conversation:
-        """The conversation with this bot's process for this seat. Each seat has its own."""
-        key = _Key(entry.name, entry.version, seat)
-        conversation = self._alive.pop(key, None)
-        if conversation is None:
-            self._make_room_for(entry)
-            try:
-                conversation = self._start(entry)
-            except Fault as fault:
-                fault.bot = entry.name
-                raise
-        self._alive[key] = conversation
-        return conversation
+    def conversation(self, entry: Entry, instance: int) -> Conversation:
+        """The conversation with one of a bot's two processes, 0 or 1, started if need be."""
+        key = _Key(entry.name, entry.version, instance)
+        spare = key._replace(instance=None)
+        conversation = self._alive.pop(key if key in self._alive else spare, None)
+        self._alive[key] = conversation or self._start(entry)
+        return self._alive[key]
 
-    def dismiss(self, entry: Entry, seat: int, fault: Fault) -> None:
+    def start_spare(self, entry: Entry) -> None:
+        """Start a bot that has no process. This becomes the instance that is needed first."""
+        keys = [_Key(entry.name, entry.version, instance) for instance in (None, 0, 1)]
+        if self._alive.keys().isdisjoint(keys):
+            self._alive[keys[0]] = self._start(entry)
+
+    def dismiss(self, entry: Entry, instance: int, fault: Fault) -> None:
         """End the process that faulted, and add to the fault what its log says."""
         fault.bot = entry.name
-        conversation = self._alive.pop(_Key(entry.name, entry.version, seat), None)
+        conversation = self._alive.pop(_Key(entry.name, entry.version, instance), None)
         if conversation:
             self._spawner.explain(fault, conversation.process, entry)
+
+    def stop(self, entry: Entry, instance: int) -> None:
+        """End one of a bot's processes, if it runs."""
+        key = _Key(entry.name, entry.version, instance)
+        if key in self._alive:
+            self._end(key)
 
     def about(self, entry: Entry) -> About:
         """Which class of a Python bot plays."""
@@ -157,8 +163,15 @@ class Host:
         return total
 
     def _start(self, entry: Entry) -> Conversation:
+        self._make_room_for(entry)
+        try:
+            return self._greet(self._spawner.start(entry), entry)
+        except Fault as fault:
+            fault.bot = entry.name
+            raise
+
+    def _greet(self, process: Process, entry: Entry) -> Conversation:
         limits = self.setup.limits
-        process = self._spawner.start(entry)
         attached = self._supervisor.running[process].attached
         conversation = Conversation(process, math.inf if attached else limits.move)
         try:
@@ -176,17 +189,17 @@ class Host:
 
 
 class ProcessSeat(Seat):
-    """One bot in one seat, for one game or one flight. Its process is started if need be.
+    """One bot in one seat, for one game or one flight. `instance` says which process plays.
 
     Making the seat and asking it can raise a `Fault`. The process has then been ended.
     """
 
-    def __init__(self, host: Host, entry: Entry, number: int) -> None:
+    def __init__(self, host: Host, entry: Entry, instance: int) -> None:
         self.entry = entry
         self.times: list[float] = []  # seconds for each answer of `act`
         self.batch_times = Clock()  # for those of `act_many`
         self._host = host
-        self._number = number
+        self._instance = instance
         self._conversation = self._connect()
         self._conversation.new_game()
 
@@ -195,7 +208,7 @@ class ProcessSeat(Seat):
         try:
             action = conversation.ask(question)
         except Fault as fault:
-            self._host.dismiss(self.entry, self._number, fault)
+            self._host.dismiss(self.entry, self._instance, fault)
             if not conversation.may_blame_an_earlier_game:
                 raise
             # It may have failed on the last game's events, which must not cost it this game.
@@ -208,7 +221,7 @@ class ProcessSeat(Seat):
         try:
             actions = self._conversation.ask_many(questions)
         except Fault as fault:
-            self._host.dismiss(self.entry, self._number, fault)
+            self._host.dismiss(self.entry, self._instance, fault)
             raise
         self.batch_times.add_batch(self._conversation.process.took, len(questions))
         return actions
@@ -227,7 +240,7 @@ class ProcessSeat(Seat):
         return self._conversation.process.take_step_logs()
 
     def _connect(self) -> Conversation:
-        conversation = self._host.conversation(self.entry, self._number)
+        conversation = self._host.conversation(self.entry, self._instance)
         self.wants_events = conversation.wants_events
         self.stateless = conversation.stateless
         return conversation

@@ -9,13 +9,14 @@ from time import monotonic
 from typing import Generic, NamedTuple, TypeVar
 
 from arena.game.match.deals import DealSource
-from arena.game.match.pairing import Block, Player
+from arena.game.match.pairing import Player
 from arena.game.match.played import FaultKind, Series
 from arena.game.match.records import Record
 from arena.players.entry import Entry
 from arena.players.hosting.host import Host, Usage
 from arena.players.hosting.process import Fault
 from arena.players.hosting.spawner import Logs
+from arena.tournament.workers.blocks import Block
 from arena.tournament.workers.referee import Referee
 
 T = TypeVar("T")
@@ -42,6 +43,11 @@ class Job(ABC, Generic[T]):
     def entries(self) -> Collection[Entry]:
         """The bots whose files the worker needs."""
         return ()
+
+    @property
+    def instances(self) -> int:
+        """How many processes of each of them it needs."""
+        return 1
 
 
 @dataclass
@@ -96,7 +102,7 @@ class StartJob(Job[StartFailure | None]):
 
     def run(self, host: Host) -> StartFailure | None:
         try:
-            host.conversation(self.entry, seat=0)
+            host.start_spare(self.entry)
             refusals = host.never_true_tests(self.entry) if self.is_new else []
         except Fault as fault:
             return StartFailure(fault.kind, fault.detail, fault.log)
@@ -181,11 +187,15 @@ class PlayJob(Job[PlayedBlocks]):
 
     @property
     def key(self) -> Hashable:
-        return self.blocks[0]
+        return self.blocks[0].pairing, self.blocks[0].numbers[0]
 
     @property
     def entries(self) -> Collection[Entry]:
         return self.bots.values()
+
+    @property
+    def instances(self) -> int:
+        return len({number % 2 for block in self.blocks for number in block.numbers})
 
     def _adjust(self, series: Series, host: Host) -> None:
         rules = host.setup.rules

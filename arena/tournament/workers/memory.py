@@ -1,7 +1,7 @@
 """Holding jobs back, while this machine's memory cannot hold the bots of every worker."""
 
 import math
-from collections.abc import Collection, Hashable
+from collections.abc import Hashable
 from statistics import fmean
 from time import monotonic
 from typing import Any, NamedTuple
@@ -67,10 +67,10 @@ class MemoryGate:
         job, _, alone = self.waiting[worker]
         if alone:
             return math.inf
-        versions = [entry.version for entry in job.entries]
-        return max(self._needed_by(versions) - self._held.get(worker, 0), 0)
+        return max(self._needed_by(job) - self._held.get(worker, 0), 0)
 
-    def _needed_by(self, versions: Collection[str]) -> float:
-        """Bytes for the largest pairing among these, with a process for each bot in each seat."""
+    def _needed_by(self, job: Job[Any]) -> float:
+        """Bytes for the processes of the job's two largest bots."""
         guess = fmean(self._sizes.values()) if self._sizes else self._first_guess
-        return 2 * sum(sorted(self._sizes.get(version, guess) for version in versions)[-2:])
+        sizes = sorted(self._sizes.get(entry.version, guess) for entry in job.entries)
+        return job.instances * sum(sizes[-2:])

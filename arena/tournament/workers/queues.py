@@ -5,7 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
-from arena.game.match.pairing import Block, Pairing
+from arena.game.match.pairing import Pairing
+from arena.tournament.workers.blocks import Block
 from arena.tournament.workers.jobs import Job, PlayedBlocks, PlayJob, Result, StopJob
 from arena.tournament.workers.pool import Pool
 
@@ -106,7 +107,7 @@ class GameQueue:
 
     @property
     def games_left(self) -> int:
-        return self._games_waiting + sum(block.games for block in self.running)
+        return self._games_waiting + _games_in(self.running)
 
     def take(self, worker: Hashable, workers: int) -> PlayJob | None:
         if not self._has_waiting:
@@ -123,9 +124,11 @@ class GameQueue:
         return self._make_job(blocks)
 
     def finish(self, worker: Hashable, job: PlayJob, result: Result[PlayedBlocks]) -> None:
-        self._take_back(worker, result.value.unplayed)
-        self.finished.append(result)
         games = result.value.games
+        unplayed = result.value.unplayed
+        self._take_back(worker, unplayed)
+        self._games_waiting += _games_in(job.blocks) - games - _games_in(unplayed)  # postponed
+        self.finished.append(result)
         games_that_fit = games * job.seconds / max(result.seconds, 1e-3)
         self._job_size[worker] = min(games_that_fit, _MAX_GROWTH * games)
 
@@ -150,6 +153,10 @@ class GameQueue:
         """End a worker's job, and queue those of its unplayed blocks that are still wanted."""
         del self._running[worker]
         for block in reversed(unplayed):
-            if block.stop <= self._wanted.get(block.pairing, 0):
+            if block.numbers[-1] < self._wanted.get(block.pairing, 0):
                 self._kept[worker].appendleft(block)
                 self._games_waiting += block.games
+
+
+def _games_in(blocks: Iterable[Block]) -> int:
+    return sum(block.games for block in blocks)

@@ -3,23 +3,27 @@
 A flight is many games that two stateless bots play at once. It judges no fault.
 At the first one it stops, and the referee plays the unfinished games one at a time, with a new
 process. So the records are the same with flights and without.
+
+A bot has one process for its even games and one for its odd games, so that none sees a deck twice.
 """
 
 import logging
 from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
+from itertools import islice
 from time import monotonic
 
 from arena.game.match import driver
 from arena.game.match.clock import Clock
 from arena.game.match.deals import DealSource
 from arena.game.match.habits import count_hands
-from arena.game.match.pairing import Block, Pairing, Player, by_seat
-from arena.game.match.played import Forfeit, Played, Series, skipped, streaks_after
+from arena.game.match.pairing import Pairing, Player, by_seat
+from arena.game.match.played import Forfeit, Played, Series
 from arena.game.match.table import Table
 from arena.players.entry import Entry
 from arena.players.hosting.host import Host, ProcessSeat
 from arena.players.hosting.process import Fault
+from arena.tournament.workers.blocks import Block
 
 _MAX_FLIGHT = 200  # games
 _MIN_FLIGHT = 4
@@ -64,14 +68,15 @@ class Flights:
         """Play these games, given by number, as far as they go without a fault."""
         for parity in 0, 1:  # the bots change seats between even and odd games
             games = [table for number, table in tables.items() if number % 2 == parity]
-            self.allowed = self.allowed and self._play_seating(games, parity)
+            if games and self.allowed:
+                self.allowed = self._play_seating(games, parity)
 
     def _play_seating(self, tables: Sequence[Table], parity: int) -> bool:
         """Play games that have the bots in the same seats, and say whether all were finished."""
         seats: list[ProcessSeat] = []
         try:
-            for number, entry in enumerate(by_seat(self._entries, parity)):
-                seats.append(ProcessSeat(self._host, entry, number))
+            for entry in by_seat(self._entries, parity):
+                seats.append(ProcessSeat(self._host, entry, parity))
             if not all(seat.stateless for seat in seats):
                 return False
             driver.play_together(tables, seats)
@@ -104,26 +109,38 @@ class Referee:
         self._flight_tables: dict[int, Table] = {}  # by number, until they are in `series`
 
     def play(self, blocks: Sequence[Block], deadline: float) -> list[Block]:
-        """Play at least one game, and return what is left when the time is up."""
-        numbers = [number for block in blocks for number in range(block.start, block.stop)]
+        """Play at least one game, and return what is left when the time is up.
+
+        The rest of a block that needs its other half is dropped, for a later plan to find.
+        """
         games = self.series.games
-        for index, (_, start, stop, streaks) in enumerate(blocks):
-            for number in range(start, stop):
-                if not self._flight_tables:
+        for index, block in enumerate(blocks):
+            while block.numbers and not block.needs_other_half():
+                number = block.numbers[0]
+                if number not in self._flight_tables:
+                    left = [block, *blocks[index + 1 :]]
                     seconds = deadline - monotonic()
                     if games and seconds < 0:
-                        return [Block(self._pairing, number, stop, streaks), *blocks[index + 1 :]]
-                    size = self._flights.size(seconds)
-                    self._play_flight(numbers[len(games) : len(games) + size])
+                        return left
+                    self._play_flight(left, self._flights.size(seconds))
                 table = self._flight_tables.pop(number, None)
-                games.append(skipped(number, streaks) or self._finish(number, table))
-                streaks = streaks_after(streaks, games[-1])
+                games.append(block.skipped() or self._finish(number, table))
+                block = block.after(games[-1])
+            self._forget_flight(block.numbers)
         return []
 
-    def _play_flight(self, numbers: Sequence[int]) -> None:
-        if numbers:
+    def _play_flight(self, blocks: Sequence[Block], size: int) -> None:
+        """Play the first `size` games of these blocks at once."""
+        if size:
+            numbers = islice((number for block in blocks for number in block.numbers), size)
             self._flight_tables = {number: self._new_table(number) for number in numbers}
             self._flights.play(self._flight_tables)
+
+    def _forget_flight(self, dropped: Sequence[int]) -> None:
+        """End the processes that have seen, in a flight, the cards of games that start anew."""
+        for number in self._flight_tables.keys() & dropped:
+            for entry in self._entries:
+                self._host.stop(entry, number % 2)
 
     def _new_table(self, number: int) -> Table:
         return Table(self._host.setup.rules, self._deals(number // 2), by_seat(self._tags, number))
@@ -146,8 +163,8 @@ class Referee:
         keep_step_logs = table.steps == 0  # a flight's steps have none, so they would be partial
         seats: list[ProcessSeat] = []
         try:
-            for seat, entry in enumerate(by_seat(self._entries, number)):
-                seats.append(ProcessSeat(self._host, entry, seat))
+            for entry in by_seat(self._entries, number):
+                seats.append(ProcessSeat(self._host, entry, number % 2))
         except Fault as fault:
             failed_seat = len(seats)
             game = table.played(number, _forfeit(failed_seat, fault))

@@ -5,7 +5,7 @@ from itertools import islice
 import pytest
 
 from arena.game.match.deals import DealSource
-from arena.game.match.pairing import Block, Pairing, Player, by_seat, parse_game_id, side_in
+from arena.game.match.pairing import Pairing, Player, by_seat, parse_game_id, side_in
 
 A = Player("a")
 B = Player("b")
@@ -40,8 +40,3 @@ def test_a_games_id_leads_back_to_it():
     assert parse_game_id(" 59B-17A ") == ("59b", 34)
     assert parse_game_id("0b") == ("", 1)
     assert parse_game_id("17") is None
-
-
-def test_the_rest_of_a_block_has_its_place():
-    rest = Block(PAIRING, 47, 60)
-    assert (rest.games, rest.place) == (13, (PAIRING, 2))

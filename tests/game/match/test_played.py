@@ -7,8 +7,6 @@ from arena.game.match.played import (
     is_well_formed,
     pack_action,
     pack_end,
-    skipped,
-    streaks_after,
     unpack,
 )
 
@@ -38,18 +36,3 @@ def test_packed_hands_come_back():
 )
 def test_a_stored_game_is_well_formed(winner, packed, forfeit, is_whole):
     assert is_well_formed(Played(0, winner, packed, forfeit), target=5) is is_whole
-
-
-def test_a_streak_follows_the_player_and_ends_with_any_other_game():
-    assert streaks_after((2, 3), Played(0, 1, b"", CRASH)) == (3, 0)
-    assert streaks_after((2, 3), Played(1, 1, b"", CRASH)) == (0, 4)
-    assert streaks_after((2, 3), Played(0, 1, b"")) == (0, 0)
-
-
-@pytest.mark.parametrize(
-    ("number", "streaks", "loser"), [(6, (5, 0), 0), (7, (5, 0), 1), (6, (0, 5), 1)]
-)
-def test_after_five_faults_in_a_row_games_are_skipped(number, streaks, loser):
-    forfeit = Forfeit(loser, FaultKind.SKIPPED, "it had faulted in 5 games in a row")
-    assert skipped(number, streaks) == Played(number, 1 - loser, b"", forfeit)
-    assert skipped(number, (4, 0)) is None

@@ -1,9 +1,18 @@
 """Games in flight must give just what one game at a time gives."""
 
 import json
+import time
+from contextlib import closing
 
 import pytest
 
+from arena.game.match.pairing import Pairing
+from arena.players.hosting.host import Host
+from arena.tournament.loading import load_config
+from arena.tournament.opening import running, setup_for
+from arena.tournament.runner import Watcher
+from arena.tournament.workers.blocks import Block
+from arena.tournament.workers.referee import Referee
 from tests.helpers import BOLD, PLAIN
 
 MODES = {"raise": 150, "exit": 400, "illegal": 150, "twice": 150, "no-id": 400, "noise": 50}
@@ -52,6 +61,34 @@ def exported_from_flights(desk, folder, *flags):
 @pytest.mark.slow
 def test_the_export_is_that_of_one_game_at_a_time_whatever_goes_wrong(desk):
     assert exported_from_flights(desk, "inline") == exported_singly(desk)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stateless", [False, True])
+def test_a_large_field_gives_the_same_export_when_two_workers_share_each_block(desk, stateless):
+    honest = [desk.misbehaving("none", f"bot{n}", every=1 << 31, stateless=True) for n in range(6)]
+    hopeless = desk.misbehaving("illegal", "hopeless", every=12, stateless=stateless)
+    desk.config(*honest, hopeless, games=20)
+    desk.run("--out", "whole")
+    desk.run("--workers", 2)
+    assert desk.export() == desk.export("whole")
+    kinds = {(game["forfeit"] or {}).get("kind") for game in desk.games()}
+    assert kinds == {None, "illegal", "skipped"}
+
+
+def test_a_process_is_ended_if_its_flight_has_begun_games_that_are_dropped(desk):
+    desk.write("honest.py", STATELESS)
+    config = load_config(desk.config("honest.py", desk.misbehaving("illegal", stateless=True)))
+    with running(config, desk.path / "out", Watcher()) as tournament:
+        bots = {tournament.store.enter(entry): entry for entry in config.bots}
+        pairing = Pairing.of(*bots)
+        with closing(Host(setup_for(config, desk.path / "out"))) as host:
+            host.paces = {entry.version: 1e-4 for entry in config.bots}
+            honest = host.conversation(bots[pairing.first], 0).process
+            referee = Referee(host, pairing, bots, tournament.store.settings.deal_source)
+            assert referee.play([Block(pairing, range(0, 20, 2))], time.monotonic() + 600) == []
+            assert [game.number for game in referee.series.games] == [0, 2, 4]
+            assert honest.status is not None
 
 
 def test_the_export_is_the_same_on_many_workers_and_on_a_cluster(desk, cluster):

@@ -24,8 +24,9 @@ class Victim(Bot):
 """
 
 
-def job(*versions):
-    return SimpleNamespace(entries=[SimpleNamespace(version=version) for version in versions])
+def job(*versions, instances=2):
+    entries = [SimpleNamespace(version=version) for version in versions]
+    return SimpleNamespace(entries=entries, instances=instances)
 
 
 @pytest.fixture
@@ -46,6 +47,12 @@ def test_a_job_waits_while_its_bots_do_not_fit_beside_the_others(gate):
     assert [gate.has_room_for(1), gate.has_room_for(2), gate.next_alone()] == [False, True, None]
     gate.finish(0, Usage())
     assert gate.has_room_for(1)
+
+
+def test_half_a_block_needs_half_the_memory(gate):
+    gate.add(1, job("a", "small", instances=1))
+    gate.add(2, job("a", "small"))
+    assert [gate.has_room_for(1), gate.has_room_for(2)] == [True, False]
 
 
 def test_a_worker_goes_on_with_the_bots_it_has_until_another_has_waited_long(gate, monkeypatch):
