@@ -222,6 +222,10 @@ async def _organiser(context: SignedIn) -> RequestContext:
     return context
 
 
+async def _visible_entrant(context: Anyone, id: Id) -> Entrant:
+    return context.visible_entrant(id)
+
+
 async def _own_entrant(context: SignedIn, id: Id) -> Entrant:
     entrant = context.snapshot.entrants.get(id)
     if not entrant or not context.may_act_for(entrant) or entrant.house or entrant.removed:
@@ -234,5 +238,6 @@ async def _own_version(context: SignedIn, id: Id) -> Version:
 
 
 Organiser = Annotated[RequestContext, Depends(_organiser)]
+VisibleEntrant = Annotated[Entrant, Depends(_visible_entrant)]
 OwnEntrant = Annotated[Entrant, Depends(_own_entrant)]
 OwnVersion = Annotated[Version, Depends(_own_version)]

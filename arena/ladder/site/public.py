@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from arena.game.match.pairing import Player
 from arena.ladder.registry.snapshot import RegistrySnapshot
-from arena.ladder.site.context import Anyone, Id, RequestContext
+from arena.ladder.site.context import Anyone, RequestContext, VisibleEntrant
 from arena.ladder.site.downloads import own_wheel
 from arena.ladder.site.forms import PublicRoute
 from arena.ladder.site.ratings import pairings_of, public_standings, rated_versions, standing_of
@@ -52,8 +52,7 @@ def start(context: Anyone) -> Response:
 
 
 @router.get("/bots/{id}")
-def bot(context: Anyone, id: Id) -> Response:
-    entrant = context.visible_entrant(id)
+def bot(context: Anyone, entrant: VisibleEntrant) -> Response:
     player = context.board.player(context.snapshot.active(entrant))
     profile = None
     if player:

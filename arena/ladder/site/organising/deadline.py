@@ -11,7 +11,7 @@ from arena.ladder import finals
 from arena.ladder.registry import admission
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot
-from arena.ladder.site.context import Id, Organiser
+from arena.ladder.site.context import Organiser, VisibleEntrant
 from arena.ladder.site.forms import FormRoute, confirm
 from arena.ladder.status import changed_uploads, deadline_effects, when_marked
 from arena.text import rough_duration
@@ -40,9 +40,8 @@ async def move_deadline(context: Organiser) -> Response:
 
 
 @router.post("/entrants/{id}/extend")
-async def extend(context: Organiser, id: Id) -> Response:
+async def extend(context: Organiser, entrant: VisibleEntrant) -> Response:
     """Give one entrant a later deadline. An empty one takes it back."""
-    entrant = context.visible_entrant(id)
     text, zone_name = await context.body.fields("until", "zone")
     zone = _browser_zone(zone_name)
     until = _parse_deadline(text, zone)
