@@ -1,15 +1,16 @@
 """What the organiser does to one entrant, or to one of its members."""
 
 from http import HTTPStatus
+from typing import Annotated
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Depends, Response
 from starlette.concurrency import run_in_threadpool
 
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.roster.invitations import Invitation, Invitations
 from arena.ladder.registry.roster.listing import ListedPerson
 from arena.ladder.registry.snapshot import Entrant, Person
-from arena.ladder.site.context import Id, Organiser, RequestContext, int_or_zero
+from arena.ladder.site.context import Id, Organiser, RequestContext, VisibleEntrant, int_or_zero
 from arena.ladder.site.entrants import entrant_page
 from arena.ladder.site.forms import FormRoute, confirm
 from arena.ladder.site.organising.inviting import links_page
@@ -17,50 +18,64 @@ from arena.ladder.site.organising.inviting import links_page
 router = APIRouter(prefix="/organiser", route_class=FormRoute)
 
 
+def _editable_entrant(context: Organiser, id: Id) -> Entrant:
+    """The entrant with this id. A house bot or a removed entrant is refused."""
+    entrant = context.visible_entrant(id)
+    if entrant.house or entrant.removed:
+        why = "is one of the config's bots" if entrant.house else "has been removed"
+        raise Refused(HTTPStatus.CONFLICT, f"{entrant.name} {why}.")
+    return entrant
+
+
+def _person(context: Organiser, id: Id) -> Person:
+    person = context.snapshot.people.get(id)
+    if not person or person.removed:
+        raise Refused(HTTPStatus.NOT_FOUND, "There is no such person on this ladder.")
+    return person
+
+
+EditableEntrant = Annotated[Entrant, Depends(_editable_entrant)]
+Member = Annotated[Person, Depends(_person)]
+
+
 @router.get("/entrants/{id}")
-def entrant(context: Organiser, id: Id) -> Response:
-    return entrant_page(context, context.visible_entrant(id))
+def overview(context: Organiser, entrant: VisibleEntrant) -> Response:
+    return entrant_page(context, entrant)
 
 
 @router.post("/entrants/{id}/reissue")
-def reissue(context: Organiser, id: Id) -> Response:
-    entrant = _editable_entrant(context, id)
+def reissue(context: Organiser, entrant: EditableEntrant) -> Response:
     return _reissue(context, entrant, context.snapshot.members(entrant))
 
 
 @router.post("/entrants/{id}/revoke")
-def revoke(context: Organiser, id: Id) -> Response:
-    entrant = _editable_entrant(context, id)
+def revoke(context: Organiser, entrant: EditableEntrant) -> Response:
     for person in context.snapshot.members(entrant):
         context.site.registry.people.revoke(person)
     return _redirect_to_entrant(context, entrant.id)
 
 
 @router.post("/entrants/{id}/rename")
-async def rename(context: Organiser, id: Id) -> Response:
-    entrant = _editable_entrant(context, id)
+async def rename(context: Organiser, entrant: EditableEntrant) -> Response:
     (name,) = await context.body.fields("name")
     await run_in_threadpool(context.site.registry.entrants.rename, entrant, name)
     return _redirect_to_entrant(context, entrant.id)
 
 
 @router.post("/entrants/{id}/hide")
-def hide(context: Organiser, id: Id) -> Response:
-    entrant = context.visible_entrant(id)
+def hide(context: Organiser, entrant: VisibleEntrant) -> Response:
     context.site.registry.entrants.hide(entrant, True)
     return _redirect_to_entrant(context, entrant.id)
 
 
 @router.post("/entrants/{id}/show")
-def show(context: Organiser, id: Id) -> Response:
-    entrant = context.visible_entrant(id)
+def show(context: Organiser, entrant: VisibleEntrant) -> Response:
     context.site.registry.entrants.hide(entrant, False)
     return _redirect_to_entrant(context, entrant.id)
 
 
 @router.post("/entrants/{id}/remove")
-async def remove(context: Organiser, id: Id) -> Response:
-    entrant = _editable_entrant(context, id)
+async def remove(context: Organiser, entrant: EditableEntrant) -> Response:
     whom = f'"{entrant.name}" and its members leave' if entrant.team else f'"{entrant.name}" leaves'
     question = f"{whom} the ladder and the marks for good. Hiding can be undone, and this cannot."
     await confirm(context, question, "Remove")
@@ -69,29 +84,25 @@ async def remove(context: Organiser, id: Id) -> Response:
 
 
 @router.post("/people/{id}/reissue")
-def reissue_person(context: Organiser, id: Id) -> Response:
-    person = _person(context, id)
+def reissue_person(context: Organiser, person: Member) -> Response:
     return _reissue(context, context.snapshot.entrants[person.entrant], [person])
 
 
 @router.post("/people/{id}/revoke")
-def revoke_person(context: Organiser, id: Id) -> Response:
-    person = _person(context, id)
+def revoke_person(context: Organiser, person: Member) -> Response:
     context.site.registry.people.revoke(person)
     return _redirect_to_entrant(context, person.entrant)
 
 
 @router.post("/people/{id}/rename")
-async def rename_person(context: Organiser, id: Id) -> Response:
-    person = _person(context, id)
+async def rename_person(context: Organiser, person: Member) -> Response:
     (name,) = await context.body.fields("name")
     await run_in_threadpool(context.site.registry.people.rename, person, name)
     return _redirect_to_entrant(context, person.entrant)
 
 
 @router.post("/people/{id}/move")
-async def move(context: Organiser, id: Id) -> Response:
-    person = _person(context, id)
+async def move(context: Organiser, person: Member) -> Response:
     (text,) = await context.body.fields("to")
     if not text:
         raise Refused(HTTPStatus.BAD_REQUEST, "Choose where to move them.")
@@ -105,8 +116,7 @@ async def move(context: Organiser, id: Id) -> Response:
 
 
 @router.post("/people/{id}/remove")
-async def remove_person(context: Organiser, id: Id) -> Response:
-    person = _person(context, id)
+async def remove_person(context: Organiser, person: Member) -> Response:
     question = f"{person.name} leaves the team and the marks for good. The team's bot plays on."
     await confirm(context, question, "Remove")
     await run_in_threadpool(context.site.registry.people.remove, person)
@@ -124,22 +134,6 @@ def _question_before_moving(context: RequestContext, person: Person, to: Entrant
         fate = "stays in the final, unless you hide it" if snapshot.is_closed else "is withdrawn"
         return f'"{old.name}" then has no members, and its bot {fate}.'
     return ""
-
-
-def _editable_entrant(context: RequestContext, id: int) -> Entrant:
-    """The entrant with this id. A house bot or a removed entrant is refused."""
-    entrant = context.visible_entrant(id)
-    if entrant.house or entrant.removed:
-        why = "is one of the config's bots" if entrant.house else "has been removed"
-        raise Refused(HTTPStatus.CONFLICT, f"{entrant.name} {why}.")
-    return entrant
-
-
-def _person(context: RequestContext, id: int) -> Person:
-    person = context.snapshot.people.get(id)
-    if not person or person.removed:
-        raise Refused(HTTPStatus.NOT_FOUND, "There is no such person on this ladder.")
-    return person
 
 
 def _reissue(context: RequestContext, entrant: Entrant, people: list[Person]) -> Response:
