@@ -148,7 +148,7 @@ class _Check:
         took = duration(conversation.process.took)
         self._report.add("ok", f"starts in {took}; the limit is {duration(setup.limits.startup)}")
         self._note_packages(provide(setup.copies, self._entry, setup.limits.build).lock)
-        for warning in warnings(self._host.about(self._entry)):
+        for warning in _warnings(self._host.about(self._entry)):
             self._report.add("FAIL" if warning[0].startswith(REFUSALS) else "warn", *warning)
         return conversation
 
@@ -239,10 +239,10 @@ class _Check:
         if self._hand:
             lines += ["Position: " + Teller()("; ".join(story.position(self._hand)))]
             lines += [f"Legal: {', '.join(self._hand.legal)}", f"Request: {fault.request}"]
-        return [*lines, f"Likely fix: {likely_fix(fault, self._host, self._entry)}"]
+        return [*lines, f"Likely fix: {_likely_fix(fault, self._host, self._entry)}"]
 
 
-def warnings(about: About) -> Iterator[list[str]]:
+def _warnings(about: About) -> Iterator[list[str]]:
     name = one_line(about.name)
     if about.others:
         others = one_line(", ".join(about.others))
@@ -254,7 +254,7 @@ def warnings(about: About) -> Iterator[list[str]]:
         yield [one_line(warning)]
 
 
-def likely_fix(fault: Fault, host: Host, entry: Entry) -> str:
+def _likely_fix(fault: Fault, host: Host, entry: Entry) -> str:
     if isinstance(fault, PackageFault) and TOO_SLOW in fault.detail:
         return "try again, since what has been downloaded is kept, or ask for fewer packages."
     if isinstance(fault, PackageFault):

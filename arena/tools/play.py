@@ -99,7 +99,6 @@ class _Person(Seat):
     def act(self, question: Question) -> str:
         hand = question.hand
         view = hand.view()
-        numbered = view.hand if _asks_for_cards(view) else view.legal
         self._say(_holding(view))
         while True:
             try:
@@ -112,7 +111,7 @@ class _Person(Seat):
                 print(self._help if typed else "  Type a choice, or ? for help.")
                 continue
             try:
-                return hand.check(understand(typed, view, numbered))
+                return hand.check(understand(typed, view))
             except IllegalAction as error:
                 reason = str(error).replace("but holds", "but hold").replace("but has", "but have")
                 print(f"  Not allowed: you {printable(reason)}.")
@@ -154,33 +153,33 @@ def _means_quit(typed: str, view: View) -> bool:
     return typed.lower() in ("quit", "exit") or (typed.lower() == "q" and not may_be_a_queen)
 
 
-def understand(typed: str, view: View, numbered: tuple[str, ...]) -> str:
+def understand(typed: str, view: View) -> str:
     """The action that was meant, or else what was typed.
 
-    It takes the numbers of `numbered`, first letters, suit symbols, and a rank that fits one card.
+    It takes numbers, first letters, suit symbols, and a rank that fits one card.
     """
     text = typed.translate(_SUIT_LETTERS).upper().replace("10", "T")
     if not _asks_for_cards(view):
-        return _word_meant(text, view, numbered) or typed
+        return _word_meant(text, view) or typed
     if text in ("0", "N", "NO", "NONE"):
         return "none"
     if text == "ALL":
         return " ".join(view.hand)
     if _TYPED_CARD.sub("", text).strip():
         return typed
-    return " ".join(_card_meant(word, view, numbered) for word in _TYPED_CARD.findall(text))
+    return " ".join(_card_meant(word, view) for word in _TYPED_CARD.findall(text))
 
 
-def _word_meant(text: str, view: View, numbered: tuple[str, ...]) -> str | None:
+def _word_meant(text: str, view: View) -> str | None:
     yes, no = view.legal if view.phase == "king" else view.legal[::-1]
-    meanings = {"Y": yes, "YES": yes, "N": no, "NO": no, "1": numbered[0], "2": numbered[1]}
-    by_start = (word for word in numbered if word.upper().startswith(text))
+    meanings = {"Y": yes, "YES": yes, "N": no, "NO": no, "1": view.legal[0], "2": view.legal[1]}
+    by_start = (word for word in view.legal if word.upper().startswith(text))
     return meanings.get(text) or next(by_start, None)
 
 
-def _card_meant(word: str, view: View, numbered: tuple[str, ...]) -> str:
+def _card_meant(word: str, view: View) -> str:
     if word in "12345":
-        return numbered[int(word) - 1] if int(word) <= len(numbered) else word
+        return view.hand[int(word) - 1] if int(word) <= len(view.hand) else word
     rank_first = word[::-1] if word[0] in "CDHS" else word.replace(" ", "")
     fitting = [card for card in view.hand if card.startswith(rank_first)]
     return fitting[0] if len(fitting) == 1 else rank_first

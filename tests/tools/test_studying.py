@@ -115,9 +115,7 @@ def test_a_person_plays_a_whole_game(desk):
 )
 def test_the_prompt_is_forgiving(phase, typed, meant):
     view = make_view("7C 8H QH KH TS", "8S", phase=phase)
-    assert (
-        understand(typed, view, view.hand if phase in ("play", "discard") else view.legal) == meant
-    )
+    assert understand(typed, view) == meant
 
 
 def test_help_groups_the_commands_and_the_shell_completes_them(desk):

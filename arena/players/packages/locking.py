@@ -33,29 +33,34 @@ def lock_packages(
     """
     only = None if allowed is None else tuple(sorted(allowed))
     for entry in entries:
-        packages, problems = read_requirements(copies / entry.digest / entry.workdir, entry)
-        versions: dict[str, str] = {}
-        met = set()  # by the arena's own environment
-        unmet = []
-        for package in packages:
-            for choice in package.choices:
-                own = _own_versions(choice)
-                if own:
-                    versions |= own
-                    met.add(str(choice))
-                    break
-            else:
-                if only is None or package.name in only:
-                    unmet.append(package)
-                else:
-                    problems.append(not_allowed(package.name, only))
-        chosen = _choose(copies, unmet, sorted(met), seconds) if unmet else Lock()
-        versions |= dict(pin.split("==", 1) for pin in chosen.pins)
-        pins = tuple(f"{name}=={version}" for name, version in sorted(versions.items()))
-        lock = Lock(pins, (*chosen.problems, *problems), only, chosen.failure)
+        lock = _lock_for(entry, copies, only, seconds)
         file = lock_file(copies, entry)
         if not (lock.failure and _has_played_without(read_lock(file), lock)):
             write_lock(file, lock)
+
+
+def _lock_for(entry: Entry, copies: Path, only: tuple[str, ...] | None, seconds: float) -> Lock:
+    """One bot's versions: the arena's own where they will do, and otherwise the index's."""
+    packages, problems = read_requirements(copies / entry.digest / entry.workdir, entry)
+    versions: dict[str, str] = {}
+    met = set()  # by the arena's own environment
+    unmet = []
+    for package in packages:
+        for choice in package.choices:
+            own = _own_versions(choice)
+            if own:
+                versions |= own
+                met.add(str(choice))
+                break
+        else:
+            if only is None or package.name in only:
+                unmet.append(package)
+            else:
+                problems.append(not_allowed(package.name, only))
+    chosen = _choose(copies, unmet, sorted(met), seconds) if unmet else Lock()
+    versions |= dict(pin.split("==", 1) for pin in chosen.pins)
+    pins = tuple(f"{name}=={version}" for name, version in sorted(versions.items()))
+    return Lock(pins, (*chosen.problems, *problems), only, chosen.failure)
 
 
 def _has_played_without(earlier: Lock, lock: Lock) -> bool:
@@ -64,8 +69,8 @@ def _has_played_without(earlier: Lock, lock: Lock) -> bool:
     return is_same and bool(earlier.problems) and not earlier.failure
 
 
-def _own_versions(wanted: Requirement) -> dict[str, str] | None:
-    """The versions of a package and of all that it needs, if the arena's environment has them."""
+def _own_versions(wanted: Requirement) -> dict[str, str]:
+    """The versions of a package and of all that it needs, if the arena's environment has all."""
     versions: dict[str, str] = {}
     waiting = [wanted]
     seen: set[str] = set()
@@ -76,7 +81,7 @@ def _own_versions(wanted: Requirement) -> dict[str, str] | None:
         seen.add(str(requirement))
         version = own_version(requirement.name)
         if version is None or not requirement.specifier.contains(version, prereleases=True):
-            return None
+            return {}
         versions[canonicalize_name(requirement.name)] = version
         extras = [{"extra": extra} for extra in ("", *requirement.extras)]
         for need in map(Requirement, metadata.requires(requirement.name) or []):

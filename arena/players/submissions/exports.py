@@ -1,4 +1,4 @@
-"""A class's work: the things in its archive, and each entrant's files taken together."""
+"""A class's work: the files and folders in its archive, and each entrant's files taken together."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -24,15 +24,15 @@ def in_archive(archive: Path, pattern: Sequence[str], spool: Spool) -> list[Hand
     members = archives.members(File.at(archive.resolve()), archive.name, spool, MAX_BYTES)
     if len(pattern) == 1:
         pattern = [*_wrapping_folders(members, pattern[0]), *pattern]
-    things: dict[str, list[Member]] = defaultdict(list)
+    by_path: dict[str, list[Member]] = defaultdict(list)
     for member in members:
         parts = member.name.split("/")
         if member.problem and parts[0] in ("", ".."):  # it is nobody's
-            things[member.name.strip("./").replace("/", "_") or "_"].append(member)
+            by_path[member.name.strip("./").replace("/", "_") or "_"].append(member)
         elif len(parts) >= len(pattern) and all(map(matches, parts, pattern)):
-            things["/".join(parts[: len(pattern)])].append(member)
+            by_path["/".join(parts[: len(pattern)])].append(member)
     readable = {member.name: member.file for member in members if not member.problem}
-    return [_thing(archive, path, found, readable) for path, found in sorted(things.items())]
+    return [_handed_in(archive, path, own, readable) for path, own in sorted(by_path.items())]
 
 
 def matches(name: str, pattern: str) -> bool:
@@ -55,7 +55,7 @@ def _wrapping_folders(members: list[Member], pattern: str) -> list[str]:
     return folders
 
 
-def _thing(archive: Path, path: str, members: list[Member], everything: Files) -> HandedIn:
+def _handed_in(archive: Path, path: str, members: list[Member], everything: Files) -> HandedIn:
     folder, slash, name = path.rpartition("/")
     is_folder = any(member.name.startswith(f"{path}/") for member in members)
 
@@ -72,41 +72,45 @@ def _thing(archive: Path, path: str, members: list[Member], everything: Files) -
     return HandedIn(bot, archive / path, archive, name, files, is_folder, beside=beside)
 
 
-def by_entrant(things: Sequence[HandedIn], apart: Callable[[], Collection[str]]) -> list[HandedIn]:
+def by_entrant(
+    hand_ins: Sequence[HandedIn], apart: Callable[[], Collection[str]]
+) -> list[HandedIn]:
     """Join the files that a platform has named into one bot for each entrant.
 
-    Other things stay as they are, and so do those whose names `apart` gives.
+    The others stay as they are, and so do those whose names `apart` gives.
     """
     apart = cache(apart)
     groups: dict[Path, Group] = defaultdict(list)
     found = []
-    for thing, exported in _readings(things):
-        if exported and thing.source.name not in apart():
-            groups[thing.source.with_name(exported.prefix)].append((thing, exported))
+    for handed, exported in _readings(hand_ins):
+        if exported and handed.source.name not in apart():
+            groups[handed.source.with_name(exported.prefix)].append((handed, exported))
         else:
-            found.append(thing)
+            found.append(handed)
     found += map(_joined, groups.values())
-    return sorted(found, key=lambda thing: thing.source)
+    return sorted(found, key=lambda handed: handed.source)
 
 
-def _readings(things: Sequence[HandedIn]) -> Iterator[tuple[HandedIn, Exported | None]]:
+def _readings(hand_ins: Sequence[HandedIn]) -> Iterator[tuple[HandedIn, Exported | None]]:
+    """Each with what its name says, if a platform gave that."""
     folders: dict[Path, list[HandedIn]] = defaultdict(list)
-    for thing in things:
-        folders[thing.source.parent].append(thing)
+    for handed in hand_ins:
+        folders[handed.source.parent].append(handed)
     for folder in folders.values():
         names = platforms.read_names([one.source.name for one in folder], cache(folder[0].beside))
-        yield from ((thing, names.get(thing.source.name)) for thing in folder)
+        yield from ((handed, names.get(handed.source.name)) for handed in folder)
 
 
 def _joined(group: Group) -> HandedIn:
     """One entrant's bot: the uploads of their latest attempt that is more than a report."""
-    group = [(thing, exported) for thing, exported in group if exported.is_upload] or group
-    attempts = every = {exported.attempt for _, exported in group}
-    if len(every) > 1:
-        attempts = {exported.attempt for thing, exported in group if _holds_work(thing)} or every
+    group = [(handed, exported) for handed, exported in group if exported.is_upload] or group
+    attempts = all_attempts = {exported.attempt for _, exported in group}
+    if len(all_attempts) > 1:
+        with_work = {exported.attempt for handed, exported in group if _holds_work(handed)}
+        attempts = with_work or all_attempts
     is_ordered = len(attempts) == 1 or all(map(platforms.moment, attempts))
     latest = _latest(attempts)
-    group = [(thing, exported) for thing, exported in group if exported.attempt == latest]
+    group = [(handed, exported) for handed, exported in group if exported.attempt == latest]
     first, exported = group[0]
     return replace(
         first,
@@ -115,11 +119,11 @@ def _joined(group: Group) -> HandedIn:
         home=first.home.parent if first.home == first.source else first.home,
         files=partial(_together, group) if is_ordered else _refuse_attempts,
         is_folder=True,
-        through_link=any(thing.through_link for thing, _ in group),
+        through_link=any(handed.through_link for handed, _ in group),
         entrant=exported.prefix,
         people=exported.people,
         late=any(exported.late for _, exported in group),
-        earlier_attempt="" if latest == _latest(every) else latest,
+        earlier_attempt="" if latest == _latest(all_attempts) else latest,
     )
 
 
@@ -127,9 +131,9 @@ def _latest(attempts: set[str]) -> str:
     return max(sorted(attempts), key=lambda attempt: platforms.moment(attempt) or ())
 
 
-def _holds_work(thing: HandedIn) -> bool:
+def _holds_work(handed: HandedIn) -> bool:
     try:
-        return not all(map(is_document, thing.files(thing.label)))
+        return not all(map(is_document, handed.files(handed.label)))
     except (Unfit, OSError):  # it is left out, with the reason
         return True
 
@@ -145,13 +149,13 @@ def _together(group: Group, label: str) -> Files:
     """All of an entrant's files, under the names that the entrant gave them."""
     files: Files = {}
     also: Files = {}  # under names that may only seem to be theirs
-    for thing, exported in group:
+    for handed, exported in group:
         *guesses, name = exported.names or [label]
         try:
-            own = thing.files(label)
+            own = handed.files(label)
         except Unfit as error:
-            raise Unfit(str(error).replace(thing.source.name[:100], name)) from None
-        if thing.is_folder:
+            raise Unfit(str(error).replace(handed.source.name[:100], name)) from None
+        if handed.is_folder:
             files |= own
             continue
         if {name, *guesses} & {".", ".."}:
