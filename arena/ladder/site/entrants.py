@@ -11,7 +11,7 @@ from arena.ladder.registry import admission, names, tokens, uploads
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot, Version
 from arena.ladder.site import final
-from arena.ladder.site.challenge_views import challenge_form, latest_challenges
+from arena.ladder.site.challenges import challenge_form, latest_challenges
 from arena.ladder.site.context import OwnEntrant, RequestContext, SignedIn
 from arena.ladder.site.forms import FormRoute, confirm
 from arena.ladder.site.ratings import rated_versions, standing_of
