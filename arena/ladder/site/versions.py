@@ -11,7 +11,7 @@ from arena.game.match.pairing import Player
 from arena.ladder import finals
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.snapshot import Version
-from arena.ladder.site.challenge_views import challenge_details, challenge_log, latest_challenges
+from arena.ladder.site.challenges import challenge_details, challenge_log, latest_challenges
 from arena.ladder.site.context import OwnVersion, RequestContext, SignedIn
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.game_lists import faults_by_cause
