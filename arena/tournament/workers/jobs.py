@@ -59,6 +59,7 @@ class Result(Generic[T]):
     logs: Logs
     sandboxed: bool
     usage: Usage = field(default_factory=Usage)
+    memory_ran_out: bool = False  # in the second try too
 
 
 def perform(
@@ -78,10 +79,11 @@ def perform(
         wait_until_alone()
         began = monotonic()
         value = job.run(host)
-        host.take_memory_ran_out()
     host.pause_all()  # nothing measures the bots between jobs, so they may not compute
     usage = host.trim(job.entries)
-    return Result(value, monotonic() - began, host.take_logs(), host.sandboxed, usage)
+    seconds = monotonic() - began
+    ran_out = host.take_memory_ran_out()
+    return Result(value, seconds, host.take_logs(), host.sandboxed, usage, ran_out)
 
 
 class StartFailure(NamedTuple):

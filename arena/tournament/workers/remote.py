@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from arena.errors import ArenaError
 from arena.players.entry import Entry, Setup
 from arena.players.hosting import installing, workspace
 from arena.players.hosting.host import Host
@@ -59,12 +60,18 @@ def work(slot: Hashable, setup: Setup, job: Job[Any]) -> Result[Any]:
         copies = _copies(get_worker())
         host = Host(replace(setup, copies=copies, private=(copies,)))
     try:
-        return perform(job, host)
+        result = perform(job, host)
     finally:
         timer = threading.Timer(0 if slot in _closed_slots else _IDLE, _release, [slot])
         timer.daemon = True
         _hosts[slot] = (host, timer)
         timer.start()
+    if result.memory_ran_out:  # other threads played on, and their bots may have taken it
+        raise ArenaError(
+            f"its machine ran out of memory twice while it ran {job.title}, and no fault counts. "
+            "Give it fewer threads or lower `limits.memory`, and run the same command to go on."
+        )
+    return result
 
 
 def _release(slot: Hashable) -> None:

@@ -77,3 +77,21 @@ def test_a_bot_killed_for_memory_is_blamed_only_if_it_was_alone(
     row = by_name(desk.run())["victim"]
     assert (row["games"], row["faults"]) == (2, faults)
     assert kills.read_text()
+
+
+def test_a_cluster_stops_when_memory_runs_out_twice_and_blames_nobody(desk, cluster):
+    address, worker = cluster
+    kills = desk.write("kills", "")
+    counter = f"""\
+        import os
+        from arena.players.hosting import machine
+        machine.memory_kills = lambda: os.path.getsize({str(kills)!r})
+        """
+    worker("small", "--preload", str(desk.write("counter.py", counter)))
+    desk.write("victim.py", VICTIM)
+    victim = {"path": "victim.py", "options": {"kills": str(kills), "times": 3}}
+    desk.config(victim, "builtin:random", games=2, sandbox="off")
+    stopped = desk.arena("run", "cup.yaml", "--cluster", address, status=1)
+    assert "ran out of memory twice while it ran random and victim" in stopped.stderr
+    row = by_name(desk.run("--cluster", address))["victim"]
+    assert (row["games"], row["faults"]) == (2, 0)
