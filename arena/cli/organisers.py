@@ -191,21 +191,15 @@ def similar(
     from arena.tools.similarity.folder import find_similar
     from arena.tools.similarity.matches import HINT
     from arena.tools.similarity.text import render_similar
+    from arena.tournament.config.values import share
 
-    least = _read_agreement(minimum)
+    least = share(minimum)
+    if least is None:
+        raise ConfigError(f'--min: "{minimum}" is not from 0% to 100%. Write it as 90% or 0.9.')
     with opened(folder) as store, closing(Progress("answers to compare")) as progress:
         print(render_similar(find_similar(store, progress, least), least, form), flush=True)
     if form in ("csv", "json"):
         print(HINT, file=sys.stderr)
-
-
-def _read_agreement(text: str) -> float:
-    from arena.tournament.config.mark_specs import read_share
-
-    share = read_share(text)
-    if share is None:
-        raise ConfigError(f'--min: "{text}" is not from 0% to 100%. Write it as 90% or 0.9.')
-    return share
 
 
 def report(

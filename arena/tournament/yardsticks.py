@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from arena.documents import Document
 from arena.players.entry import Entry
 from arena.players.submissions.intake import HandedIn, Submission
-from arena.tournament.config.mark_specs import MarkSpec
 from arena.tournament.config.read import Config
+from arena.tournament.config.specs import MarkSpec
 from arena.tournament.config.values import clean_name
 from arena.tournament.field.build import FoundField, build_field
 from arena.tournament.field.locate import Locator

@@ -15,9 +15,8 @@ from arena.players.entry import Limits
 from arena.players.hosting import sandbox
 from arena.players.hosting.machine import cores
 from arena.tournament.config import values
-from arena.tournament.config.bots import BotSpec, read_bots
 from arena.tournament.config.ladder import Ladder, read_ladder
-from arena.tournament.config.mark_specs import MarkSpec, read_marks
+from arena.tournament.config.specs import BotSpec, MarkSpec, read_bots, read_marks
 from arena.tournament.config.values import clean_name
 
 MAX_GAMES = 100_000_000

@@ -41,6 +41,14 @@ def number(text: str) -> float | None:
     return float(text) if re.fullmatch(_NUMBER, text) else None
 
 
+def share(text: str) -> float | None:
+    """The share in a text, or None. 45%, 45 and 0.45 are the same, and 1 is the whole."""
+    figure = number(text.removesuffix("%").strip())
+    if figure is None or not 0 <= figure <= 100:
+        return None
+    return round(figure / 100, 9) if text.endswith("%") or figure > 1 else figure
+
+
 def _measure(text: str, units: dict[str, float] | dict[str, int]) -> float | None:
     """A number with a unit, such as "2 GB", times the unit's factor. None for other text."""
     figure = text.lower().rstrip("abcdefghijklmnopqrstuvwxyz")

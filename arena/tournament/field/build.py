@@ -12,8 +12,8 @@ from arena.players.submissions.entry_point import SeveralBots
 from arena.players.submissions.files import Unfit
 from arena.players.submissions.intake import HandedIn, LinkPolicy, Submission, take
 from arena.text import one_line
-from arena.tournament.config.bots import BotSpec
 from arena.tournament.config.read import Config
+from arena.tournament.config.specs import BotSpec
 from arena.tournament.config.values import clean_name
 from arena.tournament.field import naming
 from arena.tournament.field.locate import Locator
