@@ -60,13 +60,13 @@ def find_people(found: FoundField, marks: Sequence[ResolvedMark]) -> tuple[Marke
     }
     return tuple(
         person
-        for name, thing in found.handed_in.items()
+        for name, handed_in in found.handed_in.items()
         if name not in house_names
-        for person in _people_behind(name, thing)
+        for person in _people_behind(name, handed_in)
     )
 
 
-def _people_behind(entrant: str, thing: HandedIn) -> list[MarkedPerson]:
+def _people_behind(entrant: str, handed_in: HandedIn) -> list[MarkedPerson]:
     """Those whom the export names, or else one person with the bot's name."""
     named = [
         MarkedPerson(
@@ -76,11 +76,11 @@ def _people_behind(entrant: str, thing: HandedIn) -> list[MarkedPerson]:
             player=None,
             ids=(person.id,) if person.id and not person.id_is_from_folder else (),
             addresses=(person.address,) if person.address else (),
-            late=thing.late,
+            late=handed_in.late,
         )
-        for person in thing.people
+        for person in handed_in.people
     ]
-    return named or [MarkedPerson(entrant, None, entrant, player=None, late=thing.late)]
+    return named or [MarkedPerson(entrant, None, entrant, player=None, late=handed_in.late)]
 
 
 def _find_yardstick(

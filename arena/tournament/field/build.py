@@ -17,7 +17,7 @@ from arena.tournament.config.specs import BotSpec
 from arena.tournament.config.values import clean_name
 from arena.tournament.field import naming
 from arena.tournament.field.locate import Locator
-from arena.tournament.field.naming import Claim
+from arena.tournament.field.naming import FoundBot
 from arena.tournament.results.lookup import StoredSources
 
 MAX_BOTS = 1000
@@ -35,39 +35,13 @@ class FoundField:
     handed_in: dict[str, HandedIn] = field(default_factory=dict)  # by name, fit or not
 
 
-@dataclass
-class _Found:
-    """A bot that a line of the config has led to, before it is taken in."""
-
-    claim: Claim
-    spec: BotSpec
-    globbed: bool
-
-    @property
-    def identity(self) -> Path:
-        thing = self.claim.thing
-        return thing.source.with_name(thing.entrant) if thing.entrant else thing.source
-
-    @property
-    def has_own_line(self) -> bool:
-        """Whether the config names it by itself. For an entrant's files that takes a pattern."""
-        return not self.globbed or (self.claim.given and bool(self.claim.thing.entrant))
-
-    @property
-    def is_untrusted(self) -> bool:
-        """Whether it came through a pattern, or out of an export."""
-        thing = self.claim.thing
-        is_in_archive = thing.home in thing.source.parents and thing.home.is_file()
-        return self.globbed or bool(thing.entrant) or is_in_archive
-
-
 def build_field(
     document: Document, config: Config, locator: Locator, stored: Callable[[], StoredSources]
 ) -> FoundField:
     """Find, name and take in a config's bots. Problems go to the document, with their lines."""
     locator = replace(locator, apart=lambda: naming.stored_apart(stored()))
     result = FoundField()
-    found: list[_Found] = []
+    found: list[FoundBot] = []
     for spec in config.bot_specs:
         try:
             found += _find(spec, locator, result.notes)
@@ -80,15 +54,15 @@ def build_field(
             return result
     found = _without_repeats(found)
     _choose_names(document, found, stored, result)
-    result.handed_in = {bot.claim.name: bot.claim.thing for bot in found}
+    result.handed_in = {bot.name: bot.handed_in for bot in found}
     for bot in found:
         try:
             submission = _take(bot, locator)
         except Unfit as error:
             if bot.globbed:  # one stranger's broken folder must not stop the others
-                result.unfit[bot.claim.name] = one_line(str(error))
+                result.unfit[bot.name] = one_line(str(error))
             else:
-                document.complain(bot.spec.line, f"{error}{_hint(error, bot)}")
+                document.complain(bot.spec.line, f"{error}{_hint(error, bot.handed_in)}")
         else:
             result.submissions.append(submission)
             result.notes += map(one_line, submission.notes)
@@ -115,71 +89,77 @@ def find_challengers(
     return tuple(sorted(challengers))
 
 
-def _without_repeats(found: list[_Found]) -> list[_Found]:
-    """The bots, less those that a glob has met although they have a line of their own."""
-    listed = [bot for bot in found if bot.has_own_line]
-    places = {bot.identity for bot in listed} | {bot.claim.thing.source for bot in listed}
+def _find(spec: BotSpec, locator: Locator, notes: list[str]) -> list[FoundBot]:
+    matches, globbed, passed_over = locator.locate(spec.path or locator.file_in(spec.command))
+    notes += [one_line(f"{other} was passed over: it is not a bot.") for other in passed_over]
+    if spec.name and len(matches) > 1:
+        raise ValueError(
+            f'{spec.path} matches {len(matches)} bots, which cannot share one "name:".'
+        )
     return [
-        bot
-        for bot in found
-        if bot.has_own_line or places.isdisjoint([bot.identity, bot.claim.thing.source])
+        FoundBot(spec.name or clean_name(handed_in.name), handed_in, spec, globbed)
+        for handed_in in matches[: MAX_BOTS + 1]
     ]
 
 
+def _without_repeats(bots: list[FoundBot]) -> list[FoundBot]:
+    """The bots, less those that a glob has met although they have a line of their own."""
+
+    def has_own_line(bot: FoundBot) -> bool:  # for an entrant's files, even that takes a pattern
+        return not bot.globbed or bool(bot.spec.name and bot.handed_in.entrant)
+
+    def places(bot: FoundBot) -> set[Path]:
+        source, entrant = bot.handed_in.source, bot.handed_in.entrant
+        return {source, source.with_name(entrant)} if entrant else {source}
+
+    listed = {place for bot in bots if has_own_line(bot) for place in places(bot)}
+    return [bot for bot in bots if has_own_line(bot) or listed.isdisjoint(places(bot))]
+
+
 def _choose_names(
-    document: Document, found: list[_Found], stored: Callable[[], StoredSources], result: FoundField
+    document: Document,
+    bots: list[FoundBot],
+    stored: Callable[[], StoredSources],
+    result: FoundField,
 ) -> None:
     lines: dict[str, int] = {}
-    for bot in (bot for bot in found if bot.claim.given):
-        name = bot.claim.name
-        if name in lines:
-            problem = f'"{name}" is also the name on line {lines[name]}. Rename one.'
+    for bot in (bot for bot in bots if bot.spec.name):
+        if bot.name in lines:
+            problem = f'"{bot.name}" is also the name on line {lines[bot.name]}. Rename one.'
             document.complain(bot.spec.line, problem)
-        lines[name] = bot.spec.line
-    claims = [bot.claim for bot in found]
-    entrants = [claim for claim in claims if claim.thing.entrant]
-    if entrants or len({claim.name for claim in claims}) < len(claims):
-        naming.keep_stored(claims, stored())
-    naming.make_distinct(claims)
+        lines[bot.name] = bot.spec.line
+    exported = [bot for bot in bots if bot.handed_in.entrant]
+    if exported or len({bot.name for bot in bots}) < len(bots):
+        naming.keep_stored(bots, stored())
+    naming.make_distinct(bots)
 
-    result.names = {naming.plain_name(claim.thing.source): claim.name for claim in entrants}
-    result.names |= {claim.name: claim.name for claim in claims}
-    namesakes = Counter(claim.thing.name for claim in entrants)
-    for claim in entrants:
-        if namesakes[claim.thing.name] > 1:
-            result.notes.append(one_line(f"{claim.name} is the name of {claim.thing.source.name}."))
+    result.names = {naming.plain_name(bot.handed_in.source): bot.name for bot in exported}
+    result.names |= {bot.name: bot.name for bot in bots}
+    namesakes = Counter(bot.handed_in.name for bot in exported)
+    for bot in exported:
+        if namesakes[bot.handed_in.name] > 1:
+            result.notes.append(one_line(f"{bot.name} is the name of {bot.handed_in.source.name}."))
 
 
-def _take(bot: _Found, locator: Locator) -> Submission:
-    claim = bot.claim
+def _take(bot: FoundBot, locator: Locator) -> Submission:
+    handed_in, spec = bot.handed_in, bot.spec
     links = LinkPolicy.REFUSE if bot.globbed else LinkPolicy.FOLLOW
-    command = locator.in_copy(claim.command, claim.thing)
-    submission = take(claim.thing, command, bot.spec.build, links, locator.spool)
+    command = locator.in_copy(spec.command, handed_in)
+    submission = take(handed_in, command, spec.build, links, locator.spool)
+    is_in_archive = handed_in.home in handed_in.source.parents and handed_in.home.is_file()
+    is_a_strangers = bot.globbed or bool(handed_in.entrant) or is_in_archive
     entry = replace(
         submission.entry,
-        name=claim.name,
-        options=claim.options,
-        env=bot.spec.env,
-        first_edition=bot.spec.edition,
-        untrusted=bot.is_untrusted and not submission.entry.built_in,
+        name=bot.name,
+        options=spec.options,
+        env=spec.env,
+        first_edition=spec.edition,
+        untrusted=is_a_strangers and not submission.entry.built_in,
     )
     return replace(submission, entry=entry)
 
 
-def _hint(error: Unfit, bot: _Found) -> str:
-    if isinstance(error, SeveralBots) and not bot.claim.thing.entrant:
-        return f' To enter each as a bot, write "{bot.claim.thing.source.name}/*".'
+def _hint(error: Unfit, handed_in: HandedIn) -> str:
+    if isinstance(error, SeveralBots) and not handed_in.entrant:
+        return f' To enter each as a bot, write "{handed_in.source.name}/*".'
     return ""
-
-
-def _find(spec: BotSpec, locator: Locator, notes: list[str]) -> list[_Found]:
-    things, globbed, passed_over = locator.locate(spec.path or locator.file_in(spec.command))
-    notes += [one_line(f"{other} was passed over: it is not a bot.") for other in passed_over]
-    if spec.name and len(things) > 1:
-        raise ValueError(f'{spec.path} matches {len(things)} bots, which cannot share one "name:".')
-    found = []
-    for thing in things[: MAX_BOTS + 1]:
-        name = spec.name or clean_name(thing.name)
-        claim = Claim(name, thing, spec.command, spec.options, given=bool(spec.name))
-        found.append(_Found(claim, spec, globbed))
-    return found

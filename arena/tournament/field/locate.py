@@ -1,4 +1,4 @@
-"""From a path, a glob or `builtin:NAME` to the things that were handed in."""
+"""From a path, a glob or `builtin:NAME` to what was handed in."""
 
 # ruff: noqa: PTH112, PTH113, PTH114
 
@@ -27,7 +27,7 @@ _DOCUMENTS = re.compile(
 
 
 class Located(NamedTuple):
-    things: list[HandedIn]
+    handed_in: list[HandedIn]
     globbed: bool = False
     passed_over: tuple[Path, ...] = ()  # files that a glob met, and that are not bots
 
@@ -37,7 +37,7 @@ class _Match(NamedTuple):
     through_link: bool = False  # one that the pattern met, and did not name
 
 
-def is_pattern(text: str) -> bool:
+def _is_pattern(text: str) -> bool:
     return bool(re.search(r"[*?[]", text))
 
 
@@ -60,19 +60,19 @@ class Locator:
         for at in re.finditer("(?<=.)@(?=.)", text):  # a path and a revision may both have one
             bot = values.path(text[: at.start()], self.base)
             revision = text[at.end() :]
-            thing = None if is_pattern(text) else at_revision(bot, revision, self.spool)
-            if thing:
-                return Located([thing])
+            old = None if _is_pattern(text) else at_revision(bot, revision, self.spool)
+            if old:
+                return Located([old])
         met = exports.by_entrant(list(self._expand(path)), self.apart)
-        if not is_pattern(text):
+        if not _is_pattern(text):
             if not met:
                 raise ValueError(f"{text} does not exist. {_likely_meant(path, self.base)}")
             return Located(met)
-        met = [thing for thing in met if thing.entrant or not _is_clutter(thing)]
-        bots = [thing for thing in met if _is_meant_as_bot(thing)]
+        met = [one for one in met if one.entrant or not _is_clutter(one)]
+        bots = [one for one in met if _is_meant_as_bot(one)]
         if not bots:
             raise ValueError(f"{text} matches no bot. Patterns start from {self.base.resolve()}.")
-        others = {thing.source for thing in met} - {thing.source for thing in bots}
+        others = {one.source for one in met} - {one.source for one in bots}
         return Located(bots, True, tuple(sorted(others)))
 
     def _expand(self, pattern: Path) -> Iterator[HandedIn]:
@@ -81,12 +81,12 @@ class Locator:
         parts = pattern.relative_to(start).parts
         found = [_Match(start)]
         for depth, part in enumerate(parts, 1):
-            is_named = not any(map(is_pattern, parts[:depth]))
+            is_named = not any(map(_is_pattern, parts[:depth]))
             found = [deeper for match in found for deeper in _step(match, part, is_named)]
             if archives.is_archive(part) and parts[depth:]:
                 for path, through_link in filter(lambda match: isfile(match.path), found):
-                    things = exports.in_archive(path, parts[depth:], self.spool)
-                    yield from (replace(thing, through_link=through_link) for thing in things)
+                    inside = exports.in_archive(path, parts[depth:], self.spool)
+                    yield from (replace(one, through_link=through_link) for one in inside)
         for path, through_link in found:
             yield replace(HandedIn.at(path, without=self.without), through_link=through_link)
 
@@ -100,12 +100,12 @@ class Locator:
             raise ValueError(f'the command names {found}. Add "path:" with the file or folder.')
         return words[0]
 
-    def in_copy(self, command: list[str], thing: HandedIn) -> list[str]:
-        """A command that names a bot's one file by its path must name its copy."""
-        if thing.is_folder:
+    def in_copy(self, command: list[str], handed_in: HandedIn) -> list[str]:
+        """The command, with the path of a bot's one file changed to the name of its copy."""
+        if handed_in.is_folder:
             return command
-        same = [word for word in command if values.path(word, self.base) == thing.source]
-        return [thing.source.name if word in same else word for word in command]
+        same = [word for word in command if values.path(word, self.base) == handed_in.source]
+        return [handed_in.source.name if word in same else word for word in command]
 
 
 def _builtin(name: str) -> Path:
@@ -119,7 +119,7 @@ def _step(match: _Match, part: str, is_named: bool) -> list[_Match]:
     """What one more part of a pattern leads to. `is_named` if it has had no wildcard so far."""
     if part == "**":
         return _below(match)
-    if not is_pattern(part):
+    if not _is_pattern(part):
         names = [part] if lexists(match.path / part) else []
     else:
         try:
@@ -147,21 +147,22 @@ def _below(start: _Match) -> list[_Match]:
     return found
 
 
-def _is_clutter(thing: HandedIn) -> bool:
-    path = thing.source
-    if not thing.is_folder:
+def _is_clutter(handed_in: HandedIn) -> bool:
+    path = handed_in.source
+    if not handed_in.is_folder:
         return bool(_DOCUMENTS.fullmatch(as_meant(path.name)))
     holds_results = path.name == "results" and any(path.glob(f"*/{STORE_FILE}"))
     return holds_results or path.name.startswith("__")
 
 
-def _is_meant_as_bot(thing: HandedIn) -> bool:
-    if thing.is_folder:
+def _is_meant_as_bot(handed_in: HandedIn) -> bool:
+    if handed_in.is_folder:
         return True
-    if thing.home == thing.source and not isfile(thing.source):
+    if handed_in.home == handed_in.source and not isfile(handed_in.source):
         return False
     try:
-        return any(may_hold_bot(name, file) for name, file in thing.files(thing.label).items())
+        files = handed_in.files(handed_in.label)
+        return any(may_hold_bot(name, file) for name, file in files.items())
     except (Unfit, OSError):  # it is left out, with the reason
         return True
 

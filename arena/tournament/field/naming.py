@@ -4,29 +4,28 @@ import os
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from arena.bots import FOLDER as BUILTINS
 from arena.players.submissions import platforms
 from arena.players.submissions.intake import HandedIn, stem
+from arena.tournament.config.specs import BotSpec
 from arena.tournament.config.values import clean_name
 from arena.tournament.results.lookup import StoredSources
 
 
 @dataclass
-class Claim:
-    """A bot with the name that it wants. The name is changed if another wants it too."""
+class FoundBot:
+    """A bot that a line of the config has led to. Its name is changed if another wants it too."""
 
     name: str
-    thing: HandedIn
-    command: list[str]
-    options: dict[str, Any]
-    given: bool  # by the user
-    kept: bool = False  # because its games are stored under it
+    handed_in: HandedIn
+    spec: BotSpec
+    globbed: bool = False
+    has_stored_name: bool = False  # its games are stored under `name`
 
     @property
-    def is_fixed(self) -> bool:
-        return self.given or self.kept
+    def has_fixed_name(self) -> bool:
+        return bool(self.spec.name) or self.has_stored_name
 
 
 def plain_name(source: Path) -> str:
@@ -46,7 +45,7 @@ def stored_apart(stored: StoredSources) -> set[str]:
     return {name for name, said in exported.items() if said and not said.attempt}
 
 
-def keep_stored(claims: list[Claim], stored: StoredSources) -> None:
+def keep_stored(bots: list[FoundBot], stored: StoredSources) -> None:
     """Give bots the names under which their games are stored, even if a namesake has come."""
     by_entrant = {}
     for name, source in stored.items():
@@ -54,48 +53,48 @@ def keep_stored(claims: list[Claim], stored: StoredSources) -> None:
         exported = platforms.read_name(path.name)
         if name != plain_name(path):  # which would show the platform's ids
             by_entrant[exported.prefix if exported else path.name] = name
-    taken = {claim.name for claim in claims if claim.given}
-    uses = Counter((claim.thing.entrant, claim.thing.source) for claim in claims)
-    for claim in claims:
-        thing = claim.thing
-        if claim.given or uses[thing.entrant, thing.source] > 1:
+    taken = {bot.name for bot in bots if bot.spec.name}
+    uses = Counter((bot.handed_in.entrant, bot.handed_in.source) for bot in bots)
+    for bot in bots:
+        handed_in = bot.handed_in
+        if bot.spec.name or uses[handed_in.entrant, handed_in.source] > 1:
             continue
-        same = stored.get(claim.name) == str(thing.source)
-        kept = claim.name if same else by_entrant.get(thing.entrant or "", "")
-        if claim.name in kept and kept not in taken:
-            claim.name = kept
-            claim.kept = True
-            taken.add(kept)
+        is_stored = stored.get(bot.name) == str(handed_in.source)
+        stored_name = bot.name if is_stored else by_entrant.get(handed_in.entrant or "", "")
+        if bot.name in stored_name and stored_name not in taken:  # "Ada" may be stored as "Ada-2"
+            bot.name = stored_name
+            bot.has_stored_name = True
+            taken.add(stored_name)
 
 
-def make_distinct(claims: list[Claim]) -> None:
+def make_distinct(bots: list[FoundBot]) -> None:
     """Tell namesakes apart by folder, options or number. Names that the user gave stay."""
-    for way in _by_folder, _by_options:
-        for name, uses in Counter(claim.name for claim in claims).items():
-            clashing = [claim for claim in claims if claim.name == name] if uses > 1 else []
-            if len(set(map(way, clashing))) > 1:
-                for claim in clashing:
-                    if not claim.is_fixed:
-                        claim.name = clean_name(way(claim))
+    for rename in _by_folder, _by_options:
+        for name, uses in Counter(bot.name for bot in bots).items():
+            clashing = [bot for bot in bots if bot.name == name] if uses > 1 else []
+            if len(set(map(rename, clashing))) > 1:
+                for bot in clashing:
+                    if not bot.has_fixed_name:
+                        bot.name = clean_name(rename(bot))
 
-    taken = {claim.name for claim in claims if claim.is_fixed}
-    for claim in sorted(claims, key=lambda claim: (str(claim.thing.source), claim.command)):
-        if not claim.is_fixed:
-            wanted = claim.name
+    taken = {bot.name for bot in bots if bot.has_fixed_name}
+    for bot in sorted(bots, key=lambda bot: (str(bot.handed_in.source), bot.spec.command)):
+        if not bot.has_fixed_name:
+            wanted = bot.name
             number = 1
-            while claim.name in taken:
+            while bot.name in taken:
                 number += 1
-                claim.name = f"{wanted}-{number}"
-            taken.add(claim.name)
+                bot.name = f"{wanted}-{number}"
+            taken.add(bot.name)
 
 
-def _by_folder(claim: Claim) -> str:
-    source = Path(os.path.abspath(claim.thing.source))  # noqa: PTH100 (a link keeps its name)
+def _by_folder(bot: FoundBot) -> str:
+    source = Path(os.path.abspath(bot.handed_in.source))  # noqa: PTH100 (a link keeps its name)
     if source.parent == BUILTINS:
-        return f"builtin:{claim.name}"
-    generic = claim.name in ("bot", "main")
-    return source.parent.name if generic else f"{source.parent.name}/{claim.name}"
+        return f"builtin:{bot.name}"
+    generic = bot.name in ("bot", "main")
+    return source.parent.name if generic else f"{source.parent.name}/{bot.name}"
 
 
-def _by_options(claim: Claim) -> str:
-    return "-".join([claim.name, *(f"{k}={v}" for k, v in sorted(claim.options.items()))])
+def _by_options(bot: FoundBot) -> str:
+    return "-".join([bot.name, *(f"{k}={v}" for k, v in sorted(bot.spec.options.items()))])

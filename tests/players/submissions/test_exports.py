@@ -5,6 +5,7 @@ import pytest
 from arena.players.submissions.files import Unfit
 from arena.players.submissions.intake import take
 from arena.players.submissions.platforms import Person, moment, read_name
+from arena.tournament.config.specs import BotSpec
 from arena.tournament.field import naming
 from arena.tournament.field.locate import Locator
 from tests.helpers import BOLD, PLAIN, by_name
@@ -54,10 +55,10 @@ def located(desk, request):
     def locate(members):
         if request.param == "zip":
             desk.write("in.zip", zipped(members))
-            return Locator(desk.path).locate("in.zip/*").things
+            return Locator(desk.path).locate("in.zip/*").handed_in
         for name, content in members.items():
             desk.write(f"in/{name.removeprefix('assignment_1_export/')}", content.encode())
-        return Locator(desk.path).locate("in/*").things
+        return Locator(desk.path).locate("in/*").handed_in
 
     return locate
 
@@ -131,9 +132,9 @@ def test_a_canvas_file_without_a_name_keeps_its_ids_private(located):
 def test_attempts_that_were_stored_as_entrants_are_joined_and_lose_their_ids(desk, located):
     (ada, *_) = located(BRIGHTSPACE)
     stored = {ada.source.name: str(ada.source)}
-    claim = naming.Claim(ada.name, ada, [], {}, given=False)
-    naming.keep_stored([claim], stored)
-    assert (claim.name, naming.stored_apart(stored)) == ("Ada Sample", set())
+    bot = naming.FoundBot(ada.name, ada, BotSpec(1, "", "*", [], None, {}, {}, 0))
+    naming.keep_stored([bot], stored)
+    assert (bot.name, naming.stored_apart(stored)) == ("Ada Sample", set())
 
 
 def test_no_id_is_published(desk):
