@@ -22,7 +22,7 @@ from arena.cli.options import (
     Startup,
     TextOrJson,
     Workers,
-    flagged,
+    config_from,
     interrupted,
 )
 from arena.errors import ArenaError, ConfigError
@@ -60,7 +60,7 @@ def play(
         raise ConfigError("--port, --no-open and --from go with --browser.")
     if browser and not (find_spec("fastapi") and find_spec("uvicorn")):
         raise ArenaError('--browser needs an extra: in the checkout, `pip install ".[ladder]"`.')
-    config = flagged(context, bot)
+    config = config_from(context, bot)
     check_sandbox(config.bots, config.sandbox, Progress())
     if browser:
         from arena.tools.cardtable.local import serve
@@ -101,9 +101,9 @@ def check(
     from arena.tools.check import check
     from arena.tournament.opening import check_sandbox
 
-    flagged(context)  # a wrong flag is told as such, and not as the bot's fault
+    config_from(context)  # a wrong flag is told as such, and not as the bot's fault
     try:
-        config = flagged(context, bot)
+        config = config_from(context, bot)
     except ConfigError as error:
         if Path(bot).exists():  # the flags were fine, so the submission is at fault
             raise ArenaError(str(error)) from None
@@ -164,7 +164,7 @@ def duel(
         raise ConfigError("--elo1 must be greater than --elo0.")
     if games and max_games:
         raise ConfigError("choose one of --games and --max-games.")
-    config = named_for_bots(flagged(context, new, old, games=games or max_games or "50,000"))
+    config = named_for_bots(config_from(context, new, old, games=games or max_games or "50,000"))
     test = None if games else Test(elo0, elo1, alpha, beta)
     folder = out or default_folder(config)
     with closing(Progress()) as progress, running(config, folder, progress, fresh) as tournament:
@@ -221,7 +221,7 @@ def diff(
     from arena.tools.duel import default_folder, named_for_bots
     from arena.tournament.opening import running
 
-    config = named_for_bots(flagged(context, new, old, games=games or "10,000"))
+    config = named_for_bots(config_from(context, new, old, games=games or "10,000"))
     folder = out or default_folder(config)
     with (
         closing(DiffProgress(config.games)) as progress,

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from arena.cli.options import Folder, opened
+from arena.cli.folders import ladder_of, no_marks, opened, read_ladders_sheet
+from arena.cli.options import Folder
 from arena.errors import ConfigError, suggest
 from arena.text import one_line
 
@@ -119,18 +120,6 @@ def _fill_in(folder: Path, into: Path, out: Path, choice: str | None) -> None:
         raise Exit(1)
 
 
-def no_marks(folder: Path) -> ConfigError:
-    return ConfigError(f'{folder} has no marks. Add "marks:" to its config, and run it.')
-
-
-def ladder_of(folder: Path) -> Path | None:
-    """The ladder whose folder this is, or whose final. Only the ladder knows of extensions."""
-    from arena.tournament.results.database import LADDER_FILE
-
-    ladder = folder.resolve().parent if folder.resolve().name == "final" else None
-    return next((one for one in (folder, ladder) if one and (one / LADDER_FILE).exists()), None)
-
-
 def _read_sheet(folder: Path) -> "MarkSheet":
     from arena.report.progress import Progress
     from arena.tools.similarity.folder import find_similar, with_resemblances
@@ -143,16 +132,3 @@ def _read_sheet(folder: Path) -> "MarkSheet":
         if not store.settings.marks.thresholds:
             raise no_marks(folder)
         return with_resemblances(mark_sheet(store), find_similar(store, progress))
-
-
-def read_ladders_sheet(folder: Path) -> "MarkSheet":
-    from arena.ladder.mark_sheet import ladder_sheet
-    from arena.ladder.registry.registry import Registry
-    from arena.tournament.results.folder import explained
-
-    with explained(folder), closing(Registry(folder)) as registry:
-        snapshot = registry.snapshot()
-        sheet = ladder_sheet(folder, snapshot)
-    if not snapshot.has_final:
-        print("These marks are provisional: the final has not ended.", file=sys.stderr)
-    return sheet

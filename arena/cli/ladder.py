@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from arena.cli.entrants import challenge, submit, versions
 from arena.cli.inviting import LadderFolder, invite, need_the_extra
-from arena.cli.options import Out
+from arena.cli.options import Cluster, Out
 from arena.errors import ConfigError, suggest
 
 if TYPE_CHECKING:
@@ -23,9 +23,7 @@ def serve(
     port: Annotated[
         int, Option(min=0, max=65535, metavar="N", help="0 takes any free one.")
     ] = 8000,
-    cluster: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
-    ] = None,
+    cluster: Cluster = None,
 ) -> None:
     """Run a ladder: a site where people upload bots, and see them ranked."""
     need_the_extra()

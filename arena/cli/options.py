@@ -1,8 +1,6 @@
 """Arguments and flags that several commands share."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -10,8 +8,6 @@ from typer import Argument, Context, Exit, Option
 
 if TYPE_CHECKING:
     from arena.tournament.loading import ResolvedConfig
-    from arena.tournament.results.renaming import Renaming
-    from arena.tournament.results.store import Store
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A results folder.")]
 GameId = Annotated[str, Argument(metavar="GAME", help="A game's id, as `arena games` lists it.")]
@@ -36,6 +32,13 @@ Fresh = Annotated[bool, Option("--fresh", help="Move old results aside, and star
 Workers = Annotated[
     str | None, Option(metavar="N", help="Games at once, or inline. [default: the cores]")
 ]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+]
+Marks = Annotated[bool, Option("--marks", help="Instead, the games behind the marks.")]
+AllVersions = Annotated[
+    bool, Option("--all-versions", help="Also the games of earlier versions and removed bots.")
+]
 
 Rules = Annotated[
     str | None,
@@ -52,8 +55,8 @@ Sandbox = Annotated[
 ]
 
 
-def flagged(context: Context, *bots: str, **more: str) -> "ResolvedConfig":
-    """The config that a command's flags describe."""
+def config_from(context: Context, *bots: str, **more: str) -> "ResolvedConfig":
+    """The config that a command's flags describe. So a command need only declare those below."""
     from arena.tournament.loading import config_from_flags
 
     keys = "rules", "seed", "workers", "move", "startup", "memory", "sandbox", "luck"
@@ -61,45 +64,7 @@ def flagged(context: Context, *bots: str, **more: str) -> "ResolvedConfig":
 
 
 def interrupted(fresh: bool) -> Exit:
+    """Say how to go on after Ctrl-C, and return the exit to raise."""
     again = "the same command again without --fresh" if fresh else "the same command again"
     print(f"Interrupted. To go on, run {again}.", file=sys.stderr)
     return Exit(130)
-
-
-@contextmanager
-def opened(folder: Path) -> Iterator["Store"]:
-    from arena.tournament.results.folder import explained
-    from arena.tournament.results.renaming import RenamedStore
-    from arena.tournament.results.store import Store
-
-    with explained(folder):
-        renaming = renaming_in(folder)
-        with closing(RenamedStore(folder, renaming) if renaming.names else Store(folder)) as store:
-            yield store
-
-
-def renaming_in(folder: Path) -> "Renaming":
-    """In a ladder's folder, and in those of its finals, marks and challenges, names are today's."""
-    from arena.tournament.results.database import LADDER_FILE
-    from arena.tournament.results.renaming import Renaming
-
-    places = folder, *folder.resolve().parents[:2]
-    ladder = next((place for place in places if (place / LADDER_FILE).is_file()), None)
-    if ladder:
-        from arena.ladder.finals import FOLDER, read_names
-        from arena.ladder.registry.database import RegistryDamaged
-        from arena.ladder.registry.registry import changed_names
-        from arena.ladder.status import CHALLENGES, names_in_challenge
-
-        stored = read_names(folder)
-        if ladder != folder and folder.resolve().name.startswith(FOLDER) and not stored:
-            return Renaming({})  # an older final has the names of its day
-        try:
-            names = changed_names(ladder, stored)
-            is_challenge = folder.resolve().parent == ladder / CHALLENGES
-            return Renaming(names_in_challenge(folder, names) if is_challenge else names)
-        except RegistryDamaged as damage:
-            print(
-                f"{damage} Entrants are shown by the names that they began with.", file=sys.stderr
-            )
-    return Renaming({})

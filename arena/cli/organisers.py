@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from arena.cli.folders import opened
 from arena.cli.grading import marks
-from arena.cli.options import Elo, Folder, Format, Fresh, Luck, Out, Workers, interrupted, opened
+from arena.cli.options import Cluster, Elo, Folder, Format, Fresh, Luck, Out, Workers, interrupted
 from arena.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -57,9 +58,7 @@ def run(
             help="Stop settling at this many games in all. [default: 100 times the tournament]",
         ),
     ] = None,
-    cluster: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
-    ] = None,
+    cluster: Cluster = None,
 ) -> None:
     """Play the games that are missing, and print the ranking."""
     from arena.report.progress import Progress

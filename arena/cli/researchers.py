@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option
 
-from arena.cli.options import Folder, renaming_in
-from arena.cli.stored_games import AllVersions, Marks, selected
+from arena.cli.folders import renaming_in, selected
+from arena.cli.options import AllVersions, Folder, Marks
 from arena.errors import ArenaError, ConfigError
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 
 from typer import Exit, Option
 
-from arena.cli.options import Folder, GameId, TextOrJson, opened
-from arena.cli.stored_games import AllVersions, Marks, opened_game, selected
+from arena.cli.folders import opened, opened_game, selected
+from arena.cli.options import AllVersions, Folder, GameId, Marks, TextOrJson
 from arena.errors import ConfigError
 
 FaultKind = Literal["any", "timeout", "crash", "illegal", "protocol", "skipped"]

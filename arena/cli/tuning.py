@@ -8,6 +8,7 @@ from typer import Argument, Context, Option
 
 from arena.cli.options import (
     BotPath,
+    Cluster,
     Fresh,
     Memory,
     Move,
@@ -18,7 +19,7 @@ from arena.cli.options import (
     Startup,
     TextOrJson,
     Workers,
-    flagged,
+    config_from,
     interrupted,
 )
 
@@ -43,9 +44,7 @@ def tune(
     out: Out = None,
     fresh: Fresh = False,
     workers: Workers = None,
-    cluster: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
-    ] = None,
+    cluster: Cluster = None,
     rules: Rules = None,
     seed: Seed = None,
     move: Move = None,
@@ -73,7 +72,7 @@ def tune(
             param.append(word)
         else:
             against.append(word)
-    config = flagged(context, bot, *against, games=games, deals="shared")
+    config = config_from(context, bot, *against, games=games, deals="shared")
     entry = config.bots[0]
     parameters = read_parameters(param, entry.options)
     budget = divide_games(config.games, len(parameters), len(against))
