@@ -1,6 +1,7 @@
 """The commands: each parses, calls and prints. Each imports what it needs only when it runs."""
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Mapping
@@ -11,8 +12,8 @@ from typer.core import TyperGroup
 
 from arena import __version__
 from arena.cli import authors, ladder, organisers, researchers
-from arena.cli.output import prepare_streams
 from arena.errors import ArenaError, ConfigError, refuse_windows
+from arena.text import printable
 
 _GROUPS: dict[str, Mapping[Any, str]] = {
     "For bot authors": authors.COMMANDS,
@@ -23,7 +24,6 @@ _GROUPS: dict[str, Mapping[Any, str]] = {
 
 
 def _exit_with(error: Exception) -> NoReturn:
-    from arena.text import printable
 
     print(f"Error: {printable(str(error))}", file=sys.stderr)
     sys.exit(2 if isinstance(error, ConfigError) else 1)
@@ -80,8 +80,32 @@ def _arena(
         refuse_windows()
 
 
+class _Output(io.FileIO):
+    """Standard output, whose failures must not pass for those of a results folder."""
+
+    _failed = False
+
+    def write(self, data: object, /) -> int:
+        assert isinstance(data, bytes | memoryview)
+        try:
+            return len(data) if self._failed else super().write(data)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            self._failed = True  # Python flushes once more as it exits
+            raise ArenaError(f"cannot write to standard output: {error.strerror}.") from None
+
+
+def _prepare_streams() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout is sys.__stdout__:
+        raw = io.BufferedWriter(_Output(1, "w", closefd=False))
+        sys.stdout = io.TextIOWrapper(raw, sys.stdout.encoding, "replace", line_buffering=True)
+    if isinstance(sys.stderr, io.TextIOWrapper):
+        sys.stderr.reconfigure(errors="replace")
+
+
 def main() -> None:
-    prepare_streams()
+    _prepare_streams()
     # numpy's threads wait by spinning, which is ruinous on the one core that a worker is kept to.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # results and games in flight are many objects, and hold no cycles

@@ -4,6 +4,7 @@ import os
 import sys
 from contextlib import closing
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -91,7 +92,6 @@ def invite(
 
 
 def need_the_extra() -> None:
-    from importlib.util import find_spec
 
     needed = "fastapi", "uvicorn", "python_multipart", "confusable_homoglyphs", "openpyxl"
     if not all(map(find_spec, needed)):

@@ -1,5 +1,7 @@
 """Commands that run a ladder."""
 
+import shlex
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +11,7 @@ from arena.cli.entrants import challenge, submit, versions
 from arena.cli.inviting import LadderFolder, invite, need_the_extra
 from arena.cli.options import Cluster, Out
 from arena.errors import ConfigError, suggest
+from arena.text import file_name, printable
 
 if TYPE_CHECKING:
     from arena.ladder.registry.snapshot import Entrant, RegistrySnapshot
@@ -29,7 +32,6 @@ def serve(
     need_the_extra()
     from arena.ladder import serving
     from arena.report.progress import Progress
-    from arena.text import file_name, printable
     from arena.tournament.loading import load_ladder
 
     config = load_ladder(file)
@@ -54,12 +56,10 @@ def extend(
 ) -> None:
     """Give one entrant a later deadline for their mark, also while the ladder runs."""
     need_the_extra()
-    from contextlib import closing
 
     from arena.ladder import mark_sheet
     from arena.ladder.registry.registry import Registry
     from arena.ladder.status import changed_uploads, when_marked
-    from arena.text import printable
     from arena.tournament.config.dates import moment, spelled_moment
     from arena.tournament.results.folder import explained
 
@@ -103,10 +103,8 @@ def backup(
     to: Annotated[Path, Argument(metavar="TO", help="A new or empty folder.")],
 ) -> None:
     """Copy a whole ladder, also while it runs."""
-    import shlex
 
     from arena.ladder.backup import back_up
-    from arena.text import printable
 
     back_up(folder, to)
     restore = f"arena serve CONFIG --out {shlex.quote(str(to))}"

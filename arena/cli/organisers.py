@@ -1,7 +1,10 @@
 """Commands that run a tournament and publish it."""
 
+import shlex
 import sys
 from contextlib import closing
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +14,8 @@ from arena.cli.folders import opened
 from arena.cli.grading import marks
 from arena.cli.options import Cluster, Elo, Folder, Format, Fresh, Luck, Out, Workers, interrupted
 from arena.errors import ConfigError
+from arena.files import write_whole
+from arena.text import one_line, printable
 
 if TYPE_CHECKING:
     from arena.tournament.results.standings import Standings
@@ -25,7 +30,6 @@ def init(
     folder: Annotated[Path, Argument(metavar="[DIR]", help="Where to write them.")] = Path(),
 ) -> None:
     """Write a config and a first bot that run as they are."""
-    import shlex
 
     from arena.tools.scaffold import new_tournament
 
@@ -64,7 +68,6 @@ def run(
     from arena.report.progress import Progress
     from arena.report.publish import PAGE, publish
     from arena.report.ranking import trouble
-    from arena.text import printable
     from arena.tools.api.tournaments import prepare
     from arena.tournament.opening import running
 
@@ -110,12 +113,9 @@ def rank(
     luck: Luck = None,
 ) -> None:
     """Print the ranking, also while a run goes on."""
-    from dataclasses import replace
-    from functools import partial
 
     from arena.report.profile import profiles, render_profile
     from arena.report.ranking import render_cross, trouble
-    from arena.text import printable
     from arena.tournament.results.lookup import find_bot
     from arena.tournament.results.standings import rate, stored_results, stored_standings
 
@@ -149,9 +149,6 @@ def _print_ranking(standings: "Standings", form: str, elo: bool, with_left_out: 
 
 def _note_new_decks(store: "Store") -> None:
     """Say so if the config, though it has a seed, would give other games in a new folder."""
-    import shlex
-
-    from arena.text import one_line
 
     edited = [bot.name for bot in store.field if bot.edition != store.entries[bot].first_edition]
     if edited:
@@ -165,7 +162,6 @@ def _note_new_decks(store: "Store") -> None:
 
 def _print_marks(store: "Store", form: str) -> None:
     """A second table would spoil CSV and JSON, so those only say where the marks are."""
-    import shlex
 
     from arena.report.mark_table import render_marks, warnings
     from arena.tournament.results.marks import mark_sheet
@@ -215,7 +211,6 @@ def report(
     ] = None,
 ) -> None:
     """Write the results as one HTML page, with replays."""
-    from arena.files import write_whole
     from arena.report.page import report_page
     from arena.report.publish import PAGE, private_page
     from arena.tournament.results.lookup import find_bot

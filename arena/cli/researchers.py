@@ -11,6 +11,7 @@ from typer import Argument, Exit, Option
 from arena.cli.folders import renaming_in, selected
 from arena.cli.options import AllVersions, Folder, Marks
 from arena.errors import ArenaError, ConfigError
+from arena.text import count, one_line
 
 if TYPE_CHECKING:
     from arena.game.match.records import Record
@@ -82,7 +83,6 @@ def verify(
 ) -> None:
     """Referee records again, and name the first step that is wrong."""
     from arena.game.match import verify as referee
-    from arena.text import count, one_line
 
     name = "standard input" if file == Path("-") else str(file)
     checked = 0

@@ -11,6 +11,8 @@ from typer import Exit, Option
 from arena.cli.folders import opened, opened_game, selected
 from arena.cli.options import AllVersions, Folder, GameId, Marks, TextOrJson
 from arena.errors import ConfigError
+from arena.files import write_whole
+from arena.text import printable
 
 FaultKind = Literal["any", "timeout", "crash", "illegal", "protocol", "skipped"]
 _EARLIER_VERSION = "This asks the earlier version that played. To ask today's, add --bot PATH."
@@ -64,14 +66,12 @@ def replay(
         raise ConfigError("choose one of --html and --log.")
     with opened_game(folder, game) as (store, record):
         if html:
-            from arena.files import write_whole
             from arena.report.page import replay_page
 
             page = Path(folder, f"game-{record.id}.html")
             write_whole(page, replay_page(store, record))
             print(page)
         elif log is not None:
-            from arena.text import printable
             from arena.tools.debug import find_step_logs
 
             step_logs, note = find_step_logs(store, record, log)

@@ -1,6 +1,7 @@
 """`arena tune`."""
 
 from contextlib import closing
+from dataclasses import replace
 from os.path import lexists
 from typing import Annotated, Literal
 
@@ -56,7 +57,6 @@ def tune(
 
     To start from options of your own, write BOT as "{path: mybot, options: {trumps: 2}}".
     """
-    from dataclasses import replace
 
     from arena.report.publish import publish
     from arena.report.ranking import trouble
