@@ -88,22 +88,20 @@ def versions(
 
 
 def _client(context: Context, to: str | None, token: str | None) -> "Client":
-    """A link says who uploads, and where. But a flag counts for more than the environment."""
-    from arena.ladder.client import Client, Credentials, account_in
+    """A client for --to and --token. A personal link has both, but a flag beats a variable."""
+    from arena.ladder.client import Client, account_in
 
     def is_flag(name: str) -> bool:
         source = context.get_parameter_source(name)
         return source is not None and source.name == "COMMANDLINE"
 
-    linked = account_in(to)
-    only_token_is_flag = is_flag("token") and not is_flag("to")
-    if linked and not only_token_is_flag:
-        return Client(*linked)
-    account = Credentials(linked.url if linked else to or "", token or "")
-    in_token = account_in(token)
-    if in_token and to and not only_token_is_flag:
-        return Client(account.url, in_token.token)
-    return Client(*(in_token or account))
+    in_to, in_token = account_in(to), account_in(token)  # either may hold a personal link
+    url = in_to.url if in_to else to or ""
+    if is_flag("token") and not is_flag("to"):
+        return Client(*in_token) if in_token else Client(url, token or "")
+    if in_to:
+        return Client(*in_to)
+    return Client(url or in_token.url, in_token.token) if in_token else Client(url, token or "")
 
 
 def _note(line: str) -> None:

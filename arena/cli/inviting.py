@@ -122,7 +122,7 @@ def _read_roster(file: Path, choice: "ColumnChoice", encoding: str | None) -> "L
 
 
 def _check_certain(columns: "Columns") -> None:
-    """Ask what the site's preview would show."""
+    """Refuse a roster with a doubt that only the site's preview would let the organiser see."""
     if columns.bots_or_marks:
         raise ConfigError(
             f'{columns.label}: the column "Bot" may hold marks. If it holds names for the ranking, '
@@ -173,7 +173,7 @@ def _write(out: Path, table: list[list[str]]) -> None:
 
 
 def _print(made: "Invitations", url: str | None) -> None:
-    """Scripts count on three columns, so the roster's come only where a name is not enough."""
+    """Print the links. Scripts count on three columns, so more come only if names are unclear."""
     from arena.ladder.registry.names import sort_key
     from arena.ladder.registry.roster.invitations import links_table
     from arena.report.tables import spreadsheet

@@ -161,7 +161,7 @@ def _note_new_decks(store: "Store") -> None:
 
 
 def _print_marks(store: "Store", form: str) -> None:
-    """A second table would spoil CSV and JSON, so those only say where the marks are."""
+    """Print the marks, and how to save them. CSV and JSON have no room for a second table."""
 
     from arena.report.mark_table import render_marks, warnings
     from arena.tournament.results.marks import mark_sheet

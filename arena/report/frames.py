@@ -88,7 +88,7 @@ def game_data(
 
 
 def with_symbols(text: str) -> str:
-    """The text with its cards written as the page writes them."""
+    """The text with its cards written for people: TH is 10♥."""
     return re.sub(r"\b[7-9TAJQK][CDHS]\b", lambda card: card[0].translate(_SYMBOLS), text)
 
 

@@ -31,7 +31,7 @@ def render_marks(sheet: MarkSheet, form: str) -> str:
 
 
 def marks_file(sheet: MarkSheet, form: str) -> bytes:
-    """Excel takes a CSV for UTF-8 only if it starts with a byte order mark."""
+    """The marks as a file. Excel takes CSV for UTF-8 only after a byte order mark."""
     encoding = "utf-8-sig" if form == "csv" else "utf-8"
     return (render_marks(sheet, form) + "\n").encode(encoding, "replace")
 
@@ -47,7 +47,7 @@ def warnings(sheet: MarkSheet) -> Iterator[str]:
     assessments = (row.assessment for row in sheet.rows if row.assessment)
     withheld = [assessment for assessment in assessments if assessment.is_withheld]
     for yardstick in _one_for_each_yardstick(sheet):
-        rows = sum(bool(assessment.of(yardstick).given) for assessment in withheld)
+        rows = sum(bool(assessment.of(yardstick).wins_by_forfeit) for assessment in withheld)
         if rows:
             yield (
                 f"The yardstick {yardstick.against} forfeited games, so the mark of "
@@ -98,7 +98,7 @@ def _evidence(assessment: Assessment) -> Iterator[dict[str, Any]]:
 
 
 def _named_notes(sheet: MarkSheet) -> Iterator[str]:
-    """Namesakes are told apart by their ids, or else by their bots."""
+    """Each note after its person's name. Namesakes are told apart by id, or else by bot."""
     names = Counter(row.person.name for row in sheet.rows)
     for row in sheet.rows:
         person = row.person

@@ -13,6 +13,7 @@ PAGE = "report.html"
 
 
 def publish(store: Store, results: Results, page: bool = True) -> Standings:
+    """Write the ranking and, with `page`, the report into the store's folder."""
     standings = standings_of(store, results)
     write_whole(store.folder / "ranking.md", render_ranking(standings, "markdown") + "\n")
     write_whole(store.folder / "ranking.json", render_ranking(standings, "json") + "\n")

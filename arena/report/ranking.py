@@ -54,7 +54,7 @@ def head_to_head(standings: Standings, results: Results) -> dict[str, dict[str, 
 def render_ranking(
     standings: Standings, form: str, elo: bool = False, with_left_out: bool = False
 ) -> str:
-    """Only CSV needs `with_left_out`: the other forms list those bots after the ranking."""
+    """The ranking as text. `with_left_out` is for CSV: other forms list those bots after it."""
     if form == "json":
         return json.dumps(standings.as_json(), indent=2)
     if form == "csv":

@@ -15,12 +15,12 @@ from arena.game.match.pairing import Player
 from arena.game.match.played import Forfeit
 from arena.game.match.records import Record
 from arena.report import story
+from arena.report.frames import with_symbols
 from arena.report.tables import WIDTH
 from arena.text import printable, quoted_log
 from arena.tournament.luck.scores import chances
 
 _CHANCE_COLUMN = 74
-_SYMBOLS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 
 
 def listing(records: Iterable[Record], labels: Mapping[Player, str], form: str) -> Iterator[str]:
@@ -85,7 +85,7 @@ class Teller:
         rank, suit = found.groups()
         if not self.colour:
             return rank + suit
-        card = rank.replace("T", "10") + _SYMBOLS[suit]
+        card = with_symbols(rank + suit)
         return f"\x1b[31m{card}\x1b[39m" if suit in "DH" else card
 
 

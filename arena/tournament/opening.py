@@ -9,7 +9,6 @@ from pathlib import Path
 from arena.errors import ConfigError
 from arena.players.entry import Entry, Setup
 from arena.players.hosting import machine, sandbox
-from arena.players.hosting.machine import cores
 from arena.players.packages.locking import lock_packages
 from arena.players.submissions.copies import keep_copy
 from arena.tournament.loading import ResolvedConfig
@@ -123,9 +122,10 @@ def _check_machine(config: ResolvedConfig, watcher: Watcher) -> None:
     risk = ""
     if not machine.SHOWS_PROCESSES:  # moves are then timed by the wall clock
         risk = ", and bots may run out of time through no fault of their own"
-    if config.workers > cores():
-        watcher.note(f"There are more workers ({config.workers}) than cores ({cores()}){risk}.")
-    elif risk and os.getloadavg()[0] > cores() - config.workers + 0.5:
+    cores = machine.cores()
+    if config.workers > cores:
+        watcher.note(f"There are more workers ({config.workers}) than cores ({cores}){risk}.")
+    elif risk and os.getloadavg()[0] > cores - config.workers + 0.5:
         watcher.note(f"Other programs are keeping this machine busy{risk}.")
 
 

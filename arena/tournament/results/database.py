@@ -1,6 +1,6 @@
-"""Opening SQLite files and naming their damage, and telling whose and how whole a store is.
+"""Opening a store or a ladder's registry in SQLite, and finding out whether it is damaged.
 
-They use a rollback journal and not a write-ahead log, so that the results are one file which opens
+Both use a rollback journal and not a write-ahead log, so that the results are one file which opens
 on a full or read-only disk. Readers keep their queries short, since they hold up the writer.
 """
 

@@ -20,7 +20,7 @@ class Measurement:
 
     pairs: Pairs  # as the bot sees them
     finished: bool
-    given: int = 0  # wins that the yardstick has handed it, by a forfeit
+    wins_by_forfeit: int = 0
 
     @property
     def games(self) -> int:
@@ -43,7 +43,8 @@ class Measurement:
 
     def reaches_unaided(self, threshold: Threshold) -> bool:
         """Whether it would, had it lost every game that the yardstick forfeited."""
-        return bool(self.games) and (self.wins - self.given) / self.games >= threshold.wins
+        unaided = self.wins - self.wins_by_forfeit
+        return bool(self.games) and unaided / self.games >= threshold.wins
 
     def is_close_to(self, threshold: Threshold) -> bool:
         return self.finished and not WinRateEstimate.of(*self.pairs).is_clear_of(threshold.wins)
@@ -83,20 +84,17 @@ class Assessment:
 
     @property
     def mark(self) -> str | int | float | None:
-        has_mark = self._passed and self.finished and not self.is_withheld
-        return self.thresholds[self._passed - 1].mark if has_mark else None
+        return self._highest.mark if self._highest and not self.is_withheld else None
 
     @property
     def is_withheld(self) -> bool:
         """Whether its mark would rest on games that a yardstick forfeited."""
-        if not (self._passed and self.finished):
-            return False
-        highest = self.thresholds[self._passed - 1]
-        return not self.of(highest).reaches_unaided(highest)
+        highest = self._highest
+        return highest is not None and not self.of(highest).reaches_unaided(highest)
 
     @property
     def close(self) -> bool:
-        """Whether a threshold that could change the mark was decided at the cap."""
+        """Whether the games could not tell the bot from a threshold that could change its mark."""
         deciding = self.thresholds[max(self._passed - 1, 0) :]
         return self.finished and any(self.of(each).is_close_to(each) for each in deciding)
 
@@ -108,6 +106,11 @@ class Assessment:
 
     def of(self, threshold: Threshold) -> Measurement:
         return self.measurements[threshold.yardstick]
+
+    @property
+    def _highest(self) -> Threshold | None:
+        """The last threshold that is reached, once the games are over."""
+        return self.thresholds[self._passed - 1] if self._passed and self.finished else None
 
     @property
     def _passed(self) -> int:
@@ -135,8 +138,8 @@ def assess(
         forfeited = {number for number in numbers if number < measured.games}
         winners = dict(results[pairing].winners()) if forfeited else {}
         own_side = int(bot != pairing.first)
-        given = sum(winners[number] == own_side for number in forfeited)
-        measurements[yardstick] = replace(measured, given=given)
+        by_forfeit = sum(winners[number] == own_side for number in forfeited)
+        measurements[yardstick] = replace(measured, wins_by_forfeit=by_forfeit)
     return Assessment(thresholds, measurements)
 
 
@@ -196,7 +199,7 @@ def mark_sheet(store: Store, people: Sequence[MarkedPerson] | None = None) -> Ma
 
 
 def _commonest_fault(forfeits: Sequence[Forfeit]) -> str:
-    """Skipped games only follow from other faults, so they do not count."""
+    """The words of the commonest fault. Skipped games only follow from others, and don't count."""
     details = Counter(one.detail for one in forfeits if one.kind is not FaultKind.SKIPPED)
     return max(details, key=details.__getitem__, default="")
 

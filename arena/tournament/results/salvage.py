@@ -51,11 +51,11 @@ class Salvage(Store):
         if self._format == 1:
             schema.show_format_1(self._db)
 
-    def _select(self, table: schema.SqlTable, only: str = "1") -> list[Any]:
+    def _select(self, table: schema.SqlTable, only: str = "TRUE") -> list[Any]:
         return super()._select(table, self._intact(table))
 
     def _intact(self, table: schema.SqlTable) -> str:
-        return table.intact if self._format > 1 else "1"
+        return table.intact if self._format > 1 else "TRUE"
 
 
 def readable_records(folder: Path) -> Iterator[Record]:

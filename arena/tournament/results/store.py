@@ -165,7 +165,7 @@ class Store:
 
     def outcomes(self, field: Field) -> dict[Pairing, Outcomes]:
         """Who won each game. Stored adjusted scores come too, if the settings ask for them."""
-        return self._outcomes(field, "1")
+        return self._outcomes(field, "TRUE")
 
     def no_outcomes(self) -> Outcomes:
         """Empty outcomes for a new pairing, of the class that `outcomes` gives."""
@@ -275,6 +275,7 @@ class Store:
         return Clock(*_unpack(rows[0][0])) if rows else Clock()
 
     def _open(self, writing: bool) -> None:
+        """Check the file for damage, and make or migrate its tables if need be."""
         self._db.execute("PRAGMA synchronous = NORMAL")
         if self._format and not self._audited:
             database.audit(self._db, self.folder, has_checksums=self._format > 1)
@@ -288,7 +289,7 @@ class Store:
         elif self._format == 1:
             schema.show_format_1(self._db)
 
-    def _select(self, table: schema.SqlTable, only: str = "1") -> list[Any]:
+    def _select(self, table: schema.SqlTable, only: str = "TRUE") -> list[Any]:
         query = f"SELECT {table.key}, {table.rest} FROM {table.name} WHERE {only}"
         return self._db.execute(query).fetchall()
 
@@ -362,7 +363,7 @@ class Store:
         return results
 
     def _pages(
-        self, pairing: Pairing, start: int, stop: int, most: int, only: str = "1"
+        self, pairing: Pairing, start: int, stop: int, most: int, only: str = "TRUE"
     ) -> Iterator[list[Record]]:
         while True:
             page = self._page(pairing, start, stop, most, only)
@@ -375,7 +376,7 @@ class Store:
             start = page[-1].played.number + 1
 
     def _page(
-        self, pairing: Pairing, start: int, stop: int, most: int, only: str = "1"
+        self, pairing: Pairing, start: int, stop: int, most: int, only: str = "TRUE"
     ) -> list[Record]:
         """The first `most` games from `start` up to `stop` that meet the SQL condition `only`."""
         query = (
