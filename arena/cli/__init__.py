@@ -24,7 +24,6 @@ _GROUPS: dict[str, Mapping[Any, str]] = {
 
 
 def _exit_with(error: Exception) -> NoReturn:
-
     print(f"Error: {printable(str(error))}", file=sys.stderr)
     sys.exit(2 if isinstance(error, ConfigError) else 1)
 

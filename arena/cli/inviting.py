@@ -92,7 +92,6 @@ def invite(
 
 
 def need_the_extra() -> None:
-
     needed = "fastapi", "uvicorn", "python_multipart", "confusable_homoglyphs", "openpyxl"
     if not all(map(find_spec, needed)):
         raise ArenaError('a ladder needs an extra: in the checkout, `pip install ".[ladder]"`.')

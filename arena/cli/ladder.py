@@ -56,7 +56,6 @@ def extend(
 ) -> None:
     """Give one entrant a later deadline for their mark, also while the ladder runs."""
     need_the_extra()
-
     from arena.ladder import mark_sheet
     from arena.ladder.registry.registry import Registry
     from arena.ladder.status import changed_uploads, when_marked
@@ -103,7 +102,6 @@ def backup(
     to: Annotated[Path, Argument(metavar="TO", help="A new or empty folder.")],
 ) -> None:
     """Copy a whole ladder, also while it runs."""
-
     from arena.ladder.backup import back_up
 
     back_up(folder, to)

@@ -56,7 +56,7 @@ Sandbox = Annotated[
 
 
 def config_from(context: Context, *bots: str, **more: str) -> "ResolvedConfig":
-    """The config that a command's flags describe. So a command need only declare those below."""
+    """The config of a command's flags. It reads them from the context, so they look unused."""
     from arena.tournament.loading import config_from_flags
 
     keys = "rules", "seed", "workers", "move", "startup", "memory", "sandbox", "luck"

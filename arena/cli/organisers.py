@@ -30,7 +30,6 @@ def init(
     folder: Annotated[Path, Argument(metavar="[DIR]", help="Where to write them.")] = Path(),
 ) -> None:
     """Write a config and a first bot that run as they are."""
-
     from arena.tools.scaffold import new_tournament
 
     config, bot = new_tournament(folder)
@@ -113,7 +112,6 @@ def rank(
     luck: Luck = None,
 ) -> None:
     """Print the ranking, also while a run goes on."""
-
     from arena.report.profile import profiles, render_profile
     from arena.report.ranking import render_cross, trouble
     from arena.tournament.results.lookup import find_bot
@@ -162,7 +160,6 @@ def _note_new_decks(store: "Store") -> None:
 
 def _print_marks(store: "Store", form: str) -> None:
     """Print the marks, and how to save them. CSV and JSON have no room for a second table."""
-
     from arena.report.mark_table import render_marks, warnings
     from arena.tournament.results.marks import mark_sheet
 
