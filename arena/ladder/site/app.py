@@ -61,7 +61,7 @@ def make_app(site: Site) -> FastAPI:
     app.state.site = site
     app.state.card_table = play.table_server(site)
     for router in ROUTERS:
-        app.include_router(router)
+        app.router.routes += router.routes  # `include_router` would analyse each route again
     for kind in EXPECTED_ERRORS:
         app.add_exception_handler(kind, error_response)
     app.add_exception_handler(RegistryDamaged, registry_damaged_response)
