@@ -47,4 +47,7 @@ benchmark: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q uv
 	$(BIN)/uv pip install -q --python .venv -e ".[dev]"
+# uv writes no bytecode. Each worker would compile the same modules, and each notebook IPython.
+	-$(BIN)/pytest -q --collect-only >/dev/null
+	$(BIN)/python -c "import arena.sdk.cells"
 	touch .venv/installed .venv/installed-ladder $@
