@@ -1,3 +1,4 @@
+import gc
 from contextlib import suppress
 
 import psutil
@@ -29,6 +30,12 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{min(shared)}"))
     # The long tests go first, so that no worker is left alone with one at the end.
     items.sort(key=lambda item: not item.get_closest_marker("slow"))
+
+
+def pytest_collection_finish():
+    """Collect garbage as the command does, and never among all that the tests have imported."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)

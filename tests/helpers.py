@@ -8,7 +8,7 @@ import sys
 import tempfile
 import textwrap
 import time
-from contextlib import chdir
+from contextlib import chdir, suppress
 from pathlib import Path
 from unittest.mock import patch
 
@@ -80,6 +80,7 @@ class Desk:
         (path / ".tmp").mkdir()
         self.env = os.environ | {"TMPDIR": str(path / ".tmp")}
         self._usual_env = self.env.copy()
+        self._older_pids = set(psutil.pids())
 
     def write(self, name, text):
         file = self.path / name
@@ -144,11 +145,14 @@ class Desk:
     def processes(self):
         """All that were started from this folder, by the arena or by a misbehaving bot."""
         found = []
-        for process in psutil.process_iter(["cmdline", "environ", "status"]):
-            alive = process.info["status"] != psutil.STATUS_ZOMBIE
-            marks = [(process.info["environ"] or {}).get(key, "") for key in ("DESK", "TMPDIR")]
-            if alive and any(Path(mark).is_relative_to(self.path) for mark in marks):
-                found.append(process)
+        for pid in sorted(set(psutil.pids()) - self._older_pids):
+            with suppress(psutil.NoSuchProcess):
+                process = psutil.Process(pid)
+                process.info = process.as_dict(["cmdline", "environ", "status"])
+                alive = process.info["status"] != psutil.STATUS_ZOMBIE
+                marks = [(process.info["environ"] or {}).get(key, "") for key in ("DESK", "TMPDIR")]
+                if alive and any(Path(mark).is_relative_to(self.path) for mark in marks):
+                    found.append(process)
         return found
 
 

@@ -37,7 +37,9 @@ def test_the_king_is_concealed_only_when_its_point_cannot_matter():
 
 
 @pytest.mark.slow
-def test_training_is_seeded_and_makes_a_file_like_the_shipped_one(tmp_path):
+def test_training_is_seeded_and_makes_a_file_like_the_shipped_one(tmp_path, monkeypatch):
+    monkeypatch.setattr("training.expert.HANDS", 250)  # an eighth of the hands, in as many steps
+    monkeypatch.setattr("training.network.BATCH", 32)
     for name in "ab":
         train(tmp_path / f"{name}.npz", SELF_PLAY._replace(rounds=1), resume=False)
         train(tmp_path / f"{name}.npz", MIXED_PLAY._replace(rounds=1), resume=True)

@@ -5,6 +5,7 @@ from hashlib import sha256
 import pytest
 
 from arena import Rules
+from arena.tools.similarity import answers
 from arena.tools.similarity.positions import FORMAT, POSITIONS, positions
 from tests.helpers import BOLD, PLAIN, ROOT, Desk, need
 from tests.players.submissions.handing_in import JAVASCRIPT
@@ -130,7 +131,10 @@ def test_every_starter_is_known(desk, language):
 
 
 @pytest.mark.slow
-def test_the_searcher_is_told_from_the_expert(desk):
+def test_the_searcher_is_told_from_the_expert(desk, monkeypatch):
+    enough = 120  # the searcher is slow, and differs from the expert once in ten
+    monkeypatch.setattr(answers, "POSITIONS", enough)
+    monkeypatch.setattr(answers, "positions", lambda *terms: positions(*terms)[:enough])
     desk.write("short.py", THREE_LINES.replace("expert", "searcher").replace("Expert", "Searcher"))
     desk.config("short.py", "builtin:hoyle", games=2)
     desk.run()

@@ -6,6 +6,12 @@ import pytest
 
 from tests.helpers import wait_for
 
+# Dask would otherwise watch itself a hundred times a second.
+RESTFUL = {
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "500ms",
+}
+
 
 @pytest.fixture
 def cluster(desk):
@@ -24,7 +30,8 @@ def cluster(desk):
             "--no-dashboard",
         ]
         command += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", "scheduler.json"]
-        return subprocess.Popen(command, cwd=desk.path, env=desk.env, stderr=subprocess.DEVNULL)
+        env = desk.env | RESTFUL
+        return subprocess.Popen(command, cwd=desk.path, env=env, stderr=subprocess.DEVNULL)
 
     def worker(name, *flags):
         return dask(

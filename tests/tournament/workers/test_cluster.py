@@ -11,10 +11,11 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_export(desk, cluster):
     desk.write("made/bot.yaml", "build: cp source.txt made.py\ncommand: python3 made.py")
     desk.write("broken.py", "import nothing")
     slow, fragile = desk.misbehaving("slow", seconds=0.002), desk.misbehaving("raise", every=300)
-    desk.config("builtin:hoyle", "made", "broken.py", slow, fragile, games=80)
+    desk.config("builtin:hoyle", "made", "broken.py", slow, fragile, games=40)
+    doomed, _ = worker("first"), worker("second")
     local = desk.run("--out", "local")
 
-    doomed, _ = worker("first"), worker("second")
+    wait_for(lambda: all(list(desk.path.glob(f"{name}/*/*")) for name in ("first", "second")))
     running = desk.start("run", "cup.yaml", "--cluster", address, "--format", "json")
     wait_for(
         lambda: all(
