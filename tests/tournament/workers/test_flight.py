@@ -59,11 +59,6 @@ def exported_from_flights(desk, folder, *flags):
 
 
 @pytest.mark.slow
-def test_the_export_is_that_of_one_game_at_a_time_whatever_goes_wrong(desk):
-    assert exported_from_flights(desk, "inline") == exported_singly(desk)
-
-
-@pytest.mark.slow
 @pytest.mark.parametrize("stateless", [False, True])
 def test_a_large_field_gives_the_same_export_when_two_workers_share_each_block(desk, stateless):
     honest = [desk.misbehaving("none", f"bot{n}", every=1 << 31, stateless=True) for n in range(6)]
@@ -91,10 +86,11 @@ def test_a_process_is_ended_if_its_flight_has_begun_games_that_are_dropped(desk)
             assert honest.status is not None
 
 
-def test_the_export_is_the_same_on_many_workers_and_on_a_cluster(desk, cluster):
+def test_the_export_is_that_of_one_game_at_a_time_anywhere_and_whatever_goes_wrong(desk, cluster):
     address, worker = cluster
     worker("far")
     expected = exported_singly(desk)
+    assert exported_from_flights(desk, "inline") == expected
     assert exported_from_flights(desk, "four", "--workers", 4) == expected
     assert exported_from_flights(desk, "dask", "--cluster", address) == expected
 
