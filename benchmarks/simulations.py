@@ -9,6 +9,7 @@ Everything is simulated twice: with real results, and with adjusted scores.
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -123,10 +124,11 @@ def duels(
 ) -> tuple[float, float]:
     """How often the verdict is "better", and the games that a duel takes."""
     rng, better, games = np.random.default_rng(3), 0, 0
+    verdict_on = lru_cache(200_000)(test.verdict)  # many duels pass through the same counts
     for _ in range(runs):
         for evidence in (_adjusted_duel if adjusted else _duel)(score_of(elo), decisive, rng):
             games += 2
-            if (verdict := test.verdict(evidence)) != "undecided":
+            if (verdict := verdict_on(evidence)) != "undecided":
                 better += verdict == "better"
                 break
     return better / runs, games / runs
