@@ -10,6 +10,7 @@ from arena.errors import ConfigError
 
 if TYPE_CHECKING:
     from arena.game.match.records import Record
+    from arena.ladder.registry.registry import Registry
     from arena.tournament.results.marks import MarkSheet
     from arena.tournament.results.renaming import Renaming
     from arena.tournament.results.selection import Selection
@@ -19,14 +20,23 @@ if TYPE_CHECKING:
 @contextmanager
 def opened(folder: Path) -> Iterator["Store"]:
     """The folder's store, for reading, with a ladder's entrants under today's names."""
-    from arena.tournament.results.folder import explained
+    from arena.tournament.results.folder import explaining_disk_errors
     from arena.tournament.results.renaming import RenamedStore
     from arena.tournament.results.store import Store
 
-    with explained(folder):
+    with explaining_disk_errors(folder):
         renaming = renaming_in(folder)
         with closing(RenamedStore(folder, renaming) if renaming.names else Store(folder)) as store:
             yield store
+
+
+@contextmanager
+def opened_registry(folder: Path) -> Iterator["Registry"]:
+    from arena.ladder.registry.registry import Registry
+    from arena.tournament.results.folder import explaining_disk_errors
+
+    with explaining_disk_errors(folder), closing(Registry(folder)) as registry:
+        yield registry
 
 
 def renaming_in(folder: Path) -> "Renaming":
@@ -70,10 +80,8 @@ def ladder_of(folder: Path) -> Path | None:
 
 def read_ladders_sheet(folder: Path) -> "MarkSheet":
     from arena.ladder.mark_sheet import ladder_sheet
-    from arena.ladder.registry.registry import Registry
-    from arena.tournament.results.folder import explained
 
-    with explained(folder), closing(Registry(folder)) as registry:
+    with opened_registry(folder) as registry:
         snapshot = registry.snapshot()
         sheet = ladder_sheet(folder, snapshot)
     if not snapshot.has_final:

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from contextlib import closing
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from arena.cli.folders import opened_registry
 from arena.errors import ArenaError, ConfigError
 from arena.text import count, one_line, printable
 
@@ -54,11 +54,9 @@ def invite(
 ) -> None:
     """Print a personal link to a ladder for each name, as CSV."""
     need_the_extra()
-    from arena.ladder.registry.registry import Registry
     from arena.ladder.registry.roster import invitations
     from arena.ladder.registry.roster.invitations import links_table
     from arena.ladder.registry.roster.listing import ColumnChoice, ListedPerson, Listing
-    from arena.tournament.results.folder import explained
 
     if not (names or roster or organiser):
         raise ConfigError("give some names, or --roster FILE.")
@@ -69,7 +67,7 @@ def invite(
         _check_out(out)
     listing = _read_roster(roster, choice, encoding) if roster else Listing([])
 
-    with explained(folder), closing(Registry(folder)) as registry:
+    with opened_registry(folder) as registry:
         if dry_run:
             made = invitations.plan(registry.snapshot(), listing, names or (), reissue)
             url = None

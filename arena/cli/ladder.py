@@ -1,13 +1,13 @@
 """Commands that run a ladder."""
 
 import shlex
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from arena.cli.entrants import challenge, submit, versions
+from arena.cli.folders import opened_registry
 from arena.cli.inviting import LadderFolder, invite, need_the_extra
 from arena.cli.options import Cluster, Out
 from arena.errors import ConfigError, suggest
@@ -57,10 +57,8 @@ def extend(
     """Give one entrant a later deadline for their mark, also while the ladder runs."""
     need_the_extra()
     from arena.ladder import mark_sheet
-    from arena.ladder.registry.registry import Registry
     from arena.ladder.status import changed_uploads, when_marked
     from arena.tournament.config.dates import moment, spelled_moment
-    from arena.tournament.results.folder import explained
 
     if clear == (until is not None):
         raise ConfigError("give either --until MOMENT or --clear.")
@@ -68,7 +66,7 @@ def extend(
         deadline = None if until is None else moment(until)
     except ValueError as error:
         raise ConfigError(f"--until: {error}") from None
-    with explained(folder), closing(Registry(folder)) as registry, registry.transaction() as before:
+    with opened_registry(folder) as registry, registry.transaction() as before:
         entrant = _entrant_called(before, name)
         registry.entrants.extend(entrant, deadline)
     own = f"may upload until {spelled_moment(deadline)}" if deadline else "has no extension"

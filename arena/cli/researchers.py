@@ -71,10 +71,11 @@ def _print_records(
 
 def _print_config(folder: Path) -> None:
     from arena.tournament.repeating import config_to_repeat
-    from arena.tournament.results.folder import explained
+    from arena.tournament.results.folder import explaining_disk_errors
     from arena.tournament.results.store import Store
 
-    with explained(folder), closing(Store(folder)) as store:  # decks follow the names as stored
+    # Not renamed, since decks follow from the stored names.
+    with explaining_disk_errors(folder), closing(Store(folder)) as store:
         sys.stdout.buffer.write(config_to_repeat(store).encode())
 
 

@@ -13,7 +13,7 @@ from arena.players.packages.locking import lock_packages
 from arena.players.submissions.copies import keep_copy
 from arena.tournament.loading import ResolvedConfig
 from arena.tournament.results.database import LADDER_FILE
-from arena.tournament.results.folder import claimed, explained, move_aside
+from arena.tournament.results.folder import claimed, explaining_disk_errors, move_aside
 from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
 from arena.tournament.tournament import Tournament
@@ -37,7 +37,7 @@ def running(
         watcher.note(note)
     if not cluster:
         _check_machine(config, watcher)
-    with explained(folder), ExitStack() as stack:
+    with explaining_disk_errors(folder), ExitStack() as stack:
         if (folder / LADDER_FILE).exists():
             raise _holds_a_ladder(folder)
         old = move_aside(folder) if fresh else None

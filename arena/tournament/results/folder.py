@@ -59,7 +59,7 @@ def move_aside(folder: Path) -> Path | None:
 
 
 @contextmanager
-def explained(folder: Path) -> Iterator[None]:
+def explaining_disk_errors(folder: Path) -> Iterator[None]:
     """Turn the failures of a disk into errors for the user."""
     try:
         with noticing_damage(folder):

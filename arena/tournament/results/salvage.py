@@ -15,7 +15,7 @@ from arena.game.match.records import Record
 from arena.text import count
 from arena.tournament.results import schema
 from arena.tournament.results.database import Damaged
-from arena.tournament.results.folder import explained
+from arena.tournament.results.folder import explaining_disk_errors
 from arena.tournament.results.store import NO_END, Store
 
 _MAX_FAILURES = 2000  # unreadable games in a row, after which a pairing is taken to have ended
@@ -63,7 +63,7 @@ def readable_records(folder: Path) -> Iterator[Record]:
     given = 0
     last = None
     try:
-        with explained(folder), closing(Store(folder)) as store:
+        with explaining_disk_errors(folder), closing(Store(folder)) as store:
             for pairing in store.pairings(store.counted):
                 for record in store.records(pairing):
                     yield record
