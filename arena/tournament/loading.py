@@ -91,8 +91,8 @@ def _resolve(
     config = replace(config, notes=(*config.notes, *found.notes))
     marks = find_marks(document, config, locator)
     for pairing in config.pairings:
-        for name in (name for name in pairing.names if name not in found.handed_in):
-            hint = suggest(name, found.handed_in)
+        for name in (name for name in pairing.names if name not in found.hand_ins):
+            hint = suggest(name, found.hand_ins)
             document.complain(pairing.line, f'pairings: no bot is called "{name}". {hint}')
     return ResolvedConfig(
         **vars(config),

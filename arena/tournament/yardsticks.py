@@ -60,13 +60,13 @@ def find_people(found: FoundField, marks: Sequence[ResolvedMark]) -> tuple[Marke
     }
     return tuple(
         person
-        for name, handed_in in found.handed_in.items()
+        for name, handed in found.hand_ins.items()
         if name not in house_names
-        for person in _people_behind(name, handed_in)
+        for person in _people_behind(name, handed)
     )
 
 
-def _people_behind(entrant: str, handed_in: HandedIn) -> list[MarkedPerson]:
+def _people_behind(entrant: str, handed: HandedIn) -> list[MarkedPerson]:
     """Those whom the export names, or else one person with the bot's name."""
     named = [
         MarkedPerson(
@@ -76,18 +76,18 @@ def _people_behind(entrant: str, handed_in: HandedIn) -> list[MarkedPerson]:
             player=None,
             ids=(person.id,) if person.id and not person.id_is_from_folder else (),
             addresses=(person.address,) if person.address else (),
-            late=handed_in.late,
+            late=handed.late,
         )
-        for person in handed_in.people
+        for person in handed.people
     ]
-    return named or [MarkedPerson(entrant, None, entrant, player=None, late=handed_in.late)]
+    return named or [MarkedPerson(entrant, None, entrant, player=None, late=handed.late)]
 
 
 def _find_yardstick(
     document: Document, config: Config, spec: MarkSpec, locator: Locator
 ) -> Submission | None:
     found = build_field(document, replace(config, bot_specs=(spec.against,)), locator, dict)
-    if len(found.handed_in) > 1:
+    if len(found.hand_ins) > 1:
         document.complain(spec.line, f"against: {spec.against.path} matches several bots.")
         return None
     for reason in found.unfit.values():

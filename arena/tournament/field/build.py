@@ -32,7 +32,7 @@ class FoundField:
     notes: list[str] = field(default_factory=list)
     # Every name, and what an entrant's file or folder is called, each with the name that it means.
     names: dict[str, str] = field(default_factory=dict)
-    handed_in: dict[str, HandedIn] = field(default_factory=dict)  # by name, fit or not
+    hand_ins: dict[str, HandedIn] = field(default_factory=dict)  # by name, fit or not
 
 
 def build_field(
@@ -54,7 +54,7 @@ def build_field(
             return result
     found = _without_repeats(found)
     _choose_names(document, found, stored, result)
-    result.handed_in = {bot.name: bot.handed_in for bot in found}
+    result.hand_ins = {bot.name: bot.handed for bot in found}
     for bot in found:
         try:
             submission = _take(bot, locator)
@@ -62,7 +62,7 @@ def build_field(
             if bot.globbed:  # one stranger's broken folder must not stop the others
                 result.unfit[bot.name] = one_line(str(error))
             else:
-                document.complain(bot.spec.line, f"{error}{_hint(error, bot.handed_in)}")
+                document.complain(bot.spec.line, f"{error}{_hint(error, bot.handed)}")
         else:
             result.submissions.append(submission)
             result.notes += map(one_line, submission.notes)
@@ -97,8 +97,8 @@ def _find(spec: BotSpec, locator: Locator, notes: list[str]) -> list[FoundBot]:
             f'{spec.path} matches {len(matches)} bots, which cannot share one "name:".'
         )
     return [
-        FoundBot(spec.name or clean_name(handed_in.name), handed_in, spec, globbed)
-        for handed_in in matches[: MAX_BOTS + 1]
+        FoundBot(spec.name or clean_name(handed.name), handed, spec, globbed)
+        for handed in matches[: MAX_BOTS + 1]
     ]
 
 
@@ -106,10 +106,10 @@ def _without_repeats(bots: list[FoundBot]) -> list[FoundBot]:
     """The bots, less those that a glob has met although they have a line of their own."""
 
     def has_own_line(bot: FoundBot) -> bool:  # for an entrant's files, even that takes a pattern
-        return not bot.globbed or bool(bot.spec.name and bot.handed_in.entrant)
+        return not bot.globbed or bool(bot.spec.name and bot.handed.entrant)
 
     def places(bot: FoundBot) -> set[Path]:
-        source, entrant = bot.handed_in.source, bot.handed_in.entrant
+        source, entrant = bot.handed.source, bot.handed.entrant
         return {source, source.with_name(entrant)} if entrant else {source}
 
     listed = {place for bot in bots if has_own_line(bot) for place in places(bot)}
@@ -128,26 +128,26 @@ def _choose_names(
             problem = f'"{bot.name}" is also the name on line {lines[bot.name]}. Rename one.'
             document.complain(bot.spec.line, problem)
         lines[bot.name] = bot.spec.line
-    exported = [bot for bot in bots if bot.handed_in.entrant]
+    exported = [bot for bot in bots if bot.handed.entrant]
     if exported or len({bot.name for bot in bots}) < len(bots):
         naming.keep_stored(bots, stored())
     naming.make_distinct(bots)
 
-    result.names = {naming.plain_name(bot.handed_in.source): bot.name for bot in exported}
+    result.names = {naming.plain_name(bot.handed.source): bot.name for bot in exported}
     result.names |= {bot.name: bot.name for bot in bots}
-    namesakes = Counter(bot.handed_in.name for bot in exported)
+    namesakes = Counter(bot.handed.name for bot in exported)
     for bot in exported:
-        if namesakes[bot.handed_in.name] > 1:
-            result.notes.append(one_line(f"{bot.name} is the name of {bot.handed_in.source.name}."))
+        if namesakes[bot.handed.name] > 1:
+            result.notes.append(one_line(f"{bot.name} is the name of {bot.handed.source.name}."))
 
 
 def _take(bot: FoundBot, locator: Locator) -> Submission:
-    handed_in, spec = bot.handed_in, bot.spec
+    handed, spec = bot.handed, bot.spec
     links = LinkPolicy.REFUSE if bot.globbed else LinkPolicy.FOLLOW
-    command = locator.in_copy(spec.command, handed_in)
-    submission = take(handed_in, command, spec.build, links, locator.spool)
-    is_in_archive = handed_in.home in handed_in.source.parents and handed_in.home.is_file()
-    is_a_strangers = bot.globbed or bool(handed_in.entrant) or is_in_archive
+    command = locator.in_copy(spec.command, handed)
+    submission = take(handed, command, spec.build, links, locator.spool)
+    is_in_archive = handed.home in handed.source.parents and handed.home.is_file()
+    is_a_strangers = bot.globbed or bool(handed.entrant) or is_in_archive
     entry = replace(
         submission.entry,
         name=bot.name,
@@ -159,7 +159,7 @@ def _take(bot: FoundBot, locator: Locator) -> Submission:
     return replace(submission, entry=entry)
 
 
-def _hint(error: Unfit, handed_in: HandedIn) -> str:
-    if isinstance(error, SeveralBots) and not handed_in.entrant:
-        return f' To enter each as a bot, write "{handed_in.source.name}/*".'
+def _hint(error: Unfit, handed: HandedIn) -> str:
+    if isinstance(error, SeveralBots) and not handed.entrant:
+        return f' To enter each as a bot, write "{handed.source.name}/*".'
     return ""

@@ -27,7 +27,7 @@ _DOCUMENTS = re.compile(
 
 
 class Located(NamedTuple):
-    handed_in: list[HandedIn]
+    hand_ins: list[HandedIn]
     globbed: bool = False
     passed_over: tuple[Path, ...] = ()  # files that a glob met, and that are not bots
 
@@ -100,12 +100,12 @@ class Locator:
             raise ValueError(f'the command names {found}. Add "path:" with the file or folder.')
         return words[0]
 
-    def in_copy(self, command: list[str], handed_in: HandedIn) -> list[str]:
+    def in_copy(self, command: list[str], handed: HandedIn) -> list[str]:
         """The command, with the path of a bot's one file changed to the name of its copy."""
-        if handed_in.is_folder:
+        if handed.is_folder:
             return command
-        same = [word for word in command if values.path(word, self.base) == handed_in.source]
-        return [handed_in.source.name if word in same else word for word in command]
+        same = [word for word in command if values.path(word, self.base) == handed.source]
+        return [handed.source.name if word in same else word for word in command]
 
 
 def _builtin(name: str) -> Path:
@@ -147,21 +147,21 @@ def _below(start: _Match) -> list[_Match]:
     return found
 
 
-def _is_clutter(handed_in: HandedIn) -> bool:
-    path = handed_in.source
-    if not handed_in.is_folder:
+def _is_clutter(handed: HandedIn) -> bool:
+    path = handed.source
+    if not handed.is_folder:
         return bool(_DOCUMENTS.fullmatch(as_meant(path.name)))
     holds_results = path.name == "results" and any(path.glob(f"*/{STORE_FILE}"))
     return holds_results or path.name.startswith("__")
 
 
-def _is_meant_as_bot(handed_in: HandedIn) -> bool:
-    if handed_in.is_folder:
+def _is_meant_as_bot(handed: HandedIn) -> bool:
+    if handed.is_folder:
         return True
-    if handed_in.home == handed_in.source and not isfile(handed_in.source):
+    if handed.home == handed.source and not isfile(handed.source):
         return False
     try:
-        files = handed_in.files(handed_in.label)
+        files = handed.files(handed.label)
         return any(may_hold_bot(name, file) for name, file in files.items())
     except (Unfit, OSError):  # it is left out, with the reason
         return True

@@ -18,7 +18,7 @@ class FoundBot:
     """A bot that a line of the config has led to. Its name is changed if another wants it too."""
 
     name: str
-    handed_in: HandedIn
+    handed: HandedIn
     spec: BotSpec
     globbed: bool = False
     has_stored_name: bool = False  # its games are stored under `name`
@@ -54,13 +54,13 @@ def keep_stored(bots: list[FoundBot], stored: StoredSources) -> None:
         if name != plain_name(path):  # which would show the platform's ids
             by_entrant[exported.prefix if exported else path.name] = name
     taken = {bot.name for bot in bots if bot.spec.name}
-    uses = Counter((bot.handed_in.entrant, bot.handed_in.source) for bot in bots)
+    uses = Counter((bot.handed.entrant, bot.handed.source) for bot in bots)
     for bot in bots:
-        handed_in = bot.handed_in
-        if bot.spec.name or uses[handed_in.entrant, handed_in.source] > 1:
+        handed = bot.handed
+        if bot.spec.name or uses[handed.entrant, handed.source] > 1:
             continue
-        is_stored = stored.get(bot.name) == str(handed_in.source)
-        stored_name = bot.name if is_stored else by_entrant.get(handed_in.entrant or "", "")
+        is_stored = stored.get(bot.name) == str(handed.source)
+        stored_name = bot.name if is_stored else by_entrant.get(handed.entrant or "", "")
         if bot.name in stored_name and stored_name not in taken:  # "Ada" may be stored as "Ada-2"
             bot.name = stored_name
             bot.has_stored_name = True
@@ -78,7 +78,7 @@ def make_distinct(bots: list[FoundBot]) -> None:
                         bot.name = clean_name(rename(bot))
 
     taken = {bot.name for bot in bots if bot.has_fixed_name}
-    for bot in sorted(bots, key=lambda bot: (str(bot.handed_in.source), bot.spec.command)):
+    for bot in sorted(bots, key=lambda bot: (str(bot.handed.source), bot.spec.command)):
         if not bot.has_fixed_name:
             wanted = bot.name
             number = 1
@@ -89,7 +89,7 @@ def make_distinct(bots: list[FoundBot]) -> None:
 
 
 def _by_folder(bot: FoundBot) -> str:
-    source = Path(os.path.abspath(bot.handed_in.source))  # noqa: PTH100 (a link keeps its name)
+    source = Path(os.path.abspath(bot.handed.source))  # noqa: PTH100 (a link keeps its name)
     if source.parent == BUILTINS:
         return f"builtin:{bot.name}"
     generic = bot.name in ("bot", "main")

@@ -55,10 +55,10 @@ def located(desk, request):
     def locate(members):
         if request.param == "zip":
             desk.write("in.zip", zipped(members))
-            return Locator(desk.path).locate("in.zip/*").handed_in
+            return Locator(desk.path).locate("in.zip/*").hand_ins
         for name, content in members.items():
             desk.write(f"in/{name.removeprefix('assignment_1_export/')}", content.encode())
-        return Locator(desk.path).locate("in/*").handed_in
+        return Locator(desk.path).locate("in/*").hand_ins
 
     return locate
 
