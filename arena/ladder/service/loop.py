@@ -34,7 +34,7 @@ from arena.players.entry import Entry
 from arena.tournament.loading import ResolvedConfig
 from arena.tournament.opening import check_unchanged, open_pool, setup_for
 from arena.tournament.results.database import Damaged
-from arena.tournament.results.folder import claimed, explained
+from arena.tournament.results.folder import claimed, explaining_disk_errors
 from arena.tournament.results.store import Store
 from arena.tournament.runner import Watcher
 from arena.tournament.workers.dispatch import Dispatcher, Task
@@ -99,7 +99,7 @@ class Service:
             self._played_for += now - self._turn_began
         self._turn_began = now
         try:
-            with explained(self._context.folder):
+            with explaining_disk_errors(self._context.folder):
                 self._turn()
         except (Damaged, RegistryDamaged):
             raise
@@ -309,7 +309,7 @@ def opened(
         log.info("%s", text)
         watcher.note(text)
 
-    with explained(folder), ExitStack() as stack:
+    with explaining_disk_errors(folder), ExitStack() as stack:
         stack.enter_context(claimed(folder))
         store = stack.enter_context(closing(Store(folder, writing=True)))
         if store.has_games() and not store.settings.count_retired:
