@@ -105,7 +105,7 @@ def check_on(host: Host, entry: Entry, seed: str = "check") -> CheckReport:
     try:
         checking.run()
     except Fault as fault:
-        host.dismiss(entry, checking.seat, fault)
+        host.dismiss(entry, checking.instance, fault)
         summary, *log = fault_lines(fault)
         place = place_of_timeout(fault.log) if fault.kind is FaultKind.TIMEOUT else ""
         if place:
@@ -124,7 +124,7 @@ class _Check:
         self._seed = seed
         self._report = report
         self._hand: Hand | None = None
-        self.seat = 0
+        self.instance = 0  # of the process that is being asked
 
     def run(self) -> None:
         hands, finished = positions(self._host.setup.rules, self._seed)
@@ -186,7 +186,7 @@ class _Check:
 
     def _ask_again(self, hands: list[Hand], answers: dict[int, str], stateless: bool) -> bool:
         """Whether it gives the same answers in a new process, and in another order."""
-        self.seat = 1
+        self.instance = 1
         self._hand = None
         began = monotonic()
         for index, answer in reversed(answers.items()):
@@ -210,7 +210,7 @@ class _Check:
         chosen = list(answers)[: min(most, 50)]
         if len(chosen) < 2:
             return
-        conversation = self._host.conversation(self._entry, self.seat)
+        conversation = self._host.conversation(self._entry, self.instance)
         questions = [question(hands[index], index, _OPPONENT) for index in chosen]
         try:
             together = conversation.ask_many(questions)
@@ -229,7 +229,7 @@ class _Check:
             )
 
     def _ask(self, hand: Hand, seed: int) -> str:
-        conversation = self._host.conversation(self._entry, self.seat)
+        conversation = self._host.conversation(self._entry, self.instance)
         self._hand = hand
         return conversation.ask(question(hand, seed, _OPPONENT))
 

@@ -168,7 +168,8 @@ class Runner:
             if queue.finished:  # a new plan would ask for the unsaved games again
                 continue
             latest = format.wanted(self.results, False)
-            if latest is not wanted or not queue.busy:  # halves of blocks may have left games
+            # An empty queue may have dropped games, which belong to this count of progress.
+            if latest is not wanted or not queue.busy:
                 wanted = latest
                 self._plan(queue, wanted)
         self._report_progress(queue, saved)
@@ -195,7 +196,7 @@ class Runner:
 
     def _with_culprits(self, block: Block) -> Block:
         """A block that was begun earlier, with who forfeited its stored games."""
-        stored = self._store.records(block.pairing, block.start, block.start + BLOCK)
+        stored = self._store.records(block.pairing, block.block_start, block.block_start + BLOCK)
         return block._replace(culprits={r.played.number: culprit_of(r.played) for r in stored})
 
     def _play_job(self, blocks: list[Block]) -> PlayJob:

@@ -1,14 +1,14 @@
 """The schedule: the blocks that a format wants and the store lacks, in the order of play.
 
 A band is a group of bots whose processes a worker keeps alive, while the others meet them in turn.
-In a large field two workers play the same pairings, one the even games and one the odd. Each then
-needs only one of a bot's two processes.
+Where pairings are many and short, two workers play the same ones: one the even games, and one the
+odd. Each then needs only one of a bot's two processes.
 """
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Set
-from itertools import groupby
+from collections.abc import Callable, Iterator, Mapping, Set
+from itertools import groupby, product
 
 from arena.game.match.pairing import BLOCK, Pairing
 from arena.tournament.results.store import Results
@@ -16,8 +16,10 @@ from arena.tournament.stats.outcomes import Outcomes
 from arena.tournament.workers.blocks import Block
 
 _ROUND = 10 * BLOCK  # every pairing gets so many games before any gets more
-_LARGE_FIELD = 10  # pairings for each worker
+_MANY_PAIRINGS = 10  # for each worker. With fewer, halves save next to no starts
 _NO_GAMES = Outcomes()
+
+WithCulprits = Callable[[Block], Block]  # adds to a begun block what the store knows of it
 
 
 class InOrder(dict[Pairing, int]):
@@ -43,83 +45,92 @@ def batches(
     taken: Set[tuple[Pairing, int]],
     workers: int,
     capacity: int,
-    with_culprits: Callable[[Block], Block],
+    with_culprits: WithCulprits,
 ) -> Iterator[list[Block]]:
     """The missing blocks, in batches that one worker should play, so that few processes start.
 
     `taken` has the `place` of each block that is being played.
     `capacity` is how many processes a worker can keep alive.
-    `with_culprits` adds to a begun block what the store knows of it.
     """
-
-    def missing(sizes: Mapping[Pairing, int], begin: int = 0) -> Iterator[Block]:
-        for block, is_begun in _missing_blocks(sizes, results, begin):
-            if block.place not in taken:
-                yield with_culprits(block) if is_begun else block
-
     if isinstance(wanted, InOrder):
-        by_pairing = (list(missing({one: size}, wanted.start)) for one, size in wanted.items())
-        yield from filter(None, by_pairing)
-        return
-    in_halves = workers > 1 and len(wanted) >= _LARGE_FIELD * workers
-    shares = workers // 2 if in_halves else workers
-    width = _band_width(len(wanted) // shares, capacity if in_halves else capacity // 2)
-    in_bands = {pairing: wanted[pairing] for pairing in _in_bands(wanted, width)}
-    for _, one_round in groupby(missing(in_bands), key=lambda block: block.start // _ROUND):
-        for share in _split(list(one_round), shares):
-            yield from _even_and_odd(share) if in_halves else [share]
+        for pairing, size in wanted.items():
+            missing = _missing_blocks({pairing: size}, results, taken, with_culprits, wanted.start)
+            if batch := list(missing):
+                yield batch
+    elif _is_played_in_halves(wanted, workers):
+        in_bands = _in_bands(wanted, _band_width(len(wanted), workers // 2, capacity))
+        blocks = list(_missing_blocks(in_bands, results, taken, with_culprits))
+        for share, parity in product(_shares(blocks, workers // 2), (0, 1)):
+            halves = (block.half(parity) for block in share)
+            if batch := [half for half in halves if half.numbers]:
+                yield batch
+    else:
+        in_bands = _in_bands(wanted, _band_width(len(wanted), workers, capacity // 2))
+        missing = _missing_blocks(in_bands, results, taken, with_culprits)
+        for _, one_round in groupby(missing, key=lambda block: block.block_start // _ROUND):
+            yield from _shares(list(one_round), workers)
 
 
-def _split(blocks: list[Block], shares: int) -> list[list[Block]]:
-    size = math.ceil(len(blocks) / shares)
+def _is_played_in_halves(wanted: Mapping[Pairing, int], workers: int) -> bool:
+    """Whether the workers can form twos, and the pairings are so many and short that it pays."""
+    are_many = len(wanted) >= _MANY_PAIRINGS * workers
+    return workers % 2 == 0 and are_many and max(wanted.values()) <= BLOCK
+
+
+def _shares(blocks: list[Block], number: int) -> list[list[Block]]:
+    size = max(math.ceil(len(blocks) / number), 1)
     return [blocks[first : first + size] for first in range(0, len(blocks), size)]
 
 
-def _even_and_odd(blocks: list[Block]) -> Iterator[list[Block]]:
-    """A batch with the blocks' even halves, and one with their odd halves. Neither is empty."""
-    for halves in zip(*(block.halves() for block in blocks), strict=True):
-        batch = [half for half in halves if half.numbers]
-        if batch:
-            yield batch
-
-
-def _band_width(pairings: int, bots_that_fit: int) -> int:
-    """How many bots a band has: as many as fit, but no more than a worker's pairings need."""
+def _band_width(pairings: int, shares: int, bots_that_fit: int) -> int:
+    """How many bots a band has: as many as fit, but no more than a share of the pairings needs."""
     fitting = int(0.9 * bots_that_fit) - 1  # room is left for the band's opponent, and to grow
-    return max(min(fitting, math.isqrt(pairings) + 1), 1)
+    needed = math.isqrt(pairings // shares) + 1
+    return max(min(fitting, needed), 1)
 
 
-def _in_bands(pairings: Collection[Pairing], width: int) -> list[Pairing]:
+def _in_bands(wanted: Mapping[Pairing, int], width: int) -> dict[Pairing, int]:
     """Sort pairings so that `width` bots stay in play while each later bot in turn meets them.
 
     The bots with most pairings come first, such as a gauntlet's challengers.
     """
-    counts = Counter(player for pairing in pairings for player in pairing)
+    counts = Counter(player for pairing in wanted for player in pairing)
     number = {player: index for index, (player, _) in enumerate(counts.most_common())}
 
     def place(pairing: Pairing) -> tuple[int, int, int]:
         earlier, later = sorted((number[pairing.first], number[pairing.second]))
+        band = earlier // width
+        # From the last bot back, so that a band's end, which idle workers take over, needs few.
+        turn = -later
         # To and fro, so that a band which outgrows its memory restarts only the bots at its ends.
-        # The last bots come first, so that the end, which idle workers take over, needs few bots.
-        return earlier // width, -later, -earlier if later % 2 else earlier
+        within_turn = -earlier if later % 2 else earlier
+        return band, turn, within_turn
 
-    return sorted(pairings, key=place)
+    return {pairing: wanted[pairing] for pairing in sorted(wanted, key=place)}
 
 
 def _missing_blocks(
-    wanted: Mapping[Pairing, int], results: Results, begin: int
-) -> Iterator[tuple[Block, bool]]:
-    """The blocks that lack games from `begin` on, round by round, and whether each is begun."""
+    wanted: Mapping[Pairing, int],
+    results: Results,
+    taken: Set[tuple[Pairing, int]],
+    with_culprits: WithCulprits,
+    begin: int = 0,
+) -> Iterator[Block]:
+    """The blocks that lack games from `begin` on and are not taken, round by round."""
     unfinished = [pairing for pairing in wanted if wanted[pairing] > begin]
     while unfinished:
         for pairing in unfinished:
             outcomes = results.get(pairing, _NO_GAMES)
             end = min(begin + _ROUND, wanted[pairing])
             for first in range(begin, end, BLOCK):
-                stop = min(first + BLOCK, end)
-                played = outcomes.played(first, stop)
-                if played < stop - first:
-                    numbers = [n for n in range(first, stop) if not outcomes.played(n, n + 1)]
-                    yield Block(pairing, numbers), bool(played)
+                numbers = range(first, min(first + BLOCK, end))
+                played = outcomes.played(numbers.start, numbers.stop)
+                if played == len(numbers) or (pairing, first) in taken:
+                    continue
+                if played:
+                    unplayed = [n for n in numbers if not outcomes.played(n, n + 1)]
+                    yield with_culprits(Block(pairing, unplayed))
+                else:
+                    yield Block(pairing, numbers)
         begin += _ROUND
         unfinished = [pairing for pairing in unfinished if wanted[pairing] > begin]

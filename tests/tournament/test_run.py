@@ -79,13 +79,13 @@ for line in sys.stdin:
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("others", "games"), [(2, 200), (6, 60)])
+@pytest.mark.parametrize(("others", "games"), [(2, 200), (20, 20)])
 def test_no_process_sees_a_deck_twice(desk, others, games):
     desk.write("spy.py", SPY)
     opponents = [{"name": f"bot{number}", "path": "plain.py"} for number in range(others)]
     opponents[0]["name"] = "zed"  # so that the spy is a pairing's first player, and its second
-    desk.config("spy.py", *opponents, games=games, seed="very-secret", workers=2)
-    desk.run("--strict")
+    desk.config("spy.py", *opponents, challengers=["spy"], games=games, seed="very-secret")
+    desk.run("--strict", "--workers", 2)
     (steps,) = (desk.path / "results/cup/logs/versions").glob("spy.*.steps")
     printed = dict(map(json.loads, steps.read_text().split("\n")[1:]))
     pairs_seen = [

@@ -6,6 +6,7 @@ from arena.game.match.pairing import Pairing, Player
 from arena.tournament import schedule
 from arena.tournament.formats import Gauntlet, RoundRobin
 from arena.tournament.schedule import InOrder, lacking
+from arena.tournament.stats.outcomes import Outcomes
 from arena.tournament.workers.blocks import Block
 from tests.helpers import outcomes
 
@@ -16,7 +17,8 @@ BC = Pairing(B, C)
 
 
 def batches(wanted, results, taken=(), workers=2, capacity=32):
-    return list(schedule.batches(wanted, results, taken, workers, capacity, lambda block: block))
+    found = schedule.batches(wanted, results, taken, workers, capacity, lambda block: block)
+    return [[one._replace(numbers=list(one.numbers)) for one in batch] for batch in found]
 
 
 def block(pairing, start, stop):
@@ -31,10 +33,15 @@ def test_only_the_missing_games_of_blocks_are_played():
     assert sorted(batch) == [block(AB, 27, 40), block(AB, 40, 50), block(BC, 20, 40)]
 
 
+def test_a_block_with_one_half_stored_lacks_the_other():
+    even_games = Outcomes((number, 0) for number in (0, 2, 4))
+    assert batches({AB: 8}, {AB: even_games}) == [[Block(AB, [1, 3, 5, 6, 7])]]
+
+
 def test_every_pairing_gets_200_games_before_any_gets_more():
     blocks = [block for batch in batches({AB: 200, AC: 420}, {}) for block in batch]
     assert [block.pairing for block in blocks] == [AC] * 10 + [AB] * 10 + [AC] * 11
-    assert [block.start for block in blocks if block.pairing == AC] == list(range(0, 420, 20))
+    assert [block.block_start for block in blocks if block.pairing == AC] == list(range(0, 420, 20))
 
 
 def test_an_order_is_kept_from_its_start():
@@ -69,6 +76,7 @@ def starts(batch, capacity):
         (2, 50, 36, 2800),
         (2, 4, 4, 5100),
         (1, 1000, 1000, 200),
+        (3, 1000, 1000, 500),
         (8, 1000, 1000, 620),
     ],
 )

@@ -53,18 +53,22 @@ class Host:
         self._sizes: dict[str, int] = {}  # bytes for one process, by version
 
     def conversation(self, entry: Entry, instance: int) -> Conversation:
-        """The conversation with one of a bot's two processes, 0 or 1, started if need be."""
+        """The conversation with one of a bot's processes, by number, started if need be."""
         key = _Key(entry.name, entry.version, instance)
         spare = key._replace(instance=None)
-        conversation = self._alive.pop(key if key in self._alive else spare, None)
-        self._alive[key] = conversation or self._start(entry)
-        return self._alive[key]
+        if key in self._alive:
+            conversation = self._alive.pop(key)  # to put it last
+        elif spare in self._alive:
+            conversation = self._alive.pop(spare)
+        else:
+            conversation = self._start(entry)
+        self._alive[key] = conversation
+        return conversation
 
     def start_spare(self, entry: Entry) -> None:
         """Start a bot that has no process. This becomes the instance that is needed first."""
-        keys = [_Key(entry.name, entry.version, instance) for instance in (None, 0, 1)]
-        if self._alive.keys().isdisjoint(keys):
-            self._alive[keys[0]] = self._start(entry)
+        if not any((key.name, key.version) == (entry.name, entry.version) for key in self._alive):
+            self._alive[_Key(entry.name, entry.version, None)] = self._start(entry)
 
     def dismiss(self, entry: Entry, instance: int, fault: Fault) -> None:
         """End the process that faulted, and add to the fault what its log says."""

@@ -126,7 +126,7 @@ class _InProcess:
     def of_class(
         name: str, kind: type[Bot], options: Mapping[str, Any], rules: Rules
     ) -> "_InProcess":
-        """Make an object for each seat, as a tournament starts a process for each."""
+        """Make an object for each seat, so that none plays both games of a pair."""
         return _InProcess(name, [create(kind, options, rules) for _ in range(2)])
 
     def seat(self, number: int) -> Seat:

@@ -13,36 +13,37 @@ MAX_STREAK = 5  # faults in a row, after which the rest of a block is skipped
 
 
 class Block(NamedTuple):
-    """Games that are still to be played, all from one block of a pairing."""
+    """The games of one block that are still to be played, or the even or the odd half of them.
+
+    A block in a queue can always play its first game: that never needs the other half.
+    """
 
     pairing: Pairing
     numbers: Sequence[int]
-    culprits: Mapping[int, int | None] = {}  # `culprit_of` the block's played games, by number
+    culprits: Mapping[int, int | None] = {}  # `culprit_of` each game that is known to be played
 
     @property
     def games(self) -> int:
         return len(self.numbers)
 
     @property
-    def start(self) -> int:
-        """The number with which the whole block starts, whether or not that game is played."""
+    def block_start(self) -> int:
+        """The first of the whole block's 20 numbers."""
         return self.numbers[0] // BLOCK * BLOCK
 
     @property
     def place(self) -> tuple[Pairing, int]:
-        """What tells it from other blocks, and stays the same when it is partly played."""
-        return self.pairing, self.start
+        """Which block it is. That is the same for both halves, and when it is partly played."""
+        return self.pairing, self.block_start
 
-    def halves(self) -> tuple["Block", "Block"]:
-        """Its even games and its odd games, which two workers can play at once.
+    def half(self, parity: int) -> "Block":
+        """Its even (0) or its odd (1) games. Two workers can play the halves at once.
 
-        After a fault all stay in the first half, since a half may then need the other's results.
+        After a fault they might each wait for the other's results, so half 0 then has all games.
         """
         if any(culprit is not None for culprit in self.culprits.values()):
-            return self, self._replace(numbers=[])
-        even = [number for number in self.numbers if number % 2 == 0]
-        odd = [number for number in self.numbers if number % 2 == 1]
-        return self._replace(numbers=even), self._replace(numbers=odd)
+            return self._replace(numbers=[]) if parity else self
+        return self._replace(numbers=[number for number in self.numbers if number % 2 == parity])
 
     def after(self, game: Played) -> "Block":
         """What is left once its next game has been played."""
@@ -53,7 +54,7 @@ class Block(NamedTuple):
         """Whether only the other half's results can tell if its next game is skipped."""
         return self._suspect() is not None and any(n not in self.culprits for n in self._previous())
 
-    def skipped(self) -> Played | None:
+    def forfeit_if_skipped(self) -> Played | None:
         """Its next game as a forfeit, if that is skipped. It must not need the other half."""
         suspect = self._suspect()
         if suspect is None:
@@ -70,7 +71,7 @@ class Block(NamedTuple):
     def _suspect(self) -> int | None:
         """The player who has forfeited all of the previous games that are known, if one has."""
         culprits = {self.culprits[n] for n in self._previous() if n in self.culprits}
-        return culprits.pop() if len(culprits) == 1 else None
+        return culprits.pop() if culprits in ({0}, {1}) else None
 
 
 def culprit_of(game: Played) -> int | None:

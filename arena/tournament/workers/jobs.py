@@ -45,8 +45,7 @@ class Job(ABC, Generic[T]):
         return ()
 
     @property
-    def instances(self) -> int:
-        """How many processes of each of them it needs."""
+    def processes_per_bot(self) -> int:
         return 1
 
 
@@ -59,7 +58,7 @@ class Result(Generic[T]):
     logs: Logs
     sandboxed: bool
     usage: Usage = field(default_factory=Usage)
-    memory_ran_out: bool = False  # in the second try too
+    memory_ran_out_twice: bool = False
 
 
 def perform(
@@ -82,8 +81,8 @@ def perform(
     host.pause_all()  # nothing measures the bots between jobs, so they may not compute
     usage = host.trim(job.entries)
     seconds = monotonic() - began
-    ran_out = host.take_memory_ran_out()
-    return Result(value, seconds, host.take_logs(), host.sandboxed, usage, ran_out)
+    ran_out_twice = host.take_memory_ran_out()
+    return Result(value, seconds, host.take_logs(), host.sandboxed, usage, ran_out_twice)
 
 
 class StartFailure(NamedTuple):
@@ -196,7 +195,7 @@ class PlayJob(Job[PlayedBlocks]):
         return self.bots.values()
 
     @property
-    def instances(self) -> int:
+    def processes_per_bot(self) -> int:
         return len({number % 2 for block in self.blocks for number in block.numbers})
 
     def _adjust(self, series: Series, host: Host) -> None:

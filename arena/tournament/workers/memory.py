@@ -73,4 +73,4 @@ class MemoryGate:
         """Bytes for the processes of the job's two largest bots."""
         guess = fmean(self._sizes.values()) if self._sizes else self._first_guess
         sizes = sorted(self._sizes.get(entry.version, guess) for entry in job.entries)
-        return job.instances * sum(sizes[-2:])
+        return job.processes_per_bot * sum(sizes[-2:])

@@ -14,7 +14,7 @@ from arena.players.hosting.process import Fault
 from arena.tournament.workers.jobs import Job, Result
 
 MAX_FAULTS = 10  # after which a bot is asked no more of a job's questions
-_SEAT = 2  # games use 0 and 1, so this is a process of its own, whose memory changes no game
+_INSTANCE = 2  # games use 0 and 1, so what this process remembers changes no game
 _ASKED_SINGLY = 10  # questions, to learn a bot's pace
 _MAX_BATCH = 200
 
@@ -67,7 +67,7 @@ class AskJob(Job[Answers]):
     def _ask(self, host: Host, answers: Answers) -> None:
         """Add to `answers` until the time is up. A `Fault` means that the bot does not start."""
         actions = answers.actions
-        seat = ProcessSeat(host, self.entry, _SEAT)
+        seat = ProcessSeat(host, self.entry, _INSTANCE)
         deadline = monotonic() + self.seconds
         may_batch = True
         while len(actions) < len(self.questions):
@@ -82,7 +82,7 @@ class AskJob(Job[Answers]):
                     answers.fault = fault.detail
                 if actions.count(None) >= MAX_FAULTS:
                     return
-                seat = ProcessSeat(host, self.entry, _SEAT)
+                seat = ProcessSeat(host, self.entry, _INSTANCE)
             if monotonic() > deadline:
                 return
 

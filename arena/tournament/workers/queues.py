@@ -127,7 +127,8 @@ class GameQueue:
         games = result.value.games
         unplayed = result.value.unplayed
         self._take_back(worker, unplayed)
-        self._games_waiting += _games_in(job.blocks) - games - _games_in(unplayed)  # postponed
+        dropped = _games_in(job.blocks) - games - _games_in(unplayed)
+        self._games_waiting += dropped  # they need their other half, and the next plan finds them
         self.finished.append(result)
         games_that_fit = games * job.seconds / max(result.seconds, 1e-3)
         self._job_size[worker] = min(games_that_fit, _MAX_GROWTH * games)

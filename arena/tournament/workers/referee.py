@@ -4,7 +4,7 @@ A flight is many games that two stateless bots play at once. It judges no fault.
 At the first one it stops, and the referee plays the unfinished games one at a time, with a new
 process. So the records are the same with flights and without.
 
-A bot has one process for its even games and one for its odd games, so that none sees a deck twice.
+A bot has one process for its even games and one for its odd games, so that none plays a whole pair.
 """
 
 import logging
@@ -124,9 +124,10 @@ class Referee:
                         return left
                     self._play_flight(left, self._flights.size(seconds))
                 table = self._flight_tables.pop(number, None)
-                games.append(block.skipped() or self._finish(number, table))
+                games.append(block.forfeit_if_skipped() or self._finish(number, table))
                 block = block.after(games[-1])
-            self._forget_flight(block.numbers)
+            if self._flight_tables.keys() & block.numbers:
+                self._stop_processes_that_saw(block)
         return []
 
     def _play_flight(self, blocks: Sequence[Block], size: int) -> None:
@@ -136,11 +137,10 @@ class Referee:
             self._flight_tables = {number: self._new_table(number) for number in numbers}
             self._flights.play(self._flight_tables)
 
-    def _forget_flight(self, dropped: Sequence[int]) -> None:
-        """End the processes that have seen, in a flight, the cards of games that start anew."""
-        for number in self._flight_tables.keys() & dropped:
-            for entry in self._entries:
-                self._host.stop(entry, number % 2)
+    def _stop_processes_that_saw(self, dropped: Block) -> None:
+        """A flight has begun these games, which will start anew with the same cards."""
+        for entry in self._entries:
+            self._host.stop(entry, dropped.numbers[0] % 2)
 
     def _new_table(self, number: int) -> Table:
         return Table(self._host.setup.rules, self._deals(number // 2), by_seat(self._tags, number))

@@ -66,10 +66,10 @@ def work(slot: Hashable, setup: Setup, job: Job[Any]) -> Result[Any]:
         timer.daemon = True
         _hosts[slot] = (host, timer)
         timer.start()
-    if result.memory_ran_out:  # other threads played on, and their bots may have taken it
+    if result.memory_ran_out_twice:  # other threads played on, and their bots may have taken it
         raise ArenaError(
             f"its machine ran out of memory twice while it ran {job.title}, and no fault counts. "
-            "Give it fewer threads or lower `limits.memory`, and run the same command to go on."
+            "Give it fewer threads, or lower `limits.memory`. The games so far are stored."
         )
     return result
 

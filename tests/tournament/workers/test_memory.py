@@ -24,9 +24,9 @@ class Victim(Bot):
 """
 
 
-def job(*versions, instances=2):
+def job(*versions, processes_per_bot=2):
     entries = [SimpleNamespace(version=version) for version in versions]
-    return SimpleNamespace(entries=entries, instances=instances)
+    return SimpleNamespace(entries=entries, processes_per_bot=processes_per_bot)
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def test_a_job_waits_while_its_bots_do_not_fit_beside_the_others(gate):
 
 
 def test_half_a_block_needs_half_the_memory(gate):
-    gate.add(1, job("a", "small", instances=1))
+    gate.add(1, job("a", "small", processes_per_bot=1))
     gate.add(2, job("a", "small"))
     assert [gate.has_room_for(1), gate.has_room_for(2)] == [True, False]
 
