@@ -46,6 +46,7 @@ class Host:
         self.setup = setup
         self.sandboxed = sandbox.applies(setup.sandbox)
         self.paces: dict[str, float] = {}  # seconds a move, for the versions that are stateless
+        self.in_play: Sequence[str] = ()  # the names of a pairing's bots, until the next `trim`
         self._hosts = hosts or machine.cores()
         self._supervisor = Supervisor(setup.limits)
         self._spawner = Spawner(setup, self._supervisor, attached)
@@ -101,8 +102,9 @@ class Host:
 
     def trim(self, entries: Iterable[Entry]) -> Usage:
         """End the processes that there is no room for. The usage has the sizes of `entries`."""
-        last_in_play = [key.name for key in list(self._alive)[-2:]]
-        self._end_oldest(but_for=last_in_play)
+        used_last = [key.name for key in list(self._alive)[-1:]]
+        self._end_oldest(but_for=[*self.in_play, *used_last])
+        self.in_play = ()
         versions = self._sizes.keys() & {entry.version for entry in entries}
         sizes = {version: self._sizes[version] for version in versions}
         return Usage(self._measure(), sizes, self._capacity())
@@ -124,16 +126,16 @@ class Host:
         If memory is still short, only the process that was used last is spared.
         """
         if self._alive:
-            in_play = next(reversed(self._alive))
-            self._end_oldest(but_for=[entry.name, in_play.name])
-            size = self._sizes.get(entry.version, self._sizes[in_play.version])
+            used_last = next(reversed(self._alive))
+            self._end_oldest(but_for=[*self.in_play, entry.name], starting=1)
+            size = self._sizes.get(entry.version, self._sizes[used_last.version])
             while len(self._alive) > 1 and machine.free_memory() < _HEADROOM * size:
                 self._end(next(iter(self._alive)))
 
-    def _end_oldest(self, but_for: Sequence[str]) -> None:
+    def _end_oldest(self, but_for: Sequence[str], starting: int = 0) -> None:
         """End processes while there are too many, but for those of the bots with these names."""
         for key in list(self._alive):
-            if len(self._alive) <= self._capacity():
+            if len(self._alive) + starting <= self._capacity():
                 return
             if key.name not in but_for:
                 self._end(key)

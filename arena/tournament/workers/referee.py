@@ -113,6 +113,7 @@ class Referee:
 
         The rest of a block that needs its other half is dropped, for a later plan to find.
         """
+        self._host.in_play = [entry.name for entry in self._entries]
         games = self.series.games
         for index, block in enumerate(blocks):
             while block.numbers and not block.needs_other_half():

@@ -8,7 +8,7 @@ from arena.players.hosting import machine
 from arena.players.hosting.host import Usage
 from arena.tournament.workers import memory
 from arena.tournament.workers.memory import MemoryGate
-from tests.helpers import by_name
+from tests.helpers import PLAIN, by_name
 
 VICTIM = """\
 import os, signal
@@ -95,3 +95,11 @@ def test_a_cluster_stops_when_memory_runs_out_twice_and_blames_nobody(desk, clus
     assert "ran out of memory twice while it ran random and victim" in stopped.stderr
     row = by_name(desk.run("--cluster", address))["victim"]
     assert (row["games"], row["faults"]) == (2, 0)
+
+
+def test_a_pairing_keeps_its_four_processes_on_a_host_that_has_room_for_fewer(desk, monkeypatch):
+    monkeypatch.setattr(machine, "free_files", lambda: 0)
+    desk.write("bot.py", f"import sys\nprint('started', file=sys.stderr)\n{PLAIN}")
+    desk.config({"name": "a", "path": "bot.py"}, {"name": "b", "path": "bot.py"}, games=10)
+    desk.run("--strict")
+    assert sum(desk.log(name).count("started") for name in "ab") == 5  # one made way while they were tried
