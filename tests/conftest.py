@@ -8,7 +8,7 @@ from hypothesis import settings
 from tests.helpers import Desk
 
 SESSION_FIXTURES = {"contest", "cup"}
-LOCAL_FIXTURES = {"adjusted", "course", "edited", "firefox", "flawed"}  # of a file or a folder
+LOCAL_FIXTURES = {"adjusted", "course", "edited", "flawed"}  # of a file or a folder
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("quick")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,12 +10,13 @@ import tempfile
 import textwrap
 import time
 from contextlib import chdir, suppress
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
 import psutil
 import pytest
-from typer.testing import CliRunner
+import typer.testing
 
 from arena.cli import app
 from arena.players.hosting import sandbox
@@ -23,6 +25,8 @@ from arena.tournament.stats.outcomes import Outcomes
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
 ARENA = [str(Path(sys.executable).with_name("arena"))]
+# Or all the commands would be built anew for each that a test runs.
+typer.testing._get_command = cache(typer.main.get_command)
 
 PLAIN = """\
 import json, sys
@@ -105,12 +109,15 @@ class Desk:
 
     def arena(self, *arguments, status=0, typed="", **more):
         """A command, run in this process unless it needs streams or an environment of its own."""
-        if typed or more or self.env != self._usual_env:
+        changed = {key for key, _ in self.env.items() ^ self._usual_env.items()}
+        # The settings of pip and uv are read at each use, and others once for a process.
+        if typed or more or any(not re.match("(?i)pip_|uv_|no_proxy", key) for key in changed):
             return self.spawn(*arguments, status=status, typed=typed, **more)
         with chdir(self.path), patch.object(tempfile, "tempdir", self.env["TMPDIR"]):
             words = list(map(str, arguments))
-            done = CliRunner().invoke(
-                app, words, env=self.env, catch_exceptions=False, prog_name="arena"
+            env = dict.fromkeys(changed) | self.env  # None unsets a variable
+            done = typer.testing.CliRunner().invoke(
+                app, words, env=env, catch_exceptions=False, prog_name="arena"
             )
         assert done.exit_code == status, done.stdout + done.stderr
         return subprocess.CompletedProcess(arguments, status, done.stdout, done.stderr)

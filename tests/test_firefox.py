@@ -13,7 +13,8 @@ from selenium.webdriver.support.select import Select
 from tests.helpers import BOLD, need, need_sandbox, wait_for
 from tests.ladder.served import Served
 
-pytestmark = pytest.mark.slow
+# With `cup` all go to one worker, and Firefox starts once.
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("cup")]
 
 
 class Firefox(webdriver.Firefox):

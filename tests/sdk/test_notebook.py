@@ -50,7 +50,7 @@ CASES = [
     (["import random\nfrom random import choice\nrandom.seed(1)", "choice('ab')"], "choice('abcdefg'), random.random()"),
     (["import numpy as np\nnp.random.seed(2)\nw = np.ones(4)\nw *= np.random.rand()"], "w.sum(), np.random.rand()"),
     (["from functools import cache\n@cache\ndef fib(k):\n    return k if k < 2 else fib(k - 1) + fib(k - 2)"], "fib(60)"),
-    (["import threading\nlock = threading.Lock()\nlog = open('log.txt', 'w')\nlog.write('a')"], "lock.acquire(), log.write('b'), log.close(), open('log.txt').read()"),
+    (["import threading\nlock = threading.Lock()\nlog = open('log.txt', 'w')\nlog.write('a')"], "lock.acquire(False), log.write('b'), log.close(), open('log.txt').read()"),
     (["with open('a.txt') as closed:\n    pass\nrest = open('a.txt')\nrest.read(1)"], "closed.closed, rest.read()"),
     (["import pickle\nclass Model:\n    w = 5\npickle.dump(Model(), open('m.pkl', 'wb'))"], "pickle.load(open('m.pkl', 'rb')).w"),
     (["from dataclasses import dataclass\n@dataclass(frozen=True)\nclass Key:\n    a: int\nkeyed = {Key(1): 2}"], "keyed[Key(1)]"),
