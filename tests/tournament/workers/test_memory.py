@@ -102,4 +102,5 @@ def test_a_pairing_keeps_its_four_processes_on_a_host_that_has_room_for_fewer(de
     desk.write("bot.py", f"import sys\nprint('started', file=sys.stderr)\n{PLAIN}")
     desk.config({"name": "a", "path": "bot.py"}, {"name": "b", "path": "bot.py"}, games=10)
     desk.run("--strict")
-    assert sum(desk.log(name).count("started") for name in "ab") == 5  # one made way while they were tried
+    starts = sum(desk.log(name).count("started") for name in "ab")
+    assert starts == 4 + 1  # the first bot made way while the second was tried
