@@ -60,6 +60,7 @@ def batches(
     elif _is_played_in_halves(wanted, workers):
         in_bands = _in_bands(wanted, _band_width(len(wanted), workers // 2, capacity))
         blocks = list(_missing_blocks(in_bands, results, taken, with_culprits))
+        blocks.reverse()  # so that the end, which an idle worker takes over, needs few bots
         for share, parity in product(_shares(blocks, workers // 2), (0, 1)):
             halves = (block.half(parity) for block in share)
             if batch := [half for half in halves if half.numbers]:
@@ -99,12 +100,8 @@ def _in_bands(wanted: Mapping[Pairing, int], width: int) -> dict[Pairing, int]:
 
     def place(pairing: Pairing) -> tuple[int, int, int]:
         earlier, later = sorted((number[pairing.first], number[pairing.second]))
-        band = earlier // width
-        # From the last bot back, so that a band's end, which idle workers take over, needs few.
-        turn = -later
         # To and fro, so that a band which outgrows its memory restarts only the bots at its ends.
-        within_turn = -earlier if later % 2 else earlier
-        return band, turn, within_turn
+        return earlier // width, later, -earlier if later % 2 else earlier
 
     return {pairing: wanted[pairing] for pairing in sorted(wanted, key=place)}
 

@@ -39,9 +39,9 @@ def test_a_block_with_one_half_stored_lacks_the_other():
 
 
 def test_every_pairing_gets_200_games_before_any_gets_more():
-    blocks = [block for batch in batches({AB: 200, AC: 420}, {}) for block in batch]
-    assert [block.pairing for block in blocks] == [AC] * 10 + [AB] * 10 + [AC] * 11
-    assert [block.block_start for block in blocks if block.pairing == AC] == list(range(0, 420, 20))
+    blocks = [block for batch in batches({AB: 420, AC: 200}, {}) for block in batch]
+    assert [block.pairing for block in blocks] == [AB] * 10 + [AC] * 10 + [AB] * 11
+    assert [block.block_start for block in blocks if block.pairing == AB] == list(range(0, 420, 20))
 
 
 def test_an_order_is_kept_from_its_start():
