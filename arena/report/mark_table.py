@@ -127,6 +127,8 @@ def _notes(row: MarkRow) -> Iterator[str]:
     if row.forfeits:
         games = count(row.forfeits, "game")
         yield f"It forfeited {games} against the yardsticks: {row.fault.removesuffix('.')}."
+    if row.skipped:
+        yield f"Of those, {row.skipped:,} were skipped after faults in a row."
     if row.yardstick_forfeits:
         yield f"A yardstick forfeited {count(row.yardstick_forfeits, 'game')} to it."
     if row.resembles:

@@ -85,6 +85,8 @@ class Settling:
         if more:
             self._note(f"Look {look}: {count(len(in_doubt), 'bot')} still in doubt.")
             self._sizes = {**self._sizes, **more}
+        elif in_doubt:
+            self._note(f"Settling stops at its limit of {count(self._max_games, 'game')}.")
 
 
 class Duel:

@@ -55,6 +55,7 @@ def test_every_person_has_a_row_and_the_house_has_none(course):
         "It wins 0.0%, below the lowest threshold of 20% against plain. "
         "It forfeited 80 games against the yardsticks: crash.py, line 8: ZeroDivisionError"
     )
+    assert "Of those, 60 were skipped after faults in a row." in rows["crash"]["note"]
     assert [name for name, row in rows.items() if row["late"]] == ["youngcy"]
     assert re.search(r"Mark +Late .*\n(.*\n)*youngcy +105 +– +yes", course.shown)
     assert (rows["Copy Cat"]["resembles"], rows["crash"]["resembles"]) == (["plain"], [])

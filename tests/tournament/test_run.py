@@ -142,6 +142,8 @@ def test_a_terminal_gets_a_bar_and_a_pipe_gets_lines(desk):
 def test_until_settled_spends_games_only_on_contenders(desk):
     desk.config("builtin:hoyle", "builtin:greedy", "builtin:random", "plain.py", games=40)
     assert not desk.run()["settled"]
+    capped = desk.arena("run", "cup.yaml", "--until-settled", "--max-games", 240)
+    assert "Settling stops at its limit of 240 games." in capped.stderr
     assert 240 < desk.run("--until-settled", "--max-games", 400)["games"] <= 400
     standings = desk.run("--until-settled")
     assert standings["settled"] and standings["ranking"][0]["bot"] == "hoyle"

@@ -74,4 +74,8 @@ def explaining_disk_errors(folder: Path) -> Iterator[None]:
                 f"cannot write to {folder}: the disk is full or failing ({error}). The games "
                 "stored so far are safe: free some space, and run the same command again."
             ) from None
+        if getattr(error, "errno", None) == errno.EMFILE:
+            raise ArenaError(
+                "too many files are open: raise `ulimit -n`, and run the same command again."
+            ) from None
         raise ArenaError(f"cannot use {folder}: {error}") from None

@@ -148,6 +148,7 @@ class MarkRow:
     person: MarkedPerson
     assessment: Assessment | None = None  # None if they have no bot that can play
     forfeits: int = 0  # by their bot, in the counted games
+    skipped: int = 0  # those of the forfeits that were not played
     yardstick_forfeits: int = 0  # a mark that would rest on these is withheld
     resembles: tuple[str, ...] = ()  # the names of bots that theirs may be a copy of
     fault: str = ""  # the commonest one behind `forfeits`
@@ -188,6 +189,7 @@ def mark_sheet(store: Store, people: Sequence[MarkedPerson] | None = None) -> Ma
             person,
             assessment,
             forfeits=len(own),
+            skipped=sum(forfeit.kind is FaultKind.SKIPPED for forfeit in own),
             yardstick_forfeits=len(forfeits) - len(own),
             fault=_commonest_fault(own),
             chosen_file=entry.chosen_file if entry else None,
