@@ -118,12 +118,14 @@ def verdict(standings: Standings) -> str:
     """Whether first place is settled, in one sentence."""
     if not standings.games:
         return "No games have been played yet."
+    if standings.unfinished:
+        return "This tournament is unfinished, so its bots have not all had the same games."
     leader = standings.ranking[0].bot
     more = standings.games_to_settle
     if standings.settled:
         return f"First place is settled: {leader} is the best of this field, with 95% confidence."
     if more is None:
-        return "First place is not settled, and there is no lead to say how many games it needs."
+        return "First place is not settled, and no lead is clear enough to say when it would be."
     roughly = count(max(int(float(f"{more:.2g}")), 2), "more game")
     return f"First place is not settled: if {leader} keeps its lead, that takes about {roughly}."
 

@@ -10,7 +10,7 @@ from arena.game.match.pairing import Pairing, Player
 from arena.game.match.played import FaultKind
 from arena.players.entry import Entry
 from arena.text import quoted_log
-from arena.tournament.formats import Gauntlet, RoundRobin, Settling
+from arena.tournament.formats import Format, Gauntlet, RoundRobin, Settling
 from arena.tournament.loading import ResolvedConfig
 from arena.tournament.marking import marking
 from arena.tournament.results.settings import StoredSettings
@@ -60,13 +60,11 @@ class Tournament:
 
     def play(self) -> None:
         self.admit()
-        self._mark()
-        self.runner.play(self._schedule(self.store.field))
+        self._play_to_end(self._schedule(self.store.field))
 
     def play_until_settled(self, top: int, max_games: int | None) -> None:
         self.admit()
-        self._mark()
-        self.runner.play(self.until_settled(top, max_games))
+        self._play_to_end(self.until_settled(top, max_games))
 
     def admitting(self, however_few: bool = False) -> Task[None]:
         """Start the config's bots, and rank those that do start.
@@ -94,6 +92,14 @@ class Tournament:
         sizes = self._schedule(self.store.field).sizes
         max_games = max_games or 100 * self.config.games * len(sizes)
         return Settling(sizes, self.store, top, max_games, self._watcher.note)
+
+    def _play_to_end(self, format: Format) -> None:
+        """Play the marks and a format. Until then the store says that games are missing."""
+        missing = lacking(format.wanted(self.runner.results, False), self.runner.results)
+        self.store.set_unfinished(bool(missing))
+        self._mark()
+        self.runner.play(format)
+        self.store.set_unfinished(False)
 
     def _mark(self) -> None:
         """Play for the marks. This comes first, so that a broken yardstick is noticed at once."""
@@ -160,4 +166,5 @@ def settings_for(
         sandbox=config.sandbox,
         config=config.file,
         left_out=left_out,
+        unfinished=False,
     )

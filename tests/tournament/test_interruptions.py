@@ -1,3 +1,4 @@
+import json
 import os
 import resource
 import signal
@@ -44,6 +45,10 @@ def test_ctrl_c_stops_in_the_middle_of_a_slow_move(desk):
     assert running.returncode == 130
     assert "hoyle" in out and "run the same command again" in err and "Traceback" not in err
     assert not desk.processes()
+    assert "This tournament is unfinished" in desk.arena("rank", "results/cup").stdout
+    assert json.loads((desk.path / "results/cup/ranking.json").read_text())["unfinished"]
+    desk.config(*bots[:2], limits={"move": 100}, sandbox="auto")
+    assert "unfinished" not in desk.run()
 
 
 @pytest.mark.parametrize("sandbox", ["auto", *slow_cases("off")])

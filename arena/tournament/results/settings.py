@@ -67,6 +67,7 @@ class StoredSettings:
     config: str | None = None
     left_out: dict[str, str] = field(default_factory=dict)  # the reason, by name
     count_retired: bool = False  # whether games of versions that are no longer ranked still count
+    unfinished: bool = False  # whether the last run has yet to play some of its games
     look: int = 0  # how often settling has looked at the table
     marks: MarkScheme = field(default_factory=MarkScheme, repr=False)
 

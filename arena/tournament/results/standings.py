@@ -64,6 +64,7 @@ class Standings:
     sandbox: str  # "on", "off" or "mixed"
     rules: Rules
     arena_version: str
+    unfinished: bool = False
 
     @property
     def adjusted(self) -> bool:
@@ -71,6 +72,8 @@ class Standings:
 
     def as_json(self) -> dict[str, Any]:
         facts = asdict(self)
+        if not self.unfinished:
+            del facts["unfinished"]
         for row, standing in zip(facts["ranking"], self.ranking, strict=True):
             if row.pop("luck") == "adjusted":
                 facts["luck"] = "adjusted"
@@ -254,6 +257,7 @@ def _standings(
         sandbox=_sandbox_status(settings.sandboxed),
         rules=settings.rules,
         arena_version=__version__,
+        unfinished=settings.unfinished,
     )
 
 

@@ -130,6 +130,10 @@ class Store:
         with transaction(self._db):
             self._write_settings(replace(self.settings, marks=marks))
 
+    def set_unfinished(self, unfinished: bool) -> None:
+        with transaction(self._db):
+            self._write_settings(replace(self.settings, unfinished=unfinished))
+
     def extend(self, wanted: Mapping[Pairing, int], look: int) -> None:
         """Note the games that a look at the standings asks for, so that a later run plays them."""
         with transaction(self._db):
