@@ -36,7 +36,7 @@ def stored(desk):
 
 def test_ctrl_c_stops_in_the_middle_of_a_slow_move(desk):
     bots = "builtin:greedy", "builtin:hoyle", desk.misbehaving("stubborn")
-    desk.config(*bots, limits={"move": 100}, workers=1, sandbox="auto")
+    desk.config(*bots, limits={"move": 100}, workers=3, sandbox="auto")  # one for each pairing
     heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
     running = desk.start("run", "cup.yaml", start_new_session=True, preexec_fn=heed)
     wait_for(lambda: stored(desk))

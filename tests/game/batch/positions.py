@@ -46,10 +46,10 @@ def positions(rules, hands, seed=1):
     return found
 
 
-def spelled_choices(name, hands):
-    """What a policy does in each hand, as in `legal`."""
+def spelled_choices(name, hands, seed=None):
+    """What a policy does in each hand, as in `legal`. Without `seed` each has its own."""
     batch = from_hands(hands)
-    batch.seed[:] = np.arange(len(hands))
+    batch.seed[:] = np.arange(len(hands)) if seed is None else seed
     actions = choose(POLICIES[name], batch, np.arange(len(hands)))
     return [
         hand.legal[from_actions(hand.legal, trump).tolist().index(action)]

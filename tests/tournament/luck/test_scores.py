@@ -33,8 +33,8 @@ def test_a_playout_is_what_the_engine_makes_of_the_references_actions(rules, mon
     """From any point of a random hand. The one sample is the deck as it lay."""
     as_it_lay = np.arange(31)[:, None, None].repeat(32, axis=1)
     monkeypatch.setattr("arena.tournament.luck.values._orders", lambda samples: as_it_lay)
-    rng, valuer, expected = Random(1), Valuer(rules, samples=1), []
-    while len(expected) < 300:
+    rng, valuer, hands = Random(1), Valuer(rules, samples=1), []
+    while len(hands) < 300:
         score = rng.randrange(rules.target), rng.randrange(rules.target)
         hand = Hand(rng.sample(DECK, 32), rules, rng.randrange(2), score)
         for _ in range(rng.randrange(25)):
@@ -44,15 +44,15 @@ def test_a_playout_is_what_the_engine_makes_of_the_references_actions(rules, mon
         if hand.over:
             continue
         valuer.add(hand, ALL_BITS - bits(hand.stock))
-        while not hand.over:
-            (action,) = spelled_choices("quick", [hand])
+        hands.append(hand)
+    while playing := [hand for hand in hands if not hand.over]:
+        for hand, action in zip(playing, spelled_choices("quick", playing, seed=0), strict=True):
             from_the_back = hand.turn == hand.dealer
             way = -1 if from_the_back and hand.phase == "discard" else 1
             hand.stock = hand.stock[::way]
             hand.apply(action)
             hand.stock = hand.stock[::way]
-        expected.append(after_hand(hand))
-    assert valuer.values().tolist() == expected
+    assert valuer.values().tolist() == list(map(after_hand, hands))
 
 
 @pytest.mark.parametrize("fewest", [0, 4])
