@@ -49,5 +49,6 @@ benchmark: .venv/installed
 	$(BIN)/uv pip install -q --python .venv -e ".[dev]"
 # uv writes no bytecode. Each worker would compile the same modules, and each notebook IPython.
 	-$(BIN)/pytest -q --collect-only >/dev/null
-	$(BIN)/python -c "import arena.sdk.cells"
+	$(BIN)/python -c "import arena.sdk.cells, arena.sdk.snapshot"
+	$(BIN)/python -m compileall -q .venv/lib/*/site-packages/IPython
 	touch .venv/installed .venv/installed-ladder $@
