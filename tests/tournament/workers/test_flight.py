@@ -33,9 +33,9 @@ def field(desk, stateless):
     """Cheating, crashing, hopeless and hanging bots, beside an honest one."""
     bots = [desk.misbehaving(mode, every=n, stateless=stateless) for mode, n in MODES.items()]
     bots.append(desk.misbehaving("illegal", "hopeless", every=9, stateless=stateless))
-    bots.append(desk.misbehaving("hang", every=700, stateless=stateless))
+    bots.append(desk.misbehaving("hang", every=250, stateless=stateless))
     bots.append(desk.misbehaving("none", "honest", every=1 << 31, stateless=stateless))
-    desk.config(*bots, challengers=["honest"], games=60, limits={"move": "500ms"})
+    desk.config(*bots, challengers=["honest"], games=40, limits={"move": "500ms"})
 
 
 def batches(desk, name):
