@@ -58,7 +58,7 @@ def batches(
             if batch := list(missing):
                 yield batch
     elif _is_played_in_halves(wanted, workers):
-        in_bands = _in_bands(wanted, _band_width(len(wanted), workers // 2, capacity))
+        in_bands = _in_bands(wanted, workers // 2, bots_that_fit=capacity)
         blocks = list(_missing_blocks(in_bands, results, taken, with_culprits))
         blocks.reverse()  # so that the end, which an idle worker takes over, needs few bots
         for share, parity in product(_shares(blocks, workers // 2), (0, 1)):
@@ -66,7 +66,7 @@ def batches(
             if batch := [half for half in halves if half.numbers]:
                 yield batch
     else:
-        in_bands = _in_bands(wanted, _band_width(len(wanted), workers, capacity // 2))
+        in_bands = _in_bands(wanted, workers, bots_that_fit=capacity // 2)
         missing = _missing_blocks(in_bands, results, taken, with_culprits)
         for _, one_round in groupby(missing, key=lambda block: block.block_start // _ROUND):
             yield from _shares(list(one_round), workers)
@@ -90,18 +90,22 @@ def _band_width(pairings: int, shares: int, bots_that_fit: int) -> int:
     return max(min(fitting, needed), 1)
 
 
-def _in_bands(wanted: Mapping[Pairing, int], width: int) -> dict[Pairing, int]:
-    """Sort pairings so that `width` bots stay in play while each later bot in turn meets them.
+def _in_bands(wanted: Mapping[Pairing, int], shares: int, bots_that_fit: int) -> dict[Pairing, int]:
+    """Sort pairings so that a band stays in play while the later bots meet it in turns.
 
     The bots with most pairings come first, such as a gauntlet's challengers.
     """
     counts = Counter(player for pairing in wanted for player in pairing)
     number = {player: index for index, (player, _) in enumerate(counts.most_common())}
+    width = _band_width(len(wanted), shares, bots_that_fit)
+    # If there is room for two turns' bots, several share a turn. The band is then woken less often.
+    in_one_turn = max(min((bots_that_fit - width) // 2, math.isqrt(width)), 1)
 
-    def place(pairing: Pairing) -> tuple[int, int, int]:
+    def place(pairing: Pairing) -> tuple[int, int, int, int]:
         earlier, later = sorted((number[pairing.first], number[pairing.second]))
+        turn = later // in_one_turn
         # To and fro, so that a band which outgrows its memory restarts only the bots at its ends.
-        return earlier // width, later, -earlier if later % 2 else earlier
+        return earlier // width, turn, -earlier if turn % 2 else earlier, later
 
     return {pairing: wanted[pairing] for pairing in sorted(wanted, key=place)}
 
