@@ -131,11 +131,13 @@ class _Trials:
         """Whether the wrong values change the bot's play, where nonsense does not."""
         answers = self._with(place, wrong)
         pairs = zip(answers, self._plain, strict=True)
-        return any(new and old and new != old for new, old in pairs) and all(
-            self._with(place, _garbled(wrong, repeat)) == self._plain
-            and self._with(place, wrong) == answers
-            for repeat in range(_REPEATS)
-        )
+        if not any(new and old and new != old for new, old in pairs):
+            return False
+        # The two kinds of trial do not take turns, since a bot's own play might do so too.
+        with_nonsense = (self._with(place, _garbled(wrong, n)) for n in range(_REPEATS))
+        again = (self._with(place, wrong) for _ in range(_REPEATS))
+        ignores_nonsense = all(one == self._plain for one in with_nonsense)
+        return ignores_nonsense and all(one == answers for one in again)
 
     def _survey(self) -> tuple[_Answers, list[_Place]]:
         """The true answers, and the places where fields were read for them."""
