@@ -6,13 +6,14 @@ has an empty one, and the frame is left out of its view. In a replay, a step tha
 for has the `seed` of that request.
 """
 
-import json
 import re
 import zlib
 from base64 import b64encode
 from collections.abc import Container
 from dataclasses import asdict
 from typing import Any, NamedTuple
+
+import msgspec
 
 from arena.game.engine.cards import names
 from arena.game.engine.hand import Hand
@@ -191,4 +192,4 @@ def _add_chances(frames: list[Frame], record: Record) -> None:
 
 def _packed(frames: list[Frame]) -> str:
     """The frames deflated, to about a tenth. They hold no names and no bot's words."""
-    return b64encode(zlib.compress(json.dumps(frames, separators=(",", ":")).encode())).decode()
+    return b64encode(zlib.compress(msgspec.json.encode(frames))).decode()

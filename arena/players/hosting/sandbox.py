@@ -167,14 +167,20 @@ def _mounts(installed: frozenset[Path], private: tuple[Path, ...]) -> list[str]:
             words += ["--tmpfs"] if path.is_dir() else ["--ro-bind", os.devnull]
         elif is_there(path):
             continue
+        elif path in links:
+            words += ["--symlink", str(path.readlink())]
+        elif _is_empty_folder(path):  # each mount slows every start
+            words += ["--dir"]
         else:
-            words += (
-                ["--symlink", str(path.readlink())] if path in links else ["--ro-bind", str(path)]
-            )
+            words += ["--ro-bind", str(path)]
         words.append(str(path))
     for path in filter(Path.is_dir, hidden):
         words += ["--remount-ro", str(path)]
     return words
+
+
+def _is_empty_folder(path: Path) -> bool:
+    return path.is_dir() and os.access(path, os.R_OK) and not any(path.iterdir())
 
 
 def _links_to(path: Path) -> Iterator[Path]:
