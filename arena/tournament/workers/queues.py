@@ -1,5 +1,6 @@
 """The queues from which the dispatcher takes jobs."""
 
+import math
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import islice
@@ -70,8 +71,8 @@ class GameQueue:
     """Blocks of games, in jobs as large as each worker has shown that it can finish in time.
 
     The blocks come in batches that need the same bots. A worker keeps a whole batch to itself,
-    since it has those bots running. When no batch is left, an idle worker takes the later half of
-    the most that another has left.
+    since it has those bots running. When no batch is left, an idle worker takes the last quarter
+    of the most that another has left. With half it would finish last, since it must start bots.
     """
 
     def __init__(self, make_job: Callable[[list[Block]], PlayJob]) -> None:
@@ -147,7 +148,7 @@ class GameQueue:
             self._next_batch = next(self._batches, None)
         elif not own:
             most = max(self._kept.values(), key=len)
-            own.extendleft([most.pop() for _ in range((len(most) + 1) // 2)])
+            own.extendleft([most.pop() for _ in range(math.ceil(len(most) / 4))])
         return own.popleft()
 
     def _take_back(self, worker: Hashable, unplayed: list[Block]) -> None:
