@@ -75,7 +75,10 @@ def test_settling_gives_more_games_only_where_a_top_place_is_in_doubt(tmp_path):
 
         at_the_limit = Settling(schedule, store, 1, 600, notes.append)
         assert at_the_limit.wanted(results, caught_up=True) is schedule
-        assert (store.settings.look, len(notes)) == (2, 1)
+        assert (store.settings.look, notes[1:]) == (
+            2,
+            ["Settling stops at its limit of 600 games."],
+        )
 
 
 def test_marking_wants_each_test_up_to_its_next_look():
