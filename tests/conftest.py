@@ -1,10 +1,12 @@
 import gc
 from contextlib import suppress
+from functools import cache
 
 import psutil
 import pytest
 from hypothesis import settings
 
+from arena.tools import check
 from tests.helpers import Desk
 
 SESSION_FIXTURES = {"contest", "cup"}
@@ -42,6 +44,14 @@ def pytest_collection_finish():
 def few_replays(monkeypatch):
     """A report's replays cost more than a short run does. The report's own tests keep them all."""
     monkeypatch.setattr("arena.report.choice.MIN_PAIRS", 2)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def positions_found_once():
+    """Every check looks for the same positions, which takes longer than asking them."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(check, "positions", cache(check.positions))
+        yield
 
 
 @pytest.fixture

@@ -2,9 +2,12 @@ import csv
 import re
 import socket
 
+import pytest
+
 from tests.helpers import BOLD, PLAIN
 
 
+@pytest.mark.slow
 def test_managing_entrants(site, desk):
     ladder = site(sandbox="off", games=10)
     ada, bo, _ = ladder.invite("Ada", "Rude", "Idle")

@@ -61,6 +61,7 @@ def test_a_position_shows_the_exchange_and_the_king():
     )
 
 
+@pytest.mark.slow
 def test_a_listed_mistake_stands_out_and_can_be_debugged(flawed):
     [worst] = review(flawed, "discard", "--games", 6, "--worst", 1)["costliest"]
     assert worst["loss"] > worst["loss_interval"][0] > 0

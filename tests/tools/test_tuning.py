@@ -194,6 +194,7 @@ def test_an_option_that_is_never_read_stops_it_and_a_bot_is_built_once(desk):
         assert db.execute("SELECT count(*) FROM games").fetchone()[0] <= 5 * 20
 
 
+@pytest.mark.slow
 def test_a_bot_that_cannot_play_is_refused_at_once(desk):
     desk.write("careless.py", CARELESS)
     desk.write("late.py", PLAIN.replace('message["legal"][0]', "1 / 0"))

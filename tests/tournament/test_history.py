@@ -36,6 +36,7 @@ def edited(tmp_path_factory):
     return desk
 
 
+@pytest.mark.slow
 def test_an_earlier_versions_ids_keep_working(edited):
     old = edited.first[0]["id"]
     assert edited.arena("replay", "results/cup", old).stdout == edited.first_replay

@@ -157,6 +157,7 @@ def test_a_mark_is_the_same_without_classmates_and_on_other_workers(course):
     assert marks_of(course, "results/alone") == {"Zoë Brun": marks_of(course)["Zoë Brun"]}
 
 
+@pytest.mark.slow
 def test_marks_leave_the_ranking_alone_and_can_be_taken_away(desk):
     desk.write("bold.py", BOLD)
     desk.config("bold.py", "builtin:random")
@@ -172,6 +173,7 @@ def test_marks_leave_the_ranking_alone_and_can_be_taken_away(desk):
     assert "has no marks" in desk.arena("marks", "results/cup", status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_broken_yardstick_is_not_passed_over(desk):
     desk.write("bold.py", BOLD)
     desk.write("plain.py", "import missing")

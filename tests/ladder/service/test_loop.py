@@ -22,6 +22,7 @@ def names(rows):
     return sorted(row["bot"] for row in rows)
 
 
+@pytest.mark.slow
 def test_a_contest_goes_through_its_stages_and_back(ladder, desk):
     ladder = ladder(bots=["house.py"])
     ladder.entrant("Idle")

@@ -77,6 +77,7 @@ def test_old_builds_are_dropped_and_made_again_when_they_are_needed(ladder):
     assert len(list((ladder.folder / "uploads").iterdir())) == 2
 
 
+@pytest.mark.slow
 def test_practice_uploads_and_the_logs_of_their_challenges_stay_within_the_quota(
     ladder, monkeypatch
 ):

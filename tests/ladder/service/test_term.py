@@ -57,6 +57,7 @@ def extend(ladder, name, seconds):
     ladder.registry.entrants.extend(ladder.entrant(name), until)
 
 
+@pytest.mark.slow
 def test_a_name_is_only_a_label(course, desk):
     course.finish()
     before = games(course), ranking(course), marks(course)
@@ -86,6 +87,7 @@ def test_a_name_is_only_a_label(course, desk):
     assert renamed == exported.replace('"Ada"', '"Zed"').replace('"Bo"', '"Ada"')
 
 
+@pytest.mark.slow
 def test_a_final_stands_until_its_successor_is_ready(course):
     course.now += 10
     course.submit("Ada", BOLD)

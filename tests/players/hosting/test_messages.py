@@ -60,6 +60,7 @@ def test_how_it_ended(desk, sandbox):
     assert not any("must be a folder" in words for words in found.values())
 
 
+@pytest.mark.slow
 def test_a_reply_that_came_but_was_malformed(desk):
     cases = {
         "pretty": (REPLY[:-1] + ", indent=2)", "over several lines"),

@@ -148,6 +148,7 @@ def test_a_batch_that_is_late_costs_no_game_and_buys_no_time(desk):
             assert json.loads(asked.splitlines()[1])["seed"] % 200 == 0
 
 
+@pytest.mark.slow
 def test_check_tests_the_claim_and_suggests_it(desk):
     def check(source, status=0):
         desk.write("bot.py", source)
