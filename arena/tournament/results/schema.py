@@ -7,6 +7,7 @@ so there is nothing in the file that the checksums do not cover.
 import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 FORMAT = 2
 APPLICATION = 0x45434152  # "ECAR"
@@ -37,10 +38,13 @@ class SqlTable:
 
     def write(self, db: sqlite3.Connection, rows: Iterable[tuple[object, ...]], verb: str) -> None:
         """Write rows with their checksums. `verb` is INSERT or REPLACE."""
-        values = [f"?{number}" for number, _ in enumerate(self.columns, 1)]
-        db.executemany(
-            f"{verb} INTO {self.name} VALUES ({', '.join(values)}, {self.checksum(values)})", rows
-        )
+        db.executemany(f"{verb} INTO {self.name} VALUES ({self._values})", rows)
+
+    @cached_property
+    def _values(self) -> str:
+        """The SQL for a new row: a parameter for each column, and their checksum."""
+        parameters = [f"?{number}" for number, _ in enumerate(self.columns, 1)]
+        return ", ".join([*parameters, self.checksum(parameters)])
 
 
 class _Games(SqlTable):
