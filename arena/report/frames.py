@@ -10,7 +10,6 @@ import re
 import zlib
 from base64 import b64encode
 from collections.abc import Container
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import msgspec
@@ -80,7 +79,7 @@ def game_data(
     data = GameLine.of(record)._asdict()
     data["frames"] = _packed(frames)
     data["target"] = record.rules.target
-    data["rules"] = dict(sorted(asdict(record.rules).items() - asdict(Rules()).items()))
+    data["rules"] = dict(sorted(vars(record.rules).items() - vars(Rules()).items()))
     if forfeit and record.bots[forfeit.seat] in words_of:
         data["words"] = fault_words(forfeit.kind, forfeit.detail)
     if mirror:
@@ -135,7 +134,7 @@ def step_frame(step: Step, hand_number: int) -> Frame:
 def forfeit_frame(forfeit: Forfeit, last_frame: Frame) -> Frame:
     sentence = f"{story.player(forfeit.seat)} {FAULTS[forfeit.kind]}"
     changes = {"step": True, "action": None, "turn": None, "told": [sentence], "points": []}
-    return last_frame | changes
+    return {key: value for key, value in last_frame.items() if key != "seed"} | changes
 
 
 def seen_by(seat: int, frame: Frame) -> Frame | None:
@@ -165,15 +164,18 @@ def _state(hand: Hand, hand_number: int) -> Frame:
 
 def _frames(record: Record) -> list[Frame]:
     frames = []
+    seeds = record.deals.seeds(0), record.deals.seeds(1)
     for hand_number, (dealt, steps) in enumerate(record.hands(), 1):
         frames.append(deal_frame(dealt, hand_number))
-        frames += [step_frame(step, hand_number) for step in steps]
+        for step in steps:
+            frames.append(step_frame(step, hand_number))
+            if step.was_asked:
+                frames[-1]["seed"] = next(seeds[step.before.turn])
     forfeit = record.played.forfeit
     if forfeit:
         frames.append(forfeit_frame(forfeit, frames[-1] if frames else {}))
-    step_frames = [frame for frame in frames if frame.get("step")]
-    for decision in record.decisions():
-        step_frames[decision.step - 1]["seed"] = decision.request["seed"]
+        if forfeit.request:
+            frames[-1]["seed"] = next(seeds[forfeit.seat])
     frames[-1]["points"].append(story.ending(record.played.winner, record.score, bool(forfeit)))
     return frames
 

@@ -88,7 +88,7 @@ class _Person(Seat):
     def _tell_step(self, step: Step) -> None:
         _, before, action, after = step
         told = story.step(before, action, after, YOU)
-        if before.turn == YOU and len(before.legal) == 1:
+        if before.turn == YOU and not step.was_asked:
             told += " (the only choice)"
         if told:
             self._say(f"  {told}")

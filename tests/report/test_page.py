@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from arena.report import choice
 from arena.report import page as pages
+from arena.report.frames import game_data
 from arena.report.web import short_names
 from arena.tournament.results.standings import stored_standings
 from arena.tournament.results.store import Store
@@ -218,6 +219,17 @@ def test_a_short_name_keeps_what_tells_it_apart():
     assert short["hoyle"] == "hoyle"
     assert short["a lonely name that is very long"] == "a lonely name that…"
     assert len(set(short.values())) == 8
+
+
+def test_a_replay_has_the_seed_of_each_request_at_its_step(course):
+    with closing(Store(course.path / "cup")) as store:
+        records = [one for two in store.pairings(store.field) for one in store.records(two)]
+    assert {one.played.forfeit.kind for one in records if one.played.forfeit} == set(KINDS)
+    for record in records:
+        frames = json.loads(zlib.decompress(b64decode(game_data(record, luck=False)["frames"])))
+        steps = enumerate((frame for frame in frames if frame.get("step")), 1)
+        seeds = {step: frame["seed"] for step, frame in steps if "seed" in frame}
+        assert seeds == {asked.step: asked.request["seed"] for asked in record.decisions()}
 
 
 def test_the_seed_the_logs_and_a_faults_words_stay_out_unless_asked(cup, tmp_path):

@@ -30,6 +30,11 @@ class Step(NamedTuple):
     action: str
     after: Hand
 
+    @property
+    def was_asked(self) -> bool:
+        """Whether its player got a request. A `Table` takes a forced step by itself."""
+        return len(self.before.legal) > 1
+
 
 def take_step(game: Game, number: int, action: str) -> Step:
     hand = game.hand
