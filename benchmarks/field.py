@@ -3,6 +3,7 @@
     python -m benchmarks.field [--bots 100] [--rounds 3] [--plain] [--other PATH]
 
 It needs Linux, and the sandbox. The runs take turns, and each ratio is the median of its rounds.
+The floor is the ratio if the large field cost nothing more than its starts.
 """
 
 import argparse
@@ -25,6 +26,18 @@ STARTED = "a process has started"
 _PR_SET_CHILD_SUBREAPER = 36
 
 
+class Kind(NamedTuple):
+    """The bots of a large field."""
+
+    words: str
+    imports: str
+    target: str
+
+
+PLAIN = Kind("bots", "", "≤ 1.5")
+WITH_NUMPY = Kind("bots that import numpy", "import numpy", "≤ 1.8")
+
+
 class Cost(NamedTuple):
     seconds: float
     cpu_seconds: float
@@ -40,16 +53,15 @@ def cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def tournament(arena: str, bots: int, games: int, imports: str = "") -> Cost:
-    """`arena run` on two workers, from start to exit, with about so many games in all."""
+def tournament(arena: str, bots: int, imports: str, **schedule: object) -> Cost:
+    """`arena run` on two workers, from start to exit. `schedule` has keys for the config."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         source = (BOTS / "by_sdk.py").read_text()
         files = [f"bot{number:03}.py" for number in range(bots)]
         for file in files:
             (folder / file).write_text(f"{source}\n{imports}\nprint({STARTED!r}, {file!r})\n")
-        each = 2 * round(games / math.comb(bots, 2) / 2)
-        config = {"games": each, "seed": 1, "workers": 2, "sandbox": "required", "bots": files}
+        config = {"seed": 1, "workers": 2, "sandbox": "required", "bots": files, **schedule}
         (folder / "cup.yaml").write_text(json.dumps(config))
         cpu_before = cpu_seconds()
         began = perf_counter()
@@ -59,6 +71,18 @@ def tournament(arena: str, bots: int, games: int, imports: str = "") -> Cost:
         logs = (folder / "results/cup/logs").glob("bot*.log")
         starts = sum(log.read_text().count(STARTED) for log in logs)
         return Cost(seconds, cpu_seconds() - cpu_before, starts)
+
+
+def round_robin(arena: str, bots: int, imports: str, games: int) -> Cost:
+    """A round robin with about so many games in all."""
+    return tournament(arena, bots, imports, games=2 * round(games / math.comb(bots, 2) / 2))
+
+
+def starting_seconds(arena: str, bots: int, imports: str) -> float:
+    """How much longer than four plain bots these take, when each plays only one mirrored pair."""
+    one_pair = {"games": 2, "format": "gauntlet", "challengers": ["bot000"]}
+    few = tournament(arena, 4, "", **one_pair)
+    return tournament(arena, bots, imports, **one_pair).seconds - few.seconds
 
 
 def compare(what: str, target: str, many: list[Cost], few: list[Cost]) -> None:
@@ -79,16 +103,19 @@ def main() -> None:
     arena = arguments.other or ARENA
     bots = arguments.bots
     games = GAMES * math.comb(bots, 2)
-    tournament(arena, 2, 2, "import numpy")  # so that all bytecode is there
-    few, plain, with_numpy = [], [], []
+    kinds = [PLAIN] if arguments.plain else [PLAIN, WITH_NUMPY]
+    tournament(arena, 2, WITH_NUMPY.imports, games=2)  # so that all bytecode is there
+    few = []
+    many = {kind: list[Cost]() for kind in kinds}
+    floors = {kind: list[float]() for kind in kinds}
     for _ in range(arguments.rounds):
-        few.append(tournament(arena, 4, games))
-        plain.append(tournament(arena, bots, games))
-        if not arguments.plain:
-            with_numpy.append(tournament(arena, bots, games, "import numpy"))
-    compare(f"{games:,} games, {bots} bots against 4", "≤ 1.5", plain, few)
-    if with_numpy:
-        compare("the same, each importing numpy", "≤ 1.8", with_numpy, few)
+        few.append(round_robin(arena, 4, "", games))
+        for kind in kinds:
+            many[kind].append(round_robin(arena, bots, kind.imports, games))
+            floors[kind].append(few[-1].seconds + starting_seconds(arena, bots, kind.imports))
+    for kind in kinds:
+        compare(f"{games:,} games, {bots} {kind.words} against 4", kind.target, many[kind], few)
+        show("  the floor, seconds", "none", floors[kind], [c.seconds for c in few])
 
 
 if __name__ == "__main__":
