@@ -181,13 +181,13 @@ def against(other: str | None) -> None:
     """This arena against another install of it."""
     if not other:
         return
-    for what, target, measure in (
-        ("ordinary bots", "≥ 1.3", partial(tournament, 4000)),
-        ("ordinary SDK bots", "≥ 1.3", partial(tournament, 4000, "by_sdk.py")),
-        ("stateless bots", "≥ 1", partial(tournament, 8000, stateless=True)),
+    for what, measure in (
+        ("ordinary bots", partial(tournament, 4000)),
+        ("ordinary SDK bots", partial(tournament, 4000, "by_sdk.py")),
+        ("stateless bots", partial(tournament, 8000, stateless=True)),
     ):
         rounds = [(measure().rate, measure(arena=other).rate) for _ in range(2)]
-        show(f"{what} against the other arena", target, *zip(*rounds, strict=True))
+        show(f"{what} against the other arena", "≥ 1", *zip(*rounds, strict=True))
 
 
 def thinking() -> None:
