@@ -255,8 +255,9 @@ def _load(script: Script, playing: bool) -> list[int] | None:
 
 
 def _say_why_no_bot(script: Script) -> None:
-    reason = script.why_no_bot()
-    if reason and not any(way in script.source for way in _WAYS_TO_READ) and _greeting_is_unread():
+    if any(way in script.source for way in _WAYS_TO_READ) or not _greeting_is_unread():
+        return  # before the SDK is imported, which would slow the exit of a working program
+    if reason := script.why_no_bot():
         print(f"\n{NO_BOT}{reason}", file=sys.stderr)
 
 

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from arena.players.hosting.commands import command_line
 from arena.players.submissions import files
 from arena.sdk.launch import load_module
 from arena.sdk.loader import find_bot
@@ -106,6 +107,12 @@ def test_they_all_play(desk, sandbox, tmp_path_factory):
     assert not (results / "logs/pickle.log").exists()
     stored = files.digest(files.listing(desk.path / "writer", "writer"))
     assert files.digest(files.listing(results / "bots" / stored, "its copy")) == stored
+
+
+def test_a_program_that_speaks_the_protocol_never_loads_the_sdk(desk):
+    telling = "import atexit\natexit.register(lambda: print('arena' in sys.modules))\n"
+    bot = desk.write("bot.py", PLAIN + telling)
+    assert subprocess.check_output(command_line([str(bot)], desk.path), input=b"") == b"False\n"
 
 
 @pytest.mark.parametrize(
