@@ -186,7 +186,7 @@ def against(other: str | None) -> None:
         ("ordinary SDK bots", partial(tournament, 4000, "by_sdk.py")),
         ("stateless bots", partial(tournament, 8000, stateless=True)),
     ):
-        rounds = [(measure().rate, measure(arena=other).rate) for _ in range(2)]
+        rounds = [(measure().rate, measure(arena=other).rate) for _ in range(5)]
         show(f"{what} against the other arena", "≥ 1", *zip(*rounds, strict=True))
 
 
