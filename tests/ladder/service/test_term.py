@@ -47,6 +47,10 @@ def games(ladder):
     return (ladder.folder / "final/arena.db").read_bytes()
 
 
+def final_version(ladder, name):
+    return next(row["version"] for row in ladder.standings()["ranking"] if row["bot"] == name)
+
+
 def settle(ladder):
     ladder.step()
     ladder.run_until(lambda: ladder.snapshot.final and ladder.service.is_idle)
@@ -89,9 +93,11 @@ def test_a_name_is_only_a_label(course, desk):
 
 @pytest.mark.slow
 def test_a_final_stands_until_its_successor_is_ready(course):
+    in_time = course.snapshot.playing[course.entrant("Ada").id].version
     course.now += 10
     course.submit("Ada", BOLD)
     course.finish()
+    assert final_version(course, "Ada") != in_time
     course.registry.settings.publish_marks(True)
     before = games(course), ranking(course), marks(course)
 
@@ -105,7 +111,7 @@ def test_a_final_stands_until_its_successor_is_ready(course):
 
     course.registry.settings.pause(False)
     settle(course)
-    assert course.snapshot.marks_published and ranking(course) != before[1]
+    assert course.snapshot.marks_published and final_version(course, "Ada") == in_time
     assert marks(course)["Bo"] == before[2]["Bo"]
     assert marks(course)["Ada"]["evidence"][0]["win_rate"] == 0.5
 
