@@ -1,5 +1,6 @@
 import shutil
 from contextlib import ExitStack, closing
+from itertools import count
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -8,6 +9,14 @@ import pytest
 from tests.helpers import BOLD, Desk, need_sandbox
 from tests.ladder.served import InProcess, Served, fragile
 from tests.report.conftest import browser  # noqa: F401
+
+
+@pytest.fixture(autouse=True)
+def same_new_seeds(monkeypatch):
+    """A final draws a new seed. In this process a test always gets the same, and needs no luck."""
+    numbers = count()
+    drawing = SimpleNamespace(token_hex=lambda size: next(numbers).to_bytes(size).hex())
+    monkeypatch.setattr("arena.tournament.tournament.secrets", drawing)
 
 
 @pytest.fixture

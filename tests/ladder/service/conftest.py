@@ -3,8 +3,6 @@ import json
 import time
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
-from itertools import count
-from types import SimpleNamespace
 
 import pytest
 
@@ -96,12 +94,8 @@ class ClockedLadder:
 
 
 @pytest.fixture
-def ladder(desk, monkeypatch):
+def ladder(desk):
     """Opens a `ClockedLadder`. The search for copies takes seconds, so a test must ask for it."""
-    # A final draws a new seed. Here each run of a test draws the same ones, so none needs luck.
-    numbers = count()
-    drawing = SimpleNamespace(token_hex=lambda size: next(numbers).to_bytes(size).hex())
-    monkeypatch.setattr("arena.tournament.tournament.secrets", drawing)
 
     def open_ladder(finds_copies=False, **settings):
         if not finds_copies:
