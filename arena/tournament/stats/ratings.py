@@ -1,15 +1,19 @@
 """TrueSkill without draws or drift, and Elo. docs/ratings.md gives the reasons."""
 
 import math
+import warnings
 from collections.abc import Iterable
 from functools import cache
 from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
-import trueskill
 
 from arena.tournament.stats.tally import Floats, Ints, Tally
+
+# One of its docstrings has a stray backslash, which a user's first run would warn of.
+with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+    import trueskill
 
 MODEL = trueskill.TrueSkill(tau=0, draw_probability=0)
 MU = float(MODEL.mu)
