@@ -1,11 +1,9 @@
 """Running the checks of uploads, on workers of their own so that no game holds one up."""
 
 import logging
+import os
 from collections.abc import Collection, Container, Hashable, Iterable
-from contextlib import suppress
 from typing import NamedTuple
-
-import psutil
 
 from arena.errors import ArenaError
 from arena.ladder.registry import uploads
@@ -21,6 +19,7 @@ from arena.ladder.service.check_jobs import (
 from arena.ladder.service.context import ServiceContext
 from arena.players.entry import Limits
 from arena.players.hosting.machine import cores
+from arena.players.hosting.process_tree import memory_of
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.log_file import WORKERS_LOG
 
@@ -126,7 +125,7 @@ class Checks:
                 return
             worker = next(one for one in self._pool.workers() if one not in self._running)
             self._pool.submit(worker, self._job_for(version))
-            self._running[worker] = _Running(version, now, _memory_of(None) + MEMORY)
+            self._running[worker] = _Running(version, now, memory_of(os.getpid()) + MEMORY)
 
     def close(self) -> None:
         self._pool.close()
@@ -154,7 +153,7 @@ class Checks:
                 continue
             if self._context.clock() - check.since > most_seconds:
                 outcomes[worker] = _TOO_LONG
-            elif _memory_of(self._pool.pid(worker)) > check.most_memory:
+            elif (pid := self._pool.pid(worker)) and memory_of(pid) > check.most_memory:
                 outcomes[worker] = _TOO_LARGE
         return outcomes
 
@@ -200,10 +199,3 @@ class Checks:
             if version.id in (challenge.version, challenge.against):
                 error = "The files of one of the two versions could not be made again."
                 registry.challenges.finish(challenge.id, {"error": error})
-
-
-def _memory_of(pid: int | None) -> int:
-    """The bytes that a process holds. None is this process."""
-    with suppress(psutil.Error):
-        return int(psutil.Process(pid).memory_info().rss)
-    return 0

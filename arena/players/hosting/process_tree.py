@@ -34,10 +34,7 @@ class ProcessTree:
     @property
     def memory(self) -> int:
         """The tree's bytes, without mapped files. Outside Linux, all those of its root alone."""
-        if not SHOWS_PROCESSES:
-            with suppress(psutil.Error):
-                return int(psutil.Process(self._root).memory_info().rss)
-        return self._private
+        return self._private if SHOWS_PROCESSES else memory_of(self._root)
 
     def update(self) -> bool:
         """Read the figures again, and say whether any process has run. If none has, it is quick."""
@@ -92,6 +89,16 @@ class ProcessTree:
         for pid in self._times:
             with suppress(OSError):
                 os.kill(pid, number)
+
+
+def memory_of(pid: int) -> int:
+    """One process's bytes, or 0 if it has gone. On Linux, mapped files are left out."""
+    if SHOWS_PROCESSES:
+        resident, shared = _resident(pid)
+        return resident - shared
+    with suppress(psutil.Error):
+        return int(psutil.Process(pid).memory_info().rss)
+    return 0
 
 
 def _time(pid: int) -> int:

@@ -1,4 +1,5 @@
 import errno
+import mmap
 import os
 import signal
 import time
@@ -98,7 +99,9 @@ def test_a_check_that_hangs_or_eats_memory_ends_and_holds_nobody_up(ladder, monk
     monkeypatch.setattr(checks, "MEMORY", 50 << 20)
     ladder = ladder()
     endless = ladder.upload("Ada", plain(), file="endless.py")
-    assert "too much memory" in ladder.submit("Bo", plain(), file="greedy.py").reason
+    with mmap.mmap(-1, 100 << 20) as mapped:  # like the server's libraries, no part of a check
+        mapped.write(b"x" * len(mapped))
+        assert "too much memory" in ladder.submit("Bo", plain(), file="greedy.py").reason
     assert ladder.submit("Cy", plain()).status == "accepted"
     ladder.step(checks.time_limit(ladder.config.limits) - 1)
     assert ladder.service.activity().checking == {endless}
