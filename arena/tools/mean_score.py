@@ -3,9 +3,8 @@
 import math
 from typing import NamedTuple
 
+from arena.tournament.stats.outcomes import Z_95
 from arena.tournament.stats.tally import Floats
-
-_Z = 1.959964  # standard errors on each side of a 95% interval
 
 
 class MeanScore(NamedTuple):
@@ -19,7 +18,7 @@ class MeanScore(NamedTuple):
         """The mean of pairs' scores, clipped to `least`..1, which adjusted ones may overstep."""
         # The variance has a floor, as if from one more pair, so that a few never look certain.
         variance = (float(scores.var()) * len(scores) + 0.5) / (len(scores) + 1)
-        margin = _Z * math.sqrt(variance / len(scores))
+        margin = Z_95 * math.sqrt(variance / len(scores))
         return MeanScore(max(min(float(scores.mean()), 1), least), margin)
 
     @property

@@ -20,10 +20,9 @@ from arena.game.encoding import ACTIONS, Bits, Mask
 from arena.game.engine.actions import spell, why_illegal
 from arena.game.engine.cards import DECK
 from arena.game.engine.hand import IllegalAction
-from arena.game.engine.view import View
+from arena.game.engine.view import WHO, View
 
 BatchFunction = Callable[[Bits, Mask], ArrayLike]  # from observations and masks to actions
-_WHO = None, "me", "opponent"  # by `NEITHER`, `ME` and `OPPONENT`
 
 
 class _Adapter(Policy):
@@ -124,9 +123,9 @@ def _single_views(views: Views, rows: Rows) -> Iterator[View]:
         "exchanges": _exchanges(views, rows),
         "offered": [size or None for size in views.offered[rows].tolist()],
         "discarded": to_names(views.discarded[rows], trump),
-        "ended_by": [_WHO[who] for who in views.ended_by[rows].tolist()],
-        "vulnerable": [_WHO[who] for who in views.vulnerable[rows].tolist()],
-        "king": [_WHO[who] for who in views.king[rows].tolist()],
+        "ended_by": [WHO[who] for who in views.ended_by[rows].tolist()],
+        "vulnerable": [WHO[who] for who in views.vulnerable[rows].tolist()],
+        "king": [WHO[who] for who in views.king[rows].tolist()],
         "played": _played(views, rows),
         "lead": [lead[0] if lead else None for lead in to_names(views.lead[rows], trump)],
     }

@@ -126,6 +126,11 @@ def bits(cards: Iterable[str]) -> int:
     return sum(map(BIT.__getitem__, cards))
 
 
+def rotate(cards: int, shift: int) -> int:
+    """A bit set turned by `shift` places. Eight times a suit's number puts that suit first."""
+    return (cards >> shift | cards << (32 - shift)) & 0xFFFFFFFF
+
+
 def parse(cards: str | Iterable[str]) -> tuple[Card, ...]:
     """Distinct cards, from text such as "10c, KH" or from any collection."""
     words = cards.replace(",", " ").split() if isinstance(cards, str) else cards

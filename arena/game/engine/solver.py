@@ -8,7 +8,7 @@ distinct positions to remember them all.
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 
-from arena.game.engine.cards import BIT, CARDS, SUITS, Card, bits, names, parse
+from arena.game.engine.cards import BIT, CARDS, SUITS, Card, bits, names, parse, rotate
 from arena.game.engine.rules import AnyRules, answers, as_rules, beats
 
 Cards = str | Iterable[str]
@@ -28,12 +28,12 @@ def solve(
     """
     led = 0 if lead is None else BIT[Card(lead)]
     me, them, shift = _position(mine, theirs, trump, led)
-    led = _rotate(led, shift)
+    led = rotate(led, shift)
     must_trump = as_rules(rules).must_trump
     results = {}
     allowed = answers(me, led, _TRUMPS, must_trump) if led else me
-    for card in names(_rotate(allowed, 32 - shift)):
-        bit = _rotate(BIT[card], shift)
+    for card in names(rotate(allowed, 32 - shift)):
+        bit = rotate(BIT[card], shift)
         if led:
             tricks = me.bit_count() - _after_trick(them, me - bit, led, bit, must_trump)
         else:
@@ -60,11 +60,7 @@ def _position(mine: Cards, theirs: Cards, trump: str, led: int) -> tuple[int, in
     if trump.upper() not in tuple(SUITS):
         raise ValueError(f"{trump!r} is not a suit: choose from {SUITS}")
     shift = 8 * SUITS.index(trump.upper())
-    return _rotate(me, shift), _rotate(them, shift), shift
-
-
-def _rotate(cards: int, shift: int) -> int:
-    return (cards >> shift | cards << 32 - shift) & 0xFFFFFFFF
+    return rotate(me, shift), rotate(them, shift), shift
 
 
 @cache  # at most 3**8 entries

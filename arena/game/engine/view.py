@@ -8,6 +8,8 @@ from typing import Any
 from arena.game.engine.cards import ALL_BITS, BIT, CARDS, SUIT_BITS, Card, bits, names
 from arena.game.engine.rules import Rules, answers
 
+WHO = None, "me", "opponent"  # the values of `ended_by`, `vulnerable` and `king`, by their numbers
+
 
 class Phase(StrEnum):
     """What a player is asked. Each equals its spelling in the protocol."""

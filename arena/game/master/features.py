@@ -14,12 +14,11 @@ from numpy.typing import NDArray
 
 from arena.game.engine.chances import stakes
 from arena.game.engine.rules import BONUSES, Rules
-from arena.game.engine.view import View
+from arena.game.engine.view import WHO, View
 
 Numbers = NDArray[Any]  # of any type of whole number
 Flags = NDArray[np.bool_]
 
-WHO = None, "me", "opponent"  # in the order of `batch.views`
 FURTHEST = 7  # points to go. A player who needs more is taken to need these
 
 

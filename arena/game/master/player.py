@@ -6,12 +6,12 @@ from random import Random
 
 import numpy as np
 
-from arena.game.engine.cards import BIT, SUITS, bits, names
+from arena.game.engine.cards import BIT, SUITS, bits, names, rotate
 from arena.game.engine.rules import Rules
-from arena.game.engine.view import View, possible_bits
+from arena.game.engine.view import WHO, View, possible_bits
 from arena.game.expert.judge import king_matters
 from arena.game.master import features, networks
-from arena.game.master.features import FURTHEST, IN_TRICKS, WHO, Facts, Kind, Numbers
+from arena.game.master.features import FURTHEST, IN_TRICKS, Facts, Kind, Numbers
 
 _MULTIPLIERS = np.random.PCG64(0).random_raw(len(Facts._fields)) | np.uint64(1)
 _MULTIPLIERS[Facts._fields.index("random_word")] = 0
@@ -123,7 +123,7 @@ def _read(view: View) -> Facts:
     before, last = [(0, 0), (0, 0), *seen["exchanges"]][-2:]
     return Facts._make(
         [
-            *[_rotate(cards, shift) for cards in sets],
+            *[rotate(cards, shift) for cards in sets],
             Random(view.seed).getrandbits(32),
             *[min(view.rules.target - points, FURTHEST) for points in seen["score"]],
             seen["dealer"],
@@ -144,8 +144,4 @@ def _spell(view: View, action: int) -> str:
         return "propose" if action else "stand"
     if view.phase == "respond":
         return "accept" if action else "refuse"
-    return " ".join(names(_rotate(action, 32 - 8 * SUITS.index(view.trump)))) or "none"
-
-
-def _rotate(cards: int, shift: int) -> int:
-    return (cards >> shift | cards << (32 - shift)) & 0xFFFFFFFF
+    return " ".join(names(rotate(action, 32 - 8 * SUITS.index(view.trump)))) or "none"

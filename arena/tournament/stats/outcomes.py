@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-_Z = 1.959964  # standard errors on each side of a 95% interval
+Z_95 = 1.959964  # standard errors on each side of a 95% interval
 
 # Each game is one byte: 0 until it is played, and then "f" if the first player won it or "s" if the
 # second did. A pair's second game is in capitals, so counting b"fF" counts the pairs won.
@@ -53,7 +53,7 @@ class Pairs(NamedTuple):
 
 def interval_around(score: float, variance: float, pairs: int) -> tuple[float, float]:
     """The 95% interval of a mean score, from the variance of one pair's."""
-    margin = _Z * math.sqrt(variance / pairs) if pairs else 0.5
+    margin = Z_95 * math.sqrt(variance / pairs) if pairs else 0.5
     return max(score - margin, 0), min(score + margin, 1)
 
 

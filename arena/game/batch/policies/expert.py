@@ -12,10 +12,9 @@ from arena.game.batch.cards import Cards, Flags, Floats, Numbers, Rows
 from arena.game.batch.playing import Policy, chance_table
 from arena.game.batch.views import NO_ROUND, Views
 from arena.game.engine.rules import Rules
-from arena.game.engine.view import View
+from arena.game.engine.view import WHO, View
 from arena.game.expert import features, judge
 
-_WHO = None, "me", "opponent"
 _MULTIPLIERS = np.random.PCG64(0).random_raw(features.COLUMNS) | np.uint64(1)
 
 
@@ -65,7 +64,7 @@ def _says_yes(views: Views, no: str, yes: str) -> Flags:
 
 @lru_cache(maxsize=1 << 12)
 def _declares(rules: Rules, mine: int, theirs: int, dealer: int, vulnerable: int) -> bool:
-    fields = {"score": (mine, theirs), "dealer": dealer, "vulnerable": _WHO[vulnerable]}
+    fields = {"score": (mine, theirs), "dealer": dealer, "vulnerable": WHO[vulnerable]}
     return judge.king_matters(View(fields, rules))
 
 
