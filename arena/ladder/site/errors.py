@@ -2,6 +2,8 @@
 
 import math
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from http import HTTPStatus
 
 from fastapi import Request, Response
@@ -10,6 +12,7 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from arena.errors import ConfigError
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.registry.uploads import DISK_FULL
 from arena.ladder.site.context import RequestContext
@@ -24,6 +27,15 @@ EXPECTED_ERRORS = (
     sqlite3.OperationalError,
 )
 _NOT_FOUND = "There is nothing at this address."
+
+
+@contextmanager
+def refusing_bad_files() -> Iterator[None]:
+    """Turn the `ConfigError` of a visitor's own file into a refusal with its words."""
+    try:
+        yield
+    except ConfigError as error:
+        raise Refused(HTTPStatus.BAD_REQUEST, str(error)) from None
 
 
 def as_refusal(error: Exception) -> Refused:

@@ -2,8 +2,6 @@
 
 import base64
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from http import HTTPStatus
 from typing import Any, NamedTuple
@@ -19,6 +17,7 @@ from arena.ladder.registry.roster import invitations
 from arena.ladder.registry.roster.invitations import Invitations
 from arena.ladder.registry.roster.listing import ColumnChoice, Columns, Listing, list_people
 from arena.ladder.site.context import Organiser, RequestContext
+from arena.ladder.site.errors import refusing_bad_files
 from arena.ladder.site.form_memory import ExpiringCache
 from arena.ladder.site.forms import FormRoute, result_page
 from arena.ladder.site.rendering import page
@@ -58,7 +57,7 @@ async def invite(context: Organiser) -> Response:
     def make() -> Response:
         listing = Listing([])
         if label:
-            with _as_refusal():
+            with refusing_bad_files():
                 sheets = read_sheets(data, label)
                 if context.is_from_a_page:
                     key = _drafts.add(_Draft(data, label, typed))
@@ -135,20 +134,12 @@ def _draft(key: str) -> _Draft:
     return draft
 
 
-@contextmanager
-def _as_refusal() -> Iterator[None]:
-    try:
-        yield
-    except ConfigError as error:
-        raise Refused(HTTPStatus.BAD_REQUEST, str(error)) from None
-
-
-@_as_refusal()
+@refusing_bad_files()
 def _listing(columns: Columns, query: QueryParams) -> Listing:
     return replace(list_people(columns, "pick it here"), replaces_ids="replace_ids" in query)
 
 
-@_as_refusal()
+@refusing_bad_files()
 def _columns(draft: _Draft, query: QueryParams) -> Columns:
     """The columns that the preview's form has picked. By default each member gets a link."""
     sheets = read_sheets(draft.data, draft.label, query.get("encoding"))

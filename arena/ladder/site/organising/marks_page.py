@@ -13,6 +13,7 @@ from arena.errors import ConfigError
 from arena.ladder.mark_sheet import ladder_sheet
 from arena.ladder.registry.refusal import Refused
 from arena.ladder.site.context import Organiser, RequestContext
+from arena.ladder.site.errors import refusing_bad_files
 from arena.ladder.site.form_memory import ExpiringCache
 from arena.ladder.site.forms import FormRoute
 from arena.ladder.site.rendering import page
@@ -52,10 +53,8 @@ async def upload_gradebook(context: Organiser) -> Response:
         if not (isinstance(file, UploadFile) and file.filename):
             raise Refused(HTTPStatus.BAD_REQUEST, "Choose the file that your platform exported.")
         label = one_line(file.filename, 100)
-        try:
+        with refusing_bad_files():
             gradebook = await run_in_threadpool(Gradebook, await file.read(), label)
-        except ConfigError as error:
-            raise Refused(HTTPStatus.BAD_REQUEST, str(error)) from None
     return context.redirect(f"organiser/gradebook/{_gradebooks.add(gradebook)}")
 
 
