@@ -112,7 +112,7 @@ class TimingJob(Job[float]):
             host.dismiss(self.entry, 0, fault)
             return host.setup.limits.move if fault.kind is FaultKind.TIMEOUT else 0
         if not conversation.stateless:  # or it would remember this hand in a game that counts
-            host.stop_all()
+            host.stop(self.entry, 0)
         return sum(times) / len(times)
 
     @property
