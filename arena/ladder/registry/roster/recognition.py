@@ -41,7 +41,13 @@ class KnownPeople:
         return list(dict.fromkeys(person for key in keys for person in self._by_key.get(key, [])))
 
     def _is_same(self, row: ListedPerson, person: Person) -> bool:
-        """The four rules of "A later roster" in docs/course.md, in their order."""
+        """Whether the row is this person. It is, if it has any of these:
+
+        - two of their name, their address and an id of theirs, in any column;
+        - an id of theirs and a part of their name. An id of up to three digits is not enough;
+        - their address, and no other id;
+        - their exact name, and no other id or address.
+        """
         ids = self._ids(person)
         has_part_of_name = set(words(row.name)) & set(words(person.listed_as))
         had_no_name = id_key(person.listed_as) in ids  # and so went by their login
