@@ -151,6 +151,21 @@ def test_an_entrant_finds_their_bot_and_its_games_on_a_phone(course, visit):
 
 
 @pytest.mark.slow
+def test_the_address_never_lacks_the_filters_while_a_game_opens(course, visit):
+    page = visit(course.page)
+    page.select_option("[name=result]", "lost")
+    page.evaluate("""() => {
+        window.written = [];
+        const write = history.replaceState.bind(history);
+        history.replaceState = (...given) => (written.push(given[2]), write(...given));
+    }""")
+    game = page.locator(".games li:visible").last.get_attribute("data-game")
+    page.evaluate("game => document.querySelector('arena-viewer').open(game)", game)
+    written = page.evaluate("written")
+    assert game in written[-1] and all("result=lost" in address for address in written)
+
+
+@pytest.mark.slow
 def test_the_search_takes_letters_and_marks_as_they_are_plainly_typed(course, visit):
     page = visit(course.page)
     name = page.locator("[data-find] bdi").first

@@ -50,13 +50,17 @@ function drawPager(start, shown, found) {
   for (const button of [earlier, later]) button.hidden = found <= PAGE_SIZE;
 }
 
-// The filters go beside what the viewer has put into the address.
-function addFiltersToAddress() {
-  const fields = addressFields().has("game") ? addressFields() : new URLSearchParams();
+function addFiltersTo(fields) {
   for (const menu of filters.elements) {
     if (menu.value) fields.set(menu.name, menu.value);
     else fields.delete(menu.name);
   }
+}
+
+// The filters go beside what the viewer has put into the address.
+function addFiltersToAddress() {
+  const fields = addressFields().has("game") ? addressFields() : new URLSearchParams();
+  addFiltersTo(fields);
   history.replaceState(null, "", `#${fields}`);
 }
 
@@ -103,7 +107,7 @@ on("opened", "arena-viewer", (viewer, event) => {
   }
   if (filters) listGames(openGame);
 });
-on("addressed", "arena-viewer", () => filters && addFiltersToAddress());
+on("addressing", "arena-viewer", (viewer, event) => filters && addFiltersTo(event.detail));
 // A link to where the address already points must still lead there.
 on("click", "a[href^='#']", (link) => {
   if (link.hash === location.hash) dispatchEvent(new HashChangeEvent("hashchange"));

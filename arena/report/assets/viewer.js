@@ -174,8 +174,9 @@ class Viewer extends HTMLElement {
       link.set("view", this.#bot);
       link.set("seat", this.#seat); // which outlasts a rename
     }
+    // The page may add fields first. With two writes, a reload between them would lose those.
+    this.dispatchEvent(new CustomEvent("addressing", { bubbles: true, detail: link }));
     history.replaceState(null, "", `#${link}`);
-    this.dispatchEvent(new CustomEvent("addressed", { bubbles: true }));
   }
 
   async #followAddress() {
